@@ -1,0 +1,68 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <limber/shapes/mesh.hpp>
+#include <limber/trackers/result.hpp>
+#include <limber/vision/frame.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace limber {
+
+/// A material point as it lies in the first frame: a pixel, or a position in the camera's frame in metres.
+using Query = std::variant<Eigen::Vector2d, Eigen::Vector3d>;
+
+struct TrackerOptions {
+  std::string object;     ///< The name of one of `object_kinds()`.
+  std::string model{};    ///< One of that kind's `models`. Empty for its default.
+  std::string physics{};  ///< One of that kind's `physics`. Empty for its default.
+  /// Points to report. They do not shape the model: each binds to the nearest part and keeps its offset.
+  std::vector<Query> points{};
+  /// A solid's own mesh, in any pose. Without it the solid is completed from its visible side.
+  std::optional<Mesh> shape{};
+  /// Gravity's direction in the camera's frame. Without it: from the table; with no table, gravity is off.
+  std::optional<Eigen::Vector3d> down{};
+};
+
+/// Something that limber can track, and the choices that it has. The first of each list is the default.
+struct ObjectKind {
+  std::string_view name;
+  std::string_view description;
+  std::vector<std::string_view> models;
+  std::vector<std::string_view> physics;
+};
+
+[[nodiscard]] std::vector<ObjectKind> object_kinds();
+
+/// Follows one object from frame to frame. Separate trackers may run on separate threads.
+class Tracker {
+ public:
+  /// Builds a model of what `mask` (8-bit, non-zero on the object) marks in `first`.
+  /// Throws InputError if the frame, the mask or the options cannot be used.
+  Tracker(const Frame& first, const cv::Mat& mask, const TrackerOptions& options);
+  Tracker(const Tracker&) = delete;
+  Tracker(Tracker&&) noexcept;
+  Tracker& operator=(const Tracker&) = delete;
+  Tracker& operator=(Tracker&&) noexcept;
+  ~Tracker();
+
+  /// Moves on to the next frame. If that is unlike the first in size or kind, throws InputError and stays
+  /// put.
+  const Result& track(const Frame& frame);
+
+  /// The result for the latest frame, which is `first` until `track` is called.
+  [[nodiscard]] const Result& result() const;
+
+  /// Gravity's direction as given or as found; nothing if gravity is off.
+  [[nodiscard]] std::optional<Eigen::Vector3d> down() const;
+
+ private:
+  class Loop;
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace limber

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <limber/vision/camera.hpp>
+#include <opencv2/core/mat.hpp>
+#include <vector>
+
+namespace limber {
+
+/// A point that holds the object. It takes hold in the first frame that lists it near the object, and lets
+/// go in the first that does not list it.
+struct Gripper {
+  int id = 0;
+  Eigen::Vector3d position = Eigen::Vector3d::Zero();  ///< In the camera's frame, in metres.
+};
+
+/// All that is known at one instant. The images have one size; limber neither changes nor keeps them.
+struct Frame {
+  cv::Mat color;  ///< 8-bit BGR or grey. May be empty.
+  cv::Mat depth;  ///< Aligned to `color`. 16-bit counts or 32-bit float metres; 0 or NaN where unknown.
+  cv::Mat mask;   ///< Optional, 8-bit: non-zero on the object. Takes the place of limber's own segmentation.
+  double depth_counts_per_m = 1000;  ///< The unit of 16-bit depth.
+  Camera camera;
+  double time_s = 0;  ///< If it does not increase from one frame to the next, 30 frames a second are assumed.
+  std::vector<Gripper> grippers;
+};
+
+}  // namespace limber
