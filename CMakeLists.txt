@@ -15,6 +15,7 @@ include(cmake/Targets.cmake)
 
 add_subdirectory(core)
 add_subdirectory(shapes)
+add_subdirectory(shapes/io)
 add_subdirectory(physics)
 add_subdirectory(vision)
 add_subdirectory(trackers)
