@@ -1,2 +1,24 @@
-limber_add_library(mesh_io base64.cpp write_vtu.cpp)
+find_package(pugixml REQUIRED)
+find_package(ZLIB REQUIRED)
+
+limber_add_library(mesh_io
+  assembly.cpp
+  base64.cpp
+  cell_soup.cpp
+  checks.cpp
+  legacy_vtk.cpp
+  obj.cpp
+  orientation.cpp
+  ply.cpp
+  read_mesh.cpp
+  scalars.cpp
+  scanner.cpp
+  stl.cpp
+  text.cpp
+  triangulation.cpp
+  vtk_cells.cpp
+  vtu.cpp
+  vtu_binary.cpp
+  write_vtu.cpp)
 target_include_directories(limber_mesh_io PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/shapes/include>)
+target_link_libraries(limber_mesh_io PRIVATE pugixml::pugixml ZLIB::ZLIB)

@@ -1,13 +1,27 @@
 #include "shapes/io/base64.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+
+#include "shapes/io/checks.hpp"
+#include "shapes/io/text.hpp"
 
 namespace limber::mesh_io {
 namespace {
 
 constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 constexpr char padding = '=';
+
+/// The value of each character, or -1.
+constexpr auto digits = [] {
+  std::array<int, 256> table{};
+  table.fill(-1);
+  for (int value = 0; const char letter : alphabet) {
+    table[letter] = value++;
+  }
+  return table;
+}();
 
 }  // namespace
 
@@ -24,6 +38,27 @@ std::string encode_base64(std::string_view bytes) {
     }
   }
   return text;
+}
+
+std::string decode_base64(std::string_view text, std::size_t count) {
+  std::string bytes;
+  std::uint32_t pending = 0;
+  int pending_bits = 0;
+  for (std::size_t i = 0; i < text.size() && bytes.size() < count; ++i) {
+    if (const int digit = digits[static_cast<std::uint8_t>(text[i])]; digit >= 0) {
+      pending = pending << 6 | digit;
+      pending_bits += 6;
+    } else if (text[i] == padding) {
+      pending_bits = 0;
+    } else if (!is_space(text[i])) {
+      reject("an array is not valid base64");
+    }
+    if (pending_bits >= 8) {
+      pending_bits -= 8;
+      bytes.push_back(static_cast<char>(pending >> pending_bits));
+    }
+  }
+  return bytes;
 }
 
 }  // namespace limber::mesh_io

@@ -6,6 +6,13 @@
 
 namespace limber {
 
+/// Reads a surface or a volume from an OBJ, PLY, STL, VTK or VTU file, in the file's own unit.
+///
+/// Vertices in the same place are merged and unused ones dropped. Polygons become triangles, and closed
+/// surfaces face outward. Where the file has tetrahedra, they get a positive volume, `triangles` is their
+/// boundary, and other cells are passed over. Throws InputError for a file that cannot be used.
+Mesh read_mesh(const std::filesystem::path& path);
+
 /// Writes a VTK unstructured grid, which ParaView opens: the mesh's tetrahedra, else its triangles, else its
 /// segments. The point data are `visible` and, for a curve, `radius`.
 ///
