@@ -18,6 +18,7 @@ add_subdirectory(shapes)
 add_subdirectory(shapes/io)
 add_subdirectory(physics)
 add_subdirectory(vision)
+add_subdirectory(vision/recordings)
 add_subdirectory(trackers)
 add_subdirectory(apps)
 

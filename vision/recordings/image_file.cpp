@@ -1,0 +1,129 @@
+#include "vision/recordings/image_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/jpeg_decoder.hpp"
+#include "vision/recordings/png_decoder.hpp"
+#include "vision/recordings/text.hpp"
+
+namespace limber {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t max_file_mib = 128;
+constexpr int max_side_px = 8192;
+constexpr int max_megapixels = 17;
+
+bool is_image_name(const fs::path& name) {
+  constexpr std::array endings{".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp"};
+  return !name.native().starts_with('.') &&
+         std::ranges::find(endings, lower_case(name.extension().string())) != endings.end();
+}
+
+cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
+  cv::Mat pixels;
+  try {
+    pixels = cv::imdecode({bytes.data(), static_cast<int>(bytes.size())}, cv::IMREAD_UNCHANGED);
+  } catch (const cv::Exception& error) {
+    reject_damaged_image(file, error.err);
+  }
+  if (pixels.empty()) {
+    reject_damaged_image(file, "it is not a whole PNG, JPEG, TIFF, BMP, PNM or WebP file");
+  }
+  check_image_size(file, pixels.size());
+  return pixels;
+}
+
+}  // namespace
+
+cv::Mat StoredImage::colors() const {
+  if (palette.empty()) {
+    return pixels;
+  }
+  cv::Mat result;
+  cv::cvtColor(pixels, result, cv::COLOR_GRAY2BGR);
+  cv::LUT(result, palette, result);
+  return result;
+}
+
+StoredImage read_image(const fs::path& file) {
+  const std::string bytes = read_bytes(file, max_file_mib);
+  if (bytes.empty()) {
+    reject_damaged_image(file, "the file is empty");
+  }
+  if (bytes.starts_with("\x89PNG")) {
+    return decode_png(file, bytes);
+  }
+  return {bytes.starts_with("\xFF\xD8") ? decode_jpeg(file, bytes) : decode_with_opencv(file, bytes), {}};
+}
+
+cv::Mat read_color(const fs::path& file) {
+  cv::Mat color = read_image(file).colors();
+  if (color.depth() == CV_16U) {
+    color.convertTo(color, CV_8U, 1.0 / 257);
+  }
+  if (color.depth() != CV_8U || color.channels() == 2) {
+    reject(file, "a colour picture must be grey or RGB with 8 or 16 bits. Save it as PNG or JPEG.");
+  }
+  if (color.channels() == 4) {
+    cv::cvtColor(color, color, cv::COLOR_BGRA2BGR);
+  }
+  return color;
+}
+
+cv::Mat read_depth(const fs::path& file) {
+  cv::Mat depth = read_image(file).pixels;
+  if (depth.type() != CV_16UC1 && depth.type() != CV_32FC1) {
+    reject(file, fmt::format("this picture has {} channel(s) of {} bits, so it is a view of depth at best. Save "
+                             "depth as 16-bit grey PNG, or as 32-bit float TIFF in metres.",
+                             depth.channels(), 8 * depth.elemSize1()));
+  }
+  return depth;
+}
+
+void write_png(const fs::path& file, const cv::Mat& image) {
+  // By way of memory, since cv::imwrite misses a full disk.
+  std::vector<uchar> bytes;
+  cv::imencode(".png", image, bytes);
+  write_bytes(file, std::string(bytes.begin(), bytes.end()));
+}
+
+std::vector<std::string> list_images(const fs::path& folder) {
+  std::error_code error;
+  const fs::directory_iterator entries(folder, error);
+  if (error) {
+    reject(folder, fmt::format("cannot be read as a folder ({}). Check the path.", error.message()));
+  }
+  std::vector<std::string> names;
+  for (const fs::directory_entry& entry : entries) {
+    if (const fs::path name = entry.path().filename(); is_image_name(name)) {
+      names.push_back(name.string());
+    }
+  }
+  std::ranges::sort(names, naturally_less);
+  return names;
+}
+
+std::string to_string(cv::Size size) {
+  return fmt::format("{}x{}", size.width, size.height);
+}
+
+void check_image_size(const fs::path& file, cv::Size size) {
+  if (std::max(size.width, size.height) > max_side_px || size.area() > max_megapixels * 1'000'000) {
+    reject(file, fmt::format("{} is over the limit of {} megapixels and {} pixels a side. Scale it down.",
+                             to_string(size), max_megapixels, max_side_px));
+  }
+}
+
+void reject_damaged_image(const fs::path& file, std::string_view cause) {
+  reject(file, fmt::format("cannot be read as a picture: {}. Replace it with a sound copy.", cause));
+}
+
+}  // namespace limber

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <opencv2/core/mat.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace limber {
+
+/// A picture with the channels and bit depth of its file.
+struct StoredImage {
+  cv::Mat pixels;   ///< Grey, BGR or BGRA; indices if there is a palette.
+  cv::Mat palette;  ///< 256 BGR colours, or empty.
+
+  /// `pixels`, with the palette looked up.
+  [[nodiscard]] cv::Mat colors() const;
+};
+
+// These throw InputError for a file that is missing, damaged, too large or of the wrong kind.
+[[nodiscard]] StoredImage read_image(const std::filesystem::path& file);
+[[nodiscard]] cv::Mat read_color(const std::filesystem::path& file);  ///< As `Frame::color`.
+[[nodiscard]] cv::Mat read_depth(const std::filesystem::path& file);  ///< As `Frame::depth`.
+
+void write_png(const std::filesystem::path& file, const cv::Mat& image);
+
+/// The names of the pictures in a folder, in natural order. Hidden files do not count.
+[[nodiscard]] std::vector<std::string> list_images(const std::filesystem::path& folder);
+
+/// Such as "640x480".
+[[nodiscard]] std::string to_string(cv::Size size);
+
+// For the decoders.
+void check_image_size(const std::filesystem::path& file, cv::Size size);
+[[noreturn]] void reject_damaged_image(const std::filesystem::path& file, std::string_view cause);
+
+}  // namespace limber
