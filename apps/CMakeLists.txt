@@ -1,0 +1,29 @@
+if(NOT TARGET limber::trackers)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_library(limber_apps STATIC
+  console.cpp
+  commands/command_line.cpp commands/track_command.cpp
+  input/csv_reader.cpp input/point_files.cpp input/track_input.cpp
+  output/mesh_series.cpp output/result_folder.cpp output/result_writer.cpp output/run_statistics.cpp
+  output/summary.cpp output/tables.cpp output/text_output.cpp output/time_histogram.cpp
+  track/interrupt.cpp track/pipeline.cpp track/run_track.cpp track/scene_tracker.cpp track/settings.cpp
+  track/worker.cpp)
+add_library(limber::apps ALIAS limber_apps)
+limber_configure(limber_apps)
+target_compile_definitions(limber_apps PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
+target_link_libraries(limber_apps
+  PUBLIC limber::trackers limber::recordings Threads::Threads
+  PRIVATE limber::mesh_io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+# These run once, and optimising their header-only libraries would take longer than the rest of the folder.
+set_source_files_properties(commands/command_line.cpp commands/track_command.cpp output/summary.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(limber main.cpp)
+limber_configure(limber)
+target_link_libraries(limber PRIVATE limber::apps)

@@ -1,3 +1,7 @@
+if(NOT TARGET limber::vision)
+  return()
+endif()
+
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(yaml-cpp REQUIRED)

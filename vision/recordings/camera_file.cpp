@@ -28,8 +28,9 @@ YAML::Node load(const fs::path& file) {
   try {
     return YAML::Load(text);
   } catch (const YAML::Exception& error) {
-    reject(file, fmt::format("line {} is not valid YAML ({}). Mend it; the least that limber needs is \"{}\".",
-                             error.mark.line + 1, error.msg, example));
+    reject(file,
+           fmt::format("line {} is not valid YAML ({}). Mend it; the least that limber needs is \"{}\".",
+                       error.mark.line + 1, error.msg, example));
   }
 }
 
@@ -81,9 +82,10 @@ Calibration read_camera(const fs::path& file) {
   const YAML::Node root = load(file);
   const std::vector<double> k = matrix(file, find(root, {"camera_matrix", "k"}));
   if (k.size() != 9) {
-    reject(file, fmt::format("needs a camera_matrix of 9 numbers, and has {}. Write it with decimal points as "
-                             "\"{}\".",
-                             k.size(), example));
+    reject(file,
+           fmt::format("needs a camera_matrix of 9 numbers, and has {}. Write it with decimal points as "
+                       "\"{}\".",
+                       k.size(), example));
   }
   if (k[0] < 1 || k[4] < 1 || k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1) {
     reject(file, fmt::format("camera_matrix is not that of a calibrated camera. Write it row by row, in "

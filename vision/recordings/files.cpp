@@ -32,7 +32,8 @@ std::string read_bytes(const fs::path& file, std::size_t limit_mib) {
   }
   const auto check_size = [&](std::size_t size) {
     if (size > limit_mib << 20U) {
-      reject(file, fmt::format("larger than the limit of {} MiB. Check that it is the right file.", limit_mib));
+      reject(file,
+             fmt::format("larger than the limit of {} MiB. Check that it is the right file.", limit_mib));
     }
   };
   std::string bytes;

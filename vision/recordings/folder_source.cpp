@@ -33,9 +33,10 @@ class FolderSource final : public FrameSource {
       reject(folder, "has no pictures in color/ or depth/. Name the folder that holds those two.");
     }
     if (!color_names_.empty() && !depth_names_.empty() && color_names_.size() != depth_names_.size()) {
-      reject(folder, fmt::format("has {} pictures in color/ but {} in depth/. They pair up in order, so remove "
-                                 "those without a partner.",
-                                 color_names_.size(), depth_names_.size()));
+      reject(folder,
+             fmt::format("has {} pictures in color/ but {} in depth/. They pair up in order, so remove "
+                         "those without a partner.",
+                         color_names_.size(), depth_names_.size()));
     }
     if (!options.camera.empty() || fs::exists(camera_file_)) {
       calibration_ = read_camera(camera_file_);
@@ -71,9 +72,10 @@ class FolderSource final : public FrameSource {
     if (!calibration_.has_distortion) {
       return {};
     }
-    return {camera_file_.string() +
-            ": limber does not undo lens distortion, so positions are off toward the picture's edges. Rectify "
-            "the pictures first if that matters."};
+    return {
+        camera_file_.string() +
+        ": limber does not undo lens distortion, so positions are off toward the picture's edges. Rectify "
+        "the pictures first if that matters."};
   }
 
  private:
@@ -83,13 +85,15 @@ class FolderSource final : public FrameSource {
       first_file_ = file;
       size_ = image.size();
       if (!calibration_.size.empty() && calibration_.size != size_) {
-        reject(camera_file_, fmt::format("is for {} pictures, but {} is {}. Give the intrinsics for that size.",
-                                         to_string(calibration_.size), file.string(), to_string(size_)));
+        reject(camera_file_,
+               fmt::format("is for {} pictures, but {} is {}. Give the intrinsics for that size.",
+                           to_string(calibration_.size), file.string(), to_string(size_)));
       }
     }
     if (image.size() != size_) {
-      reject(file, fmt::format("is {}, but {} is {}. Give all pictures one size, with depth aligned to colour.",
-                               to_string(image.size()), first_file_.string(), to_string(size_)));
+      reject(file,
+             fmt::format("is {}, but {} is {}. Give all pictures one size, with depth aligned to colour.",
+                         to_string(image.size()), first_file_.string(), to_string(size_)));
     }
     return image;
   }

@@ -81,9 +81,10 @@ cv::Mat read_color(const fs::path& file) {
 cv::Mat read_depth(const fs::path& file) {
   cv::Mat depth = read_image(file).pixels;
   if (depth.type() != CV_16UC1 && depth.type() != CV_32FC1) {
-    reject(file, fmt::format("this picture has {} channel(s) of {} bits, so it is a view of depth at best. Save "
-                             "depth as 16-bit grey PNG, or as 32-bit float TIFF in metres.",
-                             depth.channels(), 8 * depth.elemSize1()));
+    reject(file,
+           fmt::format("this picture has {} channel(s) of {} bits, so it is a view of depth at best. Save "
+                       "depth as 16-bit grey PNG, or as 32-bit float TIFF in metres.",
+                       depth.channels(), 8 * depth.elemSize1()));
   }
   return depth;
 }

@@ -14,7 +14,8 @@ namespace fs = std::filesystem;
 /// Depth that 16 bits cannot hold becomes unknown, since clipping it would put a wall at 65 m.
 cv::Mat depth_in_mm(const Frame& frame) {
   cv::Mat exact_mm;
-  frame.depth.convertTo(exact_mm, CV_32F, frame.depth.depth() == CV_16U ? 1000 / frame.depth_counts_per_m : 1000);
+  frame.depth.convertTo(exact_mm, CV_32F,
+                        frame.depth.depth() == CV_16U ? 1000 / frame.depth_counts_per_m : 1000);
   cv::patchNaNs(exact_mm);
   exact_mm.setTo(0, exact_mm > 65535);
   cv::Mat counts;
@@ -40,7 +41,8 @@ RecordingWriter::RecordingWriter(fs::path folder) : folder_(std::move(folder)) {
 
 void RecordingWriter::write(const Frame& frame) {
   if (frames_ == 0 && frame.camera.fx > 0) {
-    write_camera(folder_ / "camera.yaml", frame.camera, (frame.color.empty() ? frame.depth : frame.color).size());
+    write_camera(folder_ / "camera.yaml", frame.camera,
+                 (frame.color.empty() ? frame.depth : frame.color).size());
   }
   if (!frame.color.empty()) {
     add_picture(folder_ / "color", frames_, frame.color);

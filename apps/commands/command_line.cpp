@@ -1,0 +1,53 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <limber/error.hpp>
+
+#include "apps/commands/commands.hpp"
+#include "apps/console.hpp"
+
+namespace limber::apps {
+namespace {
+
+constexpr int exit_failure = 1;
+constexpr int exit_bad_input = 2;
+
+int report_wrong_call(const CLI::App& program, const CLI::ParseError& error) {
+  const std::vector<CLI::App*> chosen = program.get_subcommands();
+  print_error(fmt::format("{}. See `limber {}--help`.", error.what(),
+                          chosen.empty() ? "" : chosen.front()->get_name() + " "));
+  return exit_bad_input;
+}
+
+}  // namespace
+
+int run_command_line(std::vector<std::string> arguments) {
+  CLI::App program("Tracks things that change shape: ropes, cloth and soft solids.", "limber");
+  program.set_version_flag("--version", "limber " LIMBER_VERSION);
+  program.require_subcommand(0, 1);
+  program.get_formatter()->column_width(26);
+  add_track_command(program);
+
+  try {
+    std::ranges::reverse(arguments);  // CLI11 takes them from the back.
+    program.parse(arguments);
+    if (program.get_subcommands().empty()) {
+      print_note(program.help());
+      return exit_bad_input;
+    }
+    return 0;
+  } catch (const CLI::Success& request) {
+    return program.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return report_wrong_call(program, error);
+  } catch (const InputError& error) {
+    print_error(error.what());
+    return exit_bad_input;
+  } catch (const std::exception& error) {
+    print_error(error.what());
+    return exit_failure;
+  }
+}
+
+}  // namespace limber::apps

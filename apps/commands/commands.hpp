@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace limber::apps {
+
+/// Runs the program and returns its exit status: 0 done, 2 a wrong call or bad input, 1 anything else.
+int run_command_line(std::vector<std::string> arguments);
+
+// Each of these adds one subcommand, with a callback that does its work and throws if it fails.
+void add_track_command(CLI::App& program);
+
+}  // namespace limber::apps

@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <limber/trackers/tracker.hpp>
+#include <memory>
+
+#include "apps/commands/commands.hpp"
+#include "apps/console.hpp"
+#include "apps/track/run_track.hpp"
+
+namespace limber::apps {
+namespace {
+
+std::string describe_kinds() {
+  std::string text = "Kinds of object (the first choice of each list is the default):\n";
+  for (const ObjectKind& kind : object_kinds()) {
+    text += fmt::format("  {:8}{}\n  {:8}--model {}   --physics {}\n", kind.name, kind.description, "",
+                        fmt::join(kind.models, "|"), fmt::join(kind.physics, "|"));
+  }
+  return text + "\nExample:\n  limber track recording --object rope --mask first.png --out result";
+}
+
+/// An option whose value reads as `value_name` in the help. An empty value, which is what an unset shell
+/// variable gives, would otherwise pass for an option left out.
+template <typename Value>
+CLI::Option* add(CLI::App& command, const std::string& name, const std::string& value_name, Value& value,
+                 const std::string& help) {
+  return command.add_option(name, value, help)->type_name(value_name)->check([](const std::string& text) {
+    return text.empty() ? "the value is empty" : "";
+  });
+}
+
+void add_object_options(CLI::App& command, TrackSettings& settings) {
+  command.option_defaults()->group("The object");
+  add(command, "--object", "KIND", settings.object, "One of the kinds below")->required();
+  add(command, "--mask", "PNG", settings.mask, "The object in the first frame; each label is one object")
+      ->required();
+  add(command, "--points", "CSV", settings.points,
+      "Points to report, id,u,v or id,x,y,z (default: vertices)");
+  add(command, "--grippers", "CSV", settings.grippers, "Points that hold the object: frame,id,x,y,z");
+  add(command, "--masks", "DIR", settings.masks, "A mask for each frame, in place of limber's segmentation");
+  add(command, "--shape", "FILE", settings.shape, "A solid's own mesh: OBJ, PLY, STL, VTK or VTU");
+  add(command, "--model", "NAME", settings.model, "The shape model");
+  add(command, "--physics", "NAME", settings.physics, "The predictor; none is constant velocity");
+}
+
+void add_recording_options(CLI::App& command, TrackSettings& settings) {
+  command.option_defaults()->group("The recording");
+  add(command, "SOURCE", "", settings.source, "A folder with color/, depth/ and camera.yaml")->required();
+  add(command, "--camera", "FILE", settings.recording.camera,
+      "Intrinsics as ROS YAML, in place of camera.yaml");
+  add(command, "--depth-scale", "N", settings.recording.depth_counts_per_m,
+      "Counts per metre of 16-bit depth (default: 1000)");
+  add(command, "--fps", "N", settings.recording.fps, "Frames per second (default: 30)");
+  add(command, "--down", "X,Y,Z", settings.down, "Gravity's direction (default: from the table, if any)")
+      ->delimiter(',');
+}
+
+void add_run_options(CLI::App& command, TrackSettings& settings) {
+  command.option_defaults()->group("The run");
+  add(command, "--out", "DIR", settings.out, "The folder for the result")->required();
+  command.add_flag("--overwrite", settings.overwrite, "Replace an earlier result in DIR");
+  command.add_flag("--video", settings.video, "Also write the overlay as a film");
+  add(command, "--threads", "N", settings.threads, "The most threads to use (default: one for each core)");
+}
+
+}  // namespace
+
+void add_track_command(CLI::App& program) {
+  const auto settings = std::make_shared<TrackSettings>();
+  CLI::App& command = *program.add_subcommand("track", "Follow an object through a recording");
+  add_object_options(command, *settings);
+  add_recording_options(command, *settings);
+  add_run_options(command, *settings);
+  command.footer(describe_kinds());
+  command.callback([settings] { print_note(describe(run_track(*settings))); });
+}
+
+}  // namespace limber::apps

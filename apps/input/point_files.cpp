@@ -1,0 +1,90 @@
+#include "apps/input/point_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "apps/input/csv_reader.hpp"
+#include "vision/recordings/files.hpp"
+
+namespace limber::apps {
+namespace {
+
+constexpr std::size_t max_queries = 100'000;
+constexpr std::size_t max_grippers_at_once = 64;
+constexpr std::size_t max_id_bytes = 200;
+constexpr double max_distance_m = 100;
+
+Eigen::Vector3d read_position(const CsvReader& table) {
+  Eigen::Vector3d position{table.number("x"), table.number("y"), table.number("z")};
+  if (position.norm() > max_distance_m) {
+    table.reject_row(
+        fmt::format("this point is {:.4g} m from the camera, and the limit is {} m. Give x,y,z in "
+                    "metres.",
+                    position.norm(), max_distance_m));
+  }
+  return position;
+}
+
+Query read_query(const CsvReader& table) {
+  if (!table.has({"x", "y", "z"})) {
+    return Eigen::Vector2d{table.number("u"), table.number("v")};
+  }
+  const Eigen::Vector3d position = read_position(table);
+  if (position.z() <= 0) {
+    table.reject_row(
+        "this point is not in front of the camera. Give x,y,z in the camera's frame, z forward.");
+  }
+  return position;
+}
+
+}  // namespace
+
+std::vector<NamedQuery> read_queries(const std::filesystem::path& file) {
+  CsvReader table(file, {{"id", "u", "v"}, {"id", "x", "y", "z"}});
+  std::vector<NamedQuery> queries;
+  std::set<std::string> ids;
+  while (table.next_row()) {
+    if (table.has({"frame"}) && table.index("frame") != 0) {
+      continue;
+    }
+    const std::string& id = table.text("id");
+    if (queries.size() == max_queries || id.size() > max_id_bytes) {
+      table.reject_row(fmt::format("the limits are {} points and {} bytes to an id. Shorten the table.",
+                                   max_queries, max_id_bytes));
+    }
+    if (!ids.insert(id).second) {
+      table.reject_row(fmt::format("the id \"{}\" is taken. Give each point its own.", id));
+    }
+    queries.push_back({id, read_query(table)});
+  }
+  if (queries.empty()) {
+    reject(file, "lists no points of the first frame. Add a row for each, or leave out --points.");
+  }
+  return queries;
+}
+
+GripperTracks read_grippers(const std::filesystem::path& file) {
+  CsvReader table(file, {{"frame", "id", "x", "y", "z"}});
+  GripperTracks tracks;
+  std::map<std::string, int> numbers;
+  while (table.next_row()) {
+    const int id = numbers.try_emplace(table.text("id"), static_cast<int>(numbers.size())).first->second;
+    std::vector<Gripper>& grippers = tracks[table.index("frame")];
+    if (std::ranges::count(grippers, id, &Gripper::id) > 0) {
+      table.reject_row("this gripper has a row for this frame already. Remove one of the two.");
+    }
+    if (grippers.size() == max_grippers_at_once) {
+      table.reject_row(
+          fmt::format("the limit is {} grippers in a frame. Remove some.", max_grippers_at_once));
+    }
+    grippers.push_back({id, read_position(table)});
+  }
+  if (tracks.empty()) {
+    reject(file, "lists no grippers. Add a row for each in each frame, or leave out --grippers.");
+  }
+  return tracks;
+}
+
+}  // namespace limber::apps

@@ -1,0 +1,33 @@
+#include "apps/output/mesh_series.hpp"
+
+#include <fmt/core.h>
+
+#include <limber/shapes/mesh_io.hpp>
+
+#include "apps/output/file_names.hpp"
+#include "vision/recordings/files.hpp"
+
+namespace limber::apps {
+
+MeshSeries::MeshSeries(const std::filesystem::path& folder)
+    : folder_(folder), index_(folder / file_names::mesh_series) {
+  std::filesystem::create_directory(folder / file_names::meshes);
+  index_.write("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n  <Collection>\n");
+}
+
+void MeshSeries::add(const std::vector<SceneObject>& objects, const SceneFrame& frame) {
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    const std::string ending = objects.size() == 1 ? ".vtu" : fmt::format("_{}.vtu", objects[i].label);
+    const std::string file = fmt::format("{}/{}", file_names::meshes, frame_file_name(frame.index, ending));
+    write_vtu(folder_ / file, frame.results[i].mesh, frame.results[i].vertex_visible);
+    index_.write(fmt::format("    <DataSet timestep=\"{:.6f}\" part=\"{}\" file=\"{}\"/>\n",
+                             frame.input.time_s, i, file));
+  }
+}
+
+void MeshSeries::close() {
+  index_.write("  </Collection>\n</VTKFile>\n");
+  index_.close();
+}
+
+}  // namespace limber::apps

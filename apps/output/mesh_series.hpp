@@ -1,0 +1,24 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "apps/output/text_output.hpp"
+#include "apps/track/scene.hpp"
+
+namespace limber::apps {
+
+/// A VTU file for each object in each frame, and the PVD file with which ParaView plays them.
+class MeshSeries {
+ public:
+  explicit MeshSeries(const std::filesystem::path& folder);
+
+  void add(const std::vector<SceneObject>& objects, const SceneFrame& frame);
+  void close();
+
+ private:
+  std::filesystem::path folder_;
+  TextOutput index_;
+};
+
+}  // namespace limber::apps

@@ -1,0 +1,62 @@
+#include "apps/output/run_statistics.hpp"
+
+#include <fstream>
+#include <string>
+#include <utility>
+
+namespace limber::apps {
+namespace {
+
+/// getrusage would count the memory of whatever process launched this one.
+double peak_memory_mb() {
+  std::ifstream status("/proc/self/status");
+  double kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") {
+      status >> kibibytes;
+    }
+  }
+  return kibibytes * 1024 / 1e6;
+}
+
+}  // namespace
+
+RunStatistics::RunStatistics(const TrackSettings& settings, const std::vector<SceneObject>& objects)
+    : summary_{.settings = settings, .objects = objects} {
+  summary_.frames_by_status.resize(objects.size());
+}
+
+void RunStatistics::add(const SceneFrame& frame) {
+  ++summary_.frames;
+  for (std::size_t i = 0; i < frame.results.size(); ++i) {
+    ++summary_.frames_by_status[i][frame.results[i].status];
+  }
+  if (frame.index == 0) {
+    summary_.start_ms = frame.track_ms;
+    return;
+  }
+  frame_times_.add(frame.track_ms);
+  summary_.stage_ms_median = frame.results.front().timings;
+  stage_times_.resize(summary_.stage_ms_median.size());
+  for (std::size_t stage = 0; stage < stage_times_.size(); ++stage) {
+    double all_objects_ms = 0;
+    for (const Result& result : frame.results) {
+      all_objects_ms += result.timings.at(stage).value;
+    }
+    stage_times_[stage].add(all_objects_ms);
+  }
+}
+
+RunSummary RunStatistics::summary(Outcome outcome) const {
+  RunSummary summary = summary_;
+  summary.outcome = std::move(outcome);
+  summary.track_ms_median = frame_times_.quantile_ms(0.5);
+  summary.track_ms_p99 = frame_times_.quantile_ms(0.99);
+  for (std::size_t stage = 0; stage < stage_times_.size(); ++stage) {
+    summary.stage_ms_median[stage].value = stage_times_[stage].quantile_ms(0.5);
+  }
+  summary.peak_memory_mb = peak_memory_mb();
+  return summary;
+}
+
+}  // namespace limber::apps

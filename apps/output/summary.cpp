@@ -1,0 +1,120 @@
+#include "apps/output/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limber/error.hpp>
+#include <nlohmann/json.hpp>
+
+#include "apps/output/file_names.hpp"
+#include "vision/recordings/files.hpp"
+
+namespace limber::apps {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+double rounded(double value) {
+  return std::round(value * 1e4) / 1e4;
+}
+
+Json text_or_null(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
+Json head(bool complete) {
+  return {{"program", "limber"},
+          {"version", LIMBER_VERSION},
+          {"format_version", format_version},
+          {"complete", complete}};
+}
+
+Json settings_json(const TrackSettings& settings) {
+  return {{"source", settings.source.string()},
+          {"object", settings.object},
+          {"model", settings.model},
+          {"physics", settings.physics},
+          {"mask", settings.mask.string()},
+          {"points", text_or_null(settings.points)},
+          {"grippers", text_or_null(settings.grippers)},
+          {"masks", text_or_null(settings.masks)},
+          {"shape", text_or_null(settings.shape)},
+          {"camera", text_or_null(settings.recording.camera)},
+          {"depth_scale", settings.recording.depth_counts_per_m},
+          {"fps", settings.recording.fps},
+          {"down", settings.down.empty() ? Json() : Json(settings.down)},
+          {"threads", settings.threads},
+          {"video", settings.video}};
+}
+
+Json object_json(const SceneObject& object, std::map<Status, std::size_t> frames_by_status) {
+  Json json = {{"label", object.label}, {"points", object.point_ids.size()}, {"down", nullptr}};
+  if (object.down) {
+    json["down"] = {rounded(object.down->x()), rounded(object.down->y()), rounded(object.down->z())};
+  }
+  for (const Status status : {Status::tracked, Status::occluded, Status::lost}) {
+    json[fmt::format("frames_{}", to_string(status))] = frames_by_status[status];
+  }
+  return json;
+}
+
+std::string to_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';  // A path need not be UTF-8.
+}
+
+}  // namespace
+
+std::string to_json(const RunSummary& summary) {
+  Json json = head(summary.outcome.stopped_by.empty());
+  json["stopped_by"] = text_or_null(summary.outcome.stopped_by);
+  json["frames"] = summary.frames;
+  json["track_ms_median"] = rounded(summary.track_ms_median);
+  json["track_ms_p99"] = rounded(summary.track_ms_p99);
+  json["stage_ms_median"] = Json::object();
+  for (const Measure& stage : summary.stage_ms_median) {
+    json["stage_ms_median"][std::string(stage.name)] = rounded(stage.value);
+  }
+  json["start_ms"] = rounded(summary.start_ms);
+  json["wall_s"] = rounded(summary.outcome.wall_s);
+  json["peak_memory_mb"] = rounded(summary.peak_memory_mb);
+  for (std::size_t i = 0; i < summary.objects.size(); ++i) {
+    json["objects"].push_back(object_json(summary.objects[i], summary.frames_by_status[i]));
+  }
+  json["warnings"] = summary.outcome.warnings;
+  json["settings"] = settings_json(summary.settings);
+  return to_text(json);
+}
+
+std::string describe(const RunSummary& summary) {
+  std::string text = fmt::format("Tracked {} frames in {:.1f} s ({:.1f} ms of tracking per frame).\n",
+                                 summary.frames, summary.outcome.wall_s, summary.track_ms_median);
+  for (std::size_t i = 0; i < summary.objects.size(); ++i) {
+    const std::string name = summary.objects.size() == 1 ? "The " + summary.settings.object
+                                                         : fmt::format("Object {}", summary.objects[i].label);
+    for (const auto& [status, frames] : summary.frames_by_status[i]) {
+      if (status != Status::tracked) {
+        text += fmt::format("{} was {} in {} of them.\n", name, to_string(status), frames);
+      }
+    }
+  }
+  return text +
+         fmt::format("Open {} to see the result.", (summary.settings.out / file_names::report).string());
+}
+
+std::string placeholder_summary() {
+  return to_text(head(false));
+}
+
+bool is_limber_summary(const std::filesystem::path& file) {
+  try {
+    const Json json =
+        Json::parse(std::filesystem::is_regular_file(file) ? read_bytes(file, 1) : "", nullptr, false);
+    return json.contains("program") && json["program"] == "limber";
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace limber::apps

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <limber/trackers/result.hpp>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "apps/track/scene.hpp"
+#include "apps/track/settings.hpp"
+
+namespace limber::apps {
+
+/// How a run ended.
+struct Outcome {
+  std::string stopped_by;  ///< Empty if it reached the last frame.
+  std::vector<std::string> warnings;
+  double wall_s = 0;
+};
+
+/// What summary.json holds. The times per frame leave out frame 0, which takes `start_ms`.
+struct RunSummary {
+  TrackSettings settings;
+  std::vector<SceneObject> objects;
+  std::vector<std::map<Status, std::size_t>> frames_by_status{};  ///< One for each of `objects`.
+  Outcome outcome{};
+  std::size_t frames = 0;
+  double start_ms = 0;
+  double track_ms_median = 0;
+  double track_ms_p99 = 0;
+  std::vector<Measure> stage_ms_median{};
+  double peak_memory_mb = 0;
+};
+
+[[nodiscard]] std::string to_json(const RunSummary& summary);
+
+/// A few lines for the user at the end of a run.
+[[nodiscard]] std::string describe(const RunSummary& summary);
+
+/// A summary.json that says only that the result is limber's and incomplete.
+[[nodiscard]] std::string placeholder_summary();
+
+[[nodiscard]] bool is_limber_summary(const std::filesystem::path& file);
+
+}  // namespace limber::apps

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <functional>
+#include <future>
+#include <limber/vision/recording.hpp>
+#include <memory>
+#include <optional>
+
+#include "apps/track/scene.hpp"
+#include "apps/track/worker.hpp"
+
+namespace limber::apps {
+
+/// Decodes a few frames ahead of the tracker and writes a few behind it, as far as `threads` allows: one
+/// does everything in turn, a second decodes and writes, a third takes over the writing. Frames and errors
+/// come in the same order whatever the number.
+class Pipeline {
+ public:
+  using Sink = std::function<void(const SceneFrame&)>;
+
+  Pipeline(FrameSource& source, Sink sink, int threads);
+
+  /// How many of `threads` the pipeline starts, beside the caller's.
+  [[nodiscard]] static int own_threads(int threads) { return std::min(threads - 1, 2); }
+
+  [[nodiscard]] std::optional<Frame> read();
+  void write(const SceneFrame& frame);
+
+  /// Waits until all is written.
+  void flush() { wait_for_writes(0); }
+
+ private:
+  void wait_for_writes(std::size_t most_left);
+  [[nodiscard]] bool caller_should_write() const;
+
+  FrameSource& source_;
+  Sink sink_;
+  std::deque<std::future<std::optional<Frame>>> reads_;
+  std::deque<std::future<void>> writes_;
+  std::shared_ptr<Worker> reader_;
+  std::shared_ptr<Worker> writer_;
+};
+
+}  // namespace limber::apps
