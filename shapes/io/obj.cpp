@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <vector>
 
 #include "shapes/io/formats.hpp"
@@ -32,6 +33,9 @@ CellSoup parse_obj(std::string_view bytes) {
       soup.add_point({coordinate(), coordinate(), coordinate()});
     } else if (same_word(keyword, "f")) {
       soup.add_polygon(read_corners(scanner, soup.points().size()));
+    } else if (std::ranges::any_of(keyword, [](unsigned char letter) { return letter > '~'; })) {
+      // It may be a vertex behind a no-break space, and to skip that would renumber all the others.
+      scanner.reject_word(keyword, "a keyword in plain ASCII");
     }
     scanner.skip_line();
   }

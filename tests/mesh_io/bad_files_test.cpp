@@ -51,6 +51,7 @@ constexpr auto mistakes = std::to_array<Mistake>({
     {"surface/meshio.obj", "v 1.5 -1.0 2.0", "v 1.5 -1.0 2mm", "line 3 has \"2mm\" where a number"},
     {"surface/meshio.obj", "v 0.5 -1.0 2.0", "v 0.5 -1.0 nan", "the coordinate nan"},
     {"surface/meshio.obj", "v 0.5 -1.0 2.0", "v 0.5 -1.0 1e300", "the coordinate 1e+300"},
+    {"surface/meshio.obj", "v 0.5", "v\u00A00.5", "plain ASCII"},
     {"surface/meshio.obj", "f 1 3", "f 0 3", "counted from 1"},
     {"surface/meshio.obj", "f 1 3", "f -9 3", "counted from 1"},
     {"surface/meshio.obj", "f 1 3", "f 9 3", "it has 8 vertices, but its cells need 9"},
