@@ -5,12 +5,21 @@ endif()
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
+file(GLOB page_files CONFIGURE_DEPENDS report/page/*)
+add_custom_command(OUTPUT page.cpp
+  COMMAND ${CMAKE_COMMAND} -DPAGE=${CMAKE_CURRENT_SOURCE_DIR}/report/page/report.html -DOUTPUT=page.cpp
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/report/embed_page.cmake
+  DEPENDS ${page_files} report/embed_page.cmake
+  VERBATIM)
+
 add_library(limber_apps STATIC
   console.cpp
   commands/command_line.cpp commands/track_command.cpp
   input/csv_reader.cpp input/point_files.cpp input/track_input.cpp
-  output/mesh_series.cpp output/result_folder.cpp output/result_writer.cpp output/run_statistics.cpp
-  output/summary.cpp output/tables.cpp output/text_output.cpp output/time_histogram.cpp
+  output/backdrop.cpp output/film.cpp output/mesh_series.cpp output/result_folder.cpp output/result_writer.cpp
+  output/run_statistics.cpp output/summary.cpp output/tables.cpp output/text_output.cpp
+  output/time_histogram.cpp
+  report/even_sample.cpp report/report.cpp report/report_data.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp
   track/interrupt.cpp track/pipeline.cpp track/run_track.cpp track/scene_tracker.cpp track/settings.cpp
   track/worker.cpp)
 add_library(limber::apps ALIAS limber_apps)
@@ -18,7 +27,8 @@ limber_configure(limber_apps)
 target_compile_definitions(limber_apps PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limber_apps
   PUBLIC limber::trackers limber::recordings Threads::Threads
-  PRIVATE limber::mesh_io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE limber::mesh_io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+          opencv_imgcodecs opencv_imgproc opencv_videoio)
 
 # These run once, and optimising their header-only libraries would take longer than the rest of the folder.
 set_source_files_properties(commands/command_line.cpp commands/track_command.cpp output/summary.cpp

@@ -21,10 +21,17 @@ cv::Mat labelled_mask(const std::vector<SceneObject>& objects, const SceneFrame&
 }  // namespace
 
 ResultWriter::ResultWriter(const std::filesystem::path& folder, const TrackSettings& settings,
-                           const std::vector<SceneObject>& objects,
-                           std::optional<std::size_t> /*frame_count*/)
-    : folder_(folder), objects_(objects), tables_(folder), meshes_(folder), statistics_(settings, objects) {
+                           const std::vector<SceneObject>& objects, std::optional<std::size_t> frame_count)
+    : folder_(folder),
+      objects_(objects),
+      tables_(folder),
+      meshes_(folder),
+      statistics_(settings, objects),
+      report_(frame_count, !settings.points.empty()) {
   std::filesystem::create_directory(folder / file_names::masks);
+  if (settings.video) {
+    film_.emplace(folder / file_names::film, settings.recording.fps);
+  }
 }
 
 void ResultWriter::add(const SceneFrame& frame) {
@@ -33,13 +40,20 @@ void ResultWriter::add(const SceneFrame& frame) {
   tables_.add(objects_, frame);
   meshes_.add(objects_, frame);
   statistics_.add(frame);
+  report_.add(frame);
+  if (film_) {
+    film_->add(frame);
+  }
 }
 
 RunSummary ResultWriter::finish(Outcome outcome) {
   tables_.close();
   meshes_.close();
+  film_.reset();
   RunSummary summary = statistics_.summary(std::move(outcome));
-  write_bytes(folder_ / file_names::summary, to_json(summary));
+  const std::string json = to_json(summary);
+  report_.write(folder_ / file_names::report, json);
+  write_bytes(folder_ / file_names::summary, json);
   return summary;
 }
 

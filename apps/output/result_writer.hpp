@@ -4,9 +4,11 @@
 #include <optional>
 #include <vector>
 
+#include "apps/output/film.hpp"
 #include "apps/output/mesh_series.hpp"
 #include "apps/output/run_statistics.hpp"
 #include "apps/output/tables.hpp"
+#include "apps/report/report.hpp"
 
 namespace limber::apps {
 
@@ -25,6 +27,8 @@ class ResultWriter {
   Tables tables_;
   MeshSeries meshes_;
   RunStatistics statistics_;
+  Report report_;
+  std::optional<Film> film_;
 };
 
 }  // namespace limber::apps

@@ -1,0 +1,48 @@
+"use strict";
+// The parts of the page that do not change with the frame.
+
+function addFact(listId, name, value) {
+  const description = element("dd", "", value);
+  byId(listId).append(element("div", "", element("dt", "", name), description));
+  return description;
+}
+
+function showHeading() {
+  const { source, object } = summary.settings;
+  const name = source.split("/").filter(Boolean).at(-1) ?? source;
+  const what = objects.length > 1 ? `${objects.length} ${object}s` : object[0].toUpperCase() + object.slice(1);
+  byId("title").textContent = `${what} in ${name}`;
+  document.title = `${name} · limber`;
+
+  const tracked = objects.reduce((sum, each) => sum + each.frames_tracked, 0) / objects.length / summary.frames;
+  addFact("figures", "Frames", summary.frames);
+  addFact("figures", "Tracked", `${Math.floor(100 * tracked)}%`);
+  addFact("figures", "Median", `${brief(summary.track_ms_median)} ms`);
+  addFact("figures", "99th percentile", `${brief(summary.track_ms_p99)} ms`);
+  addFact("figures", "Peak memory", `${Math.round(summary.peak_memory_mb)} MB`);
+}
+
+function showNotices() {
+  const early = summary.complete ? [] : [`Incomplete: stopped after ${summary.frames} frames. ${summary.stopped_by}`];
+  byId("notices").append(...[...early, ...summary.warnings].map((text) => element("p", "card", text)));
+}
+
+function showDetails() {
+  const stages = Object.entries(summary.stage_ms_median);
+  const longest = Math.max(...stages.map(([, milliseconds]) => milliseconds));
+  for (const [name, milliseconds] of stages) {
+    const bar = addFact("stages", describeMeasure(name).title, `${milliseconds.toFixed(2)} ms`);
+    bar.style.setProperty("--share", milliseconds / (longest || 1));
+  }
+  for (const [name, value] of Object.entries(summary.settings)) {
+    if (value !== null && value !== false) addFact("settings", name.replaceAll("_", " "), String(value));
+  }
+  const shown = samples.length < summary.frames ? `${samples.length} of ${summary.frames}` : "all";
+  byId("footer").textContent =
+    `limber ${summary.version}. This page shows ${shown} frames. ` +
+    "Every frame's numbers are in points.csv and frames.csv, and its mesh is in meshes.pvd.";
+}
+
+showHeading();
+showNotices();
+showDetails();

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "apps/track/scene.hpp"
+
+// The JSON that page/data.js reads. It holds no text of the user's. Long arrays are binary, in base64.
+namespace limber::apps {
+
+/// What every frame shares: the camera, and each object's topology and the names of its measures.
+[[nodiscard]] std::string scene_json(const SceneFrame& first);
+
+/// One frame: `picture` as a JPEG, and each object's vertices, outline and measures.
+[[nodiscard]] std::string frame_json(const SceneFrame& frame, const cv::Mat& picture, bool with_points);
+
+}  // namespace limber::apps
