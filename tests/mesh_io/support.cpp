@@ -14,15 +14,14 @@ namespace fs = std::filesystem;
 
 ScratchFile::ScratchFile(const fs::path& name, std::string_view content) {
   static std::random_device random;
-  do {
-    path_ = fs::temp_directory_path() / ("limber-mesh-" + std::to_string(random())) / name;
-  } while (!fs::create_directory(path_.parent_path()));
+  const std::string unique = std::to_string(std::uniform_int_distribution<std::uint64_t>()(random));
+  path_ = fs::temp_directory_path() / ("limber-" + unique + "-" + name.string());
   std::ofstream(path_, std::ios::binary) << content;
 }
 
 ScratchFile::~ScratchFile() {
   std::error_code ignored;
-  fs::remove_all(path_.parent_path(), ignored);
+  fs::remove(path_, ignored);
 }
 
 fs::path sample(std::string_view name) {

@@ -8,7 +8,7 @@
 
 namespace limber::test {
 
-/// A file in a folder of its own, which is removed with it.
+/// A temporary file, whose name ends in `name`.
 class ScratchFile {
  public:
   explicit ScratchFile(const std::filesystem::path& name, std::string_view content = {});
