@@ -53,7 +53,8 @@ void add_recording_options(CLI::App& command, TrackSettings& settings) {
       "Counts per metre of 16-bit depth (default: 1000)");
   add(command, "--fps", "N", settings.recording.fps, "Frames per second (default: 30)");
   add(command, "--down", "X,Y,Z", settings.down, "Gravity's direction (default: from the table, if any)")
-      ->delimiter(',');
+      ->delimiter(',')
+      ->allow_extra_args(false);
 }
 
 void add_run_options(CLI::App& command, TrackSettings& settings) {

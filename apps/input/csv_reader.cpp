@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -26,6 +27,12 @@ std::string column_name(std::string_view cell) {
     }
   }
   return name;
+}
+
+/// A row under the header may give the units. Only limber's own pass unremarked.
+bool is_unit(const std::string& cell) {
+  constexpr std::array units{"", "-", "m", "(m)", "[m]", "px", "(px)", "[px]"};
+  return std::ranges::find(units, cell) != units.end();
 }
 
 }  // namespace
@@ -55,7 +62,7 @@ bool CsvReader::next_row() {
     skip_blanks();
     const bool is_comment = content_[position_] == '#';
     read_cells();
-    if (cells_.empty() || is_comment || cells_as_names() == header_) {
+    if (is_comment || std::ranges::all_of(cells_, is_unit) || cells_as_names() == header_) {
       continue;
     }
     if (cells_.size() > header_.size()) {

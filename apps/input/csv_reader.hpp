@@ -21,7 +21,7 @@ class CsvReader {
 
   [[nodiscard]] bool has(Columns columns) const;
 
-  /// Moves to the next row that is neither blank, a `#` comment nor the header again. False at the end.
+  /// Moves to the next row that is not blank, a `#` comment, units or the header again. False at the end.
   bool next_row();
 
   [[nodiscard]] const std::string& text(std::string_view column) const;  ///< Never empty.

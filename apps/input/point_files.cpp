@@ -7,6 +7,7 @@
 
 #include "apps/input/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/text.hpp"
 
 namespace limber::apps {
 namespace {
@@ -15,6 +16,18 @@ constexpr std::size_t max_queries = 100'000;
 constexpr std::size_t max_grippers_at_once = 64;
 constexpr std::size_t max_id_bytes = 200;
 constexpr double max_distance_m = 100;
+
+/// A table that has been through floating point has 12.0 for 12.
+std::string read_id(const CsvReader& table) {
+  std::string id = table.text("id");
+  if (const std::string word = lower_case(id); word == "total" || word == "sum") {
+    table.reject_row("this looks like a spreadsheet's total. Remove the row, or give the point another id.");
+  }
+  if (id.ends_with(".0") && parse_number(id)) {
+    id.resize(id.size() - 2);
+  }
+  return id;
+}
 
 Eigen::Vector3d read_position(const CsvReader& table) {
   Eigen::Vector3d position{table.number("x"), table.number("y"), table.number("z")};
@@ -49,7 +62,7 @@ std::vector<NamedQuery> read_queries(const std::filesystem::path& file) {
     if (table.has({"frame"}) && table.index("frame") != 0) {
       continue;
     }
-    const std::string& id = table.text("id");
+    const std::string id = read_id(table);
     if (queries.size() == max_queries || id.size() > max_id_bytes) {
       table.reject_row(fmt::format("the limits are {} points and {} bytes to an id. Shorten the table.",
                                    max_queries, max_id_bytes));
@@ -70,7 +83,7 @@ GripperTracks read_grippers(const std::filesystem::path& file) {
   GripperTracks tracks;
   std::map<std::string, int> numbers;
   while (table.next_row()) {
-    const int id = numbers.try_emplace(table.text("id"), static_cast<int>(numbers.size())).first->second;
+    const int id = numbers.try_emplace(read_id(table), static_cast<int>(numbers.size())).first->second;
     std::vector<Gripper>& grippers = tracks[table.index("frame")];
     if (std::ranges::count(grippers, id, &Gripper::id) > 0) {
       table.reject_row("this gripper has a row for this frame already. Remove one of the two.");

@@ -20,9 +20,9 @@ constexpr std::size_t max_file_mib = 1;
 constexpr std::string_view example = "camera_matrix: {data: [fx, 0, cx, 0, fy, cy, 0, 0, 1]}";
 
 YAML::Node load(const fs::path& file) {
-  std::string text = read_text(file, max_file_mib);
-  std::ranges::replace(text, '\t', ' ');  // YAML forbids the tabs that editors indent with.
-  if (text.starts_with("%YAML:")) {       // OpenCV's own spelling of the directive.
+  // YAML forbids the tabs that editors indent with.
+  std::string text = replaced(read_text(file, max_file_mib), "\t", "  ");
+  if (text.starts_with("%YAML:")) {  // OpenCV's own spelling of the directive.
     text.front() = '#';
   }
   try {

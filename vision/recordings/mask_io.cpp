@@ -37,9 +37,12 @@ cv::Mat to_8_bits(const cv::Mat& pixels) {
   }
   double largest = 0;
   cv::minMaxIdx(pixels.reshape(1), nullptr, &largest);
-  const bool is_share = largest > 255 || (pixels.depth() >= CV_32F && largest > 0 && largest <= 1);
   cv::Mat result;
-  pixels.convertTo(result, CV_8U, is_share ? 255 / largest : 1);
+  if (largest > 255) {
+    pixels.convertTo(result, CV_8U, 1.0 / 257, 0.499);  // Rounds up, so that no label becomes background.
+  } else {
+    pixels.convertTo(result, CV_8U, pixels.depth() >= CV_32F && largest <= 1 ? 255 : 1);
+  }
   return result;
 }
 

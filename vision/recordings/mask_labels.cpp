@@ -38,6 +38,13 @@ cv::Mat local_min(const cv::Mat& values, int window_px) {
   return local_extreme(values, cv::MORPH_ERODE, window_px);
 }
 
+/// The pixels near the background that have less than `share` of the highest value near them. The window
+/// takes in the ringing of a JPEG block.
+cv::Mat fringe(const cv::Mat& values, double share) {
+  constexpr int window_px = 17;
+  return (values / share < local_max(values, window_px)) & (local_min(values, window_px) == 0);
+}
+
 /// `values` with only those left that form flat regions. A soft edge is a slope, so few of its pixels are
 /// level with their neighbours. A thin rope has no inside, but nothing near it except background.
 cv::Mat flat_values(const cv::Mat& values) {
@@ -45,8 +52,9 @@ cv::Mat flat_values(const cv::Mat& values) {
   constexpr int least_flat_px = 8;
   const cv::Mat inside = local_max(values, 3) == local_min(values, 3);
   const cv::Mat alone = local_max(values, 5) == local_min(values | (values == 0), 5);
+  const cv::Mat speckle = fringe(values, 0.1);
   const Histogram all = histogram(values);
-  const Histogram flat = histogram(values & (inside | alone));
+  const Histogram flat = histogram(values & (inside | alone) & ~speckle);
   cv::Mat1b kept(1, 256, uchar{0});
   for (int value = 1; value < 256; ++value) {
     if (flat[value] >= least_flat_px && flat[value] >= least_flat_share * all[value]) {
@@ -56,12 +64,6 @@ cv::Mat flat_values(const cv::Mat& values) {
   cv::Mat result;
   cv::LUT(values, kept, result);
   return result;
-}
-
-/// The outer half of every soft edge. The window also takes in the ringing of a JPEG block.
-cv::Mat faint_fringe(const cv::Mat& values) {
-  constexpr int window_px = 17;
-  return (values * 2 < local_max(values, window_px)) & (local_min(values, window_px) == 0);
 }
 
 }  // namespace
@@ -87,7 +89,7 @@ cv::Mat harden_edges(const cv::Mat& values) {
   if (flat.size() == present.size()) {
     return values;
   }
-  const cv::Mat edges = (values != labels) & ~faint_fringe(values);
+  const cv::Mat edges = (values != labels) & ~fringe(values, 0.5);
   if (flat.empty()) {
     labels.setTo(present.back(), edges);
   } else {

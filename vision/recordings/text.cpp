@@ -41,17 +41,6 @@ const char* likely_encoding(std::string_view bytes) {
   return bytes.starts_with("\xFE\xFF") || bytes.starts_with('\0') ? "UTF-16BE" : "UTF-8";
 }
 
-std::string replaced(std::string_view text, std::string_view old_part, std::string_view new_part) {
-  std::string result;
-  result.reserve(text.size());
-  for (std::size_t at = text.find(old_part); at != std::string_view::npos; at = text.find(old_part)) {
-    result.append(text.substr(0, at)).append(new_part);
-    text.remove_prefix(at + old_part.size());
-  }
-  result.append(text);
-  return result;
-}
-
 /// Takes a run of digits, less its leading zeros, off the front of `text`.
 std::string_view take_digits(std::string_view& text) {
   std::string_view run = text.substr(0, text.find_first_not_of(digits));
@@ -103,6 +92,17 @@ std::optional<double> parse_number(std::string_view text) {
   const char* const end = number.data() + number.size();
   const auto [stop, error] = std::from_chars(number.data(), end, value);
   return error == std::errc() && stop == end && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+std::string replaced(std::string_view text, std::string_view old_part, std::string_view new_part) {
+  std::string result;
+  result.reserve(text.size());
+  for (std::size_t at = text.find(old_part); at != std::string_view::npos; at = text.find(old_part)) {
+    result.append(text.substr(0, at)).append(new_part);
+    text.remove_prefix(at + old_part.size());
+  }
+  result.append(text);
+  return result;
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -15,6 +15,8 @@ namespace limber {
 /// A finite number with a decimal point or comma, or nothing if `text` is anything else.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text);
 
+[[nodiscard]] std::string replaced(std::string_view text, std::string_view old_part,
+                                   std::string_view new_part);
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 [[nodiscard]] std::string lower_case(std::string_view text);
 
