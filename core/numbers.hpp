@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+namespace limber {
+
+template <typename T>
+constexpr T square(T value) {
+  return value * value;
+}
+
+inline int nearest_int(double value) {
+  constexpr double far = 1e8;  // Keeps the conversion defined for a point projected far off the image.
+  return static_cast<int>(std::floor(std::clamp(value, -far, far) + 0.5));
+}
+
+/// The value with `share` of the others below it, or 0 if there are none. Reorders `values`.
+template <typename T>
+T quantile(std::vector<T>& values, double share) {
+  if (values.empty()) {
+    return 0;
+  }
+  const auto chosen = values.begin() + nearest_int(share * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), chosen, values.end());
+  return *chosen;
+}
+
+/// The Cauchy weight: 1 for a residual much smaller than `scale`, and next to nothing for an outlier.
+inline double robust_weight(double residual, double scale) {
+  return 1 / (1 + square(residual / scale));
+}
+
+}  // namespace limber

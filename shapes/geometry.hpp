@@ -1,0 +1,51 @@
+#pragma once
+
+#include <limber/shapes/mesh.hpp>
+#include <vector>
+
+namespace limber {
+
+/// An edge of a triangle mesh, with the third corner of the triangle on each side.
+struct Edge {
+  Segment ends{};
+  std::array<int, 2> wings{-1, -1};      ///< The second is -1 on a border.
+  std::array<int, 2> triangles{-1, -1};  ///< Likewise.
+
+  [[nodiscard]] bool on_border() const { return wings[1] < 0; }
+};
+
+[[nodiscard]] std::vector<Edge> edges_of(const std::vector<Triangle>& triangles);
+
+/// The segments of a curve, or the edges of a surface.
+[[nodiscard]] std::vector<Segment> links_of(const Mesh& mesh);
+
+/// The segments that join `vertex_count` vertices in order.
+[[nodiscard]] std::vector<Segment> chain(int vertex_count);
+
+/// `count` points spaced evenly along a polyline, from end to end.
+[[nodiscard]] Points resample(const Points& polyline, int count);
+
+[[nodiscard]] inline Eigen::Vector3d span_of(const Segment& segment, const Points& points) {
+  return points.col(segment[1]) - points.col(segment[0]);
+}
+
+/// The triangle's normal times its area.
+[[nodiscard]] Eigen::Vector3d area_vector(const Triangle& triangle, const Points& points);
+
+/// Unit normals at the vertices of a surface.
+[[nodiscard]] Points vertex_normals(const Mesh& mesh);
+
+[[nodiscard]] double mean_length(const std::vector<Segment>& segments, const Points& points);
+[[nodiscard]] double length_of(const Mesh& curve);
+[[nodiscard]] double area_of(const Mesh& surface);
+[[nodiscard]] double volume_of(const Mesh& closed_surface);
+
+/// The directions in which points spread, as the columns of a rotation, widest first.
+[[nodiscard]] Eigen::Matrix3d principal_axes(const Points& points);
+
+/// The rotation nearest to a matrix, also when that one mirrors or flattens.
+[[nodiscard]] Eigen::Matrix3d nearest_rotation(const Eigen::Matrix3d& matrix);
+
+[[nodiscard]] Points to_points(const std::vector<Eigen::Vector3d>& list);
+
+}  // namespace limber

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "shapes/stencil.hpp"
+
+namespace limber {
+
+/// A coarse grid of tetrahedra that encloses a surface. It needs no mesher, and every element is well shaped.
+struct Lattice {
+  Points nodes;  ///< Numbered along the longest side, which keeps linear systems narrow.
+  std::vector<Tetrahedron> tetrahedra;
+  std::vector<double> fill;        ///< The share of each tetrahedron's cell that is inside the surface.
+  std::vector<Stencil> embedding;  ///< Each vertex of the surface as a sum of nodes.
+  double spacing_m = 0;
+};
+
+/// The finest lattice around `surface` that has at most `most_nodes` nodes (8 or more).
+[[nodiscard]] Lattice enclose(const Mesh& surface, int most_nodes);
+
+}  // namespace limber

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "shapes/stencil.hpp"
+
+namespace limber {
+
+/// Turns the nodes that physics moves into the vertices that the camera sees.
+class Mapping {
+ public:
+  virtual ~Mapping() = default;
+
+  [[nodiscard]] virtual Points vertices(const Points& nodes) const = 0;
+
+  /// The same sum, written over nodes: a row of the Jacobian. Forces return through it.
+  [[nodiscard]] virtual Stencil on_nodes(const Stencil& on_vertices) const = 0;
+};
+
+class IdentityMapping final : public Mapping {
+ public:
+  [[nodiscard]] Points vertices(const Points& nodes) const override { return nodes; }
+  [[nodiscard]] Stencil on_nodes(const Stencil& on_vertices) const override { return on_vertices; }
+};
+
+/// Carries a fine mesh inside a coarse one.
+class BarycentricMapping final : public Mapping {
+ public:
+  /// One stencil of at most four nodes for each vertex.
+  explicit BarycentricMapping(std::vector<Stencil> embedding) : embedding_(std::move(embedding)) {}
+
+  [[nodiscard]] Points vertices(const Points& nodes) const override;
+  [[nodiscard]] Stencil on_nodes(const Stencil& on_vertices) const override;
+
+ private:
+  std::vector<Stencil> embedding_;
+};
+
+}  // namespace limber
