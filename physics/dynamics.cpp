@@ -1,0 +1,72 @@
+#include "physics/dynamics.hpp"
+
+#include "core/numbers.hpp"
+#include "core/tune.hpp"
+#include "physics/contact.hpp"
+#include "physics/self_collision.hpp"
+#include "physics/springs.hpp"
+
+namespace limber {
+namespace {
+
+Points coast(const Motion& motion, double step_s, double coasting_s) {
+  return motion.position + step_s * std::exp(-step_s / coasting_s) * motion.velocity;
+}
+
+Springs inertia(const Eigen::VectorXd& mass_kg, const Points& unhindered, double step_s) {
+  std::vector<Spring> springs;
+  springs.reserve(mass_kg.size());
+  for (int node = 0; node < mass_kg.size(); ++node) {
+    springs.push_back({{{node, 1}}, unhindered.col(node), in_all_directions(mass_kg[node] / square(step_s))});
+  }
+  return Springs(std::move(springs));
+}
+
+}  // namespace
+
+Prediction ConstantVelocity::predict(const Motion& motion, double step_s, const Energy& /*pins*/) {
+  Prediction prediction{coast(motion, step_s, coasting_s_), {}};
+  prediction.cost.add(inertia(mass_kg_, prediction.position, step_s));
+  return prediction;
+}
+
+ImplicitEuler::ImplicitEuler(Body body, Surroundings surroundings, double coasting_s, int iterations)
+    : body_(std::move(body)),
+      surroundings_(std::move(surroundings)),
+      coasting_s_(coasting_s),
+      iterations_(iterations),
+      system_(body_.node_count(), body_.couplings) {}
+
+Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Energy& pins) {
+  const double sink_m = TUNE(sink, 3e-4);  // How far a contact gives under its share of the weight.
+  const double creep_m_per_s = TUNE(creep, 3e-3);
+
+  Prediction prediction{coast(motion, step_s, coasting_s_), {}};
+  const Points fall = square(step_s) * (motion.support.colwise() + surroundings_.gravity);
+  prediction.cost.add(inertia(body_.mass_kg, prediction.position + fall, step_s));
+
+  const double stiffness =
+      body_.mass_kg.sum() * standard_gravity / sink_m / static_cast<double>(body_.skin.size());
+  std::vector<Contact> contacts;
+  if (body_.thickness_m > 0 && TUNE(selfc, 1)) {
+    contacts = self_contacts(body_.rest, motion.position, prediction.position, body_.thickness_m, stiffness);
+  }
+  if (const auto& table = surroundings_.table) {
+    for (const Stencil& point : body_.skin) {
+      contacts.push_back({point, table->normal, table->offset_m + body_.thickness_m / 2 + sink_m, stiffness});
+    }
+  }
+  prediction.cost.add(
+      ContactEnergy(std::move(contacts), motion.position, surroundings_.friction, creep_m_per_s * step_s));
+
+  for (int iteration = 0; iteration < iterations_; ++iteration) {
+    system_.clear();
+    body_.elasticity.linearise(prediction.position, system_);
+    prediction.cost.linearise(prediction.position, system_);
+    pins.linearise(prediction.position, system_);
+    prediction.position += system_.solve();
+  }
+  return prediction;
+}
+
+}  // namespace limber

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+
+#include "core/plane.hpp"
+#include "physics/body.hpp"
+
+namespace limber {
+
+constexpr double standard_gravity = 9.81;
+
+struct Surroundings {
+  Eigen::Vector3d gravity = Eigen::Vector3d::Zero();  ///< In m/s^2.
+  std::optional<Plane> table{};
+  double friction = 0.5;
+};
+
+struct Motion {
+  Points position;
+  Points velocity;
+  Points support;  ///< The acceleration that unseen things, such as a hand or a clamp, give each node.
+
+  /// At rest, with nothing holding it.
+  explicit Motion(const Points& nodes)
+      : position(nodes), velocity(Points::Zero(3, nodes.cols())), support(velocity) {}
+
+  void move_to(const Points& next, double step_s) {
+    velocity = (next - position) / step_s;
+    position = next;
+  }
+};
+
+struct Prediction {
+  Points position;
+  /// What it costs, elasticity and pins aside, to end the step anywhere. With it, a correction to one part
+  /// carries the others along as the same physics would.
+  EnergySum cost;
+};
+
+/// Says where a body will be after a time step.
+class Dynamics {
+ public:
+  virtual ~Dynamics() = default;
+
+  /// `pins` hold parts of the body at the end of the step.
+  [[nodiscard]] virtual Prediction predict(const Motion& motion, double step_s, const Energy& pins) = 0;
+};
+
+/// Every node goes on as it was going, and slows down over `coasting_s`.
+class ConstantVelocity final : public Dynamics {
+ public:
+  ConstantVelocity(const Body& body, double coasting_s) : mass_kg_(body.mass_kg), coasting_s_(coasting_s) {}
+
+  [[nodiscard]] Prediction predict(const Motion& motion, double step_s, const Energy& pins) override;
+
+ private:
+  Eigen::VectorXd mass_kg_;
+  double coasting_s_;
+};
+
+/// Backward Euler as a minimisation (Martin et al. 2011), with gravity, contact and friction.
+class ImplicitEuler final : public Dynamics {
+ public:
+  /// Drag slows free motion over `coasting_s`. Each prediction takes `iterations` Newton steps.
+  ImplicitEuler(Body body, Surroundings surroundings, double coasting_s, int iterations);
+
+  [[nodiscard]] Prediction predict(const Motion& motion, double step_s, const Energy& pins) override;
+
+ private:
+  Body body_;
+  Surroundings surroundings_;
+  double coasting_s_;
+  int iterations_;
+  NewtonSystem system_;
+};
+
+}  // namespace limber

@@ -1,0 +1,155 @@
+#include "physics/newton_system.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <span>
+
+#include "core/vectorise.hpp"
+
+namespace limber {
+namespace {
+
+using BlockRow = NewtonSystem::BlockRow;
+using Block = Eigen::Map<Eigen::Matrix<double, 3, 3, Eigen::RowMajor>, 0, Eigen::OuterStride<>>;
+
+constexpr int lanes = 4;
+using Pack = double __attribute__((vector_size(lanes * sizeof(double))));
+
+// Zeros before each row let a dot product start early and so run over whole packs.
+constexpr int padding = lanes - 1;
+
+Block block_at(double* values, const BlockRow& row, int column) {
+  return Block(values + row.origin + 3 * column, Eigen::OuterStride<>(row.stride));
+}
+
+/// Subtracts from the block at `node` of row `a` the product of rows `a` and `b` left of that node.
+[[gnu::always_inline]] inline void eliminate(double* values, const BlockRow& a, const BlockRow& b, int node) {
+  const int end = 3 * node;
+  const int length = end - 3 * std::max(a.first_node, b.first_node);
+  std::array<Pack, 9> sums{};
+  for (int column = end - (length + padding) / lanes * lanes; column < end; column += lanes) {
+#pragma GCC unroll 9
+    for (int k = 0; k < 9; ++k) {
+      Pack left;
+      Pack right;
+      std::memcpy(&left, values + a.origin + k / 3 * a.stride + column, sizeof(Pack));
+      std::memcpy(&right, values + b.origin + k % 3 * b.stride + column, sizeof(Pack));
+      sums[k] += left * right;
+    }
+  }
+#pragma GCC unroll 9
+  for (int k = 0; k < 9; ++k) {
+    values[a.origin + k / 3 * a.stride + end + k % 3] -=
+        (sums[k][0] + sums[k][2]) + (sums[k][1] + sums[k][3]);
+  }
+}
+
+/// Replaces the lower triangle by its Cholesky factor, with the reciprocals on the diagonal.
+LIMBER_VECTORISED bool factorise(std::span<const BlockRow> rows, double* values) {
+  for (int i = 0; i < std::ssize(rows); ++i) {
+    for (int j = rows[i].first_node; j <= i; ++j) {
+      eliminate(values, rows[i], rows[j], j);
+      Block block = block_at(values, rows[i], j);
+      const Block pivot = block_at(values, rows[j], j);
+#pragma GCC unroll 9
+      for (int k = 0; k < 9; ++k) {
+        const int row = k / 3;
+        const int column = k % 3;
+        double value = block(row, column);
+        for (int left = 0; left < column; ++left) {
+          value -= block(row, left) * pivot(column, left);
+        }
+        if (j < i || column < row) {
+          block(row, column) = value * pivot(column, column);
+        } else if (column == row) {
+          if (!(value > 0)) {
+            return false;
+          }
+          block(row, column) = 1 / std::sqrt(value);
+        }
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+NewtonSystem::NewtonSystem(int node_count, const std::vector<Segment>& couplings)
+    : rows_(node_count), gradient_(Points::Zero(3, node_count)), step_(3, node_count) {
+  for (int node = 0; node < node_count; ++node) {
+    rows_[node].first_node = node;
+  }
+  for (const auto& [a, b] : couplings) {
+    int& first = rows_[std::max(a, b)].first_node;
+    first = std::min({first, a, b});
+  }
+  std::ptrdiff_t size = 0;
+  for (int node = 0; node < node_count; ++node) {
+    BlockRow& row = rows_[node];
+    row.stride = padding + 3 * (node + 1 - row.first_node);
+    row.origin = size + padding - 3 * row.first_node;
+    size += 3 * row.stride;
+  }
+  values_.resize(size);
+}
+
+void NewtonSystem::clear() {
+  std::ranges::fill(values_, 0);
+  gradient_.setZero();
+  scale_ = 1;
+}
+
+void NewtonSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian) {
+  const Eigen::Matrix<double, 3, 3, Eigen::RowMajor> scaled = scale_ * hessian;
+  const auto accumulate = [&](int row, int column, double weight) {
+    block_at(values_.data(), rows_[row], column) += weight * scaled;
+  };
+  for (const auto& [row, row_weight] : at) {
+    add_gradient(row, row_weight * gradient);
+    for (const auto& [column, column_weight] : at) {
+      const double weight = row_weight * column_weight;
+      if (column < rows_[row].first_node) {
+        accumulate(row, row, std::abs(weight));
+        accumulate(column, column, std::abs(weight));
+      } else if (column <= row) {
+        accumulate(row, column, weight);
+      }
+    }
+  }
+}
+
+void NewtonSystem::add_block(int row, int column, const Eigen::Matrix3d& block) {
+  assert(std::min(row, column) >= rows_[std::max(row, column)].first_node);
+  if (row >= column) {
+    block_at(values_.data(), rows_[row], column) += scale_ * block;
+  } else {
+    block_at(values_.data(), rows_[column], row) += scale_ * block.transpose();
+  }
+}
+
+const Points& NewtonSystem::solve() {
+  if (!gradient_.allFinite() || !factorise(rows_, values_.data())) {
+    return step_.setZero();
+  }
+  step_ = -gradient_;
+  Eigen::Map<Eigen::VectorXd> x(step_.data(), step_.size());
+  const auto row_of = [&](int i) {
+    const BlockRow& row = rows_[i / 3];
+    const int first = 3 * row.first_node;
+    return std::pair(first, values_.data() + row.origin + i % 3 * row.stride + first);
+  };
+  for (int i = 0; i < x.size(); ++i) {
+    const auto [first, row] = row_of(i);
+    x[i] = (x[i] - Eigen::VectorXd::Map(row, i - first).dot(x.segment(first, i - first))) * row[i - first];
+  }
+  for (auto i = static_cast<int>(x.size()) - 1; i >= 0; --i) {
+    const auto [first, row] = row_of(i);
+    x[i] *= row[i - first];
+    x.segment(first, i - first) -= x[i] * Eigen::VectorXd::Map(row, i - first);
+  }
+  return step_;
+}
+
+}  // namespace limber

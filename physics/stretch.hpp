@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "physics/energy.hpp"
+
+namespace limber {
+
+/// The force that a link needs for each unit of strain.
+struct StretchLaw {
+  double tension_n = 0;
+  double compression_n = 0;  ///< Lower for a sheet, which can wrinkle more finely than its mesh.
+  double strain_limit = 0;
+  double beyond_limit_n = 0;  ///< Added to `tension_n` past the limit.
+};
+
+/// Keeps the links of a rod or a sheet at their lengths.
+class Stretch final : public Energy {
+ public:
+  Stretch(std::vector<Segment> links, const Points& rest, const StretchLaw& law);
+
+  double linearise(const Points& nodes, NewtonSystem& system) const override;
+
+ private:
+  std::vector<Segment> links_;
+  std::vector<double> rest_lengths_m_;
+  StretchLaw law_;
+};
+
+}  // namespace limber
