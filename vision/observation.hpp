@@ -1,0 +1,57 @@
+#pragma once
+
+#include <limber/vision/frame.hpp>
+#include <opencv2/core.hpp>
+
+#include "core/numbers.hpp"
+
+namespace limber {
+
+inline cv::Point nearest_pixel(const Eigen::Vector2d& pixel) {
+  return {nearest_int(pixel.x()), nearest_int(pixel.y())};
+}
+
+inline cv::Rect grown(const cv::Rect& box, int margin) {
+  return {box.x - margin, box.y - margin, box.width + 2 * margin, box.height + 2 * margin};
+}
+
+/// A frame in one standard form, and what segmentation made of it.
+struct Observation {
+  static constexpr std::uint8_t likely = 128;
+
+  Camera camera;
+  cv::Mat3b color;         ///< May be empty.
+  cv::Mat1f depth;         ///< In metres; 0 where unknown.
+  cv::Mat1b given_mask;    ///< May be empty.
+  double noise_per_m = 0;  ///< Depth noise divided by the square of the distance.
+
+  cv::Rect region;       ///< Outside it, all is background.
+  cv::Mat1b object;      ///< The probability, from 0 to 255, that a pixel shows the object;
+  cv::Mat1b background;  ///< and that it shows the still scene behind. The rest is clutter, such as a hand.
+
+  /// Takes the images of `frame`, reusing memory. Throws InputError, and changes nothing, if they are
+  /// unusable or unlike those that it already has.
+  void load(const Frame& frame);
+
+  [[nodiscard]] cv::Rect bounds() const { return {{}, depth.size()}; }
+  [[nodiscard]] bool is_object(cv::Point pixel) const {
+    return bounds().contains(pixel) && object(pixel) >= likely;
+  }
+  [[nodiscard]] double depth_noise_m(double depth_m) const { return noise_per_m * square(depth_m); }
+  [[nodiscard]] double pixel_size_m(double depth_m) const { return 2 * depth_m / (camera.fx + camera.fy); }
+
+  /// The probability of the object between pixels, from 0 to 1.
+  [[nodiscard]] double object_at(const Eigen::Vector2d& pixel) const;
+};
+
+/// The non-zero pixels of a user's mask, as 255. Throws InputError unless it is 8-bit and of size `size`.
+[[nodiscard]] cv::Mat1b binary_mask(const cv::Mat& mask, cv::Size size);
+
+/// The known depths under a mask.
+[[nodiscard]] std::vector<float> depths_under(const cv::Mat1b& mask, const cv::Mat1f& depth);
+
+/// The 3D points that a mask shows, thinned evenly to about `most`.
+[[nodiscard]] std::vector<Eigen::Vector3d> points_under(const cv::Mat1b& mask, const Observation& frame,
+                                                        int most);
+
+}  // namespace limber

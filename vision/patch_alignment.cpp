@@ -1,0 +1,184 @@
+#include "vision/patch_alignment.hpp"
+
+#include <Eigen/LU>
+#include <opencv2/imgproc.hpp>
+
+#include "core/tune.hpp"
+
+namespace limber {
+namespace {
+
+using Eigen::Matrix2d;
+using Eigen::Vector2d;
+
+constexpr int side = 12;
+constexpr double centre = (side - 1) / 2.0;
+using Window = Eigen::Array<float, side, side, Eigen::RowMajor>;
+using WideWindow = Eigen::Array<float, side + 2, side + 2, Eigen::RowMajor>;
+
+/// Whether a window at `pixel` can be read. Levels have a margin, so one that cannot is off the object
+/// anyway.
+bool fits(const cv::Mat1f& image, const Vector2d& pixel, const Vector2d& reach) {
+  return (pixel - reach).minCoeff() >= 0 && pixel.x() + reach.x() < image.cols - 1.001 &&
+         pixel.y() + reach.y() < image.rows - 1.001;
+}
+
+Window read_window(const cv::Mat1f& image, const Vector2d& pixel) {
+  const Eigen::Vector2i corner = (pixel.array() - centre).cast<int>();
+  const Eigen::Array2f share = (pixel.array() - centre - corner.array().cast<double>()).cast<float>();
+  const auto shifted = [&](int down, int right) {
+    return Window::Map(&image(corner.y() + down, corner.x() + right), Eigen::OuterStride<>(image.cols));
+  };
+  return (1 - share.y()) * ((1 - share.x()) * shifted(0, 0) + share.x() * shifted(0, 1)) +
+         share.y() * ((1 - share.x()) * shifted(1, 0) + share.x() * shifted(1, 1));
+}
+
+/// A patch as it should look now.
+struct Template {
+  Window grey;
+  Window along_u;
+  Window along_v;
+  Window weight;
+};
+
+Template warp_patch(const Pyramid::Level& level, const Vector2d& pixel, const Matrix2d& warp) {
+  WideWindow grey;
+  WideWindow weight;
+  const Eigen::Matrix2f steps = warp.cast<float>();
+  const Eigen::Vector2f corner = (pixel - warp * Vector2d::Constant(centre + 1)).cast<float>();
+  const int stride = level.grey.cols;
+  const Eigen::Array2f last(static_cast<float>(stride) - 1.01F, static_cast<float>(level.grey.rows) - 1.01F);
+  for (int row = 0; row < side + 2; ++row) {
+    for (int column = 0; column < side + 2; ++column) {
+      const float x = std::clamp(corner.x() + steps(0, 0) * column + steps(0, 1) * row, 0.F, last.x());
+      const float y = std::clamp(corner.y() + steps(1, 0) * column + steps(1, 1) * row, 0.F, last.y());
+      const int index = static_cast<int>(y) * stride + static_cast<int>(x);
+      const float right = x - static_cast<int>(x);
+      const float* at = level.grey[0] + index;
+      const float top = at[0] + right * (at[1] - at[0]);
+      const float bottom = at[stride] + right * (at[stride + 1] - at[stride]);
+      grey(row, column) = top + (y - static_cast<int>(y)) * (bottom - top);
+      weight(row, column) = std::min(level.weight[0][index], level.weight[0][index + stride + 1]);
+    }
+  }
+  const auto part = [](const WideWindow& wide, int row, int column) {
+    return wide.block<side, side>(row, column);
+  };
+  return {part(grey, 1, 1), (part(grey, 1, 2) - part(grey, 1, 0)) / 2,
+          (part(grey, 2, 1) - part(grey, 0, 1)) / 2,
+          part(weight, 1, 0).min(part(weight, 1, 2)).min(part(weight, 0, 1)).min(part(weight, 2, 1))};
+}
+
+struct Alignment {
+  Vector2d pixel;
+  Matrix2d information;
+  double correlation = 0;
+};
+
+std::optional<Alignment> align(Template patch, const Pyramid::Level& level, Vector2d pixel) {
+  constexpr int most_steps = 6;
+  const float least_contrast = TUNE(contrast, 2.5);  // In grey levels: about a camera's noise.
+  const Vector2d reach = Vector2d::Constant(centre);
+  if (!fits(level.grey, pixel, reach)) {
+    return std::nullopt;
+  }
+  const Window weight = patch.weight * read_window(level.weight, pixel);
+  const float total = weight.sum();
+  if (total < 0.3F * side * side) {
+    return std::nullopt;
+  }
+  const auto dot = [&](const Window& a, const Window& b) { return (weight * a * b).sum() / total; };
+  const auto remove_mean = [&](Window& window) { window -= (weight * window).sum() / total; };
+  remove_mean(patch.grey);
+  remove_mean(patch.along_u);
+  remove_mean(patch.along_v);
+  const float contrast = std::sqrt(dot(patch.grey, patch.grey));
+  if (contrast < least_contrast) {
+    return std::nullopt;
+  }
+  Matrix2d structure;
+  const double mixed = dot(patch.along_u, patch.along_v);
+  structure << dot(patch.along_u, patch.along_u), mixed, mixed, dot(patch.along_v, patch.along_v);
+  const Matrix2d inverse = (structure + (0.02 * structure.trace() + 1e-6) * Matrix2d::Identity()).inverse();
+
+  double correlation = 0;
+  for (int step = 0; step < most_steps; ++step) {
+    Window seen = read_window(level.grey, pixel);
+    remove_mean(seen);
+    seen *= contrast / std::max(std::sqrt(dot(seen, seen)), 1e-3F);
+    correlation = dot(seen, patch.grey) / square(contrast);
+    seen -= patch.grey;
+    const Vector2d move = -inverse * Vector2d(dot(seen, patch.along_u), dot(seen, patch.along_v));
+    pixel += move;
+    if (!fits(level.grey, pixel, reach)) {
+      return std::nullopt;
+    }
+    if (move.norm() < 0.05) {
+      break;
+    }
+  }
+  // What is left over is mostly a change of shape or shade, so only a few pixels count as independent.
+  const double independent = total / TUNE(indep, 16);
+  const double left_over = 2 * square(contrast) * std::max(1 - correlation, 0.01);
+  return Alignment{pixel, structure * independent / left_over, correlation};
+}
+
+}  // namespace
+
+void Pyramid::build(const Observation& frame) {
+  constexpr int margin = side / 2 + 2;
+  const cv::Rect box =
+      frame.color.empty() ? cv::Rect() : cv::boundingRect(frame.object >= Observation::likely);
+  if (box.empty()) {
+    levels = {};
+    return;
+  }
+  cv::Mat1b bytes;
+  cv::Mat1f grey;
+  cv::Mat1f weight;
+  cv::cvtColor(frame.color(box), bytes, cv::COLOR_BGR2GRAY);
+  bytes.convertTo(grey, CV_32F);
+  cv::Mat(frame.object(box) >= Observation::likely).convertTo(weight, CV_32F, 1.0 / 255);
+  origin = Vector2d(box.x, box.y);
+  cv::Mat1f weighted = grey.mul(weight);
+  for (int index = 0; index < level_count; ++index) {
+    if (index > 0) {
+      cv::pyrDown(weighted, weighted);
+      cv::pyrDown(weight, weight);
+      cv::divide(weighted, weight + 1e-3, grey);
+    }
+    cv::copyMakeBorder(grey, levels[index].grey, margin, margin, margin, margin, cv::BORDER_REPLICATE);
+    cv::copyMakeBorder(weight, levels[index].weight, margin, margin, margin, margin, cv::BORDER_CONSTANT);
+  }
+}
+
+std::optional<PatchMatch> find_patch(const Patch& patch, const Pyramid& frame, const Vector2d& guess,
+                                     int coarsest_level) {
+  const double least_correlation = TUNE(ncc, 0.75);
+  const double best_precision_px = TUNE(tpx, 0.4);
+  const Vector2d margin = Vector2d::Constant(side / 2 + 2);
+  if (frame.levels[0].grey.empty() || patch.source->levels[0].grey.empty()) {
+    return std::nullopt;
+  }
+  Vector2d pixel = guess;
+  std::optional<Alignment> found;
+  for (int level = coarsest_level; level >= 0; --level) {
+    const double scale = 1 << level;
+    const Vector2d in_source = (patch.pixel - patch.source->origin) / scale + margin;
+    found = align(warp_patch(patch.source->levels[level], in_source, patch.warp), frame.levels[level],
+                  (pixel - frame.origin) / scale + margin);
+    if (found && found->correlation > (level == 0 ? least_correlation : 0.5)) {
+      pixel = (found->pixel - margin) * scale + frame.origin;
+    } else {
+      found.reset();
+    }
+  }
+  if (!found) {
+    return std::nullopt;
+  }
+  const Matrix2d identity = Matrix2d::Identity();
+  return PatchMatch{pixel,
+                    (found->information + 1e-3 * identity).inverse() + square(best_precision_px) * identity};
+}
+
+}  // namespace limber

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+
+#include "core/plane.hpp"
+#include "vision/colour_histogram.hpp"
+#include "vision/observation.hpp"
+
+namespace limber {
+
+/// Where the tracker believes the object to be.
+struct Expectation {
+  cv::Mat1f depth;     ///< Of its surface; infinite elsewhere.
+  cv::Rect box;        ///< Holds all of that.
+  double error_m = 0;  ///< It is probably no farther off than this,
+  double reach_m = 0;  ///< and is not looked for beyond this.
+};
+
+/// Tells the object from the still background and from clutter, by colour, by depth and by where it is
+/// expected.
+class Segmenter {
+ public:
+  /// Learns all three from the first frame and the object's mask.
+  Segmenter(const Observation& first, const cv::Mat1b& mask, const std::optional<Plane>& table);
+
+  /// Fills in `frame.region`, `frame.object` and `frame.background`.
+  void segment(Observation& frame, const Expectation& expected);
+
+  /// Adapts to a segmented frame in which the object was found at `found`.
+  void learn(const Observation& frame, const Expectation& found);
+
+ private:
+  /// The likelihood of some evidence under each explanation.
+  struct Likelihoods {
+    float object = 1;
+    float background = 1;
+    float clutter = 1;
+  };
+  struct DepthRange;
+  struct DepthRanges;
+
+  void segment_cell(Observation& frame, const cv::Mat1f& expected, const cv::Rect& cell, DepthRange near,
+                    DepthRange far);
+  void update_colours();
+
+  ColourBins bins_;
+  ColourHistogram object_colours_;
+  ColourHistogram background_colours_;
+  ColourHistogram clutter_colours_;
+  std::vector<Likelihoods> by_colour_;
+
+  cv::Mat1f background_depth_;  ///< The farthest surface seen at each pixel; 0 if none.
+  Likelihoods by_missing_depth_;
+  float flush_share_ = 0;  ///< Of the object, how much depth cannot tell from the background.
+  int frames_learned_ = 0;
+};
+
+}  // namespace limber
