@@ -1,0 +1,19 @@
+#include "trackers/cues/cue.hpp"
+
+namespace limber {
+
+Match image_match(const View& view, const Stencil& at, const Eigen::Vector2d& direction, double shift_px,
+                  double noise_px, const Round& round, double weight) {
+  const Camera& camera = view.frame().camera;
+  const Eigen::Vector3d point = at.of(view.mesh().vertices);
+  const Eigen::Vector3d target = camera.back_project(camera.project(point) + shift_px * direction, point.z());
+  // The pixels that satisfy the match form a line, and their rays a plane.
+  Eigen::Vector3d normal(direction.x() * camera.fx, direction.y() * camera.fy, 0);
+  normal.z() = -normal.dot(target) / point.z();
+  const double metres_per_px = point.z() / normal.norm();
+  return {at, target,
+          only_along(normal.normalized(),
+                     weight * round.stiffness(shift_px * metres_per_px, noise_px * metres_per_px))};
+}
+
+}  // namespace limber

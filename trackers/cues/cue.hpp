@@ -1,0 +1,44 @@
+#pragma once
+
+#include <vector>
+
+#include "physics/springs.hpp"
+#include "trackers/view.hpp"
+
+namespace limber {
+
+/// A measurement of a point of the mesh. Its stiffness is the inverse of its covariance, so matches from
+/// different cues need no weights against each other.
+using Match = Spring;
+
+/// One pass of matching within a frame.
+struct Round {
+  double progress = 0;  ///< From 0 in the first to 1 in the last.
+  double reach_m = 0;   ///< How far off the model may still be.
+
+  /// The stiffness of a measurement: next to nothing if its residual is beyond both its noise and the reach.
+  [[nodiscard]] double stiffness(double residual_m, double noise_m) const {
+    return square(robust_weight(residual_m, std::max(4 * noise_m, 1.5 * reach_m))) / square(noise_m);
+  }
+};
+
+/// One kind of evidence about where the object is.
+class Cue {
+ public:
+  virtual ~Cue() = default;
+
+  /// Reads a newly segmented frame. The view shows the prediction.
+  virtual void start(const View& /*view*/) {}
+
+  /// Appends matches for the model as the view shows it now.
+  virtual void match(const View& view, const Round& round, std::vector<Match>& matches) = 0;
+
+  /// Remembers what it needs of a finished frame, the first included. The view shows the result.
+  virtual void learn(const View& /*view*/) {}
+};
+
+/// A match that moves the image of a point by `shift_px` along `direction`, and leaves it free otherwise.
+[[nodiscard]] Match image_match(const View& view, const Stencil& at, const Eigen::Vector2d& direction,
+                                double shift_px, double noise_px, const Round& round, double weight = 1);
+
+}  // namespace limber

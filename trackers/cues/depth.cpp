@@ -1,0 +1,134 @@
+#include "trackers/cues/depth.hpp"
+
+#include <limits>
+#include <optional>
+
+#include "core/tune.hpp"
+#include "shapes/closest.hpp"
+#include "shapes/geometry.hpp"
+#include "shapes/point_index.hpp"
+
+namespace limber {
+namespace {
+
+using Eigen::Vector3d;
+
+/// The mean point of a cell that shows one smooth piece of the object.
+std::optional<Vector3d> mean_point(const Observation& frame, const cv::Rect& cell) {
+  constexpr double steepest = 5;  // Anything steeper is more likely depth smeared across an outline.
+  int on_object = 0;
+  int known = 0;
+  Vector3d sum = Vector3d::Zero();
+  float nearest = std::numeric_limits<float>::infinity();
+  float farthest = 0;
+  const cv::Rect wider = grown(cell, 1) & frame.bounds();
+  for (int v = wider.y; v < wider.br().y; ++v) {
+    for (int u = wider.x; u < wider.br().x; ++u) {
+      if (frame.object(v, u) < Observation::likely) {
+        continue;
+      }
+      ++on_object;
+      if (const float depth = frame.depth(v, u); depth > 0) {
+        ++known;
+        sum += Vector3d(u, v, depth);
+        nearest = std::min(nearest, depth);
+        farthest = std::max(farthest, depth);
+      }
+    }
+  }
+  if (on_object < TUNE(cellfill, 0.9) * wider.area() || known < 0.25 * wider.area() ||
+      farthest - nearest >
+          steepest * wider.width * frame.pixel_size_m(nearest) + 4 * frame.depth_noise_m(nearest)) {
+    return std::nullopt;
+  }
+  return frame.camera.back_project(sum.head<2>() / known, sum.z() / known);
+}
+
+/// The triangles that the model itself does not hide, for search by position.
+class ExposedSurface {
+ public:
+  explicit ExposedSurface(const View& view) : mesh_(&view.mesh()) {
+    std::vector<Vector3d> centres;
+    for (int index = 0; index < std::ssize(mesh_->triangles); ++index) {
+      const Vector3d centre = centre_of(mesh_->triangles[index]).of(mesh_->vertices);
+      if (!view.is_out_of_sight(centre)) {
+        triangles_.push_back(index);
+        centres.push_back(centre);
+      }
+    }
+    index_.emplace(to_points(centres));
+  }
+
+  /// The closest point on these triangles and on `also`, unless that is negative.
+  [[nodiscard]] std::optional<MeshPoint> closest_to(const Vector3d& point, int also,
+                                                    double close_enough_m) const {
+    std::optional<MeshPoint> best;
+    double least = std::numeric_limits<double>::infinity();
+    const auto consider = [&](int index) {
+      const Triangle& triangle = mesh_->triangles[index];
+      const Stencil at = point_on(triangle, closest_on_triangle(point, triangle, mesh_->vertices));
+      if (const double distance = (at.of(mesh_->vertices) - point).norm(); distance < least) {
+        least = distance;
+        best = {index, at};
+      }
+    };
+    if (also >= 0) {
+      consider(also);
+    }
+    if (least > close_enough_m) {
+      std::array<int, 3> found{};
+      for (const int near : index_->nearest(point, found)) {
+        consider(triangles_[near]);
+      }
+    }
+    return best;
+  }
+
+ private:
+  const Mesh* mesh_;
+  std::vector<int> triangles_;
+  std::optional<PointIndex> index_;
+};
+
+}  // namespace
+
+void DepthCue::start(const View& view) {
+  const double most_points = TUNE(cloudn, 1200);
+  const Observation& frame = view.frame();
+  cloud_.clear();
+  if (frame.region.empty()) {
+    return;
+  }
+  const int area = cv::countNonZero(frame.object(frame.region) >= Observation::likely);
+  const int side = std::max(2, static_cast<int>(std::ceil(std::sqrt(area / most_points))));
+  for (int v = frame.region.y; v < frame.region.br().y; v += side) {
+    for (int u = frame.region.x; u < frame.region.br().x; u += side) {
+      if (frame.is_object({u + side / 2, v + side / 2})) {
+        if (const auto point = mean_point(frame, {u, v, side, side})) {
+          cloud_.push_back(*point);
+        }
+      }
+    }
+  }
+}
+
+void DepthCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
+  const Observation& frame = view.frame();
+  const ExposedSurface surface(view);
+  for (const Vector3d& point : cloud_) {
+    const double sensor_noise_m = frame.depth_noise_m(point.z());
+    const int in_line = view.rendering().element(nearest_pixel(frame.camera.project(point)));
+    const auto closest = surface.closest_to(point, in_line, 2 * sensor_noise_m);
+    if (!closest) {
+      continue;
+    }
+    const Vector3d offset = point - closest->at.of(view.mesh().vertices);
+    // A point beyond the border pulls the border out to it; any other only lifts or lowers the surface.
+    const Vector3d direction =
+        offset.norm() > 2 * sensor_noise_m ? offset.normalized() : view.normal_of(closest->element);
+    const double noise_m = TUNE(zk, 1.0) * sensor_noise_m + TUNE(zpx, 0.7) * frame.pixel_size_m(point.z());
+    matches.push_back({closest->at, point, only_along(direction, round.stiffness(offset.norm(), noise_m))});
+  }
+}
+
+}  // namespace limber

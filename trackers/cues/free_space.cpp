@@ -1,0 +1,64 @@
+#include "trackers/cues/free_space.hpp"
+
+#include <numbers>
+#include <optional>
+
+#include "core/tune.hpp"
+
+namespace limber {
+namespace {
+
+using Eigen::Vector2d;
+
+constexpr int tolerance_px = 2;
+
+/// The shortest way from a pixel out of the space that is empty at its depth.
+std::optional<Vector2d> way_out(const View& view, const Vector2d& pixel, double depth_m, double reach_px) {
+  constexpr int directions = 16;
+  static const auto compass = [] {
+    std::array<Vector2d, directions> result;
+    for (int k = 0; k < directions; ++k) {
+      const double angle = 2 * std::numbers::pi * k / directions;
+      result[k] = {std::cos(angle), std::sin(angle)};
+    }
+    return result;
+  }();
+  const auto is_open = [&](const Vector2d& offset) {
+    return view.sight_at(nearest_pixel(pixel + offset), depth_m) != Sight::contradicted;
+  };
+  for (int distance = 0; distance < reach_px + tolerance_px; distance += 1 + distance / 10) {
+    Vector2d sum = Vector2d::Zero();
+    for (const Vector2d& direction : compass) {
+      // A lone pixel is noise.
+      if (is_open(distance * direction) && is_open((distance + 2) * direction) && sum.dot(direction) >= 0) {
+        sum += direction;
+      }
+    }
+    if (!sum.isZero()) {
+      return distance * sum.normalized();
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void FreeSpaceCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
+  const Mesh& mesh = view.mesh();
+  Round lenient = round;
+  lenient.reach_m = TUNE(fsreach, 3) * round.reach_m + 2 * mesh.radius_m;
+  for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
+    const Vector2d pixel = view.rendering().pixels.col(vertex);
+    const double depth_m = mesh.vertices(2, vertex);
+    if (depth_m <= 0 || view.sight_at(nearest_pixel(pixel), depth_m) != Sight::contradicted) {
+      continue;
+    }
+    const double reach_px = std::min(2 * lenient.reach_m / view.frame().pixel_size_m(depth_m), 300.0);
+    if (const auto way = way_out(view, pixel, depth_m, reach_px); way && way->norm() >= tolerance_px) {
+      matches.push_back(
+          image_match(view, {{vertex, 1}}, way->normalized(), way->norm(), TUNE(fspx, 2), lenient));
+    }
+  }
+}
+
+}  // namespace limber

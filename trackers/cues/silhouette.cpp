@@ -1,0 +1,111 @@
+#include "trackers/cues/silhouette.hpp"
+
+#include <optional>
+
+#include "core/tune.hpp"
+
+namespace limber {
+namespace {
+
+using Eigen::Vector2d;
+
+/// The direction in the image away from the surface, if the surface ends or turns back at this edge.
+std::optional<Vector2d> outwards_of(const Edge& edge, const Eigen::Matrix2Xd& pixels) {
+  const Vector2d span = pixels.col(edge.ends[1]) - pixels.col(edge.ends[0]);
+  const Vector2d normal(-span.y(), span.x());
+  const auto side = [&](int wing) {
+    return normal.dot(pixels.col(edge.wings[wing]) - pixels.col(edge.ends[0]));
+  };
+  if (side(0) == 0 || (!edge.on_border() && side(0) * side(1) <= 0)) {
+    return std::nullopt;
+  }
+  return (side(0) > 0 ? -normal : normal).normalized();
+}
+
+/// A line of search across the outline.
+struct Probe {
+  Vector2d pixel;
+  Vector2d outwards;
+  double depth_m;
+  int reach_px;
+
+  [[nodiscard]] Vector2d at(double distance_px) const { return pixel + distance_px * outwards; }
+};
+
+/// How far out `inside`, which goes from 1 to 0, crosses one half.
+template <typename Inside>
+std::optional<double> crossing(const Probe& probe, Inside inside) {
+  double before = inside(probe.pixel) - 0.5;
+  const int way = before > 0 ? 1 : -1;
+  for (int step = way; std::abs(step) <= probe.reach_px; step += way) {
+    const double here = inside(probe.at(step)) - 0.5;
+    if ((here > 0) != (before > 0)) {
+      return step - way * here / (here - before);
+    }
+    before = here;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> outline_against_scene(const View& view, const Probe& probe) {
+  const auto shift = crossing(probe, [&](const Vector2d& pixel) { return view.frame().object_at(pixel); });
+  const auto is_free = [&](double beyond_px) {
+    return view.sight_at(nearest_pixel(probe.at(*shift + beyond_px)), probe.depth_m) == Sight::contradicted;
+  };
+  return shift && is_free(2) && is_free(4) ? shift : std::nullopt;
+}
+
+/// Where one layer passes in front of another, only the step in depth shows it.
+std::optional<double> outline_against_itself(const View& view, const Probe& probe, double behind_m) {
+  if (behind_m - probe.depth_m < 2 * view.depth_margin_m(probe.depth_m)) {
+    return std::nullopt;
+  }
+  const Observation& frame = view.frame();
+  const double step_m =
+      probe.depth_m + std::min((behind_m - probe.depth_m) / 2, 3 * view.depth_margin_m(probe.depth_m));
+  const auto shift = crossing(probe, [&](const Vector2d& pixel) {
+    const cv::Point at = nearest_pixel(pixel);
+    return frame.is_object(at) && frame.depth(at) > 0 && frame.depth(at) < step_m ? 1.0 : 0.0;
+  });
+  const auto is_behind = [&](double beyond_px) {
+    const cv::Point at = nearest_pixel(probe.at(*shift + beyond_px));
+    return frame.is_object(at) && frame.depth(at) > step_m;
+  };
+  return shift && is_behind(1) && is_behind(3) ? shift : std::nullopt;
+}
+
+}  // namespace
+
+void SilhouetteCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
+  constexpr double spacing_px = 8;
+  const Rendering& rendering = view.rendering();
+  for (const Edge& edge : edges_) {
+    const auto outwards = outwards_of(edge, rendering.pixels);
+    if (!outwards) {
+      continue;
+    }
+    const double length =
+        (rendering.pixels.col(edge.ends[1]) - rendering.pixels.col(edge.ends[0])).norm() / spacing_px;
+    const int samples = std::clamp(nearest_int(length), 1, 3);
+    for (int sample = 0; sample < samples; ++sample) {
+      const Stencil at = point_on(edge.ends, (sample + 0.5) / samples);
+      const Eigen::Vector3d point = at.of(view.mesh().vertices);
+      if (view.is_out_of_sight(point)) {
+        continue;
+      }
+      const double reach_px = std::min(2 * round.reach_m / view.frame().pixel_size_m(point.z()), 200.0);
+      const Probe probe{view.frame().camera.project(point), *outwards, point.z(), nearest_int(reach_px) + 4};
+      const cv::Point beside = nearest_pixel(probe.at(2));
+      const bool is_inner = rendering.covers(beside);
+      const auto shift = is_inner ? outline_against_itself(view, probe, rendering.depth(beside))
+                                  : outline_against_scene(view, probe);
+      if (shift) {
+        matches.push_back(image_match(view, at, *outwards, *shift,
+                                      is_inner ? TUNE(innerpx, 2.5) : TUNE(silpx, 1.0), round,
+                                      std::min(length / samples, 1.5)));
+      }
+    }
+  }
+}
+
+}  // namespace limber

@@ -1,0 +1,120 @@
+#include "trackers/cues/texture.hpp"
+
+#include <Eigen/LU>
+#include <set>
+
+#include "core/tune.hpp"
+#include "shapes/geometry.hpp"
+
+namespace limber {
+
+using Eigen::Vector2d;
+using Eigen::Vector3d;
+
+/// Nothing if the triangle is hidden by the model, or seen too nearly edge-on for its texture to be read.
+std::optional<TextureCue::Footprint> TextureCue::footprint_of(int triangle, const View& view) {
+  const double least_facing = TUNE(facing, 0.25);
+  const Triangle& corners = view.mesh().triangles[triangle];
+  const Vector3d centre = centre_of(corners).of(view.mesh().vertices);
+  if (std::abs(view.normal_of(triangle).dot(centre.normalized())) < least_facing ||
+      view.is_out_of_sight(centre)) {
+    return std::nullopt;
+  }
+  const Eigen::Matrix2Xd& pixels = view.rendering().pixels;
+  Footprint footprint{view.frame().camera.project(centre), {}};
+  footprint.edges << pixels.col(corners[1]) - pixels.col(corners[0]),
+      pixels.col(corners[2]) - pixels.col(corners[0]);
+  return std::abs(footprint.edges.determinant()) > 1e-3 ? std::optional(footprint) : std::nullopt;
+}
+
+void TextureCue::choose_spots(const View& view) {
+  const double spots_on_one_side = TUNE(spots, 400);
+  const Mesh& mesh = view.mesh();
+  double facing_area = 0;
+  for (int triangle = 0; triangle < std::ssize(mesh.triangles); ++triangle) {
+    facing_area +=
+        footprint_of(triangle, view) ? area_vector(mesh.triangles[triangle], mesh.vertices).norm() : 0;
+  }
+  const double spacing_m = std::max(std::sqrt(facing_area / spots_on_one_side),
+                                    4 * view.frame().pixel_size_m(mesh.vertices.row(2).mean()));
+  std::set<std::array<int, 3>> taken;
+  for (int triangle = 0; triangle < std::ssize(mesh.triangles); ++triangle) {
+    const Vector3d cell = centre_of(mesh.triangles[triangle]).of(mesh.vertices) / spacing_m;
+    if (!taken.insert({nearest_int(cell.x()), nearest_int(cell.y()), nearest_int(cell.z())}).second) {
+      continue;
+    }
+    // A blank spot would later follow the shadows that cross it.
+    const auto first = footprint_of(triangle, view);
+    if (!first ||
+        find_patch({&present_, first->centre, Eigen::Matrix2d::Identity()}, present_, first->centre, 0)) {
+      spots_.push_back({.triangle = triangle, .first = first});
+    }
+  }
+  first_.emplace().build(view.frame());
+}
+
+void TextureCue::start(const View& view) {
+  present_.build(view.frame());
+  is_anchored_ = false;
+  for (Spot& spot : spots_) {
+    spot.found.reset();
+    if (const auto now = spot.last ? footprint_of(spot.triangle, view) : std::nullopt) {
+      const Patch patch{&last_, spot.last->centre, spot.last->edges * now->edges.inverse()};
+      spot.found = find_patch(patch, present_, now->centre, TUNE(toplevel, 2));
+    }
+    if (spot.found) {
+      spot.found->covariance *= TUNE(lastk, 4);  // It inherits the last frame's error.
+    }
+  }
+}
+
+void TextureCue::compare_with_first(const View& view) {
+  for (Spot& spot : spots_) {
+    if (const auto now = spot.first ? footprint_of(spot.triangle, view) : std::nullopt) {
+      const Patch patch{&*first_, spot.first->centre, spot.first->edges * now->edges.inverse()};
+      auto found = find_patch(patch, present_, now->centre, 0);
+      if (!found) {
+        found = find_patch(patch, present_, now->centre, 1);
+      }
+      spot.found = found ? found : spot.found;
+    }
+  }
+  is_anchored_ = true;
+}
+
+void TextureCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
+  if (!is_anchored_ && round.progress >= 0.5) {
+    compare_with_first(view);
+  }
+  const Camera& camera = view.frame().camera;
+  for (const Spot& spot : spots_) {
+    if (!spot.found) {
+      continue;
+    }
+    const Stencil at = centre_of(view.mesh().triangles[spot.triangle]);
+    const Vector3d point = at.of(view.mesh().vertices);
+    const Vector3d target = camera.back_project(spot.found->pixel, point.z());
+    Eigen::Matrix<double, 2, 3> to_pixels;
+    to_pixels << camera.fx, 0, camera.cx - spot.found->pixel.x(), 0, camera.fy,
+        camera.cy - spot.found->pixel.y();
+    to_pixels /= std::max(point.z(), 1e-3);
+    const Eigen::Matrix3d information = to_pixels.transpose() * spot.found->covariance.inverse() * to_pixels;
+    const double noise_m = 1 / std::sqrt(information.trace());
+    const double residual_m =
+        noise_m * std::sqrt(std::max((target - point).dot(information * (target - point)), 0.0));
+    matches.push_back({at, target, round.stiffness(residual_m, noise_m) * square(noise_m) * information});
+  }
+}
+
+void TextureCue::learn(const View& view) {
+  if (!first_) {
+    present_.build(view.frame());
+    choose_spots(view);
+  }
+  for (Spot& spot : spots_) {
+    spot.last = footprint_of(spot.triangle, view);
+  }
+  std::swap(last_, present_);
+}
+
+}  // namespace limber

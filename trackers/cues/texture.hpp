@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "trackers/cues/cue.hpp"
+#include "vision/patch_alignment.hpp"
+
+namespace limber {
+
+/// Spots of texture pin a surface where depth would let it slide. Each is first followed from the last frame,
+/// which copes with large steps, and then compared with the first frame, which does not drift.
+class TextureCue final : public Cue {
+ public:
+  void start(const View& view) override;
+  void match(const View& view, const Round& round, std::vector<Match>& matches) override;
+  void learn(const View& view) override;
+
+ private:
+  /// Where a triangle was in some frame.
+  struct Footprint {
+    Eigen::Vector2d centre;
+    Eigen::Matrix2d edges;
+  };
+
+  struct Spot {
+    int triangle = 0;
+    std::optional<Footprint> first{};
+    std::optional<Footprint> last{};
+    std::optional<PatchMatch> found{};
+  };
+
+  static std::optional<Footprint> footprint_of(int triangle, const View& view);
+  void choose_spots(const View& view);
+  void compare_with_first(const View& view);
+
+  std::vector<Spot> spots_;
+  std::optional<Pyramid> first_;
+  Pyramid last_;
+  Pyramid present_;
+  bool is_anchored_ = false;
+};
+
+}  // namespace limber

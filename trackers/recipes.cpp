@@ -1,0 +1,201 @@
+#include "trackers/recipes.hpp"
+
+#include <fmt/format.h>
+
+#include <limber/error.hpp>
+
+#include "core/tune.hpp"
+#include "physics/bending.hpp"
+#include "shapes/geometry.hpp"
+#include "trackers/cues/depth.hpp"
+#include "trackers/cues/free_space.hpp"
+#include "trackers/cues/silhouette.hpp"
+#include "trackers/cues/texture.hpp"
+#include "trackers/cues/tube.hpp"
+#include "trackers/start/rope.hpp"
+#include "trackers/start/solid.hpp"
+#include "trackers/start/surface.hpp"
+
+namespace limber {
+namespace {
+
+/// The mass of nodes whose velocity unknown forces change by about `surprise_m_per_s` from frame to frame.
+double mass_of(const Points& nodes, double surprise_m_per_s) {
+  return static_cast<double>(nodes.cols()) / square(surprise_m_per_s);
+}
+
+/// The modulus of links whose strain is typically `strain`.
+double modulus_for(double strain, double spacing_m) {
+  return 1 / (square(strain) * spacing_m);
+}
+
+/// In one frame, a link turns about `turn_rad` and a hinge bends about `bend_rad` more than predicted.
+std::vector<Coherence> coherence_of(const Mesh& nodes, const std::vector<Segment>& links, double turn_rad,
+                                    double bend_rad) {
+  std::vector<Coherence> coherence;
+  for (const Segment& link : links) {
+    coherence.push_back({{{link[0], -1}, {link[1], 1}}, turn_rad * span_of(link, nodes.vertices).norm()});
+  }
+  for (const Hinge& hinge : hinges_of(nodes)) {
+    coherence.push_back({hinge.turn, bend_rad});
+  }
+  return coherence;
+}
+
+void add_surface_cues(Model& model) {
+  model.cues.push_back(std::make_unique<DepthCue>());
+  model.cues.push_back(std::make_unique<SilhouetteCue>(model.mesh));
+  model.cues.push_back(std::make_unique<FreeSpaceCue>());
+  if (TUNE(tex, 1))
+    model.cues.push_back(std::make_unique<TextureCue>());
+}
+
+Model rope(const Start& start) {
+  Model model;
+  model.mesh = rope_from_mask(start.frame, start.mask);
+  const double spacing_m = mean_length(model.mesh.segments, model.mesh.vertices);
+  const double modulus = modulus_for(TUNE(rstrain, 0.01), spacing_m);
+  model.mapping = std::make_unique<IdentityMapping>();
+  model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, TUNE(rsurp, 0.2)),
+                                      .thickness_m = 2 * model.mesh.radius_m,
+                                      .stretch = {.tension_n = modulus, .compression_n = modulus},
+                                      .rigidity = spacing_m / square(TUNE(rbend, 0.25)),
+                                      .yield_rad = TUNE(ryield, 1)});
+  model.coherence = coherence_of(model.mesh, model.mesh.segments, TUNE(rturn, 0.3), TUNE(rhinge, 0.15));
+  model.cues.push_back(std::make_unique<TubeCue>());
+  model.cues.push_back(std::make_unique<FreeSpaceCue>());
+  model.rounds = TUNE(rrounds, 8);
+  model.steps_per_round = TUNE(rsteps, 2);
+  model.coasting_s = TUNE(rcoast, 0.15);
+  model.size_name = "length_m";
+  model.size_of = length_of;
+  return model;
+}
+
+Model cloth(const Start& start) {
+  Model model;
+  model.mesh = surface_from_mask(start.frame, start.mask, TUNE(cn, 250));
+  const std::vector<Segment> links = links_of(model.mesh);
+  const double spacing_m = mean_length(links, model.mesh.vertices);
+  model.mapping = std::make_unique<IdentityMapping>();
+  model.body =
+      thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, TUNE(csurp, 0.2)),
+                             .thickness_m = TUNE(cthick, 0.15) * spacing_m,
+                             .stretch = {.tension_n = modulus_for(TUNE(cten, 0.03), spacing_m),
+                                         .compression_n = modulus_for(TUNE(ccomp, 0.05), spacing_m),
+                                         .strain_limit = 0.05,
+                                         .beyond_limit_n = modulus_for(TUNE(clim, 0.015), spacing_m)},
+                             .rigidity = 1 / square(TUNE(cbend, 0.7)),
+                             .yield_rad = TUNE(cyield, 0.3)});
+  model.coherence = coherence_of(model.mesh, links, TUNE(cturn, 0.4), TUNE(chinge, 0.3));
+  add_surface_cues(model);
+  model.rounds = TUNE(crounds, 5);
+  model.steps_per_round = 1;
+  model.coasting_s = TUNE(ccoast, 0.08);
+  model.size_name = "area_m2";
+  model.size_of = area_of;
+  return model;
+}
+
+Model solid(const Start& start) {
+  Model model;
+  model.mesh = complete_solid(surface_from_mask(start.frame, start.mask, TUNE(sn, 600)), start.frame,
+                              start.surroundings.table);
+  const Lattice lattice = enclose(model.mesh, TUNE(snodes, 300));
+  model.mapping = std::make_unique<BarycentricMapping>(lattice.embedding);
+  model.body =
+      solid_body(lattice, mass_of(lattice.nodes, TUNE(ssurp, 0.2)),
+                 {.young_modulus_pa = 1 / (square(TUNE(sstrain, 0.06)) * std::pow(lattice.spacing_m, 3)),
+                  .poisson_ratio = TUNE(snu, 0.3)});
+  model.coherence = coherence_of(model.body.rest, model.body.couplings, TUNE(sturn, 0.2), 0);
+  add_surface_cues(model);
+  model.rounds = TUNE(srounds, 4);
+  model.steps_per_round = 1;
+  model.coasting_s = TUNE(scoast, 0.05);
+  model.size_name = "volume_m3";
+  model.size_of = volume_of;
+  return model;
+}
+
+std::unique_ptr<Dynamics> implicit_euler(const Start& start, const Model& model) {
+  return std::make_unique<ImplicitEuler>(model.body, start.surroundings, model.coasting_s,
+                                         TUNE(prediter, 1) * model.steps_per_round);
+}
+
+std::unique_ptr<Dynamics> constant_velocity(const Start& /*start*/, const Model& model) {
+  return std::make_unique<ConstantVelocity>(model.body, model.coasting_s);
+}
+
+template <typename Maker>
+struct Choice {
+  std::string_view name;
+  Maker* make;
+};
+
+struct Recipe {
+  std::string_view name;
+  std::string_view description;
+  std::vector<Choice<Model(const Start&)>> models;
+  std::vector<Choice<std::unique_ptr<Dynamics>(const Start&, const Model&)>> physics;
+};
+
+const std::vector<Recipe>& recipes() {
+  static const std::vector<Recipe> table{
+      {"rope",
+       "a rope, cable or hose",
+       {{"polyline", rope}},
+       {{"rod", implicit_euler}, {"none", constant_velocity}}},
+      {"cloth",
+       "a cloth or any thin sheet",
+       {{"mesh", cloth}},
+       {{"sheet", implicit_euler}, {"none", constant_velocity}}},
+      {"solid",
+       "a soft solid",
+       {{"lattice", solid}},
+       {{"corotational", implicit_euler}, {"none", constant_velocity}}},
+  };
+  return table;
+}
+
+template <typename Named>
+std::vector<std::string_view> names_of(const std::vector<Named>& list) {
+  std::vector<std::string_view> names(list.size());
+  std::ranges::transform(list, names.begin(), &Named::name);
+  return names;
+}
+
+template <typename Named>
+const Named& named(const std::vector<Named>& list, std::string_view name, std::string_view what) {
+  const auto found = std::ranges::find(list, name, &Named::name);
+  if (found == list.end()) {
+    throw InputError(
+        fmt::format("there is no {} \"{}\" here: choose {}", what, name, fmt::join(names_of(list), " or ")));
+  }
+  return *found;
+}
+
+template <typename Maker>
+Maker* chosen(const std::vector<Choice<Maker>>& choices, std::string_view name, std::string_view what) {
+  return (name.empty() ? choices.front() : named(choices, name, what)).make;
+}
+
+}  // namespace
+
+std::vector<ObjectKind> object_kinds() {
+  std::vector<ObjectKind> kinds;
+  for (const Recipe& recipe : recipes()) {
+    kinds.push_back({recipe.name, recipe.description, names_of(recipe.models), names_of(recipe.physics)});
+  }
+  return kinds;
+}
+
+Model make_model(const Start& start) {
+  return chosen(named(recipes(), start.options.object, "object").models, start.options.model, "model")(start);
+}
+
+std::unique_ptr<Dynamics> make_dynamics(const Start& start, const Model& model) {
+  return chosen(named(recipes(), start.options.object, "object").physics, start.options.physics, "physics")(
+      start, model);
+}
+
+}  // namespace limber

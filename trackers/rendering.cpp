@@ -1,0 +1,129 @@
+#include "trackers/rendering.hpp"
+
+#include <Eigen/Geometry>
+#include <limits>
+
+#include "core/numbers.hpp"
+
+namespace limber {
+namespace {
+
+using Eigen::Vector2d;
+
+constexpr float nothing = std::numeric_limits<float>::infinity();
+constexpr double nearest_drawn_m = 2e-3;
+
+/// The pixels whose centres lie in a box, or within `margin` of it.
+cv::Rect pixels_in(const Eigen::AlignedBox2d& box, double margin, cv::Size size) {
+  const auto bounded = [](double value, int end) { return nearest_int(std::clamp<double>(value, 0, end)); };
+  return {cv::Point(bounded(box.min().x() - margin + 0.4999, size.width),
+                    bounded(box.min().y() - margin + 0.4999, size.height)),
+          cv::Point(bounded(box.max().x() + margin + 0.5001, size.width),
+                    bounded(box.max().y() + margin + 0.5001, size.height))};
+}
+
+void draw_triangle(Rendering& picture, const Mesh& mesh, int index) {
+  // Each corner's barycentric weight, and the inverse depth, are linear in (u, v, 1).
+  Eigen::Matrix3d corners;
+  Eigen::RowVector3d depths;
+  Eigen::AlignedBox2d box;
+  for (int k = 0; k < 3; ++k) {
+    const int vertex = mesh.triangles[index][k];
+    corners.col(k) << picture.pixels.col(vertex), 1;
+    depths[k] = mesh.vertices(2, vertex);
+    box.extend(picture.pixels.col(vertex));
+  }
+  if (depths.minCoeff() < nearest_drawn_m || std::abs(corners.determinant()) < 1e-9) {
+    return;
+  }
+  const Eigen::Matrix3d weights = corners.inverse();
+  const Eigen::RowVector3d inverse_depth = depths.cwiseInverse() * weights;
+  const Eigen::Vector3d run = -weights.col(0).cwiseInverse();
+  const cv::Rect area = pixels_in(box, 0, picture.depth.size());
+  picture.box |= area;
+  for (int v = area.y; v < area.br().y; ++v) {
+    double from = area.x;
+    double to = area.br().x - 1;
+    for (int k = 0; k < 3; ++k) {
+      const double at_left = weights(k, 1) * v + weights(k, 2) + 1e-9;
+      if (weights(k, 0) > 0) {
+        from = std::max(from, at_left * run[k]);
+      } else if (weights(k, 0) < 0) {
+        to = std::min(to, at_left * run[k]);
+      }
+    }
+    if (from > to) {
+      continue;
+    }
+    float* depth = picture.depth[v];
+    int* element = picture.element[v];
+    const double row_term = inverse_depth[1] * v + inverse_depth[2];
+    for (auto u = static_cast<int>(from + 0.999999); u <= static_cast<int>(to); ++u) {
+      if (const float z = 1 / static_cast<float>(inverse_depth[0] * u + row_term); z < depth[u]) {
+        depth[u] = z;
+        element[u] = index;
+      }
+    }
+  }
+}
+
+void draw_tube(Rendering& picture, const Mesh& mesh, int index) {
+  const auto [first, last] = mesh.segments[index];
+  const double near_z = mesh.vertices(2, first);
+  const double far_z = mesh.vertices(2, last);
+  if (std::min(near_z, far_z) < nearest_drawn_m + 2 * mesh.radius_m) {
+    return;
+  }
+  const Vector2d from = picture.pixels.col(first);
+  const Vector2d span = picture.pixels.col(last) - from;
+  const Vector2d to_along = span / std::max(span.squaredNorm(), 1e-12);
+  const double radius_px =
+      std::max(mesh.radius_m * (picture.camera.fx + picture.camera.fy) / (near_z + far_z), 0.6);
+  const cv::Rect area =
+      pixels_in(Eigen::AlignedBox2d(from).extend(from + span), radius_px, picture.depth.size());
+  picture.box |= area;
+  // Joints are round, and the two tips are cut square.
+  const double least = index == 0 ? 0 : -1e9;
+  const double most = index + 1 == std::ssize(mesh.segments) ? 1 : 1e9;
+  for (int v = area.y; v < area.br().y; ++v) {
+    for (int u = area.x; u < area.br().x; ++u) {
+      const Vector2d offset = Vector2d(u, v) - from;
+      const double free_along = offset.dot(to_along);
+      const double along = std::clamp(free_along, 0.0, 1.0);
+      const double bulge = 1 - (offset - along * span).squaredNorm() / square(radius_px);
+      if (bulge < 0 || free_along < least || free_along > most) {
+        continue;
+      }
+      const auto z = static_cast<float>(near_z + along * (far_z - near_z) - mesh.radius_m * std::sqrt(bulge));
+      if (z < picture.depth(v, u)) {
+        picture.depth(v, u) = z;
+        picture.element(v, u) = index;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Rendering::Rendering(const Camera& viewer, cv::Size size)
+    : camera(viewer), depth(size, nothing), element(size, -1) {}
+
+void Rendering::draw(const Mesh& mesh) {
+  for (int v = box.y; v < box.br().y; ++v) {
+    std::fill_n(depth[v] + box.x, box.width, nothing);
+    std::fill_n(element[v] + box.x, box.width, -1);
+  }
+  box = {};
+  pixels.resize(2, mesh.vertices.cols());
+  for (int vertex = 0; vertex < pixels.cols(); ++vertex) {
+    pixels.col(vertex) = camera.project(mesh.vertices.col(vertex));
+  }
+  for (int index = 0; index < std::ssize(mesh.triangles); ++index) {
+    draw_triangle(*this, mesh, index);
+  }
+  for (int index = 0; index < std::ssize(mesh.segments); ++index) {
+    draw_tube(*this, mesh, index);
+  }
+}
+
+}  // namespace limber

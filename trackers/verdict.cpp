@@ -1,0 +1,56 @@
+#include "trackers/verdict.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+namespace limber {
+
+std::string_view to_string(Status status) {
+  constexpr std::array<std::string_view, 3> names{"tracked", "occluded", "lost"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+Verdict judge(const View& view) {
+  constexpr double least_in_sight = 0.1;
+  constexpr double least_agreement = 0.6;
+  const Points& vertices = view.mesh().vertices;
+  const Observation& frame = view.frame();
+  Verdict verdict;
+  double exposed = 0;
+  double checked = 0;
+  double agreeing = 0;
+  for (const auto& vertex : vertices.colwise()) {
+    const Sight sight = verdict.sights.emplace_back(view.sight_of(vertex));
+    const cv::Point pixel = nearest_pixel(frame.camera.project(vertex));
+    exposed += static_cast<int>(!frame.bounds().contains(pixel) || !view.is_out_of_sight(vertex));
+    checked += static_cast<int>(sight != Sight::hidden);
+    if (sight == Sight::seen) {
+      const bool has_depth = frame.is_object(pixel) && frame.depth(pixel) > 0;
+      agreeing +=
+          has_depth ? robust_weight(frame.depth(pixel) - vertex.z(), 3 * view.depth_margin_m(vertex.z())) : 1;
+    }
+  }
+  const double in_sight = checked / std::max(exposed, 1.0);
+  const double agreement = agreeing / std::max(checked, 1.0);
+  verdict.confidence = agreement * std::sqrt(in_sight);
+  if (in_sight < least_in_sight) {
+    verdict.status = Status::occluded;
+  } else if (agreement < least_agreement) {
+    verdict.status = Status::lost;
+  }
+  return verdict;
+}
+
+cv::Mat1b visible_mask(const View& view) {
+  constexpr int slack_px = 4;
+  const Observation& frame = view.frame();
+  cv::Mat1b mask(frame.depth.size(), 0);
+  if (!view.rendering().box.empty()) {
+    const cv::Rect box = grown(view.rendering().box, slack_px) & frame.bounds();
+    cv::Mat1b near_model = view.rendering().element(box) >= 0;
+    cv::dilate(near_model, near_model, cv::Mat(), {-1, -1}, slack_px);
+    cv::bitwise_and(near_model, frame.object(box) >= Observation::likely, mask(box));
+  }
+  return mask;
+}
+
+}  // namespace limber

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <limber/trackers/result.hpp>
+
+#include "trackers/view.hpp"
+
+namespace limber {
+
+/// How well a frame bears out the model fitted to it.
+struct Verdict {
+  std::vector<Sight> sights;  ///< Of each vertex.
+  Status status = Status::tracked;
+  double confidence = 1;
+};
+
+[[nodiscard]] Verdict judge(const View& view);
+
+/// The pixels that segmentation gave to the object and that the model accounts for, as 255.
+[[nodiscard]] cv::Mat1b visible_mask(const View& view);
+
+}  // namespace limber

@@ -1,0 +1,80 @@
+#include "trackers/view.hpp"
+
+#include "shapes/geometry.hpp"
+
+namespace limber {
+
+View::View(const Observation& frame, Mesh mesh)
+    : frame_(&frame),
+      mesh_(std::move(mesh)),
+      rendering_(frame.camera, frame.depth.size()),
+      normals_(3, mesh_.triangles.size()) {
+  move_to(mesh_.vertices);
+}
+
+void View::move_to(Points vertices) {
+  mesh_.vertices = std::move(vertices);
+  rendering_.camera = frame_->camera;
+  rendering_.draw(mesh_);
+  for (int triangle = 0; triangle < normals_.cols(); ++triangle) {
+    normals_.col(triangle) = area_vector(mesh_.triangles[triangle], mesh_.vertices).normalized();
+  }
+}
+
+bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
+  const cv::Point pixel = nearest_pixel(frame_->camera.project(point));
+  if (point.z() <= 0 || !frame_->bounds().contains(pixel)) {
+    return true;
+  }
+  const double tolerance = 1.6 * mesh_.radius_m + frame_->pixel_size_m(point.z());
+  if (rendering_.depth(pixel) > point.z() - tolerance) {
+    return false;
+  }
+  if (mesh_.triangles.empty()) {
+    return true;
+  }
+  // On a steep surface the depth changes much within one pixel, so ask how far the point is from that
+  // surface.
+  const int triangle = rendering_.element(pixel);
+  return std::abs(normal_of(triangle).dot(point - mesh_.vertices.col(mesh_.triangles[triangle][0]))) >
+         tolerance;
+}
+
+double View::depth_margin_m(double depth_m) const {
+  return 1.6 * mesh_.radius_m + 3 * frame_->depth_noise_m(depth_m) + 3 * frame_->pixel_size_m(depth_m);
+}
+
+Sight View::sight_at(cv::Point pixel, double depth_m) const {
+  constexpr int surely = 180;
+  if (!frame_->bounds().contains(pixel)) {
+    return Sight::hidden;
+  }
+  const double depth = frame_->depth(pixel);
+  const double margin = depth_margin_m(depth_m);
+  const bool is_nearer = depth > 0 && depth < depth_m - margin;
+  if (frame_->is_object(pixel)) {
+    // Depth alone cannot tell the object from something just in front of it.
+    return is_nearer && frame_->color.empty() && frame_->given_mask.empty() ? Sight::hidden : Sight::seen;
+  }
+  const bool is_empty = depth > depth_m + margin || (!is_nearer && frame_->background(pixel) > surely);
+  return is_empty ? Sight::contradicted : Sight::hidden;
+}
+
+Sight View::sight_of(const Eigen::Vector3d& point) const {
+  if (is_out_of_sight(point)) {
+    return Sight::hidden;
+  }
+  const cv::Point pixel = nearest_pixel(frame_->camera.project(point));
+  const Sight sight = sight_at(pixel, point.z());
+  if (sight == Sight::contradicted) {
+    constexpr int blur = 2;
+    for (int k = 0; k < 9; ++k) {
+      if (frame_->is_object(pixel + blur * cv::Point(k % 3 - 1, k / 3 - 1))) {
+        return Sight::seen;
+      }
+    }
+  }
+  return sight;
+}
+
+}  // namespace limber

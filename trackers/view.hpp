@@ -1,0 +1,46 @@
+#pragma once
+
+#include "trackers/rendering.hpp"
+#include "vision/observation.hpp"
+
+namespace limber {
+
+enum class Sight {
+  seen,          ///< The camera sees the object there.
+  hidden,        ///< Something covers it, or it is out of view: the frame says nothing.
+  contradicted,  ///< The camera sees past it.
+};
+
+/// The model, held up against a frame.
+class View {
+ public:
+  /// `frame` must outlive the view, which follows it as it changes.
+  View(const Observation& frame, Mesh mesh);
+
+  void move_to(Points vertices);
+
+  [[nodiscard]] const Observation& frame() const { return *frame_; }
+  [[nodiscard]] const Mesh& mesh() const { return mesh_; }
+  [[nodiscard]] const Rendering& rendering() const { return rendering_; }
+  [[nodiscard]] Eigen::Vector3d normal_of(int triangle) const { return normals_.col(triangle); }
+
+  /// Whether a point of the model is behind another part of it, or out of the picture.
+  [[nodiscard]] bool is_out_of_sight(const Eigen::Vector3d& point) const;
+
+  /// What one pixel says about a point of the model at that depth.
+  [[nodiscard]] Sight sight_at(cv::Point pixel, double depth_m) const;
+
+  /// What the frame says about a point of the model, allowing for the blur of outlines.
+  [[nodiscard]] Sight sight_of(const Eigen::Vector3d& point) const;
+
+  /// How much two depths near `depth_m` must differ to be on different surfaces.
+  [[nodiscard]] double depth_margin_m(double depth_m) const;
+
+ private:
+  const Observation* frame_;
+  Mesh mesh_;
+  Rendering rendering_;
+  Points normals_;
+};
+
+}  // namespace limber
