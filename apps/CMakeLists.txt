@@ -1,7 +1,3 @@
-if(NOT TARGET limber::trackers)
-  return()
-endif()
-
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 

@@ -1,7 +1,3 @@
-if(NOT TARGET limber::vision)
-  return()
-endif()
-
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(yaml-cpp REQUIRED)

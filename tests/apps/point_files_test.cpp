@@ -1,0 +1,84 @@
+#include "apps/input/point_files.hpp"
+
+#include "tests/catch.hpp"
+#include "tests/input_error.hpp"
+#include "tests/scratch_folder.hpp"
+
+namespace limber::test {
+namespace {
+
+using apps::read_grippers;
+using apps::read_queries;
+
+std::string as_utf16(const std::string& ascii) {
+  std::string bytes = "\xFE\xFF";
+  for (const char letter : ascii) {
+    bytes += {'\0', letter};
+  }
+  return bytes;
+}
+
+TEST_CASE_METHOD(ScratchFolder, "points read the same however they were saved") {
+  const std::string text =
+      GENERATE(as<std::string>(), "id,u,v\n1,1098.5,-2\ntip,3,4.25\n",
+               "\xEF\xBB\xBFID,U,V\r\n1,1098.5,-2\r\ntip,3,4.25", "id;u;v\r1;1.098,5;-2\rtip;3;4,25\r",
+               "sep=;\nMy points, 5\" apart;;\n\nid;u;v;\n1;1098,5;-2;\n;;;\ntip;3;4,25;\n",
+               "v (px),note,\"u\",id\n-2,\"a, \"\"b\"\"\nc\",\"1098,5\",1\n# left out\n4.25,,3,\"tip\"\n",
+               "# id  u       v\n  1   1.0985e3 \u22122\n  tip +3      4.25\n",
+               "frame,id,u,v\n,,px,px\n0,1.0,1098.5,-2\n0,tip,3,4.25\n1,1,0,0\n",
+               as_utf16("id\tu\tv\r\n1\t1098.5\t-2\r\ntip\t3\t4.25\r\n"));
+  INFO(text);
+  const auto points = read_queries(write("points.csv", text));
+  REQUIRE(points.size() == 2);
+  CHECK(points[0].id == "1");
+  CHECK(points[1].id == "tip");
+  CHECK(std::get<Eigen::Vector2d>(points[0].query) == Eigen::Vector2d(1098.5, -2));
+  CHECK(std::get<Eigen::Vector2d>(points[1].query) == Eigen::Vector2d(3, 4.25));
+}
+
+TEST_CASE_METHOD(ScratchFolder, "a position counts before a pixel") {
+  const auto points = read_queries(write("points.csv", "id,u,v,z_m,y_m,x_m\n0,5,6,0.3,0.2,0.1\n"));
+  CHECK(std::get<Eigen::Vector3d>(points.at(0).query) == Eigen::Vector3d(0.1, 0.2, 0.3));
+}
+
+TEST_CASE_METHOD(ScratchFolder, "points that could be misread are refused with the line") {
+  const auto [text, words] = GENERATE(table<std::string, std::string>({
+      {"", "no header"},
+      {"0,1,2\n", "no header"},
+      {"id,x (mm),y (mm),z (mm)\n0,1,2,3\n", "metres"},
+      {"id,x,y,z\n0,10,20,800\n", "line 2: this point is 800.3 m"},
+      {"id,x,y,z\n0,0,0,-1\n", "line 2: this point is not in front"},
+      {"id,u,v\n", "lists no points"},
+      {"id,u,v\n0,1,5,2,5\n", "line 2: 5 cells"},
+      {"id,u,v\n\n0,1\n", "line 3: there is no value for v"},
+      {"id,u,v\n0,nan,1\n", "line 2: u is \"nan\""},
+      {"id,u,v\n0,1px,1\n", "line 2: u is \"1px\""},
+      {"id,u,v\n0,1,1\n0,2,2\n", "line 3: the id \"0\" is taken"},
+      {"id,u,v\n0,1,1\nTotal,1,1\n", "line 3: this looks like a spreadsheet's total"},
+      {"id,x,y,z\n-,mm,mm,mm\n0,1,1,1\n", "line 2: x is \"mm\""},
+      {"id,u,v,u\n0,1,1,2\n", "two columns named u"},
+      {std::string("PK\3\4\0\0", 6), "not a text file"},
+  }));
+  const auto file = write("points.csv", text);
+  CHECK_THAT(input_error([&] { (void)read_queries(file); }),
+             ContainsSubstring("points.csv: ") && ContainsSubstring(words));
+}
+
+TEST_CASE_METHOD(ScratchFolder, "grippers are grouped by frame and keep their identity") {
+  const auto tracks =
+      read_grippers(write("g.csv", "frame,id,x,y,z\n4.0,left,1,2,3\n0,right,0,0,1\n4,right,0,0,2\n"));
+  REQUIRE(tracks.size() == 2);
+  REQUIRE(tracks.at(4).size() == 2);
+  CHECK(tracks.at(4)[0].position == Eigen::Vector3d(1, 2, 3));
+  CHECK(tracks.at(4)[0].id != tracks.at(0)[0].id);
+  CHECK(tracks.at(4)[1].id == tracks.at(0)[0].id);
+}
+
+TEST_CASE_METHOD(ScratchFolder, "a gripper's frame is a whole number, given once") {
+  const std::string frame = GENERATE("-1", "0.5", "1.000", "0");
+  const auto file = write("g.csv", "frame,id,x,y,z\n0,a,0,0,1\n" + frame + ",a,0,0,1\n");
+  CHECK_THAT(input_error([&] { (void)read_grippers(file); }), ContainsSubstring("g.csv: line 3"));
+}
+
+}  // namespace
+}  // namespace limber::test
