@@ -23,7 +23,7 @@ limber_configure(limber_apps)
 target_compile_definitions(limber_apps PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limber_apps
   PUBLIC limber::trackers limber::recordings Threads::Threads
-  PRIVATE limber::mesh_io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
+  PRIVATE limber::mesh_io limber::shapes CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
           opencv_imgcodecs opencv_imgproc opencv_videoio)
 
 # These run once, and optimising their header-only libraries would take longer than the rest of the folder.

@@ -11,36 +11,57 @@ namespace limber::apps {
 namespace {
 
 constexpr int subpixel_bits = 4;
+constexpr int wanted_side_px = 960;  // A small picture is enlarged toward this, or a mesh would fill it in.
 
 /// The report's colours: teal for what is seen, amber for what is hidden.
 cv::Scalar color_of(bool visible) {
   return visible ? cv::Scalar(191, 212, 45) : cv::Scalar(36, 191, 251);
 }
 
-cv::Point subpixel(const Eigen::Vector2d& pixel) {
-  const Eigen::Vector2d scaled = pixel.cwiseMax(-1e4).cwiseMin(1e4) * (1 << subpixel_bits);
-  return {cvRound(scaled.x()), cvRound(scaled.y())};
-}
+/// Draws on a picture that is `zoom` times the size of the camera's.
+struct Painter {
+  cv::Mat picture;
+  Camera camera;
+  int zoom = 1;
 
-void draw_model(cv::Mat& picture, const Camera& camera, const Result& result) {
-  const Mesh& mesh = result.mesh;
-  const auto pixel = [&](int vertex) { return subpixel(camera.project(mesh.vertices.col(vertex))); };
-  const auto draw_edge = [&](int from, int to, int width_px) {
-    const bool visible = result.vertex_visible[from] && result.vertex_visible[to];
-    cv::line(picture, pixel(from), pixel(to), color_of(visible), width_px, cv::LINE_AA, subpixel_bits);
-  };
-  for (const auto& [from, to] : mesh.segments) {
-    draw_edge(from, to, 2);
+  [[nodiscard]] cv::Point subpixel(const Eigen::Vector3d& position) const {
+    const Eigen::Array2d pixel = (camera.project(position).array() + 0.5) * zoom - 0.5;
+    const Eigen::Array2d scaled = pixel.max(-1e4).min(1e4) * (1 << subpixel_bits);
+    return {cvRound(scaled.x()), cvRound(scaled.y())};
   }
-  for (const auto& [a, b, c] : mesh.triangles) {
-    const bool faces_away = (pixel(b) - pixel(a)).cross(pixel(c) - pixel(a)) > 0;
-    if (mesh.tetrahedra.empty() || !faces_away) {  // The back of a solid would only clutter its front.
-      draw_edge(a, b, 1);
-      draw_edge(b, c, 1);
-      draw_edge(c, a, 1);
+
+  /// Draws the edges that are `visible`, or those that are not.
+  void draw_edges(const SceneObject& object, const Result& result, bool visible) const {
+    const auto pixel = [&](int vertex) { return subpixel(result.mesh.vertices.col(vertex)); };
+    const auto draw_edge = [&](int from, int to, int width_px) {
+      if ((result.vertex_visible[from] && result.vertex_visible[to]) == visible) {
+        cv::line(picture, pixel(from), pixel(to), color_of(visible), width_px, cv::LINE_AA, subpixel_bits);
+      }
+    };
+    for (const auto& [from, to] : result.mesh.segments) {
+      draw_edge(from, to, 2);
+    }
+    for (const auto& [a, b, c] : result.mesh.triangles) {
+      const bool faces_away = (pixel(b) - pixel(a)).cross(pixel(c) - pixel(a)) > 0;
+      if (!(object.is_closed && faces_away)) {
+        draw_edge(a, b, 1);
+        draw_edge(b, c, 1);
+        draw_edge(c, a, 1);
+      }
     }
   }
-}
+
+  void draw(const SceneObject& object, const Result& result) const {
+    draw_edges(object, result, false);
+    draw_edges(object, result, true);
+    for (std::size_t i = 0; object.has_queries && i < result.points.size(); ++i) {
+      const TrackedPoint& point = result.points[i];
+      cv::circle(picture, subpixel(point.position), 3 << subpixel_bits,
+                 point.visible ? cv::Scalar::all(255) : color_of(false), cv::FILLED, cv::LINE_AA,
+                 subpixel_bits);
+    }
+  }
+};
 
 void draw_caption(cv::Mat& picture, const SceneFrame& frame) {
   std::string caption = fmt::format("frame {}", frame.index);
@@ -62,11 +83,14 @@ void draw_caption(cv::Mat& picture, const SceneFrame& frame) {
 Film::Film(std::filesystem::path file, double fps)
     : file_(std::move(file)), fps_(std::clamp(fps, 1.0, 120.0)) {}
 
-void Film::add(const SceneFrame& frame) {
+void Film::add(const std::vector<SceneObject>& objects, const SceneFrame& frame) {
   cv::Mat picture = backdrop_.draw(frame.input);
+  const int zoom = std::max(1, wanted_side_px / std::max(picture.cols, picture.rows));
+  cv::resize(picture, picture, {}, zoom, zoom);
   const cv::Mat plain = picture.clone();
-  for (const Result& result : frame.results) {
-    draw_model(picture, frame.input.camera, result);
+  const Painter painter{picture, frame.input.camera, zoom};
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    painter.draw(objects[i], frame.results[i]);
   }
   constexpr double opacity = 0.7;
   cv::addWeighted(picture, opacity, plain, 1 - opacity, 0, picture);

@@ -27,7 +27,7 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, const TrackSetti
       tables_(folder),
       meshes_(folder),
       statistics_(settings, objects),
-      report_(frame_count, !settings.points.empty()) {
+      report_(frame_count) {
   std::filesystem::create_directory(folder / file_names::masks);
   if (settings.video) {
     film_.emplace(folder / file_names::film, settings.recording.fps);
@@ -40,9 +40,9 @@ void ResultWriter::add(const SceneFrame& frame) {
   tables_.add(objects_, frame);
   meshes_.add(objects_, frame);
   statistics_.add(frame);
-  report_.add(frame);
+  report_.add(objects_, frame);
   if (film_) {
-    film_->add(frame);
+    film_->add(objects_, frame);
   }
 }
 

@@ -24,15 +24,14 @@ void write_json_element(TextOutput& page, std::string_view kind, std::string_vie
 
 }  // namespace
 
-Report::Report(std::optional<std::size_t> frame_count, bool with_points)
-    : with_points_(with_points), frames_json_(frame_count, sample_limits) {}
+Report::Report(std::optional<std::size_t> frame_count) : frames_json_(frame_count, sample_limits) {}
 
-void Report::add(const SceneFrame& frame) {
+void Report::add(const std::vector<SceneObject>& objects, const SceneFrame& frame) {
   if (frame.index == 0) {
-    scene_json_ = scene_json(frame);
+    scene_json_ = scene_json(objects, frame);
   }
   if (frames_json_.wants(frame.index)) {
-    frames_json_.add(frame_json(frame, backdrop_.draw(frame.input), with_points_));
+    frames_json_.add(frame_json(objects, frame, backdrop_.draw(frame.input)));
   }
 }
 

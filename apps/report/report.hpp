@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "apps/output/backdrop.hpp"
 #include "apps/report/even_sample.hpp"
@@ -15,14 +16,12 @@ namespace limber::apps {
 /// report.html: an even sample of the frames, with the page that shows them.
 class Report {
  public:
-  /// `with_points` says whether the results' points are the user's own, and so worth drawing.
-  Report(std::optional<std::size_t> frame_count, bool with_points);
+  explicit Report(std::optional<std::size_t> frame_count);
 
-  void add(const SceneFrame& frame);
+  void add(const std::vector<SceneObject>& objects, const SceneFrame& frame);
   void write(const std::filesystem::path& file, std::string_view summary_json) const;
 
  private:
-  bool with_points_;
   Backdrop backdrop_;
   std::string scene_json_;
   EvenSample frames_json_;

@@ -1,6 +1,6 @@
 #include "apps/report/report_data.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
@@ -19,11 +19,13 @@ std::string base64(const std::vector<Value>& values) {
       {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)});
 }
 
-template <typename Item, typename ToJson>
-std::string json_list(const std::vector<Item>& items, ToJson to_json) {
-  std::vector<std::string> texts(items.size());
-  std::ranges::transform(items, texts.begin(), to_json);
-  return fmt::format("[{}]", fmt::join(texts, ","));
+template <typename ToJson>
+std::string json_list(std::size_t count, ToJson item_json) {
+  std::string list = "[";
+  for (std::size_t i = 0; i < count; ++i) {
+    list += (i == 0 ? "" : ",") + item_json(i);
+  }
+  return list + "]";
 }
 
 std::string json_number(double value) {
@@ -66,45 +68,46 @@ void append_point(std::vector<float>& values, const Eigen::Vector3d& position, b
   values.push_back(visible ? 1 : 0);
 }
 
-std::string topology_json(const Result& result) {
-  const Mesh& mesh = result.mesh;
-  return fmt::format(
-      R"({{"segments":"{}","triangles":"{}","isSolid":{},"radius":{},"measures":{}}})", base64(mesh.segments),
-      base64(mesh.triangles), !mesh.tetrahedra.empty(), json_number(mesh.radius_m),
-      json_list(result.measures, [](const Measure& measure) { return fmt::format("\"{}\"", measure.name); }));
+std::string topology_json(const SceneObject& object, const Result& result) {
+  const auto name_json = [&](std::size_t i) { return fmt::format("\"{}\"", result.measures[i].name); };
+  return fmt::format(R"({{"segments":"{}","triangles":"{}","isClosed":{},"radius":{},"measures":{}}})",
+                     base64(result.mesh.segments), base64(result.mesh.triangles), object.is_closed,
+                     json_number(result.mesh.radius_m), json_list(result.measures.size(), name_json));
 }
 
-std::string state_json(const Result& result, bool with_points) {
+std::string state_json(const SceneObject& object, const Result& result) {
   std::vector<float> vertices;
   for (Eigen::Index i = 0; i < result.mesh.vertices.cols(); ++i) {
     append_point(vertices, result.mesh.vertices.col(i), result.vertex_visible[i]);
   }
   std::vector<float> points;
-  for (std::size_t i = 0; with_points && i < result.points.size(); ++i) {
+  for (std::size_t i = 0; object.has_queries && i < result.points.size(); ++i) {
     append_point(points, result.points[i].position, result.points[i].visible);
   }
   return fmt::format(
       R"({{"status":"{}","confidence":{},"measures":{},"vertices":"{}","points":"{}","outline":"{}"}})",
       to_string(result.status), json_number(result.confidence),
-      json_list(result.measures, [](const Measure& measure) { return json_number(measure.value); }),
+      json_list(result.measures.size(), [&](std::size_t i) { return json_number(result.measures[i].value); }),
       base64(vertices), base64(points), outline_path(result.mask));
 }
 
 }  // namespace
 
-std::string scene_json(const SceneFrame& first) {
+std::string scene_json(const std::vector<SceneObject>& objects, const SceneFrame& first) {
   const Camera& camera = first.input.camera;
   const cv::Size size = first.results.front().mask.size();
   return fmt::format(
       R"({{"width":{},"height":{},"camera":{{"fx":{},"fy":{},"cx":{},"cy":{}}},"objects":{}}})", size.width,
-      size.height, camera.fx, camera.fy, camera.cx, camera.cy, json_list(first.results, topology_json));
+      size.height, camera.fx, camera.fy, camera.cx, camera.cy,
+      json_list(objects.size(), [&](std::size_t i) { return topology_json(objects[i], first.results[i]); }));
 }
 
-std::string frame_json(const SceneFrame& frame, const cv::Mat& picture, bool with_points) {
+std::string frame_json(const std::vector<SceneObject>& objects, const SceneFrame& frame,
+                       const cv::Mat& picture) {
   return fmt::format(
       R"({{"index":{},"time":{:.6f},"trackMs":{},"picture":"{}","objects":{}}})", frame.index,
       frame.input.time_s, json_number(frame.track_ms), jpeg_base64(picture),
-      json_list(frame.results, [&](const Result& result) { return state_json(result, with_points); }));
+      json_list(objects.size(), [&](std::size_t i) { return state_json(objects[i], frame.results[i]); }));
 }
 
 }  // namespace limber::apps

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "apps/track/scene.hpp"
 
@@ -8,9 +9,10 @@
 namespace limber::apps {
 
 /// What every frame shares: the camera, and each object's topology and the names of its measures.
-[[nodiscard]] std::string scene_json(const SceneFrame& first);
+[[nodiscard]] std::string scene_json(const std::vector<SceneObject>& objects, const SceneFrame& first);
 
 /// One frame: `picture` as a JPEG, and each object's vertices, outline and measures.
-[[nodiscard]] std::string frame_json(const SceneFrame& frame, const cv::Mat& picture, bool with_points);
+[[nodiscard]] std::string frame_json(const std::vector<SceneObject>& objects, const SceneFrame& frame,
+                                     const cv::Mat& picture);
 
 }  // namespace limber::apps

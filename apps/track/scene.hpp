@@ -14,6 +14,8 @@ namespace limber::apps {
 struct SceneObject {
   int label = 0;                       ///< Its value in the first mask.
   std::vector<std::string> point_ids;  ///< Empty if `--points` put none on it.
+  bool has_queries = false;            ///< Whether its points are the user's own, and so worth drawing.
+  bool is_closed = false;              ///< Whether it is a volume, whose back would only clutter an overlay.
   std::optional<Eigen::Vector3d> down;
 };
 

@@ -11,6 +11,7 @@
 
 #include "apps/input/point_files.hpp"
 #include "apps/stopwatch.hpp"
+#include "shapes/geometry.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/mask_labels.hpp"
@@ -61,6 +62,10 @@ TrackerOptions common_options(const TrackSettings& settings) {
   return options;
 }
 
+bool is_closed(const Mesh& mesh) {
+  return !mesh.triangles.empty() && std::ranges::none_of(edges_of(mesh.triangles), &Edge::on_border);
+}
+
 /// The frame as one object's tracker sees it.
 Frame for_label(Frame frame, int label) {
   if (!frame.mask.empty()) {
@@ -102,6 +107,8 @@ SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const Trac
     }
     object.down = trackers_.back().down();
     const Result& result = latest_.results.emplace_back(trackers_.back().result());
+    object.has_queries = !options.points.empty();
+    object.is_closed = is_closed(result.mesh);
     while (settings.points.empty() && object.point_ids.size() < result.points.size()) {
       object.point_ids.push_back(std::to_string(vertex_id++));
     }

@@ -3,6 +3,7 @@
 #include <opencv2/videoio.hpp>
 #include <set>
 
+#include "apps/input/track_input.hpp"
 #include "tests/apps/rope_scene.hpp"
 #include "tests/catch.hpp"
 
@@ -87,6 +88,24 @@ TEST_CASE_METHOD(RopeScene, "each label is an object, and a point goes to the ne
   const cv::Mat labels = cv::imread(path() / "out/masks/000005.png", cv::IMREAD_UNCHANGED);
   CHECK(overlap(labels == 9, mask(5, 255, 0)) > 0.6);
   CHECK(overlap(labels == 4, mask(5, 0, 255)) > 0.6);
+}
+
+TEST_CASE_METHOD(RopeScene, "each frame gets its own grippers and mask") {
+  for (int frame = 0; frame < frames; ++frame) {
+    write_picture("masks/" + std::to_string(8 + frame) + ".png", mask(frame, 1, 0));
+  }
+  apps::TrackInput input({.source = path() / "recording",
+                          .object = "rope",
+                          .mask = path() / "mask.png",
+                          .out = path() / "out",
+                          .grippers = write("g.csv", "frame,id,x,y,z\n2,0,0,0,1\n6,0,0,0,1\n"),
+                          .masks = path() / "masks"});
+  for (int index = 0; index < frames; ++index) {
+    const Frame frame = input.next().value();
+    CHECK(frame.grippers.size() == (index == 2 ? 1 : 0));
+    CHECK(cv::countNonZero(frame.mask != mask(index, 255, 0)) == 0);
+  }
+  CHECK_THAT(input.warnings().at(0), ContainsSubstring("rows up to frame 6"));
 }
 
 TEST_CASE_METHOD(RopeScene, "without --points every vertex of every object has its own id") {

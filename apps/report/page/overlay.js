@@ -32,7 +32,7 @@ class Overlay {
       if (this.shows("model")) {
         Overlay.drawModel(pen, object, vertices, zoom);
       }
-      if (this.shows("points") && object.points > 0) {
+      if (this.shows("points")) {
         for (const point of unpackPoints(state.points)) {
           drawDot(pen, Overlay.project(point), point[3] ? colors.text : colors.hidden, 2.6 / zoom);
         }
@@ -53,7 +53,7 @@ class Overlay {
       pen.beginPath();
       for (const cell of isCurve ? object.segments : object.triangles) {
         const corners = Array.from(cell, (vertex) => pixels[vertex]);
-        if (isSeen(cell, vertices) === seen && !(object.isSolid && facesAway(corners))) {
+        if (isSeen(cell, vertices) === seen && !(object.isClosed && facesAway(corners))) {
           trace(pen, [...corners, corners[0]]);
         }
       }
