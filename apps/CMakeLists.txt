@@ -26,7 +26,9 @@ target_link_libraries(limber_apps
   PRIVATE limber::mesh_io limber::shapes CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
           opencv_imgcodecs opencv_imgproc opencv_videoio)
 
-# These run once, and optimising their header-only libraries would take longer than the rest of the folder.
+# The time of a run goes to the tracker and the codecs, so more optimisation here only slows the build.
+target_compile_options(limber_apps PRIVATE $<$<CONFIG:Release>:-O1>)
+# These run once, and their header-only libraries are the slowest of all to optimise.
 set_source_files_properties(commands/command_line.cpp commands/track_command.cpp output/summary.cpp
   PROPERTIES COMPILE_OPTIONS -O0)
 

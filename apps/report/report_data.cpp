@@ -23,7 +23,7 @@ template <typename ToJson>
 std::string json_list(std::size_t count, ToJson item_json) {
   std::string list = "[";
   for (std::size_t i = 0; i < count; ++i) {
-    list += (i == 0 ? "" : ",") + item_json(i);
+    list.append(i == 0 ? "" : ",").append(item_json(i));
   }
   return list + "]";
 }

@@ -1,3 +1,5 @@
+#include <opencv2/core.hpp>
+
 #include "apps/output/result_folder.hpp"
 #include "tests/apps/rope_scene.hpp"
 #include "tests/catch.hpp"
@@ -23,7 +25,7 @@ TEST_CASE_METHOD(RopeScene, "a bad call exits with 2, says why, and changes noth
   write("far.csv", "id,u,v\ntip,900,20\n");
   write_picture("few/0.png", mask(0, 255, 0));
   for (int frame = 0; frame < frames; ++frame) {
-    write_picture("binary/" + std::to_string(frame) + ".png", mask(frame, 255, 255));
+    write_picture(cv::format("binary/%d.png", frame), mask(frame, 255, 255));
   }
   REQUIRE(track().status == 0);
   const auto before = snapshot(".");

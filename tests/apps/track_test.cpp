@@ -73,7 +73,7 @@ TEST_CASE_METHOD(RopeScene, "each label is an object, and a point goes to the ne
   write_picture("mask.png", mask(0, 9, 4));
   write("points.csv", "id,u,v\n" + query_row("upper", 0, 0.3) + query_row("lower", 1, 0.6));
   for (int frame = 0; frame < frames; ++frame) {
-    write_picture("masks/" + std::to_string(frame) + ".png", mask(frame, 9, 4));
+    write_picture(cv::format("masks/%d.png", frame), mask(frame, 9, 4));
   }
   const bool with_masks = GENERATE(false, true);
   REQUIRE(track({"--points", "points.csv", with_masks ? "--masks=masks" : "--threads=1"}).status == 0);
@@ -92,7 +92,7 @@ TEST_CASE_METHOD(RopeScene, "each label is an object, and a point goes to the ne
 
 TEST_CASE_METHOD(RopeScene, "each frame gets its own grippers and mask") {
   for (int frame = 0; frame < frames; ++frame) {
-    write_picture("masks/" + std::to_string(8 + frame) + ".png", mask(frame, 1, 0));
+    write_picture(cv::format("masks/%d.png", 8 + frame), mask(frame, 1, 0));
   }
   apps::TrackInput input({.source = path() / "recording",
                           .object = "rope",
