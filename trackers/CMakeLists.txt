@@ -1,5 +1,6 @@
 limber_add_library(trackers
   grasps.cpp material_point.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp
-  cues/cue.cpp cues/depth.cpp cues/free_space.cpp cues/silhouette.cpp cues/texture.cpp cues/tube.cpp
+  cues/cue.cpp cues/depth.cpp cues/free_space.cpp cues/silhouette.cpp cues/texture.cpp cues/threading.cpp
+  cues/tube.cpp
   start/rope.cpp start/solid.cpp start/surface.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::shapes limber::vision PRIVATE limber::physics opencv_imgproc)

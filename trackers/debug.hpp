@@ -1,5 +1,7 @@
 #pragma once
 #include <fstream>
+#include "trackers/verdict.hpp"
+#include "trackers/model.hpp"
 namespace limber {
 inline void debug(const View& view, const Verdict& verdict, const Model&, const Motion& motion,
                   double error) {

@@ -58,7 +58,7 @@ Model rope(const Start& start) {
   model.mapping = std::make_unique<IdentityMapping>();
   model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, TUNE(rsurp, 0.2)),
                                       .thickness_m = 2 * model.mesh.radius_m,
-                                      .stretch = {.tension_n = modulus, .compression_n = modulus},
+                                      .stretch = {.tension_n = modulus, .compression_n = modulus_for(TUNE(rcomp, 0.02), spacing_m)},
                                       .rigidity = spacing_m / square(TUNE(rbend, 0.25)),
                                       .yield_rad = TUNE(ryield, 1)});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, TUNE(rturn, 0.3), TUNE(rhinge, 0.15));

@@ -30,9 +30,7 @@ Springs gather_matches(Model& model, const View& view, const Round& round) {
 
 Fit Registration::run(Model& model, View& view, const Prediction& prediction, const Energy& pins,
                       const Doubt& doubt) {
-  for (const auto& cue : model.cues) {
-    cue->start(view);
-  }
+  
   const Springs coherence = coherence_about(prediction.position, model.coherence);
   const double last_reach_m =
       TUNE(lastreach, 3) * view.frame().pixel_size_m(std::max(prediction.position.row(2).mean(), 1e-3));

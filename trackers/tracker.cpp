@@ -139,7 +139,8 @@ class Tracker::Loop {
       if (verdict.sights[i] == Sight::seen)
         errors.push_back((predicted.col(i) - view_.mesh().vertices.col(i)).norm());
     }
-    const double error = quantile(errors, 0.9);
+    const double wrong = std::ranges::count(verdict.sights, Sight::contradicted) / (errors.size() + 1.0);
+const double error = quantile(errors, 0.9) + std::min(wrong, 0.5) * TUNE(wrongk, 2) * step_s;
     error_m_ += (error > error_m_ ? 0.7 : 0.2) * (error - error_m_);
     for (int node = 0; node < motion_.position.cols(); ++node) {
       auto support = motion_.support.col(node);
@@ -147,7 +148,7 @@ class Tracker::Loop {
       if (TUNE(vertical, 1) && !surroundings_.gravity.isZero()) {
         support =
             -surroundings_.gravity *
-            std::clamp(-support.dot(surroundings_.gravity) / square(standard_gravity), 0.0, TUNE(supmax, 5));
+            std::clamp(-support.dot(surroundings_.gravity) / square(standard_gravity), 0.0, TUNE(supmax, 1));
       } else
         support *= 0.0;
       support *= rests(node) ? TUNE(restdecay, 0.5) : TUNE(decay, 0.97);

@@ -1,4 +1,4 @@
 limber_add_library(vision
-  beads.cpp colour_histogram.cpp observation.cpp patch_alignment.cpp segmenter.cpp skeleton.cpp survey.cpp
+  colour_histogram.cpp observation.cpp patch_alignment.cpp segmenter.cpp skeleton.cpp strands.cpp survey.cpp
   triangulation.cpp)
 target_link_libraries(limber_vision PUBLIC opencv_core PRIVATE opencv_imgproc)

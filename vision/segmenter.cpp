@@ -224,22 +224,18 @@ void Segmenter::learn(const Observation& frame, const Expectation& found) {
   for (int v = frame.region.y + shift; v < frame.region.br().y; v += stride) {
     for (int u = frame.region.x + shift; u < frame.region.br().x; u += stride) {
       const float depth = frame.depth(v, u);
-      if (depth == 0) {
-        continue;
-      }
-      const auto noise = static_cast<float>(frame.depth_noise_m(depth));
       const DepthRange range = near.at(v / cell_px, u / cell_px);
       const int bin = bins_.of(frame.color(v, u));
-      if (std::abs(depth - found.depth(v, u)) < 3 * noise) {
-        if (frame.object(v, u) >= Observation::likely) {
+      if (frame.object(v, u) >= Observation::likely) {
+        if (std::abs(depth - found.depth(v, u)) < 3 * frame.depth_noise_m(depth)) {
           object_colours_.count(bin);
         }
-      } else if (range.empty() || !range.holds(depth)) {
-        if (flushness(depth, background_depth_(v, u), noise) > 0.1F) {
+      } else if (frame.background(v, u) >= Observation::likely) {
+        if (found.depth(v, u) == nowhere && background_depth_(v, u) * 0.9F <= depth) {
           background_colours_.count(bin);
-        } else if (frame.object(v, u) < Observation::likely && (range.empty() || depth < range.nearest)) {
-          clutter_colours_.count(bin);
         }
+      } else if (depth > 0 && (range.empty() || depth < range.nearest)) {
+        clutter_colours_.count(bin);
       }
     }
   }

@@ -56,25 +56,48 @@ cv::Mat1b thinned(const cv::Mat1b& mask) {
   return image;
 }
 
-/// Walks from `start` to the end of its line, erasing it. Steps to the side before steps across a corner.
+/// A set neighbour, if there is one: to the side before across a corner.
+std::optional<cv::Point> next_to(const cv::Mat1b& skeleton, cv::Point pixel) {
+  for (const int k : {0, 2, 4, 6, 1, 3, 5, 7}) {
+    if (skeleton(neighbour(pixel, k)) != 0) {
+      return neighbour(pixel, k);
+    }
+  }
+  return std::nullopt;
+}
+
+/// Walks from `start` to the end of its line, erasing it.
 Polyline walk(cv::Mat1b& skeleton, cv::Point start) {
   Polyline line;
-  for (std::optional<cv::Point> at = start; at;) {
-    const cv::Point here = *at;
-    skeleton(here) = 0;
-    line.emplace_back(here.x, here.y);
-    at.reset();
-    for (const int k : {0, 2, 4, 6, 1, 3, 5, 7}) {
-      if (!at && skeleton(neighbour(here, k)) != 0) {
-        at = neighbour(here, k);
-      }
-    }
+  for (std::optional<cv::Point> at = start; at; at = next_to(skeleton, *at)) {
+    skeleton(*at) = 0;
+    line.emplace_back(at->x, at->y);
   }
   return line;
 }
 
-/// The stretches of the skeleton between its junctions, without the stubs that a rough outline causes.
-std::vector<Polyline> strands_of(const cv::Mat1b& skeleton, double radius_px) {
+/// Erases the short dead ends that a rough outline causes, which would each cut the rope at a false junction.
+void prune(cv::Mat1b& skeleton, double radius_px) {
+  for (const cv::Point tip : set_pixels(skeleton)) {
+    if (skeleton(tip) == 0 || branches_at(skeleton, tip) != 1) {
+      continue;
+    }
+    std::vector<cv::Point> spur;
+    std::optional<cv::Point> at = tip;
+    const auto is_short = [&] { return static_cast<double>(spur.size()) < 2 * radius_px; };
+    for (; at && is_short() && branches_at(skeleton, *at) < 2; at = next_to(skeleton, *at)) {
+      spur.push_back(*at);
+      skeleton(*at) = 0;
+    }
+    for (const cv::Point pixel : spur) {
+      skeleton(pixel) = is_short() ? 0 : 255;
+    }
+  }
+}
+
+/// The stretches of the skeleton between its junctions.
+std::vector<Polyline> strands_of(cv::Mat1b skeleton, double radius_px) {
+prune(skeleton, radius_px);
   cv::Mat1b cut = skeleton.clone();
   for (const cv::Point pixel : set_pixels(skeleton)) {
     const bool is_crowded = cv::countNonZero(skeleton(cv::Rect(pixel, cv::Size(2, 2)))) == 4;
@@ -176,8 +199,9 @@ void run_to_tip(Polyline& line, const cv::Mat1b& mask, double radius_px) {
   }
 }
 
-/// Closes the pinholes that a depth sensor leaves, which would each become a loop in the skeleton.
-void fill_pinholes(cv::Mat1b& mask, double radius_px) {
+/// Closes the pinholes and frayed edges that a depth sensor leaves, which would become loops in the skeleton.
+void mend(cv::Mat1b& mask, double radius_px) {
+cv::morphologyEx(mask, mask, cv::MORPH_CLOSE, cv::Mat());
   std::vector<std::vector<cv::Point>> contours;
   cv::findContours(mask, contours, cv::RETR_LIST, cv::CHAIN_APPROX_SIMPLE);
   std::erase_if(contours,
@@ -197,12 +221,12 @@ double typical_radius(const cv::Mat1b& mask) {
 }  // namespace
 
 CentreLine trace_centre_line(const cv::Mat1b& mask) {
-  constexpr int border = 2;
+  constexpr int border = 3;
   const cv::Rect box = cv::boundingRect(mask);
   cv::Mat1b padded;
   cv::copyMakeBorder(mask(box), padded, border, border, border, border,
                      cv::BORDER_CONSTANT | cv::BORDER_ISOLATED);
-  fill_pinholes(padded, typical_radius(padded));
+  mend(padded, typical_radius(padded));
 
   CentreLine line{.pixels = {}, .radius_px = typical_radius(padded)};
   const std::vector<Polyline> strands = strands_of(thinned(padded), line.radius_px);

@@ -16,6 +16,8 @@ struct Round {
   double progress = 0;  ///< From 0 in the first to 1 in the last.
   double reach_m = 0;   ///< How far off the model may still be.
 
+  [[nodiscard]] bool is_first() const { return progress == 0; }
+
   /// The stiffness of a measurement: next to nothing if its residual is beyond both its noise and the reach.
   [[nodiscard]] double stiffness(double residual_m, double noise_m) const {
     return square(robust_weight(residual_m, std::max(4 * noise_m, 1.5 * reach_m))) / square(noise_m);
@@ -27,10 +29,7 @@ class Cue {
  public:
   virtual ~Cue() = default;
 
-  /// Reads a newly segmented frame. The view shows the prediction.
-  virtual void start(const View& /*view*/) {}
-
-  /// Appends matches for the model as the view shows it now.
+  /// Appends matches for the model as the view shows it now. The first round brings a new frame.
   virtual void match(const View& view, const Round& round, std::vector<Match>& matches) = 0;
 
   /// Remembers what it needs of a finished frame, the first included. The view shows the result.

@@ -90,14 +90,12 @@ class ExposedSurface {
   std::optional<PointIndex> index_;
 };
 
-}  // namespace
-
-void DepthCue::start(const View& view) {
+/// The object's depths, averaged in cells.
+std::vector<Vector3d> cloud_of(const Observation& frame) {
   const double most_points = TUNE(cloudn, 1200);
-  const Observation& frame = view.frame();
-  cloud_.clear();
+  std::vector<Vector3d> cloud;
   if (frame.region.empty()) {
-    return;
+    return cloud;
   }
   const int area = cv::countNonZero(frame.object(frame.region) >= Observation::likely);
   const int side = std::max(2, static_cast<int>(std::ceil(std::sqrt(area / most_points))));
@@ -105,16 +103,22 @@ void DepthCue::start(const View& view) {
     for (int u = frame.region.x; u < frame.region.br().x; u += side) {
       if (frame.is_object({u + side / 2, v + side / 2})) {
         if (const auto point = mean_point(frame, {u, v, side, side})) {
-          cloud_.push_back(*point);
+          cloud.push_back(*point);
         }
       }
     }
   }
+  return cloud;
 }
+
+}  // namespace
 
 void DepthCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   const Observation& frame = view.frame();
-  const ExposedSurface surface(view);
+  if (round.is_first()) {
+cloud_ = cloud_of(frame);
+}
+const ExposedSurface surface(view);
   for (const Vector3d& point : cloud_) {
     const double sensor_noise_m = frame.depth_noise_m(point.z());
     const int in_line = view.rendering().element(nearest_pixel(frame.camera.project(point)));

@@ -7,7 +7,7 @@ namespace limber {
 /// Each measured point of the object draws the nearest exposed part of a surface towards it.
 class DepthCue final : public Cue {
  public:
-  void start(const View& view) override;
+  
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
 
  private:

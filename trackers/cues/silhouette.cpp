@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "core/tune.hpp"
+#include "vision/probe.hpp"
 
 namespace limber {
 namespace {
@@ -22,33 +23,8 @@ std::optional<Vector2d> outwards_of(const Edge& edge, const Eigen::Matrix2Xd& pi
   return (side(0) > 0 ? -normal : normal).normalized();
 }
 
-/// A line of search across the outline.
-struct Probe {
-  Vector2d pixel;
-  Vector2d outwards;
-  double depth_m;
-  int reach_px;
-
-  [[nodiscard]] Vector2d at(double distance_px) const { return pixel + distance_px * outwards; }
-};
-
-/// How far out `inside`, which goes from 1 to 0, crosses one half.
-template <typename Inside>
-std::optional<double> crossing(const Probe& probe, Inside inside) {
-  double before = inside(probe.pixel) - 0.5;
-  const int way = before > 0 ? 1 : -1;
-  for (int step = way; std::abs(step) <= probe.reach_px; step += way) {
-    const double here = inside(probe.at(step)) - 0.5;
-    if ((here > 0) != (before > 0)) {
-      return step - way * here / (here - before);
-    }
-    before = here;
-  }
-  return std::nullopt;
-}
-
 std::optional<double> outline_against_scene(const View& view, const Probe& probe) {
-  const auto shift = crossing(probe, [&](const Vector2d& pixel) { return view.frame().object_at(pixel); });
+  const auto shift = probe.crossing( [&](const Vector2d& pixel) { return view.frame().object_at(pixel); });
   const auto is_free = [&](double beyond_px) {
     return view.sight_at(nearest_pixel(probe.at(*shift + beyond_px)), probe.depth_m) == Sight::contradicted;
   };
@@ -63,7 +39,7 @@ std::optional<double> outline_against_itself(const View& view, const Probe& prob
   const Observation& frame = view.frame();
   const double step_m =
       probe.depth_m + std::min((behind_m - probe.depth_m) / 2, 3 * view.depth_margin_m(probe.depth_m));
-  const auto shift = crossing(probe, [&](const Vector2d& pixel) {
+  const auto shift = probe.crossing( [&](const Vector2d& pixel) {
     const cv::Point at = nearest_pixel(pixel);
     return frame.is_object(at) && frame.depth(at) > 0 && frame.depth(at) < step_m ? 1.0 : 0.0;
   });

@@ -53,7 +53,7 @@ void TextureCue::choose_spots(const View& view) {
   first_.emplace().build(view.frame());
 }
 
-void TextureCue::start(const View& view) {
+void TextureCue::follow_from_last(const View& view) {
   present_.build(view.frame());
   is_anchored_ = false;
   for (Spot& spot : spots_) {
@@ -83,7 +83,10 @@ void TextureCue::compare_with_first(const View& view) {
 }
 
 void TextureCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
-  if (!is_anchored_ && round.progress >= 0.5) {
+  if (round.is_first()) {
+follow_from_last(view);
+}
+if (!is_anchored_ && round.progress >= 0.5) {
     compare_with_first(view);
   }
   const Camera& camera = view.frame().camera;

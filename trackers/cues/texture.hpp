@@ -11,7 +11,7 @@ namespace limber {
 /// which copes with large steps, and then compared with the first frame, which does not drift.
 class TextureCue final : public Cue {
  public:
-  void start(const View& view) override;
+  
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
   void learn(const View& view) override;
 
@@ -31,6 +31,7 @@ class TextureCue final : public Cue {
 
   static std::optional<Footprint> footprint_of(int triangle, const View& view);
   void choose_spots(const View& view);
+  void follow_from_last(const View& view);
   void compare_with_first(const View& view);
 
   std::vector<Spot> spots_;

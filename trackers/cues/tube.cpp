@@ -5,6 +5,7 @@
 #include "core/tune.hpp"
 #include "shapes/closest.hpp"
 #include "shapes/geometry.hpp"
+#include "vision/probe.hpp"
 
 namespace limber {
 namespace {
@@ -18,13 +19,13 @@ struct Pairing {
   double distance_m = std::numeric_limits<double>::infinity();
 };
 
-/// The part of the model that a bead most resembles in place, depth and direction.
-Pairing pair_up(const Bead& bead, const View& view, const Round& round) {
+/// Of the segments from `first` to `last`, the one that a bead most resembles in place, depth and direction.
+Pairing pair_up(const Bead& bead, int first, int last, const View& view, const Round& round) {
   const Mesh& mesh = view.mesh();
   const Eigen::Matrix2Xd& pixels = view.rendering().pixels;
   const double crossing_m = 3 * mesh.radius_m + round.reach_m / 2;
   Pairing best;
-  for (int index = 0; index < std::ssize(mesh.segments); ++index) {
+  for (int index = std::max(first, 0); index <= std::min<int>(last, std::ssize(mesh.segments) - 1); ++index) {
     const auto [from, to] = mesh.segments[index];
     const Vector2d span = pixels.col(to) - pixels.col(from);
     const double along = closest_on_segment<Vector2d>(bead.pixel, pixels.col(from), pixels.col(to));
@@ -35,13 +36,11 @@ Pairing pair_up(const Bead& bead, const View& view, const Round& round) {
       continue;
     }
     if (bead.depth_m > 0) {
-      const double gap =
-          std::abs(bead.depth_m + mesh.radius_m - depth) - 2 * view.frame().depth_noise_m(depth);
+      const double gap = std::abs(bead.depth_m + mesh.radius_m - depth) - 2 * view.frame().depth_noise_m(depth);
       cost += square(TUNE(dzw, 0.5) * std::max(gap, 0.0));
     }
     const double askew = (span.x() * bead.tangent.y() - span.y() * bead.tangent.x()) * pixel_m;
-    cost += bead.clarity * square(askew * crossing_m) /
-            span_of(mesh.segments[index], mesh.vertices).squaredNorm();
+    cost += bead.clarity * square(askew * crossing_m) / span_of(mesh.segments[index], mesh.vertices).squaredNorm();
     if (cost < square(best.distance_m)) {
       best = {index, along, std::sqrt(cost)};
     }
@@ -49,86 +48,95 @@ Pairing pair_up(const Bead& bead, const View& view, const Round& round) {
   return best;
 }
 
-void match_bead(const Bead& bead, const View& view, const Round& round, std::vector<Match>& matches) {
+void match_bead(const Bead& bead, const Pairing& pairing, const View& view, const Round& round, std::vector<Match>& matches) {
   const Mesh& mesh = view.mesh();
   const Observation& frame = view.frame();
-  const Pairing pairing = pair_up(bead, view, round);
   const Segment& segment = mesh.segments[pairing.segment];
   const Stencil at = point_on(segment, pairing.along);
   const Vector3d point = at.of(mesh.vertices);
-  const double weight =
-      bead.length * robust_weight(pairing.distance_m, 2 * round.reach_m + 3 * mesh.radius_m);
+  const double weight = bead.length * robust_weight(pairing.distance_m, 2 * round.reach_m + 3 * mesh.radius_m);
 
   const Vector2d offset = bead.pixel - frame.camera.project(point);
-  const double noise_px =
-      TUNE(beadpx, 0.7) + (1 - bead.clarity) * mesh.radius_m / frame.pixel_size_m(point.z());
-  const Vector2d tangent =
-      (view.rendering().pixels.col(segment[1]) - view.rendering().pixels.col(segment[0])).normalized();
-  const Vector2d direction = offset.norm() > 0.5 ? offset.normalized() : Vector2d(-tangent.y(), tangent.x());
-  if (direction.norm() > 0.5) {
-    matches.push_back(image_match(view, at, direction, direction.dot(offset), noise_px, round, weight));
-  }
+  const double noise_px = TUNE(beadpx, 0.7) + (1 - bead.clarity) * mesh.radius_m / frame.pixel_size_m(point.z());
+  const Vector2d direction = offset.norm() > 1 ? offset.normalized() : Vector2d(-bead.tangent.y(), bead.tangent.x());
+  matches.push_back(image_match(view, at, direction, direction.dot(offset), noise_px, round, weight));
 
   if (bead.depth_m > 0) {
     const Vector3d crest = frame.camera.back_project(bead.pixel, bead.depth_m);
     const Vector3d axis = span_of(segment, mesh.vertices).normalized();
     const Vector3d inwards = (crest - crest.dot(axis) * axis).normalized();
     const Vector3d target = crest + TUNE(crest, 0.95) * mesh.radius_m * inwards;
-    const double noise_m =
-        (TUNE(beadz, 1.5) * frame.depth_noise_m(point.z()) + 0.1 * mesh.radius_m) * (3 - 2 * bead.clarity);
-    matches.push_back(
-        {at, target, only_along(inwards, weight * round.stiffness(inwards.dot(target - point), noise_m))});
+    const double noise_m = (TUNE(beadz, 1.5) * frame.depth_noise_m(point.z()) + 0.1 * mesh.radius_m) * (3 - 2 * bead.clarity);
+    matches.push_back({at, target, only_along(inwards, weight * robust_weight(inwards.dot(target - point), TUNE(zrob, 4) * noise_m + round.reach_m) / square(noise_m))});
   }
 }
 
-/// Draws an end of the model along the rope to the tip that belongs to it.
-void match_end(int end, int inner, const std::vector<Tip>& tips, double radius_px, const View& view,
-               const Round& round, std::vector<Match>& matches) {
+/// Draws an end of the model along the rope to where the rope stops.
+void match_tip(int end, int inner, const View& view, Round round, std::vector<Match>& matches) {
   const Observation& frame = view.frame();
+  const Vector3d tip = view.mesh().vertices.col(end);
   const Vector2d pixel = view.rendering().pixels.col(end);
-  const Vector2d heading = (pixel - view.rendering().pixels.col(inner)).normalized();
-  const double depth_m = view.mesh().vertices(2, end);
-  const Tip* nearest = nullptr;
-  double least = 2 * round.reach_m / frame.pixel_size_m(depth_m) + 4 * radius_px;
-  for (const Tip& tip : tips) {
-    if (const double distance = (tip.pixel - pixel).norm();
-        distance < least && tip.heading.dot(heading) > 0.5) {
-      least = distance;
-      nearest = &tip;
-    }
-  }
-  if (nearest == nullptr) {
+  const Vector2d span = pixel - view.rendering().pixels.col(inner);
+  const double pixel_m = frame.pixel_size_m(tip.z());
+  const double facing = span.norm() * pixel_m / span_of({inner, end}, view.mesh().vertices).norm();
+  if (facing < 0.3 || view.is_out_of_sight(tip)) {
     return;
   }
-  const double shift_px = nearest->heading.dot(nearest->pixel - pixel);
-  const auto is_free = [&](double distance_px) {
-    const cv::Point beyond = nearest_pixel(nearest->pixel + distance_px * nearest->heading);
-    return view.sight_at(beyond, nearest->depth_m > 0 ? nearest->depth_m : depth_m) == Sight::contradicted;
+  const double radius_px = view.mesh().radius_m / pixel_m;
+  round.reach_m += TUNE(tipreach, 3) * view.mesh().radius_m;
+  const Probe probe{pixel, span.normalized(), tip.z(), nearest_int(std::min(2 * round.reach_m / pixel_m, 200.0))};
+  const Vector2d side = radius_px * Vector2d(-probe.outwards.y(), probe.outwards.x());
+  const auto on_rope = [&](const Vector2d& at) {
+    return std::max({frame.object_at(at), frame.object_at(at + 0.7 * side), frame.object_at(at - 0.7 * side)});
   };
-  // Where something covers the tip, the rope is known only to reach at least that far.
-  if (shift_px > 0 || (is_free(3) && is_free(3 + radius_px))) {
-    Round lenient = round;
-    lenient.reach_m += 2 * view.mesh().radius_m;
-    matches.push_back(image_match(view, {{end, 1}}, nearest->heading, shift_px, TUNE(tippx, 1.0), lenient));
+  const auto shift_px = probe.crossing(on_rope);
+  if (!shift_px) {
+    return;
+  }
+  // A rope that only bends away, or has a small gap, still has pixels ahead.
+  for (const double ahead_px : {2.0, 2 + radius_px}) {
+    const Vector2d at = probe.at(*shift_px + ahead_px);
+    if (std::max({on_rope(at), frame.object_at(at + 1.7 * side), frame.object_at(at - 1.7 * side)}) > 0.5) {
+      return;
+    }
+  }
+  const cv::Point beyond = nearest_pixel(probe.at(*shift_px + 3 + radius_px));
+  const bool is_free = view.sight_at(nearest_pixel(probe.at(*shift_px + 3)), tip.z()) == Sight::contradicted &&
+                       view.sight_at(beyond, tip.z()) == Sight::contradicted;
+  // What touches a tip usually holds it. Behind anything else, the rope may go on for any length.
+  const bool is_held = frame.bounds().contains(beyond) && std::abs(frame.depth(beyond) - tip.z()) < TUNE(heldk, 2) * view.depth_margin_m(tip.z());
+  const double held_px = TUNE(heldlen, 2) * radius_px;
+  if (is_free || *shift_px > 0) {
+    matches.push_back(image_match(view, {{end, 1}}, probe.outwards, *shift_px, TUNE(tippx, 1.0), round));
+  } else if (is_held && *shift_px < -held_px) {
+    matches.push_back(image_match(view, {{end, 1}}, probe.outwards, *shift_px + held_px, TUNE(heldpx, 1) * radius_px + 1, round));
   }
 }
 
 }  // namespace
 
-void TubeCue::start(const View& view) {
-  const Mesh& mesh = view.mesh();
-  radius_px_ = std::clamp(mesh.radius_m / view.frame().pixel_size_m(mesh.vertices.row(2).mean()), 1.0, 40.0);
-  found_ = find_beads(view.frame(), radius_px_);
-}
-
 void TubeCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
-  for (const Bead& bead : found_.beads) {
-    match_bead(bead, view, round, matches);
+  const double ordered_until = TUNE(orduntil, 0.35);
+  const Mesh& mesh = view.mesh();
+  const auto count = static_cast<int>(mesh.segments.size());
+  if (round.is_first()) {
+    beads_ = thread_strands(find_strands(view.frame(), mesh.radius_m, mesh.vertices.row(2).mean()), view, round.reach_m);
   }
-  const Segment& first = view.mesh().segments.front();
-  const Segment& last = view.mesh().segments.back();
-  match_end(first[0], first[1], found_.tips, radius_px_, view, round, matches);
-  match_end(last[1], last[0], found_.tips, radius_px_, view, round, matches);
+  for (const auto& [bead, place] : beads_) {
+    if (!place) {
+      match_bead(bead, pair_up(bead, 0, count, view, round), view, round, matches);
+      continue;
+    }
+    // At first a bead's place in the order is believed, however far off that is; later, nearness refines it.
+    const bool is_early = round.progress < ordered_until;
+    const double slack = is_early ? TUNE(slack0, 1) : TUNE(slack1, 2) + count / 10.0;
+    const Pairing pairing = pair_up(bead, static_cast<int>(*place - slack), static_cast<int>(*place + slack), view, round);
+    match_bead(bead, pairing, view, {round.progress, round.reach_m + (is_early ? TUNE(ordreach, 2) * pairing.distance_m : 0)}, matches);
+  }
+  if (round.progress >= ordered_until) {
+    match_tip(0, 1, view, round, matches);
+    match_tip(count, count - 1, view, round, matches);
+  }
 }
 
 }  // namespace limber

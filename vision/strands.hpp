@@ -15,19 +15,10 @@ struct Bead {
   double clarity = 0;       ///< 1 on a single strand; towards 0 at a crossing, a plug or a blob.
 };
 
-/// A place where a strand stops, because the rope ends or because something covers it.
-struct Tip {
-  Eigen::Vector2d pixel;
-  Eigen::Vector2d heading;  ///< Unit, outwards.
-  double depth_m = 0;
-};
-
-struct Beads {
-  std::vector<Bead> beads;
-  std::vector<Tip> tips;
-};
+/// Beads in order along a stretch of rope that nothing crosses or covers. The rest are strands of one bead.
+using Strand = std::vector<Bead>;
 
 /// Strings the object pixels of a segmented frame into beads, about one to a diameter.
-[[nodiscard]] Beads find_beads(const Observation& frame, double radius_px);
+[[nodiscard]] std::vector<Strand> find_strands(const Observation& frame, double radius_m, double typical_depth_m);
 
 }  // namespace limber

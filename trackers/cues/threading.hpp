@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "trackers/view.hpp"
+#include "vision/strands.hpp"
+
+namespace limber {
+
+/// A bead, and where along the rope it belongs, if that is known.
+struct ThreadedBead {
+  Bead bead;
+  std::optional<double> place{};  ///< In segments from the first vertex.
+};
+
+/// Lays each long strand along the model as a whole, where it fits best. Order and length then tell where its
+/// beads belong, also those that are far from the model or nearer to another part of it.
+[[nodiscard]] std::vector<ThreadedBead> thread_strands(std::vector<Strand> strands, const View& view, double reach_m);
+
+}  // namespace limber
