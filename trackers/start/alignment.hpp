@@ -1,0 +1,19 @@
+#pragma once
+
+#include <limber/shapes/mesh.hpp>
+#include <optional>
+
+#include "core/plane.hpp"
+#include "vision/observation.hpp"
+
+namespace limber {
+
+/// Places a closed mesh rigidly on the masked object, and returns it in the camera's frame, in metres.
+///
+/// The mesh may have any pose, and be in metres, centimetres, millimetres or inches. It is resized a little
+/// only if that fits clearly better. A surface too coarse or too fine to track is remeshed, and then loses
+/// its tetrahedra. Throws InputError if the mesh is unusable, or is not the shape of the object.
+[[nodiscard]] Mesh align_to_mask(const Mesh& shape, const Observation& frame, const cv::Mat1b& mask,
+                                 const std::optional<Plane>& table);
+
+}  // namespace limber
