@@ -1,0 +1,87 @@
+#include "simulation/simulated_recording.hpp"
+
+#include "core/numbers.hpp"
+#include "simulation/animation.hpp"
+#include "simulation/sensor.hpp"
+#include "simulation/studio.hpp"
+
+namespace limber::simulation {
+namespace {
+
+constexpr double frame_interval_s = 1.0 / 30;
+
+/// Whether the object shows at the point's own depth. A point on its outline may round to a pixel just off
+/// it, so all four pixels around it count.
+bool shows(const Shot& shot, const Camera& camera, const Eigen::Vector3d& point, double radius_m) {
+  const double slack_m = 1.5 * radius_m + 2 * point.z() / camera.fx;
+  const Eigen::Vector2d pixel = camera.project(point);
+  const cv::Point corner(nearest_int(pixel.x() - 0.5), nearest_int(pixel.y() - 0.5));
+  return std::ranges::any_of(std::array<cv::Point, 4>{{{0, 0}, {1, 0}, {0, 1}, {1, 1}}}, [&](cv::Point step) {
+    const cv::Point near = corner + step;
+    return cv::Rect({}, shot.mask.size()).contains(near) && shot.mask(near) != 0 &&
+           shot.depth_m(near) > point.z() - slack_m;
+  });
+}
+
+}  // namespace
+
+struct SimulatedRecording::State {
+  explicit State(const SimulationOptions& options)
+      : frames(options.frames),
+        random(options.seed * 0x9E3779B97F4A7C15),  // Small seeds would all start with similar numbers.
+        animation(make_scene(options.object)),
+        studio(options.size, random) {}
+
+  Frame sense(const Shot& shot) {
+    Frame frame;
+    frame.color = sense_color(shot.color, random);
+    frame.depth = sense_depth(shot.depth_m, random);
+    frame.camera = studio.camera();
+    frame.time_s = index * frame_interval_s;
+    return frame;
+  }
+
+  int frames;
+  int index = 0;
+  cv::RNG random;
+  Animation animation;
+  Studio studio;
+};
+
+SimulatedRecording::SimulatedRecording(const SimulationOptions& options)
+    : state_(std::make_unique<State>(options)) {}
+
+SimulatedRecording::~SimulatedRecording() = default;
+
+std::optional<SimulatedFrame> SimulatedRecording::next() {
+  auto& [frames, index, random, animation, studio] = *state_;
+  if (index >= frames) {
+    return std::nullopt;
+  }
+  if (index > 0) {
+    animation.advance(index / (frames - 1.0), frame_interval_s);
+  }
+  const Shot shot = studio.film(animation.props());
+  const Mesh object = animation.object();
+  SimulatedFrame simulated{state_->sense(shot), {object.vertices, {}, shot.mask}};
+  for (auto vertex : simulated.truth.vertices.colwise()) {
+    vertex = studio.table_to_camera() * Eigen::Vector3d(vertex);
+    simulated.truth.visible.push_back(shows(shot, studio.camera(), vertex, object.radius_m));
+  }
+  int id = 0;
+  for (const Eigen::Vector3d& place : animation.grippers()) {
+    simulated.frame.grippers.push_back({id++, studio.table_to_camera() * place});
+  }
+  ++index;
+  return simulated;
+}
+
+Frame SimulatedRecording::bare_table() {
+  return state_->sense(state_->studio.film({}));
+}
+
+Eigen::Vector3d SimulatedRecording::down() const {
+  return -state_->studio.table_to_camera().linear().col(2);
+}
+
+}  // namespace limber::simulation

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <limber/shapes/mesh.hpp>
+#include <limber/vision/frame.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace limber::simulation {
+
+struct SimulationOptions {
+  std::string object;  ///< The name of a kind of object.
+  cv::Size size{640, 480};
+  int frames = 120;   ///< At 30 a second. The action fills them, so fewer make it faster.
+  unsigned seed = 1;  ///< Of the camera's place and noise.
+};
+
+/// The object as it really is, in the camera's frame.
+struct Truth {
+  Points vertices;            ///< Of a rope's centre line, or of a surface.
+  std::vector<bool> visible;  ///< One for each vertex.
+  cv::Mat mask;               ///< 255 on the visible part of the object, 0 elsewhere.
+};
+
+struct SimulatedFrame {
+  Frame frame;  ///< With colour, 16-bit depth and grippers.
+  Truth truth;
+};
+
+/// A robot handles an object on a table while a person's arm passes over. The same options give the same
+/// frames.
+class SimulatedRecording {
+ public:
+  /// Throws InputError if there is no scene of that object.
+  explicit SimulatedRecording(const SimulationOptions& options);
+  SimulatedRecording(const SimulatedRecording&) = delete;
+  SimulatedRecording& operator=(const SimulatedRecording&) = delete;
+  ~SimulatedRecording();
+
+  /// The next frame, or nothing after the last.
+  [[nodiscard]] std::optional<SimulatedFrame> next();
+
+  /// A frame in which there is nothing on the table.
+  [[nodiscard]] Frame bare_table();
+
+  /// Gravity's direction in the camera's frame.
+  [[nodiscard]] Eigen::Vector3d down() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace limber::simulation
