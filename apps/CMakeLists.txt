@@ -8,9 +8,12 @@ add_custom_command(OUTPUT page.cpp
   DEPENDS ${page_files} report/embed_page.cmake
   VERBATIM)
 
+set(commands
+  commands/benchmark_command.cpp commands/command_line.cpp commands/demo_command.cpp commands/track_command.cpp)
+
 add_library(limber_apps STATIC
   console.cpp
-  commands/command_line.cpp commands/track_command.cpp
+  ${commands}
   input/csv_reader.cpp input/point_files.cpp input/track_input.cpp
   output/backdrop.cpp output/film.cpp output/mesh_series.cpp output/result_folder.cpp output/result_writer.cpp
   output/run_statistics.cpp output/summary.cpp output/tables.cpp output/text_output.cpp
@@ -23,14 +26,13 @@ limber_configure(limber_apps)
 target_compile_definitions(limber_apps PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limber_apps
   PUBLIC limber::trackers limber::recordings Threads::Threads
-  PRIVATE limber::mesh_io limber::shapes CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json
-          opencv_imgcodecs opencv_imgproc opencv_videoio)
+  PRIVATE limber::mesh_io limber::shapes limber::simulation CLI11::CLI11 fmt::fmt
+          nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc opencv_videoio)
 
 # The time of a run goes to the tracker and the codecs, so more optimisation here only slows the build.
 target_compile_options(limber_apps PRIVATE $<$<CONFIG:Release>:-O1>)
 # These run once, and their header-only libraries are the slowest of all to optimise.
-set_source_files_properties(commands/command_line.cpp commands/track_command.cpp output/summary.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(${commands} output/summary.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(limber main.cpp)
 limber_configure(limber)

@@ -1,0 +1,147 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+#include <limber/vision/mask_io.hpp>
+#include <memory>
+
+#include "apps/commands/commands.hpp"
+#include "apps/console.hpp"
+#include "apps/input/csv_reader.hpp"
+#include "apps/output/file_names.hpp"
+#include "apps/output/result_folder.hpp"
+#include "apps/output/text_output.hpp"
+#include "apps/track/run_track.hpp"
+#include "simulation/accuracy.hpp"
+#include "vision/recordings/files.hpp"
+
+namespace limber::apps {
+namespace {
+
+namespace fs = std::filesystem;
+using simulation::Accuracy;
+
+constexpr std::string_view mask_file = "mask.png";
+constexpr std::string_view truth_file = "truth.csv";
+constexpr std::string_view notice_file = "simulated.txt";
+constexpr std::string_view notice = "limber demo made this recording, and its --overwrite replaces it.\n";
+
+struct DemoSettings {
+  simulation::SimulationOptions scene{.object = "rope"};
+  fs::path out{};
+  bool overwrite = false;
+};
+
+/// Removes the recording of an earlier demo, and nothing else: limber's notice tells it from a user's own.
+void clear_recording(const fs::path& folder, bool overwrite) {
+  if (!fs::exists(fs::symlink_status(folder))) {
+    return;
+  }
+  if (!fs::is_regular_file(folder / notice_file) || read_bytes(folder / notice_file, 1) != notice) {
+    reject(folder,
+           "was not made by limber demo, so not even --overwrite replaces it. Give --out another folder.");
+  }
+  if (!overwrite) {
+    reject(folder, "holds an earlier demo. Add --overwrite to replace it, or give --out another folder.");
+  }
+  fs::remove(folder / "camera.yaml");
+  for (const fs::path& pictures : {folder / "color", folder / "depth"}) {
+    std::size_t frame = 0;
+    while (fs::remove(pictures / frame_file_name(frame, ".png"))) {
+      ++frame;
+    }
+    std::error_code holds_other_files;  // RecordingWriter then refuses, and says why.
+    fs::remove(pictures, holds_other_files);
+  }
+}
+
+/// Writes the recording with its first mask and its truth. Returns what can score a run on it.
+Accuracy record(simulation::SimulatedRecording& recording, int frames, const fs::path& folder) {
+  RecordingWriter writer(folder);
+  write_bytes(folder / notice_file, notice);
+  std::optional<simulation::SimulatedFrame> simulated = recording.next();
+  write_mask(folder / mask_file, simulated.value().truth.mask);
+  Accuracy accuracy(simulated->truth);
+
+  TextOutput truth(folder / truth_file);
+  truth.write("frame,id,visible,x,y,z\n");
+  ProgressBar progress(frames);
+  for (int frame = 0; simulated; ++frame, simulated = recording.next()) {
+    writer.write(simulated->frame);
+    int id = 0;
+    for (const auto& [position, pixel, visible] : accuracy.landmarks(*simulated)) {
+      truth.write(fmt::format("{},{},{:d},{:.6f},{:.6f},{:.6f}\n", frame, id++, visible, position.x(),
+                              position.y(), position.z()));
+    }
+    progress.advance();
+  }
+  truth.close();
+  return accuracy;
+}
+
+/// The points of each frame, in the order of their rows.
+std::vector<std::vector<TrackedPoint>> read_tracks(const fs::path& file) {
+  CsvReader table(file, {{"frame", "visible", "x", "y", "z"}});
+  std::vector<std::vector<TrackedPoint>> frames;
+  while (table.next_row()) {
+    frames.resize(table.index("frame") + 1);
+    frames.back().push_back({{table.number("x"), table.number("y"), table.number("z")},
+                             Eigen::Vector2d::Zero(),
+                             table.index("visible") != 0});
+  }
+  return frames;
+}
+
+void run_demo(const DemoSettings& demo) {
+  const fs::path source = demo.out / "recording";
+  const TrackSettings settings = completed({.source = source,
+                                            .object = demo.scene.object,
+                                            .mask = source / mask_file,
+                                            .out = demo.out,
+                                            .points = source / truth_file,
+                                            .overwrite = demo.overwrite});
+  simulation::SimulatedRecording recording(demo.scene);
+  {
+    const ResultFolder refuses_before_the_work(demo.out, demo.overwrite, {});
+    clear_recording(source, demo.overwrite);
+  }
+  print_note(fmt::format("Simulating and filming a {} for {} frames.", settings.object, demo.scene.frames));
+  Accuracy accuracy = record(recording, demo.scene.frames, source);
+
+  print_note(fmt::format(
+      "Tracking it, as this would:\n  limber track {} --object {} --mask {} --points {} --out {}",
+      source.string(), settings.object, settings.mask.string(), settings.points.string(), demo.out.string()));
+  const RunSummary summary = run_track(settings);
+
+  const auto truth = read_tracks(source / truth_file);
+  const auto tracked = read_tracks(demo.out / file_names::points);
+  for (std::size_t frame = 1; frame < truth.size(); ++frame) {
+    accuracy.add(truth[frame], tracked.at(frame));
+  }
+  std::cout
+      << fmt::format(
+             "Mean error against the truth: {:.1f} mm, and {:.1f} mm where hidden. Standing still would "
+             "give {:.1f} mm.",
+             1000 * accuracy.error_m(), 1000 * accuracy.hidden_error_m(), 1000 * accuracy.standing_still_m())
+      << std::endl;
+  print_note(describe(summary));
+}
+
+}  // namespace
+
+void add_demo_command(CLI::App& program) {
+  const auto demo = std::make_shared<DemoSettings>();
+  CLI::App& command = *program.add_subcommand("demo", "Simulate a short recording, track it and report");
+  command.add_option("--out", demo->out, "The folder for the recording and the result")
+      ->type_name("DIR")
+      ->required();
+  command.add_option("--object", demo->scene.object, "rope, cloth or solid (default: rope)")
+      ->type_name("KIND");
+  command.add_option("--frames", demo->scene.frames, "Fewer make the action faster (default: 120)")
+      ->type_name("N")
+      ->check(CLI::Range(2, 10000).description(""));
+  command.add_flag("--overwrite", demo->overwrite, "Replace an earlier demo in DIR");
+  command.callback([demo] { run_demo(*demo); });
+}
+
+}  // namespace limber::apps
