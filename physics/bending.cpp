@@ -48,7 +48,7 @@ double Bending::linearise(const Points& nodes, NewtonSystem& system) const {
     const Eigen::Vector3d angle = turn.of(nodes);
     const double softening = std::sqrt(1 + angle.squaredNorm() / square(yield_rad_));
     const double stiffness = rigidity_ * leverage / softening;
-    system.add(turn, stiffness * angle, stiffness * Eigen::Matrix3d::Identity());
+    system.add(turn, stiffness * angle, stiffness);
     energy += rigidity_ * leverage * angle.squaredNorm() / (1 + softening);
   }
   return energy;

@@ -101,10 +101,10 @@ void NewtonSystem::clear() {
   scale_ = 1;
 }
 
-void NewtonSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian) {
-  const Eigen::Matrix<double, 3, 3, Eigen::RowMajor> scaled = scale_ * hessian;
+template <typename AddToBlock>
+void NewtonSystem::scatter(const Stencil& at, const Eigen::Vector3d& gradient, AddToBlock add_to_block) {
   const auto accumulate = [&](int row, int column, double weight) {
-    block_at(values_.data(), rows_[row], column) += weight * scaled;
+    add_to_block(block_at(values_.data(), rows_[row], column), weight);
   };
   for (const auto& [row, row_weight] : at) {
     add_gradient(row, row_weight * gradient);
@@ -118,6 +118,16 @@ void NewtonSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, const
       }
     }
   }
+}
+
+void NewtonSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian) {
+  const Eigen::Matrix<double, 3, 3, Eigen::RowMajor> scaled = scale_ * hessian;
+  scatter(at, gradient, [&](Block block, double weight) { block += weight * scaled; });
+}
+
+void NewtonSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, double stiffness) {
+  const double scaled = scale_ * stiffness;
+  scatter(at, gradient, [&](Block block, double weight) { block.diagonal().array() += weight * scaled; });
 }
 
 void NewtonSystem::add_block(int row, int column, const Eigen::Matrix3d& block) {

@@ -27,6 +27,9 @@ class NewtonSystem {
   /// overstates the Hessian, which slows convergence there but leaves the minimum where it is.
   void add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian);
 
+  /// The same where the Hessian is a multiple of the identity, for a third of the work.
+  void add(const Stencil& at, const Eigen::Vector3d& gradient, double stiffness);
+
   void add_gradient(int node, const Eigen::Vector3d& gradient) { gradient_.col(node) += scale_ * gradient; }
 
   /// Adds the block of two coupled nodes, and so also its mirror image.
@@ -45,6 +48,9 @@ class NewtonSystem {
   };
 
  private:
+  template <typename AddToBlock>
+  void scatter(const Stencil& at, const Eigen::Vector3d& gradient, AddToBlock add_to_block);
+
   std::vector<BlockRow> rows_;
   std::vector<double> values_;
   Points gradient_;

@@ -1,5 +1,5 @@
 limber_add_library(trackers
-  grasps.cpp material_point.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp
+  doubt.cpp first_frame.cpp grasps.cpp material_point.cpp support.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp
   cues/cue.cpp cues/depth.cpp cues/free_space.cpp cues/silhouette.cpp cues/texture.cpp cues/threading.cpp
   cues/tube.cpp
   start/rope.cpp start/solid.cpp start/surface.cpp)

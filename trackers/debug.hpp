@@ -1,7 +1,8 @@
 #pragma once
+#include <fmt/core.h>
 #include <fstream>
-#include "trackers/verdict.hpp"
 #include "trackers/model.hpp"
+#include "trackers/verdict.hpp"
 namespace limber {
 inline void debug(const View& view, const Verdict& verdict, const Model&, const Motion& motion,
                   double error) {

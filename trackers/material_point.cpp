@@ -32,6 +32,17 @@ void MaterialPoint::follow(const Mesh& mesh) {
   }
 }
 
+TrackedPoint MaterialPoint::as_seen_in(const View& view) const {
+  const Vector3d on_model = anchor().of(view.mesh().vertices);
+  const Vector3d position = on_model + offset();
+  const Eigen::Vector2d pixel = view.frame().camera.project(position);
+  // A small offset is the model's own error, which must not bury the point under the model.
+  const bool is_on_model = offset().norm() < view.depth_margin_m(position.z());
+  return {position, pixel,
+          !view.is_out_of_sight(is_on_model ? on_model : position) &&
+              view.sight_at(nearest_pixel(pixel), position.z()) != Sight::hidden};
+}
+
 Vector3d locate(const Query& query, const View& view) {
   if (!std::visit([](const auto& point) { return point.allFinite() && point.norm() < 1e6; }, query)) {
     throw InputError("a point to report is not a finite place: give pixels, or metres in the camera's frame");
@@ -41,7 +52,7 @@ Vector3d locate(const Query& query, const View& view) {
   }
   const auto& pixel = std::get<Eigen::Vector2d>(query);
   const Rendering& rendering = view.rendering();
-  double depth_m = view.mesh().vertices.row(2).mean();
+  double depth_m = view.distance_m();
   double least = std::numeric_limits<double>::infinity();
   const cv::Point centre = nearest_pixel(pixel);
   const cv::Rect search = rendering.covers(centre) ? cv::Rect(centre, cv::Size(1, 1)) : rendering.box;

@@ -18,9 +18,7 @@ class MaterialPoint {
 
   [[nodiscard]] const Stencil& anchor() const { return anchor_.at; }
   [[nodiscard]] Eigen::Vector3d offset() const { return axes_ * local_offset_; }
-  [[nodiscard]] Eigen::Vector3d position(const Mesh& mesh) const {
-    return anchor().of(mesh.vertices) + offset();
-  }
+  [[nodiscard]] TrackedPoint as_seen_in(const View& view) const;
 
  private:
   MeshPoint anchor_;

@@ -52,13 +52,14 @@ void add_surface_cues(Model& model) {
 
 Model rope(const Start& start) {
   Model model;
-  model.mesh = rope_from_mask(start.frame, start.mask);
+  model.mesh = rope_from_mask(start.frame, start.frame.object);
   const double spacing_m = mean_length(model.mesh.segments, model.mesh.vertices);
   const double modulus = modulus_for(TUNE(rstrain, 0.01), spacing_m);
   model.mapping = std::make_unique<IdentityMapping>();
-  model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, TUNE(rsurp, 0.2)),
+  model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, TUNE(rsurp, 0.3)),
                                       .thickness_m = 2 * model.mesh.radius_m,
-                                      .stretch = {.tension_n = modulus, .compression_n = modulus_for(TUNE(rcomp, 0.02), spacing_m)},
+                                      .stretch = {.tension_n = modulus,
+                                                  .compression_n = modulus_for(TUNE(rcomp, 0.02), spacing_m)},
                                       .rigidity = spacing_m / square(TUNE(rbend, 0.25)),
                                       .yield_rad = TUNE(ryield, 1)});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, TUNE(rturn, 0.3), TUNE(rhinge, 0.15));
@@ -74,7 +75,7 @@ Model rope(const Start& start) {
 
 Model cloth(const Start& start) {
   Model model;
-  model.mesh = surface_from_mask(start.frame, start.mask, TUNE(cn, 250));
+  model.mesh = surface_from_mask(start.frame, start.frame.object, TUNE(cn, 250));
   const std::vector<Segment> links = links_of(model.mesh);
   const double spacing_m = mean_length(links, model.mesh.vertices);
   model.mapping = std::make_unique<IdentityMapping>();
@@ -99,7 +100,7 @@ Model cloth(const Start& start) {
 
 Model solid(const Start& start) {
   Model model;
-  model.mesh = complete_solid(surface_from_mask(start.frame, start.mask, TUNE(sn, 600)), start.frame,
+  model.mesh = complete_solid(surface_from_mask(start.frame, start.frame.object, TUNE(sn, 600)), start.frame,
                               start.surroundings.table);
   const Lattice lattice = enclose(model.mesh, TUNE(snodes, 300));
   model.mapping = std::make_unique<BarycentricMapping>(lattice.embedding);

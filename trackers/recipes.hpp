@@ -8,8 +8,7 @@ namespace limber {
 
 /// What a model is built from.
 struct Start {
-  const Observation& frame;
-  const cv::Mat1b& mask;
+  const Observation& frame;  ///< Its `object` is the first mask.
   const Surroundings& surroundings;
   const TrackerOptions& options;
 };

@@ -1,18 +1,13 @@
 #pragma once
 
+#include "trackers/doubt.hpp"
 #include "trackers/model.hpp"
 
 namespace limber {
 
-/// How far to believe a prediction.
-struct Doubt {
-  double trust = 1;    ///< Scales the cost of leaving it.
-  double reach_m = 0;  ///< How far from it the object may be.
-};
-
 struct Fit {
   Points nodes;
-  Points pull;  ///< The force of the matches on each node.
+  Points pull;  ///< The acceleration that the matches give each node.
 };
 
 /// Fits a model to a frame: matches and solves in turn, with a reach that narrows from round to round.
@@ -25,7 +20,10 @@ class Registration {
                         const Doubt& doubt);
 
  private:
+  void match(Model& model, const View& view, const Round& round);
+
   NewtonSystem system_;
+  std::vector<Match> matches_;  ///< Of the latest round, on the nodes.
 };
 
 }  // namespace limber

@@ -57,12 +57,13 @@ void draw_triangle(Rendering& picture, const Mesh& mesh, int index) {
     }
     float* depth = picture.depth[v];
     int* element = picture.element[v];
-    const double row_term = inverse_depth[1] * v + inverse_depth[2];
-    for (auto u = static_cast<int>(from + 0.999999); u <= static_cast<int>(to); ++u) {
-      if (const float z = 1 / static_cast<float>(inverse_depth[0] * u + row_term); z < depth[u]) {
-        depth[u] = z;
-        element[u] = index;
-      }
+    const auto first = static_cast<int>(from + 0.999999);
+    const auto slope = static_cast<float>(inverse_depth[0]);
+    const auto at_first = static_cast<float>(inverse_depth.dot(Eigen::RowVector3d(first, v, 1)));
+    for (int u = first, last = static_cast<int>(to); u <= last; ++u) {
+      const float z = 1 / (at_first + slope * static_cast<float>(u - first));
+      element[u] = z < depth[u] ? index : element[u];
+      depth[u] = std::min(depth[u], z);
     }
   }
 }

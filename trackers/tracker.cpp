@@ -1,176 +1,113 @@
-#include <fmt/core.h>
-
 #include <chrono>
-#include <limber/error.hpp>
 #include <limber/trackers/tracker.hpp>
 
 #include "core/tune.hpp"
 #include "trackers/debug.hpp"
+#include "trackers/first_frame.hpp"
 #include "trackers/grasps.hpp"
 #include "trackers/recipes.hpp"
 #include "trackers/registration.hpp"
-#include "trackers/verdict.hpp"
+#include "trackers/support.hpp"
 #include "vision/segmenter.hpp"
-#include "vision/survey.hpp"
 
 namespace limber {
 namespace {
 
 /// Notes how long each stage of a frame takes.
-class Stopwatch {
+class Laps {
  public:
-  void lap(std::string_view stage) {
+  void end(std::string_view stage) {
     const auto now = std::chrono::steady_clock::now();
-    laps.push_back({stage, std::chrono::duration<double, std::milli>(now - last_).count()});
+    laps_.push_back({stage, std::chrono::duration<double, std::milli>(now - last_).count()});
     last_ = now;
   }
 
-  std::vector<Measure> laps;
+  [[nodiscard]] const std::vector<Measure>& all() const { return laps_; }
 
  private:
+  std::vector<Measure> laps_;
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };
 
-Observation observe_first(const Frame& first, const cv::Mat& mask) {
-  constexpr double nearest_m = 0.03;
-  constexpr double farthest_m = 12;
-  Observation frame;
-  frame.load(first);
-  frame.object = binary_mask(mask, frame.depth.size());
-  frame.background = ~frame.object;
-  frame.region = frame.bounds();
-  if (cv::countNonZero(frame.object) == 0) {
-    throw InputError("the mask is empty: paint the object in any value but zero");
-  }
-  std::vector<float> depths = depths_under(frame.object, frame.depth);
-  if (depths.size() < 10) {
-    throw InputError(
-        "there is almost no depth under the mask: check that it marks the object in the first frame, and "
-        "that depth is aligned to colour");
-  }
-  const double distance_m = quantile(depths, 0.5);
-  if (distance_m < nearest_m || distance_m > farthest_m) {
-    throw InputError(
-        fmt::format("the object would be {:.3g} m from the camera, outside {} to {} m: the unit of depth is "
-                    "probably wrong, so set the depth scale (counts per metre)",
-                    distance_m, nearest_m, farthest_m));
-  }
-  frame.noise_per_m = estimate_noise_per_m(frame.depth, distance_m);
-  return frame;
-}
-
-Surroundings survey(const Observation& frame, std::optional<Eigen::Vector3d> down) {
-  if (down && !(down->allFinite() && down->norm() > 0)) {
-    throw InputError("gravity's direction has no length: give a vector such as 0,1,0");
-  }
-  if (down) {
-    down->normalize();
-  }
-  Surroundings surroundings{.table = find_table(frame, frame.object, down), .friction = TUNE(mu, 0.5)};
-  if (down || surroundings.table) {
-    surroundings.gravity = standard_gravity * (down ? *down : -surroundings.table->normal);
-  }
-  return surroundings;
+double step_between(double earlier_s, double later_s) {
+  constexpr double usual_s = 1.0 / 30;
+  constexpr double shortest_s = 1e-3;
+  constexpr double longest_s = 1;
+  return later_s > earlier_s ? std::clamp(later_s - earlier_s, shortest_s, longest_s) : usual_s;
 }
 
 }  // namespace
 
+/// Predict, look, register, learn: the one loop that every kind of object goes through.
 class Tracker::Loop {
  public:
   Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
       : frame_(observe_first(first, mask)),
-        surroundings_(survey(frame_, options.down)),
-        model_(make_model({frame_, frame_.object, surroundings_, options})),
-        dynamics_(make_dynamics({frame_, frame_.object, surroundings_, options}, model_)),
+        surroundings_(surroundings_of(frame_, options.down)),
+        model_(make_model({frame_, surroundings_, options})),
+        dynamics_(make_dynamics({frame_, surroundings_, options}, model_)),
+        motion_(model_.body.rest.vertices),
+        support_(model_.body, surroundings_, frame_),
         segmenter_(frame_, frame_.object, surroundings_.table),
         registration_(model_.body),
-        view_(frame_, model_.mesh),
-        motion_(model_.body.rest.vertices) {
-    for (int node = 0; node < motion_.position.cols(); ++node) {
-      if (!rests(node))
-        motion_.support.col(node) = -surroundings_.gravity;
-    }
+        view_(frame_, model_.mesh) {
     for (const Query& query : options.points) {
       points_.emplace_back(locate(query, view_), view_.mesh());
     }
-    for (const auto& cue : model_.cues) {
-      cue->learn(view_);
-    }
-    grasps_.update(first.grippers, view_.mesh());
-    report(first.time_s, judge(view_));
+    conclude(first, judge(view_));
     result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
-    debug(view_, judge(view_), model_, motion_, 0);
-  }
-
-  bool rests(int node) const {
-    const Eigen::Vector3d p = motion_.position.col(node);
-    return surroundings_.table &&
-           surroundings_.table->height_of(p) <
-               model_.body.thickness_m / 2 + TUNE(restk, 2) * frame_.depth_noise_m(p.z());
   }
 
   const Result& track(const Frame& frame) {
-    Stopwatch stopwatch;
+    Laps laps;
     frame_.load(frame);
-    const double step_s =
-        frame.time_s > result_.time_s ? std::clamp(frame.time_s - result_.time_s, 1e-4, 1.0) : 1.0 / 30;
-    if (error_m_ < 0)
-      error_m_ = 0.3 * step_s;
+    const double step_s = step_between(result_.time_s, frame.time_s);
 
+    motion_.support = support_.acceleration();
     const Springs pins = grasps_.pins(frame.grippers, *model_.mapping);
     const Prediction prediction = dynamics_->predict(motion_, step_s, pins);
-    view_.move_to(model_.mapping->vertices(prediction.position));
-    const Points predicted = view_.mesh().vertices;
-    stopwatch.lap("predict");
+    const Points predicted = model_.mapping->vertices(prediction.position);
+    const Doubt doubt = record_.doubt(step_s);
+    laps.end("predict");
 
-    const Doubt doubt{robust_weight(error_m_, TUNE(trustv, 0.2) * step_s),
-                      std::max(TUNE(reachk, 3) * error_m_, TUNE(reachv, 0.5) * step_s)};
-    segmenter_.segment(frame_, {view_.rendering().depth, view_.rendering().box, doubt.reach_m,
-                                TUNE(fark, 3) * doubt.reach_m});
-    stopwatch.lap("segment");
+    view_.move_to(predicted);
+    segmenter_.segment(frame_, expectation(doubt.reach_m));
+    laps.end("segment");
 
     const Fit fit = registration_.run(model_, view_, prediction, pins, doubt);
-    stopwatch.lap("register");
+    laps.end("register");
 
     const Verdict verdict = judge(view_);
     motion_.move_to(fit.nodes, step_s);
-    std::vector<double> errors;
-    for (int i = 0; i < predicted.cols(); ++i) {
-      if (verdict.sights[i] == Sight::seen)
-        errors.push_back((predicted.col(i) - view_.mesh().vertices.col(i)).norm());
-    }
-    const double wrong = std::ranges::count(verdict.sights, Sight::contradicted) / (errors.size() + 1.0);
-const double error = quantile(errors, 0.9) + std::min(wrong, 0.5) * TUNE(wrongk, 2) * step_s;
-    error_m_ += (error > error_m_ ? 0.7 : 0.2) * (error - error_m_);
-    for (int node = 0; node < motion_.position.cols(); ++node) {
-      auto support = motion_.support.col(node);
-      support += TUNE(gain, 0.2) * fit.pull.col(node) / (doubt.trust * model_.body.mass_kg[node]);
-      if (TUNE(vertical, 1) && !surroundings_.gravity.isZero()) {
-        support =
-            -surroundings_.gravity *
-            std::clamp(-support.dot(surroundings_.gravity) / square(standard_gravity), 0.0, TUNE(supmax, 1));
-      } else
-        support *= 0.0;
-      support *= rests(node) ? TUNE(restdecay, 0.5) : TUNE(decay, 0.97);
-    }
+    support_.learn(fit.nodes, fit.pull, step_s);
+    record_.learn(predicted, view_.mesh().vertices, verdict, step_s);
     if (verdict.status == Status::tracked) {
-      segmenter_.learn(frame_,
-                       {view_.rendering().depth, view_.rendering().box, 3 * model_.mesh.radius_m + 0.01, 0});
+      segmenter_.learn(frame_, expectation(2 * view_.depth_margin_m(view_.distance_m())));
     }
-    for (const auto& cue : model_.cues) {
-      cue->learn(view_);
-    }
-    grasps_.update(frame.grippers, view_.mesh());
-    report(frame.time_s, verdict);
-    stopwatch.lap("learn");
-    result_.timings = stopwatch.laps;
-    debug(view_, verdict, model_, motion_, error_m_);
+    conclude(frame, verdict);
+    laps.end("learn");
+
+    result_.timings = laps.all();
     return result_;
   }
 
-  void report(double time_s, const Verdict& verdict) {
+  [[nodiscard]] const Result& result() const { return result_; }
+  [[nodiscard]] const Eigen::Vector3d& gravity() const { return surroundings_.gravity; }
+
+ private:
+  [[nodiscard]] Expectation expectation(double error_m) const {
+    return {view_.rendering().depth, view_.rendering().box, error_m, TUNE(fark, 3) * error_m,
+            model_.mesh.radius_m};
+  }
+
+  /// What the first frame and every later one end with.
+  void conclude(const Frame& frame, const Verdict& verdict) {
     const Mesh& mesh = view_.mesh();
-    result_.time_s = time_s;
+    for (const auto& cue : model_.cues) {
+      cue->learn(view_);
+    }
+    grasps_.update(frame.grippers, mesh);
+    result_.time_s = frame.time_s;
     result_.status = verdict.status;
     result_.confidence = verdict.confidence;
     result_.mesh = mesh;
@@ -180,34 +117,32 @@ const double error = quantile(errors, 0.9) + std::min(wrong, 0.5) * TUNE(wrongk,
     result_.vertex_visible.clear();
     result_.points.clear();
     for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
-      result_.vertex_visible.push_back(verdict.sights[vertex] != Sight::hidden);
+      const bool visible = verdict.sights[vertex] != Sight::hidden;
+      result_.vertex_visible.push_back(visible);
       if (points_.empty()) {
-        result_.points.push_back(
-            {mesh.vertices.col(vertex), view_.rendering().pixels.col(vertex), result_.vertex_visible.back()});
+        result_.points.push_back({mesh.vertices.col(vertex), view_.pixels().col(vertex), visible});
       }
     }
     for (MaterialPoint& point : points_) {
       point.follow(mesh);
-      const Eigen::Vector3d position = point.position(mesh);
-      const cv::Point pixel = nearest_pixel(frame_.camera.project(position));
-      const Eigen::Vector3d anchor = point.anchor().of(mesh.vertices);
-      result_.points.push_back(
-          {position, frame_.camera.project(position),
-           !view_.is_out_of_sight(anchor) && view_.sight_at(pixel, position.z()) != Sight::hidden});
+      result_.points.push_back(point.as_seen_in(view_));
     }
+    frame_.color.release();  // It is the caller's.
+    debug(view_, verdict, model_, motion_, record_.doubt(1 / 30.).reach_m);
   }
 
   Observation frame_;
   Surroundings surroundings_;
   Model model_;
   std::unique_ptr<Dynamics> dynamics_;
+  Motion motion_;
+  UnseenSupport support_;
+  TrackRecord record_;
+  Grasps grasps_;
   Segmenter segmenter_;
   Registration registration_;
   View view_;
-  Motion motion_;
-  Grasps grasps_;
   std::vector<MaterialPoint> points_;
-  double error_m_ = -1;
   Result result_;
 };
 
@@ -222,11 +157,11 @@ const Result& Tracker::track(const Frame& frame) {
 }
 
 const Result& Tracker::result() const {
-  return loop_->result_;
+  return loop_->result();
 }
 
 std::optional<Eigen::Vector3d> Tracker::down() const {
-  const Eigen::Vector3d& gravity = loop_->surroundings_.gravity;
+  const Eigen::Vector3d& gravity = loop_->gravity();
   return gravity.isZero() ? std::nullopt : std::optional<Eigen::Vector3d>(gravity.normalized());
 }
 

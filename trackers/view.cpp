@@ -7,18 +7,30 @@ namespace limber {
 View::View(const Observation& frame, Mesh mesh)
     : frame_(&frame),
       mesh_(std::move(mesh)),
-      rendering_(frame.camera, frame.depth.size()),
-      normals_(3, mesh_.triangles.size()) {
+      pixels_(2, mesh_.vertices.cols()),
+      normals_(3, mesh_.triangles.size()),
+      rendering_(frame.camera, frame.depth.size()) {
   move_to(mesh_.vertices);
 }
 
 void View::move_to(Points vertices) {
   mesh_.vertices = std::move(vertices);
-  rendering_.camera = frame_->camera;
-  rendering_.draw(mesh_);
+  is_drawn_ = false;
+  for (int vertex = 0; vertex < pixels_.cols(); ++vertex) {
+    pixels_.col(vertex) = frame_->camera.project(mesh_.vertices.col(vertex));
+  }
   for (int triangle = 0; triangle < normals_.cols(); ++triangle) {
     normals_.col(triangle) = area_vector(mesh_.triangles[triangle], mesh_.vertices).normalized();
   }
+}
+
+const Rendering& View::rendering() const {
+  if (!is_drawn_) {
+    rendering_.camera = frame_->camera;
+    rendering_.draw(mesh_);
+    is_drawn_ = true;
+  }
+  return rendering_;
 }
 
 bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
@@ -27,7 +39,7 @@ bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
     return true;
   }
   const double tolerance = 1.6 * mesh_.radius_m + frame_->pixel_size_m(point.z());
-  if (rendering_.depth(pixel) > point.z() - tolerance) {
+  if (rendering().depth(pixel) > point.z() - tolerance) {
     return false;
   }
   if (mesh_.triangles.empty()) {
@@ -35,7 +47,7 @@ bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
   }
   // On a steep surface the depth changes much within one pixel, so ask how far the point is from that
   // surface.
-  const int triangle = rendering_.element(pixel);
+  const int triangle = rendering().element(pixel);
   return std::abs(normal_of(triangle).dot(point - mesh_.vertices.col(mesh_.triangles[triangle][0]))) >
          tolerance;
 }

@@ -21,8 +21,12 @@ class View {
 
   [[nodiscard]] const Observation& frame() const { return *frame_; }
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }
-  [[nodiscard]] const Rendering& rendering() const { return rendering_; }
+  [[nodiscard]] const Eigen::Matrix2Xd& pixels() const { return pixels_; }
+  [[nodiscard]] double distance_m() const { return std::max(mesh_.vertices.row(2).mean(), 1e-3); }
   [[nodiscard]] Eigen::Vector3d normal_of(int triangle) const { return normals_.col(triangle); }
+
+  /// Drawn when first asked for, since the cues of a rope do without it.
+  [[nodiscard]] const Rendering& rendering() const;
 
   /// Whether a point of the model is behind another part of it, or out of the picture.
   [[nodiscard]] bool is_out_of_sight(const Eigen::Vector3d& point) const;
@@ -39,8 +43,10 @@ class View {
  private:
   const Observation* frame_;
   Mesh mesh_;
-  Rendering rendering_;
+  Eigen::Matrix2Xd pixels_;
   Points normals_;
+  mutable Rendering rendering_;
+  mutable bool is_drawn_ = false;
 };
 
 }  // namespace limber

@@ -9,6 +9,7 @@
 namespace limber {
 namespace {
 
+constexpr int shortest_side_px = 16;
 constexpr int longest_side_px = 8192;
 constexpr float farthest_m = 1e6F;
 
@@ -29,9 +30,10 @@ void check(const Frame& frame, cv::Size size) {
     throw InputError(
         "depth must have one channel of 16-bit counts or 32-bit metres: save it as a 16-bit PNG");
   }
-  if (std::max(size.width, size.height) > longest_side_px) {
-    throw InputError(
-        fmt::format("the images are over {} pixels on a side: scale them down", longest_side_px));
+  if (std::min(size.width, size.height) < shortest_side_px ||
+      std::max(size.width, size.height) > longest_side_px) {
+    throw InputError(fmt::format("the images are {}x{}: scale them to between {} and {} pixels on a side",
+                                 size.width, size.height, shortest_side_px, longest_side_px));
   }
   require_size("the depth image", frame.depth, size);
   if (!frame.color.empty()) {

@@ -25,7 +25,7 @@ struct Observation {
   cv::Mat1b given_mask;    ///< May be empty.
   double noise_per_m = 0;  ///< Depth noise divided by the square of the distance.
 
-  cv::Rect region;       ///< Outside it, all is background.
+  cv::Rect region;       ///< Holds all of the object.
   cv::Mat1b object;      ///< The probability, from 0 to 255, that a pixel shows the object;
   cv::Mat1b background;  ///< and that it shows the still scene behind. The rest is clutter, such as a hand.
 

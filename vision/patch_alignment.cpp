@@ -128,7 +128,9 @@ std::optional<Alignment> align(Template patch, const Pyramid::Level& level, Vect
 void Pyramid::build(const Observation& frame) {
   constexpr int margin = side / 2 + 2;
   const cv::Rect box =
-      frame.color.empty() ? cv::Rect() : cv::boundingRect(frame.object >= Observation::likely);
+      frame.color.empty() || frame.region.empty()
+          ? cv::Rect()
+          : cv::boundingRect(frame.object(frame.region) >= Observation::likely) + frame.region.tl();
   if (box.empty()) {
     levels = {};
     return;

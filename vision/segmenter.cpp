@@ -1,17 +1,40 @@
 #include "vision/segmenter.hpp"
 
+#include <cstring>
 #include <limits>
 #include <opencv2/imgproc.hpp>
 
 #include "core/tune.hpp"
+#include "core/vectorise.hpp"
 #include "vision/survey.hpp"
+#include "vision/tube_filter.hpp"
 
 namespace limber {
 namespace {
 
-constexpr int cell_px = 8;
+constexpr int cell_px = DepthRanges::cell_px;
 constexpr int rim_px = 3;  // Depth is smeared about this far beyond an outline.
 constexpr float nowhere = std::numeric_limits<float>::infinity();
+
+constexpr float flush_noises = 2.5F;
+
+/// One row of a cell, which the processor handles at once.
+using Row = float __attribute__((vector_size(cell_px * sizeof(float))));
+
+[[gnu::always_inline]] inline bool any_above(const Row& row, float limit) {
+  bool found = false;
+  for (int i = 0; i < cell_px; ++i) {
+    found = found || row[i] > limit;
+  }
+  return found;
+}
+
+[[gnu::always_inline]] inline void store_bytes(const Row& row, std::uint8_t* destination) {
+  using Ints = int __attribute__((vector_size(cell_px * sizeof(int))));
+  using Bytes = std::uint8_t __attribute__((vector_size(cell_px)));
+  const Bytes bytes = __builtin_convertvector(__builtin_convertvector(row, Ints), Bytes);
+  std::memcpy(destination, &bytes, sizeof(Bytes));
+}
 
 cv::Mat1b dilated(const cv::Mat1b& mask, int radius_px) {
   cv::Mat1b result;
@@ -19,67 +42,24 @@ cv::Mat1b dilated(const cv::Mat1b& mask, int radius_px) {
   return result;
 }
 
-/// 1 for a depth on or behind the background, falling to 0 for one well in front of it.
-float flushness(float depth, float background, float noise) {
-  return 1 / (1 + square(square(std::max(background - depth, 0.F) / (2.5F * noise))));
-}
-
 float share_of(const cv::Mat& condition, const cv::Mat1b& where) {
   return std::clamp(static_cast<float>(cv::mean(condition, where)[0] / 255), 0.02F, 0.98F);
 }
 
-}  // namespace
-
-struct Segmenter::DepthRange {
-  float nearest;
-  float farthest;
-
-  [[nodiscard]] bool empty() const { return nearest > farthest; }
-  [[nodiscard]] bool holds(float depth) const { return depth >= nearest && depth <= farthest; }
-};
-
-/// The depths that the object may have in each cell of a coarse grid.
-struct Segmenter::DepthRanges {
-  cv::Mat1f nearest;
-  cv::Mat1f farthest;
-
-  static DepthRanges of(const Expectation& expected) {
-    const cv::Size size((expected.depth.cols + cell_px - 1) / cell_px,
-                        (expected.depth.rows + cell_px - 1) / cell_px);
-    DepthRanges ranges{cv::Mat1f(size, nowhere), cv::Mat1f(size, -nowhere)};
-    for (int v = expected.box.y; v < expected.box.br().y; ++v) {
-      float* nearest_row = ranges.nearest[v / cell_px];
-      float* farthest_row = ranges.farthest[v / cell_px];
-      const float* depths = expected.depth[v];
-      for (int u = expected.box.x; u < expected.box.br().x; ++u) {
-        if (depths[u] < nowhere) {
-          nearest_row[u / cell_px] = std::min(nearest_row[u / cell_px], depths[u]);
-          farthest_row[u / cell_px] = std::max(farthest_row[u / cell_px], depths[u]);
-        }
+DepthRanges ranges_of(const Expectation& expected) {
+  DepthRanges ranges(expected.depth.size());
+  for (int v = expected.box.y; v < expected.box.br().y; v += 2) {
+    const float* depths = expected.depth[v];
+    for (int u = expected.box.x + v / 2 % 2; u < expected.box.br().x; u += 2) {
+      if (depths[u] < nowhere) {
+        ranges.add({u, v}, depths[u]);
       }
     }
-    return ranges;
   }
+  return ranges;
+}
 
-  [[nodiscard]] DepthRanges widened(double margin_m, const Observation& frame) const {
-    double distance_m = 0;
-    cv::minMaxLoc(farthest, nullptr, &distance_m);
-    distance_m = std::max(distance_m, 1e-3);
-    const int cells =
-        std::min(nearest_int(margin_m / frame.pixel_size_m(distance_m) / cell_px) + 1, nearest.cols);
-    const cv::Mat1b square = cv::Mat1b::ones(2 * cells + 1, 2 * cells + 1);
-    DepthRanges wider;
-    cv::erode(nearest, wider.nearest, square);
-    cv::dilate(farthest, wider.farthest, square);
-    wider.nearest -= margin_m + 3 * frame.depth_noise_m(distance_m);
-    wider.farthest += margin_m + 3 * frame.depth_noise_m(distance_m);
-    return wider;
-  }
-
-  [[nodiscard]] DepthRange at(int row, int column) const {
-    return {nearest(row, column), farthest(row, column)};
-  }
-};
+}  // namespace
 
 Segmenter::Segmenter(const Observation& first, const cv::Mat1b& mask, const std::optional<Plane>& table)
     : by_colour_(ColourBins::count), background_depth_(first.depth.clone()) {
@@ -96,11 +76,12 @@ Segmenter::Segmenter(const Observation& first, const cv::Mat1b& mask, const std:
       const auto table_depth =
           static_cast<float>(table ? depth_of(*table, first.camera, Eigen::Vector2d(u, v)) : 0);
       const auto noise = static_cast<float>(first.depth_noise_m(depth));
-      const bool on_table = depth > 0 && table_depth > 0 && flushness(depth, table_depth, noise) > 0.1F;
+      const bool on_table = depth > 0 && table_depth > 0 && table_depth - depth < 1.7F * flush_noises * noise;
       const bool is_clutter =
           around(v, u) != 0 && rim(v, u) == 0 && depth > 0 && depth < behind_object && !on_table;
       flush(v, u) = on_table ? 255 : 0;
-      if (rim(v, u) != 0 || is_clutter || depth == 0) {
+
+      if (rim(v, u) != 0 || is_clutter || depth == 0 || std::abs(table_depth - depth) < 3 * noise) {
         background_depth_(v, u) = table_depth;
       }
       if (!first.color.empty() && (mask(v, u) != 0 || depth > 0 || !table || rim(v, u) != 0)) {
@@ -115,9 +96,10 @@ Segmenter::Segmenter(const Observation& first, const cv::Mat1b& mask, const std:
 
   flush_share_ = share_of(flush, mask & (first.depth > 0));
   const float missing = std::max(share_of(first.depth == 0, mask), 0.1F);
-  by_missing_depth_ = {missing, std::max(share_of(first.depth == 0, around & ~mask), missing), missing};
-  if (by_missing_depth_.background > 0.9F) {
-    by_missing_depth_.object /= 4;  // The recording was cut out beforehand: no depth means no object.
+  by_missing_depth_ = {missing, std::max(share_of(first.depth == 0, around & ~mask), missing), missing / 2};
+  is_cut_out_ = by_missing_depth_.background > 0.9F;
+  if (is_cut_out_) {
+    by_missing_depth_.object /= 4;
     by_missing_depth_.clutter /= 4;
   }
 }
@@ -137,7 +119,7 @@ void Segmenter::update_colours() {
 }
 
 void Segmenter::segment(Observation& frame, const Expectation& expected) {
-  const DepthRanges exact = DepthRanges::of(expected);
+  const DepthRanges exact = ranges_of(expected);
   const DepthRanges near = exact.widened(expected.error_m, frame);
   const DepthRanges far = exact.widened(expected.reach_m, frame);
   frame.object.create(frame.depth.size());
@@ -145,93 +127,124 @@ void Segmenter::segment(Observation& frame, const Expectation& expected) {
   frame.object = 0;
   frame.background = 255;
   frame.region = {};
-  for (int row = 0; row < far.nearest.rows; ++row) {
-    for (int column = 0; column < far.nearest.cols; ++column) {
-      if (!far.at(row, column).empty()) {
-        const cv::Rect cell = cv::Rect(column * cell_px, row * cell_px, cell_px, cell_px) & frame.bounds();
-        segment_cell(frame, expected.depth, cell, near.at(row, column), far.at(row, column));
-        frame.region |= cell;
-      }
+  for (int index = 0; index < far.size().area(); ++index) {
+    const cv::Point cell(index % far.size().width, index / far.size().width);
+    // The last cells overlap their neighbours, so that all are whole.
+    const cv::Point corner(std::min(cell.x * cell_px, frame.depth.cols - cell_px),
+                           std::min(cell.y * cell_px, frame.depth.rows - cell_px));
+    if (!far.at(cell).empty() && segment_cell(frame, expected.depth, corner, near.at(cell), far.at(cell))) {
+      frame.region |= cv::Rect(corner, cv::Size(cell_px, cell_px));
     }
   }
   if (!frame.given_mask.empty()) {
     frame.given_mask.copyTo(frame.object);
     frame.background.setTo(0, frame.given_mask);
     frame.region = cv::boundingRect(frame.given_mask);
+  } else if (expected.radius_m > 0 && frame.color.empty() && !is_cut_out_ && !frame.region.empty()) {
+    keep_tube(frame, expected.radius_m);
   }
 }
 
-void Segmenter::segment_cell(Observation& frame, const cv::Mat1f& expected, const cv::Rect& cell,
-                             DepthRange near, DepthRange far) {
-  // The odds of the object, against 1 for the background, by how well a depth fits the expectation.
+LIMBER_VECTORISED bool Segmenter::segment_cell(Observation& frame, const cv::Mat1f& expected,
+                                               cv::Point corner, DepthRange near, DepthRange far) {
+  // The odds of each explanation of a depth, against 1 for a background that is where it was.
   const float on_surface = TUNE(sOn, 2);
   const float nearby = TUNE(sNear, 0.5);
   const float within_reach = TUNE(sFar, 0.15);
-  const float out_of_reach = 0.001F;
+  constexpr float out_of_reach = 0.001F;
   const float clutter_odds = TUNE(sC, 0.06);
+
   const float background_moved = TUNE(sB, 0.01);
+  constexpr float background_unknown = 0.1F;
   const float raised_share = std::max(1 - flush_share_, 0.5F);
-  const auto noise_per_m = static_cast<float>(frame.noise_per_m);
-  const float depth_known = 1 - by_missing_depth_.background;
-  const bool has_colour = !frame.color.empty();
-  const bool is_given = !frame.given_mask.empty();
+  const float may_be_object = frame.given_mask.empty() ? 1 : 0;
 
-  for (int v = cell.y; v < cell.br().y; ++v) {
-    for (int u = cell.x; u < cell.br().x; ++u) {
-      const float depth = frame.depth(v, u);
-      const float noise = noise_per_m * square(depth);
-      float& scenery = background_depth_(v, u);
-      Likelihoods odds = by_missing_depth_;
-      float flush = 0;
-      if (depth > 0) {
-        flush = scenery > 0 ? flushness(depth, scenery, noise) : 0;
-        const float fit = std::abs(depth - expected(v, u)) < 3 * noise ? on_surface
-                          : near.holds(depth)                          ? nearby
-                          : far.holds(depth)                           ? within_reach
-                                                                       : out_of_reach;
-        odds = {fit * (raised_share + flush * (flush_share_ - raised_share)),
-                depth_known * (scenery > 0 ? background_moved + flush : 0.1F),
-                clutter_odds * (1 - 0.9F * flush)};
-      } else {
-        odds.object *= expected(v, u) < nowhere ? on_surface : near.empty() ? within_reach : nearby;
-        odds.clutter *= TUNE(sCm, 0.5);
-      }
-      if (has_colour) {
-        const Likelihoods& colour = by_colour_[bins_.of(frame.color(v, u))];
-        odds = {odds.object * colour.object, odds.background * colour.background,
-                odds.clutter * colour.clutter};
-      }
-      odds.object = is_given ? 0 : odds.object;
-      const float scale = 255 / (odds.object + odds.background + odds.clutter);
-      frame.object(v, u) = static_cast<std::uint8_t>(scale * odds.object);
-      frame.background(v, u) = static_cast<std::uint8_t>(scale * odds.background);
-
-      if (depth > far.farthest || (scenery > 0 && depth > scenery + 5 * noise)) {
-        scenery = depth;
-      }
+  const Row zero{};
+  Row most_object = zero;
+  Row least_background = zero + 255;
+  // Most cells are plain background, which two of their rows show.
+  for (const int offset : {1, 5, 0, 2, 3, 4, 6, 7}) {
+    if (offset == 0 && !any_above(255 - least_background, 40)) {
+      return false;
     }
+    const cv::Point start = corner + cv::Point(0, offset);
+    Row depth;
+    Row model;
+    Row scenery;
+    std::memcpy(&depth, &frame.depth(start), sizeof(Row));
+    std::memcpy(&model, &expected(start), sizeof(Row));
+    std::memcpy(&scenery, &background_depth_(start), sizeof(Row));
+
+    const Row noise = static_cast<float>(frame.noise_per_m) * depth * depth + 1e-9F;
+    const Row raised = (scenery > depth ? scenery - depth : zero) / (flush_noises * noise);
+    const Row flush = scenery > 0 ? 1 / (1 + raised * raised * raised * raised) : zero;
+    Row fit = depth >= far.nearest && depth <= far.farthest ? zero + within_reach : zero + out_of_reach;
+    fit = depth >= near.nearest && depth <= near.farthest ? zero + nearby : fit;
+    fit = depth - model < 3 * noise && model - depth < 3 * noise ? zero + on_surface : fit;
+    const Row fit_without_depth =
+        model < nowhere ? zero + on_surface : zero + (near.empty() ? within_reach : nearby);
+
+    Row object = depth > 0 ? fit * (raised_share + flush * (flush_share_ - raised_share))
+                           : fit_without_depth * by_missing_depth_.object;
+    Row background = scenery > 0 ? background_moved + flush : zero + background_unknown;
+    background =
+        depth > 0 ? (1 - by_missing_depth_.background) * background : zero + by_missing_depth_.background;
+    Row clutter = depth > 0 ? clutter_odds * (1 - 0.9F * flush) : zero + by_missing_depth_.clutter;
+    if (!frame.color.empty()) {
+      const cv::Vec3b* colours = &frame.color(start);
+      Row as_object;
+      Row as_background;
+      Row as_clutter;
+#pragma GCC unroll 8
+      for (int i = 0; i < cell_px; ++i) {
+        const Likelihoods& colour = by_colour_[bins_.of(colours[i])];
+        as_object[i] = colour.object;
+        as_background[i] = colour.background;
+        as_clutter[i] = colour.clutter;
+      }
+      object *= as_object;
+      background *= as_background;
+      clutter *= as_clutter;
+    }
+    object *= may_be_object;
+    const Row scale = 255 / (object + background + clutter);
+    object *= scale;
+    background *= scale;
+    most_object = object > most_object ? object : most_object;
+    least_background = background < least_background ? background : least_background;
+    store_bytes(object, &frame.object(start));
+    store_bytes(background, &frame.background(start));
+
+    scenery += depth > 0 && scenery > 0 && background > 200 && flush > 0.5F ? 0.1F * (depth - scenery) : zero;
+    scenery = depth > far.farthest || (scenery > 0 && depth > scenery + 5 * noise) ? depth : scenery;
+    std::memcpy(&background_depth_(start), &scenery, sizeof(Row));
   }
+  return any_above(most_object, Observation::likely - 1);
 }
 
 void Segmenter::learn(const Observation& frame, const Expectation& found) {
   constexpr int frames_between_updates = 6;
-  constexpr int stride = 3;
+  constexpr int stride = 5;
+
   if (frame.color.empty()) {
     return;
   }
-  const DepthRanges near = DepthRanges::of(found).widened(found.error_m, frame);
+  const DepthRanges near = ranges_of(found).widened(found.error_m, frame);
   const int shift = frames_learned_ % stride;
-  for (int v = frame.region.y + shift; v < frame.region.br().y; v += stride) {
-    for (int u = frame.region.x + shift; u < frame.region.br().x; u += stride) {
+  const cv::Rect around = grown(found.box, 4 * cell_px) & frame.bounds();
+  for (int v = around.y + shift; v < around.br().y; v += stride) {
+    for (int u = around.x + shift; u < around.br().x; u += stride) {
       const float depth = frame.depth(v, u);
-      const DepthRange range = near.at(v / cell_px, u / cell_px);
+      const DepthRange range = near.at({u / cell_px, v / cell_px});
       const int bin = bins_.of(frame.color(v, u));
       if (frame.object(v, u) >= Observation::likely) {
         if (std::abs(depth - found.depth(v, u)) < 3 * frame.depth_noise_m(depth)) {
           object_colours_.count(bin);
         }
       } else if (frame.background(v, u) >= Observation::likely) {
-        if (found.depth(v, u) == nowhere && background_depth_(v, u) * 0.9F <= depth) {
+        // Far from the object nothing was classified, so the depth must agree too.
+        if (found.depth(v, u) == nowhere &&
+            background_depth_(v, u) <= depth + 4 * frame.depth_noise_m(depth)) {
           background_colours_.count(bin);
         }
       } else if (depth > 0 && (range.empty() || depth < range.nearest)) {

@@ -4,16 +4,17 @@
 
 #include "core/plane.hpp"
 #include "vision/colour_histogram.hpp"
-#include "vision/observation.hpp"
+#include "vision/depth_ranges.hpp"
 
 namespace limber {
 
 /// Where the tracker believes the object to be.
 struct Expectation {
-  cv::Mat1f depth;     ///< Of its surface; infinite elsewhere.
-  cv::Rect box;        ///< Holds all of that.
-  double error_m = 0;  ///< It is probably no farther off than this,
-  double reach_m = 0;  ///< and is not looked for beyond this.
+  cv::Mat1f depth;      ///< Of its surface; infinite elsewhere.
+  cv::Rect box;         ///< Holds all of that.
+  double error_m = 0;   ///< It is probably no farther off than this,
+  double reach_m = 0;   ///< and is not looked for beyond this.
+  double radius_m = 0;  ///< Positive if it is a tube.
 };
 
 /// Tells the object from the still background and from clutter, by colour, by depth and by where it is
@@ -36,10 +37,10 @@ class Segmenter {
     float background = 1;
     float clutter = 1;
   };
-  struct DepthRange;
-  struct DepthRanges;
 
-  void segment_cell(Observation& frame, const cv::Mat1f& expected, const cv::Rect& cell, DepthRange near,
+  /// The object is expected at depths in `near`, and may be in `far`. Returns whether any of the cell is
+  /// object.
+  bool segment_cell(Observation& frame, const cv::Mat1f& expected, cv::Point corner, DepthRange near,
                     DepthRange far);
   void update_colours();
 
@@ -51,7 +52,8 @@ class Segmenter {
 
   cv::Mat1f background_depth_;  ///< The farthest surface seen at each pixel; 0 if none.
   Likelihoods by_missing_depth_;
-  float flush_share_ = 0;  ///< Of the object, how much depth cannot tell from the background.
+  bool is_cut_out_ = false;  ///< Whether all depth but the object's was erased beforehand.
+  float flush_share_ = 0;    ///< Of the object, how much depth cannot tell from the background.
   int frames_learned_ = 0;
 };
 

@@ -47,7 +47,10 @@ Spread spread_near(const Observation& frame, cv::Point centre, double radius) {
 class Tracer {
  public:
   Tracer(const Observation& frame, double radius_m, double typical_depth_m)
-      : frame_(&frame), radius_m_(radius_m), typical_depth_m_(typical_depth_m), claimed_(frame.depth.size(), 0) {}
+      : frame_(&frame),
+        radius_m_(radius_m),
+        typical_depth_m_(typical_depth_m),
+        claimed_(frame.depth.size(), 0) {}
 
   [[nodiscard]] double radius_px(double depth_m) const {
     return std::clamp(radius_m_ / frame_->pixel_size_m(depth_m > 0 ? depth_m : typical_depth_m_), 1.0, 40.0);
@@ -69,7 +72,8 @@ class Tracer {
       const Vector2d side = across(bead.tangent);
       const double width = std::sqrt(12 * std::max(side.dot(covariance * side), 0.0));
       const double length = std::sqrt(12 * std::max(bead.tangent.dot(covariance * bead.tangent), 1e-9));
-      const double excess = std::max(width / length - 0.7, 0.5 * (width / (2 * radius + 1) - TUNE(widthk, 1.25)));
+      const double excess =
+          std::max(width / length - 0.7, 0.5 * (width / (2 * radius + 1) - TUNE(widthk, 1.25)));
       bead.clarity = count < 2 * square(radius) ? 0 : std::clamp(1 - excess / 0.2, 0.0, 1.0);
       const double shift = side.dot(mean + Vector2d(centre.x, centre.y) - bead.pixel);
       bead.pixel += shift * side;
@@ -88,14 +92,17 @@ class Tracer {
     std::ranges::reverse(strand);
     extend(strand, -seed.tangent);
     for (const Bead& bead : strand) {
-      cv::circle(claimed_, nearest_pixel(bead.pixel), nearest_int(1.5 * radius_px(bead.depth_m)) + 1, 1, cv::FILLED);
+      cv::circle(claimed_, nearest_pixel(bead.pixel), nearest_int(1.5 * radius_px(bead.depth_m)) + 1, 1,
+                 cv::FILLED);
     }
     return strand;
   }
 
  private:
-  /// The middle of the rope where a line across `heading` cuts it. Nothing if that is too wide for one strand.
-  [[nodiscard]] std::optional<Vector2d> middle_at(const Vector2d& pixel, const Vector2d& heading, double radius) const {
+  /// The middle of the rope where a line across `heading` cuts it. Nothing if that is too wide for one
+  /// strand.
+  [[nodiscard]] std::optional<Vector2d> middle_at(const Vector2d& pixel, const Vector2d& heading,
+                                                  double radius) const {
     const auto on_rope = [&](const Vector2d& at) { return frame_->object_at(at); };
     const Vector2d side = across(heading);
     const double widest = TUNE(chordk, 1.4) * 2 * radius + 2;
@@ -104,12 +111,14 @@ class Tracer {
     for (const double ahead : {-0.6, 0.0, 0.6}) {
       const Vector2d line = pixel + ahead * radius * heading;
       const std::array tries{0.0, 0.8 * radius, -0.8 * radius, 1.6 * radius, -1.6 * radius};
-      const auto* const inside = std::ranges::find_if(tries, [&](double shift) { return on_rope(line + shift * side) > 0.5; });
+      const auto* const inside =
+          std::ranges::find_if(tries, [&](double shift) { return on_rope(line + shift * side) > 0.5; });
       if (inside == tries.end()) {
         continue;
       }
       const auto edge = [&](double way) {
-        return Probe{line + *inside * side, way * side, 0, nearest_int(widest)}.crossing(on_rope).value_or(widest);
+        return Probe{line + *inside * side, way * side, 0, nearest_int(widest)}.crossing(on_rope).value_or(
+            widest);
       };
       const double right = edge(1);
       const double left = edge(-1);
@@ -130,7 +139,8 @@ class Tracer {
       auto middle = middle_at(last.pixel + step_px * heading, heading, radius);
       if (middle) {
         const Vector2d turned = (*middle - last.pixel).normalized();
-        middle = turned.dot(heading) > 0.98 ? middle : middle_at(last.pixel + step_px * turned, turned, radius);
+        middle =
+            turned.dot(heading) > 0.98 ? middle : middle_at(last.pixel + step_px * turned, turned, radius);
       }
       const auto is_here = [&](const Bead& bead) { return (bead.pixel - *middle).norm() < 0.7 * step_px; };
       if (!middle || is_claimed(*middle) || std::ranges::any_of(strand, is_here)) {
@@ -158,13 +168,29 @@ class Tracer {
     const int half_width = std::max(nearest_int(0.3 * radius), 1);
     for (int along = -half_length; along <= half_length; ++along) {
       for (int side = -half_width; side <= half_width; ++side) {
-        const cv::Point pixel = nearest_pixel(bead.pixel + along * bead.tangent + 0.7 * side * across(bead.tangent));
+        const cv::Point pixel =
+            nearest_pixel(bead.pixel + along * bead.tangent + 0.7 * side * across(bead.tangent));
         if (frame_->is_object(pixel) && frame_->depth(pixel) > 0) {
           depths_.push_back(frame_->depth(pixel));
         }
       }
     }
-    return depths_.size() < 4 ? 0 : quantile(depths_, TUNE(crestq, 0.4));
+    if (static_cast<double>(depths_.size()) <
+        TUNE(crestn, 0.35) * (2 * half_length + 1) * (2 * half_width + 1)) {
+      return 0;
+    }
+    const double depth_m = quantile(depths_, TUNE(crestq, 0.4));
+    // Something nearer that is beside the rope smears its own depth over it.
+    for (const Vector2d& direction : {bead.tangent, across(bead.tangent)}) {
+      for (const double way : {-1.0, 1.0}) {
+        const cv::Point pixel = nearest_pixel(bead.pixel + way * (radius + TUNE(besidepx, 2)) * direction);
+        if (frame_->bounds().contains(pixel) && !frame_->is_object(pixel) && frame_->depth(pixel) > 0 &&
+            frame_->depth(pixel) < depth_m - 3 * radius_m_ - 4 * frame_->depth_noise_m(depth_m)) {
+          return 0;
+        }
+      }
+    }
+    return depth_m;
   }
 
   const Observation* frame_;

@@ -48,7 +48,7 @@ void FreeSpaceCue::match(const View& view, const Round& round, std::vector<Match
   Round lenient = round;
   lenient.reach_m = TUNE(fsreach, 3) * round.reach_m + 2 * mesh.radius_m;
   for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
-    const Vector2d pixel = view.rendering().pixels.col(vertex);
+    const Vector2d pixel = view.pixels().col(vertex);
     const double depth_m = mesh.vertices(2, vertex);
     if (depth_m <= 0 || view.sight_at(nearest_pixel(pixel), depth_m) != Sight::contradicted) {
       continue;

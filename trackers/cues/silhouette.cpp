@@ -24,7 +24,7 @@ std::optional<Vector2d> outwards_of(const Edge& edge, const Eigen::Matrix2Xd& pi
 }
 
 std::optional<double> outline_against_scene(const View& view, const Probe& probe) {
-  const auto shift = probe.crossing( [&](const Vector2d& pixel) { return view.frame().object_at(pixel); });
+  const auto shift = probe.crossing([&](const Vector2d& pixel) { return view.frame().object_at(pixel); });
   const auto is_free = [&](double beyond_px) {
     return view.sight_at(nearest_pixel(probe.at(*shift + beyond_px)), probe.depth_m) == Sight::contradicted;
   };
@@ -39,7 +39,7 @@ std::optional<double> outline_against_itself(const View& view, const Probe& prob
   const Observation& frame = view.frame();
   const double step_m =
       probe.depth_m + std::min((behind_m - probe.depth_m) / 2, 3 * view.depth_margin_m(probe.depth_m));
-  const auto shift = probe.crossing( [&](const Vector2d& pixel) {
+  const auto shift = probe.crossing([&](const Vector2d& pixel) {
     const cv::Point at = nearest_pixel(pixel);
     return frame.is_object(at) && frame.depth(at) > 0 && frame.depth(at) < step_m ? 1.0 : 0.0;
   });
@@ -56,12 +56,12 @@ void SilhouetteCue::match(const View& view, const Round& round, std::vector<Matc
   constexpr double spacing_px = 8;
   const Rendering& rendering = view.rendering();
   for (const Edge& edge : edges_) {
-    const auto outwards = outwards_of(edge, rendering.pixels);
+    const auto outwards = outwards_of(edge, view.pixels());
     if (!outwards) {
       continue;
     }
     const double length =
-        (rendering.pixels.col(edge.ends[1]) - rendering.pixels.col(edge.ends[0])).norm() / spacing_px;
+        (view.pixels().col(edge.ends[1]) - view.pixels().col(edge.ends[0])).norm() / spacing_px;
     const int samples = std::clamp(nearest_int(length), 1, 3);
     for (int sample = 0; sample < samples; ++sample) {
       const Stencil at = point_on(edge.ends, (sample + 0.5) / samples);

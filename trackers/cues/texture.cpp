@@ -20,7 +20,7 @@ std::optional<TextureCue::Footprint> TextureCue::footprint_of(int triangle, cons
       view.is_out_of_sight(centre)) {
     return std::nullopt;
   }
-  const Eigen::Matrix2Xd& pixels = view.rendering().pixels;
+  const Eigen::Matrix2Xd& pixels = view.pixels();
   Footprint footprint{view.frame().camera.project(centre), {}};
   footprint.edges << pixels.col(corners[1]) - pixels.col(corners[0]),
       pixels.col(corners[2]) - pixels.col(corners[0]);
@@ -35,8 +35,8 @@ void TextureCue::choose_spots(const View& view) {
     facing_area +=
         footprint_of(triangle, view) ? area_vector(mesh.triangles[triangle], mesh.vertices).norm() : 0;
   }
-  const double spacing_m = std::max(std::sqrt(facing_area / spots_on_one_side),
-                                    4 * view.frame().pixel_size_m(mesh.vertices.row(2).mean()));
+  const double spacing_m =
+      std::max(std::sqrt(facing_area / spots_on_one_side), 4 * view.frame().pixel_size_m(view.distance_m()));
   std::set<std::array<int, 3>> taken;
   for (int triangle = 0; triangle < std::ssize(mesh.triangles); ++triangle) {
     const Vector3d cell = centre_of(mesh.triangles[triangle]).of(mesh.vertices) / spacing_m;
@@ -84,9 +84,9 @@ void TextureCue::compare_with_first(const View& view) {
 
 void TextureCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   if (round.is_first()) {
-follow_from_last(view);
-}
-if (!is_anchored_ && round.progress >= 0.5) {
+    follow_from_last(view);
+  }
+  if (!is_anchored_ && round.progress >= 0.5) {
     compare_with_first(view);
   }
   const Camera& camera = view.frame().camera;

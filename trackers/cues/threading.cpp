@@ -13,45 +13,48 @@ using Eigen::Vector3d;
 constexpr std::size_t fewest_beads = 3;
 constexpr int stations_per_segment = 2;
 
-/// The centre line of a strand in space, with gaps in its depth bridged. Empty if it has no depth at all.
+/// The centre line of a strand in space. Depth is smoothed, and taken from the model where there is none.
 std::vector<Vector3d> centre_line(const Strand& strand, const View& view) {
-  const auto has_depth = [](const Bead& bead) { return bead.depth_m > 0; };
+  constexpr int window = 3;
+  const auto count = static_cast<int>(strand.size());
   std::vector<Vector3d> line;
-  for (auto bead = strand.begin(); bead != strand.end(); ++bead) {
-    const auto after = std::find_if(bead + 1, strand.end(), has_depth);
-    const auto before = std::find_if(std::make_reverse_iterator(bead), strand.rend(), has_depth);
-    double sum = 2 * bead->depth_m;
-    double weight = has_depth(*bead) ? 2 : 0;
-    const auto add = [&](const Bead& other, std::ptrdiff_t steps) {
-      sum += other.depth_m / static_cast<double>(steps);
-      weight += 1 / static_cast<double>(steps);
-    };
-    if (after != strand.end()) {
-      add(*after, after - bead);
+  for (int i = 0; i < count; ++i) {
+    int nearest = 0;
+    (view.pixels().colwise() - strand[i].pixel).colwise().squaredNorm().minCoeff(&nearest);
+    double weight = 1e-6;
+    double sum = weight * view.mesh().vertices(2, nearest);
+    for (int j = std::max(i - window, 0); j <= std::min(i + window, count - 1); ++j) {
+      const double share = strand[j].depth_m > 0 ? std::pow(0.3, std::abs(j - i)) : 0;
+      sum += share * (strand[j].depth_m + view.mesh().radius_m);
+      weight += share;
     }
-    if (before != strand.rend()) {
-      add(*before, bead - before.base() + 1);
-    }
-    if (weight == 0) {
-      return {};
-    }
-    line.push_back(view.frame().camera.back_project(bead->pixel, sum / weight + view.mesh().radius_m));
+    line.push_back(view.frame().camera.back_project(strand[i].pixel, sum / weight));
   }
   return line;
 }
+
+/// One end of a strand that has been laid along the model.
+struct End {
+  int station;
+  Vector3d point;
+  Vector3d heading;  ///< Unit, away from the strand.
+};
 
 /// Evenly spaced places along the model, each of which one strand may take.
 class Stations {
  public:
   Stations(const View& view, double reach_m)
-      : points_(resample(view.mesh().vertices, static_cast<int>(view.mesh().segments.size()) * stations_per_segment + 1)),
+      : points_(resample(view.mesh().vertices,
+                         static_cast<int>(view.mesh().segments.size()) * stations_per_segment + 1)),
         spacing_m_(length_of(view.mesh()) / static_cast<double>(points_.cols() - 1)),
         scale_m_(2 * view.mesh().radius_m + TUNE(thscale, 0.5) * reach_m),
         taken_(points_.cols()) {
     for (const auto& point : points_.colwise()) {
       // A part that is not where it was expected is free to be anywhere.
       const Sight sight = view.sight_of(point);
-      most_cost_.push_back(sight == Sight::seen ? 1 : sight == Sight::hidden ? TUNE(thhid, 0.95) : TUNE(thcon, 0.8));
+      most_cost_.push_back(sight == Sight::seen     ? 1
+                           : sight == Sight::hidden ? TUNE(thhid, 0.95)
+                                                    : TUNE(thcon, 0.8));
     }
   }
 
@@ -66,28 +69,34 @@ class Stations {
     const int overhang = std::max(span - last, 0) + span / 4;
     // A strand that is much of the rope can only be the rope, however far away it is.
     double least = static_cast<double>(line.size()) * (span > last / 2 ? 1.5 : TUNE(thmax, 0.85));
+    End front{0, line.front(), (line.front() - line[2]).normalized()};
+    End back{0, line.back(), (line.back() - line[line.size() - 3]).normalized()};
     std::vector<double> best;
     for (const int way : {1, -1}) {
       for (int first = -overhang; first + span <= last + overhang; ++first) {
         const int start = way > 0 ? first : first + span;
-        double cost = joint_cost(line.front(), start, -way) + joint_cost(line.back(), start + way * span, way);
+        front.station = start;
+        back.station = start + way * span;
+        double cost = joint_cost(front, -way) + joint_cost(back, way);
         for (std::size_t i = 0; i < line.size() && cost < least; ++i) {
           cost += point_cost(line[i], start + way * nearest_int(along[i]));
         }
         if (cost < least) {
           least = cost;
           best.resize(line.size());
-          std::ranges::transform(along, best.begin(), [&](double distance) { return start + way * distance; });
+          std::ranges::transform(along, best.begin(),
+                                 [&](double distance) { return start + way * distance; });
         }
       }
     }
     if (!best.empty()) {
       const auto [from, to] = std::minmax(best.front(), best.back());
-      for (int station = std::max(nearest_int(from) + 1, 0); station < std::min(nearest_int(to), last + 1); ++station) {
+      for (int station = std::max(nearest_int(from) + 1, 0); station < std::min(nearest_int(to), last + 1);
+           ++station) {
         taken_[station] = true;
       }
-      ends_.push_back({nearest_int(best.front()), line.front()});
-      ends_.push_back({nearest_int(best.back()), line.back()});
+      ends_.push_back({nearest_int(best.front()), front.point, front.heading});
+      ends_.push_back({nearest_int(best.back()), back.point, back.heading});
     }
     return best;
   }
@@ -102,28 +111,27 @@ class Stations {
     return most_cost_[station] * distance / (distance + scale_m_);
   }
 
-  /// The next strand, going `way`, must be within reach of the rope between; and if it is close, it joins on.
-  [[nodiscard]] double joint_cost(const Vector3d& end, int station, int way) const {
+  /// The next strand, going `way`, must be within reach of the rope between; and if it is close, it joins on
+  /// straight.
+  [[nodiscard]] double joint_cost(const End& end, int way) const {
     const End* next = nullptr;
     for (const End& other : ends_) {
-      if (way * (other.station - station) > -stations_per_segment && (next == nullptr || way * other.station < way * next->station)) {
+      if (way * (other.station - end.station) > -stations_per_segment &&
+          (next == nullptr || way * other.station < way * next->station)) {
         next = &other;
       }
     }
     if (next == nullptr) {
       return 0;
     }
-    const double gap_m = (next->point - end).norm();
-    const double slack_m = way * (next->station - station) * spacing_m_ - gap_m;
+    const double gap_m = (next->point - end.point).norm();
+    const double slack_m = way * (next->station - end.station) * spacing_m_ - gap_m;
     const double tolerance_m = 4 * spacing_m_ + 0.1 * gap_m;
+    const double straightness = TUNE(joins, 2) * (-end.heading.dot(next->heading) - 1) + 1;
     return std::max(-slack_m / tolerance_m - 1, 0.0) * 4 -
-           TUNE(joinb, 1.5) * robust_weight(slack_m, tolerance_m) * robust_weight(gap_m, 8 * spacing_m_);
+           TUNE(joinb, 2) * std::max(straightness, TUNE(joinmin, -0.5)) *
+               robust_weight(slack_m, tolerance_m) * robust_weight(gap_m, 8 * spacing_m_);
   }
-
-  struct End {
-    int station;
-    Vector3d point;
-  };
 
   Points points_;
   double spacing_m_;
@@ -140,8 +148,8 @@ std::vector<ThreadedBead> thread_strands(std::vector<Strand> strands, const View
   Stations stations(view, reach_m);
   std::vector<ThreadedBead> beads;
   for (const Strand& strand : strands) {
-    const std::vector<Vector3d> line = strand.size() < fewest_beads ? std::vector<Vector3d>() : centre_line(strand, view);
-    const std::vector<double> places = line.empty() ? std::vector<double>() : stations.take(line);
+    const auto places =
+        strand.size() < fewest_beads ? std::vector<double>() : stations.take(centre_line(strand, view));
     for (std::size_t i = 0; i < strand.size(); ++i) {
       beads.push_back({strand[i]});
       const double place = places.empty() ? -1 : places[i] / stations_per_segment;

@@ -22,7 +22,7 @@ struct Pairing {
 /// Of the segments from `first` to `last`, the one that a bead most resembles in place, depth and direction.
 Pairing pair_up(const Bead& bead, int first, int last, const View& view, const Round& round) {
   const Mesh& mesh = view.mesh();
-  const Eigen::Matrix2Xd& pixels = view.rendering().pixels;
+  const Eigen::Matrix2Xd& pixels = view.pixels();
   const double crossing_m = 3 * mesh.radius_m + round.reach_m / 2;
   Pairing best;
   for (int index = std::max(first, 0); index <= std::min<int>(last, std::ssize(mesh.segments) - 1); ++index) {
@@ -36,11 +36,13 @@ Pairing pair_up(const Bead& bead, int first, int last, const View& view, const R
       continue;
     }
     if (bead.depth_m > 0) {
-      const double gap = std::abs(bead.depth_m + mesh.radius_m - depth) - 2 * view.frame().depth_noise_m(depth);
+      const double gap =
+          std::abs(bead.depth_m + mesh.radius_m - depth) - 2 * view.frame().depth_noise_m(depth);
       cost += square(TUNE(dzw, 0.5) * std::max(gap, 0.0));
     }
     const double askew = (span.x() * bead.tangent.y() - span.y() * bead.tangent.x()) * pixel_m;
-    cost += bead.clarity * square(askew * crossing_m) / span_of(mesh.segments[index], mesh.vertices).squaredNorm();
+    cost += bead.clarity * square(askew * crossing_m) /
+            span_of(mesh.segments[index], mesh.vertices).squaredNorm();
     if (cost < square(best.distance_m)) {
       best = {index, along, std::sqrt(cost)};
     }
@@ -48,17 +50,21 @@ Pairing pair_up(const Bead& bead, int first, int last, const View& view, const R
   return best;
 }
 
-void match_bead(const Bead& bead, const Pairing& pairing, const View& view, const Round& round, std::vector<Match>& matches) {
+void match_bead(const Bead& bead, const Pairing& pairing, const View& view, const Round& round,
+                std::vector<Match>& matches) {
   const Mesh& mesh = view.mesh();
   const Observation& frame = view.frame();
   const Segment& segment = mesh.segments[pairing.segment];
   const Stencil at = point_on(segment, pairing.along);
   const Vector3d point = at.of(mesh.vertices);
-  const double weight = bead.length * robust_weight(pairing.distance_m, 2 * round.reach_m + 3 * mesh.radius_m);
+  const double weight =
+      bead.length * robust_weight(pairing.distance_m, 2 * round.reach_m + 3 * mesh.radius_m);
 
   const Vector2d offset = bead.pixel - frame.camera.project(point);
-  const double noise_px = TUNE(beadpx, 0.7) + (1 - bead.clarity) * mesh.radius_m / frame.pixel_size_m(point.z());
-  const Vector2d direction = offset.norm() > 1 ? offset.normalized() : Vector2d(-bead.tangent.y(), bead.tangent.x());
+  const double noise_px =
+      TUNE(beadpx, 0.7) + (1 - bead.clarity) * mesh.radius_m / frame.pixel_size_m(point.z());
+  const Vector2d direction =
+      offset.norm() > 1 ? offset.normalized() : Vector2d(-bead.tangent.y(), bead.tangent.x());
   matches.push_back(image_match(view, at, direction, direction.dot(offset), noise_px, round, weight));
 
   if (bead.depth_m > 0) {
@@ -66,8 +72,13 @@ void match_bead(const Bead& bead, const Pairing& pairing, const View& view, cons
     const Vector3d axis = span_of(segment, mesh.vertices).normalized();
     const Vector3d inwards = (crest - crest.dot(axis) * axis).normalized();
     const Vector3d target = crest + TUNE(crest, 0.95) * mesh.radius_m * inwards;
-    const double noise_m = (TUNE(beadz, 1.5) * frame.depth_noise_m(point.z()) + 0.1 * mesh.radius_m) * (3 - 2 * bead.clarity);
-    matches.push_back({at, target, only_along(inwards, weight * robust_weight(inwards.dot(target - point), TUNE(zrob, 4) * noise_m + round.reach_m) / square(noise_m))});
+    const double noise_m =
+        (TUNE(beadz, 1.1) * frame.depth_noise_m(point.z()) + 0.1 * mesh.radius_m) * (3 - 2 * bead.clarity);
+    matches.push_back({at, target,
+                       only_along(inwards, weight *
+                                               robust_weight(inwards.dot(target - point),
+                                                             TUNE(zrob, 4) * noise_m + round.reach_m) /
+                                               square(noise_m))});
   }
 }
 
@@ -75,19 +86,21 @@ void match_bead(const Bead& bead, const Pairing& pairing, const View& view, cons
 void match_tip(int end, int inner, const View& view, Round round, std::vector<Match>& matches) {
   const Observation& frame = view.frame();
   const Vector3d tip = view.mesh().vertices.col(end);
-  const Vector2d pixel = view.rendering().pixels.col(end);
-  const Vector2d span = pixel - view.rendering().pixels.col(inner);
+  const Vector2d pixel = view.pixels().col(end);
+  const Vector2d span = pixel - view.pixels().col(inner);
   const double pixel_m = frame.pixel_size_m(tip.z());
   const double facing = span.norm() * pixel_m / span_of({inner, end}, view.mesh().vertices).norm();
-  if (facing < 0.3 || view.is_out_of_sight(tip)) {
+  if (facing < 0.3) {
     return;
   }
   const double radius_px = view.mesh().radius_m / pixel_m;
   round.reach_m += TUNE(tipreach, 3) * view.mesh().radius_m;
-  const Probe probe{pixel, span.normalized(), tip.z(), nearest_int(std::min(2 * round.reach_m / pixel_m, 200.0))};
+  const Probe probe{pixel, span.normalized(), tip.z(),
+                    nearest_int(std::min(2 * round.reach_m / pixel_m, 200.0))};
   const Vector2d side = radius_px * Vector2d(-probe.outwards.y(), probe.outwards.x());
   const auto on_rope = [&](const Vector2d& at) {
-    return std::max({frame.object_at(at), frame.object_at(at + 0.7 * side), frame.object_at(at - 0.7 * side)});
+    return std::max(
+        {frame.object_at(at), frame.object_at(at + 0.7 * side), frame.object_at(at - 0.7 * side)});
   };
   const auto shift_px = probe.crossing(on_rope);
   if (!shift_px) {
@@ -101,15 +114,18 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
     }
   }
   const cv::Point beyond = nearest_pixel(probe.at(*shift_px + 3 + radius_px));
-  const bool is_free = view.sight_at(nearest_pixel(probe.at(*shift_px + 3)), tip.z()) == Sight::contradicted &&
-                       view.sight_at(beyond, tip.z()) == Sight::contradicted;
+  const bool is_free =
+      view.sight_at(nearest_pixel(probe.at(*shift_px + 3)), tip.z()) == Sight::contradicted &&
+      view.sight_at(beyond, tip.z()) == Sight::contradicted;
   // What touches a tip usually holds it. Behind anything else, the rope may go on for any length.
-  const bool is_held = frame.bounds().contains(beyond) && std::abs(frame.depth(beyond) - tip.z()) < TUNE(heldk, 2) * view.depth_margin_m(tip.z());
+  const bool is_held = frame.bounds().contains(beyond) && std::abs(frame.depth(beyond) - tip.z()) <
+                                                              TUNE(heldk, 2) * view.depth_margin_m(tip.z());
   const double held_px = TUNE(heldlen, 2) * radius_px;
   if (is_free || *shift_px > 0) {
-    matches.push_back(image_match(view, {{end, 1}}, probe.outwards, *shift_px, TUNE(tippx, 1.0), round));
+    matches.push_back(image_match(view, {{end, 1}}, probe.outwards, *shift_px, TUNE(tippx, 0.4), round));
   } else if (is_held && *shift_px < -held_px) {
-    matches.push_back(image_match(view, {{end, 1}}, probe.outwards, *shift_px + held_px, TUNE(heldpx, 1) * radius_px + 1, round));
+    matches.push_back(image_match(view, {{end, 1}}, probe.outwards, *shift_px + held_px,
+                                  TUNE(heldpx, 1) * radius_px + 1, round));
   }
 }
 
@@ -120,18 +136,27 @@ void TubeCue::match(const View& view, const Round& round, std::vector<Match>& ma
   const Mesh& mesh = view.mesh();
   const auto count = static_cast<int>(mesh.segments.size());
   if (round.is_first()) {
-    beads_ = thread_strands(find_strands(view.frame(), mesh.radius_m, mesh.vertices.row(2).mean()), view, round.reach_m);
+    beads_ =
+        thread_strands(find_strands(view.frame(), mesh.radius_m, view.distance_m()), view, round.reach_m);
   }
+  const auto threaded =
+      std::ranges::count_if(beads_, [](const ThreadedBead& bead) { return bead.place.has_value(); });
   for (const auto& [bead, place] : beads_) {
     if (!place) {
-      match_bead(bead, pair_up(bead, 0, count, view, round), view, round, matches);
+      // Until the strands have brought the model close, a loose bead would draw the wrong part of it.
+      if (round.progress > TUNE(loosefrom, 0.2) || threaded < std::ssize(beads_) / 4) {
+        match_bead(bead, pair_up(bead, 0, count, view, round), view, round, matches);
+      }
       continue;
     }
     // At first a bead's place in the order is believed, however far off that is; later, nearness refines it.
     const bool is_early = round.progress < ordered_until;
     const double slack = is_early ? TUNE(slack0, 1) : TUNE(slack1, 2) + count / 10.0;
-    const Pairing pairing = pair_up(bead, static_cast<int>(*place - slack), static_cast<int>(*place + slack), view, round);
-    match_bead(bead, pairing, view, {round.progress, round.reach_m + (is_early ? TUNE(ordreach, 2) * pairing.distance_m : 0)}, matches);
+    const Pairing pairing =
+        pair_up(bead, static_cast<int>(*place - slack), static_cast<int>(*place + slack), view, round);
+    match_bead(bead, pairing, view,
+               {round.progress, round.reach_m + (is_early ? TUNE(ordreach, 2) * pairing.distance_m : 0)},
+               matches);
   }
   if (round.progress >= ordered_until) {
     match_tip(0, 1, view, round, matches);

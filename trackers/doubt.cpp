@@ -1,0 +1,31 @@
+#include "trackers/doubt.hpp"
+
+#include "core/tune.hpp"
+
+namespace limber {
+
+Doubt TrackRecord::doubt(double step_s) const {
+  const double usual_error_m_per_s = TUNE(trustv, 0.2);
+  const double sudden_move_m_per_s = TUNE(reachv, 0.5);
+  return {robust_weight(error_m_per_s_, usual_error_m_per_s),
+          step_s * std::max(TUNE(reachk, 3) * error_m_per_s_, sudden_move_m_per_s)};
+}
+
+void TrackRecord::learn(const Points& predicted, const Points& found, const Verdict& verdict, double step_s) {
+  const double lost_m_per_s = TUNE(wrongk, 2);  // What is contradicted is off by an unknown, large amount.
+  constexpr double fastest_m_per_s = 3;
+  constexpr double rise = 0.7;
+  constexpr double fall = 0.2;
+  std::vector<double> errors;
+  for (int vertex = 0; vertex < found.cols(); ++vertex) {
+    if (verdict.sights[vertex] == Sight::seen) {
+      errors.push_back((predicted.col(vertex) - found.col(vertex)).norm() / step_s);
+    }
+  }
+  const auto contradicted = static_cast<double>(std::ranges::count(verdict.sights, Sight::contradicted));
+  const double wrong_share = contradicted / (contradicted + static_cast<double>(errors.size()) + 1);
+  const double error = std::min(quantile(errors, 0.9) + wrong_share * lost_m_per_s, fastest_m_per_s);
+  error_m_per_s_ += (error > error_m_per_s_ ? rise : fall) * (error - error_m_per_s_);
+}
+
+}  // namespace limber

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "trackers/verdict.hpp"
+
+namespace limber {
+
+/// How far to believe a prediction.
+struct Doubt {
+  double trust = 1;    ///< Scales the cost of leaving it.
+  double reach_m = 0;  ///< How far from it the object may be.
+};
+
+/// Unknown hands push the object, so a prediction is believed only as far as the recent ones were right.
+class TrackRecord {
+ public:
+  [[nodiscard]] Doubt doubt(double step_s) const;
+
+  /// Compares the vertices as predicted with the vertices as found.
+  void learn(const Points& predicted, const Points& found, const Verdict& verdict, double step_s);
+
+ private:
+  double error_m_per_s_ = 0.3;  ///< The first step comes with no velocity at all.
+};
+
+}  // namespace limber

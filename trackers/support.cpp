@@ -1,0 +1,33 @@
+#include "trackers/support.hpp"
+
+#include "core/tune.hpp"
+
+namespace limber {
+
+UnseenSupport::UnseenSupport(const Body& body, Surroundings surroundings, const Observation& first)
+    : surroundings_(std::move(surroundings)),
+      resting_height_m_(body.thickness_m / 2 +
+                        TUNE(restk, 2) * first.depth_noise_m(body.rest.vertices.row(2).mean())),
+      borne_(body.node_count()) {
+  for (int node = 0; node < borne_.size(); ++node) {
+    borne_[node] = is_on_table(body.rest.vertices.col(node)) ? 0 : 1;
+  }
+}
+
+bool UnseenSupport::is_on_table(const Eigen::Vector3d& node) const {
+  return surroundings_.table && surroundings_.table->height_of(node) < resting_height_m_;
+}
+
+void UnseenSupport::learn(const Points& nodes, const Points& pull, double step_s) {
+  const double gain = TUNE(gain, 0.2);
+  const double fading_in_air_s = TUNE(fade, 1.0);
+  const double fading_on_table_s = TUNE(fadet, 0.05);
+  for (int node = 0; node < borne_.size(); ++node) {
+    const double lift = -pull.col(node).dot(surroundings_.gravity) / square(standard_gravity);
+    const double fading_s = is_on_table(nodes.col(node)) ? fading_on_table_s : fading_in_air_s;
+    borne_[node] =
+        std::clamp(borne_[node] * std::exp(-step_s / fading_s) + gain * lift, 0.0, TUNE(supmax, 1));
+  }
+}
+
+}  // namespace limber
