@@ -2,5 +2,5 @@ limber_add_library(trackers
   doubt.cpp first_frame.cpp grasps.cpp material_point.cpp support.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp
   cues/cue.cpp cues/depth.cpp cues/free_space.cpp cues/silhouette.cpp cues/texture.cpp cues/threading.cpp
   cues/tube.cpp
-  start/rope.cpp start/solid.cpp start/surface.cpp)
+  start/alignment.cpp start/rigid_fit.cpp start/rope.cpp start/solid.cpp start/surface.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::shapes limber::vision PRIVATE limber::physics opencv_imgproc)
