@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <limber/trackers/tracker.hpp>
+#include <string>
+#include <vector>
+
+#include "simulation/accuracy.hpp"
+
+namespace limber::test {
+
+using simulation::SimulatedFrame;
+
+/// A small simulated recording, held in memory.
+struct Clip {
+  std::vector<SimulatedFrame> action;
+  std::vector<SimulatedFrame> stillness;  ///< The first moment of the action, with fresh noise in each frame.
+  Frame bare_table;
+  Eigen::Vector3d down;
+};
+
+/// Each kind is simulated once, when it is first asked for.
+const Clip& clip_of(const std::string& object);
+
+/// What a tracker is given of a simulated frame.
+using Feed = std::function<Frame(const SimulatedFrame&)>;
+
+/// The default feed: no grippers and no mask.
+Frame images_alone(const SimulatedFrame& simulated);
+
+struct TrialRun {
+  std::vector<Result> results;
+  simulation::Accuracy accuracy;
+};
+
+/// One kind of object with one of its predictors.
+struct Trial {
+  TrackerOptions options;
+
+  [[nodiscard]] std::string name() const { return options.object + " with physics " + options.physics; }
+  [[nodiscard]] const Clip& clip() const { return clip_of(options.object); }
+  [[nodiscard]] const SimulatedFrame& first() const { return clip().action.front(); }
+
+  /// A tracker that has seen the first frame of the action.
+  [[nodiscard]] Tracker start() const;
+
+  /// Tracks the landmarks through `frames`.
+  [[nodiscard]] TrialRun run(const std::vector<SimulatedFrame>& frames,
+                             const Feed& feed = images_alone) const;
+};
+
+/// Makes the calling test case run once for every kind with each of its predictors.
+Trial each_trial();
+
+}  // namespace limber::test
