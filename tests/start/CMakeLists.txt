@@ -1,0 +1,1 @@
+limber_add_test(start alignment_test.cpp start_test.cpp LIBRARIES limber::trackers opencv_imgproc)
