@@ -63,7 +63,7 @@ Mesh sheet(int columns, int rows, double spacing_m, double height_m) {
         spacing_m * (row - (rows - 1) / 2.0), height_m;
     if (column > 0 && row > 0) {
       std::array cell{vertex - rows - 1, vertex - 1, vertex, vertex - rows};
-      std::ranges::rotate(cell, cell.begin() + (column + row) % 2);
+      std::rotate(cell.begin(), cell.begin() + (column + row) % 2, cell.end());
       mesh.triangles.push_back({cell[0], cell[1], cell[2]});
       mesh.triangles.push_back({cell[0], cell[2], cell[3]});
     }
