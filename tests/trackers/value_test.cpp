@@ -57,6 +57,23 @@ TEST_CASE("The same frames give the same result, even through one reused buffer"
   check_same(tracker.result(), expected);
 }
 
+TEST_CASE("A tracker does not keep the caller's images") {
+  const Trial trial = each_trial();
+  INFO(trial.name());
+  const auto owners = [](const cv::Mat& image) { return image.u->refcount; };
+  Frame frame = images_alone(trial.first());
+  frame.color = frame.color.clone();
+  frame.depth = frame.depth.clone();
+  frame.mask = trial.first().truth.mask.clone();
+
+  Tracker tracker(frame, frame.mask, trial.options);
+  CHECK(owners(frame.color) == 1);
+  tracker.track(frame);
+  CHECK(owners(frame.color) == 1);
+  CHECK(owners(frame.depth) == 1);
+  CHECK(owners(frame.mask) == 1);
+}
+
 TEST_CASE("A copied result is unchanged by later frames") {
   const Trial trial = each_trial();
   INFO(trial.name());
