@@ -92,7 +92,8 @@ Mesh subdivide(const Mesh& surface, double longest_edge_m) {
     Triangle triangle = pending.back();
     pending.pop_back();
     const auto side = [&](int k) { return (vertices[triangle[(k + 1) % 3]] - vertices[triangle[k]]).norm(); };
-    std::ranges::rotate(triangle, triangle.begin() + std::ranges::max({0, 1, 2}, {}, side));
+    const int longest = std::max({0, 1, 2}, [&](int j, int k) { return side(j) < side(k); });
+    std::rotate(triangle.begin(), triangle.begin() + longest, triangle.end());
     if (side(0) <= longest_edge_m) {
       done.push_back(triangle);
       continue;
