@@ -20,6 +20,8 @@ struct Motion {
   Points velocity;
   Points support;  ///< The acceleration that unseen things, such as a hand or a clamp, give each node.
 
+  std::vector<int> hooks;  ///< Nodes that the rest hangs from, which keep their height.
+
   /// At rest, with nothing holding it.
   explicit Motion(const Points& nodes)
       : position(nodes), velocity(Points::Zero(3, nodes.cols())), support(velocity) {}

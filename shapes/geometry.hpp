@@ -29,6 +29,11 @@ struct Edge {
   return points.col(segment[1]) - points.col(segment[0]);
 }
 
+/// How far, in radii, the square end of a tube sticks out beyond its centre for an eye at the origin.
+[[nodiscard]] inline double cap_overhang(const Eigen::Vector3d& axis, const Eigen::Vector3d& tip) {
+  return std::abs(axis.normalized().dot(tip.normalized()));
+}
+
 /// The triangle's normal times its area.
 [[nodiscard]] Eigen::Vector3d area_vector(const Triangle& triangle, const Points& points);
 

@@ -5,10 +5,10 @@
 namespace limber {
 
 Doubt TrackRecord::doubt(double step_s) const {
-  const double usual_error_m_per_s = TUNE(trustv, 0.2);
+  const double usual_error_m_per_s = TUNE(trustv, 0.1);
   const double sudden_move_m_per_s = TUNE(reachv, 0.5);
-  return {robust_weight(error_m_per_s_, usual_error_m_per_s),
-          step_s * std::max(TUNE(reachk, 3) * error_m_per_s_, sudden_move_m_per_s)};
+  return {robust_weight(typical_error_m_per_s_, usual_error_m_per_s),
+          step_s * std::max(TUNE(reachk, 3) * large_error_m_per_s_, sudden_move_m_per_s)};
 }
 
 void TrackRecord::learn(const Points& predicted, const Points& found, const Verdict& verdict, double step_s) {
@@ -24,8 +24,11 @@ void TrackRecord::learn(const Points& predicted, const Points& found, const Verd
   }
   const auto contradicted = static_cast<double>(std::ranges::count(verdict.sights, Sight::contradicted));
   const double wrong_share = contradicted / (contradicted + static_cast<double>(errors.size()) + 1);
-  const double error = std::min(quantile(errors, 0.9) + wrong_share * lost_m_per_s, fastest_m_per_s);
-  error_m_per_s_ += (error > error_m_per_s_ ? rise : fall) * (error - error_m_per_s_);
+  const auto follow = [&](double& estimate, double error) {
+    estimate += (error > estimate ? rise : fall) * (std::min(error, fastest_m_per_s) - estimate);
+  };
+  follow(typical_error_m_per_s_, quantile(errors, TUNE(tq, 0.5)));
+  follow(large_error_m_per_s_, quantile(errors, 0.9) + wrong_share * lost_m_per_s);
 }
 
 }  // namespace limber

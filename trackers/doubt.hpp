@@ -19,7 +19,9 @@ class TrackRecord {
   void learn(const Points& predicted, const Points& found, const Verdict& verdict, double step_s);
 
  private:
-  double error_m_per_s_ = 0.3;  ///< The first step comes with no velocity at all.
+  // The first step comes with no velocity at all.
+  double typical_error_m_per_s_ = 0.1;
+  double large_error_m_per_s_ = 0.3;
 };
 
 }  // namespace limber

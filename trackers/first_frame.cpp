@@ -36,6 +36,7 @@ Observation observe_first(const Frame& first, const cv::Mat& mask) {
                     "so set the depth scale (counts per metre)",
                     distance_m, nearest_m, farthest_m));
   }
+  frame.is_cut_out = cv::mean(frame.depth == 0, frame.background)[0] > 0.97 * 255;
   frame.noise_per_m = estimate_noise_per_m(frame.depth, distance_m);
   return frame;
 }

@@ -12,6 +12,7 @@
 #include "trackers/cues/silhouette.hpp"
 #include "trackers/cues/texture.hpp"
 #include "trackers/cues/tube.hpp"
+#include "trackers/start/alignment.hpp"
 #include "trackers/start/rope.hpp"
 #include "trackers/start/solid.hpp"
 #include "trackers/start/surface.hpp"
@@ -50,18 +51,25 @@ void add_surface_cues(Model& model) {
     model.cues.push_back(std::make_unique<TextureCue>());
 }
 
+void refuse_shape(const Start& start) {
+  if (start.options.shape) {
+    throw InputError(fmt::format("a {} is built from its mask: leave the shape out, or track it as a solid", start.options.object));
+  }
+}
+
 Model rope(const Start& start) {
+  refuse_shape(start);
   Model model;
   model.mesh = rope_from_mask(start.frame, start.frame.object);
   const double spacing_m = mean_length(model.mesh.segments, model.mesh.vertices);
-  const double modulus = modulus_for(TUNE(rstrain, 0.01), spacing_m);
+  const double modulus = modulus_for(TUNE(rstrain, 0.013), spacing_m);
   model.mapping = std::make_unique<IdentityMapping>();
   model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, TUNE(rsurp, 0.3)),
                                       .thickness_m = 2 * model.mesh.radius_m,
                                       .stretch = {.tension_n = modulus,
                                                   .compression_n = modulus_for(TUNE(rcomp, 0.02), spacing_m)},
-                                      .rigidity = spacing_m / square(TUNE(rbend, 0.25)),
-                                      .yield_rad = TUNE(ryield, 1)});
+                                      .rigidity = spacing_m / square(TUNE(rbend, 0.2)),
+                                      .yield_rad = TUNE(ryield, 100)});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, TUNE(rturn, 0.3), TUNE(rhinge, 0.15));
   model.cues.push_back(std::make_unique<TubeCue>());
   model.cues.push_back(std::make_unique<FreeSpaceCue>());
@@ -74,6 +82,7 @@ Model rope(const Start& start) {
 }
 
 Model cloth(const Start& start) {
+refuse_shape(start);
   Model model;
   model.mesh = surface_from_mask(start.frame, start.frame.object, TUNE(cn, 250));
   const std::vector<Segment> links = links_of(model.mesh);
@@ -100,8 +109,9 @@ Model cloth(const Start& start) {
 
 Model solid(const Start& start) {
   Model model;
-  model.mesh = complete_solid(surface_from_mask(start.frame, start.frame.object, TUNE(sn, 600)), start.frame,
-                              start.surroundings.table);
+  const auto& [frame, surroundings, options] = start;
+  model.mesh = options.shape ? align_to_mask(*options.shape, frame, frame.object, surroundings.table)
+                             : complete_solid(surface_from_mask(frame, frame.object, TUNE(sn, 600)), frame, surroundings.table);
   const Lattice lattice = enclose(model.mesh, TUNE(snodes, 300));
   model.mapping = std::make_unique<BarycentricMapping>(lattice.embedding);
   model.body =

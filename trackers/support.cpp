@@ -1,6 +1,7 @@
 #include "trackers/support.hpp"
 
 #include "core/tune.hpp"
+#include "shapes/geometry.hpp"
 
 namespace limber {
 
@@ -8,7 +9,7 @@ UnseenSupport::UnseenSupport(const Body& body, Surroundings surroundings, const 
     : surroundings_(std::move(surroundings)),
       resting_height_m_(body.thickness_m / 2 +
                         TUNE(restk, 2) * first.depth_noise_m(body.rest.vertices.row(2).mean())),
-      borne_(body.node_count()) {
+      links_(links_of(body.rest)), borne_(body.node_count()) {
   for (int node = 0; node < borne_.size(); ++node) {
     borne_[node] = is_on_table(body.rest.vertices.col(node)) ? 0 : 1;
   }
@@ -18,7 +19,12 @@ bool UnseenSupport::is_on_table(const Eigen::Vector3d& node) const {
   return surroundings_.table && surroundings_.table->height_of(node) < resting_height_m_;
 }
 
-void UnseenSupport::learn(const Points& nodes, const Points& pull, double step_s) {
+void UnseenSupport::apply_to(Motion& motion) const {
+  motion.support = -surroundings_.gravity * borne_.transpose();
+  motion.hooks = hooks_;
+}
+
+void UnseenSupport::learn(const Points& nodes, const Points& pull, const std::vector<Sight>& sights, double step_s) {
   const double gain = TUNE(gain, 0.2);
   const double fading_in_air_s = TUNE(fade, 1.0);
   const double fading_on_table_s = TUNE(fadet, 0.05);
@@ -27,6 +33,17 @@ void UnseenSupport::learn(const Points& nodes, const Points& pull, double step_s
     const double fading_s = is_on_table(nodes.col(node)) ? fading_on_table_s : fading_in_air_s;
     borne_[node] =
         std::clamp(borne_[node] * std::exp(-step_s / fading_s) + gain * lift, 0.0, TUNE(supmax, 1));
+  }
+
+  std::vector<bool> is_peak(nodes.cols(), !links_.empty() && !surroundings_.gravity.isZero());
+  for (const Segment& link : links_) {
+    is_peak[link[span_of(link, nodes).dot(surroundings_.gravity) > 0 ? 1 : 0]] = false;
+  }
+  hooks_.clear();
+  for (int node = 0; node < nodes.cols(); ++node) {
+    if (is_peak[node] && sights[node] == Sight::hidden && !is_on_table(nodes.col(node))) {
+      hooks_.push_back(node);
+    }
   }
 }
 

@@ -1,30 +1,33 @@
 #pragma once
 
 #include "physics/dynamics.hpp"
-#include "vision/observation.hpp"
+#include "trackers/view.hpp"
 
 namespace limber {
 
 /// Accounts for whatever holds the object up unseen: a hand, a clamp, or its own stiffness.
 ///
 /// Each node has a share of its weight borne. The share follows the vertical force that the frames keep
-/// having to apply, and fades where they apply none, so a hidden part stays up for a while and then settles.
+/// having to apply, and fades where they apply none, so a hidden part settles. But a limp thing can have a
+/// peak only where it is held, so a hidden peak keeps its height.
 class UnseenSupport {
  public:
   /// The first frame is taken to be an equilibrium: all that is off the table is borne.
   UnseenSupport(const Body& body, Surroundings surroundings, const Observation& first);
 
   /// `pull` is the acceleration that the matches gave each node in the step that ended at `nodes`.
-  void learn(const Points& nodes, const Points& pull, double step_s);
+  void learn(const Points& nodes, const Points& pull, const std::vector<Sight>& sights, double step_s);
 
-  [[nodiscard]] Points acceleration() const { return -surroundings_.gravity * borne_.transpose(); }
+  void apply_to(Motion& motion) const;
 
  private:
   [[nodiscard]] bool is_on_table(const Eigen::Vector3d& node) const;
 
   Surroundings surroundings_;
   double resting_height_m_;
+  std::vector<Segment> links_;  ///< Of a rod or a sheet; a solid stands by itself.
   Eigen::VectorXd borne_;
+  std::vector<int> hooks_;
 };
 
 }  // namespace limber

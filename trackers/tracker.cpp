@@ -29,11 +29,12 @@ class Laps {
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };
 
+constexpr double usual_step_s = 1.0 / 30;
+
 double step_between(double earlier_s, double later_s) {
-  constexpr double usual_s = 1.0 / 30;
   constexpr double shortest_s = 1e-3;
   constexpr double longest_s = 1;
-  return later_s > earlier_s ? std::clamp(later_s - earlier_s, shortest_s, longest_s) : usual_s;
+  return later_s > earlier_s ? std::clamp(later_s - earlier_s, shortest_s, longest_s) : usual_step_s;
 }
 
 }  // namespace
@@ -51,6 +52,7 @@ class Tracker::Loop {
         segmenter_(frame_, frame_.object, surroundings_.table),
         registration_(model_.body),
         view_(frame_, model_.mesh) {
+    settle();
     for (const Query& query : options.points) {
       points_.emplace_back(locate(query, view_), view_.mesh());
     }
@@ -63,7 +65,7 @@ class Tracker::Loop {
     frame_.load(frame);
     const double step_s = step_between(result_.time_s, frame.time_s);
 
-    motion_.support = support_.acceleration();
+    support_.apply_to(motion_);
     const Springs pins = grasps_.pins(frame.grippers, *model_.mapping);
     const Prediction prediction = dynamics_->predict(motion_, step_s, pins);
     const Points predicted = model_.mapping->vertices(prediction.position);
@@ -79,7 +81,7 @@ class Tracker::Loop {
 
     const Verdict verdict = judge(view_);
     motion_.move_to(fit.nodes, step_s);
-    support_.learn(fit.nodes, fit.pull, step_s);
+    support_.learn(fit.nodes, fit.pull, verdict.sights, step_s);
     record_.learn(predicted, view_.mesh().vertices, verdict, step_s);
     if (verdict.status == Status::tracked) {
       segmenter_.learn(frame_, expectation(2 * view_.depth_margin_m(view_.distance_m())));
@@ -98,6 +100,16 @@ class Tracker::Loop {
   [[nodiscard]] Expectation expectation(double error_m) const {
     return {view_.rendering().depth, view_.rendering().box, error_m, TUNE(fark, 3) * error_m,
             model_.mesh.radius_m};
+  }
+
+  /// Fits the new model to its own frame. Otherwise the first step would shift it, and every point with it.
+  void settle() {
+    support_.apply_to(motion_);
+    for (int pass = 0; pass < TUNE(settle, 1); ++pass) {
+      const Prediction prediction = dynamics_->predict(motion_, usual_step_s, Springs());
+      view_.move_to(model_.mapping->vertices(prediction.position));
+      motion_.position = registration_.run(model_, view_, prediction, Springs(), Doubt()).nodes;
+    }
   }
 
   /// What the first frame and every later one end with.

@@ -25,6 +25,8 @@ struct Observation {
   cv::Mat1b given_mask;    ///< May be empty.
   double noise_per_m = 0;  ///< Depth noise divided by the square of the distance.
 
+  bool is_cut_out = false;  ///< Whether all depth but the object's was erased beforehand.
+
   cv::Rect region;       ///< Holds all of the object.
   cv::Mat1b object;      ///< The probability, from 0 to 255, that a pixel shows the object;
   cv::Mat1b background;  ///< and that it shows the still scene behind. The rest is clutter, such as a hand.

@@ -97,8 +97,7 @@ Segmenter::Segmenter(const Observation& first, const cv::Mat1b& mask, const std:
   flush_share_ = share_of(flush, mask & (first.depth > 0));
   const float missing = std::max(share_of(first.depth == 0, mask), 0.1F);
   by_missing_depth_ = {missing, std::max(share_of(first.depth == 0, around & ~mask), missing), missing / 2};
-  is_cut_out_ = by_missing_depth_.background > 0.9F;
-  if (is_cut_out_) {
+  if (first.is_cut_out) {
     by_missing_depth_.object /= 4;
     by_missing_depth_.clutter /= 4;
   }
@@ -113,7 +112,7 @@ void Segmenter::update_colours() {
     return std::sqrt(colours.density()(bin) + unforeseen);
   };
   for (int bin = 0; bin < ColourBins::count; ++bin) {
-    by_colour_[bin] = {believed(object_colours_, bin, TUNE(fO, 0.002)),
+    by_colour_[bin] = {believed(object_colours_, bin, TUNE(fO, 0.0005)),
                        believed(background_colours_, bin, 0.002F), believed(clutter_colours_, bin, 0.5F)};
   }
 }
@@ -140,7 +139,7 @@ void Segmenter::segment(Observation& frame, const Expectation& expected) {
     frame.given_mask.copyTo(frame.object);
     frame.background.setTo(0, frame.given_mask);
     frame.region = cv::boundingRect(frame.given_mask);
-  } else if (expected.radius_m > 0 && frame.color.empty() && !is_cut_out_ && !frame.region.empty()) {
+  } else if (expected.radius_m > 0 && frame.color.empty() && !frame.is_cut_out && !frame.region.empty()) {
     keep_tube(frame, expected.radius_m);
   }
 }
@@ -182,7 +181,7 @@ LIMBER_VECTORISED bool Segmenter::segment_cell(Observation& frame, const cv::Mat
     fit = depth >= near.nearest && depth <= near.farthest ? zero + nearby : fit;
     fit = depth - model < 3 * noise && model - depth < 3 * noise ? zero + on_surface : fit;
     const Row fit_without_depth =
-        model < nowhere ? zero + on_surface : zero + (near.empty() ? within_reach : nearby);
+        model < nowhere ? zero + float(TUNE(sMiss, 0.8)) : zero + (near.empty() ? within_reach : nearby);
 
     Row object = depth > 0 ? fit * (raised_share + flush * (flush_share_ - raised_share))
                            : fit_without_depth * by_missing_depth_.object;

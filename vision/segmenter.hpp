@@ -52,7 +52,6 @@ class Segmenter {
 
   cv::Mat1f background_depth_;  ///< The farthest surface seen at each pixel; 0 if none.
   Likelihoods by_missing_depth_;
-  bool is_cut_out_ = false;  ///< Whether all depth but the object's was erased beforehand.
   float flush_share_ = 0;    ///< Of the object, how much depth cannot tell from the background.
   int frames_learned_ = 0;
 };

@@ -81,8 +81,8 @@ class Tracer {
         break;
       }
     }
-    bead.depth_m = crest_depth(bead, radius);
-    return bead;
+    sound(bead, radius, depth_m);
+return bead;
   }
 
   /// Follows the rope both ways from a clear bead, and claims what it passes.
@@ -122,7 +122,7 @@ class Tracer {
       };
       const double right = edge(1);
       const double left = edge(-1);
-      if (right + left < widest) {
+      if (right + left > TUNE(narrow, 1.2) * radius && right + left < widest) {
         sum += *inside + (right - left) / 2;
         ++count;
       }
@@ -132,7 +132,7 @@ class Tracer {
 
   void extend(Strand& strand, Vector2d heading) {
     double depth_m = strand.back().depth_m;
-    while (true) {
+    for (int blind_steps = 0;; ++blind_steps) {
       const Bead last = strand.back();
       const double radius = radius_px(depth_m);
       const double step_px = std::max(2 * radius, 4.0);
@@ -148,15 +148,18 @@ class Tracer {
       }
       heading = (*middle - last.pixel).normalized();
       Bead next{.pixel = *middle, .tangent = heading, .length = 1, .clarity = 1};
-      next.depth_m = crest_depth(next, radius);
-      if (next.depth_m > 0 && last.depth_m > 0 &&
-          std::abs(next.depth_m - last.depth_m) > 8 * radius_m_ + 4 * frame_->depth_noise_m(depth_m)) {
+      sound(next, radius, depth_m);
+      const double most_jump_m = (TUNE(jump, 7) + 1.5 * blind_steps) * radius_m_ + 4 * frame_->depth_noise_m(depth_m);
+if (next.depth_m > 0 && depth_m > 0 && std::abs(next.depth_m - depth_m) > most_jump_m) {
         return;
       }
       if (strand.size() > 1) {
         strand.back().tangent = (next.pixel - strand[strand.size() - 2].pixel).normalized();
       }
-      depth_m = next.depth_m > 0 ? next.depth_m : depth_m;
+      if (next.depth_m > 0) {
+depth_m = next.depth_m;
+blind_steps = -1;
+}
       strand.push_back(next);
     }
   }
@@ -179,18 +182,32 @@ class Tracer {
         TUNE(crestn, 0.35) * (2 * half_length + 1) * (2 * half_width + 1)) {
       return 0;
     }
-    const double depth_m = quantile(depths_, TUNE(crestq, 0.4));
-    // Something nearer that is beside the rope smears its own depth over it.
+    return quantile(depths_, TUNE(crestq, 0.4));
+  }
+
+  /// Something nearer that is beside the rope may cover part of its width, and smears its own depth over it.
+  [[nodiscard]] bool is_overshadowed(const Bead& bead, double radius, double depth_m) const {
     for (const Vector2d& direction : {bead.tangent, across(bead.tangent)}) {
       for (const double way : {-1.0, 1.0}) {
-        const cv::Point pixel = nearest_pixel(bead.pixel + way * (radius + TUNE(besidepx, 2)) * direction);
-        if (frame_->bounds().contains(pixel) && !frame_->is_object(pixel) && frame_->depth(pixel) > 0 &&
-            frame_->depth(pixel) < depth_m - 3 * radius_m_ - 4 * frame_->depth_noise_m(depth_m)) {
-          return 0;
+        const cv::Point pixel = nearest_pixel(bead.pixel + way * (radius + TUNE(besidepx, 3)) * direction);
+        if (!frame_->bounds().contains(pixel) || frame_->is_object(pixel)) {
+          continue;
+        }
+        const double beside_m = frame_->depth(pixel);
+        if (beside_m > 0 && beside_m < depth_m - 3 * radius_m_ - 4 * frame_->depth_noise_m(depth_m) ) {
+          return true;
         }
       }
     }
-    return depth_m;
+    return false;
+  }
+
+  void sound(Bead& bead, double radius, double expected_depth_m) {
+    bead.depth_m = crest_depth(bead, radius);
+    if (is_overshadowed(bead, radius, std::max(bead.depth_m, expected_depth_m))) {
+      bead.depth_m = 0;
+      bead.clarity *= TUNE(ovc, 0);
+    }
   }
 
   const Observation* frame_;
@@ -246,7 +263,7 @@ std::vector<Strand> find_strands(const Observation& frame, double radius_m, doub
     }
   }
   for (const auto& [seed, bead] : unclear) {
-    if (!tracer.is_claimed(seed)) {
+    if (!tracer.is_claimed(seed) && bead.length > TUNE(minlen, 0.25)) {
       strands.push_back({bead});
     }
   }

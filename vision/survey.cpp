@@ -101,6 +101,7 @@ std::optional<Plane> find_table(const Observation& frame, const cv::Mat1b& mask,
     return std::nullopt;
   }
   const Cloud object = points_under(mask, frame, samples);
+  const double noise_m = object.empty() ? 0 : frame.depth_noise_m(object[object.size() / 2].z());
   Cloud rest = points_under(scene, frame, samples);
   const auto least_support = static_cast<std::size_t>(least_share * static_cast<double>(rest.size()));
   const double tolerance = 2.5 * frame.noise_per_m;
@@ -117,7 +118,7 @@ std::optional<Plane> find_table(const Observation& frame, const cv::Mat1b& mask,
     const bool is_level =
         down ? -plane.normal.dot(*down) > parallel_to_down
              : plane.normal.y() < -faces_up || (plane.normal.y() < faces_up && gap < resting_gap_m);
-    const bool is_below = gap > -4 * frame.depth_noise_m(object[object.size() / 2].z());
+    const bool is_below = gap > -4 * noise_m;
     if (is_level && is_below && (!table || gap < lowest_height(*table, object))) {
       table = plane;
     }

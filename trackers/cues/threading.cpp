@@ -10,7 +10,7 @@ namespace {
 
 using Eigen::Vector3d;
 
-constexpr std::size_t fewest_beads = 3;
+
 constexpr int stations_per_segment = 2;
 
 /// The centre line of a strand in space. Depth is smoothed, and taken from the model where there is none.
@@ -33,6 +33,30 @@ std::vector<Vector3d> centre_line(const Strand& strand, const View& view) {
   return line;
 }
 
+/// Cuts a strand where it passes from one part of the model onto a distant one: the trace took a wrong turn
+/// where they touch.
+void append_untangled(const Strand& strand, const View& view, std::vector<Strand>& pieces) {
+  const Mesh& rope = view.mesh();
+  const double spacing_m = mean_length(rope.segments, rope.vertices);
+  const std::vector<Vector3d> line = centre_line(strand, view);
+  std::optional<int> last_vertex;
+  double travelled_m = 0;
+  pieces.emplace_back();
+  for (std::size_t i = 0; i < strand.size(); ++i) {
+    travelled_m += i > 0 ? (line[i] - line[i - 1]).norm() : 0;
+    int vertex = 0;
+    const double distance_m = std::sqrt((rope.vertices.colwise() - line[i]).colwise().squaredNorm().minCoeff(&vertex));
+    if (distance_m < TUNE(unt, 1) * spacing_m + rope.radius_m) {
+      if (last_vertex && std::abs(vertex - *last_vertex) > 4 + 2 * travelled_m / spacing_m) {
+        pieces.emplace_back();
+      }
+      last_vertex = vertex;
+      travelled_m = 0;
+    }
+    pieces.back().push_back(strand[i]);
+  }
+}
+
 /// One end of a strand that has been laid along the model.
 struct End {
   int station;
@@ -47,7 +71,7 @@ class Stations {
       : points_(resample(view.mesh().vertices,
                          static_cast<int>(view.mesh().segments.size()) * stations_per_segment + 1)),
         spacing_m_(length_of(view.mesh()) / static_cast<double>(points_.cols() - 1)),
-        scale_m_(2 * view.mesh().radius_m + TUNE(thscale, 0.5) * reach_m),
+        scale_m_(2 * view.mesh().radius_m + TUNE(thscale, 0.8) * reach_m),
         taken_(points_.cols()) {
     for (const auto& point : points_.colwise()) {
       // A part that is not where it was expected is free to be anywhere.
@@ -143,13 +167,17 @@ class Stations {
 
 }  // namespace
 
-std::vector<ThreadedBead> thread_strands(std::vector<Strand> strands, const View& view, double reach_m) {
+std::vector<ThreadedBead> thread_strands(const std::vector<Strand>& traced, const View& view, double reach_m) {
+std::vector<Strand> strands;
+for (const Strand& strand : traced) {
+append_untangled(strand, view, strands);
+}
   std::ranges::stable_sort(strands, std::greater(), &Strand::size);
   Stations stations(view, reach_m);
   std::vector<ThreadedBead> beads;
   for (const Strand& strand : strands) {
     const auto places =
-        strand.size() < fewest_beads ? std::vector<double>() : stations.take(centre_line(strand, view));
+        strand.size() < TUNE(fewest, 4) ? std::vector<double>() : stations.take(centre_line(strand, view));
     for (std::size_t i = 0; i < strand.size(); ++i) {
       beads.push_back({strand[i]});
       const double place = places.empty() ? -1 : places[i] / stations_per_segment;

@@ -119,6 +119,11 @@ Mesh rope_from_mask(const Observation& frame, const cv::Mat1b& mask) {
   }
   const double diameters = length_px * frame.pixel_size_m(distance_m) / (2 * rope.radius_m);
   const int count = std::clamp(nearest_int(diameters / TUNE(ropeseg, 1.3)), 16, 80);
+  curve = resample(curve, count);
+  for (const auto& [inner, end] : {Segment{1, 0}, Segment{count - 2, count - 1}}) {
+    const Vector3d span = span_of({inner, end}, curve);
+    curve.col(end) -= std::min(TUNE(cap, 1) * cap_overhang(span, curve.col(end)) * rope.radius_m / span.norm(), 0.5) * span;
+  }
   rope.vertices = resample(curve, count);
   rope.segments = chain(count);
   return rope;

@@ -10,35 +10,46 @@ namespace {
 using Eigen::ArrayXd;
 using Eigen::Vector3d;
 
-/// The thickness of a balloon with this outline: the root of a solution of Poisson's equation, which is exact
-/// for a cylinder and slightly thin for a sphere.
-ArrayXd balloon_thickness(const Mesh& front, const std::vector<Edge>& edges,
-                          const std::vector<bool>& on_outline) {
-  const auto count = static_cast<int>(front.vertices.cols());
-  const double distance_m = front.vertices.row(2).mean();
-  std::vector<std::vector<int>> neighbours(count);
-  double spacing_m = 0;
-  for (const Edge& edge : edges) {
-    const auto [a, b] = edge.ends;
-    neighbours[a].push_back(b);
-    neighbours[b].push_back(a);
-    spacing_m +=
-        distance_m *
-        (front.vertices.col(a) / front.vertices(2, a) - front.vertices.col(b) / front.vertices(2, b)).norm();
-  }
-  spacing_m /= static_cast<double>(edges.size());
-  ArrayXd potential = ArrayXd::Zero(count);
-  for (int sweep = 0; sweep < count; ++sweep) {
-    for (int i = 0; i < count; ++i) {
-      double sum = 0;
-      for (const int neighbour : neighbours[i]) {
-        sum += potential[neighbour];
+/// The vertices of the visible side, as a graph.
+struct Web {
+  std::vector<std::vector<int>> neighbours;
+  std::vector<bool> on_outline;
+
+  explicit Web(const Mesh& front) : neighbours(front.vertices.cols()), on_outline(neighbours.size()) {
+    for (const Edge& edge : edges_of(front.triangles)) {
+      const auto [a, b] = edge.ends;
+      neighbours[a].push_back(b);
+      neighbours[b].push_back(a);
+      if (edge.on_border()) {
+        on_outline[a] = on_outline[b] = true;
       }
-      potential[i] =
-          on_outline[i] ? 0 : sum / static_cast<double>(neighbours[i].size()) + square(spacing_m) / 4;
     }
   }
-  return (8 * potential).sqrt();
+
+  /// Sets each inner value to the mean of its neighbours plus `source`, `sweeps` times over.
+  [[nodiscard]] ArrayXd relaxed(ArrayXd values, double source, int sweeps) const {
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+      for (int i = 0; i < values.size(); ++i) {
+        if (!on_outline[i]) {
+          double sum = 0;
+          for (const int neighbour : neighbours[i]) {
+            sum += values[neighbour];
+          }
+          values[i] = sum / static_cast<double>(neighbours[i].size()) + source;
+        }
+      }
+    }
+    return values;
+  }
+};
+
+/// The thickness of a balloon with this outline: the root of a solution of Poisson's equation, which is exact
+/// for a cylinder and slightly thin for a sphere.
+ArrayXd balloon_thickness(const Mesh& front, const Web& web) {
+  const auto count = static_cast<int>(front.vertices.cols());
+  const Points flattened = front.vertices.array().rowwise() / front.vertices.row(2).array() * front.vertices.row(2).mean();
+  const double spacing_m = mean_length(links_of(front), flattened);
+  return (8 * web.relaxed(ArrayXd::Zero(count), square(spacing_m) / 4, count)).sqrt();
 }
 
 /// How far behind each vertex its ray stays beneath some part of the visible side.
@@ -70,35 +81,30 @@ ArrayXd thickness_beneath(const Mesh& front, const Plane& table) {
   return thickness;
 }
 
-ArrayXd thickness_on_table(const Mesh& front, const ArrayXd& rounded, const Observation& frame,
-                           const Plane& table) {
-  ArrayXd room(rounded.size());
+ArrayXd thickness_of(const Mesh& front, const Web& web, const Observation& frame, const std::optional<Plane>& table) {
+  constexpr int smoothing_sweeps = 3;
+  constexpr double boundless_m = 1e9;
+  const ArrayXd depth = front.vertices.row(2);
+  ArrayXd room(depth.size());
   for (int i = 0; i < room.size(); ++i) {
-    const double depth_m = depth_of(table, frame.camera, frame.camera.project(front.vertices.col(i)));
-    room[i] = depth_m > 0 ? depth_m - front.vertices(2, i) : 1e9;
+    const double table_m = table ? depth_of(*table, frame.camera, frame.camera.project(front.vertices.col(i))) : 0;
+    room[i] = table_m > 0 ? table_m - depth[i] : boundless_m;
   }
-  const double distance_m = front.vertices.row(2).mean();
-  if ((room - rounded).minCoeff() > 3 * frame.depth_noise_m(distance_m)) {
-    return rounded;
+  ArrayXd thickness = balloon_thickness(front, web);
+  if (table && (room - thickness).minCoeff() < 3 * frame.depth_noise_m(depth.mean())) {
+    // Smoothed, or every ear and corner would stand on a pillar of its own.
+    thickness = thickness.max(web.relaxed(thickness_beneath(front, *table), 0, smoothing_sweeps));
   }
-  return rounded.max(thickness_beneath(front, table)).min(room).max(frame.pixel_size_m(distance_m));
+  return thickness.min(room).max(frame.pixel_size_m(depth.mean()));
 }
 
 }  // namespace
 
 Mesh complete_solid(const Mesh& front, const Observation& frame, const std::optional<Plane>& table) {
   const auto count = static_cast<int>(front.vertices.cols());
-  const std::vector<Edge> edges = edges_of(front.triangles);
-  std::vector<bool> on_outline(count);
-  for (const Edge& edge : edges) {
-    if (edge.on_border()) {
-      on_outline[edge.ends[0]] = on_outline[edge.ends[1]] = true;
-    }
-  }
-  ArrayXd thickness = balloon_thickness(front, edges, on_outline);
-  if (table) {
-    thickness = thickness_on_table(front, thickness, frame, *table);
-  }
+  const Web web(front);
+  const std::vector<bool>& on_outline = web.on_outline;
+  const ArrayXd thickness = thickness_of(front, web, frame, table);
 
   Mesh solid = front;
   solid.vertices.conservativeResize(3, count + std::ranges::count(on_outline, false));

@@ -51,7 +51,7 @@ class SmoothDepth {
           }
         }
       }
-      plane = fit.solve(2e-3).value_or(plane);
+      plane = fit.solve(1e-4).value_or(plane);
     }
     return 1 / std::clamp(plane.z(), 0.7 / typical, 1.4 / typical);
   }
