@@ -49,7 +49,9 @@ Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Ene
       body_.mass_kg.sum() * standard_gravity / sink_m / static_cast<double>(body_.skin.size());
   std::vector<Spring> hooks;
   for (const int node : motion.hooks) {
-    hooks.push_back({{{node, 1}}, prediction.position.col(node), only_along(surroundings_.gravity.normalized(), TUNE(hookk, 3) * stiffness)});
+    hooks.push_back({{{node, 1}},
+                     prediction.position.col(node),
+                     only_along(surroundings_.gravity.normalized(), TUNE(hookk, 3) * stiffness)});
   }
   prediction.cost.add(Springs(std::move(hooks)));
 

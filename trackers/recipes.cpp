@@ -53,7 +53,8 @@ void add_surface_cues(Model& model) {
 
 void refuse_shape(const Start& start) {
   if (start.options.shape) {
-    throw InputError(fmt::format("a {} is built from its mask: leave the shape out, or track it as a solid", start.options.object));
+    throw InputError(fmt::format("a {} is built from its mask: leave the shape out, or track it as a solid",
+                                 start.options.object));
   }
 }
 
@@ -82,7 +83,7 @@ Model rope(const Start& start) {
 }
 
 Model cloth(const Start& start) {
-refuse_shape(start);
+  refuse_shape(start);
   Model model;
   model.mesh = surface_from_mask(start.frame, start.frame.object, TUNE(cn, 250));
   const std::vector<Segment> links = links_of(model.mesh);
@@ -111,7 +112,8 @@ Model solid(const Start& start) {
   Model model;
   const auto& [frame, surroundings, options] = start;
   model.mesh = options.shape ? align_to_mask(*options.shape, frame, frame.object, surroundings.table)
-                             : complete_solid(surface_from_mask(frame, frame.object, TUNE(sn, 600)), frame, surroundings.table);
+                             : complete_solid(surface_from_mask(frame, frame.object, TUNE(sn, 600)), frame,
+                                              surroundings.table);
   const Lattice lattice = enclose(model.mesh, TUNE(snodes, 300));
   model.mapping = std::make_unique<BarycentricMapping>(lattice.embedding);
   model.body =

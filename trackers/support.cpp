@@ -9,7 +9,8 @@ UnseenSupport::UnseenSupport(const Body& body, Surroundings surroundings, const 
     : surroundings_(std::move(surroundings)),
       resting_height_m_(body.thickness_m / 2 +
                         TUNE(restk, 2) * first.depth_noise_m(body.rest.vertices.row(2).mean())),
-      links_(links_of(body.rest)), borne_(body.node_count()) {
+      links_(links_of(body.rest)),
+      borne_(body.node_count()) {
   for (int node = 0; node < borne_.size(); ++node) {
     borne_[node] = is_on_table(body.rest.vertices.col(node)) ? 0 : 1;
   }
@@ -24,7 +25,8 @@ void UnseenSupport::apply_to(Motion& motion) const {
   motion.hooks = hooks_;
 }
 
-void UnseenSupport::learn(const Points& nodes, const Points& pull, const std::vector<Sight>& sights, double step_s) {
+void UnseenSupport::learn(const Points& nodes, const Points& pull, const std::vector<Sight>& sights,
+                          double step_s) {
   const double gain = TUNE(gain, 0.2);
   const double fading_in_air_s = TUNE(fade, 1.0);
   const double fading_on_table_s = TUNE(fadet, 0.05);

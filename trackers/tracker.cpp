@@ -1,8 +1,6 @@
 #include <chrono>
 #include <limber/trackers/tracker.hpp>
 
-#include "core/tune.hpp"
-#include "trackers/debug.hpp"
 #include "trackers/first_frame.hpp"
 #include "trackers/grasps.hpp"
 #include "trackers/recipes.hpp"
@@ -98,18 +96,16 @@ class Tracker::Loop {
 
  private:
   [[nodiscard]] Expectation expectation(double error_m) const {
-    return {view_.rendering().depth, view_.rendering().box, error_m, TUNE(fark, 3) * error_m,
-            model_.mesh.radius_m};
+    return {view_.rendering().depth, view_.rendering().box, error_m, 3 * error_m, model_.mesh.radius_m};
   }
 
   /// Fits the new model to its own frame. Otherwise the first step would shift it, and every point with it.
   void settle() {
     support_.apply_to(motion_);
-    for (int pass = 0; pass < TUNE(settle, 1); ++pass) {
-      const Prediction prediction = dynamics_->predict(motion_, usual_step_s, Springs());
-      view_.move_to(model_.mapping->vertices(prediction.position));
-      motion_.position = registration_.run(model_, view_, prediction, Springs(), Doubt()).nodes;
-    }
+
+    const Prediction prediction = dynamics_->predict(motion_, usual_step_s, Springs());
+    view_.move_to(model_.mapping->vertices(prediction.position));
+    motion_.position = registration_.run(model_, view_, prediction, Springs(), Doubt()).nodes;
   }
 
   /// What the first frame and every later one end with.
@@ -140,7 +136,6 @@ class Tracker::Loop {
       result_.points.push_back(point.as_seen_in(view_));
     }
     frame_.color.release();  // It is the caller's.
-    debug(view_, verdict, model_, motion_, record_.doubt(1 / 30.).reach_m);
   }
 
   Observation frame_;

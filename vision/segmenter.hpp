@@ -52,7 +52,7 @@ class Segmenter {
 
   cv::Mat1f background_depth_;  ///< The farthest surface seen at each pixel; 0 if none.
   Likelihoods by_missing_depth_;
-  float flush_share_ = 0;    ///< Of the object, how much depth cannot tell from the background.
+  float flush_share_ = 0;  ///< Of the object, how much depth cannot tell from the background.
   int frames_learned_ = 0;
 };
 

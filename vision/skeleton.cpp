@@ -97,7 +97,7 @@ void prune(cv::Mat1b& skeleton, double radius_px) {
 
 /// The stretches of the skeleton between its junctions.
 std::vector<Polyline> strands_of(cv::Mat1b skeleton, double radius_px) {
-prune(skeleton, radius_px);
+  prune(skeleton, radius_px);
   cv::Mat1b cut = skeleton.clone();
   for (const cv::Point pixel : set_pixels(skeleton)) {
     const bool is_crowded = cv::countNonZero(skeleton(cv::Rect(pixel, cv::Size(2, 2)))) == 4;
@@ -201,7 +201,7 @@ void run_to_tip(Polyline& line, const cv::Mat1b& mask, double radius_px) {
 
 /// Closes the pinholes and frayed edges that a depth sensor leaves, which would become loops in the skeleton.
 void mend(cv::Mat1b& mask, double radius_px) {
-cv::morphologyEx(mask, mask, cv::MORPH_CLOSE, cv::Mat());
+  cv::morphologyEx(mask, mask, cv::MORPH_CLOSE, cv::Mat());
   std::vector<std::vector<cv::Point>> contours;
   cv::findContours(mask, contours, cv::RETR_LIST, cv::CHAIN_APPROX_SIMPLE);
   std::erase_if(contours,

@@ -82,7 +82,7 @@ class Tracer {
       }
     }
     sound(bead, radius, depth_m);
-return bead;
+    return bead;
   }
 
   /// Follows the rope both ways from a clear bead, and claims what it passes.
@@ -149,17 +149,18 @@ return bead;
       heading = (*middle - last.pixel).normalized();
       Bead next{.pixel = *middle, .tangent = heading, .length = 1, .clarity = 1};
       sound(next, radius, depth_m);
-      const double most_jump_m = (TUNE(jump, 7) + 1.5 * blind_steps) * radius_m_ + 4 * frame_->depth_noise_m(depth_m);
-if (next.depth_m > 0 && depth_m > 0 && std::abs(next.depth_m - depth_m) > most_jump_m) {
+      const double most_jump_m =
+          (TUNE(jump, 7) + 1.5 * blind_steps) * radius_m_ + 4 * frame_->depth_noise_m(depth_m);
+      if (next.depth_m > 0 && depth_m > 0 && std::abs(next.depth_m - depth_m) > most_jump_m) {
         return;
       }
       if (strand.size() > 1) {
         strand.back().tangent = (next.pixel - strand[strand.size() - 2].pixel).normalized();
       }
       if (next.depth_m > 0) {
-depth_m = next.depth_m;
-blind_steps = -1;
-}
+        depth_m = next.depth_m;
+        blind_steps = -1;
+      }
       strand.push_back(next);
     }
   }
@@ -194,7 +195,7 @@ blind_steps = -1;
           continue;
         }
         const double beside_m = frame_->depth(pixel);
-        if (beside_m > 0 && beside_m < depth_m - 3 * radius_m_ - 4 * frame_->depth_noise_m(depth_m) ) {
+        if (beside_m > 0 && beside_m < depth_m - 3 * radius_m_ - 4 * frame_->depth_noise_m(depth_m)) {
           return true;
         }
       }

@@ -19,6 +19,7 @@ struct Bead {
 using Strand = std::vector<Bead>;
 
 /// Strings the object pixels of a segmented frame into beads, about one to a diameter.
-[[nodiscard]] std::vector<Strand> find_strands(const Observation& frame, double radius_m, double typical_depth_m);
+[[nodiscard]] std::vector<Strand> find_strands(const Observation& frame, double radius_m,
+                                               double typical_depth_m);
 
 }  // namespace limber

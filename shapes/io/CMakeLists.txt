@@ -20,5 +20,4 @@ limber_add_library(mesh_io
   vtu.cpp
   vtu_binary.cpp
   write_vtu.cpp)
-target_include_directories(limber_mesh_io PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/shapes/include>)
-target_link_libraries(limber_mesh_io PRIVATE pugixml::pugixml ZLIB::ZLIB)
+target_link_libraries(limber_mesh_io PUBLIC limber::shapes PRIVATE pugixml::pugixml ZLIB::ZLIB)

@@ -116,9 +116,9 @@ std::vector<Vector3d> cloud_of(const Observation& frame) {
 void DepthCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   const Observation& frame = view.frame();
   if (round.is_first()) {
-cloud_ = cloud_of(frame);
-}
-const ExposedSurface surface(view);
+    cloud_ = cloud_of(frame);
+  }
+  const ExposedSurface surface(view);
   for (const Vector3d& point : cloud_) {
     const double sensor_noise_m = frame.depth_noise_m(point.z());
     const int in_line = view.rendering().element(nearest_pixel(frame.camera.project(point)));

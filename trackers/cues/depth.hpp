@@ -7,7 +7,6 @@ namespace limber {
 /// Each measured point of the object draws the nearest exposed part of a surface towards it.
 class DepthCue final : public Cue {
  public:
-  
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
 
  private:

@@ -55,8 +55,9 @@ void FreeSpaceCue::match(const View& view, const Round& round, std::vector<Match
     }
     const double reach_px = std::min(2 * lenient.reach_m / view.frame().pixel_size_m(depth_m), 300.0);
     if (const auto way = way_out(view, pixel, depth_m, reach_px); way && way->norm() >= tolerance_px) {
-      matches.push_back(
-          image_match(view, {{vertex, 1}}, way->normalized(), way->norm(), TUNE(fspx, 2) + TUNE(fsr, 0.7) * mesh.radius_m / view.frame().pixel_size_m(depth_m), lenient));
+      matches.push_back(image_match(
+          view, {{vertex, 1}}, way->normalized(), way->norm(),
+          TUNE(fspx, 2) + TUNE(fsr, 0.7) * mesh.radius_m / view.frame().pixel_size_m(depth_m), lenient));
     }
   }
 }

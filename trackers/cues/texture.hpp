@@ -11,7 +11,6 @@ namespace limber {
 /// which copes with large steps, and then compared with the first frame, which does not drift.
 class TextureCue final : public Cue {
  public:
-  
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
   void learn(const View& view) override;
 

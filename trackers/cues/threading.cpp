@@ -10,7 +10,6 @@ namespace {
 
 using Eigen::Vector3d;
 
-
 constexpr int stations_per_segment = 2;
 
 /// The centre line of a strand in space. Depth is smoothed, and taken from the model where there is none.
@@ -45,7 +44,8 @@ void append_untangled(const Strand& strand, const View& view, std::vector<Strand
   for (std::size_t i = 0; i < strand.size(); ++i) {
     travelled_m += i > 0 ? (line[i] - line[i - 1]).norm() : 0;
     int vertex = 0;
-    const double distance_m = std::sqrt((rope.vertices.colwise() - line[i]).colwise().squaredNorm().minCoeff(&vertex));
+    const double distance_m =
+        std::sqrt((rope.vertices.colwise() - line[i]).colwise().squaredNorm().minCoeff(&vertex));
     if (distance_m < TUNE(unt, 1) * spacing_m + rope.radius_m) {
       if (last_vertex && std::abs(vertex - *last_vertex) > 4 + 2 * travelled_m / spacing_m) {
         pieces.emplace_back();
@@ -167,11 +167,12 @@ class Stations {
 
 }  // namespace
 
-std::vector<ThreadedBead> thread_strands(const std::vector<Strand>& traced, const View& view, double reach_m) {
-std::vector<Strand> strands;
-for (const Strand& strand : traced) {
-append_untangled(strand, view, strands);
-}
+std::vector<ThreadedBead> thread_strands(const std::vector<Strand>& traced, const View& view,
+                                         double reach_m) {
+  std::vector<Strand> strands;
+  for (const Strand& strand : traced) {
+    append_untangled(strand, view, strands);
+  }
   std::ranges::stable_sort(strands, std::greater(), &Strand::size);
   Stations stations(view, reach_m);
   std::vector<ThreadedBead> beads;

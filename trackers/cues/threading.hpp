@@ -16,6 +16,7 @@ struct ThreadedBead {
 
 /// Lays each long strand along the model as a whole, where it fits best. Order and length then tell where its
 /// beads belong, also those that are far from the model or nearer to another part of it.
-[[nodiscard]] std::vector<ThreadedBead> thread_strands(const std::vector<Strand>& traced, const View& view, double reach_m);
+[[nodiscard]] std::vector<ThreadedBead> thread_strands(const std::vector<Strand>& traced, const View& view,
+                                                       double reach_m);
 
 }  // namespace limber

@@ -25,10 +25,13 @@ Pairing pair_up(const Bead& bead, double first, double last, const View& view, c
   const Eigen::Matrix2Xd& pixels = view.pixels();
   const double crossing_m = 3 * mesh.radius_m + round.reach_m / 2;
   Pairing best;
-  for (int index = static_cast<int>(std::max(first, 0.0)); index <= std::min<int>(static_cast<int>(last), std::ssize(mesh.segments) - 1); ++index) {
+  for (int index = static_cast<int>(std::max(first, 0.0));
+       index <= std::min<int>(static_cast<int>(last), std::ssize(mesh.segments) - 1); ++index) {
     const auto [from, to] = mesh.segments[index];
     const Vector2d span = pixels.col(to) - pixels.col(from);
-    const double along = std::clamp(closest_on_segment<Vector2d>(bead.pixel, pixels.col(from), pixels.col(to)), first - index, last - index);
+    const double along =
+        std::clamp(closest_on_segment<Vector2d>(bead.pixel, pixels.col(from), pixels.col(to)), first - index,
+                   last - index);
     const double depth = (1 - along) * mesh.vertices(2, from) + along * mesh.vertices(2, to);
     const double pixel_m = view.frame().pixel_size_m(depth);
     double cost = (pixels.col(from) + along * span - bead.pixel).squaredNorm() * square(pixel_m);
@@ -66,11 +69,13 @@ void match_bead(const Bead& bead, const Pairing& pairing, const View& view, cons
   const Vector2d direction =
       offset.norm() > 1 ? offset.normalized() : Vector2d(-bead.tangent.y(), bead.tangent.x());
   // A bead past an end may lie on the rope's end face, so it says only that the end is near.
-  const bool is_past_end = (pairing.segment == 0 && pairing.along == 0) || (pairing.segment + 1 == std::ssize(mesh.segments) && pairing.along == 1);
+  const bool is_past_end = (pairing.segment == 0 && pairing.along == 0) ||
+                           (pairing.segment + 1 == std::ssize(mesh.segments) && pairing.along == 1);
   if (is_past_end) {
     const double excess_px = offset.norm() - TUNE(pastr, 1.2) * mesh.radius_m / frame.pixel_size_m(point.z());
     if (excess_px > 0) {
-      matches.push_back(image_match(view, at, direction, excess_px, TUNE(pastk, 3) * noise_px, round, weight));
+      matches.push_back(
+          image_match(view, at, direction, excess_px, TUNE(pastk, 3) * noise_px, round, weight));
     }
     return;
   }
@@ -97,7 +102,8 @@ bool is_in_the_open(const Probe& probe, double shift_px, double radius_px, const
   const Vector2d side(-probe.outwards.y(), probe.outwards.x());
   int with_depth = 0;
   for (int k = 0; k < 6; ++k) {
-    const cv::Point pixel = nearest_pixel(probe.at(shift_px + 3 + k % 2 * 2 * radius_px) + (k % 3 - 1) * (2 * radius_px + 2) * side);
+    const cv::Point pixel = nearest_pixel(probe.at(shift_px + 3 + k % 2 * 2 * radius_px) +
+                                          (k % 3 - 1) * (2 * radius_px + 2) * side);
     if (view.sight_at(pixel, probe.depth_m) != Sight::contradicted) {
       return false;
     }
@@ -110,7 +116,7 @@ bool is_in_the_open(const Probe& probe, double shift_px, double radius_px, const
 void match_tip(int end, int inner, const View& view, Round round, std::vector<Match>& matches) {
   const Observation& frame = view.frame();
   const Vector3d tip = view.mesh().vertices.col(end);
-const Vector3d axis = span_of({inner, end}, view.mesh().vertices).normalized();
+  const Vector3d axis = span_of({inner, end}, view.mesh().vertices).normalized();
   const Vector2d pixel = view.pixels().col(end);
   const Vector2d span = pixel - view.pixels().col(inner);
   const double pixel_m = frame.pixel_size_m(tip.z());
@@ -128,10 +134,10 @@ const Vector3d axis = span_of({inner, end}, view.mesh().vertices).normalized();
         {frame.object_at(at), frame.object_at(at + 0.7 * side), frame.object_at(at - 0.7 * side)});
   };
   const auto shift_px = probe.crossing(on_rope);
-if (!shift_px) {
-return;
-}
-const double cap_px = TUNE(cap, 1) * cap_overhang(axis, tip) * radius_px;
+  if (!shift_px) {
+    return;
+  }
+  const double cap_px = TUNE(cap, 1) * cap_overhang(axis, tip) * radius_px;
   // A rope that only bends away, or has a small gap, still has pixels ahead.
   for (const double ahead_px : {2.0, 2 + radius_px}) {
     const Vector2d at = probe.at(*shift_px + ahead_px);
@@ -139,15 +145,19 @@ const double cap_px = TUNE(cap, 1) * cap_overhang(axis, tip) * radius_px;
       return;
     }
   }
-  // The pull is along the rope. One across the line of sight could be met by curling the tip towards the camera.
+  // The pull is along the rope. One across the line of sight could be met by curling the tip towards the
+  // camera.
   const auto pull = [&](double by_px, double noise_px) {
     const double along_m = pixel_m / facing;
-    matches.push_back({{{end, 1}}, tip + by_px * along_m * axis, only_along(axis, round.stiffness(by_px * along_m, noise_px * along_m))});
+    matches.push_back({{{end, 1}},
+                       tip + by_px * along_m * axis,
+                       only_along(axis, round.stiffness(by_px * along_m, noise_px * along_m))});
   };
   if (is_in_the_open(probe, *shift_px, radius_px, view)) {
     pull(*shift_px - cap_px, TUNE(tippx, 0.45));
   } else if (*shift_px > cap_px) {
-pull(*shift_px - cap_px, TUNE(tipout, 2.0));  // Behind an occluder the rope may go on, so it only reaches at least here.
+    pull(*shift_px - cap_px,
+         TUNE(tipout, 2.0));  // Behind an occluder the rope may go on, so it only reaches at least here.
   }
 }
 
@@ -174,8 +184,7 @@ void TubeCue::match(const View& view, const Round& round, std::vector<Match>& ma
     // At first a bead's place in the order is believed, however far off that is; later, nearness refines it.
     const bool is_early = round.progress < ordered_until;
     const double slack = is_early ? TUNE(slack0, 1) : TUNE(slack1, 2) + count / 10.0;
-    const Pairing pairing =
-        pair_up(bead, *place - slack, *place + slack, view, round);
+    const Pairing pairing = pair_up(bead, *place - slack, *place + slack, view, round);
     match_bead(bead, pairing, view,
                {round.progress, round.reach_m + (is_early ? TUNE(ordreach, 2) * pairing.distance_m : 0)},
                matches);

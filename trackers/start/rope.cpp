@@ -122,7 +122,8 @@ Mesh rope_from_mask(const Observation& frame, const cv::Mat1b& mask) {
   curve = resample(curve, count);
   for (const auto& [inner, end] : {Segment{1, 0}, Segment{count - 2, count - 1}}) {
     const Vector3d span = span_of({inner, end}, curve);
-    curve.col(end) -= std::min(TUNE(cap, 1) * cap_overhang(span, curve.col(end)) * rope.radius_m / span.norm(), 0.5) * span;
+    curve.col(end) -=
+        std::min(TUNE(cap, 1) * cap_overhang(span, curve.col(end)) * rope.radius_m / span.norm(), 0.5) * span;
   }
   rope.vertices = resample(curve, count);
   rope.segments = chain(count);

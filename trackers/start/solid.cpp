@@ -47,7 +47,8 @@ struct Web {
 /// for a cylinder and slightly thin for a sphere.
 ArrayXd balloon_thickness(const Mesh& front, const Web& web) {
   const auto count = static_cast<int>(front.vertices.cols());
-  const Points flattened = front.vertices.array().rowwise() / front.vertices.row(2).array() * front.vertices.row(2).mean();
+  const Points flattened =
+      front.vertices.array().rowwise() / front.vertices.row(2).array() * front.vertices.row(2).mean();
   const double spacing_m = mean_length(links_of(front), flattened);
   return (8 * web.relaxed(ArrayXd::Zero(count), square(spacing_m) / 4, count)).sqrt();
 }
@@ -81,13 +82,15 @@ ArrayXd thickness_beneath(const Mesh& front, const Plane& table) {
   return thickness;
 }
 
-ArrayXd thickness_of(const Mesh& front, const Web& web, const Observation& frame, const std::optional<Plane>& table) {
+ArrayXd thickness_of(const Mesh& front, const Web& web, const Observation& frame,
+                     const std::optional<Plane>& table) {
   constexpr int smoothing_sweeps = 3;
   constexpr double boundless_m = 1e9;
   const ArrayXd depth = front.vertices.row(2);
   ArrayXd room(depth.size());
   for (int i = 0; i < room.size(); ++i) {
-    const double table_m = table ? depth_of(*table, frame.camera, frame.camera.project(front.vertices.col(i))) : 0;
+    const double table_m =
+        table ? depth_of(*table, frame.camera, frame.camera.project(front.vertices.col(i))) : 0;
     room[i] = table_m > 0 ? table_m - depth[i] : boundless_m;
   }
   ArrayXd thickness = balloon_thickness(front, web);
