@@ -1,5 +1,6 @@
 limber_add_library(trackers
   doubt.cpp first_frame.cpp grasps.cpp material_point.cpp support.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp
+  labels.cpp loop.cpp loop_follower.cpp outline_measures.cpp
   cues/cue.cpp cues/depth.cpp cues/free_space.cpp cues/silhouette.cpp cues/texture.cpp cues/threading.cpp
   cues/tube.cpp
   start/alignment.cpp start/rigid_fit.cpp start/rope.cpp start/solid.cpp start/surface.cpp)

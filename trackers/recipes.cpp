@@ -12,6 +12,7 @@
 #include "trackers/cues/silhouette.hpp"
 #include "trackers/cues/texture.hpp"
 #include "trackers/cues/tube.hpp"
+#include "trackers/loop_follower.hpp"
 #include "trackers/start/alignment.hpp"
 #include "trackers/start/rope.hpp"
 #include "trackers/start/solid.hpp"
@@ -139,32 +140,38 @@ std::unique_ptr<Dynamics> constant_velocity(const Start& /*start*/, const Model&
   return std::make_unique<ConstantVelocity>(model.body, model.coasting_s);
 }
 
-template <typename Maker>
-struct Choice {
+struct ModelChoice {
   std::string_view name;
-  Maker* make;
+  std::unique_ptr<Follower> (*make_follower)(const Opening&);
+  Model (*make_model)(const Start&) = nullptr;  ///< For a follower that runs the common loop.
+};
+
+struct PhysicsChoice {
+  std::string_view name;
+  std::unique_ptr<Dynamics> (*make)(const Start&, const Model&);
 };
 
 struct Recipe {
   std::string_view name;
   std::string_view description;
-  std::vector<Choice<Model(const Start&)>> models;
-  std::vector<Choice<std::unique_ptr<Dynamics>(const Start&, const Model&)>> physics;
+  std::vector<ModelChoice> models;
+  std::vector<PhysicsChoice> physics;
+  bool needs_depth = true;
 };
 
 const std::vector<Recipe>& recipes() {
   static const std::vector<Recipe> table{
       {"rope",
        "a rope, cable or hose",
-       {{"polyline", rope}},
+       {{"polyline", one_loop_each, rope}},
        {{"rod", implicit_euler}, {"none", constant_velocity}}},
       {"cloth",
        "a cloth or any thin sheet",
-       {{"mesh", cloth}},
+       {{"mesh", one_loop_each, cloth}},
        {{"sheet", implicit_euler}, {"none", constant_velocity}}},
       {"solid",
        "a soft solid",
-       {{"lattice", solid}},
+       {{"lattice", one_loop_each, solid}},
        {{"corotational", implicit_euler}, {"none", constant_velocity}}},
   };
   return table;
@@ -187,9 +194,13 @@ const Named& named(const std::vector<Named>& list, std::string_view name, std::s
   return *found;
 }
 
-template <typename Maker>
-Maker* chosen(const std::vector<Choice<Maker>>& choices, std::string_view name, std::string_view what) {
-  return (name.empty() ? choices.front() : named(choices, name, what)).make;
+template <typename Choice>
+const Choice& chosen(const std::vector<Choice>& choices, std::string_view name, std::string_view what) {
+  return name.empty() ? choices.front() : named(choices, name, what);
+}
+
+const Recipe& recipe_of(std::string_view object) {
+  return named(recipes(), object, "object");
 }
 
 }  // namespace
@@ -197,18 +208,28 @@ Maker* chosen(const std::vector<Choice<Maker>>& choices, std::string_view name, 
 std::vector<ObjectKind> object_kinds() {
   std::vector<ObjectKind> kinds;
   for (const Recipe& recipe : recipes()) {
-    kinds.push_back({recipe.name, recipe.description, names_of(recipe.models), names_of(recipe.physics)});
+    kinds.push_back({recipe.name, recipe.description, names_of(recipe.models), names_of(recipe.physics),
+                     recipe.needs_depth});
   }
   return kinds;
 }
 
+bool needs_depth(std::string_view object) {
+  return recipe_of(object).needs_depth;
+}
+
+std::unique_ptr<Follower> make_follower(const Opening& opening) {
+  const Recipe& recipe = recipe_of(opening.options.object);
+  chosen(recipe.physics, opening.options.physics, "physics");  // Not every follower asks for it.
+  return chosen(recipe.models, opening.options.model, "model").make_follower(opening);
+}
+
 Model make_model(const Start& start) {
-  return chosen(named(recipes(), start.options.object, "object").models, start.options.model, "model")(start);
+  return chosen(recipe_of(start.options.object).models, start.options.model, "model").make_model(start);
 }
 
 std::unique_ptr<Dynamics> make_dynamics(const Start& start, const Model& model) {
-  return chosen(named(recipes(), start.options.object, "object").physics, start.options.physics, "physics")(
-      start, model);
+  return chosen(recipe_of(start.options.object).physics, start.options.physics, "physics").make(start, model);
 }
 
 }  // namespace limber

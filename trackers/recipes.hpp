@@ -2,6 +2,7 @@
 
 #include <limber/trackers/tracker.hpp>
 
+#include "trackers/follower.hpp"
 #include "trackers/model.hpp"
 
 namespace limber {
@@ -14,6 +15,8 @@ struct Start {
 };
 
 /// Each throws InputError for a name that it does not know.
+[[nodiscard]] bool needs_depth(std::string_view object);
+[[nodiscard]] std::unique_ptr<Follower> make_follower(const Opening& opening);
 [[nodiscard]] Model make_model(const Start& start);
 [[nodiscard]] std::unique_ptr<Dynamics> make_dynamics(const Start& start, const Model& model);
 

@@ -1,175 +1,169 @@
-#include <chrono>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limber/error.hpp>
 #include <limber/trackers/tracker.hpp>
 
-#include "trackers/first_frame.hpp"
-#include "trackers/grasps.hpp"
+#include "trackers/labels.hpp"
 #include "trackers/recipes.hpp"
-#include "trackers/registration.hpp"
-#include "trackers/support.hpp"
-#include "vision/segmenter.hpp"
 
 namespace limber {
 namespace {
 
-/// Notes how long each stage of a frame takes.
-class Laps {
- public:
-  void end(std::string_view stage) {
-    const auto now = std::chrono::steady_clock::now();
-    laps_.push_back({stage, std::chrono::duration<double, std::milli>(now - last_).count()});
-    last_ = now;
+void check_video_start(const Frame& first, const TrackerOptions& options) {
+  constexpr int shortest_px = 16;
+  constexpr int longest_px = 8192;
+  const cv::Size size = first.color.size();
+  if (first.color.empty()) {
+    throw InputError("the frame has no picture: outlines and curves need grey or colour video");
   }
+  if (std::min(size.width, size.height) < shortest_px || std::max(size.width, size.height) > longest_px) {
+    throw InputError(fmt::format("the pictures are {}x{}: scale them to between {} and {} pixels on a side",
+                                 size.width, size.height, shortest_px, longest_px));
+  }
+  if (options.pixel_size_m && !(std::isnormal(*options.pixel_size_m) && *options.pixel_size_m > 0)) {
+    throw InputError("the pixel size must be a positive number of metres");
+  }
+  for (const Query& query : options.points) {
+    const auto* pixel = std::get_if<Eigen::Vector2d>(&query);
+    if (pixel == nullptr || !(pixel->norm() < 1e6)) {
+      throw InputError("a point to report is not a finite pixel: in video, give u and v");
+    }
+  }
+}
 
-  [[nodiscard]] const std::vector<Measure>& all() const { return laps_; }
+void check_video_frame(const cv::Mat& picture, cv::Size size, int depth) {
+  if (picture.size() != size) {
+    throw InputError(fmt::format("the picture is {}x{} but the first is {}x{}: give all at one size",
+                                 picture.cols, picture.rows, size.width, size.height));
+  }
+  if ((picture.depth() != CV_8U && picture.depth() != CV_16U) || picture.channels() == 2 ||
+      picture.channels() > 4) {
+    throw InputError("a picture must be grey, BGR or BGRA with 8 or 16 bits: convert it first");
+  }
+  if (picture.depth() != depth) {
+    throw InputError("the picture has other bits per pixel than the first: give all with 8 or all with 16");
+  }
+}
 
- private:
-  std::vector<Measure> laps_;
-  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-};
+void check_mask_type(const cv::Mat& mask) {
+  if (mask.type() != CV_8UC1 && mask.type() != CV_16UC1) {
+    throw InputError("the mask must have one 8-bit or 16-bit channel: convert it to grey");
+  }
+}
 
-constexpr double usual_step_s = 1.0 / 30;
+/// A 16-bit copy. Where the frame has no size, what it lacks is for the follower to tell.
+cv::Mat1w checked_labels(const cv::Mat& mask, cv::Size size) {
+  if (mask.size() != size && !size.empty()) {
+    throw InputError(fmt::format("the mask is {}x{} but the frame is {}x{}: draw it on a frame at full size",
+                                 mask.cols, mask.rows, size.width, size.height));
+  }
+  check_mask_type(mask);
+  cv::Mat1w labels;
+  mask.convertTo(labels, CV_16U);
+  return labels;
+}
 
-double step_between(double earlier_s, double later_s) {
-  constexpr double shortest_s = 1e-3;
-  constexpr double longest_s = 1;
-  return later_s > earlier_s ? std::clamp(later_s - earlier_s, shortest_s, longest_s) : usual_step_s;
+Frame with_checked_labels(Frame frame, cv::Size size) {
+  if (!frame.mask.empty()) {
+    frame.mask = checked_labels(frame.mask, size);
+  }
+  return frame;
+}
+
+std::vector<MarkedObject> marked_objects(const cv::Mat1w& labels, const std::vector<Query>& queries,
+                                         const Camera& camera) {
+  constexpr std::size_t most_objects = 10'000;
+  const std::map<int, Mask> masks = masks_by_label(labels);
+  if (masks.empty()) {
+    throw InputError("the mask is empty: paint the object in any value but zero");
+  }
+  if (masks.size() > most_objects) {
+    throw InputError(
+        fmt::format("the mask has {} labels, and the limit is {}: paint each object in one value",
+                    masks.size(), most_objects));
+  }
+  std::map<int, std::vector<int>> point_ids;
+  for (std::size_t id = 0; id < queries.size(); ++id) {
+    const auto* given = std::get_if<Eigen::Vector2d>(&queries[id]);
+    const Eigen::Vector2d pixel =
+        given != nullptr ? *given : camera.project(std::get<Eigen::Vector3d>(queries[id]));
+    point_ids[nearest_label(masks, pixel)].push_back(static_cast<int>(id));
+  }
+  std::vector<MarkedObject> objects;
+  objects.reserve(masks.size());
+  for (const auto& [label, mask] : masks) {
+    objects.push_back({label, mask, point_ids[label]});
+  }
+  return objects;
+}
+
+/// 1 wherever `mask` is not 0.
+cv::Mat as_one_label(const cv::Mat& mask) {
+  if (mask.empty()) {
+    return mask;
+  }
+  check_mask_type(mask);
+  return cv::min(mask, 1);
+}
+
+Frame with_one_label(Frame frame) {
+  frame.mask = as_one_label(frame.mask);
+  return frame;
 }
 
 }  // namespace
 
-/// Predict, look, register, learn: the one loop that every kind of object goes through.
-class Tracker::Loop {
- public:
-  Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
-      : frame_(observe_first(first, mask)),
-        surroundings_(surroundings_of(frame_, options.down)),
-        model_(make_model({frame_, surroundings_, options})),
-        dynamics_(make_dynamics({frame_, surroundings_, options}, model_)),
-        motion_(model_.body.rest.vertices),
-        support_(model_.body, surroundings_, frame_),
-        segmenter_(frame_, frame_.object, surroundings_.table),
-        registration_(model_.body),
-        view_(frame_, model_.mesh) {
-    settle();
-    for (const Query& query : options.points) {
-      points_.emplace_back(locate(query, view_), view_.mesh());
-    }
-    conclude(first, judge(view_));
-    result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
+SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options)
+    : SceneTracker(first, labels, options, true) {}
+
+SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options,
+                           bool may_divide)
+    : needs_depth_(needs_depth(options.object)),
+      size_((needs_depth_ ? first.depth : first.color).size()),
+      color_depth_(first.color.depth()) {
+  if (!needs_depth_) {
+    check_video_start(first, options);
+    check_video_frame(first.color, size_, color_depth_);
   }
+  const cv::Mat1w marks = checked_labels(labels, size_);
+  follower_ = make_follower({with_checked_labels(first, size_), marks,
+                             marked_objects(marks, options.points, first.camera), options, may_divide});
+}
 
-  const Result& track(const Frame& frame) {
-    Laps laps;
-    frame_.load(frame);
-    const double step_s = step_between(result_.time_s, frame.time_s);
+SceneTracker::SceneTracker(SceneTracker&&) noexcept = default;
+SceneTracker& SceneTracker::operator=(SceneTracker&&) noexcept = default;
+SceneTracker::~SceneTracker() = default;
 
-    support_.apply_to(motion_);
-    const Springs pins = grasps_.pins(frame.grippers, *model_.mapping);
-    const Prediction prediction = dynamics_->predict(motion_, step_s, pins);
-    const Points predicted = model_.mapping->vertices(prediction.position);
-    const Doubt doubt = record_.doubt(step_s);
-    laps.end("predict");
-
-    view_.move_to(predicted);
-    segmenter_.segment(frame_, expectation(doubt.reach_m));
-    laps.end("segment");
-
-    const Fit fit = registration_.run(model_, view_, prediction, pins, doubt);
-    laps.end("register");
-
-    const Verdict verdict = judge(view_);
-    motion_.move_to(fit.nodes, step_s);
-    support_.learn(fit.nodes, fit.pull, verdict.sights, step_s);
-    record_.learn(predicted, view_.mesh().vertices, verdict, step_s);
-    if (verdict.status == Status::tracked) {
-      segmenter_.learn(frame_, expectation(2 * view_.depth_margin_m(view_.distance_m())));
-    }
-    conclude(frame, verdict);
-    laps.end("learn");
-
-    result_.timings = laps.all();
-    return result_;
+const std::vector<Result>& SceneTracker::track(const Frame& frame) {
+  if (!needs_depth_) {
+    check_video_frame(frame.color, size_, color_depth_);
   }
+  return follower_->track(with_checked_labels(frame, size_));
+}
 
-  [[nodiscard]] const Result& result() const { return result_; }
-  [[nodiscard]] const Eigen::Vector3d& gravity() const { return surroundings_.gravity; }
+const std::vector<Result>& SceneTracker::results() const {
+  return follower_->results();
+}
 
- private:
-  [[nodiscard]] Expectation expectation(double error_m) const {
-    return {view_.rendering().depth, view_.rendering().box, error_m, 3 * error_m, model_.mesh.radius_m};
-  }
-
-  /// Fits the new model to its own frame. Otherwise the first step would shift it, and every point with it.
-  void settle() {
-    support_.apply_to(motion_);
-
-    const Prediction prediction = dynamics_->predict(motion_, usual_step_s, Springs());
-    view_.move_to(model_.mapping->vertices(prediction.position));
-    motion_.position = registration_.run(model_, view_, prediction, Springs(), Doubt()).nodes;
-  }
-
-  /// What the first frame and every later one end with.
-  void conclude(const Frame& frame, const Verdict& verdict) {
-    const Mesh& mesh = view_.mesh();
-    for (const auto& cue : model_.cues) {
-      cue->learn(view_);
-    }
-    grasps_.update(frame.grippers, mesh);
-    result_.time_s = frame.time_s;
-    result_.status = verdict.status;
-    result_.confidence = verdict.confidence;
-    result_.mesh = mesh;
-    result_.mask = visible_mask(view_);
-    result_.measures = {{model_.size_name, model_.size_of(mesh)},
-                        {"speed_m_per_s", motion_.velocity.colwise().norm().mean()}};
-    result_.vertex_visible.clear();
-    result_.points.clear();
-    for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
-      const bool visible = verdict.sights[vertex] != Sight::hidden;
-      result_.vertex_visible.push_back(visible);
-      if (points_.empty()) {
-        result_.points.push_back({mesh.vertices.col(vertex), view_.pixels().col(vertex), visible});
-      }
-    }
-    for (MaterialPoint& point : points_) {
-      point.follow(mesh);
-      result_.points.push_back(point.as_seen_in(view_));
-    }
-    frame_.color.release();  // It is the caller's.
-  }
-
-  Observation frame_;
-  Surroundings surroundings_;
-  Model model_;
-  std::unique_ptr<Dynamics> dynamics_;
-  Motion motion_;
-  UnseenSupport support_;
-  TrackRecord record_;
-  Grasps grasps_;
-  Segmenter segmenter_;
-  Registration registration_;
-  View view_;
-  std::vector<MaterialPoint> points_;
-  Result result_;
-};
+std::optional<Eigen::Vector3d> SceneTracker::down(int label) const {
+  return follower_->down(label);
+}
 
 Tracker::Tracker(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
-    : loop_(std::make_unique<Loop>(first, mask, options)) {}
-Tracker::Tracker(Tracker&&) noexcept = default;
-Tracker& Tracker::operator=(Tracker&&) noexcept = default;
-Tracker::~Tracker() = default;
+    : scene_(with_one_label(first), as_one_label(mask), options, false) {}
 
 const Result& Tracker::track(const Frame& frame) {
-  return loop_->track(frame);
+  return scene_.track(with_one_label(frame)).front();
 }
 
 const Result& Tracker::result() const {
-  return loop_->result();
+  return scene_.results().front();
 }
 
 std::optional<Eigen::Vector3d> Tracker::down() const {
-  const Eigen::Vector3d& gravity = loop_->gravity();
-  return gravity.isZero() ? std::nullopt : std::optional<Eigen::Vector3d>(gravity.normalized());
+  return scene_.down(result().label);
 }
 
 }  // namespace limber

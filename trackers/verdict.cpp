@@ -40,15 +40,15 @@ Verdict judge(const View& view) {
   return verdict;
 }
 
-cv::Mat1b visible_mask(const View& view) {
+Mask visible_mask(const View& view) {
   constexpr int slack_px = 4;
   const Observation& frame = view.frame();
-  cv::Mat1b mask(frame.depth.size(), 0);
+  Mask mask{frame.depth.size(), {}, {}};
   if (!view.rendering().box.empty()) {
-    const cv::Rect box = grown(view.rendering().box, slack_px) & frame.bounds();
-    cv::Mat1b near_model = view.rendering().element(box) >= 0;
+    mask.box = grown(view.rendering().box, slack_px) & frame.bounds();
+    cv::Mat1b near_model = view.rendering().element(mask.box) >= 0;
     cv::dilate(near_model, near_model, cv::Mat(), {-1, -1}, slack_px);
-    cv::bitwise_and(near_model, frame.object(box) >= Observation::likely, mask(box));
+    cv::bitwise_and(near_model, frame.object(mask.box) >= Observation::likely, mask.pixels);
   }
   return mask;
 }

@@ -15,7 +15,7 @@ struct Verdict {
 
 [[nodiscard]] Verdict judge(const View& view);
 
-/// The pixels that segmentation gave to the object and that the model accounts for, as 255.
-[[nodiscard]] cv::Mat1b visible_mask(const View& view);
+/// The pixels that segmentation gave to the object and that the model accounts for.
+[[nodiscard]] Mask visible_mask(const View& view);
 
 }  // namespace limber

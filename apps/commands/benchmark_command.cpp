@@ -75,6 +75,9 @@ std::vector<Score> choose_runs(std::string_view physics) {
   std::vector<Score> scores;
   std::vector<std::string> offers;
   for (const ObjectKind& kind : object_kinds()) {
+    if (!kind.needs_depth) {
+      continue;
+    }
     const auto choice = physics.empty() ? kind.physics.begin() : std::ranges::find(kind.physics, physics);
     if (choice != kind.physics.end()) {
       scores.push_back({kind.name, *choice});

@@ -11,9 +11,9 @@ namespace {
 
 /// Where two objects claim a pixel, the higher label has it.
 cv::Mat labelled_mask(const std::vector<SceneObject>& objects, const SceneFrame& frame) {
-  cv::Mat labels = cv::Mat::zeros(frame.results.front().mask.size(), CV_8U);
+  cv::Mat labels = cv::Mat::zeros(frame.results.front().mask.frame, CV_8U);
   for (std::size_t i = 0; i < objects.size(); ++i) {
-    labels.setTo(objects[i].label, frame.results[i].mask);
+    labels.setTo(objects[i].label, frame.results[i].mask.whole());
   }
   return labels;
 }

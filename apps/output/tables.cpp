@@ -13,7 +13,7 @@ namespace {
 std::string point_rows(std::size_t frame, const SceneObject& object, const Result& result) {
   std::string rows;
   for (std::size_t i = 0; i < object.point_ids.size(); ++i) {
-    const auto& [position, pixel, visible] = result.points.at(i);
+    const auto& [position, pixel, visible, id] = result.points.at(i);
     fmt::format_to(std::back_inserter(rows), "{},{},{},{:.3f},{:.3f},{:d},{:.6f},{:.6f},{:.6f}\n", frame,
                    csv_cell(object.point_ids[i]), object.label, pixel.x(), pixel.y(), visible, position.x(),
                    position.y(), position.z());

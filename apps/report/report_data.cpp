@@ -88,14 +88,14 @@ std::string state_json(const SceneObject& object, const Result& result) {
       R"({{"status":"{}","confidence":{},"measures":{},"vertices":"{}","points":"{}","outline":"{}"}})",
       to_string(result.status), json_number(result.confidence),
       json_list(result.measures.size(), [&](std::size_t i) { return json_number(result.measures[i].value); }),
-      base64(vertices), base64(points), outline_path(result.mask));
+      base64(vertices), base64(points), outline_path(result.mask.whole()));
 }
 
 }  // namespace
 
 std::string scene_json(const std::vector<SceneObject>& objects, const SceneFrame& first) {
   const Camera& camera = first.input.camera;
-  const cv::Size size = first.results.front().mask.size();
+  const cv::Size size = first.results.front().mask.frame;
   return fmt::format(
       R"({{"width":{},"height":{},"camera":{{"fx":{},"fy":{},"cx":{},"cy":{}}},"objects":{}}})", size.width,
       size.height, camera.fx, camera.fy, camera.cx, camera.cy,

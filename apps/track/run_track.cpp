@@ -25,7 +25,7 @@ struct EarlyStop {
 };
 
 /// Writes the first frame's result, then tracks and writes the other frames.
-std::optional<EarlyStop> track_to_end(FrameSource& source, SceneTracker& tracker, ResultWriter& writer,
+std::optional<EarlyStop> track_to_end(FrameSource& source, Session& tracker, ResultWriter& writer,
                                       int threads) {
   ProgressBar progress(source.frame_count());
   Pipeline pipeline(
@@ -61,7 +61,7 @@ RunSummary run_track(const TrackSettings& request) {
 
   TrackInput input(settings);
   ResultFolder folder(settings.out, settings.overwrite, input.paths());
-  SceneTracker tracker(input.next().value(), input.first_mask(), settings);
+  Session tracker(input.next().value(), input.first_mask(), settings);
   ResultWriter writer(folder.draft(), settings, tracker.objects(), input.frame_count());
   const std::optional<EarlyStop> stop = track_to_end(input, tracker, writer, settings.threads);
 

@@ -84,7 +84,7 @@ std::string describe_start(const TrackSettings& settings, std::optional<int> lab
 
 }  // namespace
 
-SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const TrackSettings& settings)
+Session::Session(const Frame& first, const cv::Mat& labels, const TrackSettings& settings)
     : source_(settings.source), latest_{.input = first, .results = {}} {
   QueriesByLabel queries = queries_by_nearest_label(settings.points, labels, first.camera);
   TrackerOptions options = common_options(settings);
@@ -116,7 +116,7 @@ SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const Trac
   latest_.track_ms = stopwatch.milliseconds();
 }
 
-void SceneTracker::track(const Frame& frame) {
+void Session::track(const Frame& frame) {
   const Stopwatch stopwatch;
   ++latest_.index;
   latest_.input = frame;

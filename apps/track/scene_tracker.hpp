@@ -9,9 +9,9 @@
 namespace limber::apps {
 
 /// One Tracker for each label of the first mask. Adds file and flag names to their errors.
-class SceneTracker {
+class Session {
  public:
-  SceneTracker(const Frame& first, const cv::Mat& labels, const TrackSettings& settings);
+  Session(const Frame& first, const cv::Mat& labels, const TrackSettings& settings);
 
   void track(const Frame& frame);
 

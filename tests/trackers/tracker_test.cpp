@@ -77,7 +77,7 @@ TEST_CASE("A tracker follows its object and tells what is hidden") {
       called_hidden += static_cast<int>(!result.points[i].visible);
       both += static_cast<int>(!truth[i].visible && !result.points[i].visible);
     }
-    overlaps += overlap(result.mask, action[frame].truth.mask);
+    overlaps += overlap(result.mask.whole(), action[frame].truth.mask);
     CHECK(result.time_s == action[frame].frame.time_s);
   }
   CHECK(both > hidden / 2);
@@ -95,8 +95,8 @@ TEST_CASE("A tracker takes given masks in place of its own") {
   });
   check_follows(run);
   const cv::Mat& last_given = trial.clip().action.back().truth.mask;
-  CHECK(cv::countNonZero(run.results.back().mask & ~last_given) == 0);
-  CHECK(overlap(run.results.back().mask, last_given) > 0.9);
+  CHECK(cv::countNonZero(run.results.back().mask.whole() & ~last_given) == 0);
+  CHECK(overlap(run.results.back().mask.whole(), last_given) > 0.9);
 }
 
 TEST_CASE("A tracker follows with grippers, and keeps what they hold in their grasp") {
@@ -183,7 +183,7 @@ TEST_CASE("A covered object is occluded, and is found again") {
   CHECK(to_string(covered.status) == "occluded");
   CHECK(covered.confidence < 0.2);
   CHECK(std::ranges::none_of(covered.points, &TrackedPoint::visible));
-  CHECK(cv::countNonZero(covered.mask) == 0);
+  CHECK(cv::countNonZero(covered.mask.whole()) == 0);
   CHECK((covered.mesh.vertices - start).colwise().norm().mean() < 0.005);
 
   CHECK(after_watching(tracker, images_alone(trial.first())).status == Status::tracked);

@@ -27,6 +27,9 @@ Clip simulate(const std::string& object) {
 std::vector<Trial> all_trials() {
   std::vector<Trial> trials;
   for (const ObjectKind& kind : object_kinds()) {
+    if (!kind.needs_depth) {
+      continue;
+    }
     for (const std::string_view physics : kind.physics) {
       trials.push_back({{.object = std::string(kind.name), .physics = std::string(physics)}});
     }

@@ -24,7 +24,7 @@ bool are_equal(const cv::Mat& first, const cv::Mat& second) {
 
 void check_same(const Result& first, const Result& second) {
   CHECK((first.mesh.vertices - second.mesh.vertices).norm() == 0);
-  CHECK(are_equal(first.mask, second.mask));
+  CHECK(are_equal(first.mask.whole(), second.mask.whole()));
   CHECK(first.confidence == second.confidence);
   CHECK(first.vertex_visible == second.vertex_visible);
 }
@@ -80,10 +80,10 @@ TEST_CASE("A copied result is unchanged by later frames") {
   Tracker tracker = trial.start();
   const Result copy = tracker.track(images_alone(trial.clip().action[1]));
   Result deep_copy = copy;
-  deep_copy.mask = copy.mask.clone();
+  deep_copy.mask.pixels = copy.mask.pixels.clone();
 
   tracker.track(images_alone(trial.clip().action[20]));
-  REQUIRE_FALSE(are_equal(tracker.result().mask, deep_copy.mask));
+  REQUIRE_FALSE(are_equal(tracker.result().mask.whole(), deep_copy.mask.whole()));
   check_same(copy, deep_copy);
 }
 

@@ -18,9 +18,20 @@ enum class Status {
 
 /// Where one material point is.
 struct TrackedPoint {
-  Eigen::Vector3d position;  ///< In the camera's frame, in metres.
+  Eigen::Vector3d position;  ///< In the camera's frame, in metres. In video, (u, v, 0) in pixels.
   Eigen::Vector2d pixel;
   bool visible = false;
+  int id = 0;  ///< Its place in `TrackerOptions::points`, or else among this object's default points.
+};
+
+/// A part of a frame. It takes memory for the box around the object only.
+struct Mask {
+  cv::Size frame;
+  cv::Rect box;      ///< Lies within the frame. May be empty.
+  cv::Mat1b pixels;  ///< Of the size of `box`: 255 on the object, 0 elsewhere.
+
+  /// The mask at the size of the frame.
+  [[nodiscard]] cv::Mat1b whole() const;
 };
 
 /// A number with a name that ends in its unit, such as `length_m`. The name stays valid for ever.
@@ -29,17 +40,24 @@ struct Measure {
   double value = 0;
 };
 
-/// The object in one frame. A copy stays as it is when the tracker moves on.
+/// One object in one frame. A copy stays as it is when the tracker moves on.
 struct Result {
+  int label = 1;   ///< Its value in the first mask. An object born later gets a value above all so far.
+  int parent = 0;  ///< The label of the object whose division it was born of; otherwise 0.
   double time_s = 0;
   Status status = Status::tracked;
-  double confidence = 1;             ///< From 0 to 1: how much of the object this frame confirms.
-  Mesh mesh;                         ///< Only the vertices change from frame to frame.
+  double confidence = 1;  ///< From 0 to 1: how much of the object this frame confirms.
+  /// With depth, only the vertices change from frame to frame. In video the vertices are (u, v, 0) in pixels
+  /// and may change in number. The segments then form one open chain, or closed loops whose shoelace area in
+  /// (u, v) is positive around the object and negative around a hole.
+  Mesh mesh;
   std::vector<bool> vertex_visible;  ///< One for each vertex of `mesh`.
-  std::vector<TrackedPoint> points;  ///< `TrackerOptions::points` in order, or else the mesh's vertices.
-  cv::Mat mask;                      ///< 8-bit: 255 on the visible part of the object, 0 elsewhere.
-  std::vector<Measure> measures;     ///< Length, area or volume, and speed: the same names in every frame.
-  std::vector<Measure> timings;      ///< Milliseconds spent in each stage: the same names in every frame.
+  /// Those of `TrackerOptions::points` that lie on this object, in order. With none given, the model's own.
+  std::vector<TrackedPoint> points;
+  Mask mask;                      ///< The visible part of the object.
+  std::vector<Measure> measures;  ///< Length, area or volume, and speed: the same names in every frame.
+  /// Milliseconds spent in each stage: the same names in every frame. The objects' add up to the scene's.
+  std::vector<Measure> timings;
 };
 
 }  // namespace limber

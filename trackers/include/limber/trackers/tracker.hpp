@@ -26,6 +26,9 @@ struct TrackerOptions {
   std::optional<Mesh> shape{};
   /// Gravity's direction in the camera's frame. Without it: from the table; with no table, gravity is off.
   std::optional<Eigen::Vector3d> down{};
+  /// In video, the width of a pixel on the object. With it the measures are in SI units, else in pixels.
+  std::optional<double> pixel_size_m{};
+  bool grows = false;  ///< Whether a curve's length may change.
 };
 
 /// Something that limber can track, and the choices that it has. The first of each list is the default.
@@ -34,21 +37,51 @@ struct ObjectKind {
   std::string_view description;
   std::vector<std::string_view> models;
   std::vector<std::string_view> physics;
+  bool needs_depth = true;  ///< Otherwise it is followed in ordinary video, in pixels.
 };
 
 [[nodiscard]] std::vector<ObjectKind> object_kinds();
 
-/// Follows one object from frame to frame. Separate trackers may run on separate threads.
+class Follower;
+
+/// Follows several objects of one kind from frame to frame. Separate trackers may run on separate threads.
+class SceneTracker {
+ public:
+  /// Each non-zero value of `labels` (8- or 16-bit) is one object in `first`. Each of the options' points
+  /// goes to the nearest. Throws InputError if the frame, the labels or the options cannot be used.
+  SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options);
+  SceneTracker(const SceneTracker&) = delete;
+  SceneTracker(SceneTracker&&) noexcept;
+  SceneTracker& operator=(const SceneTracker&) = delete;
+  SceneTracker& operator=(SceneTracker&&) noexcept;
+  ~SceneTracker();
+
+  /// Moves on to the next frame. If that is unlike the first in size or kind, throws InputError and stays
+  /// put.
+  const std::vector<Result>& track(const Frame& frame);
+
+  /// One for each object alive in the latest frame, by rising label.
+  [[nodiscard]] const std::vector<Result>& results() const;
+
+  /// Gravity's direction for one object, as given or as found; nothing if gravity is off.
+  [[nodiscard]] std::optional<Eigen::Vector3d> down(int label) const;
+
+ private:
+  friend class Tracker;
+  SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options, bool may_divide);
+
+  bool needs_depth_;
+  cv::Size size_;
+  int color_depth_;
+  std::unique_ptr<Follower> follower_;
+};
+
+/// Follows one object, which may fall into pieces but never divides into two objects.
 class Tracker {
  public:
-  /// Builds a model of what `mask` (8-bit, non-zero on the object) marks in `first`.
+  /// Builds a model of what `mask` (8- or 16-bit, non-zero on the object) marks in `first`.
   /// Throws InputError if the frame, the mask or the options cannot be used.
   Tracker(const Frame& first, const cv::Mat& mask, const TrackerOptions& options);
-  Tracker(const Tracker&) = delete;
-  Tracker(Tracker&&) noexcept;
-  Tracker& operator=(const Tracker&) = delete;
-  Tracker& operator=(Tracker&&) noexcept;
-  ~Tracker();
 
   /// Moves on to the next frame. If that is unlike the first in size or kind, throws InputError and stays
   /// put.
@@ -61,8 +94,7 @@ class Tracker {
   [[nodiscard]] std::optional<Eigen::Vector3d> down() const;
 
  private:
-  class Loop;
-  std::unique_ptr<Loop> loop_;
+  SceneTracker scene_;
 };
 
 }  // namespace limber

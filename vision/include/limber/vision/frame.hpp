@@ -16,11 +16,14 @@ struct Gripper {
 
 /// All that is known at one instant. The images have one size; limber neither changes nor keeps them.
 struct Frame {
-  cv::Mat color;  ///< 8-bit BGR or grey. May be empty.
+  cv::Mat color;  ///< BGR or grey: 8-bit, or in video also 16-bit and BGRA. May be empty if there is depth.
   cv::Mat depth;  ///< Aligned to `color`. 16-bit counts or 32-bit float metres; 0 or NaN where unknown.
-  cv::Mat mask;   ///< Optional, 8-bit: non-zero on the object. Takes the place of limber's own segmentation.
+  /// Optional in each frame, 8- or 16-bit: non-zero on the object, or for a SceneTracker its label. With
+  /// depth it takes the place of limber's own segmentation. In video it is a correction, which the result
+  /// adopts.
+  cv::Mat mask;
   double depth_counts_per_m = 1000;  ///< The unit of 16-bit depth.
-  Camera camera;
+  Camera camera;                     ///< Needed only with depth.
   double time_s = 0;  ///< If it does not increase from one frame to the next, 30 frames a second are assumed.
   std::vector<Gripper> grippers;
 };

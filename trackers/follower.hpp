@@ -1,0 +1,45 @@
+#pragma once
+
+#include <limber/trackers/tracker.hpp>
+#include <optional>
+#include <vector>
+
+namespace limber {
+
+/// One object as the user marked it in the first frame.
+struct MarkedObject {
+  int label = 0;
+  Mask mask;
+  std::vector<int> point_ids;  ///< The places in `TrackerOptions::points` of those nearest to it, rising.
+};
+
+/// What a follower starts from. In video all of it has been checked, and every query is a finite pixel.
+struct Opening {
+  const Frame& first;
+  cv::Mat1w labels;                   ///< Of the frame's size. Nobody else holds it.
+  std::vector<MarkedObject> objects;  ///< At least one, by rising label.
+  const TrackerOptions& options;
+  bool may_divide = true;  ///< If not, the results are those of `objects` for ever.
+};
+
+/// Follows all the objects of a labelled mask. It keeps none of the caller's images.
+class Follower {
+ public:
+  Follower() = default;
+  Follower(const Follower&) = delete;
+  Follower(Follower&&) = delete;
+  Follower& operator=(const Follower&) = delete;
+  Follower& operator=(Follower&&) = delete;
+  virtual ~Follower() = default;
+
+  /// The frame's mask, if it has one, holds 16-bit labels. In video the frame is like the first in size and
+  /// bit depth. Only a division ends an object: one that is lost or out of view keeps its result.
+  virtual const std::vector<Result>& track(const Frame& frame) = 0;
+
+  /// One for each object alive, by rising label.
+  [[nodiscard]] virtual const std::vector<Result>& results() const = 0;
+
+  [[nodiscard]] virtual std::optional<Eigen::Vector3d> down(int /*label*/) const { return std::nullopt; }
+};
+
+}  // namespace limber

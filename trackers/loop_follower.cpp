@@ -1,0 +1,84 @@
+#include "trackers/loop_follower.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <limber/error.hpp>
+
+#include "trackers/loop.hpp"
+
+namespace limber {
+namespace {
+
+/// The frame as one object's loop sees it.
+Frame for_label(Frame frame, int label) {
+  if (!frame.mask.empty()) {
+    frame.mask = cv::Mat(frame.mask == label);
+  }
+  return frame;
+}
+
+class LoopFollower final : public Follower {
+ public:
+  explicit LoopFollower(const Opening& opening)
+      : objects_(opening.objects), has_queries_(!opening.options.points.empty()) {
+    TrackerOptions options = opening.options;
+    for (const MarkedObject& object : objects_) {
+      options.points.clear();
+      for (const int id : object.point_ids) {
+        options.points.push_back(opening.options.points[id]);
+      }
+      try {
+        loops_.emplace_back(for_label(opening.first, object.label), object.mask.whole(), options);
+      } catch (const InputError& error) {
+        throw objects_.size() == 1 ? error
+                                   : InputError(fmt::format("label {}: {}", object.label, error.what()));
+      }
+      results_.push_back(named(loops_.back().result(), object));
+    }
+  }
+
+  const std::vector<Result>& track(const Frame& frame) override {
+    for (std::size_t i = 0; i < loops_.size(); ++i) {
+      results_[i] = named(loops_[i].track(for_label(frame, objects_[i].label)), objects_[i]);
+    }
+    return results_;
+  }
+
+  [[nodiscard]] const std::vector<Result>& results() const override { return results_; }
+
+  [[nodiscard]] std::optional<Eigen::Vector3d> down(int label) const override {
+    for (std::size_t i = 0; i < loops_.size(); ++i) {
+      if (objects_[i].label == label && !loops_[i].gravity().isZero()) {
+        return loops_[i].gravity().normalized();
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  /// A loop knows neither its label nor the points of the others.
+  [[nodiscard]] Result named(Result result, const MarkedObject& object) const {
+    result.label = object.label;
+    if (has_queries_) {
+      result.points.resize(object.point_ids.size());
+      for (std::size_t i = 0; i < result.points.size(); ++i) {
+        result.points[i].id = object.point_ids[i];
+      }
+    }
+    return result;
+  }
+
+  std::vector<MarkedObject> objects_;
+  bool has_queries_;
+  std::deque<Loop> loops_;  // A loop refers to its own parts, so it must not move.
+  std::vector<Result> results_;
+};
+
+}  // namespace
+
+std::unique_ptr<Follower> one_loop_each(const Opening& opening) {
+  return std::make_unique<LoopFollower>(opening);
+}
+
+}  // namespace limber
