@@ -38,6 +38,15 @@ inline Mesh straight_rope(int vertex_count, double length_m) {
   return rope;
 }
 
+/// About the origin, from x towards y.
+inline Points circle(double radius, int count) {
+  Points points(3, count);
+  for (int i = 0; i < count; ++i) {
+    points.col(i) = radius * Eigen::Vector3d(std::cos(2 * pi * i / count), std::sin(2 * pi * i / count), 0);
+  }
+  return points;
+}
+
 /// From the origin along x and y, facing z. Vertex (i, j) has the number `i * count_y + j`.
 inline Mesh flat_sheet(int count_x, int count_y, double spacing_m) {
   Mesh sheet;

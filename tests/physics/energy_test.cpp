@@ -3,6 +3,7 @@
 #include "physics/bending.hpp"
 #include "physics/contact.hpp"
 #include "physics/corotational.hpp"
+#include "physics/snake.hpp"
 #include "physics/springs.hpp"
 #include "physics/stretch.hpp"
 #include "tests/catch.hpp"
@@ -77,7 +78,9 @@ std::vector<EnergyCase> all_energies() {
                          {gap, random.point(), only_along(Vector3d::UnitY(), 2)}});
   const ContactEnergy contacts({{{{2, 1}}, Vector3d::UnitZ(), 0.1, 5}, {gap, Vector3d(0, 0.6, 0.8), 0.2, 3}},
                                rope.vertices, 0.5, 0.01);
-  return {{"stretch", Stretch(links_of(sheet), sheet.vertices, law), sheet.vertices, true},
+  const Spline loop(corners, true, {0.3, 0.6, 2});
+  return {{"snake", SnakeEnergy(loop, 2, 0.5), loop.fit(corners), false},
+          {"stretch", Stretch(links_of(sheet), sheet.vertices, law), sheet.vertices, true},
           {"bending of a rod", Bending(hinges_of(rope), 2, 0.5), rope.vertices, true},
           {"bending of a sheet", Bending(hinges_of(sheet), 2, 0.5), sheet.vertices, true},
           {"corotational", Corotational({{0, 1, 2, 3}, {2, 1, 3, 4}}, {1, 0.5}, corners, {10, 0.3}), corners,
@@ -211,6 +214,15 @@ TEST_CASE("A rod bent into an arc stores half its rigidity times curvature squar
     point = Vector3d(std::sin(curvature * point.x()), std::cos(curvature * point.x()), 0) / curvature;
   }
   CHECK_THAT(value_of(Bending(hinges_of(rod), 3, 1e3), arc), WithinRel(3 * curvature * curvature / 2, 0.02));
+}
+
+TEST_CASE("A snake on a circle has the energy of its length and of its curvature") {
+  constexpr double radius = 30;
+  const Points outline = circle(radius, 500);
+  const Spline spline(outline, true, {1, 3, 8});
+  const Points nodes = spline.fit(outline);
+  CHECK_THAT(value_of(SnakeEnergy(spline, 3, 0), nodes), WithinRel(3 * pi * radius, 1e-3));
+  CHECK_THAT(value_of(SnakeEnergy(spline, 0, 3), nodes), WithinRel(3 * pi / radius, 1e-3));
 }
 
 }  // namespace limber::test
