@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(X11 REQUIRED)
 
 file(GLOB page_files CONFIGURE_DEPENDS report/page/*)
 add_custom_command(OUTPUT page.cpp
@@ -14,12 +15,13 @@ set(commands
 add_library(limber_apps STATIC
   console.cpp
   ${commands}
-  input/csv_reader.cpp input/point_files.cpp input/track_input.cpp
+  input/csv_reader.cpp input/marks.cpp input/mask_folder.cpp input/point_files.cpp input/select_window.cpp
+  input/track_input.cpp input/x11_window.cpp
   output/backdrop.cpp output/film.cpp output/mesh_series.cpp output/result_folder.cpp output/result_writer.cpp
   output/run_statistics.cpp output/summary.cpp output/tables.cpp output/text_output.cpp
-  output/time_histogram.cpp
+  output/outline_file.cpp output/time_histogram.cpp
   report/even_sample.cpp report/report.cpp report/report_data.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp
-  track/interrupt.cpp track/pipeline.cpp track/run_track.cpp track/scene_tracker.cpp track/settings.cpp
+  track/interrupt.cpp track/pipeline.cpp track/run_track.cpp track/session.cpp track/settings.cpp
   track/worker.cpp)
 add_library(limber::apps ALIAS limber_apps)
 limber_configure(limber_apps)
@@ -27,12 +29,14 @@ target_compile_definitions(limber_apps PRIVATE LIMBER_VERSION="${PROJECT_VERSION
 target_link_libraries(limber_apps
   PUBLIC limber::trackers limber::recordings Threads::Threads
   PRIVATE limber::mesh_io limber::shapes limber::simulation CLI11::CLI11 fmt::fmt
-          nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc opencv_videoio)
+          nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc opencv_videoio X11::X11)
 
 # The time of a run goes to the tracker and the codecs, so more optimisation here only slows the build.
 target_compile_options(limber_apps PRIVATE $<$<CONFIG:Release>:-O1>)
 # These run once, and their header-only libraries are the slowest of all to optimise.
 set_source_files_properties(${commands} output/summary.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# The macros of Xlib must reach no other file.
+set_source_files_properties(input/x11_window.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(limber main.cpp)
 limber_configure(limber)

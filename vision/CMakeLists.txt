@@ -1,4 +1,4 @@
 limber_add_library(vision
   colour_histogram.cpp depth_ranges.cpp edges.cpp observation.cpp patch_alignment.cpp segmenter.cpp skeleton.cpp strands.cpp survey.cpp
-  picture.cpp triangulation.cpp tube_filter.cpp)
+  marking.cpp picture.cpp triangulation.cpp tube_filter.cpp)
 target_link_libraries(limber_vision PUBLIC opencv_core PRIVATE opencv_imgproc)

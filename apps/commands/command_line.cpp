@@ -23,7 +23,10 @@ int report_wrong_call(const CLI::App& program, const CLI::ParseError& error) {
 }  // namespace
 
 int run_command_line(std::vector<std::string> arguments) {
-  CLI::App program("Tracks things that change shape: ropes, cloth and soft solids.", "limber");
+  CLI::App program(
+      "Tracks things that change shape: ropes, cloth and soft solids with depth, outlines and curves in "
+      "video.",
+      "limber");
   program.set_version_flag("--version", "limber " LIMBER_VERSION);
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(26);

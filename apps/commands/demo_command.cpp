@@ -69,8 +69,9 @@ Accuracy record(simulation::SimulatedRecording& recording, int frames, const fs:
   for (int frame = 0; simulated; ++frame, simulated = recording.next()) {
     writer.write(simulated->frame);
     int id = 0;
-    for (const auto& [position, pixel, visible] : accuracy.landmarks(*simulated)) {
-      truth.write(fmt::format("{},{},{:d},{:.6f},{:.6f},{:.6f}\n", frame, id++, visible, position.x(),
+    for (const TrackedPoint& point : accuracy.landmarks(*simulated)) {
+      const Eigen::Vector3d& position = point.position;
+      truth.write(fmt::format("{},{},{:d},{:.6f},{:.6f},{:.6f}\n", frame, id++, point.visible, position.x(),
                               position.y(), position.z()));
     }
     progress.advance();

@@ -14,10 +14,13 @@ namespace {
 std::string describe_kinds() {
   std::string text = "Kinds of object (the first choice of each list is the default):\n";
   for (const ObjectKind& kind : object_kinds()) {
-    text += fmt::format("  {:8}{}\n  {:8}--model {}   --physics {}\n", kind.name, kind.description, "",
-                        fmt::join(kind.models, "|"), fmt::join(kind.physics, "|"));
+    text += fmt::format("  {:9}{}, in {}\n  {:9}--model {}   --physics {}\n", kind.name, kind.description,
+                        kind.needs_depth ? "RGB-D" : "video", "", fmt::join(kind.models, "|"),
+                        fmt::join(kind.physics, "|"));
   }
-  return text + "\nExample:\n  limber track recording --object rope --mask first.png --out result";
+  return text +
+         "\nExamples:\n  limber track recording --object rope --mask first.png --out result\n"
+         "  limber track cells.tif --object outline --mask labels.png --pixel-size 0.65um --out result";
 }
 
 /// An option whose value reads as `value_name` in the help. An empty value, which is what an unset shell
@@ -32,26 +35,37 @@ CLI::Option* add(CLI::App& command, const std::string& name, const std::string& 
 
 void add_object_options(CLI::App& command, TrackSettings& settings) {
   command.option_defaults()->group("The object");
-  add(command, "--object", "KIND", settings.object, "One of the kinds below")->required();
-  add(command, "--mask", "PNG", settings.mask, "The object in the first frame; each label is one object")
-      ->required();
+  add(command, "--object", "KIND", settings.object, "One of the kinds below (default: outline)");
+  add(command, "--mask", "PNG", settings.mask, "The object in the first frame; each label is one object");
+  add(command, "--box", "U,V,W,H", settings.boxes,
+      "In place of --mask: a box around an object; may be repeated")
+      ->allow_extra_args(false);
+  add(command, "--click", "U,V", settings.clicks, "In place of --mask: a pixel on an object; may be repeated")
+      ->allow_extra_args(false);
+  command.add_flag("--select", settings.select, "In place of --mask: mark the objects with the mouse");
   add(command, "--points", "CSV", settings.points,
       "Points to report, id,u,v or id,x,y,z (default: vertices)");
   add(command, "--grippers", "CSV", settings.grippers, "Points that hold the object: frame,id,x,y,z");
-  add(command, "--masks", "DIR", settings.masks, "A mask for each frame, in place of limber's segmentation");
+  add(command, "--masks", "DIR", settings.masks,
+      "A mask for each frame; in video, corrections of any frames");
   add(command, "--shape", "FILE", settings.shape, "A solid's own mesh: OBJ, PLY, STL, VTK or VTU");
   add(command, "--model", "NAME", settings.model, "The shape model");
   add(command, "--physics", "NAME", settings.physics, "The predictor; none is constant velocity");
+  command.add_flag("--grows", settings.grows, "A curve's length may change");
 }
 
 void add_recording_options(CLI::App& command, TrackSettings& settings) {
   command.option_defaults()->group("The recording");
-  add(command, "SOURCE", "", settings.source, "A folder with color/, depth/ and camera.yaml")->required();
+  add(command, "SOURCE", "", settings.source,
+      "A film, a TIFF stack, or a folder: of pictures, or with color/ and depth/")
+      ->required();
   add(command, "--camera", "FILE", settings.recording.camera,
       "Intrinsics as ROS YAML, in place of camera.yaml");
   add(command, "--depth-scale", "N", settings.recording.depth_counts_per_m,
       "Counts per metre of 16-bit depth (default: 1000)");
-  add(command, "--fps", "N", settings.recording.fps, "Frames per second (default: 30)");
+  add(command, "--fps", "N", settings.recording.fps, "Frames per second (default: the recording's, or 30)");
+  add(command, "--pixel-size", "LENGTH", settings.pixel_size,
+      "In video, for measures in SI units: such as 0.65um");
   add(command, "--down", "X,Y,Z", settings.down, "Gravity's direction (default: from the table, if any)")
       ->delimiter(',')
       ->allow_extra_args(false);
@@ -61,6 +75,8 @@ void add_run_options(CLI::App& command, TrackSettings& settings) {
   command.option_defaults()->group("The run");
   add(command, "--out", "DIR", settings.out, "The folder for the result")->required();
   command.add_flag("--overwrite", settings.overwrite, "Replace an earlier result in DIR");
+  command.add_flag("--smooth", settings.smooth, "In video, use later frames and masks too");
+  command.add_flag("--periodic", settings.periodic, "Smooth a cycle: the first frame follows the last");
   command.add_flag("--video", settings.video, "Also write the overlay as a film");
   add(command, "--threads", "N", settings.threads, "The most threads to use (default: one for each core)");
 }
@@ -69,6 +85,7 @@ void add_run_options(CLI::App& command, TrackSettings& settings) {
 
 void add_track_command(CLI::App& program) {
   const auto settings = std::make_shared<TrackSettings>();
+  settings->object = "outline";
   CLI::App& command = *program.add_subcommand("track", "Follow an object through a recording");
   add_object_options(command, *settings);
   add_recording_options(command, *settings);

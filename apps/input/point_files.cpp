@@ -40,8 +40,8 @@ Eigen::Vector3d read_position(const CsvReader& table) {
   return position;
 }
 
-Query read_query(const CsvReader& table) {
-  if (!table.has({"x", "y", "z"})) {
+Query read_query(const CsvReader& table, Places places) {
+  if (places == Places::pixels || !table.has({"x", "y", "z"})) {
     return Eigen::Vector2d{table.number("u"), table.number("v")};
   }
   const Eigen::Vector3d position = read_position(table);
@@ -54,8 +54,11 @@ Query read_query(const CsvReader& table) {
 
 }  // namespace
 
-std::vector<NamedQuery> read_queries(const std::filesystem::path& file) {
+std::vector<NamedQuery> read_queries(const std::filesystem::path& file, Places places) {
   CsvReader table(file, {{"id", "u", "v"}, {"id", "x", "y", "z"}});
+  if (places == Places::pixels && !table.has({"u", "v"})) {
+    reject(file, "has positions in space, but video has no depth. Give the pixels as id,u,v.");
+  }
   std::vector<NamedQuery> queries;
   std::set<std::string> ids;
   while (table.next_row()) {
@@ -70,7 +73,7 @@ std::vector<NamedQuery> read_queries(const std::filesystem::path& file) {
     if (!ids.insert(id).second) {
       table.reject_row(fmt::format("the id \"{}\" is taken. Give each point its own.", id));
     }
-    queries.push_back({id, read_query(table)});
+    queries.push_back({id, read_query(table, places)});
   }
   if (queries.empty()) {
     reject(file, "lists no points of the first frame. Add a row for each, or leave out --points.");

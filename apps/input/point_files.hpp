@@ -18,8 +18,12 @@ struct NamedQuery {
 /// The grippers of each frame that has any.
 using GripperTracks = std::map<std::size_t, std::vector<Gripper>>;
 
-/// Reads `id,u,v` or `id,x,y,z`. Of a table with a `frame` column, such as a result, it takes frame 0.
-[[nodiscard]] std::vector<NamedQuery> read_queries(const std::filesystem::path& file);
+enum class Places { any, pixels };
+
+/// Reads `id,u,v` or, if it may, `id,x,y,z`. Of a table with a `frame` column, such as a result, it takes
+/// frame 0.
+[[nodiscard]] std::vector<NamedQuery> read_queries(const std::filesystem::path& file,
+                                                   Places places = Places::any);
 
 /// Reads `frame,id,x,y,z`. The ids become numbers, counted in the order in which they appear.
 [[nodiscard]] GripperTracks read_grippers(const std::filesystem::path& file);

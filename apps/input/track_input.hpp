@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/input/mask_folder.hpp"
 #include "apps/input/point_files.hpp"
 #include "apps/track/settings.hpp"
 
@@ -19,25 +20,22 @@ class TrackInput final : public FrameSource {
 
   std::optional<Frame> next() override;
   [[nodiscard]] std::optional<std::size_t> frame_count() const override { return recording_->frame_count(); }
+  [[nodiscard]] double fps() const override { return recording_->fps(); }
   [[nodiscard]] std::vector<std::string> warnings() const override;
 
-  /// `--mask`. It has a label, and `next` makes sure that it is the size of the frames.
+  /// `--mask` or what stands in for it. It has a label, and the size of the frames.
   [[nodiscard]] const cv::Mat& first_mask() const { return first_mask_; }
 
   /// The files and folders that the run reads, and so must not replace.
   [[nodiscard]] std::vector<std::filesystem::path> paths() const;
 
  private:
-  void open_masks();
-  [[nodiscard]] cv::Mat read_frame_mask(cv::Size size) const;
-
   TrackSettings settings_;
   std::unique_ptr<FrameSource> recording_;
+  std::optional<Frame> first_;
   cv::Mat first_mask_;
-  std::vector<int> labels_;
   GripperTracks grippers_;
-  std::vector<std::string> mask_names_;
-  bool masks_are_labelled_ = false;
+  std::optional<MaskFolder> masks_;
   std::size_t position_ = 0;
 };
 

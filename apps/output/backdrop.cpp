@@ -28,20 +28,21 @@ std::pair<double, double> depth_range(const cv::Mat& depth) {
 }  // namespace
 
 cv::Mat Backdrop::draw(const Frame& frame) {
-  if (frame.color.channels() == 3) {
-    return frame.color.clone();
-  }
-  cv::Mat grey = frame.color;
-  if (grey.empty()) {
-    if (farthest_ == 0) {
-      std::tie(nearest_, farthest_) = depth_range(frame.depth);
+  if (!frame.color.empty()) {
+    if (!picture_) {
+      picture_.emplace(frame.color);
     }
-    constexpr double lightest = 235;
-    constexpr double darkest = 45;  // Black is kept for unknown depth.
-    const double slope = (darkest - lightest) / (farthest_ - nearest_);
-    frame.depth.convertTo(grey, CV_8U, slope, lightest - slope * nearest_);
-    grey = cv::max(grey, darkest) & (frame.depth > 0);
+    return picture_->color(frame.color, {{}, frame.color.size()});
   }
+  if (farthest_ == 0) {
+    std::tie(nearest_, farthest_) = depth_range(frame.depth);
+  }
+  constexpr double lightest = 235;
+  constexpr double darkest = 45;  // Black is kept for unknown depth.
+  const double slope = (darkest - lightest) / (farthest_ - nearest_);
+  cv::Mat grey;
+  frame.depth.convertTo(grey, CV_8U, slope, lightest - slope * nearest_);
+  grey = cv::max(grey, darkest) & (frame.depth > 0);
   cv::Mat picture;
   cv::cvtColor(grey, picture, cv::COLOR_GRAY2BGR);
   return picture;

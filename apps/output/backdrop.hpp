@@ -1,16 +1,20 @@
 #pragma once
 
 #include <limber/vision/frame.hpp>
+#include <optional>
+
+#include "vision/picture.hpp"
 
 namespace limber::apps {
 
 /// The picture on which an overlay is drawn: the colour image, or else depth in grey, nearer being lighter.
 class Backdrop {
  public:
-  /// A new 8-bit BGR image. The first frame fixes the range of depth, so that the picture does not flicker.
+  /// A new 8-bit BGR image. The first frame fixes the range of values, so that the picture does not flicker.
   [[nodiscard]] cv::Mat draw(const Frame& frame);
 
  private:
+  std::optional<Picture> picture_;
   double nearest_ = 0;  // Both in the unit of the depth image.
   double farthest_ = 0;
 };

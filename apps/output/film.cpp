@@ -21,17 +21,20 @@ cv::Scalar color_of(bool visible) {
 /// Draws on a picture that is `zoom` times the size of the camera's.
 struct Painter {
   cv::Mat picture;
+  const Scene& scene;
   Camera camera;
   int zoom = 1;
 
   [[nodiscard]] cv::Point subpixel(const Eigen::Vector3d& position) const {
-    const Eigen::Array2d pixel = (camera.project(position).array() + 0.5) * zoom - 0.5;
+    const Eigen::Vector2d seen =
+        scene.is_video ? Eigen::Vector2d(position.head<2>()) : camera.project(position);
+    const Eigen::Array2d pixel = (seen.array() + 0.5) * zoom - 0.5;
     const Eigen::Array2d scaled = pixel.max(-1e4).min(1e4) * (1 << subpixel_bits);
     return {cvRound(scaled.x()), cvRound(scaled.y())};
   }
 
   /// Draws the edges that are `visible`, or those that are not.
-  void draw_edges(const SceneObject& object, const Result& result, bool visible) const {
+  void draw_edges(const Result& result, bool visible) const {
     const auto pixel = [&](int vertex) { return subpixel(result.mesh.vertices.col(vertex)); };
     const auto draw_edge = [&](int from, int to, int width_px) {
       if ((result.vertex_visible[from] && result.vertex_visible[to]) == visible) {
@@ -43,7 +46,7 @@ struct Painter {
     }
     for (const auto& [a, b, c] : result.mesh.triangles) {
       const bool faces_away = (pixel(b) - pixel(a)).cross(pixel(c) - pixel(a)) > 0;
-      if (!(object.is_closed && faces_away)) {
+      if (!(scene.volumes.contains(result.label) && faces_away)) {
         draw_edge(a, b, 1);
         draw_edge(b, c, 1);
         draw_edge(c, a, 1);
@@ -51,10 +54,10 @@ struct Painter {
     }
   }
 
-  void draw(const SceneObject& object, const Result& result) const {
-    draw_edges(object, result, false);
-    draw_edges(object, result, true);
-    for (std::size_t i = 0; object.has_queries && i < result.points.size(); ++i) {
+  void draw(const Result& result) const {
+    draw_edges(result, false);
+    draw_edges(result, true);
+    for (std::size_t i = 0; !scene.point_ids.empty() && i < result.points.size(); ++i) {
       const TrackedPoint& point = result.points[i];
       cv::circle(picture, subpixel(point.position), 3 << subpixel_bits,
                  point.visible ? cv::Scalar::all(255) : color_of(false), cv::FILLED, cv::LINE_AA,
@@ -64,9 +67,16 @@ struct Painter {
 };
 
 void draw_caption(cv::Mat& picture, const SceneFrame& frame) {
+  constexpr std::size_t most_listed = 4;
   std::string caption = fmt::format("frame {}", frame.index);
-  for (const Result& result : frame.results) {
-    caption += fmt::format("   {} {:.2f}", to_string(result.status), result.confidence);
+  if (frame.results.size() > most_listed) {
+    caption += fmt::format("   {} of {} tracked",
+                           std::ranges::count(frame.results, Status::tracked, &Result::status),
+                           frame.results.size());
+  } else {
+    for (const Result& result : frame.results) {
+      caption += fmt::format("   {} {:.2f}", to_string(result.status), result.confidence);
+    }
   }
   const double scale = std::max(0.4, picture.rows / 1000.0);
   const cv::Size text = cv::getTextSize(caption, cv::FONT_HERSHEY_SIMPLEX, scale, 1, nullptr);
@@ -83,14 +93,14 @@ void draw_caption(cv::Mat& picture, const SceneFrame& frame) {
 Film::Film(std::filesystem::path file, double fps)
     : file_(std::move(file)), fps_(std::clamp(fps, 1.0, 120.0)) {}
 
-void Film::add(const std::vector<SceneObject>& objects, const SceneFrame& frame) {
+void Film::add(const Scene& scene, const SceneFrame& frame) {
   cv::Mat picture = backdrop_.draw(frame.input);
   const int zoom = std::max(1, wanted_side_px / std::max(picture.cols, picture.rows));
   cv::resize(picture, picture, {}, zoom, zoom);
   const cv::Mat plain = picture.clone();
-  const Painter painter{picture, frame.input.camera, zoom};
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    painter.draw(objects[i], frame.results[i]);
+  const Painter painter{picture, scene, frame.input.camera, zoom};
+  for (const Result& result : frame.results) {
+    painter.draw(result);
   }
   constexpr double opacity = 0.7;
   cv::addWeighted(picture, opacity, plain, 1 - opacity, 0, picture);

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <opencv2/videoio.hpp>
-#include <vector>
 
 #include "apps/output/backdrop.hpp"
 #include "apps/track/scene.hpp"
@@ -14,7 +13,7 @@ class Film {
  public:
   Film(std::filesystem::path file, double fps);
 
-  void add(const std::vector<SceneObject>& objects, const SceneFrame& frame);
+  void add(const Scene& scene, const SceneFrame& frame);
 
  private:
   std::filesystem::path file_;

@@ -15,9 +15,10 @@ MeshSeries::MeshSeries(const std::filesystem::path& folder)
   index_.write("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n  <Collection>\n");
 }
 
-void MeshSeries::add(const std::vector<SceneObject>& objects, const SceneFrame& frame) {
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    const std::string ending = objects.size() == 1 ? ".vtu" : fmt::format("_{}.vtu", objects[i].label);
+void MeshSeries::add(const SceneFrame& frame) {
+  for (std::size_t i = 0; i < frame.results.size(); ++i) {
+    const std::string ending =
+        frame.results.size() == 1 ? ".vtu" : fmt::format("_{}.vtu", frame.results[i].label);
     const std::string file = fmt::format("{}/{}", file_names::meshes, frame_file_name(frame.index, ending));
     write_vtu(folder_ / file, frame.results[i].mesh, frame.results[i].vertex_visible);
     index_.write(fmt::format("    <DataSet timestep=\"{:.6f}\" part=\"{}\" file=\"{}\"/>\n",

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <vector>
 
 #include "apps/output/text_output.hpp"
 #include "apps/track/scene.hpp"
@@ -13,7 +12,7 @@ class MeshSeries {
  public:
   explicit MeshSeries(const std::filesystem::path& folder);
 
-  void add(const std::vector<SceneObject>& objects, const SceneFrame& frame);
+  void add(const SceneFrame& frame);
   void close();
 
  private:

@@ -46,11 +46,14 @@ void remove_part(const fs::path& folder, std::string_view part) {
 }
 
 void move_part(const fs::path& from, const fs::path& to) {
+  if (!fs::exists(from)) {
+    return;
+  }
   if (fs::is_directory(to) && !fs::is_empty(to)) {
     for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
       fs::rename(entry.path(), to / entry.path().filename());
     }
-  } else if (fs::exists(from)) {
+  } else {
     fs::rename(from, to);
   }
 }

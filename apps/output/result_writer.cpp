@@ -4,16 +4,17 @@
 #include <utility>
 
 #include "apps/output/file_names.hpp"
+#include "trackers/labels.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber::apps {
 namespace {
 
-/// Where two objects claim a pixel, the higher label has it.
-cv::Mat labelled_mask(const std::vector<SceneObject>& objects, const SceneFrame& frame) {
-  cv::Mat labels = cv::Mat::zeros(frame.results.front().mask.frame, CV_8U);
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    labels.setTo(objects[i].label, frame.results[i].mask.whole());
+/// In 8 bits while the labels fit.
+cv::Mat labelled_mask(const std::vector<Result>& results) {
+  cv::Mat labels = label_image(results, results.front().mask.frame);
+  if (results.back().label <= 255) {
+    labels.convertTo(labels, CV_8U);
   }
   return labels;
 }
@@ -21,34 +22,42 @@ cv::Mat labelled_mask(const std::vector<SceneObject>& objects, const SceneFrame&
 }  // namespace
 
 ResultWriter::ResultWriter(const std::filesystem::path& folder, const TrackSettings& settings,
-                           const std::vector<SceneObject>& objects, std::optional<std::size_t> frame_count)
-    : folder_(folder),
-      objects_(objects),
-      tables_(folder),
-      meshes_(folder),
-      statistics_(settings, objects),
-      report_(frame_count) {
+                           const Scene& scene, std::optional<std::size_t> frame_count)
+    : folder_(folder), scene_(scene), tables_(folder), statistics_(settings, scene), report_(frame_count) {
   std::filesystem::create_directory(folder / file_names::masks);
+  if (scene.is_video) {
+    outlines_.emplace(folder);
+  } else {
+    meshes_.emplace(folder);
+  }
   if (settings.video) {
-    film_.emplace(folder / file_names::film, settings.recording.fps);
+    film_.emplace(folder / file_names::film, settings.recording.fps.value());
   }
 }
 
 void ResultWriter::add(const SceneFrame& frame) {
   write_mask(folder_ / file_names::masks / frame_file_name(frame.index, ".png"),
-             labelled_mask(objects_, frame));
-  tables_.add(objects_, frame);
-  meshes_.add(objects_, frame);
+             labelled_mask(frame.results));
+  tables_.add(scene_, frame);
+  if (outlines_) {
+    outlines_->add(frame);
+  } else {
+    meshes_->add(frame);
+  }
   statistics_.add(frame);
-  report_.add(objects_, frame);
+  report_.add(scene_, frame);
   if (film_) {
-    film_->add(objects_, frame);
+    film_->add(scene_, frame);
   }
 }
 
 RunSummary ResultWriter::finish(Outcome outcome) {
   tables_.close();
-  meshes_.close();
+  if (outlines_) {
+    outlines_->close();
+  } else {
+    meshes_->close();
+  }
   film_.reset();
   RunSummary summary = statistics_.summary(std::move(outcome));
   const std::string json = to_json(summary);

@@ -21,15 +21,23 @@ double peak_memory_mb() {
 
 }  // namespace
 
-RunStatistics::RunStatistics(const TrackSettings& settings, const std::vector<SceneObject>& objects)
-    : summary_{.settings = settings, .objects = objects} {
-  summary_.frames_by_status.resize(objects.size());
+RunStatistics::RunStatistics(const TrackSettings& settings, const Scene& scene)
+    : summary_{.settings = settings} {
+  for (const auto& [label, down] : scene.down) {
+    summary_.objects[label].down = down;
+  }
 }
 
 void RunStatistics::add(const SceneFrame& frame) {
   ++summary_.frames;
-  for (std::size_t i = 0; i < frame.results.size(); ++i) {
-    ++summary_.frames_by_status[i][frame.results[i].status];
+  for (const Result& result : frame.results) {
+    ObjectSummary& object = summary_.objects[result.label];
+    if (object.frames_by_status.empty()) {
+      object.parent = result.parent;
+      object.first_frame = frame.index;
+      object.points = result.points.size();
+    }
+    ++object.frames_by_status[result.status];
   }
   if (frame.index == 0) {
     summary_.start_ms = frame.track_ms;
@@ -41,7 +49,7 @@ void RunStatistics::add(const SceneFrame& frame) {
   for (std::size_t stage = 0; stage < stage_times_.size(); ++stage) {
     double all_objects_ms = 0;
     for (const Result& result : frame.results) {
-      all_objects_ms += result.timings.at(stage).value;
+      all_objects_ms += stage < result.timings.size() ? result.timings[stage].value : 0;
     }
     stage_times_[stage].add(all_objects_ms);
   }

@@ -11,7 +11,7 @@ namespace limber::apps {
 /// Gathers a RunSummary frame by frame.
 class RunStatistics {
  public:
-  RunStatistics(const TrackSettings& settings, const std::vector<SceneObject>& objects);
+  RunStatistics(const TrackSettings& settings, const Scene& scene);
 
   void add(const SceneFrame& frame);
   [[nodiscard]] RunSummary summary(Outcome outcome) const;

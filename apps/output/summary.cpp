@@ -24,6 +24,10 @@ Json text_or_null(const std::string& text) {
   return text.empty() ? Json() : Json(text);
 }
 
+Json number_or_null(std::optional<double> number) {
+  return number ? Json(*number) : Json();
+}
+
 Json head(bool complete) {
   return {{"program", "limber"},
           {"version", LIMBER_VERSION},
@@ -36,28 +40,58 @@ Json settings_json(const TrackSettings& settings) {
           {"object", settings.object},
           {"model", settings.model},
           {"physics", settings.physics},
-          {"mask", settings.mask.string()},
+          {"mask", text_or_null(settings.mask)},
+          {"boxes", settings.boxes},
+          {"clicks", settings.clicks},
+          {"select", settings.select},
           {"points", text_or_null(settings.points)},
           {"grippers", text_or_null(settings.grippers)},
           {"masks", text_or_null(settings.masks)},
           {"shape", text_or_null(settings.shape)},
           {"camera", text_or_null(settings.recording.camera)},
           {"depth_scale", settings.recording.depth_counts_per_m},
-          {"fps", settings.recording.fps},
+          {"fps", number_or_null(settings.recording.fps)},
+          {"pixel_size_m", number_or_null(pixel_size_m(settings))},
+          {"grows", settings.grows},
+          {"smooth", settings.smooth},
+          {"periodic", settings.periodic},
           {"down", settings.down.empty() ? Json() : Json(settings.down)},
           {"threads", settings.threads},
           {"video", settings.video}};
 }
 
-Json object_json(const SceneObject& object, std::map<Status, std::size_t> frames_by_status) {
-  Json json = {{"label", object.label}, {"points", object.point_ids.size()}, {"down", nullptr}};
+Json object_json(int label, ObjectSummary object) {
+  Json json = {{"label", label},
+               {"parent", object.parent},
+               {"first_frame", object.first_frame},
+               {"points", object.points},
+               {"down", nullptr}};
   if (object.down) {
     json["down"] = {rounded(object.down->x()), rounded(object.down->y()), rounded(object.down->z())};
   }
   for (const Status status : {Status::tracked, Status::occluded, Status::lost}) {
-    json[fmt::format("frames_{}", to_string(status))] = frames_by_status[status];
+    json[fmt::format("frames_{}", to_string(status))] = object.frames_by_status[status];
   }
   return json;
+}
+
+/// A line for each object that was occluded or lost, up to a few.
+std::string describe_troubles(const RunSummary& summary) {
+  constexpr int most_lines = 6;
+  std::string text;
+  int lines = 0;
+  for (const auto& [label, object] : summary.objects) {
+    const std::string name =
+        summary.objects.size() == 1 ? "The " + summary.settings.object : fmt::format("Object {}", label);
+    for (const auto& [status, frames] : object.frames_by_status) {
+      if (status != Status::tracked && ++lines <= most_lines) {
+        text += fmt::format("{} was {} in {} of them.\n", name, to_string(status), frames);
+      }
+    }
+  }
+  return lines <= most_lines
+             ? text
+             : text + fmt::format("{} lists {} more such cases.\n", file_names::summary, lines - most_lines);
 }
 
 std::string to_text(const Json& json) {
@@ -79,8 +113,8 @@ std::string to_json(const RunSummary& summary) {
   json["start_ms"] = rounded(summary.start_ms);
   json["wall_s"] = rounded(summary.outcome.wall_s);
   json["peak_memory_mb"] = rounded(summary.peak_memory_mb);
-  for (std::size_t i = 0; i < summary.objects.size(); ++i) {
-    json["objects"].push_back(object_json(summary.objects[i], summary.frames_by_status[i]));
+  for (const auto& [label, object] : summary.objects) {
+    json["objects"].push_back(object_json(label, object));
   }
   json["warnings"] = summary.outcome.warnings;
   json["settings"] = settings_json(summary.settings);
@@ -90,16 +124,7 @@ std::string to_json(const RunSummary& summary) {
 std::string describe(const RunSummary& summary) {
   std::string text = fmt::format("Tracked {} frames in {:.1f} s ({:.1f} ms of tracking per frame).\n",
                                  summary.frames, summary.outcome.wall_s, summary.track_ms_median);
-  for (std::size_t i = 0; i < summary.objects.size(); ++i) {
-    const std::string name = summary.objects.size() == 1 ? "The " + summary.settings.object
-                                                         : fmt::format("Object {}", summary.objects[i].label);
-    for (const auto& [status, frames] : summary.frames_by_status[i]) {
-      if (status != Status::tracked) {
-        text += fmt::format("{} was {} in {} of them.\n", name, to_string(status), frames);
-      }
-    }
-  }
-  return text +
+  return text + describe_troubles(summary) +
          fmt::format("Open {} to see the result.", (summary.settings.out / file_names::report).string());
 }
 
@@ -110,7 +135,7 @@ std::string placeholder_summary() {
 bool is_limber_summary(const std::filesystem::path& file) {
   try {
     const Json json =
-        Json::parse(std::filesystem::is_regular_file(file) ? read_bytes(file, 1) : "", nullptr, false);
+        Json::parse(std::filesystem::is_regular_file(file) ? read_bytes(file, 32) : "", nullptr, false);
     return json.contains("program") && json["program"] == "limber";
   } catch (const InputError&) {
     return false;

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <limber/trackers/result.hpp>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "apps/track/scene.hpp"
 #include "apps/track/settings.hpp"
 
 namespace limber::apps {
@@ -19,11 +19,18 @@ struct Outcome {
   double wall_s = 0;
 };
 
+struct ObjectSummary {
+  int parent = 0;
+  std::size_t first_frame = 0;
+  std::size_t points = 0;
+  std::optional<Eigen::Vector3d> down;
+  std::map<Status, std::size_t> frames_by_status;
+};
+
 /// What summary.json holds. The times per frame leave out frame 0, which takes `start_ms`.
 struct RunSummary {
   TrackSettings settings;
-  std::vector<SceneObject> objects;
-  std::vector<std::map<Status, std::size_t>> frames_by_status{};  ///< One for each of `objects`.
+  std::map<int, ObjectSummary> objects{};  ///< By label.
   Outcome outcome{};
   std::size_t frames = 0;
   double start_ms = 0;

@@ -10,32 +10,21 @@
 namespace limber::apps {
 namespace {
 
-std::string point_rows(std::size_t frame, const SceneObject& object, const Result& result) {
-  std::string rows;
-  for (std::size_t i = 0; i < object.point_ids.size(); ++i) {
-    const auto& [position, pixel, visible, id] = result.points.at(i);
-    fmt::format_to(std::back_inserter(rows), "{},{},{},{:.3f},{:.3f},{:d},{:.6f},{:.6f},{:.6f}\n", frame,
-                   csv_cell(object.point_ids[i]), object.label, pixel.x(), pixel.y(), visible, position.x(),
-                   position.y(), position.z());
-  }
-  return rows;
-}
-
-std::string frames_header(const Result& result) {
+std::string frames_header(const Scene& scene, const Result& result) {
   std::string header = "frame,time,object,status,confidence";
   for (const Measure& measure : result.measures) {
     header += fmt::format(",{}", measure.name);
   }
-  return header + '\n';
+  return header + (scene.is_video ? ",parent\n" : "\n");
 }
 
-std::string frame_row(const SceneFrame& frame, const SceneObject& object, const Result& result) {
-  std::string row = fmt::format("{},{:.6f},{},{},{:.3f}", frame.index, frame.input.time_s, object.label,
+std::string frame_row(const Scene& scene, const SceneFrame& frame, const Result& result) {
+  std::string row = fmt::format("{},{:.6f},{},{},{:.3f}", frame.index, frame.input.time_s, result.label,
                                 to_string(result.status), result.confidence);
   for (const Measure& measure : result.measures) {
     row += fmt::format(",{:.6g}", measure.value);
   }
-  return row + '\n';
+  return row + (scene.is_video ? fmt::format(",{}\n", result.parent) : "\n");
 }
 
 }  // namespace
@@ -55,15 +44,30 @@ std::string csv_cell(std::string_view text) {
 Tables::Tables(const std::filesystem::path& folder)
     : points_(folder / file_names::points), frames_(folder / file_names::frames) {}
 
-void Tables::add(const std::vector<SceneObject>& objects, const SceneFrame& frame) {
+void Tables::add(const Scene& scene, const SceneFrame& frame) {
   if (frame.index == 0) {
-    points_.write("frame,id,object,u,v,visible,x,y,z\n");
-    frames_.write(frames_header(frame.results.front()));
+    points_.write(scene.is_video ? "frame,id,object,u,v,visible\n" : "frame,id,object,u,v,visible,x,y,z\n");
+    frames_.write(frames_header(scene, frame.results.front()));
   }
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    points_.write(point_rows(frame.index, objects[i], frame.results[i]));
-    frames_.write(frame_row(frame, objects[i], frame.results[i]));
+  for (const Result& result : frame.results) {
+    points_.write(point_rows(scene, frame.index, result));
+    frames_.write(frame_row(scene, frame, result));
   }
+}
+
+std::string Tables::point_rows(const Scene& scene, std::size_t frame, const Result& result) {
+  std::string rows;
+  for (const auto& [position, pixel, visible, id] : result.points) {
+    const std::string name =
+        scene.point_ids.empty()
+            ? std::to_string(default_ids_.try_emplace({result.label, id}, default_ids_.size()).first->second)
+            : csv_cell(scene.point_ids.at(id));
+    fmt::format_to(std::back_inserter(rows), "{},{},{},{:.3f},{:.3f},{:d}", frame, name, result.label,
+                   pixel.x(), pixel.y(), visible);
+    rows += scene.is_video ? "\n"
+                           : fmt::format(",{:.6f},{:.6f},{:.6f}\n", position.x(), position.y(), position.z());
+  }
+  return rows;
 }
 
 void Tables::close() {

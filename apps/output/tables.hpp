@@ -1,9 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <utility>
 
 #include "apps/output/text_output.hpp"
 #include "apps/track/scene.hpp"
@@ -18,10 +19,13 @@ class Tables {
  public:
   explicit Tables(const std::filesystem::path& folder);
 
-  void add(const std::vector<SceneObject>& objects, const SceneFrame& frame);
+  void add(const Scene& scene, const SceneFrame& frame);
   void close();
 
  private:
+  [[nodiscard]] std::string point_rows(const Scene& scene, std::size_t frame, const Result& result);
+
+  std::map<std::pair<int, int>, std::size_t> default_ids_;  ///< By label and `TrackedPoint::id`.
   TextOutput points_;
   TextOutput frames_;
 };

@@ -26,12 +26,12 @@ void write_json_element(TextOutput& page, std::string_view kind, std::string_vie
 
 Report::Report(std::optional<std::size_t> frame_count) : frames_json_(frame_count, sample_limits) {}
 
-void Report::add(const std::vector<SceneObject>& objects, const SceneFrame& frame) {
+void Report::add(const Scene& scene, const SceneFrame& frame) {
   if (frame.index == 0) {
-    scene_json_ = scene_json(objects, frame);
+    scene_json_ = scene_json(scene, frame);
   }
   if (frames_json_.wants(frame.index)) {
-    frames_json_.add(frame_json(objects, frame, backdrop_.draw(frame.input)));
+    frames_json_.add(frame_json(scene, frame, backdrop_.draw(frame.input)));
   }
 }
 

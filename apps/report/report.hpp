@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "apps/output/backdrop.hpp"
 #include "apps/report/even_sample.hpp"
@@ -18,7 +17,7 @@ class Report {
  public:
   explicit Report(std::optional<std::size_t> frame_count);
 
-  void add(const std::vector<SceneObject>& objects, const SceneFrame& frame);
+  void add(const Scene& scene, const SceneFrame& frame);
   void write(const std::filesystem::path& file, std::string_view summary_json) const;
 
  private:

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "shapes/io/base64.hpp"
+#include "shapes/polylines.hpp"
 
 namespace limber::apps {
 namespace {
@@ -45,19 +46,54 @@ std::string jpeg_base64(cv::Mat picture) {
   return base64(bytes);
 }
 
-/// The mask's border as an SVG path.
-std::string outline_path(const cv::Mat& mask) {
+/// A polyline as a part of an SVG path, without the corners that nobody would see.
+std::string svg_path(cv::InputArray corners, bool is_closed, double tolerance_px) {
+  cv::Mat kept;
+  cv::approxPolyDP(corners, kept, tolerance_px, is_closed);
+  std::string path = "M";
+  for (const cv::Point2f& corner : cv::Mat_<cv::Point2f>(kept)) {
+    path += fmt::format("{:g} {:g} ", std::round(10 * corner.x) / 10, std::round(10 * corner.y) / 10);
+  }
+  return is_closed ? path + 'Z' : path;
+}
+
+std::string border_path(const Mask& mask) {
   std::vector<std::vector<cv::Point>> borders;
-  cv::findContours(mask, borders, cv::RETR_LIST, cv::CHAIN_APPROX_SIMPLE);
+  if (!mask.box.empty()) {
+    cv::findContours(mask.pixels, borders, cv::RETR_LIST, cv::CHAIN_APPROX_SIMPLE, mask.box.tl());
+  }
   std::string path;
   for (const std::vector<cv::Point>& border : borders) {
-    std::vector<cv::Point> corners;
-    cv::approxPolyDP(border, corners, 0.8, true);
-    path += 'M';
-    for (const cv::Point& corner : corners) {
-      path += fmt::format("{} {} ", corner.x, corner.y);
+    path += svg_path(border, true, 0.8);
+  }
+  return path;
+}
+
+/// The stretches of an outline or curve in video that are seen, or those that are not.
+std::string stretches_path(const Result& result, bool visible) {
+  std::string path;
+  std::vector<cv::Point2f> stretch;
+  const auto end_stretch = [&] {
+    path += stretch.empty() ? "" : svg_path(stretch, stretch.front() == stretch.back(), 0.25);
+    stretch.clear();
+  };
+  const auto extend = [&](int vertex) {
+    stretch.emplace_back(result.mesh.vertices(0, vertex), result.mesh.vertices(1, vertex));
+  };
+  for (const auto& [vertices, is_closed] : polylines_of(result.mesh)) {
+    for (std::size_t i = 0; i + (is_closed ? 0 : 1) < vertices.size(); ++i) {
+      const int from = vertices[i];
+      const int to = vertices[(i + 1) % vertices.size()];
+      if ((result.vertex_visible[from] && result.vertex_visible[to]) != visible) {
+        end_stretch();
+        continue;
+      }
+      if (stretch.empty()) {
+        extend(from);
+      }
+      extend(to);
     }
-    path += 'Z';
+    end_stretch();
   }
   return path;
 }
@@ -68,46 +104,58 @@ void append_point(std::vector<float>& values, const Eigen::Vector3d& position, b
   values.push_back(visible ? 1 : 0);
 }
 
-std::string topology_json(const SceneObject& object, const Result& result) {
-  const auto name_json = [&](std::size_t i) { return fmt::format("\"{}\"", result.measures[i].name); };
-  return fmt::format(R"({{"segments":"{}","triangles":"{}","isClosed":{},"radius":{},"measures":{}}})",
-                     base64(result.mesh.segments), base64(result.mesh.triangles), object.is_closed,
-                     json_number(result.mesh.radius_m), json_list(result.measures.size(), name_json));
+std::string topology_json(const Scene& scene, const Result& result) {
+  return fmt::format(R"({{"segments":"{}","triangles":"{}","isClosed":{},"radius":{}}})",
+                     base64(result.mesh.segments), base64(result.mesh.triangles),
+                     scene.volumes.contains(result.label), json_number(result.mesh.radius_m));
 }
 
-std::string state_json(const SceneObject& object, const Result& result) {
+/// With depth, the vertices of a mesh that the page knows. In video, where meshes change, whole paths.
+std::string model_fields(const Scene& scene, const Result& result) {
+  if (scene.is_video) {
+    const cv::Point centre = (result.mask.box.tl() + result.mask.box.br()) / 2;
+    return fmt::format(R"("seen":"{}","hidden":"{}","centre":{})", stretches_path(result, true),
+                       stretches_path(result, false),
+                       result.mask.box.empty() ? "null" : fmt::format("[{},{}]", centre.x, centre.y));
+  }
   std::vector<float> vertices;
   for (Eigen::Index i = 0; i < result.mesh.vertices.cols(); ++i) {
     append_point(vertices, result.mesh.vertices.col(i), result.vertex_visible[i]);
   }
+  return fmt::format(R"("vertices":"{}")", base64(vertices));
+}
+
+std::string state_json(const Scene& scene, const Result& result) {
   std::vector<float> points;
-  for (std::size_t i = 0; object.has_queries && i < result.points.size(); ++i) {
+  for (std::size_t i = 0; !scene.point_ids.empty() && i < result.points.size(); ++i) {
     append_point(points, result.points[i].position, result.points[i].visible);
   }
   return fmt::format(
-      R"({{"status":"{}","confidence":{},"measures":{},"vertices":"{}","points":"{}","outline":"{}"}})",
-      to_string(result.status), json_number(result.confidence),
+      R"({{"label":{},"status":"{}","confidence":{},"measures":{},{},"points":"{}","outline":"{}"}})",
+      result.label, to_string(result.status), json_number(result.confidence),
       json_list(result.measures.size(), [&](std::size_t i) { return json_number(result.measures[i].value); }),
-      base64(vertices), base64(points), outline_path(result.mask.whole()));
+      model_fields(scene, result), base64(points), border_path(result.mask));
 }
 
 }  // namespace
 
-std::string scene_json(const std::vector<SceneObject>& objects, const SceneFrame& first) {
+std::string scene_json(const Scene& scene, const SceneFrame& first) {
   const Camera& camera = first.input.camera;
-  const cv::Size size = first.results.front().mask.frame;
+  const Result& any = first.results.front();
   return fmt::format(
-      R"({{"width":{},"height":{},"camera":{{"fx":{},"fy":{},"cx":{},"cy":{}}},"objects":{}}})", size.width,
-      size.height, camera.fx, camera.fy, camera.cx, camera.cy,
-      json_list(objects.size(), [&](std::size_t i) { return topology_json(objects[i], first.results[i]); }));
+      R"({{"width":{},"height":{},"isVideo":{},"camera":{{"fx":{},"fy":{},"cx":{},"cy":{}}},"measures":{},"meshes":{}}})",
+      any.mask.frame.width, any.mask.frame.height, scene.is_video, camera.fx, camera.fy, camera.cx, camera.cy,
+      json_list(any.measures.size(),
+                [&](std::size_t i) { return fmt::format("\"{}\"", any.measures[i].name); }),
+      json_list(scene.is_video ? 0 : first.results.size(),
+                [&](std::size_t i) { return topology_json(scene, first.results[i]); }));
 }
 
-std::string frame_json(const std::vector<SceneObject>& objects, const SceneFrame& frame,
-                       const cv::Mat& picture) {
+std::string frame_json(const Scene& scene, const SceneFrame& frame, const cv::Mat& picture) {
   return fmt::format(
       R"({{"index":{},"time":{:.6f},"trackMs":{},"picture":"{}","objects":{}}})", frame.index,
       frame.input.time_s, json_number(frame.track_ms), jpeg_base64(picture),
-      json_list(objects.size(), [&](std::size_t i) { return state_json(objects[i], frame.results[i]); }));
+      json_list(frame.results.size(), [&](std::size_t i) { return state_json(scene, frame.results[i]); }));
 }
 
 }  // namespace limber::apps

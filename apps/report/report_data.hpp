@@ -9,10 +9,9 @@
 namespace limber::apps {
 
 /// What every frame shares: the camera, and each object's topology and the names of its measures.
-[[nodiscard]] std::string scene_json(const std::vector<SceneObject>& objects, const SceneFrame& first);
+[[nodiscard]] std::string scene_json(const Scene& scene, const SceneFrame& first);
 
 /// One frame: `picture` as a JPEG, and each object's vertices, outline and measures.
-[[nodiscard]] std::string frame_json(const std::vector<SceneObject>& objects, const SceneFrame& frame,
-                                     const cv::Mat& picture);
+[[nodiscard]] std::string frame_json(const Scene& scene, const SceneFrame& frame, const cv::Mat& picture);
 
 }  // namespace limber::apps

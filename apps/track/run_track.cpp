@@ -14,7 +14,7 @@
 #include "apps/stopwatch.hpp"
 #include "apps/track/interrupt.hpp"
 #include "apps/track/pipeline.hpp"
-#include "apps/track/scene_tracker.hpp"
+#include "apps/track/session.hpp"
 
 namespace limber::apps {
 namespace {
@@ -25,14 +25,14 @@ struct EarlyStop {
 };
 
 /// Writes the first frame's result, then tracks and writes the other frames.
-std::optional<EarlyStop> track_to_end(FrameSource& source, Session& tracker, ResultWriter& writer,
+std::optional<EarlyStop> track_to_end(FrameSource& source, Session& session, ResultWriter& writer,
                                       int threads) {
   ProgressBar progress(source.frame_count());
   Pipeline pipeline(
       source, [&](const SceneFrame& frame) { writer.add(frame); }, threads);
   std::optional<EarlyStop> stop;
   while (!stop) {
-    pipeline.write(tracker.latest());
+    pipeline.write(session.latest());
     progress.advance();
     try {
       const std::optional<Frame> frame = pipeline.read();
@@ -42,7 +42,7 @@ std::optional<EarlyStop> track_to_end(FrameSource& source, Session& tracker, Res
       if (InterruptGuard::stop_requested()) {
         throw std::runtime_error("interrupted");
       }
-      tracker.track(*frame);
+      session.track(*frame);
     } catch (const std::exception& error) {
       stop = {error.what(), std::current_exception()};
     }
@@ -55,15 +55,16 @@ std::optional<EarlyStop> track_to_end(FrameSource& source, Session& tracker, Res
 
 RunSummary run_track(const TrackSettings& request) {
   const Stopwatch stopwatch;
-  const InterruptGuard interrupt_guard;
-  const TrackSettings settings = completed(request);
+  TrackSettings settings = completed(request);
   cv::setNumThreads(std::min(settings.threads - Pipeline::own_threads(settings.threads), available_cores()));
 
   TrackInput input(settings);
+  settings.recording.fps = input.fps();
+  const InterruptGuard interrupt_guard;
   ResultFolder folder(settings.out, settings.overwrite, input.paths());
-  Session tracker(input.next().value(), input.first_mask(), settings);
-  ResultWriter writer(folder.draft(), settings, tracker.objects(), input.frame_count());
-  const std::optional<EarlyStop> stop = track_to_end(input, tracker, writer, settings.threads);
+  Session session(input.next().value(), input.first_mask(), settings);
+  ResultWriter writer(folder.draft(), settings, session.scene(), input.frame_count());
+  const std::optional<EarlyStop> stop = track_to_end(input, session, writer, settings.threads);
 
   if (stop && folder.has_earlier_result()) {
     print_warning(

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limber/error.hpp>
 #include <limber/trackers/tracker.hpp>
 #include <opencv2/core/utility.hpp>
+
+#include "vision/recordings/text.hpp"
 
 namespace limber::apps {
 namespace {
@@ -33,6 +36,41 @@ bool is_direction(const std::vector<double>& xyz) {
   return xyz.size() == 3 && std::isnormal(xyz[0] * xyz[0] + xyz[1] * xyz[1] + xyz[2] * xyz[2]);
 }
 
+ObjectKind kind_of(const TrackSettings& settings) {
+  const std::vector<ObjectKind> kinds = object_kinds();
+  std::vector<std::string_view> names(kinds.size());
+  std::ranges::transform(kinds, names.begin(), &ObjectKind::name);
+  return kinds[choose("--object", settings.object, names)];
+}
+
+void require_one_way_of_marking(const TrackSettings& settings) {
+  const std::array ways{!settings.mask.empty(), !settings.boxes.empty() || !settings.clicks.empty(),
+                        settings.select};
+  if (std::ranges::count(ways, true) != 1) {
+    throw InputError(
+        "the object must be marked in one way. Give --mask, or --box and --click, or else --select.");
+  }
+}
+
+/// A flag that would be ignored is refused, since the user expects something of it.
+void require_flags_to_suit(const ObjectKind& kind, const TrackSettings& settings) {
+  struct Flag {
+    std::string_view name;
+    bool is_given;
+    bool needs_depth;
+  };
+  for (const Flag& flag :
+       {Flag{"--grippers", !settings.grippers.empty(), true}, Flag{"--shape", !settings.shape.empty(), true},
+        Flag{"--down", !settings.down.empty(), true},
+        Flag{"--pixel-size", !settings.pixel_size.empty(), false}, Flag{"--grows", settings.grows, false},
+        Flag{"--periodic", settings.periodic, false}, Flag{"--smooth", settings.smooth, false}}) {
+    if (flag.is_given && flag.needs_depth != kind.needs_depth) {
+      throw InputError(fmt::format("{} is for objects {}, not for --object {}. Leave it out.", flag.name,
+                                   flag.needs_depth ? "tracked with depth" : "in ordinary video", kind.name));
+    }
+  }
+}
+
 }  // namespace
 
 int available_cores() {
@@ -40,14 +78,14 @@ int available_cores() {
 }
 
 TrackSettings completed(TrackSettings settings) {
-  const std::vector<ObjectKind> kinds = object_kinds();
-  std::vector<std::string_view> names(kinds.size());
-  std::ranges::transform(kinds, names.begin(), &ObjectKind::name);
-  const ObjectKind& kind = kinds[choose("--object", settings.object, names)];
+  const ObjectKind kind = kind_of(settings);
+  require_one_way_of_marking(settings);
+  require_flags_to_suit(kind, settings);
+  settings.smooth = settings.smooth || settings.periodic;
   settings.model = kind.models[choose("--model", settings.model, kind.models)];
   settings.physics = kind.physics[choose("--physics", settings.physics, kind.physics)];
 
-  require_within("--fps", settings.recording.fps, 0.001, 1e6);
+  require_within("--fps", settings.recording.fps.value_or(1), 0.001, 1e6);
   require_within("--depth-scale", settings.recording.depth_counts_per_m, 0.001, 1e9);
   require_within("--threads", settings.threads, 1, 4096);
   if (!settings.down.empty() && !is_direction(settings.down)) {
@@ -56,6 +94,37 @@ TrackSettings completed(TrackSettings settings) {
                     fmt::join(settings.down, ",")));
   }
   return settings;
+}
+
+bool is_video(const TrackSettings& settings) {
+  return !kind_of(settings).needs_depth;
+}
+
+std::optional<double> pixel_size_m(const TrackSettings& settings) {
+  constexpr std::array<std::pair<std::string_view, double>, 9> units{{{"", 1},
+                                                                      {"km", 1e3},
+                                                                      {"m", 1},
+                                                                      {"cm", 1e-2},
+                                                                      {"mm", 1e-3},
+                                                                      {"um", 1e-6},
+                                                                      {"\u00B5m", 1e-6},
+                                                                      {"\u03BCm", 1e-6},
+                                                                      {"nm", 1e-9}}};
+  const std::string_view text = settings.pixel_size;
+  if (text.empty()) {
+    return std::nullopt;
+  }
+  const std::size_t unit_start = text.find_last_of("0123456789.") + 1;
+  const auto* const unit =
+      std::ranges::find(units, trimmed(text.substr(unit_start)), &std::pair<std::string_view, double>::first);
+  const double metres =
+      unit == units.end() ? 0 : parse_number(text.substr(0, unit_start)).value_or(0) * unit->second;
+  if (metres < 1e-12 || metres > 1e6) {
+    throw InputError(fmt::format(
+        "--pixel-size {} is not a length. Give metres, or a number with its unit, such as 0.65um or 1.4mm.",
+        text));
+  }
+  return metres;
 }
 
 }  // namespace limber::apps

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <limber/vision/recording.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,13 @@ struct TrackSettings {
   std::string physics{};
   RecordingOptions recording{};
   std::vector<double> down{};
+  std::vector<std::string> boxes{};
+  std::vector<std::string> clicks{};
+  bool select = false;
+  std::string pixel_size{};
+  bool grows = false;
+  bool smooth = false;
+  bool periodic = false;
   int threads = available_cores();
   bool overwrite = false;
   bool video = false;
@@ -31,5 +39,11 @@ struct TrackSettings {
 
 /// `settings` with the default model and physics filled in. Throws InputError for a value that cannot be.
 [[nodiscard]] TrackSettings completed(TrackSettings settings);
+
+/// Whether the kind of object is one that needs no depth.
+[[nodiscard]] bool is_video(const TrackSettings& settings);
+
+/// `--pixel-size` in metres. Throws InputError if it is not a length.
+[[nodiscard]] std::optional<double> pixel_size_m(const TrackSettings& settings);
 
 }  // namespace limber::apps

@@ -1,36 +1,49 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limber/error.hpp>
-#include <limber/vision/recording.hpp>
 
 #include "vision/recordings/camera_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/sources.hpp"
+#include "vision/recordings/text.hpp"
 
 namespace limber {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> list_images_if_present(const fs::path& folder) {
+bool is_present(const fs::path& path) {
   std::error_code ignored;
-  const bool absent = fs::symlink_status(folder, ignored).type() == fs::file_type::not_found;
-  return absent ? std::vector<std::string>() : list_images(folder);
+  return fs::symlink_status(path, ignored).type() != fs::file_type::not_found;
 }
 
-/// `color/`, `depth/` and `camera.yaml`. Pictures pair up by their place in natural order.
+std::vector<std::string> list_frames(const fs::path& folder, const fs::path& not_a_frame) {
+  std::vector<std::string> names = is_present(folder) ? list_images(folder) : std::vector<std::string>();
+  std::error_code ignored;
+  if (fs::equivalent(folder / not_a_frame.filename(), not_a_frame, ignored)) {
+    std::erase(names, not_a_frame.filename().string());
+  }
+  return names;
+}
+
+/// `color/`, `depth/` and `camera.yaml`, or pictures alone. They pair up by their place in natural order.
 class FolderSource final : public FrameSource {
  public:
   FolderSource(const fs::path& folder, const RecordingOptions& options)
       : folder_(folder),
+        color_folder_(is_present(folder / "color") || is_present(folder / "depth") ? folder / "color"
+                                                                                   : folder),
         options_(options),
         camera_file_(options.camera.empty() ? folder / "camera.yaml" : options.camera),
-        color_names_(list_images_if_present(folder / "color")),
-        depth_names_(list_images_if_present(folder / "depth")) {
+        color_names_(list_frames(color_folder_, options.not_a_frame)) {
+    if (options.with_depth) {
+      depth_names_ = list_frames(folder / "depth", options.not_a_frame);
+    }
     if (color_names_.empty() && depth_names_.empty()) {
-      reject(folder, "has no pictures in color/ or depth/. Name the folder that holds those two.");
+      reject(folder, options.with_depth
+                         ? "has no pictures in color/ or depth/. Name the folder that holds those two."
+                         : "has no pictures, of its own or in color/. Name the folder that holds them.");
     }
     if (!color_names_.empty() && !depth_names_.empty() && color_names_.size() != depth_names_.size()) {
       reject(folder,
@@ -38,7 +51,7 @@ class FolderSource final : public FrameSource {
                          "those without a partner.",
                          color_names_.size(), depth_names_.size()));
     }
-    if (!options.camera.empty() || fs::exists(camera_file_)) {
+    if (!options.camera.empty() || (options.with_depth && fs::exists(camera_file_))) {
       calibration_ = read_camera(camera_file_);
     } else if (!depth_names_.empty()) {
       reject(camera_file_,
@@ -53,19 +66,35 @@ class FolderSource final : public FrameSource {
     }
     Frame frame;
     if (!color_names_.empty()) {
-      frame.color = read(read_color, folder_ / "color" / color_names_[position_]);
+      frame.color = read(read_color, color_folder_ / color_names_[position_]);
     }
     if (!depth_names_.empty()) {
       frame.depth = read(read_depth, folder_ / "depth" / depth_names_[position_]);
+      if (frame.color.depth() == CV_16U) {
+        frame.color.convertTo(frame.color, CV_8U, 1.0 / 257);
+      }
     }
     frame.depth_counts_per_m = options_.depth_counts_per_m;
     frame.camera = calibration_.camera;
-    frame.time_s = static_cast<double>(position_++) / options_.fps;
+    frame.time_s = static_cast<double>(position_++) / fps();
     return frame;
   }
 
   [[nodiscard]] std::optional<std::size_t> frame_count() const override {
     return std::max(color_names_.size(), depth_names_.size());
+  }
+
+  [[nodiscard]] double fps() const override { return options_.fps.value_or(usual_fps); }
+
+  [[nodiscard]] std::vector<std::string> frame_names() const override {
+    return color_names_.empty() ? depth_names_ : color_names_;
+  }
+
+  /// The only picture, if that is a TIFF file, whose pages are then what the user means.
+  [[nodiscard]] std::optional<fs::path> lone_stack() const {
+    const bool is_lone = depth_names_.empty() && color_names_.size() == 1 &&
+                         lower_case(fs::path(color_names_.front()).extension().string()).starts_with(".tif");
+    return is_lone ? std::optional(color_folder_ / color_names_.front()) : std::nullopt;
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const override {
@@ -99,6 +128,7 @@ class FolderSource final : public FrameSource {
   }
 
   fs::path folder_;
+  fs::path color_folder_;
   RecordingOptions options_;
   fs::path camera_file_;
   std::vector<std::string> color_names_;
@@ -109,24 +139,14 @@ class FolderSource final : public FrameSource {
   std::size_t position_ = 0;
 };
 
-void require_positive(double value, std::string_view what) {
-  if (!std::isfinite(value) || value <= 0) {
-    throw InputError(fmt::format("{} is {}. Give a positive number.", what, value));
-  }
-}
-
 }  // namespace
 
-std::unique_ptr<FrameSource> open_recording(const fs::path& path, const RecordingOptions& options) {
-  require_positive(options.fps, "the frame rate");
-  require_positive(options.depth_counts_per_m, "the depth scale");
-  std::error_code error;
-  if (!fs::is_directory(path, error)) {
-    reject(path, fmt::format("cannot be opened as a recording ({}). Name a folder with color/, depth/ and "
-                             "camera.yaml.",
-                             error ? error.message() : "it is a file"));
+std::unique_ptr<FrameSource> open_folder(const fs::path& folder, const RecordingOptions& options) {
+  auto source = std::make_unique<FolderSource>(folder, options);
+  if (const std::optional<fs::path> stack = source->lone_stack()) {
+    return open_stack(*stack, options);
   }
-  return std::make_unique<FolderSource>(path, options);
+  return source;
 }
 
 }  // namespace limber

@@ -66,10 +66,7 @@ StoredImage read_image(const fs::path& file) {
 
 cv::Mat read_color(const fs::path& file) {
   cv::Mat color = read_image(file).colors();
-  if (color.depth() == CV_16U) {
-    color.convertTo(color, CV_8U, 1.0 / 257);
-  }
-  if (color.depth() != CV_8U || color.channels() == 2) {
+  if ((color.depth() != CV_8U && color.depth() != CV_16U) || color.channels() == 2) {
     reject(file, "a colour picture must be grey or RGB with 8 or 16 bits. Save it as PNG or JPEG.");
   }
   if (color.channels() == 4) {

@@ -30,6 +30,19 @@ cv::Mat without_void(cv::Mat indices) {
   return indices;
 }
 
+/// A grey picture with labels above 255, in 16 bits; otherwise nothing. Its brightest value tells them from
+/// shares of 65535, and where that is in doubt its shapes do.
+cv::Mat wide_labels(const cv::Mat& pixels) {
+  double largest = 0;
+  cv::minMaxIdx(pixels.reshape(1), nullptr, &largest);
+  if (pixels.channels() != 1 || largest <= 255 || largest >= 65535) {
+    return {};
+  }
+  cv::Mat labels;
+  pixels.convertTo(labels, CV_16U);
+  return largest < 32768 || is_made_of_blobs(labels) ? labels : cv::Mat();
+}
+
 /// Keeps small whole numbers, which are labels, and scales shares of 1 and of 65535 to 255.
 cv::Mat to_8_bits(const cv::Mat& pixels) {
   if (pixels.depth() == CV_8U) {
@@ -72,6 +85,9 @@ cv::Mat read_mask(const std::filesystem::path& file) {
   }
   if (!image.palette.empty() && indices_are_labels(image)) {
     return without_void(image.pixels);
+  }
+  if (cv::Mat labels = wide_labels(image.pixels); !labels.empty()) {
+    return labels;
   }
   return harden_edges(to_one_channel(to_8_bits(image.colors())));
 }

@@ -1,7 +1,8 @@
 #include "vision/recordings/mask_labels.hpp"
 
-#include <array>
+#include <algorithm>
 #include <limber/vision/mask_io.hpp>
+#include <limits>
 #include <opencv2/imgproc.hpp>
 #include <span>
 #include <vector>
@@ -9,19 +10,24 @@
 namespace limber {
 namespace {
 
-using Histogram = std::array<int, 256>;
+using Histogram = std::vector<int>;
 
-/// Counts the non-zero values.
-Histogram histogram(const cv::Mat1b& values) {
-  Histogram counts{};
+template <typename Value>
+Histogram histogram_of(const cv::Mat_<Value>& values) {
+  Histogram counts(std::numeric_limits<Value>::max() + 1);
   for (int row = 0; row < values.rows; ++row) {
-    for (const uchar value : std::span(values[row], values.cols)) {
+    for (const Value value : std::span(values[row], values.cols)) {
       if (value != 0) {
         ++counts[value];
       }
     }
   }
   return counts;
+}
+
+/// Counts the non-zero values.
+Histogram histogram(const cv::Mat& values) {
+  return values.depth() == CV_16U ? histogram_of<ushort>(values) : histogram_of<uchar>(values);
 }
 
 cv::Mat local_extreme(const cv::Mat& values, cv::MorphTypes operation, int window_px) {
@@ -66,12 +72,25 @@ cv::Mat flat_values(const cv::Mat& values) {
   return result;
 }
 
+/// For each pixel, the non-zero value of `labels` that lies nearest. There must be one.
+cv::Mat nearest_labels(const cv::Mat& labels) {
+  cv::Mat nearest(labels.size(), CV_8U);
+  cv::Mat least_distance(labels.size(), CV_32F, cv::Scalar(1e9));
+  for (const int label : mask_labels(labels)) {
+    cv::Mat distance;
+    cv::distanceTransform(labels != label, distance, cv::DIST_L2, cv::DIST_MASK_5);
+    nearest.setTo(label, distance < least_distance);
+    least_distance = cv::min(distance, least_distance);
+  }
+  return nearest;
+}
+
 }  // namespace
 
 std::vector<int> mask_labels(const cv::Mat& mask) {
   const Histogram counts = histogram(mask);
   std::vector<int> labels;
-  for (int value = 1; value < 256; ++value) {
+  for (int value = 1; value < std::ssize(counts); ++value) {
     if (counts[value] > 0) {
       labels.push_back(value);
     }
@@ -79,9 +98,25 @@ std::vector<int> mask_labels(const cv::Mat& mask) {
   return labels;
 }
 
+bool is_made_of_blobs(const cv::Mat& values) {
+  constexpr double least_thick_share = 0.6;
+  constexpr double least_blob_share = 0.9;
+  // The pixels that belong to a 2x2 square of one value.
+  cv::Mat thick = local_max(values, 2) == local_min(values, 2);
+  cv::dilate(thick, thick, cv::Mat::ones(2, 2, CV_8U), {0, 0});
+  cv::Mat thick_values;
+  values.copyTo(thick_values, thick);
+  const Histogram all = histogram(values);
+  const Histogram in_squares = histogram(thick_values);
+  const std::vector<int> present = mask_labels(values);
+  const auto is_blob = [&](int value) { return in_squares[value] >= least_thick_share * all[value]; };
+  return static_cast<double>(std::ranges::count_if(present, is_blob)) >=
+         least_blob_share * static_cast<double>(present.size());
+}
+
 cv::Mat harden_edges(const cv::Mat& values) {
   const std::vector<int> present = mask_labels(values);
-  if (present.size() <= 1) {
+  if (present.size() <= 1 || is_made_of_blobs(values)) {
     return values;
   }
   cv::Mat labels = flat_values(values);
@@ -96,18 +131,6 @@ cv::Mat harden_edges(const cv::Mat& values) {
     nearest_labels(labels).copyTo(labels, edges);
   }
   return labels;
-}
-
-cv::Mat nearest_labels(const cv::Mat& labels) {
-  cv::Mat nearest(labels.size(), CV_8U);
-  cv::Mat least_distance(labels.size(), CV_32F, cv::Scalar(1e9));
-  for (const int label : mask_labels(labels)) {
-    cv::Mat distance;
-    cv::distanceTransform(labels != label, distance, cv::DIST_L2, cv::DIST_MASK_5);
-    nearest.setTo(label, distance < least_distance);
-    least_distance = cv::min(distance, least_distance);
-  }
-  return nearest;
 }
 
 }  // namespace limber

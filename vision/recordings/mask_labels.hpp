@@ -8,7 +8,7 @@ namespace limber {
 /// height and joins the nearest region. With no flat region, all is one object.
 [[nodiscard]] cv::Mat harden_edges(const cv::Mat& values);
 
-/// For each pixel, the non-zero value of `labels` that lies nearest. There must be one.
-[[nodiscard]] cv::Mat nearest_labels(const cv::Mat& labels);
+/// Whether nearly every value of an 8- or 16-bit picture fills patches, as labels do and soft edges do not.
+[[nodiscard]] bool is_made_of_blobs(const cv::Mat& values);
 
 }  // namespace limber

@@ -12,7 +12,7 @@ function unpack(base64, ArrayType, width) {
   return Array.from({ length: values.length / width }, (_, row) => values.subarray(row * width, (row + 1) * width));
 }
 
-/** Rows of x, y, z in metres, and 1 if the point is seen. */
+/** Rows of x, y, z in metres (in video u, v, 0), and 1 if the point is seen. */
 function unpackPoints(base64) {
   return unpack(base64, Float32Array, 4);
 }
@@ -21,16 +21,20 @@ const [summary] = readJson("summary");
 const [scene] = readJson("scene");
 const samples = readJson("frame");
 
-const objects = scene.objects.map((object, i) => ({
-  ...object,
-  ...summary.objects[i],
-  segments: unpack(object.segments, Int32Array, 2),
-  triangles: unpack(object.triangles, Int32Array, 3),
-}));
+/** Every object of the run, by rising label. Only those tracked with depth have a fixed mesh. */
+const objects = summary.objects.map((object, i) => {
+  const mesh = scene.meshes[i];
+  const cells = mesh && { segments: unpack(mesh.segments, Int32Array, 2), triangles: unpack(mesh.triangles, Int32Array, 3) };
+  return { ...object, ...mesh, ...cells };
+});
+const objectByLabel = new Map(objects.map((object) => [object.label, object]));
 
-/** Calls `visit` with each object, its state in `sample`, and that state's vertices. */
+/** So many objects are shown as a crowd, from which the viewer picks one. */
+const isCrowd = objects.length > 6;
+
+/** Calls `visit` with each object alive in `sample`, its state there, and that state's vertices. */
 function forEachObject(sample, visit) {
-  sample.objects.forEach((state, i) => visit(objects[i], state, unpackPoints(state.vertices)));
+  sample.objects.forEach((state) => visit(objectByLabel.get(state.label), state, unpackPoints(state.vertices ?? "")));
 }
 
 /** Whether the camera sees most corners of a segment or triangle. */

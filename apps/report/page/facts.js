@@ -14,8 +14,11 @@ function showHeading() {
   byId("title").textContent = `${what} in ${name}`;
   document.title = `${name} · limber`;
 
-  const tracked = objects.reduce((sum, each) => sum + each.frames_tracked, 0) / objects.length / summary.frames;
+  const total = (status) => objects.reduce((sum, each) => sum + each[`frames_${status}`], 0);
+  const tracked = total("tracked") / (total("tracked") + total("occluded") + total("lost"));
+  const parents = new Set(objects.map((each) => each.parent).filter(Boolean));
   addFact("figures", "Frames", summary.frames);
+  if (parents.size > 0) addFact("figures", "Divisions", parents.size);
   addFact("figures", "Tracked", `${Math.floor(100 * tracked)}%`);
   addFact("figures", "Median", `${brief(summary.track_ms_median)} ms`);
   addFact("figures", "99th percentile", `${brief(summary.track_ms_p99)} ms`);
@@ -35,12 +38,14 @@ function showDetails() {
     bar.style.setProperty("--share", milliseconds / (longest || 1));
   }
   for (const [name, value] of Object.entries(summary.settings)) {
-    if (value !== null && value !== false) addFact("settings", name.replaceAll("_", " "), String(value));
+    const isUnused = value === null || value === false || value.length === 0 || (scene.isVideo && name === "depth_scale");
+    if (!isUnused) addFact("settings", name.replaceAll("_", " "), String(value));
   }
   const shown = samples.length < summary.frames ? `${samples.length} of ${summary.frames}` : "all";
   byId("footer").textContent =
     `limber ${summary.version}. This page shows ${shown} frames. ` +
-    "Every frame's numbers are in points.csv and frames.csv, and its mesh is in meshes.pvd.";
+    "Every frame's numbers are in points.csv and frames.csv, and its " +
+    (scene.isVideo ? "outlines are in outlines.geojson." : "mesh is in meshes.pvd.");
 }
 
 showHeading();

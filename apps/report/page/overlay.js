@@ -2,24 +2,48 @@
 // The camera's picture with the model on it.
 
 class Overlay {
-  constructor(canvas, layers) {
+  /** `pick` is told the label of the object clicked, or null. */
+  constructor(canvas, layers, pick) {
     this.canvas = canvas;
     this.shows = (layer) => layers.querySelector(`[name=${layer}]`).checked;
     layers.querySelector("[name=points]").parentElement.hidden = !summary.settings.points;
+    layers.querySelector("[name=labels]").parentElement.hidden = !scene.isVideo || objects.length === 1;
+    if (isCrowd && scene.isVideo) {
+      canvas.style.cursor = "pointer";
+      canvas.onclick = (event) => pick(this.labelNear(event.offsetX, event.offsetY));
+    }
+  }
+
+  /** Where the frame lies on the canvas. */
+  placement() {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    const zoom = Math.min(width / scene.width, height / scene.height);
+    return { zoom, left: (width - zoom * scene.width) / 2, top: (height - zoom * scene.height) / 2 };
+  }
+
+  labelNear(x, y) {
+    const { zoom, left, top } = this.placement();
+    let nearest = { label: null, distance: 60 };
+    for (const { label, centre } of this.sample.objects.filter((state) => state.centre)) {
+      const distance = Math.hypot(left + zoom * centre[0] - x, top + zoom * centre[1] - y);
+      if (distance < nearest.distance) nearest = { label, distance };
+    }
+    return nearest.label;
   }
 
   /** The old picture stays until the new one is decoded, so that playing does not flicker. */
-  draw(sample) {
+  draw(sample, picked) {
+    this.sample = sample;
     const picture = new Image();
     this.wanted = picture;
-    picture.onload = () => picture === this.wanted && this.paint(sample, picture);
+    picture.onload = () => picture === this.wanted && this.paint(sample, picture, picked);
     picture.src = `data:image/jpeg;base64,${sample.picture}`;
   }
 
-  paint(sample, picture) {
-    const { pen, width, height } = freshPen(this.canvas);
-    const zoom = Math.min(width / scene.width, height / scene.height);
-    pen.translate((width - zoom * scene.width) / 2, (height - zoom * scene.height) / 2);
+  paint(sample, picture, picked) {
+    const { pen } = freshPen(this.canvas);
+    const { zoom, left, top } = this.placement();
+    pen.translate(left, top);
     pen.scale(zoom, zoom);
     pen.drawImage(picture, 0, 0, scene.width, scene.height);
     pen.translate(0.5, 0.5); // Pixel (0, 0) is the centre of the first pixel.
@@ -29,8 +53,13 @@ class Overlay {
         Object.assign(pen, { strokeStyle: colors.outline, lineWidth: 1.5 / zoom });
         pen.stroke(new Path2D(state.outline));
       }
-      if (this.shows("model")) {
+      if (this.shows("model") && scene.isVideo) {
+        Overlay.drawPaths(pen, state, state.label === picked, zoom);
+      } else if (this.shows("model")) {
         Overlay.drawModel(pen, object, vertices, zoom);
+      }
+      if (state.centre && (this.shows("labels") || state.label === picked)) {
+        Overlay.drawLabel(pen, state, zoom);
       }
       if (this.shows("points")) {
         for (const point of unpackPoints(state.points)) {
@@ -41,9 +70,25 @@ class Overlay {
   }
 
   static project([x, y, z]) {
+    if (scene.isVideo) return [x, y];
     const { fx, fy, cx, cy } = scene.camera;
     const depth = Math.max(z, 1e-3);
     return [(fx * x) / depth + cx, (fy * y) / depth + cy];
+  }
+
+  static drawPaths(pen, state, isPicked, zoom) {
+    pen.lineWidth = (isCrowd && !isPicked ? 1.2 : 2.5) / zoom;
+    pen.strokeStyle = colors.hidden;
+    pen.stroke(new Path2D(state.hidden));
+    pen.strokeStyle = isPicked ? colors.outline : colors[state.status];
+    pen.stroke(new Path2D(state.seen));
+  }
+
+  static drawLabel(pen, { label, centre }, zoom) {
+    Object.assign(pen, { font: `${11 / zoom}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
+    Object.assign(pen, { strokeStyle: colors.well, lineWidth: 3 / zoom, fillStyle: colors.text });
+    pen.strokeText(label, ...centre);
+    pen.fillText(label, ...centre);
   }
 
   static drawModel(pen, object, vertices, zoom) {

@@ -1,11 +1,36 @@
 "use strict";
 // Keeps the views, the plots and the slider on one frame. An address that ends in #42 opens at frame 42.
 
+/** The status of each object, or in a crowd the number that have each status. */
+function statusKeys(sample, picked) {
+  const key = (status, text) => element("span", `key ${status}`, text);
+  const objectKey = ({ label, status }) => {
+    const { parent } = objectByLabel.get(label);
+    return key(status, objects.length === 1 ? status : `object ${label}${parent ? ` (from ${parent})` : ""} ${status}`);
+  };
+  if (!isCrowd) return sample.objects.map(objectKey);
+  const counts = ["tracked", "occluded", "lost"].flatMap((status) => {
+    const count = sample.objects.filter((state) => state.status === status).length;
+    return count > 0 ? [key(status, `${count} ${status}`)] : [];
+  });
+  const state = sample.objects.find(({ label }) => label === picked);
+  const hint = scene.isVideo ? "Click an object to plot it." : "";
+  return [...counts, state ? objectKey(state) : hint];
+}
+
 class Player {
   constructor() {
     document.body.style.setProperty("--aspect", scene.width / scene.height);
-    this.overlay = new Overlay(byId("overlay"), byId("layers"));
-    this.space = new Space(byId("space"));
+    this.picked = null;
+    this.overlay = new Overlay(byId("overlay"), byId("layers"), (label) => {
+      this.picked = label;
+      this.show(this.position);
+    });
+    if (scene.isVideo) {
+      byId("space").parentElement.remove();
+    } else {
+      this.space = new Space(byId("space"));
+    }
     this.plots = makePlots((position) => this.seek(position));
     byId("plots").append(...this.plots.map((plot) => plot.figure));
 
@@ -22,16 +47,12 @@ class Player {
     const sample = samples[position];
     this.position = this.slider.value = position;
     byId("position").value = `frame ${sample.index} · ${sample.time.toFixed(2)} s`;
-    byId("states").replaceChildren(
-      ...sample.objects.map(({ status }, i) =>
-        element("span", `key ${status}`, objects.length > 1 ? `object ${objects[i].label} ${status}` : status),
-      ),
-    );
+    byId("states").replaceChildren(...statusKeys(sample, this.picked));
     const { pen, width, height } = freshPen(byId("statuses"));
     paintStatuses(pen, 0, width, 0, height, ["tracked", "occluded", "lost"]);
-    this.overlay.draw(sample);
-    this.space.draw(sample);
-    this.plots.forEach((plot) => plot.draw(position));
+    this.overlay.draw(sample, this.picked);
+    this.space?.draw(sample);
+    this.plots.forEach((plot) => plot.draw(position, this.picked));
   }
 
   seek(position) {

@@ -3,13 +3,25 @@
 
 const objectColors = [colors.seen, "#60a5fa", "#f472b6", "#a3e635", "#c084fc", "#fb923c"];
 
+/** The unit in which a length reads well, and how many of it make a metre. */
+function lengthUnit() {
+  const pixel = summary.settings.pixel_size_m ?? 1;
+  return pixel < 1e-4 ? ["µm", 1e6] : pixel < 1e-2 ? ["mm", 1e3] : ["m", 1];
+}
+
 /** The title, unit and factor for a name such as "length_m". */
 function describeMeasure(name) {
+  const [length, perMetre] = lengthUnit();
   const units = [
-    [/_(m_s|m_per_s|mps)$/, "m/s", 1],
+    [/_px_per_s$/, "px/s", 1],
+    [/_per_px$/, "/px", 1],
+    [/_px2$/, "px²", 1],
+    [/_px$/, "px", 1],
+    [/_m_per_s$/, `${length}/s`, perMetre],
+    [/_per_m$/, `/${length}`, 1 / perMetre],
     [/_m3$/, "cm³", 1e6],
-    [/_m2$/, "cm²", 1e4],
-    [/_m$/, "m", 1],
+    scene.isVideo ? [/_m2$/, `${length}²`, perMetre ** 2] : [/_m2$/, "cm²", 1e4],
+    [/_m$/, length, perMetre],
     [/_ms$/, "ms", 1],
   ];
   const [ending, unitName, factor] = units.find(([pattern]) => pattern.test(name)) ?? ["", "", 1];
@@ -17,11 +29,17 @@ function describeMeasure(name) {
   return { title: words[0].toUpperCase() + words.slice(1), unitName, factor };
 }
 
-/** Fills each sample's stretch of a time axis with the colour of the worst status among the objects. */
+/** For each sample, the worst status among the objects; in a crowd, the worst that a tenth of them have. */
+const worstStatuses = samples.map(({ objects: states }) =>
+  ["lost", "occluded", "tracked"].find(
+    (status) => states.filter((state) => state.status === status).length > (isCrowd ? states.length / 10 : 0),
+  ),
+);
+
+/** Fills each sample's stretch of a time axis with the colour of its worst status. */
 function paintStatuses(pen, left, width, top, height, statuses) {
   const step = width / Math.max(samples.length - 1, 1);
-  samples.forEach((sample, i) => {
-    const worst = ["lost", "occluded", "tracked"].find((status) => sample.objects.some((o) => o.status === status));
+  worstStatuses.forEach((worst, i) => {
     if (statuses.includes(worst)) {
       const [from, to] = [i - 0.5, i + 0.5].map((at) => Math.round(left + clamp(at * step, 0, width)));
       pen.fillStyle = colors[worst];
@@ -33,12 +51,14 @@ function paintStatuses(pen, left, width, top, height, statuses) {
 class Plot {
   static margin = { left: 46, right: 8, top: 8, bottom: 20 };
 
-  /** `valuesOf` gives a sample's value for each line, or null. `seek` is told of the sample pointed at. */
-  constructor(name, valuesOf, seek, { least, most } = {}) {
+  /** `valuesOf` gives a sample's [label, value] pairs. `seek` is told of the sample pointed at. */
+  constructor(name, valuesOf, seek, limits = {}) {
     const { title, unitName, factor } = describeMeasure(name);
-    this.unitName = unitName;
-    this.rows = samples.map((sample) => valuesOf(sample).map((value) => (value === null ? null : value * factor)));
-    this.chooseRange(least, most);
+    Object.assign(this, { unitName, limits });
+    const known = (sample) => valuesOf(sample).filter(([, value]) => value !== null);
+    this.rows = samples.map((sample) => new Map(known(sample).map(([label, value]) => [label, value * factor])));
+    this.labels = [...new Set(this.rows.flatMap((row) => [...row.keys()]))];
+    this.sorted = this.rows.map((row) => [...row.values()].sort((a, b) => a - b));
     this.readout = element("span", "");
     this.canvas = element("canvas", "");
     this.figure = element("figure", "card", element("figcaption", "", element("h2", "", title), this.readout), this.canvas);
@@ -49,9 +69,24 @@ class Plot {
     };
   }
 
+  /** A line for each object. For a crowd: the median, the deciles beside it, and the object picked. */
+  lines(picked) {
+    const valuesOf = (label) => this.rows.map((row) => row.get(label) ?? null);
+    if (!isCrowd || this.labels.length <= 1) {
+      return this.labels.map((label, i) => ({ values: valuesOf(label), color: objectColors[i], prefix: "" }));
+    }
+    const quantile = (share) => this.sorted.map((values) => values[Math.round(share * (values.length - 1))] ?? null);
+    return [
+      ...[0.1, 0.9].map((share) => ({ values: quantile(share), color: colors.muted, isFaint: true })),
+      { values: quantile(0.5), color: colors.seen, prefix: "median " },
+      ...(picked === null ? [] : [{ values: valuesOf(picked), color: colors.outline, prefix: "" }]),
+    ];
+  }
+
   /** At least 2% of the value, so that a steady measure looks steady. */
-  chooseRange(least, most) {
-    const values = this.rows.flat().filter((value) => value !== null);
+  chooseRange(lines) {
+    const { least, most } = this.limits;
+    const values = lines.flatMap((line) => line.values).filter((value) => value !== null);
     const [low, high] = values.length > 0 ? [Math.min(...values), Math.max(...values)] : [0, 1];
     const padding = Math.max(0, (0.02 * Math.abs(high) || 1) - (high - low)) / 2;
     const from = least ?? (low >= 0 ? Math.max(0, low - padding) : low - padding);
@@ -60,7 +95,9 @@ class Plot {
     this.ticks = [Math.floor(from / this.step), Math.ceil(to / this.step)];
   }
 
-  draw(current) {
+  draw(current, picked) {
+    const lines = this.lines(picked);
+    this.chooseRange(lines);
     const { pen, width, height } = freshPen(this.canvas);
     const { left, right, top, bottom } = Plot.margin;
     const [across, up] = [width - left - right, height - top - bottom];
@@ -81,11 +118,12 @@ class Plot {
     pen.fillText(`${brief(samples[0].time)} s`, left, height - 3);
     strokeLine(pen, [[x(current), top], [x(current), top + up]], colors.muted, 1);
 
-    const keys = this.rows[current].map((now, line) => {
-      const color = objectColors[line % objectColors.length];
-      strokeLine(pen, this.rows.flatMap((row, i) => (row[line] === null ? [] : [[x(i), y(row[line])]])), color, 1.6);
+    const keys = lines.flatMap(({ values, color, prefix, isFaint }) => {
+      const now = values[current];
+      strokeLine(pen, values.flatMap((value, i) => (value === null ? [] : [[x(i), y(value)]])), color, isFaint ? 0.7 : 1.6);
+      if (isFaint) return [];
       if (now !== null) drawDot(pen, [x(current), y(now)], color, 4);
-      const key = element("span", "key", now === null ? "–" : `${brief(now)} ${this.unitName}`);
+      const key = element("span", "key", now === null ? "–" : `${prefix}${brief(now)} ${this.unitName}`);
       key.style.setProperty("--key", color);
       return key;
     });
@@ -94,10 +132,13 @@ class Plot {
 }
 
 function makePlots(seek) {
-  const measure = (name, k) => new Plot(name, (sample) => sample.objects.map((o) => o.measures[k]), seek);
+  const eachObject = (valueOf) => (sample) => sample.objects.map((state) => [state.label, valueOf(state)]);
+  const whole = (valueOf) => (sample) => [[0, valueOf(sample)]];
+  const hasBirths = objects.some((object) => object.parent !== 0);
   return [
-    new Plot("confidence", (sample) => sample.objects.map((o) => o.confidence), seek, { least: 0, most: 1 }),
-    ...objects[0].measures.map(measure),
-    new Plot("tracking_time_ms", (sample) => [sample.index === 0 ? null : sample.trackMs], seek, { least: 0 }),
+    new Plot("confidence", eachObject((state) => state.confidence), seek, { least: 0, most: 1 }),
+    ...scene.measures.map((name, k) => new Plot(name, eachObject((state) => state.measures[k]), seek)),
+    ...(hasBirths ? [new Plot("objects", whole((sample) => sample.objects.length), seek)] : []),
+    new Plot("tracking_time_ms", whole((sample) => (sample.index === 0 ? null : sample.trackMs)), seek, { least: 0 }),
   ];
 }

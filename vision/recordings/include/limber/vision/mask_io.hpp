@@ -6,15 +6,16 @@
 
 namespace limber {
 
-/// Reads a mask as an 8-bit image: 0 on the background, and on each object its label. A label is a palette
-/// index or the value of a flat region. A soft edge is no label: it is cut at half its height.
+/// Reads a mask: 0 on the background, and on each object its label. A label is a palette index or the value
+/// of a flat region. A soft edge is no label: it is cut at half its height. The image is 8-bit, or 16-bit if
+/// a label needs that.
 /// Throws InputError if the file cannot be read.
 [[nodiscard]] cv::Mat read_mask(const std::filesystem::path& file);
 
-/// Writes an 8-bit mask as a grey PNG.
+/// Writes an 8- or 16-bit mask as a grey PNG.
 void write_mask(const std::filesystem::path& file, const cv::Mat& mask);
 
-/// The non-zero values of an 8-bit mask, in rising order.
+/// The non-zero values of an 8- or 16-bit mask, in rising order.
 [[nodiscard]] std::vector<int> mask_labels(const cv::Mat& mask);
 
 }  // namespace limber

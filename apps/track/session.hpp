@@ -1,27 +1,30 @@
 #pragma once
 
 #include <limber/trackers/tracker.hpp>
-#include <vector>
 
 #include "apps/track/scene.hpp"
 #include "apps/track/settings.hpp"
 
 namespace limber::apps {
 
-/// One Tracker for each label of the first mask. Adds file and flag names to their errors.
+/// A SceneTracker made from the command line. Adds file and flag names to its errors.
 class Session {
  public:
   Session(const Frame& first, const cv::Mat& labels, const TrackSettings& settings);
 
   void track(const Frame& frame);
 
-  [[nodiscard]] const std::vector<SceneObject>& objects() const { return objects_; }
+  [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] const TrackerOptions& options() const { return options_; }
   [[nodiscard]] const SceneFrame& latest() const { return latest_; }
 
  private:
+  void read_points(const std::filesystem::path& file, cv::Size size);
+
   std::filesystem::path source_;
-  std::vector<SceneObject> objects_;
-  std::vector<Tracker> trackers_;
+  Scene scene_;
+  TrackerOptions options_;
+  std::optional<SceneTracker> tracker_;
   SceneFrame latest_;
 };
 

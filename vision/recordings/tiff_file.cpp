@@ -1,0 +1,165 @@
+#include "vision/recordings/tiff_file.hpp"
+
+#include <fmt/core.h>
+#include <tiffio.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <opencv2/imgproc.hpp>
+#include <utility>
+
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/image_file.hpp"
+
+namespace limber {
+namespace {
+
+int note_tiff_error(TIFF* /*file*/, void* error, const char* /*module*/, const char* format, va_list values) {
+  std::array<char, 200> text{};
+  std::vsnprintf(text.data(), text.size(), format, values);
+  *static_cast<std::string*>(error) = text.data();
+  return 1;
+}
+
+int ignore_tiff_warning(TIFF* /*file*/, void* /*data*/, const char* /*module*/, const char* /*format*/,
+                        va_list /*values*/) {
+  return 1;
+}
+
+TIFF* open_tiff(const std::filesystem::path& file, std::string& error) {
+  constexpr tmsize_t most_bytes_at_once = 256 << 20;
+  const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
+                                                                             TIFFOpenOptionsFree);
+  TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), most_bytes_at_once);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note_tiff_error, &error);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), ignore_tiff_warning, nullptr);
+  return TIFFOpenExt(file.c_str(), "rm", options.get());  // Not mapped, which would keep every page resident.
+}
+
+/// The value of a tag, or its default, or 0. `Value` must be the type that libtiff has for it.
+template <typename Value>
+int tag_value(TIFF* file, std::uint32_t tag) {
+  constexpr std::uint32_t beyond_any_limit = 1U << 30U;
+  Value value = 0;
+  TIFFGetFieldDefaulted(file, tag, &value);
+  return static_cast<int>(std::min<std::uint32_t>(value, beyond_any_limit));
+}
+
+}  // namespace
+
+TiffFile::TiffFile(std::filesystem::path file)
+    : file_(std::move(file)), tiff_(open_tiff(file_, error_), TIFFClose) {
+  if (!tiff_) {
+    fail();
+  }
+}
+
+bool TiffFile::turn_page() {
+  ++page_;
+  do {
+    if (TIFFLastDirectory(tiff_.get()) != 0) {
+      return false;
+    }
+    if (TIFFReadDirectory(tiff_.get()) == 0) {
+      fail();
+    }
+  } while ((tag_value<std::uint32_t>(tiff_.get(), TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0);
+  return true;
+}
+
+cv::Mat TiffFile::pixels() {
+  TIFF* const page = tiff_.get();
+  const cv::Size size(tag_value<std::uint32_t>(page, TIFFTAG_IMAGEWIDTH),
+                      tag_value<std::uint32_t>(page, TIFFTAG_IMAGELENGTH));
+  check_image_size(file_, size);
+  const int bits = tag_value<std::uint16_t>(page, TIFFTAG_BITSPERSAMPLE);
+  const int channels = tag_value<std::uint16_t>(page, TIFFTAG_SAMPLESPERPIXEL);
+  const int format = tag_value<std::uint16_t>(page, TIFFTAG_SAMPLEFORMAT);
+  const int meaning = tag_value<std::uint16_t>(page, TIFFTAG_PHOTOMETRIC);
+  if ((bits > 8 && bits != 16) || format == SAMPLEFORMAT_IEEEFP || channels > 4) {
+    reject(file_,
+           fmt::format("page {} has {} channel(s) of {} bits. Save the stack as grey or RGB with 8- or "
+                       "16-bit whole numbers.",
+                       page_, channels, bits));
+  }
+  if (bits < 8 || meaning > PHOTOMETRIC_RGB) {
+    return rendered(size);
+  }
+  cv::Mat pixels = stored_samples(size, bits == 8 ? CV_8U : CV_16U, channels);
+  if (format == SAMPLEFORMAT_INT) {
+    pixels ^= cv::Scalar::all(1 << (bits - 1));
+  }
+  if (channels == 2) {
+    cv::extractChannel(pixels, pixels, 0);  // The other is opacity.
+  } else if (channels > 2) {
+    cv::cvtColor(pixels, pixels, channels == 3 ? cv::COLOR_RGB2BGR : cv::COLOR_RGBA2BGR);
+  }
+  return meaning == PHOTOMETRIC_MINISWHITE ? ~pixels : pixels;
+}
+
+std::string TiffFile::description() const {
+  const char* text = nullptr;
+  return TIFFGetField(tiff_.get(), TIFFTAG_IMAGEDESCRIPTION, &text) != 0 && text != nullptr ? text : "";
+}
+
+cv::Mat TiffFile::stored_samples(cv::Size size, int depth, int channels) {
+  if (tag_value<std::uint16_t>(tiff_.get(), TIFFTAG_PLANARCONFIG) != PLANARCONFIG_SEPARATE) {
+    return stored_plane(size, CV_MAKETYPE(depth, channels), 0);
+  }
+  std::vector<cv::Mat> planes(channels);
+  for (int plane = 0; plane < channels; ++plane) {
+    planes[plane] = stored_plane(size, depth, plane);
+  }
+  cv::Mat samples;
+  cv::merge(planes, samples);
+  return samples;
+}
+
+/// A plane is stored in blocks: tiles, or strips of whole rows.
+cv::Mat TiffFile::stored_plane(cv::Size size, int type, int plane) {
+  TIFF* const page = tiff_.get();
+  const bool is_tiled = TIFFIsTiled(page) != 0;
+  const cv::Size step =
+      is_tiled
+          ? cv::Size(tag_value<std::uint32_t>(page, TIFFTAG_TILEWIDTH),
+                     tag_value<std::uint32_t>(page, TIFFTAG_TILELENGTH))
+          : cv::Size(size.width, std::min(size.height, tag_value<std::uint32_t>(page, TIFFTAG_ROWSPERSTRIP)));
+  check_image_size(file_, step);
+  if (step.empty()) {
+    fail();
+  }
+  cv::Mat pixels(size, type);
+  cv::Mat block(step, type);
+  for (int v = 0; v < size.height; v += step.height) {
+    for (int u = 0; u < size.width; u += step.width) {
+      const cv::Rect part = cv::Rect({u, v}, step) & cv::Rect({}, size);
+      const auto bytes = static_cast<tmsize_t>(block.step * part.height);
+      if (bytes != (is_tiled
+                        ? TIFFReadEncodedTile(page, TIFFComputeTile(page, u, v, 0, plane), block.data, bytes)
+                        : TIFFReadEncodedStrip(page, TIFFComputeStrip(page, v, plane), block.data, bytes))) {
+        fail();
+      }
+      block(cv::Rect({}, part.size())).copyTo(pixels(part));
+    }
+  }
+  return pixels;
+}
+
+/// For palettes, fewer than 8 bits and other colour spaces, all of which libtiff turns into 8-bit RGBA.
+cv::Mat TiffFile::rendered(cv::Size size) {
+  cv::Mat pixels(size, CV_8UC4);
+  if (TIFFReadRGBAImageOriented(tiff_.get(), size.width, size.height, pixels.ptr<std::uint32_t>(),
+                                ORIENTATION_TOPLEFT, 1) == 0) {
+    fail();
+  }
+  cv::cvtColor(pixels, pixels, cv::COLOR_RGBA2BGR);
+  return pixels;
+}
+
+void TiffFile::fail() const {
+  reject(file_, fmt::format("page {} cannot be read ({}). Replace the file with a sound copy.", page_,
+                            error_.empty() ? "it is cut short" : error_));
+}
+
+}  // namespace limber

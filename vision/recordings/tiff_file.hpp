@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <opencv2/core/mat.hpp>
+#include <string>
+
+struct tiff;
+
+namespace limber {
+
+/// Reads a TIFF file one page after another, and holds none of them. Every failure is an InputError.
+class TiffFile {
+ public:
+  /// Opens it at its first page.
+  explicit TiffFile(std::filesystem::path file);
+  TiffFile(const TiffFile&) = delete;
+  TiffFile(TiffFile&&) = delete;
+  TiffFile& operator=(const TiffFile&) = delete;
+  TiffFile& operator=(TiffFile&&) = delete;
+  ~TiffFile() = default;
+
+  /// Moves to the next page that is not a thumbnail. False if there is none.
+  bool turn_page();
+
+  /// This page as 8- or 16-bit grey or BGR. Signed values are shifted to start at 0.
+  [[nodiscard]] cv::Mat pixels();
+
+  /// What the writer noted on this page.
+  [[nodiscard]] std::string description() const;
+
+ private:
+  [[nodiscard]] cv::Mat stored_samples(cv::Size size, int depth, int channels);
+  [[nodiscard]] cv::Mat stored_plane(cv::Size size, int type, int plane);
+  [[nodiscard]] cv::Mat rendered(cv::Size size);
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path file_;
+  std::string error_;
+  std::size_t page_ = 0;
+  std::unique_ptr<tiff, void (*)(tiff*)> tiff_;
+};
+
+}  // namespace limber
