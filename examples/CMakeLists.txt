@@ -1,0 +1,10 @@
+# Examples see the public headers only, as a user's program does.
+add_executable(track_rope track_rope.cpp)
+target_link_libraries(track_rope PRIVATE limber::trackers limber::recordings)
+
+set(demo ${CMAKE_CURRENT_BINARY_DIR}/demo)
+add_test(NAME example_recording COMMAND limber demo --out ${demo} --frames 30 --overwrite)
+add_test(NAME example COMMAND track_rope ${demo}/recording ${demo}/recording/mask.png)
+set_tests_properties(example_recording PROPERTIES FIXTURES_SETUP recording)
+set_tests_properties(example PROPERTIES FIXTURES_REQUIRED recording PASS_REGULAR_EXPRESSION "^tracked "
+                                        FAIL_REGULAR_EXPRESSION "lost|nan")
