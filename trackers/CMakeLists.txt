@@ -3,5 +3,6 @@ limber_add_library(trackers
   labels.cpp loop.cpp loop_follower.cpp outline_measures.cpp
   cues/cue.cpp cues/depth.cpp cues/free_space.cpp cues/silhouette.cpp cues/texture.cpp cues/threading.cpp
   cues/tube.cpp
+  smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp
   start/alignment.cpp start/rigid_fit.cpp start/rope.cpp start/solid.cpp start/surface.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::shapes limber::vision PRIVATE limber::physics opencv_imgproc)

@@ -7,7 +7,7 @@ namespace limber::apps {
 
 /// Does all that `limber track` does, with progress and warnings on stderr. Throws InputError for bad input.
 /// A run that stops early throws too, and leaves its frames, marked incomplete, unless they would replace an
-/// earlier result.
+/// earlier result or were to be smoothed.
 RunSummary run_track(const TrackSettings& request);
 
 }  // namespace limber::apps

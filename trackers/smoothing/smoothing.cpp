@@ -1,0 +1,117 @@
+#include <fmt/core.h>
+
+#include <limber/error.hpp>
+#include <limber/trackers/smoothing.hpp>
+#include <map>
+
+#include "trackers/outline_measures.hpp"
+#include "trackers/recipes.hpp"
+#include "trackers/smoothing/passes.hpp"
+#include "trackers/smoothing/paths.hpp"
+
+namespace limber {
+namespace {
+
+Pass forward_pass(const std::vector<Frame>& frames, const cv::Mat& labels, const TrackerOptions& options,
+                  const std::function<void()>& on_step) {
+  SceneTracker tracker(frames.front(), labels, options);
+  Pass pass{tracker.results()};
+  on_step();
+  for (std::size_t index = 1; index < frames.size(); ++index) {
+    try {
+      pass.push_back(tracker.track(frames[index]));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("frame {}: {}", index, error.what()));
+    }
+    on_step();
+  }
+  return pass;
+}
+
+/// Adds the first frame again, as what follows the last, with its results as known.
+void close_cycle(std::vector<Frame>& frames, Pass& pass) {
+  const auto count = static_cast<double>(frames.size());
+  Frame again = frames.front();
+  again.time_s += (frames.back().time_s - again.time_s) * count / (count - 1);
+  frames.push_back(again);
+  pass.push_back(pass.front());
+}
+
+void smooth_points(Pass& pass, const TrackerOptions& options, bool periodic) {
+  std::map<PointName, std::vector<TrackedPoint*>> sightings;
+  std::map<PointName, Path> named_paths;
+  for (std::vector<Result>& results : pass) {
+    for (Result& result : results) {
+      for (TrackedPoint& point : result.points) {
+        const PointName name = name_of(point, result, options);
+        sightings[name].push_back(&point);
+        Path& path = named_paths[name];
+        path.starts_exactly = path.starts_exactly || &results == &pass.front();
+        path.pixels.push_back(point.pixel);
+        path.is_found.push_back(result.status == Status::tracked);
+      }
+    }
+  }
+  std::vector<Path> paths;
+  paths.reserve(named_paths.size());
+  for (auto& [name, path] : named_paths) {
+    periodic = periodic && path.pixels.size() == pass.size();
+    paths.push_back(std::move(path));
+  }
+  smooth_paths(paths, periodic);
+  auto path = paths.begin();
+  for (const auto& [name, points] : sightings) {
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      points[i]->pixel = path->pixels[i];
+      points[i]->position << path->pixels[i], 0;
+    }
+    ++path;
+  }
+}
+
+void measure_again(Pass& pass, const TrackerOptions& options) {
+  std::map<int, OutlineMeasures> measures;
+  for (std::vector<Result>& results : pass) {
+    for (Result& result : results) {
+      OutlineMeasures& own = measures.try_emplace(result.label, options.pixel_size_m).first->second;
+      result.measures = own.next(result.mesh, result.time_s);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::vector<Result>> track_and_smooth(const std::vector<Frame>& frames, const cv::Mat& labels,
+                                                  const TrackerOptions& options,
+                                                  const SmoothingOptions& smoothing) {
+  if (needs_depth(options.object)) {
+    throw InputError(
+        fmt::format("smoothing is for objects in ordinary video, and a {} needs depth: use a "
+                    "SceneTracker",
+                    options.object));
+  }
+  if (frames.empty()) {
+    throw InputError("there are no frames to smooth: give at least the one that the mask belongs to");
+  }
+  const std::function<void()> on_step = smoothing.on_step ? smoothing.on_step : [] {};
+  Pass pass = forward_pass(frames, labels, options, on_step);
+  std::vector<Frame> cycle = frames;
+  if (smoothing.periodic && frames.size() > 1) {
+    close_cycle(cycle, pass);
+  }
+  std::size_t known = 0;
+  for (std::size_t index = 1; index < cycle.size(); ++index) {
+    if (!cycle[index].mask.empty() || index == frames.size()) {
+      const std::size_t count = index - known + 1;
+      correct_backwards(std::span(cycle).subspan(known, count), std::span(pass).subspan(known, count),
+                        pass[index], options, on_step);
+      known = index;
+    }
+  }
+  pass.resize(frames.size());
+  smooth_points(pass, options, smoothing.periodic);
+  measure_again(pass, options);
+  return pass;
+}
+
+}  // namespace limber
