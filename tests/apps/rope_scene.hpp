@@ -1,26 +1,16 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <map>
-#include <opencv2/core/mat.hpp>
-#include <string>
-#include <vector>
 
-#include "tests/scratch_folder.hpp"
+#include "tests/apps/workplace.hpp"
 
 namespace limber::test {
 
-struct Run {
-  int status = 0;
-  std::string messages;
-};
-
 /// A recording of two wavy ropes that slide down a table, in a scratch folder: recording/, and mask.png,
 /// which marks the upper rope alone.
-class RopeScene : public ScratchFolder {
+class RopeScene : public Workplace {
  public:
   static constexpr int frames = 6;
-  using Row = std::map<std::string, std::string>;
 
   RopeScene();
 
@@ -30,16 +20,8 @@ class RopeScene : public ScratchFolder {
   /// The true mask, with these values on the two ropes.
   static cv::Mat mask(int frame, int upper, int lower);
 
-  void write_picture(const std::string& name, const cv::Mat& picture) const;
-
   /// Runs `limber track recording` in the folder. `--object rope --mask mask.png --out out` are the defaults.
   Run track(std::vector<std::string> flags = {}) const;
-
-  /// The rows of a CSV file that has no quotes.
-  std::vector<Row> table(const std::string& name) const;
-
-  /// Every file below `folder`, with its content.
-  std::map<std::string, std::string> snapshot(const std::string& folder) const;
 };
 
 }  // namespace limber::test

@@ -51,6 +51,20 @@ TEST_CASE("flat values are labels, even where they touch or are thin") {
   CHECK(mask_labels(labels) == std::vector{1, 2, 3, 200});
 }
 
+TEST_CASE("hundreds of small cells keep their labels, through reading and writing") {
+  const int step = GENERATE(1, 2, 250);
+  cv::Mat1w cells(100, 100, ushort{0});
+  for (int cell = 0; cell < 240; ++cell) {
+    cv::circle(cells, {3 + cell % 16 * 6, 3 + cell / 16 * 6}, 2 + cell % 2, step * (1 + cell * 7 % 240),
+               cv::FILLED);
+  }
+  const ScratchFolder folder;
+  write_mask(folder / "cells.png", cells);
+  const cv::Mat mask = read_mask(folder / "cells.png");
+  CHECK(mask_labels(mask).size() == 240);
+  CHECK(differences(cv::Mat1w(mask), cells) == 0);
+}
+
 TEST_CASE("a soft edge is no object, and is cut where the hard one was") {
   const double sigma_px = GENERATE(0.5, 1.0, 2.0);
   const cv::Mat hard = GENERATE(two_boxes(CV_8U, 255, 255), two_boxes(CV_8U, 120, 255));
