@@ -1,6 +1,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <opencv2/core.hpp>
 
 #include "tests/catch.hpp"
 #include "trackers/labels.hpp"
