@@ -1,13 +1,14 @@
 #include "physics/dynamics.hpp"
 
 #include "core/numbers.hpp"
-#include "core/tune.hpp"
 #include "physics/contact.hpp"
 #include "physics/self_collision.hpp"
 #include "physics/springs.hpp"
 
 namespace limber {
 namespace {
+
+constexpr double hook_stiffening = 3;  // A hook holds several nodes' weight.
 
 Points coast(const Motion& motion, double step_s, double coasting_s) {
   return motion.position + step_s * std::exp(-step_s / coasting_s) * motion.velocity;
@@ -38,8 +39,8 @@ ImplicitEuler::ImplicitEuler(Body body, Surroundings surroundings, double coasti
       system_(body_.node_count(), body_.couplings) {}
 
 Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Energy& pins) {
-  const double sink_m = TUNE(sink, 3e-4);  // How far a contact gives under its share of the weight.
-  const double creep_m_per_s = TUNE(creep, 3e-3);
+  constexpr double sink_m = 3e-4;  // How far a contact gives under its share of the weight.
+  constexpr double creep_m_per_s = 3e-3;
 
   Prediction prediction{coast(motion, step_s, coasting_s_), {}};
   const Points fall = square(step_s) * (motion.support.colwise() + surroundings_.gravity);
@@ -51,12 +52,12 @@ Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Ene
   for (const int node : motion.hooks) {
     hooks.push_back({{{node, 1}},
                      prediction.position.col(node),
-                     only_along(surroundings_.gravity.normalized(), TUNE(hookk, 3) * stiffness)});
+                     only_along(surroundings_.gravity.normalized(), hook_stiffening * stiffness)});
   }
   prediction.cost.add(Springs(std::move(hooks)));
 
   std::vector<Contact> contacts;
-  if (body_.thickness_m > 0 && TUNE(selfc, 1)) {
+  if (body_.thickness_m > 0) {
     contacts = self_contacts(body_.rest, motion.position, prediction.position, body_.thickness_m, stiffness);
   }
   if (const auto& table = surroundings_.table) {

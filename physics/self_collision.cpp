@@ -1,6 +1,5 @@
 #include "physics/self_collision.hpp"
 
-#include "core/tune.hpp"
 #include "shapes/closest.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/point_index.hpp"
@@ -50,8 +49,7 @@ std::vector<Contact> self_contacts(const Mesh& rest, const Points& start, const 
     Stencil separation = point_on(first, s);
     separation.add(point_on(second, t), -1);
     const Vector3d now = separation.of(end);
-    if (now.norm() <
-        1.5 * thickness_m + std::min((now - separation.of(start)).norm(), TUNE(selfreach, 3) * thickness_m)) {
+    if (now.norm() < 1.5 * thickness_m + std::min((now - separation.of(start)).norm(), 3 * thickness_m)) {
       const Vector3d normal = now.normalized();
       contacts.push_back(
           {separation, normal.dot(separation.of(start)) < 0 ? -normal : normal, thickness_m, stiffness});

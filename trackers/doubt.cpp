@@ -1,18 +1,16 @@
 #include "trackers/doubt.hpp"
 
-#include "core/tune.hpp"
-
 namespace limber {
 
 Doubt TrackRecord::doubt(double step_s) const {
-  const double usual_error_m_per_s = TUNE(trustv, 0.1);
-  const double sudden_move_m_per_s = TUNE(reachv, 0.5);
+  constexpr double usual_error_m_per_s = 0.1;
+  constexpr double sudden_move_m_per_s = 0.5;
   return {robust_weight(typical_error_m_per_s_, usual_error_m_per_s),
-          step_s * std::max(TUNE(reachk, 3) * large_error_m_per_s_, sudden_move_m_per_s)};
+          step_s * std::max(3 * large_error_m_per_s_, sudden_move_m_per_s)};
 }
 
 void TrackRecord::learn(const Points& predicted, const Points& found, const Verdict& verdict, double step_s) {
-  const double lost_m_per_s = TUNE(wrongk, 2);  // What is contradicted is off by an unknown, large amount.
+  constexpr double lost_m_per_s = 2;  // What is contradicted is off by an unknown, large amount.
   constexpr double fastest_m_per_s = 3;
   constexpr double rise = 0.7;
   constexpr double fall = 0.2;
@@ -27,7 +25,7 @@ void TrackRecord::learn(const Points& predicted, const Points& found, const Verd
   const auto follow = [&](double& estimate, double error) {
     estimate += (error > estimate ? rise : fall) * (std::min(error, fastest_m_per_s) - estimate);
   };
-  follow(typical_error_m_per_s_, quantile(errors, TUNE(tq, 0.5)));
+  follow(typical_error_m_per_s_, quantile(errors, 0.5));
   follow(large_error_m_per_s_, quantile(errors, 0.9) + wrong_share * lost_m_per_s);
 }
 

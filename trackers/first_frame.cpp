@@ -25,18 +25,17 @@ Observation observe_first(const Frame& first, const cv::Mat& mask) {
   if (depths.size() < fewest_depths) {
     throw InputError(
         "there is almost no depth under the mask: check that it marks the object in the first frame, and "
-        "that "
-        "depth is aligned to colour");
+        "that depth is aligned to colour");
   }
   const double distance_m = quantile(depths, 0.5);
   if (distance_m < nearest_m || distance_m > farthest_m) {
     throw InputError(
         fmt::format("the object would be {:.3g} m from the camera, outside {} to {} m: the unit of depth is "
-                    "probably wrong, "
-                    "so set the depth scale (counts per metre)",
+                    "probably wrong, so set the depth scale (counts per metre)",
                     distance_m, nearest_m, farthest_m));
   }
-  frame.is_cut_out = cv::mean(frame.depth == 0, frame.background)[0] > 0.97 * 255;
+  constexpr double nearly_all = 0.97;
+  frame.is_cut_out = cv::mean(frame.depth == 0, frame.background)[0] > nearly_all * 255;
   frame.noise_per_m = estimate_noise_per_m(frame.depth, distance_m);
   return frame;
 }
@@ -48,7 +47,7 @@ Surroundings surroundings_of(const Observation& first, std::optional<Eigen::Vect
     }
     down->stableNormalize();
   }
-  Surroundings surroundings{.table = find_table(first, first.object, down), .friction = TUNE(mu, 0.5)};
+  Surroundings surroundings{.table = find_table(first, first.object, down)};
   if (down) {
     surroundings.gravity = standard_gravity * *down;
   } else if (surroundings.table) {

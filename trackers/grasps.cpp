@@ -1,11 +1,9 @@
 #include "trackers/grasps.hpp"
 
-#include "core/tune.hpp"
-
 namespace limber {
 
 Springs Grasps::pins(const std::vector<Gripper>& grippers, const Mapping& mapping) const {
-  const double precision_m = TUNE(gripm, 1e-3);
+  constexpr double precision_m = 1e-3;
   std::vector<Spring> springs;
   for (const Gripper& gripper : grippers) {
     if (const auto grasp = held_.find(gripper.id); grasp != held_.end() && gripper.position.allFinite()) {

@@ -27,7 +27,8 @@ struct Model {
   std::vector<std::unique_ptr<Cue>> cues;
   int rounds = 0;           ///< Of matching in each frame.
   int steps_per_round = 0;  ///< Of Gauss-Newton.
-  double coasting_s = 0;    ///< How long a part that is not seen keeps its speed.
+  double drag_s = 0;  ///< How long a part that is not seen keeps its speed, under physics;
+  double coasting_s = 0;  ///< and with none, where nothing else slows it.
   std::string_view size_name;
   double (*size_of)(const Mesh&) = nullptr;
 };

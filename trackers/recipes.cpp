@@ -4,7 +4,6 @@
 
 #include <limber/error.hpp>
 
-#include "core/tune.hpp"
 #include "physics/bending.hpp"
 #include "shapes/geometry.hpp"
 #include "trackers/cues/depth.hpp"
@@ -20,6 +19,10 @@
 
 namespace limber {
 namespace {
+
+constexpr int cloth_vertices = 250;
+constexpr int solid_front_vertices = 600;
+constexpr int most_lattice_nodes = 300;
 
 /// The mass of nodes whose velocity unknown forces change by about `surprise_m_per_s` from frame to frame.
 double mass_of(const Points& nodes, double surprise_m_per_s) {
@@ -48,8 +51,7 @@ void add_surface_cues(Model& model) {
   model.cues.push_back(std::make_unique<DepthCue>());
   model.cues.push_back(std::make_unique<SilhouetteCue>(model.mesh));
   model.cues.push_back(std::make_unique<FreeSpaceCue>());
-  if (TUNE(tex, 1))
-    model.cues.push_back(std::make_unique<TextureCue>());
+  model.cues.push_back(std::make_unique<TextureCue>());
 }
 
 void refuse_shape(const Start& start) {
@@ -64,20 +66,20 @@ Model rope(const Start& start) {
   Model model;
   model.mesh = rope_from_mask(start.frame, start.frame.object);
   const double spacing_m = mean_length(model.mesh.segments, model.mesh.vertices);
-  const double modulus = modulus_for(TUNE(rstrain, 0.013), spacing_m);
+  const double modulus = modulus_for(0.013, spacing_m);
   model.mapping = std::make_unique<IdentityMapping>();
-  model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, TUNE(rsurp, 0.3)),
-                                      .thickness_m = 2 * model.mesh.radius_m,
-                                      .stretch = {.tension_n = modulus,
-                                                  .compression_n = modulus_for(TUNE(rcomp, 0.02), spacing_m)},
-                                      .rigidity = spacing_m / square(TUNE(rbend, 0.2)),
-                                      .yield_rad = TUNE(ryield, 100)});
-  model.coherence = coherence_of(model.mesh, model.mesh.segments, TUNE(rturn, 0.3), TUNE(rhinge, 0.15));
+  model.body =
+      thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3),
+                             .thickness_m = 2 * model.mesh.radius_m,
+                             .stretch = {.tension_n = modulus, .compression_n = modulus_for(0.02, spacing_m)},
+                             .rigidity = spacing_m / square(0.3)});
+  model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
   model.cues.push_back(std::make_unique<TubeCue>());
   model.cues.push_back(std::make_unique<FreeSpaceCue>());
-  model.rounds = TUNE(rrounds, 8);
-  model.steps_per_round = TUNE(rsteps, 2);
-  model.coasting_s = TUNE(rcoast, 0.15);
+  model.rounds = 8;
+  model.steps_per_round = 2;
+  model.drag_s = 0.15;
+  model.coasting_s = 0.02;
   model.size_name = "length_m";
   model.size_of = length_of;
   return model;
@@ -86,24 +88,24 @@ Model rope(const Start& start) {
 Model cloth(const Start& start) {
   refuse_shape(start);
   Model model;
-  model.mesh = surface_from_mask(start.frame, start.frame.object, TUNE(cn, 250));
+  model.mesh = surface_from_mask(start.frame, start.frame.object, cloth_vertices);
   const std::vector<Segment> links = links_of(model.mesh);
   const double spacing_m = mean_length(links, model.mesh.vertices);
   model.mapping = std::make_unique<IdentityMapping>();
-  model.body =
-      thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, TUNE(csurp, 0.2)),
-                             .thickness_m = TUNE(cthick, 0.15) * spacing_m,
-                             .stretch = {.tension_n = modulus_for(TUNE(cten, 0.03), spacing_m),
-                                         .compression_n = modulus_for(TUNE(ccomp, 0.05), spacing_m),
-                                         .strain_limit = 0.05,
-                                         .beyond_limit_n = modulus_for(TUNE(clim, 0.015), spacing_m)},
-                             .rigidity = 1 / square(TUNE(cbend, 0.7)),
-                             .yield_rad = TUNE(cyield, 0.3)});
-  model.coherence = coherence_of(model.mesh, links, TUNE(cturn, 0.4), TUNE(chinge, 0.3));
+  model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.4),
+                                      .thickness_m = 0.15 * spacing_m,
+                                      .stretch = {.tension_n = modulus_for(0.03, spacing_m),
+                                                  .compression_n = modulus_for(0.05, spacing_m),
+                                                  .strain_limit = 0.05,
+                                                  .beyond_limit_n = modulus_for(0.015, spacing_m)},
+                                      .rigidity = 1 / square(0.7),
+                                      .yield_rad = 0.3});
+  model.coherence = coherence_of(model.mesh, links, 0.4, 0.3);
   add_surface_cues(model);
-  model.rounds = TUNE(crounds, 5);
+  model.rounds = 5;
   model.steps_per_round = 1;
-  model.coasting_s = TUNE(ccoast, 0.08);
+  model.drag_s = 0.1;
+  model.coasting_s = 0.3;
   model.size_name = "area_m2";
   model.size_of = area_of;
   return model;
@@ -113,27 +115,27 @@ Model solid(const Start& start) {
   Model model;
   const auto& [frame, surroundings, options] = start;
   model.mesh = options.shape ? align_to_mask(*options.shape, frame, frame.object, surroundings.table)
-                             : complete_solid(surface_from_mask(frame, frame.object, TUNE(sn, 600)), frame,
-                                              surroundings.table);
-  const Lattice lattice = enclose(model.mesh, TUNE(snodes, 300));
+                             : complete_solid(surface_from_mask(frame, frame.object, solid_front_vertices),
+                                              frame, surroundings.table);
+  const Lattice lattice = enclose(model.mesh, most_lattice_nodes);
   model.mapping = std::make_unique<BarycentricMapping>(lattice.embedding);
-  model.body =
-      solid_body(lattice, mass_of(lattice.nodes, TUNE(ssurp, 0.2)),
-                 {.young_modulus_pa = 1 / (square(TUNE(sstrain, 0.06)) * std::pow(lattice.spacing_m, 3)),
-                  .poisson_ratio = TUNE(snu, 0.3)});
-  model.coherence = coherence_of(model.body.rest, model.body.couplings, TUNE(sturn, 0.2), 0);
+  model.body = solid_body(
+      lattice, mass_of(lattice.nodes, 0.2),
+      {.young_modulus_pa = 1 / (square(0.06) * std::pow(lattice.spacing_m, 3)), .poisson_ratio = 0.3});
+  model.coherence = coherence_of(model.body.rest, model.body.couplings, 0.2, 0);
   add_surface_cues(model);
-  model.rounds = TUNE(srounds, 4);
+  model.rounds = 4;
   model.steps_per_round = 1;
-  model.coasting_s = TUNE(scoast, 0.05);
+  model.drag_s = 0.05;
+  model.coasting_s = 0.05;
   model.size_name = "volume_m3";
   model.size_of = volume_of;
   return model;
 }
 
 std::unique_ptr<Dynamics> implicit_euler(const Start& start, const Model& model) {
-  return std::make_unique<ImplicitEuler>(model.body, start.surroundings, model.coasting_s,
-                                         TUNE(prediter, 1) * model.steps_per_round);
+  return std::make_unique<ImplicitEuler>(model.body, start.surroundings, model.drag_s,
+                                         model.steps_per_round);
 }
 
 std::unique_ptr<Dynamics> constant_velocity(const Start& /*start*/, const Model& model) {

@@ -1,9 +1,9 @@
 #include "trackers/registration.hpp"
 
-#include "core/tune.hpp"
-
 namespace limber {
 namespace {
+
+constexpr double last_reach_px = 3;  // The model is this close by the last round.
 
 /// Makes neighbours depart from the prediction alike, so that hidden parts follow the seen ones.
 void add_coherence(const std::vector<Coherence>& coherence, const Points& departure, NewtonSystem& system) {
@@ -17,7 +17,7 @@ void add_coherence(const std::vector<Coherence>& coherence, const Points& depart
 
 Fit Registration::run(Model& model, View& view, const Prediction& prediction, const Energy& pins,
                       const Doubt& doubt) {
-  const double last_reach_m = TUNE(lastreach, 3) * view.frame().pixel_size_m(view.distance_m());
+  const double last_reach_m = last_reach_px * view.frame().pixel_size_m(view.distance_m());
   const double first_reach_m = std::max(doubt.reach_m, last_reach_m);
 
   Points nodes = prediction.position;
@@ -33,7 +33,7 @@ Fit Registration::run(Model& model, View& view, const Prediction& prediction, co
       system_.set_scale(doubt.trust);
       prediction.cost.linearise(nodes, system_);
       // Early matches are often wrong, so the model starts stiff.
-      system_.set_scale(std::pow(doubt.trust, TUNE(cohtrust, 0.5)) * std::pow(widening, TUNE(anneal, 1)));
+      system_.set_scale(std::sqrt(doubt.trust) * widening);
       add_coherence(model.coherence, nodes - prediction.position, system_);
       nodes += system_.solve();
     }

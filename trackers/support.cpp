@@ -1,14 +1,17 @@
 #include "trackers/support.hpp"
 
-#include "core/tune.hpp"
 #include "shapes/geometry.hpp"
 
 namespace limber {
+namespace {
+
+constexpr double most_borne = 4;  // A node in a hand also bears what hangs from it.
+
+}  // namespace
 
 UnseenSupport::UnseenSupport(const Body& body, Surroundings surroundings, const Observation& first)
     : surroundings_(std::move(surroundings)),
-      resting_height_m_(body.thickness_m / 2 +
-                        TUNE(restk, 2) * first.depth_noise_m(body.rest.vertices.row(2).mean())),
+      resting_height_m_(body.thickness_m / 2 + 2 * first.depth_noise_m(body.rest.vertices.row(2).mean())),
       links_(links_of(body.rest)),
       borne_(body.node_count()) {
   for (int node = 0; node < borne_.size(); ++node) {
@@ -27,14 +30,13 @@ void UnseenSupport::apply_to(Motion& motion) const {
 
 void UnseenSupport::learn(const Points& nodes, const Points& pull, const std::vector<Sight>& sights,
                           double step_s) {
-  const double gain = TUNE(gain, 0.2);
-  const double fading_in_air_s = TUNE(fade, 1.0);
-  const double fading_on_table_s = TUNE(fadet, 0.05);
+  constexpr double gain = 0.3;
+  constexpr double fading_in_air_s = 1.0;
+  constexpr double fading_on_table_s = 0.05;
   for (int node = 0; node < borne_.size(); ++node) {
     const double lift = -pull.col(node).dot(surroundings_.gravity) / square(standard_gravity);
     const double fading_s = is_on_table(nodes.col(node)) ? fading_on_table_s : fading_in_air_s;
-    borne_[node] =
-        std::clamp(borne_[node] * std::exp(-step_s / fading_s) + gain * lift, 0.0, TUNE(supmax, 1));
+    borne_[node] = std::clamp(borne_[node] * std::exp(-step_s / fading_s) + gain * lift, 0.0, most_borne);
   }
 
   std::vector<bool> is_peak(nodes.cols(), !links_.empty() && !surroundings_.gravity.isZero());

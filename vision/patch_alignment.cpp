@@ -3,13 +3,13 @@
 #include <Eigen/LU>
 #include <opencv2/imgproc.hpp>
 
-#include "core/tune.hpp"
-
 namespace limber {
 namespace {
 
 using Eigen::Matrix2d;
 using Eigen::Vector2d;
+
+constexpr double pixels_per_independent = 16;
 
 constexpr int side = 12;
 constexpr double centre = (side - 1) / 2.0;
@@ -77,7 +77,7 @@ struct Alignment {
 
 std::optional<Alignment> align(Template patch, const Pyramid::Level& level, Vector2d pixel) {
   constexpr int most_steps = 6;
-  const float least_contrast = TUNE(contrast, 2.5);  // In grey levels: about a camera's noise.
+  constexpr float least_contrast = 2.5F;  // In grey levels: about a camera's noise.
   const Vector2d reach = Vector2d::Constant(centre);
   if (!fits(level.grey, pixel, reach)) {
     return std::nullopt;
@@ -118,7 +118,7 @@ std::optional<Alignment> align(Template patch, const Pyramid::Level& level, Vect
     }
   }
   // What is left over is mostly a change of shape or shade, so only a few pixels count as independent.
-  const double independent = total / TUNE(indep, 16);
+  const double independent = total / pixels_per_independent;
   const double left_over = 2 * square(contrast) * std::max(1 - correlation, 0.01);
   return Alignment{pixel, structure * independent / left_over, correlation};
 }
@@ -156,8 +156,8 @@ void Pyramid::build(const Observation& frame) {
 
 std::optional<PatchMatch> find_patch(const Patch& patch, const Pyramid& frame, const Vector2d& guess,
                                      int coarsest_level) {
-  const double least_correlation = TUNE(ncc, 0.75);
-  const double best_precision_px = TUNE(tpx, 0.4);
+  constexpr double least_correlation = 0.75;
+  constexpr double best_precision_px = 0.4;
   const Vector2d margin = Vector2d::Constant(side / 2 + 2);
   if (frame.levels[0].grey.empty() || patch.source->levels[0].grey.empty()) {
     return std::nullopt;

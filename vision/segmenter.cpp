@@ -4,7 +4,6 @@
 #include <limits>
 #include <opencv2/imgproc.hpp>
 
-#include "core/tune.hpp"
 #include "core/vectorise.hpp"
 #include "vision/survey.hpp"
 #include "vision/tube_filter.hpp"
@@ -112,8 +111,8 @@ void Segmenter::update_colours() {
     return std::sqrt(colours.density()(bin) + unforeseen);
   };
   for (int bin = 0; bin < ColourBins::count; ++bin) {
-    by_colour_[bin] = {believed(object_colours_, bin, TUNE(fO, 0.0005)),
-                       believed(background_colours_, bin, 0.002F), believed(clutter_colours_, bin, 0.5F)};
+    by_colour_[bin] = {believed(object_colours_, bin, 0.0005F), believed(background_colours_, bin, 0.002F),
+                       believed(clutter_colours_, bin, 0.5F)};
   }
 }
 
@@ -147,13 +146,14 @@ void Segmenter::segment(Observation& frame, const Expectation& expected) {
 LIMBER_VECTORISED bool Segmenter::segment_cell(Observation& frame, const cv::Mat1f& expected,
                                                cv::Point corner, DepthRange near, DepthRange far) {
   // The odds of each explanation of a depth, against 1 for a background that is where it was.
-  const float on_surface = TUNE(sOn, 2);
-  const float nearby = TUNE(sNear, 0.5);
-  const float within_reach = TUNE(sFar, 0.15);
+  constexpr float on_surface = 2;
+  constexpr float nearby = 0.5F;
+  constexpr float within_reach = 0.15F;
+  constexpr float on_model_without_depth = 0.8F;
   constexpr float out_of_reach = 0.001F;
-  const float clutter_odds = TUNE(sC, 0.06);
+  constexpr float clutter_odds = 0.06F;
 
-  const float background_moved = TUNE(sB, 0.01);
+  constexpr float background_moved = 0.01F;
   constexpr float background_unknown = 0.1F;
   const float raised_share = std::max(1 - flush_share_, 0.5F);
   const float may_be_object = frame.given_mask.empty() ? 1 : 0;
@@ -181,7 +181,7 @@ LIMBER_VECTORISED bool Segmenter::segment_cell(Observation& frame, const cv::Mat
     fit = depth >= near.nearest && depth <= near.farthest ? zero + nearby : fit;
     fit = depth - model < 3 * noise && model - depth < 3 * noise ? zero + on_surface : fit;
     const Row fit_without_depth =
-        model < nowhere ? zero + float(TUNE(sMiss, 0.8)) : zero + (near.empty() ? within_reach : nearby);
+        model < nowhere ? zero + on_model_without_depth : zero + (near.empty() ? within_reach : nearby);
 
     Row object = depth > 0 ? fit * (raised_share + flush * (flush_share_ - raised_share))
                            : fit_without_depth * by_missing_depth_.object;

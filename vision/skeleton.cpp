@@ -67,8 +67,8 @@ std::optional<cv::Point> next_to(const cv::Mat1b& skeleton, cv::Point pixel) {
 }
 
 /// Walks from `start` to the end of its line, erasing it.
-Polyline walk(cv::Mat1b& skeleton, cv::Point start) {
-  Polyline line;
+PixelPath walk(cv::Mat1b& skeleton, cv::Point start) {
+  PixelPath line;
   for (std::optional<cv::Point> at = start; at; at = next_to(skeleton, *at)) {
     skeleton(*at) = 0;
     line.emplace_back(at->x, at->y);
@@ -96,7 +96,7 @@ void prune(cv::Mat1b& skeleton, double radius_px) {
 }
 
 /// The stretches of the skeleton between its junctions.
-std::vector<Polyline> strands_of(cv::Mat1b skeleton, double radius_px) {
+std::vector<PixelPath> strands_of(cv::Mat1b skeleton, double radius_px) {
   prune(skeleton, radius_px);
   cv::Mat1b cut = skeleton.clone();
   for (const cv::Point pixel : set_pixels(skeleton)) {
@@ -105,13 +105,13 @@ std::vector<Polyline> strands_of(cv::Mat1b skeleton, double radius_px) {
       cv::circle(cut, pixel, nearest_int(1.5 * radius_px) + 1, 0, cv::FILLED);
     }
   }
-  std::vector<Polyline> strands;
+  std::vector<PixelPath> strands;
   for (const cv::Point pixel : set_pixels(cut)) {
     if (cut(pixel) != 0) {
-      Polyline strand = walk(cut, pixel);
+      PixelPath strand = walk(cut, pixel);
       std::ranges::reverse(strand);
       strand.pop_back();
-      const Polyline other_way = walk(cut, pixel);
+      const PixelPath other_way = walk(cut, pixel);
       strand.insert(strand.end(), other_way.begin(), other_way.end());
       if (static_cast<double>(strand.size()) > std::max(1.5 * radius_px, 3.0)) {
         strands.push_back(std::move(strand));
@@ -126,7 +126,7 @@ struct End {
   Vector2d heading;
 };
 
-End last_end(const Polyline& line, double radius_px) {
+End last_end(const PixelPath& line, double radius_px) {
   const std::size_t back = std::min(line.size() - 1, static_cast<std::size_t>(4 * radius_px + 4));
   return {line.back(), (line.back() - line[line.size() - 1 - back]).normalized()};
 }
@@ -144,14 +144,14 @@ double bridge_cost(const End& from, const End& to, double radius_px) {
 }
 
 /// Joins strands end to end, cheapest bridge first, while a bridge is worth the shorter strand that it adds.
-Polyline longest_chain(std::vector<Polyline> strands, double radius_px) {
+PixelPath longest_chain(std::vector<PixelPath> strands, double radius_px) {
   constexpr std::size_t most_strands = 100;
-  const auto by_length = [](const Polyline& a, const Polyline& b) { return a.size() > b.size(); };
+  const auto by_length = [](const PixelPath& a, const PixelPath& b) { return a.size() > b.size(); };
   std::ranges::stable_sort(strands, by_length);
   strands.resize(std::min(strands.size(), most_strands));
   while (true) {
     std::vector<End> ends;  // Strand i has its front at 2 i and its back at 2 i + 1.
-    for (const Polyline& strand : strands) {
+    for (const PixelPath& strand : strands) {
       ends.push_back(last_end({strand.rbegin(), strand.rend()}, radius_px));
       ends.push_back(last_end(strand, radius_px));
     }
@@ -170,8 +170,8 @@ Polyline longest_chain(std::vector<Polyline> strands, double radius_px) {
     if (!best) {
       return *std::ranges::min_element(strands, by_length);
     }
-    Polyline& head = strands[best->first / 2];
-    Polyline& tail = strands[best->second / 2];
+    PixelPath& head = strands[best->first / 2];
+    PixelPath& tail = strands[best->second / 2];
     if (best->first % 2 == 0) {
       std::ranges::reverse(head);
     }
@@ -189,7 +189,7 @@ Polyline longest_chain(std::vector<Polyline> strands, double radius_px) {
 }
 
 /// Thinning stops short of a tip and curls there, so the last bit is replaced by a straight run to the edge.
-void run_to_tip(Polyline& line, const cv::Mat1b& mask, double radius_px) {
+void run_to_tip(PixelPath& line, const cv::Mat1b& mask, double radius_px) {
   line.resize(line.size() - std::min(line.size() / 4, static_cast<std::size_t>(radius_px)));
   const End end = last_end(line, radius_px);
   const cv::Rect bounds({}, mask.size());
@@ -229,7 +229,7 @@ CentreLine trace_centre_line(const cv::Mat1b& mask) {
   mend(padded, typical_radius(padded));
 
   CentreLine line{.pixels = {}, .radius_px = typical_radius(padded)};
-  const std::vector<Polyline> strands = strands_of(thinned(padded), line.radius_px);
+  const std::vector<PixelPath> strands = strands_of(thinned(padded), line.radius_px);
   if (strands.empty()) {
     return line;
   }

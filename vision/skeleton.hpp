@@ -6,11 +6,11 @@
 
 namespace limber {
 
-using Polyline = std::vector<Eigen::Vector2d>;
+using PixelPath = std::vector<Eigen::Vector2d>;
 
 /// The middle of a long thin mask.
 struct CentreLine {
-  Polyline pixels;  ///< From one tip to the other, about a pixel apart. Empty if the mask has no length.
+  PixelPath pixels;  ///< From one tip to the other, about a pixel apart. Empty if the mask has no length.
   double radius_px = 0;
 };
 

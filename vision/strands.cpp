@@ -2,13 +2,16 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "core/tune.hpp"
 #include "vision/probe.hpp"
 
 namespace limber {
 namespace {
 
 using Eigen::Vector2d;
+
+constexpr double most_jump_radii = 7;  // In depth, from one bead to the next.
+constexpr double least_crest_share = 0.35;
+constexpr double crest_quantile = 0.4;
 
 Vector2d across(const Vector2d& direction) {
   return {-direction.y(), direction.x()};
@@ -72,8 +75,7 @@ class Tracer {
       const Vector2d side = across(bead.tangent);
       const double width = std::sqrt(12 * std::max(side.dot(covariance * side), 0.0));
       const double length = std::sqrt(12 * std::max(bead.tangent.dot(covariance * bead.tangent), 1e-9));
-      const double excess =
-          std::max(width / length - 0.7, 0.5 * (width / (2 * radius + 1) - TUNE(widthk, 1.25)));
+      const double excess = std::max(width / length - 0.7, 0.5 * (width / (2 * radius + 1) - 1.25));
       bead.clarity = count < 2 * square(radius) ? 0 : std::clamp(1 - excess / 0.2, 0.0, 1.0);
       const double shift = side.dot(mean + Vector2d(centre.x, centre.y) - bead.pixel);
       bead.pixel += shift * side;
@@ -105,7 +107,7 @@ class Tracer {
                                                   double radius) const {
     const auto on_rope = [&](const Vector2d& at) { return frame_->object_at(at); };
     const Vector2d side = across(heading);
-    const double widest = TUNE(chordk, 1.4) * 2 * radius + 2;
+    const double widest = 1.4 * 2 * radius + 2;
     double sum = 0;
     int count = 0;
     for (const double ahead : {-0.6, 0.0, 0.6}) {
@@ -122,7 +124,7 @@ class Tracer {
       };
       const double right = edge(1);
       const double left = edge(-1);
-      if (right + left > TUNE(narrow, 1.2) * radius && right + left < widest) {
+      if (right + left > 1.2 * radius && right + left < widest) {
         sum += *inside + (right - left) / 2;
         ++count;
       }
@@ -150,7 +152,7 @@ class Tracer {
       Bead next{.pixel = *middle, .tangent = heading, .length = 1, .clarity = 1};
       sound(next, radius, depth_m);
       const double most_jump_m =
-          (TUNE(jump, 7) + 1.5 * blind_steps) * radius_m_ + 4 * frame_->depth_noise_m(depth_m);
+          (most_jump_radii + 1.5 * blind_steps) * radius_m_ + 4 * frame_->depth_noise_m(depth_m);
       if (next.depth_m > 0 && depth_m > 0 && std::abs(next.depth_m - depth_m) > most_jump_m) {
         return;
       }
@@ -180,17 +182,17 @@ class Tracer {
       }
     }
     if (static_cast<double>(depths_.size()) <
-        TUNE(crestn, 0.35) * (2 * half_length + 1) * (2 * half_width + 1)) {
+        least_crest_share * (2 * half_length + 1) * (2 * half_width + 1)) {
       return 0;
     }
-    return quantile(depths_, TUNE(crestq, 0.4));
+    return quantile(depths_, crest_quantile);
   }
 
   /// Something nearer that is beside the rope may cover part of its width, and smears its own depth over it.
   [[nodiscard]] bool is_overshadowed(const Bead& bead, double radius, double depth_m) const {
     for (const Vector2d& direction : {bead.tangent, across(bead.tangent)}) {
       for (const double way : {-1.0, 1.0}) {
-        const cv::Point pixel = nearest_pixel(bead.pixel + way * (radius + TUNE(besidepx, 3)) * direction);
+        const cv::Point pixel = nearest_pixel(bead.pixel + way * (radius + 3) * direction);
         if (!frame_->bounds().contains(pixel) || frame_->is_object(pixel)) {
           continue;
         }
@@ -207,7 +209,7 @@ class Tracer {
     bead.depth_m = crest_depth(bead, radius);
     if (is_overshadowed(bead, radius, std::max(bead.depth_m, expected_depth_m))) {
       bead.depth_m = 0;
-      bead.clarity *= TUNE(ovc, 0);
+      bead.clarity = 0;
     }
   }
 
@@ -264,7 +266,7 @@ std::vector<Strand> find_strands(const Observation& frame, double radius_m, doub
     }
   }
   for (const auto& [seed, bead] : unclear) {
-    if (!tracer.is_claimed(seed) && bead.length > TUNE(minlen, 0.25)) {
+    if (!tracer.is_claimed(seed) && bead.length > 0.25) {
       strands.push_back({bead});
     }
   }

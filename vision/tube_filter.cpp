@@ -2,8 +2,6 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "core/tune.hpp"
-
 namespace limber {
 namespace {
 
@@ -14,7 +12,7 @@ cv::Mat1b sound_pixels(const Observation& frame, const cv::Rect& box, double rad
   depth.setTo(unknown_m, depth == 0);
   cv::Mat1f nearest;
   cv::erode(depth, nearest, cv::Mat1b::ones(5, 5));
-  const cv::Mat1f deepest = nearest + TUNE(smr, 2) * radius_m + 3 * frame.noise_per_m * nearest.mul(nearest);
+  const cv::Mat1f deepest = nearest + 2 * radius_m + 3 * frame.noise_per_m * nearest.mul(nearest);
   cv::Mat1b sound = (frame.object(box) >= Observation::likely) & (depth < deepest) & (depth < unknown_m);
   cv::morphologyEx(sound, sound, cv::MORPH_CLOSE, cv::Mat());
   return sound;
@@ -23,8 +21,8 @@ cv::Mat1b sound_pixels(const Observation& frame, const cv::Rect& box, double rad
 }  // namespace
 
 void keep_tube(Observation& frame, double radius_m) {
-  const double blur_px = TUNE(smear, 0.4);
-  const double too_thick = TUNE(thick, 1.2);
+  constexpr double blur_px = 0.4;
+  constexpr double too_thick = 1.2;
   constexpr int widest_disc_px = 12;
   const cv::Rect box = grown(frame.region, 2) & frame.bounds();
   const cv::Mat1b sound = sound_pixels(frame, box, radius_m);

@@ -14,27 +14,27 @@ using Eigen::Vector2d;
 constexpr double radius_px = 4;
 
 /// A curve from `at(-1)` to `at(1)`, in steps of about a pixel.
-Polyline sampled(const std::function<Vector2d(double)>& at) {
+PixelPath sampled(const std::function<Vector2d(double)>& at) {
   constexpr int steps = 200;
-  Polyline curve;
+  PixelPath curve;
   for (int i = -steps; i <= steps; ++i) {
     curve.push_back(at(1.0 * i / steps));
   }
   return curve;
 }
 
-Polyline wave() {
+PixelPath wave() {
   return sampled([](double t) { return Vector2d(160 + 130 * t, 120 + 50 * std::sin(4 * t)); });
 }
 
 /// It crosses itself once.
-Polyline loop() {
+PixelPath loop() {
   return sampled([](double t) {
     return Vector2d(160 + 35 * (3.3 * t - 2 * std::sin(3.3 * t)), 120 + 70 * std::cos(3.3 * t));
   });
 }
 
-cv::Mat1b tube_around(const Polyline& curve) {
+cv::Mat1b tube_around(const PixelPath& curve) {
   constexpr int fraction_bits = 4;
   cv::Mat1b mask(image_size, 0);
   for (const Vector2d& pixel : curve) {
@@ -46,7 +46,7 @@ cv::Mat1b tube_around(const Polyline& curve) {
 }
 
 /// The number of the curve's point nearest to a pixel.
-std::size_t place_on(const Polyline& curve, const Vector2d& pixel) {
+std::size_t place_on(const PixelPath& curve, const Vector2d& pixel) {
   const auto distance = [&](const Vector2d& point) {
     return std::hypot(point[0] - pixel[0], point[1] - pixel[1]);
   };
@@ -54,7 +54,7 @@ std::size_t place_on(const Polyline& curve, const Vector2d& pixel) {
 }
 
 /// The longest leash with which two walkers can go along two curves, neither turning back.
-double frechet_distance(const Polyline& a, const Polyline& b) {
+double frechet_distance(const PixelPath& a, const PixelPath& b) {
   std::vector<double> leash(b.size() + 1, 1e9);
   leash[0] = 0;
   for (const Vector2d& point : a) {
@@ -82,7 +82,7 @@ TEST_CASE("The centre line runs in order from tip to tip") {
   const std::string shape = GENERATE("wave", "loop");
   const std::string flaw = GENERATE("none", "gaps", "pinholes", "specks");
   CAPTURE(shape, flaw);
-  const Polyline truth = shape == "wave" ? wave() : loop();
+  const PixelPath truth = shape == "wave" ? wave() : loop();
   cv::Mat1b mask = tube_around(truth);
   for (const int place : {30, 150, 260}) {
     const cv::Point pixel = nearest_pixel(truth[place]);
@@ -96,7 +96,7 @@ TEST_CASE("The centre line runs in order from tip to tip") {
   }
 
   const CentreLine line = trace_centre_line(mask);
-  const Polyline backwards(truth.rbegin(), truth.rend());
+  const PixelPath backwards(truth.rbegin(), truth.rend());
   // The round tips reach a radius beyond the curve.
   CHECK(std::min(frechet_distance(line.pixels, truth), frechet_distance(line.pixels, backwards)) <
         radius_px + 1.5);
@@ -108,7 +108,7 @@ TEST_CASE("A dot has no centre line") {
 }
 
 TEST_CASE("A plain rope is one strand of beads, in order from tip to tip") {
-  const Polyline truth = wave();
+  const PixelPath truth = wave();
   std::vector<Strand> strands = strands_in(tube_around(truth), 0.6);
   std::erase_if(strands, [](const Strand& strand) { return strand.size() == 1; });
   REQUIRE(strands.size() == 1);
@@ -129,7 +129,7 @@ TEST_CASE("A plain rope is one strand of beads, in order from tip to tip") {
 }
 
 TEST_CASE("No strand turns off at a crossing, and the beads add up to the rope") {
-  const Polyline truth = loop();
+  const PixelPath truth = loop();
   const cv::Mat1b mask = tube_around(truth);
   double diameters = 0;
   for (const Strand& strand : strands_in(mask, 0.6)) {

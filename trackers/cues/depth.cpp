@@ -3,7 +3,6 @@
 #include <limits>
 #include <optional>
 
-#include "core/tune.hpp"
 #include "shapes/closest.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/point_index.hpp"
@@ -12,6 +11,8 @@ namespace limber {
 namespace {
 
 using Eigen::Vector3d;
+
+constexpr double least_filled = 0.9;  // The share of a cell that must be object, or its depth is smeared.
 
 /// The mean point of a cell that shows one smooth piece of the object.
 std::optional<Vector3d> mean_point(const Observation& frame, const cv::Rect& cell) {
@@ -36,7 +37,7 @@ std::optional<Vector3d> mean_point(const Observation& frame, const cv::Rect& cel
       }
     }
   }
-  if (on_object < TUNE(cellfill, 0.9) * wider.area() || known < 0.25 * wider.area() ||
+  if (on_object < least_filled * wider.area() || known < 0.25 * wider.area() ||
       farthest - nearest >
           steepest * wider.width * frame.pixel_size_m(nearest) + 4 * frame.depth_noise_m(nearest)) {
     return std::nullopt;
@@ -92,7 +93,7 @@ class ExposedSurface {
 
 /// The object's depths, averaged in cells.
 std::vector<Vector3d> cloud_of(const Observation& frame) {
-  const double most_points = TUNE(cloudn, 1200);
+  constexpr double most_points = 1200;
   std::vector<Vector3d> cloud;
   if (frame.region.empty()) {
     return cloud;
@@ -130,7 +131,7 @@ void DepthCue::match(const View& view, const Round& round, std::vector<Match>& m
     // A point beyond the border pulls the border out to it; any other only lifts or lowers the surface.
     const Vector3d direction =
         offset.norm() > 2 * sensor_noise_m ? offset.normalized() : view.normal_of(closest->element);
-    const double noise_m = TUNE(zk, 1.0) * sensor_noise_m + TUNE(zpx, 0.7) * frame.pixel_size_m(point.z());
+    const double noise_m = sensor_noise_m + 0.7 * frame.pixel_size_m(point.z());
     matches.push_back({closest->at, point, only_along(direction, round.stiffness(offset.norm(), noise_m))});
   }
 }

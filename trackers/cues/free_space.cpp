@@ -3,8 +3,6 @@
 #include <numbers>
 #include <optional>
 
-#include "core/tune.hpp"
-
 namespace limber {
 namespace {
 
@@ -46,7 +44,7 @@ std::optional<Vector2d> way_out(const View& view, const Vector2d& pixel, double 
 void FreeSpaceCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   const Mesh& mesh = view.mesh();
   Round lenient = round;
-  lenient.reach_m = TUNE(fsreach, 3) * round.reach_m + 2 * mesh.radius_m;
+  lenient.reach_m = 3 * round.reach_m + 2 * mesh.radius_m;
   for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
     const Vector2d pixel = view.pixels().col(vertex);
     const double depth_m = mesh.vertices(2, vertex);
@@ -55,9 +53,8 @@ void FreeSpaceCue::match(const View& view, const Round& round, std::vector<Match
     }
     const double reach_px = std::min(2 * lenient.reach_m / view.frame().pixel_size_m(depth_m), 300.0);
     if (const auto way = way_out(view, pixel, depth_m, reach_px); way && way->norm() >= tolerance_px) {
-      matches.push_back(image_match(
-          view, {{vertex, 1}}, way->normalized(), way->norm(),
-          TUNE(fspx, 2) + TUNE(fsr, 0.7) * mesh.radius_m / view.frame().pixel_size_m(depth_m), lenient));
+      matches.push_back(image_match(view, {{vertex, 1}}, way->normalized(), way->norm(),
+                                    2 + 0.7 * mesh.radius_m / view.frame().pixel_size_m(depth_m), lenient));
     }
   }
 }

@@ -2,13 +2,15 @@
 
 #include <optional>
 
-#include "core/tune.hpp"
 #include "vision/probe.hpp"
 
 namespace limber {
 namespace {
 
 using Eigen::Vector2d;
+
+constexpr double inner_noise_px = 2.5;  // A step in depth is less sharp than one in colour.
+constexpr double outer_noise_px = 1.0;
 
 /// The direction in the image away from the surface, if the surface ends or turns back at this edge.
 std::optional<Vector2d> outwards_of(const Edge& edge, const Eigen::Matrix2Xd& pixels) {
@@ -76,9 +78,8 @@ void SilhouetteCue::match(const View& view, const Round& round, std::vector<Matc
       const auto shift = is_inner ? outline_against_itself(view, probe, rendering.depth(beside))
                                   : outline_against_scene(view, probe);
       if (shift) {
-        matches.push_back(image_match(view, at, *outwards, *shift,
-                                      is_inner ? TUNE(innerpx, 2.5) : TUNE(silpx, 1.0), round,
-                                      std::min(length / samples, 1.5)));
+        matches.push_back(image_match(view, at, *outwards, *shift, is_inner ? inner_noise_px : outer_noise_px,
+                                      round, std::min(length / samples, 1.5)));
       }
     }
   }

@@ -3,17 +3,21 @@
 #include <Eigen/LU>
 #include <set>
 
-#include "core/tune.hpp"
 #include "shapes/geometry.hpp"
 
 namespace limber {
+namespace {
+
+constexpr int coarsest_level = 2;  // Of the pyramid.
+
+}  // namespace
 
 using Eigen::Vector2d;
 using Eigen::Vector3d;
 
 /// Nothing if the triangle is hidden by the model, or seen too nearly edge-on for its texture to be read.
 std::optional<TextureCue::Footprint> TextureCue::footprint_of(int triangle, const View& view) {
-  const double least_facing = TUNE(facing, 0.25);
+  constexpr double least_facing = 0.25;
   const Triangle& corners = view.mesh().triangles[triangle];
   const Vector3d centre = centre_of(corners).of(view.mesh().vertices);
   if (std::abs(view.normal_of(triangle).dot(centre.normalized())) < least_facing ||
@@ -28,7 +32,7 @@ std::optional<TextureCue::Footprint> TextureCue::footprint_of(int triangle, cons
 }
 
 void TextureCue::choose_spots(const View& view) {
-  const double spots_on_one_side = TUNE(spots, 400);
+  constexpr double spots_on_one_side = 400;
   const Mesh& mesh = view.mesh();
   double facing_area = 0;
   for (int triangle = 0; triangle < std::ssize(mesh.triangles); ++triangle) {
@@ -60,10 +64,10 @@ void TextureCue::follow_from_last(const View& view) {
     spot.found.reset();
     if (const auto now = spot.last ? footprint_of(spot.triangle, view) : std::nullopt) {
       const Patch patch{&last_, spot.last->centre, spot.last->edges * now->edges.inverse()};
-      spot.found = find_patch(patch, present_, now->centre, TUNE(toplevel, 2));
+      spot.found = find_patch(patch, present_, now->centre, coarsest_level);
     }
     if (spot.found) {
-      spot.found->covariance *= TUNE(lastk, 4);  // It inherits the last frame's error.
+      spot.found->covariance *= 4;  // It inherits the last frame's error.
     }
   }
 }

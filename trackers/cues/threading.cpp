@@ -2,13 +2,19 @@
 
 #include <limits>
 
-#include "core/tune.hpp"
 #include "shapes/geometry.hpp"
 
 namespace limber {
 namespace {
 
 using Eigen::Vector3d;
+
+constexpr double most_cost_hidden = 0.95;
+constexpr double most_cost_contradicted = 0.8;
+constexpr double worst_mean_cost = 0.85;  // A strand that fits no better is not the rope.
+constexpr double homeless_cost = 1.5;
+constexpr double joint_reward = 2;
+constexpr std::size_t fewest_beads = 4;  // A shorter strand fits anywhere.
 
 constexpr int stations_per_segment = 2;
 
@@ -46,7 +52,7 @@ void append_untangled(const Strand& strand, const View& view, std::vector<Strand
     int vertex = 0;
     const double distance_m =
         std::sqrt((rope.vertices.colwise() - line[i]).colwise().squaredNorm().minCoeff(&vertex));
-    if (distance_m < TUNE(unt, 1) * spacing_m + rope.radius_m) {
+    if (distance_m < spacing_m + rope.radius_m) {
       if (last_vertex && std::abs(vertex - *last_vertex) > 4 + 2 * travelled_m / spacing_m) {
         pieces.emplace_back();
       }
@@ -71,14 +77,14 @@ class Stations {
       : points_(resample(view.mesh().vertices,
                          static_cast<int>(view.mesh().segments.size()) * stations_per_segment + 1)),
         spacing_m_(length_of(view.mesh()) / static_cast<double>(points_.cols() - 1)),
-        scale_m_(2 * view.mesh().radius_m + TUNE(thscale, 0.8) * reach_m),
+        scale_m_(2 * view.mesh().radius_m + 0.8 * reach_m),
         taken_(points_.cols()) {
     for (const auto& point : points_.colwise()) {
       // A part that is not where it was expected is free to be anywhere.
       const Sight sight = view.sight_of(point);
       most_cost_.push_back(sight == Sight::seen     ? 1
-                           : sight == Sight::hidden ? TUNE(thhid, 0.95)
-                                                    : TUNE(thcon, 0.8));
+                           : sight == Sight::hidden ? most_cost_hidden
+                                                    : most_cost_contradicted);
     }
   }
 
@@ -92,7 +98,7 @@ class Stations {
     const auto last = static_cast<int>(points_.cols()) - 1;
     const int overhang = std::max(span - last, 0) + span / 4;
     // A strand that is much of the rope can only be the rope, however far away it is.
-    double least = static_cast<double>(line.size()) * (span > last / 2 ? 1.5 : TUNE(thmax, 0.85));
+    double least = static_cast<double>(line.size()) * (span > last / 2 ? 1.5 : worst_mean_cost);
     End front{0, line.front(), (line.front() - line[2]).normalized()};
     End back{0, line.back(), (line.back() - line[line.size() - 3]).normalized()};
     std::vector<double> best;
@@ -129,7 +135,7 @@ class Stations {
   /// Up to 1 for a point that is far from its station, and more for one that has none.
   [[nodiscard]] double point_cost(const Vector3d& point, int station) const {
     if (station < 0 || station >= points_.cols() || taken_[station]) {
-      return TUNE(homeless, 1.5);
+      return homeless_cost;
     }
     const double distance = (points_.col(station) - point).norm();
     return most_cost_[station] * distance / (distance + scale_m_);
@@ -151,10 +157,10 @@ class Stations {
     const double gap_m = (next->point - end.point).norm();
     const double slack_m = way * (next->station - end.station) * spacing_m_ - gap_m;
     const double tolerance_m = 4 * spacing_m_ + 0.1 * gap_m;
-    const double straightness = TUNE(joins, 2) * (-end.heading.dot(next->heading) - 1) + 1;
-    return std::max(-slack_m / tolerance_m - 1, 0.0) * 4 -
-           TUNE(joinb, 2) * std::max(straightness, TUNE(joinmin, -0.5)) *
-               robust_weight(slack_m, tolerance_m) * robust_weight(gap_m, 8 * spacing_m_);
+    const double straightness = 2 * (-end.heading.dot(next->heading) - 1) + 1;
+    return std::max(-slack_m / tolerance_m - 1, 0.0) * 4 - joint_reward * std::max(straightness, -0.5) *
+                                                               robust_weight(slack_m, tolerance_m) *
+                                                               robust_weight(gap_m, 8 * spacing_m_);
   }
 
   Points points_;
@@ -178,7 +184,7 @@ std::vector<ThreadedBead> thread_strands(const std::vector<Strand>& traced, cons
   std::vector<ThreadedBead> beads;
   for (const Strand& strand : strands) {
     const auto places =
-        strand.size() < TUNE(fewest, 4) ? std::vector<double>() : stations.take(centre_line(strand, view));
+        strand.size() < fewest_beads ? std::vector<double>() : stations.take(centre_line(strand, view));
     for (std::size_t i = 0; i < strand.size(); ++i) {
       beads.push_back({strand[i]});
       const double place = places.empty() ? -1 : places[i] / stations_per_segment;

@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#include "core/tune.hpp"
 #include "shapes/closest.hpp"
 #include "shapes/geometry.hpp"
 #include "vision/probe.hpp"
@@ -12,6 +11,13 @@ namespace {
 
 using Eigen::Vector2d;
 using Eigen::Vector3d;
+
+constexpr double bead_noise_px = 0.7;
+constexpr double crest_radii = 0.95;  // How far the measured crest lies from the axis.
+constexpr int fewest_with_depth = 5;  // Of the six places looked at round a tip.
+constexpr double open_tip_noise_px = 0.45;
+constexpr double covered_tip_noise_px = 1;
+constexpr double loose_beads_from = 0.2;  // In progress through the rounds.
 
 struct Pairing {
   int segment = 0;
@@ -41,7 +47,7 @@ Pairing pair_up(const Bead& bead, double first, double last, const View& view, c
     if (bead.depth_m > 0) {
       const double gap =
           std::abs(bead.depth_m + mesh.radius_m - depth) - 2 * view.frame().depth_noise_m(depth);
-      cost += square(TUNE(dzw, 0.5) * std::max(gap, 0.0));
+      cost += square(0.5 * std::max(gap, 0.0));
     }
     const double askew = (span.x() * bead.tangent.y() - span.y() * bead.tangent.x()) * pixel_m;
     cost += bead.clarity * square(askew * crossing_m) /
@@ -64,18 +70,16 @@ void match_bead(const Bead& bead, const Pairing& pairing, const View& view, cons
       bead.length * robust_weight(pairing.distance_m, 2 * round.reach_m + 3 * mesh.radius_m);
 
   const Vector2d offset = bead.pixel - frame.camera.project(point);
-  const double noise_px =
-      TUNE(beadpx, 0.7) + (1 - bead.clarity) * mesh.radius_m / frame.pixel_size_m(point.z());
+  const double noise_px = bead_noise_px + (1 - bead.clarity) * mesh.radius_m / frame.pixel_size_m(point.z());
   const Vector2d direction =
       offset.norm() > 1 ? offset.normalized() : Vector2d(-bead.tangent.y(), bead.tangent.x());
   // A bead past an end may lie on the rope's end face, so it says only that the end is near.
   const bool is_past_end = (pairing.segment == 0 && pairing.along == 0) ||
                            (pairing.segment + 1 == std::ssize(mesh.segments) && pairing.along == 1);
   if (is_past_end) {
-    const double excess_px = offset.norm() - TUNE(pastr, 1.2) * mesh.radius_m / frame.pixel_size_m(point.z());
+    const double excess_px = offset.norm() - 1.2 * mesh.radius_m / frame.pixel_size_m(point.z());
     if (excess_px > 0) {
-      matches.push_back(
-          image_match(view, at, direction, excess_px, TUNE(pastk, 3) * noise_px, round, weight));
+      matches.push_back(image_match(view, at, direction, excess_px, 3 * noise_px, round, weight));
     }
     return;
   }
@@ -85,14 +89,14 @@ void match_bead(const Bead& bead, const Pairing& pairing, const View& view, cons
     const Vector3d crest = frame.camera.back_project(bead.pixel, bead.depth_m);
     const Vector3d axis = span_of(segment, mesh.vertices).normalized();
     const Vector3d inwards = (crest - crest.dot(axis) * axis).normalized();
-    const Vector3d target = crest + TUNE(crest, 0.95) * mesh.radius_m * inwards;
+    const Vector3d target = crest + crest_radii * mesh.radius_m * inwards;
     const double noise_m =
-        (TUNE(beadz, 1.1) * frame.depth_noise_m(point.z()) + 0.1 * mesh.radius_m) * (3 - 2 * bead.clarity);
-    matches.push_back({at, target,
-                       only_along(inwards, weight *
-                                               robust_weight(inwards.dot(target - point),
-                                                             TUNE(zrob, 4) * noise_m + round.reach_m) /
-                                               square(noise_m))});
+        (1.1 * frame.depth_noise_m(point.z()) + 0.1 * mesh.radius_m) * (3 - 2 * bead.clarity);
+    matches.push_back(
+        {at, target,
+         only_along(inwards, weight *
+                                 robust_weight(inwards.dot(target - point), 4 * noise_m + round.reach_m) /
+                                 square(noise_m))});
   }
 }
 
@@ -109,7 +113,7 @@ bool is_in_the_open(const Probe& probe, double shift_px, double radius_px, const
     }
     with_depth += static_cast<int>(view.frame().depth(pixel) > 0);
   }
-  return view.frame().is_cut_out || with_depth >= TUNE(opend, 5);
+  return view.frame().is_cut_out || with_depth >= fewest_with_depth;
 }
 
 /// Draws an end of the model along the rope to where the rope stops.
@@ -125,7 +129,7 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
     return;
   }
   const double radius_px = view.mesh().radius_m / pixel_m;
-  round.reach_m += TUNE(tipreach, 3) * view.mesh().radius_m;
+  round.reach_m += 3 * view.mesh().radius_m;
   const Probe probe{pixel, span.normalized(), tip.z(),
                     nearest_int(std::min(2 * round.reach_m / pixel_m, 200.0))};
   const Vector2d side = radius_px * Vector2d(-probe.outwards.y(), probe.outwards.x());
@@ -137,7 +141,7 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
   if (!shift_px) {
     return;
   }
-  const double cap_px = TUNE(cap, 1) * cap_overhang(axis, tip) * radius_px;
+  const double cap_px = cap_overhang(axis, tip) * radius_px;
   // A rope that only bends away, or has a small gap, still has pixels ahead.
   for (const double ahead_px : {2.0, 2 + radius_px}) {
     const Vector2d at = probe.at(*shift_px + ahead_px);
@@ -154,17 +158,17 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
                        only_along(axis, round.stiffness(by_px * along_m, noise_px * along_m))});
   };
   if (is_in_the_open(probe, *shift_px, radius_px, view)) {
-    pull(*shift_px - cap_px, TUNE(tippx, 0.45));
+    pull(*shift_px - cap_px, open_tip_noise_px);
   } else if (*shift_px > cap_px) {
-    pull(*shift_px - cap_px,
-         TUNE(tipout, 2.0));  // Behind an occluder the rope may go on, so it only reaches at least here.
+    // Behind an occluder the rope may go on, so it only reaches at least here.
+    pull(*shift_px - cap_px, covered_tip_noise_px);
   }
 }
 
 }  // namespace
 
 void TubeCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
-  const double ordered_until = TUNE(orduntil, 0.35);
+  constexpr double ordered_until = 0.35;
   const Mesh& mesh = view.mesh();
   const auto count = static_cast<int>(mesh.segments.size());
   if (round.is_first()) {
@@ -176,17 +180,16 @@ void TubeCue::match(const View& view, const Round& round, std::vector<Match>& ma
   for (const auto& [bead, place] : beads_) {
     if (!place) {
       // Until the strands have brought the model close, a loose bead would draw the wrong part of it.
-      if (round.progress > TUNE(loosefrom, 0.2) || threaded < std::ssize(beads_) / 4) {
+      if (round.progress > loose_beads_from || threaded < std::ssize(beads_) / 4) {
         match_bead(bead, pair_up(bead, 0, count, view, round), view, round, matches);
       }
       continue;
     }
     // At first a bead's place in the order is believed, however far off that is; later, nearness refines it.
     const bool is_early = round.progress < ordered_until;
-    const double slack = is_early ? TUNE(slack0, 1) : TUNE(slack1, 2) + count / 10.0;
+    const double slack = is_early ? 1 : 2 + count / 10.0;
     const Pairing pairing = pair_up(bead, *place - slack, *place + slack, view, round);
-    match_bead(bead, pairing, view,
-               {round.progress, round.reach_m + (is_early ? TUNE(ordreach, 2) * pairing.distance_m : 0)},
+    match_bead(bead, pairing, view, {round.progress, round.reach_m + (is_early ? 2 * pairing.distance_m : 0)},
                matches);
   }
   if (round.progress >= ordered_until) {

@@ -5,7 +5,6 @@
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "core/tune.hpp"
 #include "physics/springs.hpp"
 #include "shapes/geometry.hpp"
 #include "vision/skeleton.hpp"
@@ -15,6 +14,8 @@ namespace {
 
 using Eigen::Vector2d;
 using Eigen::Vector3d;
+
+constexpr double diameters_per_segment = 1.3;
 
 /// The pixels of the mask that the line accounts for. Throws unless that is most of it.
 int require_rope_like(const CentreLine& line, const cv::Mat1b& mask) {
@@ -102,8 +103,7 @@ Mesh rope_from_mask(const Observation& frame, const cv::Mat1b& mask) {
   }
   const double distance_m = samples.row(2).sum() / with_depth;
   const double step_m = std::max(line.radius_px / 2, 1.0) * frame.pixel_size_m(distance_m);
-  const double depth_span =
-      std::clamp(TUNE(zsmooth, 8) * frame.depth_noise_m(distance_m) / step_m, 2.0, 30.0);
+  const double depth_span = std::clamp(8 * frame.depth_noise_m(distance_m) / step_m, 2.0, 30.0);
   Points curve = smoothed(samples, Eigen::Array3d(2, 2, depth_span).pow(4), frame.depth_noise_m(distance_m));
 
   double length_px = 0;
@@ -118,12 +118,11 @@ Mesh rope_from_mask(const Observation& frame, const cv::Mat1b& mask) {
     point = crest + rope.radius_m * crest.normalized();
   }
   const double diameters = length_px * frame.pixel_size_m(distance_m) / (2 * rope.radius_m);
-  const int count = std::clamp(nearest_int(diameters / TUNE(ropeseg, 1.3)), 16, 80);
+  const int count = std::clamp(nearest_int(diameters / diameters_per_segment), 16, 80);
   curve = resample(curve, count);
   for (const auto& [inner, end] : {Segment{1, 0}, Segment{count - 2, count - 1}}) {
     const Vector3d span = span_of({inner, end}, curve);
-    curve.col(end) -=
-        std::min(TUNE(cap, 1) * cap_overhang(span, curve.col(end)) * rope.radius_m / span.norm(), 0.5) * span;
+    curve.col(end) -= std::min(cap_overhang(span, curve.col(end)) * rope.radius_m / span.norm(), 0.5) * span;
   }
   rope.vertices = resample(curve, count);
   rope.segments = chain(count);

@@ -3,7 +3,6 @@
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "core/tune.hpp"
 #include "vision/plane_fit.hpp"
 #include "vision/triangulation.hpp"
 
@@ -114,8 +113,7 @@ Mesh surface_from_mask(const Observation& frame, const cv::Mat1b& mask, int vert
   surface.triangles = flat.triangles;
   surface.vertices.resize(3, std::ssize(flat.pixels));
   for (int i = 0; i < surface.vertices.cols(); ++i) {
-    surface.vertices.col(i) =
-        frame.camera.back_project(flat.pixels[i], depth.at(flat.pixels[i], TUNE(smoothk, 1.0) * spacing_px));
+    surface.vertices.col(i) = frame.camera.back_project(flat.pixels[i], depth.at(flat.pixels[i], spacing_px));
   }
   return surface;
 }
