@@ -2,8 +2,12 @@
 function(limber_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -fno-math-errno
                                            $<$<BOOL:${LIMBER_WERROR}>:-Werror>)
+  # In a unity build one file's private names are in sight of the next, and sources count as headers.
+  # -Wrestrict misfires on std::string in g++ 12.
+  target_compile_options(${target} PRIVATE
+    "$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local;-Wno-subobject-linkage;-Wno-restrict>")
 endfunction()
 
 # Adds the library limber::NAME. Only the headers under its folder's include/ are for users.

@@ -4,7 +4,6 @@
 
 #include <limber/error.hpp>
 
-#include "core/tune.hpp"
 #include "vision/survey.hpp"
 
 namespace limber {

@@ -170,6 +170,41 @@ TEST_CASE("Gravity is found from the table, unless it is given") {
   CHECK(trial.start().down().value().isApprox(Eigen::Vector3d(0, 0.6, 0.8)));
 }
 
+TEST_CASE("A tracker follows by depth alone") {
+  const Trial trial = each_trial();
+  INFO(trial.name());
+  const TrialRun run = trial.run(trial.clip().action, [](const SimulatedFrame& simulated) {
+    Frame frame = images_alone(simulated);
+    frame.color.release();
+    return frame;
+  });
+  CHECK(std::ranges::all_of(run.results, is_finite));
+  CHECK(run.accuracy.error_m() < run.accuracy.standing_still_m() * 0.6);
+}
+
+TEST_CASE("A still object stays still") {
+  const Trial trial = each_trial();
+  INFO(trial.name());
+  const TrialRun run = trial.run(trial.clip().stillness);
+  const Points drift = run.results.back().mesh.vertices - run.results.front().mesh.vertices;
+  CHECK(drift.colwise().norm().mean() < 0.002);
+  CHECK(std::ranges::count(run.results, Status::tracked, &Result::status) == std::ssize(run.results));
+}
+
+TEST_CASE("An object that has vanished is lost, and its model waits where it was") {
+  const Trial trial = each_trial();
+  INFO(trial.name());
+  Tracker tracker = trial.start();
+  const Points start = tracker.result().mesh.vertices;
+  for (int i = 0; i < 5; ++i) {
+    const Result gone = after_watching(tracker, trial.clip().bare_table);
+    CHECK(to_string(gone.status) == "lost");
+    CHECK(gone.confidence < 0.2);
+  }
+  CHECK((tracker.result().mesh.vertices - start).colwise().norm().mean() < 0.03);
+  CHECK(after_watching(tracker, images_alone(trial.first())).status == Status::tracked);
+}
+
 TEST_CASE("A covered object is occluded, and is found again") {
   const Trial trial = each_trial();
   INFO(trial.name());

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t max_file_mib = 128;
+constexpr std::size_t max_image_mib = 128;
 constexpr int max_side_px = 8192;
 constexpr int max_megapixels = 17;
 
@@ -54,7 +54,7 @@ cv::Mat StoredImage::colors() const {
 }
 
 StoredImage read_image(const fs::path& file) {
-  const std::string bytes = read_bytes(file, max_file_mib);
+  const std::string bytes = read_bytes(file, max_image_mib);
   if (bytes.empty()) {
     reject_damaged_image(file, "the file is empty");
   }
