@@ -3,6 +3,9 @@ limber_add_library(trackers
   labels.cpp loop.cpp loop_follower.cpp outline_measures.cpp
   cues/cue.cpp cues/depth.cpp cues/free_space.cpp cues/silhouette.cpp cues/texture.cpp cues/threading.cpp
   cues/tube.cpp
+  level_set/appearance.cpp level_set/division.cpp level_set/evidence.cpp level_set/evolution.cpp
+  level_set/level_set_follower.cpp level_set/movement.cpp level_set/presence.cpp level_set/region.cpp
+  level_set/subject.cpp level_set/trace.cpp level_set/window.cpp
   smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp
   start/alignment.cpp start/rigid_fit.cpp start/rope.cpp start/solid.cpp start/surface.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::shapes limber::vision PRIVATE limber::physics opencv_imgproc)

@@ -11,6 +11,7 @@
 #include "trackers/cues/silhouette.hpp"
 #include "trackers/cues/texture.hpp"
 #include "trackers/cues/tube.hpp"
+#include "trackers/level_set/level_set_follower.hpp"
 #include "trackers/loop_follower.hpp"
 #include "trackers/start/alignment.hpp"
 #include "trackers/start/rope.hpp"
@@ -175,6 +176,11 @@ const std::vector<Recipe>& recipes() {
        "a soft solid",
        {{"lattice", one_loop_each, solid}},
        {{"corotational", implicit_euler}, {"none", constant_velocity}}},
+      {"outline",
+       "a closed region in ordinary video",
+       {{"levelset", one_level_set_each}},
+       {{"none", constant_velocity}},
+       false},
   };
   return table;
 }

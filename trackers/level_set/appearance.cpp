@@ -1,0 +1,126 @@
+#include "trackers/level_set/appearance.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+namespace limber {
+namespace {
+
+constexpr float steps_per_radius = 24;  // Of the traits that tell a place.
+
+cv::Mat box_mean(const cv::Mat& image, int side) {
+  cv::Mat mean;
+  cv::blur(image, mean, {side, side});
+  return mean;
+}
+
+}  // namespace
+
+std::vector<Traits> traits_of(const Looks& looks, const cv::Vec2f& centre, float radius) {
+  std::array<cv::Mat, 4> own;
+  std::array<cv::Mat, 4> near;
+  cv::split(looks, own.data());
+  cv::split(box_mean(looks, 5), near.data());
+  cv::Mat texture;
+  cv::convertScaleAbs(own[3], texture, 3, -3 * 128);
+  const auto shade_free = [lightness = cv::Mat(own[0] + 20)](const cv::Mat& colour) {
+    cv::Mat ratio;
+    cv::subtract(colour, 128, ratio, cv::noArray(), CV_16S);
+    cv::divide(ratio, lightness, ratio, 128, CV_16S);
+    ratio.convertTo(ratio, CV_8U, 1, 128);
+    return ratio;
+  };
+  const auto place = [&](int axis) {
+    cv::Mat1b line(axis == 0 ? cv::Size(looks.cols, 1) : cv::Size(1, looks.rows));
+    for (int at = 0; at < static_cast<int>(line.total()); ++at) {
+      line(at) = cv::saturate_cast<uchar>(128 + (at - centre[axis]) * steps_per_radius / radius);
+    }
+    return cv::repeat(line, looks.rows / line.rows, looks.cols / line.cols);
+  };
+  const std::array<cv::Mat, std::tuple_size_v<Traits>> channels{own[0],
+                                                                own[1],
+                                                                own[2],
+                                                                near[0],
+                                                                near[1],
+                                                                near[2],
+                                                                box_mean(texture, 3),
+                                                                box_mean(texture, 9),
+                                                                shade_free(own[1]),
+                                                                shade_free(own[2]),
+                                                                place(0),
+                                                                place(1),
+                                                                own[0],
+                                                                own[1],
+                                                                own[2],
+                                                                own[0]};
+  std::vector<Traits> traits(looks.total());
+  cv::merge(channels, cv::Mat(looks.size(), CV_8UC(channels.size()), traits.data()));
+  return traits;
+}
+
+void Appearance::anchor(const std::vector<Traits>& traits, const cv::Mat1b& object,
+                        const cv::Mat1b& surroundings) {
+  const std::size_t count = std::clamp<int>(cv::countNonZero(object), 100, 1000);
+  const std::size_t others = count * 2;
+  // A correction takes the place of half of the earlier anchors, and of all that the tracker taught itself.
+  const auto restart = [&](Examples& examples, const cv::Mat1b& chosen, std::size_t recent,
+                           std::size_t anchored) {
+    examples.recent.clear();
+    draw(traits, chosen, recent, recent, examples.recent);
+    draw(traits, chosen, anchored, anchored, examples.anchored);
+  };
+  restart(object_, object, count, count * 0.5F);
+  restart(surroundings_, surroundings, others, others * 0.2F);
+}
+
+void Appearance::refresh(const std::vector<Traits>& traits, const cv::Mat1b& object,
+                         const cv::Mat1b& surroundings) {
+  const auto renew = [&](std::vector<Traits>& recent, const cv::Mat1b& chosen, double share) {
+    draw(traits, chosen, static_cast<std::size_t>(share * recent.size()), recent.size(), recent);
+  };
+  renew(object_.recent, object, 0.1F);
+  renew(surroundings_.recent, surroundings, 0.2F);
+}
+
+cv::Mat1f Appearance::log_odds(const std::vector<Traits>& traits, const cv::Mat1b& wanted) {
+  // Parts move within the object, so an example tells its place only roughly.
+  const auto blurred = [&](const Examples& examples) {
+    const int blur = 0.7F * steps_per_radius;
+    std::vector<Traits> all = examples.anchored;
+    all.insert(all.end(), examples.recent.begin(), examples.recent.end());
+    for (Traits& example : all) {
+      for (const int place : {10, 11}) {
+        example[place] = cv::saturate_cast<uchar>(example[place] + random_.uniform(-blur, blur + 1));
+      }
+    }
+    return all;
+  };
+  std::vector<Traits> object = blurred(object_);
+  std::vector<Traits> surroundings = blurred(surroundings_);
+  const PixelForest forest(object, surroundings, random_);
+  constexpr float doubt = 0.02F;
+  const float prior_odds = (object.size() + 1.F) / (surroundings.size() + 1.F);
+  cv::Mat1f odds(wanted.size());
+  std::transform(traits.begin(), traits.end(), wanted[0], odds[0], [&](const Traits& cell, uchar is_wanted) {
+    const float probability = is_wanted != 0 ? forest.probability(cell) : 0;
+    return (probability + doubt) / ((1 - probability + doubt) * prior_odds);
+  });
+  cv::log(odds, odds);
+  return odds;
+}
+
+void Appearance::draw(const std::vector<Traits>& traits, const cv::Mat1b& chosen, std::size_t count,
+                      std::size_t capacity, std::vector<Traits>& examples) {
+  std::vector<cv::Point> cells;
+  cv::findNonZero(chosen, cells);
+  for (std::size_t drawn = 0; drawn < count && !cells.empty(); ++drawn) {
+    const cv::Point cell = cells[random_(cells.size())];
+    const Traits& example = traits[cell.y * chosen.cols + cell.x];
+    if (examples.size() < capacity) {
+      examples.push_back(example);
+    } else {
+      examples[random_(examples.size())] = example;
+    }
+  }
+}
+
+}  // namespace limber

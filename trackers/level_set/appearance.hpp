@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "vision/flow/looks.hpp"
+#include "vision/pixel_forest.hpp"
+
+namespace limber {
+
+/// The colour and texture of each cell, and its place relative to an object at `centre`, row after row.
+[[nodiscard]] std::vector<Traits> traits_of(const Looks& looks, const cv::Vec2f& centre, float radius);
+
+/// What an object and its surroundings look like, as a fixed number of examples. Those from the user's mask
+/// stay for good, so the model cannot drift far; the others are slowly replaced.
+class Appearance {
+ public:
+  /// Learns from the user's mask.
+  void anchor(const std::vector<Traits>& traits, const cv::Mat1b& object, const cv::Mat1b& surroundings);
+
+  /// Learns from the tracker's own outline.
+  void refresh(const std::vector<Traits>& traits, const cv::Mat1b& object, const cv::Mat1b& surroundings);
+
+  /// The log of how much likelier each `wanted` cell's traits are on the object than around it.
+  [[nodiscard]] cv::Mat1f log_odds(const std::vector<Traits>& traits, const cv::Mat1b& wanted);
+
+ private:
+  /// The examples of one side of the outline.
+  struct Examples {
+    std::vector<Traits> anchored;
+    std::vector<Traits> recent;
+  };
+
+  void draw(const std::vector<Traits>& traits, const cv::Mat1b& chosen, std::size_t count,
+            std::size_t capacity, std::vector<Traits>& examples);
+
+  Examples object_;
+  Examples surroundings_;
+  cv::RNG random_;
+};
+
+}  // namespace limber

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "trackers/level_set/trace.hpp"
+#include "vision/flow/affine_motion.hpp"
+
+namespace limber {
+
+/// Two frames in windows of one size, and the flow between them.
+struct FramePair {
+  Looks before;
+  Planes now;
+  Flow forward;
+  Flow backward;
+  cv::Vec2f object_guess;      ///< The backward step that the object was expected to make.
+  cv::Vec2f background_guess;  ///< The same for the background.
+};
+
+/// How the object and the background moved. The maps are on the newer frame; motions lead back to the older.
+struct Movement {
+  AffineMotion object;
+  AffineMotion background;
+  Trace carried;
+  cv::Mat1b band;  ///< The cells that the object may have reached.
+  /// From 0 to 1: the flow holds both ways and explains the cell, so what it carried there is right.
+  cv::Mat1f trust;
+  /// The log of how much worse the background's motion explains the cell than its own flow does.
+  cv::Mat1f unexplained;
+  /// The log odds that the cell's flow is the object's and not the background's.
+  cv::Mat1f affinity;
+  /// From 0 to 1: the cell stays with the background although the object does not.
+  cv::Mat1f left_behind;
+  /// From 0 to 1: all motions are so alike that little is covered or revealed, and the flow errs very little.
+  float calm = 0;
+};
+
+/// The band reaches `reach` cells out from the carried outline.
+[[nodiscard]] Movement movement_of(const FramePair& pair, const Trace& before, float reach);
+
+}  // namespace limber

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <limber/trackers/result.hpp>
+
+namespace limber {
+
+/// What one frame shows of an object.
+struct Sighting {
+  float area_px = 0;
+  cv::Rect box;
+  cv::Vec2f centre;    ///< In pixels.
+  cv::Vec2f step_px;   ///< Since the last frame.
+  float likeness = 1;  ///< The share of it that looks like the object.
+  float trust = 1;     ///< How well the flow carried it here, from 0 to 1.
+};
+
+/// Whether an object is in view, and where to look for it when it is not.
+class Presence {
+ public:
+  /// The user marked the object.
+  void marked(const Sighting& sighting);
+
+  /// Whether the sighting is of the object. After a time out of view, it takes more to believe so.
+  [[nodiscard]] bool believes(const Sighting& sighting) const;
+
+  void seen(const Sighting& sighting);
+  void missed(cv::Size frame);
+
+  [[nodiscard]] Status status() const { return status_; }
+  [[nodiscard]] float confidence() const { return confidence_; }
+  [[nodiscard]] int frames_missed() const { return frames_missed_; }
+  [[nodiscard]] float radius_px() const { return radius_px_; }  ///< Of a disc as large as it lately was.
+  [[nodiscard]] const cv::Vec2f& centre() const { return centre_; }
+  [[nodiscard]] const cv::Vec2f& step_px() const { return step_px_; }
+
+  /// Whether about all of it shows.
+  [[nodiscard]] bool is_whole() const { return is_whole_; }
+
+  /// How far it has probably gone since it was last whole, and the box that it would have now.
+  [[nodiscard]] const cv::Vec2f& drift_px() const { return drift_px_; }
+  [[nodiscard]] cv::Rect expected_box() const { return whole_box_ + cv::Point(cv::Point2f(drift_px_)); }
+
+ private:
+  Status status_ = Status::tracked;
+  float confidence_ = 1;
+  float usual_area_px_ = 0;
+  float share_ = 1;  // Of the usual area, when it was last seen.
+  float radius_px_ = 0;
+  int frames_missed_ = 0;
+  bool is_whole_ = true;
+  cv::Rect whole_box_;
+  cv::Vec2f drift_px_;
+  cv::Vec2f centre_;
+  cv::Vec2f step_px_;
+};
+
+}  // namespace limber

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <limber/trackers/result.hpp>
+
+#include "trackers/laps.hpp"
+#include "trackers/level_set/appearance.hpp"
+#include "trackers/level_set/movement.hpp"
+#include "trackers/level_set/presence.hpp"
+#include "vision/flow/optical_flow.hpp"
+
+namespace limber {
+
+/// One frame of a video, as all objects read it.
+struct Shot {
+  const Picture& picture;
+  const cv::Mat& image;
+};
+
+/// One object's level set from frame to frame. A frame takes `propose`, then `settle` once all objects have
+/// proposed; `adopt` may follow.
+class Region {
+ public:
+  /// The object that `mask` marks. Where `labels` has anything else, there are other objects.
+  Region(const Shot& shot, const Mask& mask, const cv::Mat1w& labels);
+
+  /// Starts again from a mask that is known to be right.
+  void adopt(const Shot& shot, const Mask& mask, const cv::Mat1w& labels);
+
+  /// Finds the outline in the next frame as if there were no other object.
+  void propose(const Shot& shot, Laps& laps);
+
+  /// Gives up the cells where `rivals`, the highest level of any other object, is above its own, and learns
+  /// from the rest. An empty map means that there is no other object near.
+  void settle(const Shot& shot, const cv::Mat1f& rivals);
+
+  /// Takes it as known that nothing of the object shows in the proposed frame.
+  void hide();
+
+  /// Where the material at `pixel` of the last frame is in the proposed one. Only before `settle`.
+  [[nodiscard]] cv::Vec2f follow(const cv::Vec2f& pixel) const;
+
+  /// How far a pixel is inside the settled outline. Negative outside.
+  [[nodiscard]] float depth_px(const cv::Vec2f& pixel) const;
+
+  /// The pixels around the proposed outline.
+  [[nodiscard]] const cv::Rect& claim() const { return claim_; }
+
+  [[nodiscard]] const Window& window() const { return now_; }
+  [[nodiscard]] const cv::Mat1f& level() const { return level_; }  ///< On `window`: positive on the object.
+  [[nodiscard]] const Presence& presence() const { return presence_; }
+
+ private:
+  [[nodiscard]] float reach_px() const;
+  void look(const Shot& shot, Laps& laps);
+  [[nodiscard]] Sighting sighting() const;
+  [[nodiscard]] std::optional<cv::Vec2f> follow_flow(const cv::Vec2f& pixel) const;
+  void learn(const cv::Mat1b& foreign);
+  void move_on(const Shot& shot, const cv::Mat1b& foreign);
+
+  Window before_;
+  Window now_;
+  LooksPyramid pyramid_;  // Of `before_`.
+  Trace trace_;           // On `before_`.
+  FramePair pair_;
+  Movement movement_;
+  std::vector<Traits> traits_;
+  cv::Mat1f likeness_;
+  cv::Mat1f level_;
+  cv::Rect claim_;
+  Appearance appearance_;
+  Presence presence_;
+  cv::Vec2f background_step_px_;
+};
+
+}  // namespace limber

@@ -1,0 +1,139 @@
+#include "trackers/level_set/subject.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "shapes/zero_level.hpp"
+#include "trackers/labels.hpp"
+
+namespace limber {
+namespace {
+
+Mesh outline_of(const Region& region) {
+  const cv::Mat1f& level = region.level();
+  Field field(Grid{.size = {level.cols, level.rows, 1}});
+  std::transform(level[0], level[0] + level.total(), field.values.begin(), std::negate());
+  Mesh mesh = contours(field);
+  for (auto vertex : mesh.vertices.colwise()) {
+    const cv::Vec2f pixel = region.window().to_pixel(cv::Vec2d(vertex.x(), vertex.y()));
+    vertex << pixel[0], pixel[1], 0;
+  }
+  return mesh;
+}
+
+Mask visible_part(const Region& region) {
+  const Window& window = region.window();
+  const cv::Rect cells = cv::boundingRect(region.level() > 0);
+  if (cells.empty()) {
+    return {window.frame(), {}, {}};
+  }
+  const cv::Rect box = window.to_pixels(cells);
+  return {window.frame(), box, window.enlarge(region.level(), box) > 0};
+}
+
+}  // namespace
+
+Subject::Subject(const Shot& shot, const MarkedObject& object, const cv::Mat1w& labels,
+                 const TrackerOptions& options)
+    : region_(shot, object.mask, labels),
+      watch_(object.mask),
+      pixel_size_m_(options.pixel_size_m),
+      measures_(pixel_size_m_) {
+  result_.label = object.label;
+  result_.mask = object.mask;
+  result_.timings = {{"look", 0}, {"weigh", 0}, {"evolve", 0}, {"learn", 0}};
+  for (const int id : object.point_ids) {
+    const auto& given = std::get<Eigen::Vector2d>(options.points[id]);
+    const cv::Vec2f pixel = cv::Vec2d(given.x(), given.y());
+    riders_.push_back({id, pixel, std::max(-region_.depth_px(pixel), 0.F)});
+  }
+  if (options.points.empty()) {
+    add_outline_points();
+  }
+}
+
+void Subject::propose(const Shot& shot) {
+  Laps laps;
+  region_.propose(shot, laps);
+  for (Rider& rider : riders_) {
+    rider.pixel = region_.follow(rider.pixel);
+  }
+  result_.timings = laps.all();
+}
+
+void Subject::settle(const Shot& shot, const cv::Mat1f& rivals) {
+  Laps laps;
+  region_.settle(shot, rivals);
+  result_.mask = visible_part(region_);
+  laps.end("learn");
+  result_.timings.push_back(laps.all().front());
+}
+
+void Subject::correct(const Shot& shot, const Mask& mask, const cv::Mat1w& labels) {
+  const bool was_astray = (result_.mask.box & mask.box).empty();
+  const cv::Vec2f believed = region_.presence().centre();
+  region_.adopt(shot, mask, labels);
+  result_.mask = mask;
+  for (Rider& rider : riders_) {
+    rider.pixel += was_astray ? region_.presence().centre() - believed : cv::Vec2f();
+  }
+}
+
+void Subject::yield_to(const Subject& other) {
+  const cv::Rect shared = mask().box & other.mask().box;
+  if (!shared.empty()) {
+    result_.mask.pixels(shared - mask().box.tl())
+        .setTo(0, other.mask().pixels(shared - other.mask().box.tl()));
+  }
+}
+
+Subject Subject::daughter(const Shot& shot, int label, const std::map<int, Mask>& daughters,
+                          const cv::Mat1w& labels) const {
+  Subject born = *this;
+  born.result_.label = label;
+  born.result_.parent = result_.label;
+  born.correct(shot, daughters.at(label), labels);
+  born.watch_ = DivisionWatch(born.mask());
+  born.measures_ = OutlineMeasures(pixel_size_m_);
+  std::erase_if(born.riders_, [&](const Rider& rider) {
+    return nearest_label(daughters, {rider.pixel[0], rider.pixel[1]}) != label;
+  });
+  return born;
+}
+
+const Result& Subject::report(double time_s) {
+  const Presence& presence = region_.presence();
+  const bool shows = presence.frames_missed() == 0;
+  result_.time_s = time_s;
+  result_.status = presence.status();
+  result_.confidence = presence.confidence();
+  if (shows) {
+    result_.mesh = outline_of(region_);
+    whole_outline_ = presence.is_whole() ? result_.mesh : whole_outline_;
+  } else {
+    result_.mesh = whole_outline_;
+    result_.mesh.vertices.colwise() += Eigen::Vector3d(presence.drift_px()[0], presence.drift_px()[1], 0);
+  }
+  result_.vertex_visible.assign(result_.mesh.vertices.cols(), shows);
+  result_.measures = measures_.next(result_.mesh, time_s);
+
+  const cv::Rect2f view(-0.5F, -0.5F, mask().frame.width, mask().frame.height);
+  const float slack_px = 2 * region_.window().cell_px();
+  result_.points.clear();
+  for (const auto& [id, pixel, offset_px] : riders_) {
+    const bool visible = shows && view.contains(pixel) && region_.depth_px(pixel) > -offset_px - slack_px;
+    result_.points.push_back({{pixel[0], pixel[1], 0}, {pixel[0], pixel[1]}, visible, id});
+  }
+  return result_;
+}
+
+void Subject::add_outline_points() {
+  constexpr Eigen::Index most_points = 32;
+  const Points vertices = outline_of(region_).vertices;
+  const Eigen::Index count = std::min(most_points, vertices.cols());
+  for (int id = 0; id < count; ++id) {
+    const auto vertex = vertices.col(id * vertices.cols() / count);
+    riders_.push_back({id, cv::Vec2d(vertex.x(), vertex.y()), 0});
+  }
+}
+
+}  // namespace limber

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+
+#include "trackers/follower.hpp"
+#include "trackers/level_set/division.hpp"
+#include "trackers/level_set/region.hpp"
+#include "trackers/outline_measures.hpp"
+
+namespace limber {
+
+/// One labelled object: its region, the points that ride on it, and what is reported of both.
+class Subject {
+ public:
+  /// Without points in `options`, it gets some of its own along its outline.
+  Subject(const Shot& shot, const MarkedObject& object, const cv::Mat1w& labels,
+          const TrackerOptions& options);
+
+  void propose(const Shot& shot);
+  void settle(const Shot& shot, const cv::Mat1f& rivals);
+  void correct(const Shot& shot, const Mask& mask, const cv::Mat1w& labels);
+  void hide() { region_.hide(); }
+
+  /// Removes from its mask what `other` has.
+  void yield_to(const Subject& other);
+
+  /// The masks of its daughters if it has just divided. To be asked once a frame.
+  [[nodiscard]] std::optional<std::array<Mask, 2>> division() { return watch_.next(result_.mask); }
+
+  /// What becomes of it in `mask`, with the points that are nearer to that than to any other label.
+  [[nodiscard]] Subject daughter(const Shot& shot, int label, const std::map<int, Mask>& daughters,
+                                 const cv::Mat1w& labels) const;
+
+  /// To be asked once a frame.
+  [[nodiscard]] const Result& report(double time_s);
+
+  [[nodiscard]] int label() const { return result_.label; }
+  [[nodiscard]] const Mask& mask() const { return result_.mask; }
+  [[nodiscard]] const Region& region() const { return region_; }
+
+ private:
+  struct Rider {
+    int id;
+    cv::Vec2f pixel;
+    float offset_px;  // How far off the object it was given.
+  };
+
+  void add_outline_points();
+
+  Region region_;
+  DivisionWatch watch_;
+  std::optional<double> pixel_size_m_;
+  OutlineMeasures measures_;
+  std::vector<Rider> riders_;
+  Mesh whole_outline_;  // The last one that nothing covered.
+  Result result_;
+};
+
+}  // namespace limber

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+
+#include "vision/flow/looks.hpp"
+#include "vision/picture.hpp"
+
+namespace limber {
+
+/// A part of the frame, and the grid of cells on which an object in it is worked on. A large part gets cells
+/// of several pixels, which bounds the cost of an object.
+class Window {
+ public:
+  /// Covers as much of `wanted` as is in the frame, and never less than a few cells.
+  Window(const cv::Rect& wanted, cv::Size frame);
+
+  /// The same grid elsewhere. It stops at the frame's border.
+  [[nodiscard]] Window moved(const cv::Vec2f& step_px) const;
+
+  [[nodiscard]] const cv::Rect& box() const { return box_; }
+  [[nodiscard]] cv::Size frame() const { return frame_; }
+  [[nodiscard]] cv::Size cells() const { return cells_; }
+  [[nodiscard]] float cell_px() const { return cell_px_[0]; }
+
+  [[nodiscard]] cv::Vec2f to_cell(const cv::Vec2f& pixel) const;
+  [[nodiscard]] cv::Vec2f to_pixel(const cv::Vec2f& cell) const;
+  /// The pixels of the frame that `cells` cover.
+  [[nodiscard]] cv::Rect to_pixels(const cv::Rect& cells) const;
+
+  [[nodiscard]] Looks read(const Picture& picture, const cv::Mat& image) const;
+
+  /// A map on the cells of `other`, on these cells. It is `beyond` where `other` does not reach.
+  [[nodiscard]] cv::Mat1f take(const cv::Mat1f& map, const Window& other, float beyond) const;
+
+  /// A map on these cells, on the `pixels` of the frame.
+  [[nodiscard]] cv::Mat1f enlarge(const cv::Mat1f& map, const cv::Rect& pixels) const;
+
+ private:
+  cv::Size frame_;
+  cv::Rect box_;
+  cv::Size cells_;
+  cv::Vec2f cell_px_;
+};
+
+}  // namespace limber

@@ -1,0 +1,179 @@
+#include "vision/flow/patch_search.hpp"
+
+#include <opencv2/core.hpp>
+#include <opencv2/core/hal/intrin.hpp>
+
+namespace limber {
+namespace {
+
+constexpr int patch_side = 8;
+constexpr int patch_stride = 4;
+constexpr int search_border = 12;
+
+cv::Point rounded(const cv::Vec2f& step) {
+  return {cvRound(step[0]), cvRound(step[1])};
+}
+
+/// PatchMatch (Barnes et al. 2009) on a grid, with a charge for differing from the neighbours.
+class PatchGrid {
+ public:
+  PatchGrid(const Looks& from, const Looks& to, const Flow& flow)
+      : from_(from),
+        steps_((from.rows - patch_side + patch_stride - 1) / patch_stride + 1,
+               (from.cols - patch_side + patch_stride - 1) / patch_stride + 1),
+        inherited_(steps_.size()),
+        costs_(steps_.size()) {
+    cv::copyMakeBorder(to, to_, search_border, search_border, search_border, search_border,
+                       cv::BORDER_REPLICATE);
+    for (int row = 0; row < steps_.rows; ++row) {
+      for (int column = 0; column < steps_.cols; ++column) {
+        const cv::Point at = corner(row, column);
+        inherited_(row, column) = flow(at + cv::Point(patch_side / 2, patch_side / 2));
+        steps_(row, column) = rounded(inherited_(row, column));
+        costs_(row, column) = cost(at, steps_(row, column));
+      }
+    }
+  }
+
+  void sweep(bool backwards, std::span<const cv::Vec2f> guesses, int reach) {
+    for (int row = 0; row < steps_.rows; ++row) {
+      for (int column = 0; column < steps_.cols; ++column) {
+        improve(backwards ? steps_.rows - 1 - row : row, backwards ? steps_.cols - 1 - column : column,
+                guesses, reach);
+      }
+    }
+  }
+
+  /// Each pixel takes the steps of the patches that cover it, as far as they explain its own colour.
+  void spread(Flow& flow) const {
+    cv::Mat4f sums = cv::Mat4f::zeros(flow.size());
+    std::array<float, 1024> weights{};
+    for (std::size_t error = 0; error < weights.size(); ++error) {
+      const float scaled = static_cast<float>(error) + 6;
+      weights[error] = 1 / (scaled * scaled * scaled);
+    }
+    for (int row = 0; row < steps_.rows; ++row) {
+      for (int column = 0; column < steps_.cols; ++column) {
+        const cv::Point at = corner(row, column);
+        const cv::Vec2f step = fine_step(row, column);
+        const cv::v_float32x4 vote(step[0], step[1], 1, 0);
+        const uchar* source = from_(at).val;
+        const uchar* target = target_of(at, steps_(row, column));
+        for (int y = 0; y < patch_side; ++y, source += from_.step, target += to_.step) {
+          std::array<uchar, 4 * patch_side> errors;
+          cv::v_store(errors.data(), cv::v_absdiff(cv::v_load(source), cv::v_load(target)));
+          cv::v_store(errors.data() + 16, cv::v_absdiff(cv::v_load(source + 16), cv::v_load(target + 16)));
+          float* sum = sums(at.y + y, at.x).val;
+          for (int x = 0; x < 4 * patch_side; x += 4) {
+            const float weight = weights[errors[x] + errors[x + 1] + errors[x + 2] + errors[x + 3]];
+            cv::v_store(sum + x, cv::v_muladd(vote, cv::v_setall_f32(weight), cv::v_load(sum + x)));
+          }
+        }
+      }
+    }
+    std::transform(sums[0], sums[0] + sums.total(), flow[0],
+                   [](const cv::Vec4f& sum) { return cv::Vec2f(sum[0] / sum[2], sum[1] / sum[2]); });
+  }
+
+ private:
+  [[nodiscard]] cv::Point corner(int row, int column) const {
+    return {std::min(column * patch_stride, from_.cols - patch_side),
+            std::min(row * patch_stride, from_.rows - patch_side)};
+  }
+
+  [[nodiscard]] const uchar* target_of(cv::Point at, cv::Point step) const {
+    return to_(std::clamp(at.y + step.y + search_border, 0, to_.rows - patch_side),
+               std::clamp(at.x + step.x + search_border, 0, to_.cols - patch_side))
+        .val;
+  }
+
+  [[nodiscard]] int cost(cv::Point at, cv::Point step) const {
+    const uchar* source = from_(at).val;
+    const uchar* target = target_of(at, step);
+    int sum = 0;
+    for (int y = 0; y < patch_side; ++y, source += from_.step, target += to_.step) {
+#pragma GCC unroll 1  // Left as a loop, it becomes one instruction for 16 bytes.
+      for (int byte = 0; byte < 4 * patch_side; ++byte) {
+        sum += std::abs(source[byte] - target[byte]);
+      }
+    }
+    return sum;
+  }
+
+  void improve(int row, int column, std::span<const cv::Vec2f> guesses, int reach) {
+    constexpr int charge_per_px = 12;
+    constexpr int most_charged_px = 6;
+    const cv::Point at = corner(row, column);
+    const std::array neighbours{
+        steps_(row, std::max(column - 1, 0)), steps_(row, std::min(column + 1, steps_.cols - 1)),
+        steps_(std::max(row - 1, 0), column), steps_(std::min(row + 1, steps_.rows - 1), column)};
+    const auto charge = [&](cv::Point step) {
+      int sum = 0;
+      for (const cv::Point& other : neighbours) {
+        sum += std::min(std::abs(step.x - other.x) + std::abs(step.y - other.y), most_charged_px);
+      }
+      return charge_per_px * sum;
+    };
+    cv::Point& best = steps_(row, column);
+    int& best_cost = costs_(row, column);
+    int least = best_cost + charge(best);
+    const auto attempt = [&](cv::Point step) {
+      if (step == best) {
+        return;
+      }
+      const int mismatch = cost(at, step);
+      if (mismatch < least && mismatch + charge(step) < least) {
+        least = mismatch + charge(step);
+        best = step;
+        best_cost = mismatch;
+      }
+    };
+    for (const cv::Point& step : neighbours) {
+      attempt(step);
+    }
+    for (const cv::Vec2f& guess : guesses) {
+      attempt(rounded(guess));
+    }
+    for (int radius = reach; radius > 1; radius /= 2) {
+      for (int draw = 0; draw < 2; ++draw) {
+        const unsigned bits = random_.next();
+        const auto within = [&](unsigned part) {
+          return static_cast<int>((part & 0xFFFFU) * (2 * radius + 1) >> 16U) - radius;
+        };
+        attempt(best + cv::Point(within(bits), within(bits >> 16U)));
+      }
+    }
+    for (const cv::Point& nudge : {cv::Point(1, 0), cv::Point(-1, 0), cv::Point(0, 1), cv::Point(0, -1)}) {
+      attempt(best + nudge);
+    }
+  }
+
+  /// A step that the search only confirmed keeps the fraction that it came with.
+  [[nodiscard]] cv::Vec2f fine_step(int row, int column) const {
+    const cv::Vec2f whole(steps_(row, column).x, steps_(row, column).y);
+    const cv::Vec2f change = whole - inherited_(row, column);
+    return std::max(std::abs(change[0]), std::abs(change[1])) < 0.75F ? inherited_(row, column) : whole;
+  }
+
+  Looks from_;
+  Looks to_;
+  cv::Mat_<cv::Point> steps_;
+  Flow inherited_;
+  cv::Mat1i costs_;
+  cv::RNG random_;
+};
+
+}  // namespace
+
+void search_patches(const Looks& from, const Looks& to, std::span<const cv::Vec2f> guesses, int reach,
+                    Flow& flow) {
+  if (std::min(from.rows, from.cols) < patch_side) {
+    return;
+  }
+  PatchGrid grid(from, to, flow);
+  grid.sweep(false, guesses, reach);
+  grid.sweep(true, {}, reach);
+  grid.spread(flow);
+}
+
+}  // namespace limber
