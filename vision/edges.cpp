@@ -76,7 +76,7 @@ cv::Mat1f edge_map(const cv::Mat& picture, double blur_px) {
 }
 
 cv::Mat2f gradient_vector_flow(const cv::Mat1f& edges, float smoothness) {
-  constexpr int cycles = 4;
+  constexpr int cycles = 6;
   const cv::Mat along_u = central_difference(edges, 1, 0);
   const cv::Mat along_v = central_difference(edges, 0, 1);
   FlowEquation equation;

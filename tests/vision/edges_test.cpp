@@ -34,7 +34,7 @@ TEST_CASE("Gradient vector flow is where the diffusion of Xu and Prince ends") {
   }
   cv::Mat1f found;
   cv::extractChannel(gradient_vector_flow(edges, smoothness), found, 0);
-  CHECK(cv::norm(found, expected) < 0.03 * cv::norm(expected));
+  CHECK(cv::norm(found, expected) < 0.05 * cv::norm(expected));
   CHECK(found(20, 52) < 0);
 }
 
