@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -17,6 +18,21 @@ struct Grid {
   [[nodiscard]] int count() const { return size.prod(); }
   [[nodiscard]] int index(int x, int y, int z = 0) const { return (z * size.y() + y) * size.x() + x; }
   [[nodiscard]] Eigen::Array3i strides() const { return {1, size.x(), size.x() * size.y()}; }
+  [[nodiscard]] Eigen::Array3i cell(int index) const {
+    return {index % size.x(), index / size.x() % size.y(), index / size.x() / size.y()};
+  }
+
+  /// The differences in number from a cell to its neighbours on each axis; zero at a side of the grid.
+  struct Steps {
+    std::array<int, 3> back;
+    std::array<int, 3> ahead;
+  };
+  [[nodiscard]] Steps steps_from(const Eigen::Array3i& at) const {
+    const int slice = size.x() * size.y();
+    return {{at.x() > 0 ? -1 : 0, at.y() > 0 ? -size.x() : 0, at.z() > 0 ? -slice : 0},
+            {at.x() + 1 < size.x() ? 1 : 0, at.y() + 1 < size.y() ? size.x() : 0,
+             at.z() + 1 < size.z() ? slice : 0}};
+  }
 };
 
 /// A number for each cell of a grid.

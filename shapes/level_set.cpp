@@ -36,18 +36,8 @@ LevelSet::LevelSet(Field inside_negative, int layers)
   grow_band();
 }
 
-inline LevelSet::Steps LevelSet::steps_from(const Cell& cell) const {
-  const Eigen::Array3i strides = distance_.grid.strides();
-  Steps steps{};
-  for (int axis = 0; axis < 3; ++axis) {
-    steps.back[axis] = cell.at[axis] > 0 ? -strides[axis] : 0;
-    steps.ahead[axis] = cell.at[axis] + 1 < distance_.grid.size[axis] ? strides[axis] : 0;
-  }
-  return steps;
-}
-
 LevelSet::Slope LevelSet::slope(const Cell& cell) const {
-  const auto [back, ahead] = steps_from(cell);
+  const auto [back, ahead] = distance_.grid.steps_from(cell.at);
   const float* here = &distance_.values[cell.index];
   const Eigen::Array3f per_cell = distance_.grid.spacing.inverse();
   Eigen::Vector3f gradient = Eigen::Vector3f::Zero();
@@ -102,7 +92,7 @@ void LevelSet::redistance() {
 }
 
 inline bool LevelSet::on_front(const Cell& cell) const {
-  const auto [back, ahead] = steps_from(cell);
+  const auto [back, ahead] = distance_.grid.steps_from(cell.at);
   const float* here = &distance_.values[cell.index];
   int inside = 0;
   for (int axis = 0; axis < 3; ++axis) {
@@ -114,7 +104,7 @@ inline bool LevelSet::on_front(const Cell& cell) const {
 /// The value over its slope. Where the front passes between two cells both use the slope between them, so
 /// that it stays in place (after Russo and Smereka 2000).
 float LevelSet::distance_on_front(const Cell& cell) const {
-  const auto [back, ahead] = steps_from(cell);
+  const auto [back, ahead] = distance_.grid.steps_from(cell.at);
   const float* here = &distance_.values[cell.index];
   float squared_slope = 0;
   for (int axis = 0; axis < distance_.grid.axes(); ++axis) {
@@ -130,7 +120,7 @@ float LevelSet::distance_on_front(const Cell& cell) const {
 
 /// Solves the eikonal equation at one cell with upwind differences (Rouy and Tourin 1992).
 float LevelSet::distance_by_neighbours(const Cell& cell) const {
-  const auto [back, ahead] = steps_from(cell);
+  const auto [back, ahead] = distance_.grid.steps_from(cell.at);
   const float* here = &distance_.values[cell.index];
   const int axes = distance_.grid.axes();
   std::array<std::pair<float, float>, 3> nearest{};  // On each axis: a distance, and the spacing.
@@ -158,7 +148,7 @@ float LevelSet::distance_by_neighbours(const Cell& cell) const {
 void LevelSet::add_neighbours(std::size_t of) {
   const Cell cell = band_[of];
   const int leader = leaders_[of];
-  const auto [back, ahead] = steps_from(cell);
+  const auto [back, ahead] = distance_.grid.steps_from(cell.at);
   for (int axis = 0; axis < distance_.grid.axes(); ++axis) {
     for (const int step : {back[axis], ahead[axis]}) {
       if (in_band_[cell.index + step] == 0) {

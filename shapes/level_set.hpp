@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <span>
 #include <vector>
 
@@ -47,12 +46,6 @@ class LevelSet {
   void redistance();
 
  private:
-  /// The differences in index to the neighbours on each axis; zero at a side of the grid.
-  struct Steps {
-    std::array<int, 3> back;
-    std::array<int, 3> ahead;
-  };
-  [[nodiscard]] Steps steps_from(const Cell& cell) const;
   [[nodiscard]] bool on_front(const Cell& cell) const;
   [[nodiscard]] float distance_on_front(const Cell& cell) const;
   [[nodiscard]] float distance_by_neighbours(const Cell& cell) const;

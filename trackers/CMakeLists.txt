@@ -7,5 +7,7 @@ limber_add_library(trackers
   level_set/level_set_follower.cpp level_set/movement.cpp level_set/presence.cpp level_set/region.cpp
   level_set/subject.cpp level_set/trace.cpp level_set/window.cpp
   smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp
+  segment/channels.cpp segment/flood.cpp segment/forces.cpp segment/input.cpp segment/level_set_outline.cpp
+  segment/segment.cpp segment/snake_outline.cpp segment/surface_outline.cpp
   start/alignment.cpp start/rigid_fit.cpp start/rope.cpp start/solid.cpp start/surface.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::shapes limber::vision PRIVATE limber::physics opencv_imgproc)

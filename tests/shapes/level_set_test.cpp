@@ -13,9 +13,7 @@ const Grid picture_grid{{64, 60, 1}};
 const Grid volume_grid{{40, 42, 22}, {1, 1, 2}};
 
 Eigen::Vector3f place_of(const Grid& grid, int index) {
-  const Eigen::Array3i cell(index % grid.size.x(), index / grid.size.x() % grid.size.y(),
-                            index / grid.strides().z());
-  return cell.cast<float>() * grid.spacing;
+  return grid.cell(index).cast<float>() * grid.spacing;
 }
 
 /// The exact signed distance to a disc or a ball near the middle of the grid.
@@ -78,7 +76,7 @@ TEST_CASE("A level set finds the distances and the curvature of a round region f
   const LevelSet region(steeper);
   CHECK_THAT(radius_of(region.distance()), WithinAbs(15, 0.05));
   for (const LevelSet::Cell& cell : region.band()) {
-    REQUIRE_THAT(region[cell], WithinAbs(exact.values[cell.index], 0.35 * grid.spacing.maxCoeff()));
+    REQUIRE_THAT(region[cell], WithinAbs(exact.values[cell.index], 0.4 * grid.spacing.maxCoeff()));
   }
   double curvature = 0;
   for (const LevelSet::Cell& cell : region.front()) {

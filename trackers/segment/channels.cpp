@@ -1,0 +1,67 @@
+#include "trackers/segment/channels.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "core/numbers.hpp"
+
+namespace limber::segmentation {
+namespace {
+
+cv::Mat gaussian_kernel(double sigma) {
+  return cv::getGaussianKernel(2 * static_cast<int>(std::ceil(3 * sigma)) + 1, sigma, CV_32F);
+}
+
+void blur_across_slices(Field& field, double sigma) {
+  constexpr int strip_width = 4096;  // Keeps the filter's rows in the cache.
+  const cv::Mat1f slices_as_rows(field.grid.size.z(), field.grid.strides().z(), field.values.data());
+  for (int left = 0; left < slices_as_rows.cols; left += strip_width) {
+    const cv::Mat strip = slices_as_rows.colRange(left, std::min(left + strip_width, slices_as_rows.cols));
+    cv::sepFilter2D(strip.clone(), strip, CV_32F, cv::Mat1f::ones(1, 1), gaussian_kernel(sigma), {-1, -1}, 0,
+                    cv::BORDER_REPLICATE);
+  }
+}
+
+}  // namespace
+
+Channels blurred_channels(const std::vector<cv::Mat>& slices, const Grid& grid, double blur_px) {
+  const cv::Mat kernel = gaussian_kernel(blur_px);
+  Channels channels;
+  cv::Mat plane;
+  cv::Mat1f numbers;
+  for (int channel = 0; channel < std::min(slices.front().channels(), 3); ++channel) {
+    Field& field = channels.emplace_back(grid);
+    for (int z = 0; z < grid.size.z(); ++z) {
+      cv::extractChannel(slices[z], plane, channel);
+      plane.convertTo(numbers, CV_32F);
+      cv::sepFilter2D(numbers, cv::Mat1f(numbers.rows, numbers.cols, &field.values[grid.index(0, 0, z)]),
+                      CV_32F, kernel, kernel, {-1, -1}, 0, cv::BORDER_REPLICATE);
+    }
+    if (grid.axes() == 3) {
+      blur_across_slices(field, blur_px / grid.spacing.z());
+    }
+  }
+  return channels;
+}
+
+Field edge_strength(const Channels& channels) {
+  using Row = Eigen::Map<const Eigen::ArrayXf>;
+  const Grid& grid = channels.front().grid;
+  const int width = grid.size.x();
+  Field edges(grid);
+  for (int start = 0; start < grid.count(); start += width) {
+    const auto [back, ahead] = grid.steps_from(grid.cell(start));
+    Eigen::Map<Eigen::ArrayXf> sum(&edges.values[start], width);
+    for (const Field& channel : channels) {
+      const float* row = &channel.values[start];
+      sum.segment(1, width - 2) += (Row(row + 2, width - 2) - Row(row, width - 2)).square();
+      for (int axis = 1; axis < grid.axes(); ++axis) {
+        sum += (Row(row + ahead[axis], width) - Row(row + back[axis], width)).square() /
+               square(grid.spacing[axis]);
+      }
+    }
+    sum = sum.sqrt() / 2;
+  }
+  return edges;
+}
+
+}  // namespace limber::segmentation

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+#include <vector>
+
+#include "shapes/field.hpp"
+
+namespace limber::segmentation {
+
+/// The one or three colours of a picture or a stack, in the file's own range.
+using Channels = std::vector<Field>;
+
+[[nodiscard]] Channels blurred_channels(const std::vector<cv::Mat>& slices, const Grid& grid, double blur_px);
+
+/// The length of the gradient, over all channels.
+[[nodiscard]] Field edge_strength(const Channels& channels);
+
+}  // namespace limber::segmentation

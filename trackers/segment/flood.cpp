@@ -1,0 +1,110 @@
+#include "trackers/segment/flood.hpp"
+
+#include <utility>
+
+#include "shapes/level_set.hpp"
+
+namespace limber::segmentation {
+namespace {
+
+class Flood {
+ public:
+  Flood(Field& sides, RegionForce& force, float balloon, float smoothness_px)
+      : sides_(sides),
+        force_(force),
+        balloon_(balloon),
+        smoothness_px_(smoothness_px),
+        in_wave_(sides.values.size(), 0) {
+    force_.learn(runs_inside(sides_));
+    const LevelSet start(sides_, 1);
+    for (const LevelSet::Cell& cell : start.front()) {
+      add_to_wave(cell.index);
+    }
+  }
+
+  /// Sends waves until all of them have come to rest. Returns whether any cell changed sides.
+  bool run() {
+    // The means have changed since these were looked at.
+    for (const int cell : std::exchange(resting_, {})) {
+      add_to_wave(cell);
+    }
+    bool changed = false;
+    while (!wave_.empty()) {
+      std::vector<int> gained;
+      std::vector<int> lost;
+      for (const int cell : std::exchange(wave_, {})) {
+        if (visit(cell)) {
+          (is_inside(cell) ? gained : lost).push_back(cell);
+          changed = true;
+        }
+      }
+      force_.learn_change(gained, lost);
+    }
+    return changed;
+  }
+
+ private:
+  [[nodiscard]] bool is_inside(int cell) const { return sides_.values[cell] < 0; }
+
+  void add_to_wave(int cell) {
+    if (std::exchange(in_wave_[cell], 1) == 0) {
+      wave_.push_back(cell);
+    }
+  }
+
+  /// Returns whether the cell changes sides.
+  bool visit(int cell) {
+    const Grid& grid = sides_.grid;
+    const auto [back, ahead] = grid.steps_from(grid.cell(cell));
+    const bool inside = is_inside(cell);
+    const int slices = grid.axes() == 3 ? 3 : 1;
+    int opposite = 0;
+    for (int slice = 0; slice < slices; ++slice) {
+      for (const int row : {0, back[1], ahead[1]}) {
+        const int middle = cell + std::array{0, back[2], ahead[2]}[slice] + row;
+        for (const int other : {middle, middle + back[0], middle + ahead[0]}) {
+          opposite += static_cast<int>(is_inside(other) != inside);
+        }
+      }
+    }
+    // A straight front has a third of the cells around on its other side. With fewer, it would bulge here.
+    const float bulge = std::max(0.0F, 3 - static_cast<float>(opposite) / slices);
+    const float push = force_.outwards(cell, balloon_) * (inside ? -1.0F : 1.0F);
+    in_wave_[cell] = 0;
+    if (opposite == 0) {
+      return false;
+    }
+    const bool changes = std::min(push, 1.01F) > smoothness_px_ * bulge;
+    if (changes) {
+      sides_.values[cell] = -sides_.values[cell];
+      for (int axis = 0; axis < grid.axes(); ++axis) {
+        for (const int other : {cell + back[axis], cell + ahead[axis]}) {
+          if (is_inside(other) == inside) {
+            add_to_wave(other);
+          }
+        }
+      }
+    }
+    resting_.push_back(cell);
+    return changes;
+  }
+
+  Field& sides_;
+  RegionForce& force_;
+  float balloon_;
+  float smoothness_px_;
+  std::vector<std::uint8_t> in_wave_;
+  std::vector<int> wave_;
+  std::vector<int> resting_;
+};
+
+}  // namespace
+
+void flood(Field& sides, RegionForce& force, float balloon, float smoothness_px) {
+  constexpr int most_passes = 20;
+  Flood waves(sides, force, balloon, smoothness_px);
+  for (int pass = 0; pass < most_passes && waves.run(); ++pass) {
+  }
+}
+
+}  // namespace limber::segmentation

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <vector>
+
+#include "shapes/runs.hpp"
+#include "trackers/segment/channels.hpp"
+
+namespace limber::segmentation {
+
+/// What a picture does to an outline. No force depends on the picture's brightness or contrast.
+class Force {
+ public:
+  virtual ~Force() = default;
+
+  /// How hard it pushes the outline at `point` along its outward `normal`. About 1 at full strength.
+  /// `balloon` is a push that it adds wherever the picture does not stop it.
+  [[nodiscard]] virtual float outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& normal,
+                                       float balloon) const = 0;
+
+  virtual void learn(const std::vector<CellRun>& /*inside*/) {}
+};
+
+/// The data term of Chan and Vese (2001): 1 on the mean colour of the inside, -1 on that of the outside.
+class RegionForce final : public Force {
+ public:
+  explicit RegionForce(Channels channels);
+
+  [[nodiscard]] float outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& normal,
+                               float balloon) const override;
+  [[nodiscard]] float outwards(int cell, float balloon) const;
+
+  void learn(const std::vector<CellRun>& inside) override;
+  void learn_change(const std::vector<int>& gained, const std::vector<int>& lost);
+
+ private:
+  /// The sum of each channel, and last the number of cells.
+  [[nodiscard]] Eigen::Vector4d sums_over(const CellRun& run) const;
+  void compare_means();
+
+  Channels channels_;
+  Eigen::Vector4d all_ = Eigen::Vector4d::Zero();
+  Eigen::Vector4d inside_ = Eigen::Vector4d::Zero();
+  Eigen::Vector3f between_means_ = Eigen::Vector3f::Zero();
+  Eigen::Vector3f weights_ = Eigen::Vector3f::Zero();
+};
+
+/// Climbs the logarithm of the edge strength, so that all clear edges hold alike. For a level set this is the
+/// geodesic active contour (Caselles et al. 1997) divided by its edge function: it rests in the same places,
+/// but does not crawl on its way there.
+class EdgeForce final : public Force {
+ public:
+  EdgeForce(Field edges, double blur_px);
+
+  [[nodiscard]] float outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& normal,
+                               float balloon) const override;
+
+ private:
+  Field edges_;
+  float blur_px_;
+  float faint_;
+};
+
+/// Follows the direction of the gradient vector flow. For pictures only.
+class FlowForce final : public Force {
+ public:
+  FlowForce(Field edges, double blur_px);
+
+  [[nodiscard]] float outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& normal,
+                               float balloon) const override;
+
+ private:
+  Field edges_;
+  float blur_px_;
+  std::array<Field, 2> flow_;
+};
+
+}  // namespace limber::segmentation

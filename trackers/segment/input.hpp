@@ -1,0 +1,16 @@
+#pragma once
+
+#include <limber/trackers/segment.hpp>
+
+#include "shapes/field.hpp"
+
+namespace limber::segmentation {
+
+// Both functions throw InputError for what `segment` cannot use.
+
+[[nodiscard]] Grid checked_grid(const std::vector<cv::Mat>& slices, const SegmentOptions& options);
+
+/// -1 on the cells of the start, and 1 on the others.
+[[nodiscard]] Field start_field(const SegmentStart& start, const Grid& grid);
+
+}  // namespace limber::segmentation

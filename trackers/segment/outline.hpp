@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "trackers/segment/forces.hpp"
+
+namespace limber::segmentation {
+
+/// Moves an outline along its normal, at `speed` less `smoothness_px` times its curvature. At full speed it
+/// goes one pixel in a unit of time.
+struct Drive {
+  const Force* force;
+  float balloon;
+  float smoothness_px;
+  float duration;      ///< Of one round.
+  float longest_step;  ///< In time.
+
+  [[nodiscard]] float speed(const Eigen::Vector3f& point, const Eigen::Vector3f& normal) const {
+    return std::clamp(force->outwards(point, normal, balloon), -1.0F, 1.0F);
+  }
+
+  /// For outlines made of points, which the sides of the grid must stop.
+  [[nodiscard]] Eigen::Vector3d velocity(const Eigen::Vector3d& point, const Eigen::Vector3d& normal,
+                                         const Grid& grid) const {
+    const Eigen::Array3d cell = grid.spacing.cast<double>();
+    const Eigen::Array3d goal = point + speed(point.cast<float>(), normal.cast<float>()) * normal;
+    return goal.max(-cell / 2).min((grid.size.cast<double>() - 0.5) * cell).matrix() - point;
+  }
+
+  /// How many steps a round takes. It is even, so that a point that swings to and fro counts as still.
+  [[nodiscard]] int steps(double stable_step) const {
+    return 2 * static_cast<int>(std::ceil(duration / std::min<double>(longest_step, stable_step) / 2));
+  }
+};
+
+/// The border of the object, in one picture or in a stack, while it is being fitted.
+class Outline {
+ public:
+  virtual ~Outline() = default;
+
+  /// Moves it for one round. Returns how far each of its points went along the normal: none if it is gone.
+  virtual Eigen::ArrayXd evolve(const Drive& drive) = 0;
+
+  [[nodiscard]] virtual std::vector<CellRun> inside() const = 0;
+  [[nodiscard]] virtual Mesh mesh() const = 0;
+};
+
+// Each starts around the negative cells of `start`. The last two take its largest piece.
+[[nodiscard]] std::unique_ptr<Outline> level_set_outline(Field start);
+[[nodiscard]] std::unique_ptr<Outline> snake_outline(const Field& start);
+[[nodiscard]] std::unique_ptr<Outline> surface_outline(const Field& start);
+
+}  // namespace limber::segmentation

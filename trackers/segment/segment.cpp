@@ -1,0 +1,136 @@
+#include <Eigen/Geometry>
+#include <limber/error.hpp>
+#include <limber/trackers/segment.hpp>
+
+#include "shapes/geometry.hpp"
+#include "trackers/outline_measures.hpp"
+#include "trackers/segment/flood.hpp"
+#include "trackers/segment/input.hpp"
+#include "trackers/segment/outline.hpp"
+
+namespace limber {
+namespace segmentation {
+namespace {
+
+void require_contrast(const Channels& channels) {
+  const auto varies = [](const Field& channel) {
+    const auto values = Eigen::ArrayXf::Map(channel.values.data(), channel.grid.count());
+    return values.maxCoeff() - values.minCoeff() > 2e-6F * std::abs(values[0]);
+  };
+  if (std::ranges::none_of(channels, varies)) {
+    throw InputError("The picture has one colour throughout. Give one that shows the object.");
+  }
+}
+
+std::unique_ptr<Force> make_force(Channels channels, SegmentForce kind, double blur_px) {
+  if (kind == SegmentForce::region) {
+    return std::make_unique<RegionForce>(std::move(channels));
+  }
+  if (kind == SegmentForce::edge) {
+    return std::make_unique<EdgeForce>(edge_strength(channels), blur_px);
+  }
+  return std::make_unique<FlowForce>(edge_strength(channels), blur_px);
+}
+
+std::unique_ptr<Outline> make_outline(Field start, SegmentModel model, Force& force, const Drive& drive) {
+  if (model == SegmentModel::snake) {
+    return start.grid.axes() == 2 ? snake_outline(start) : surface_outline(start);
+  }
+  if (auto* region = dynamic_cast<RegionForce*>(&force)) {
+    flood(start, *region, drive.balloon, drive.smoothness_px);
+  }
+  return level_set_outline(std::move(start));
+}
+
+/// Returns false if the outline still moves after the time that it takes to cross the grid several times.
+bool settle(Outline& outline, Force& force, const Drive& drive, const Grid& grid) {
+  constexpr double still_on_average_px = 0.03;
+  constexpr double still_at_most_px = 1;
+  const double time_limit = 200 + 3 * (grid.size.cast<float>() * grid.spacing).matrix().norm();
+  for (int round = 0; round * drive.duration < time_limit; ++round) {
+    force.learn(outline.inside());
+    const Eigen::ArrayXd moves = outline.evolve(drive).abs();
+    if (moves.size() == 0 || (moves.mean() < still_on_average_px && moves.maxCoeff() < still_at_most_px)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::vector<cv::Mat1b> masks_of(const std::vector<CellRun>& inside, const Grid& grid) {
+  cv::Mat1b all = cv::Mat1b::zeros(grid.size.y() * grid.size.z(), grid.size.x());
+  for (const auto& [begin, end] : inside) {
+    std::fill(all.data + begin, all.data + end, 255);
+  }
+  std::vector<cv::Mat1b> masks(grid.size.z());
+  for (int z = 0; z < grid.size.z(); ++z) {
+    masks[z] = all.rowRange(z * grid.size.y(), (z + 1) * grid.size.y());
+  }
+  return masks;
+}
+
+std::vector<Measure> picture_measures(const Mesh& outlines, std::optional<double> pixel_size_m) {
+  std::vector<Measure> measures = OutlineMeasures(pixel_size_m).next(outlines, 0);
+  std::erase_if(measures, [](const Measure& measure) { return measure.name.starts_with("speed"); });
+  return measures;
+}
+
+std::vector<Measure> stack_measures(Mesh surface, std::optional<double> pixel_size_m) {
+  surface.vertices *= pixel_size_m.value_or(1);
+  double volume = 0;
+  Eigen::Vector3d moment = Eigen::Vector3d::Zero();
+  for (const Triangle& triangle : surface.triangles) {
+    const Eigen::Vector3d sum = surface.vertices(Eigen::all, triangle).rowwise().sum();
+    const double cone = area_vector(triangle, surface.vertices).dot(sum) / 9;
+    volume += cone;
+    moment += cone * sum / 4;
+  }
+  const Eigen::Vector3d centroid = volume > 0 ? moment / volume : moment;
+  const bool in_metres = pixel_size_m.has_value();
+  return {{in_metres ? "volume_m3" : "volume_px3", volume},
+          {in_metres ? "area_m2" : "area_px2", area_of(surface)},
+          {in_metres ? "centroid_u_m" : "centroid_u_px", centroid.x()},
+          {in_metres ? "centroid_v_m" : "centroid_v_px", centroid.y()},
+          {in_metres ? "centroid_z_m" : "centroid_z_px", centroid.z()}};
+}
+
+}  // namespace
+}  // namespace segmentation
+
+Segmentation segment(const std::vector<cv::Mat>& slices, const SegmentStart& start,
+                     const SegmentOptions& options) {
+  using namespace segmentation;
+  const Grid grid = checked_grid(slices, options);
+  Field first = start_field(start, grid);
+  const bool by_region = options.force == SegmentForce::region;
+  const double blur_px = options.blur_px.value_or(by_region ? 1 : 1.5);
+  Channels channels = blurred_channels(slices, grid, blur_px);
+  require_contrast(channels);
+
+  const auto force = make_force(std::move(channels), options.force, blur_px);
+  Drive drive{
+      .force = force.get(),
+      .balloon = static_cast<float>(options.balloon.value_or(options.force == SegmentForce::edge ? -0.5 : 0)),
+      .smoothness_px = static_cast<float>(options.smoothness_px),
+      .duration = 4,
+      .longest_step = 1};
+  const auto outline = make_outline(std::move(first), options.model, *force, drive);
+  const bool settled = settle(*outline, *force, drive, grid);
+
+  // Short steps end any swinging. Balloon and tension have chosen the edge, but hold the outline off its
+  // crest.
+  drive.longest_step = 0.4F;
+  if (!by_region) {
+    drive.balloon = 0;
+    drive.smoothness_px /= 4;
+  }
+  outline->evolve(drive);
+
+  const Mesh mesh = outline->mesh();
+  return {masks_of(outline->inside(), grid), mesh,
+          grid.axes() == 2 ? picture_measures(mesh, options.pixel_size_m)
+                           : stack_measures(mesh, options.pixel_size_m),
+          settled};
+}
+
+}  // namespace limber

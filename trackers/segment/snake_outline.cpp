@@ -1,0 +1,96 @@
+#include <optional>
+
+#include "physics/snake.hpp"
+#include "shapes/loops.hpp"
+#include "shapes/zero_level.hpp"
+#include "trackers/segment/outline.hpp"
+
+namespace limber::segmentation {
+namespace {
+
+/// Kass's snake on a closed spline. The inner energy is stepped implicitly and the picture's force
+/// explicitly.
+class SnakeOutline final : public Outline {
+ public:
+  explicit SnakeOutline(const Field& start) : grid_(start.grid) { lay_along(largest_loop(contours(start))); }
+
+  Eigen::ArrayXd evolve(const Drive& drive) override {
+    constexpr double rigidity_per_tension_px2 = 4;
+    constexpr double stale_after_px = 1.5;
+    if (!spline_) {
+      return {};
+    }
+    const SnakeEnergy energy(*spline_, drive.smoothness_px, rigidity_per_tension_px2 * drive.smoothness_px);
+    NewtonSystem system(spline_->node_count(), spline_->couplings());
+    const Points before = vertices_;
+    const int steps = drive.steps(1);
+    for (int step = 0; step < steps; ++step) {
+      system.clear();
+      energy.linearise(nodes_, system);
+      add_picture_and_drag(drive, drive.duration / steps, system);
+      nodes_ += system.solve();
+      vertices_ = spline_->vertices(nodes_);
+    }
+    Eigen::ArrayXd moves = (vertices_ - before).cwiseProduct(loop_normals(vertices_)).colwise().sum();
+    if ((vertices_ - as_laid_).colwise().norm().maxCoeff() > stale_after_px) {
+      lay_along(untangle(vertices_));
+    }
+    return moves;
+  }
+
+  [[nodiscard]] std::vector<CellRun> inside() const override { return runs_inside(mesh(), grid_); }
+
+  [[nodiscard]] Mesh mesh() const override {
+    return spline_ ? Mesh{vertices_, spline_->segments(), {}, {}} : Mesh();
+  }
+
+ private:
+  /// Makes a new spline, whose nodes suit the bends that the loop has now.
+  void lay_along(const Points& loop) {
+    constexpr double least_area_px2 = 2;
+    if (shoelace_area(loop) < least_area_px2) {
+      spline_.reset();
+      return;
+    }
+    spline_.emplace(loop, true, SplineSpacing{.vertices = 1.5, .closest_nodes = 3, .widest_nodes = 10});
+    nodes_ = spline_->fit(loop);
+    as_laid_ = vertices_ = spline_->vertices(nodes_);
+    shares_.resize(spline_->vertex_count());
+    node_lengths_.setZero(spline_->node_count());
+    for (int vertex = 0; vertex < spline_->vertex_count(); ++vertex) {
+      shares_[vertex] = spline_->on_nodes({{vertex, spline_->length() / spline_->vertex_count()}});
+      for (const auto& [node, length] : shares_[vertex]) {
+        node_lengths_[node] += length;
+      }
+    }
+  }
+
+  void add_picture_and_drag(const Drive& drive, double step, NewtonSystem& system) const {
+    const Points normals = loop_normals(vertices_);
+    for (int vertex = 0; vertex < vertices_.cols(); ++vertex) {
+      const Eigen::Vector3d force = drive.velocity(vertices_.col(vertex), normals.col(vertex), grid_);
+      for (const auto& [node, length] : shares_[vertex]) {
+        system.add_gradient(node, -length * force);
+      }
+    }
+    for (int node = 0; node < nodes_.cols(); ++node) {
+      system.add({{node, 1}}, Eigen::Vector3d::Zero(), node_lengths_[node] / step);
+    }
+  }
+
+  Grid grid_;
+  std::optional<Spline> spline_;
+  Points nodes_;
+  Points vertices_;
+  Points as_laid_;
+  std::vector<Stencil> shares_;  ///< For each vertex, how its stretch of the curve is shared among nodes.
+  Eigen::VectorXd node_lengths_;
+};
+
+}  // namespace
+
+std::unique_ptr<Outline> snake_outline(const Field& start) {
+  return std::make_unique<SnakeOutline>(start);
+}
+
+}  // namespace limber::segmentation

@@ -1,0 +1,144 @@
+#include <Eigen/Geometry>
+#include <numeric>
+
+#include "core/numbers.hpp"
+#include "shapes/geometry.hpp"
+#include "shapes/zero_level.hpp"
+#include "trackers/segment/outline.hpp"
+
+namespace limber::segmentation {
+namespace {
+
+/// The connected surface that encloses the most.
+Mesh largest_shell(const Mesh& surfaces) {
+  std::vector<int> parents(surfaces.vertices.cols());
+  std::iota(parents.begin(), parents.end(), 0);
+  const auto root = [&](int vertex) {
+    while (parents[vertex] != vertex) {
+      vertex = parents[vertex] = parents[parents[vertex]];
+    }
+    return vertex;
+  };
+  for (const auto& [a, b, c] : surfaces.triangles) {
+    parents[root(b)] = root(a);
+    parents[root(c)] = root(a);
+  }
+  std::vector<double> volumes(parents.size(), 0);
+  for (const Triangle& triangle : surfaces.triangles) {
+    volumes[root(triangle[0])] +=
+        area_vector(triangle, surfaces.vertices).dot(surfaces.vertices.col(triangle[0]));
+  }
+  const auto largest = std::ranges::max_element(volumes) - volumes.begin();
+  std::vector<Eigen::Vector3d> vertices;
+  std::vector<int> renumbered(parents.size(), -1);
+  for (int vertex = 0; vertex < std::ssize(parents); ++vertex) {
+    if (root(vertex) == largest) {
+      renumbered[vertex] = static_cast<int>(vertices.size());
+      vertices.emplace_back(surfaces.vertices.col(vertex));
+    }
+  }
+  Mesh shell{to_points(vertices), {}, {}, {}};
+  for (const auto& [a, b, c] : surfaces.triangles) {
+    if (renumbered[a] >= 0) {
+      shell.triangles.push_back({renumbered[a], renumbered[b], renumbered[c]});
+    }
+  }
+  return shell;
+}
+
+/// A closed membrane of triangles (Cohen and Cohen 1993). Whenever it has moved by a few triangles it is
+/// meshed anew on a grid, which evens them out and removes folds (McInerney and Terzopoulos 1999).
+class SurfaceOutline final : public Outline {
+ public:
+  explicit SurfaceOutline(const Field& start) : grid_(start.grid) { adopt(isosurface(start)); }
+
+  Eigen::ArrayXd evolve(const Drive& drive) override {
+    if (is_stale()) {
+      remesh();
+    }
+    if (mesh_.triangles.empty()) {
+      return {};
+    }
+    const Points before = mesh_.vertices;
+    const int steps = drive.steps(edge_px_ * std::min(0.5, edge_px_ / (4 * drive.smoothness_px)));
+    for (int step = 0; step < steps; ++step) {
+      advance(drive, drive.duration / steps);
+    }
+    return (mesh_.vertices - before).cwiseProduct(vertex_normals(mesh_)).colwise().sum();
+  }
+
+  [[nodiscard]] std::vector<CellRun> inside() const override { return runs_inside(mesh_, grid_); }
+  [[nodiscard]] Mesh mesh() const override { return mesh_; }
+
+ private:
+  void adopt(const Mesh& surfaces) {
+    mesh_ = largest_shell(surfaces);
+    as_meshed_ = mesh_.vertices;
+    neighbour_counts_.setZero(as_meshed_.cols());
+    double squares = 0;
+    for (const auto& [a, b, c] : mesh_.triangles) {
+      ++neighbour_counts_[a], ++neighbour_counts_[b], ++neighbour_counts_[c];
+      squares += span_of({a, b}, as_meshed_).squaredNorm() + span_of({b, c}, as_meshed_).squaredNorm() +
+                 span_of({c, a}, as_meshed_).squaredNorm();
+    }
+    edge_px_ = std::sqrt(squares / std::max(neighbour_counts_.sum(), 1.0));
+  }
+
+  [[nodiscard]] bool is_stale() const {
+    if (mesh_.triangles.empty()) {
+      return false;
+    }
+    const Eigen::ArrayXd moves =
+        (mesh_.vertices - as_meshed_).cwiseProduct(vertex_normals(mesh_)).colwise().sum();
+    return !is_remeshed_ || moves.abs().maxCoeff() > 2 * edge_px_;
+  }
+
+  void remesh() {
+    constexpr double most_cells_on_surface = 6000;
+    const double cell = std::max(1.0, std::sqrt(area_of(mesh_) / most_cells_on_surface));
+    const Eigen::Vector3d corner = mesh_.vertices.rowwise().minCoeff().array().floor();
+    mesh_.vertices.colwise() -= corner;
+    const Grid lattice{(mesh_.vertices.rowwise().maxCoeff() / cell).array().cast<int>() + 2,
+                       Eigen::Array3f::Constant(static_cast<float>(cell))};
+    Mesh surfaces = isosurface(field_around(runs_inside(mesh_, lattice), lattice));
+    surfaces.vertices.colwise() += corner;
+    adopt(surfaces);
+    is_remeshed_ = true;
+  }
+
+  /// The way from a vertex to the middle of its neighbours measures the curvature by its normal part. The
+  /// rest of it keeps the triangles even.
+  void advance(const Drive& drive, double step) {
+    Points& vertices = mesh_.vertices;
+    const Points normals = vertex_normals(mesh_);
+    Points sums = Points::Zero(3, vertices.cols());
+    for (const auto& [a, b, c] : mesh_.triangles) {
+      sums.col(a) += vertices.col(b);
+      sums.col(b) += vertices.col(c);
+      sums.col(c) += vertices.col(a);
+    }
+    const double smoothing = step * drive.smoothness_px * 4 / square(edge_px_);
+    for (int vertex = 0; vertex < vertices.cols(); ++vertex) {
+      const Eigen::Vector3d normal = normals.col(vertex);
+      const Eigen::Vector3d to_middle = sums.col(vertex) / neighbour_counts_[vertex] - vertices.col(vertex);
+      const Eigen::Vector3d across = to_middle.dot(normal) * normal;
+      vertices.col(vertex) += step * drive.velocity(vertices.col(vertex), normal, grid_) +
+                              smoothing * across + step / 4 * (to_middle - across);
+    }
+  }
+
+  Grid grid_;
+  Mesh mesh_;
+  Points as_meshed_;
+  Eigen::ArrayXd neighbour_counts_;
+  double edge_px_ = 0;
+  bool is_remeshed_ = false;  ///< The first mesh has the stack's own cells, however fine or uneven.
+};
+
+}  // namespace
+
+std::unique_ptr<Outline> surface_outline(const Field& start) {
+  return std::make_unique<SurfaceOutline>(start);
+}
+
+}  // namespace limber::segmentation
