@@ -10,7 +10,8 @@ add_custom_command(OUTPUT page.cpp
   VERBATIM)
 
 set(commands
-  commands/benchmark_command.cpp commands/command_line.cpp commands/demo_command.cpp commands/track_command.cpp)
+  commands/benchmark_command.cpp commands/command_line.cpp commands/demo_command.cpp
+  commands/segment_command.cpp commands/track_command.cpp)
 
 add_library(limber_apps STATIC
   console.cpp
@@ -21,6 +22,7 @@ add_library(limber_apps STATIC
   output/run_statistics.cpp output/summary.cpp output/tables.cpp output/text_output.cpp
   output/outline_file.cpp output/time_histogram.cpp
   report/even_sample.cpp report/report.cpp report/report_data.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp
+  segment/run_segment.cpp segment/segment_input.cpp
   track/interrupt.cpp track/pipeline.cpp track/run_track.cpp track/session.cpp track/settings.cpp
   track/worker.cpp)
 add_library(limber::apps ALIAS limber_apps)

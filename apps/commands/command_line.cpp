@@ -31,6 +31,7 @@ int run_command_line(std::vector<std::string> arguments) {
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(26);
   add_track_command(program);
+  add_segment_command(program);
   add_demo_command(program);
   add_benchmark_command(program);
 

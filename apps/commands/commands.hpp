@@ -14,6 +14,7 @@ int run_command_line(std::vector<std::string> arguments);
 
 // Each of these adds one subcommand, with a callback that does its work and throws if it fails.
 void add_track_command(CLI::App& program);
+void add_segment_command(CLI::App& program);
 void add_demo_command(CLI::App& program);
 void add_benchmark_command(CLI::App& program);
 

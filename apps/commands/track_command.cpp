@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "apps/commands/commands.hpp"
+#include "apps/commands/options.hpp"
 #include "apps/console.hpp"
 #include "apps/track/run_track.hpp"
 
@@ -21,16 +22,6 @@ std::string describe_kinds() {
   return text +
          "\nExamples:\n  limber track recording --object rope --mask first.png --out result\n"
          "  limber track cells.tif --object outline --mask labels.png --pixel-size 0.65um --out result";
-}
-
-/// An option whose value reads as `value_name` in the help. An empty value, which is what an unset shell
-/// variable gives, would otherwise pass for an option left out.
-template <typename Value>
-CLI::Option* add(CLI::App& command, const std::string& name, const std::string& value_name, Value& value,
-                 const std::string& help) {
-  return command.add_option(name, value, help)->type_name(value_name)->check([](const std::string& text) {
-    return text.empty() ? "the value is empty" : "";
-  });
 }
 
 void add_object_options(CLI::App& command, TrackSettings& settings) {

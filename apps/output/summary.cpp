@@ -121,6 +121,28 @@ std::string to_json(const RunSummary& summary) {
   return to_text(json);
 }
 
+std::string to_json(const SegmentSettings& settings, const Segmentation& found, double fit_ms) {
+  Json json = head(true);
+  json["slices"] = found.masks.size();
+  json["settled"] = found.settled;
+  json["fit_ms"] = rounded(fit_ms);
+  for (const Measure& measure : found.measures) {
+    json["measures"][std::string(measure.name)] = measure.value;
+  }
+  json["settings"] = {{"source", settings.source.string()},
+                      {"box", settings.box},
+                      {"circle", settings.circle},
+                      {"mask", text_or_null(settings.mask)},
+                      {"model", settings.model},
+                      {"force", settings.force},
+                      {"balloon", number_or_null(settings.balloon)},
+                      {"smoothness", settings.smoothness_px},
+                      {"blur", number_or_null(settings.blur_px)},
+                      {"pixel_size", text_or_null(settings.pixel_size)},
+                      {"slice_spacing", text_or_null(settings.slice_spacing)}};
+  return to_text(json);
+}
+
 std::string describe(const RunSummary& summary) {
   std::string text = fmt::format("Tracked {} frames in {:.1f} s ({:.1f} ms of tracking per frame).\n",
                                  summary.frames, summary.outcome.wall_s, summary.track_ms_median);

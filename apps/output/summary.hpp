@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "apps/segment/settings.hpp"
 #include "apps/track/settings.hpp"
 
 namespace limber::apps {
@@ -41,6 +42,8 @@ struct RunSummary {
 };
 
 [[nodiscard]] std::string to_json(const RunSummary& summary);
+
+[[nodiscard]] std::string to_json(const SegmentSettings& settings, const Segmentation& found, double fit_ms);
 
 /// A few lines for the user at the end of a run.
 [[nodiscard]] std::string describe(const RunSummary& summary);

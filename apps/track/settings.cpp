@@ -100,7 +100,7 @@ bool is_video(const TrackSettings& settings) {
   return !kind_of(settings).needs_depth;
 }
 
-std::optional<double> pixel_size_m(const TrackSettings& settings) {
+std::optional<double> length_m(std::string_view flag, std::string_view text) {
   constexpr std::array<std::pair<std::string_view, double>, 9> units{{{"", 1},
                                                                       {"km", 1e3},
                                                                       {"m", 1},
@@ -110,7 +110,6 @@ std::optional<double> pixel_size_m(const TrackSettings& settings) {
                                                                       {"\u00B5m", 1e-6},
                                                                       {"\u03BCm", 1e-6},
                                                                       {"nm", 1e-9}}};
-  const std::string_view text = settings.pixel_size;
   if (text.empty()) {
     return std::nullopt;
   }
@@ -120,11 +119,15 @@ std::optional<double> pixel_size_m(const TrackSettings& settings) {
   const double metres =
       unit == units.end() ? 0 : parse_number(text.substr(0, unit_start)).value_or(0) * unit->second;
   if (metres < 1e-12 || metres > 1e6) {
-    throw InputError(fmt::format(
-        "--pixel-size {} is not a length. Give metres, or a number with its unit, such as 0.65um or 1.4mm.",
-        text));
+    throw InputError(
+        fmt::format("{} {} is not a length. Give metres, or a number with its unit, such as 0.65um or 1.4mm.",
+                    flag, text));
   }
   return metres;
+}
+
+std::optional<double> pixel_size_m(const TrackSettings& settings) {
+  return length_m("--pixel-size", settings.pixel_size);
 }
 
 }  // namespace limber::apps

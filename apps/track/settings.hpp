@@ -43,7 +43,8 @@ struct TrackSettings {
 /// Whether the kind of object is one that needs no depth.
 [[nodiscard]] bool is_video(const TrackSettings& settings);
 
-/// `--pixel-size` in metres. Throws InputError if it is not a length.
+/// The value of a flag in metres, if it has one. Throws InputError if it is not a length.
+[[nodiscard]] std::optional<double> length_m(std::string_view flag, std::string_view text);
 [[nodiscard]] std::optional<double> pixel_size_m(const TrackSettings& settings);
 
 }  // namespace limber::apps

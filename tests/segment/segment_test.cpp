@@ -184,7 +184,7 @@ TEST_CASE("Segmenting refuses what it cannot use") {
     return input_error([&] { return segment(slices, start, options); });
   };
   CHECK_THAT(complaint({}, box), ContainsSubstring("too small"));
-  CHECK_THAT(complaint({picture, picture.colRange(0, 9)}, box), ContainsSubstring("Slice 1 differs"));
+  CHECK_THAT(complaint({picture, picture.colRange(0, 9)}, box), ContainsSubstring("slice 1 differs"));
   CHECK_THAT(complaint(Slices(max_segment_pixels / picture.total() + 1, picture), box),
              ContainsSubstring("limit"));
   CHECK_THAT(complaint({cv::Mat1b(32, 32, 9)}, box), ContainsSubstring("one colour"));

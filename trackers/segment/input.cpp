@@ -13,7 +13,7 @@ namespace {
 
 void require_within(std::string_view name, std::optional<double> value, double least, double most) {
   if (value && !(*value >= least && *value <= most)) {
-    throw InputError(fmt::format("The {} is {:g}. Give one from {:g} to {:g}.", name, *value, least, most));
+    throw InputError(fmt::format("the {} is {:g}. Give one from {:g} to {:g}.", name, *value, least, most));
   }
 }
 
@@ -24,7 +24,7 @@ void check_options(const SegmentOptions& options, bool is_stack) {
   require_within("pixel size in metres", options.pixel_size_m, 1e-12, 1e6);
   require_within("slice spacing in pixels", options.slice_spacing_px, 0.2, 50);
   if (is_stack && options.force == SegmentForce::flow) {
-    throw InputError("The flow force works in one picture only. For a stack, choose region or edge.");
+    throw InputError("the flow force works in one picture only. For a stack, choose region or edge.");
   }
 }
 
@@ -34,24 +34,24 @@ void check_slices(const std::vector<cv::Mat>& slices) {
   if (slices.empty() || slices.front().dims != 2 ||
       std::min(slices.front().rows, slices.front().cols) < least_side) {
     throw InputError(
-        fmt::format("The picture is too small. Give one of at least {0}x{0} pixels.", least_side));
+        fmt::format("the picture is too small. Give one of at least {0}x{0} pixels.", least_side));
   }
   const cv::Mat& first = slices.front();
   if (first.total() * slices.size() > max_segment_pixels) {
     throw InputError(
-        fmt::format("There are {} pixels, and the limit is {}. Crop the picture or scale it down.",
+        fmt::format("there are {} pixels, and the limit is {}. Crop the picture or scale it down.",
                     first.total() * slices.size(), max_segment_pixels));
   }
   if (first.channels() == 2 || first.channels() > 4 || first.depth() == CV_16F) {
-    throw InputError("The picture is not grey, BGR or BGRA in integers, floats or doubles. Convert it.");
+    throw InputError("the picture is not grey, BGR or BGRA in integers, floats or doubles. Convert it.");
   }
   for (std::size_t z = 0; z < slices.size(); ++z) {
     if (slices[z].size != first.size || slices[z].type() != first.type()) {
       throw InputError(
-          fmt::format("Slice {} differs from the first in size or type. Make them all alike.", z));
+          fmt::format("slice {} differs from the first in size or type. Make them all alike.", z));
     }
     if (first.depth() >= CV_32F && !cv::checkRange(slices[z], true, nullptr, -largest_value, largest_value)) {
-      throw InputError(fmt::format("Slice {} has values that are huge or not numbers. Replace them.", z));
+      throw InputError(fmt::format("slice {} has values that are huge or not numbers. Replace them.", z));
     }
   }
 }
@@ -76,12 +76,12 @@ void paint(const StartCircle& circle, int z, const Grid& grid, cv::Mat1f& slice)
 void paint(const std::vector<cv::Mat>& masks, int z, const Grid& grid, cv::Mat1f& slice) {
   if (std::ssize(masks) != grid.size.z()) {
     throw InputError(
-        fmt::format("The mask has {} slices, and the picture {}. Give one for each; some may be empty.",
+        fmt::format("the mask has {} slices, and the picture {}. Give one for each; some may be empty.",
                     masks.size(), grid.size.z()));
   }
   if (masks[z].size != slice.size || masks[z].channels() != 1) {
     throw InputError(
-        fmt::format("The mask is {}x{} with {} channels. Give a grey one of the picture's size, {}x{}.",
+        fmt::format("the mask is {}x{} with {} channels. Give a grey one of the picture's size, {}x{}.",
                     masks[z].cols, masks[z].rows, masks[z].channels(), slice.cols, slice.rows));
   }
   slice.setTo(-1, masks[z] != 0);
@@ -106,7 +106,7 @@ Field start_field(const SegmentStart& start, const Grid& grid) {
   const auto covered = std::ranges::count(field.values, -1.0F);
   if (covered == 0 || covered == grid.count()) {
     throw InputError(
-        fmt::format("The start covers {} of the picture, which is {}x{}{}. Put it on or around the object.",
+        fmt::format("the start covers {} of the picture, which is {}x{}{}. Put it on or around the object.",
                     covered == 0 ? "none" : "all", grid.size.x(), grid.size.y(),
                     grid.axes() == 3 ? fmt::format("x{}", grid.size.z()) : ""));
   }

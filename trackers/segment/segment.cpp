@@ -18,7 +18,7 @@ void require_contrast(const Channels& channels) {
     return values.maxCoeff() - values.minCoeff() > 2e-6F * std::abs(values[0]);
   };
   if (std::ranges::none_of(channels, varies)) {
-    throw InputError("The picture has one colour throughout. Give one that shows the object.");
+    throw InputError("the picture has one colour throughout. Give one that shows the object.");
   }
 }
 

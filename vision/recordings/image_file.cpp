@@ -21,12 +21,6 @@ constexpr std::size_t max_image_mib = 128;
 constexpr int max_side_px = 8192;
 constexpr int max_megapixels = 17;
 
-bool is_image_name(const fs::path& name) {
-  constexpr std::array endings{".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp"};
-  return !name.native().starts_with('.') &&
-         std::ranges::find(endings, lower_case(name.extension().string())) != endings.end();
-}
-
 cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
   cv::Mat pixels;
   try {
@@ -91,6 +85,12 @@ void write_png(const fs::path& file, const cv::Mat& image) {
   std::vector<uchar> bytes;
   cv::imencode(".png", image, bytes);
   write_bytes(file, std::string(bytes.begin(), bytes.end()));
+}
+
+bool is_image_name(const fs::path& name) {
+  constexpr std::array endings{".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".ppm", ".webp"};
+  return !name.native().starts_with('.') &&
+         std::ranges::find(endings, lower_case(name.extension().string())) != endings.end();
 }
 
 std::vector<std::string> list_images(const fs::path& folder) {

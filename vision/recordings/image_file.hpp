@@ -24,6 +24,8 @@ struct StoredImage {
 
 void write_png(const std::filesystem::path& file, const cv::Mat& image);
 
+[[nodiscard]] bool is_image_name(const std::filesystem::path& name);
+
 /// The names of the pictures in a folder, in natural order. Hidden files do not count.
 [[nodiscard]] std::vector<std::string> list_images(const std::filesystem::path& folder);
 

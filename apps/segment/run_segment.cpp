@@ -1,0 +1,85 @@
+#include "apps/segment/run_segment.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+#include <limber/error.hpp>
+#include <limber/shapes/mesh_io.hpp>
+#include <limber/vision/mask_io.hpp>
+#include <opencv2/core/utility.hpp>
+
+#include "apps/console.hpp"
+#include "apps/output/file_names.hpp"
+#include "apps/output/outline_file.hpp"
+#include "apps/output/result_folder.hpp"
+#include "apps/output/summary.hpp"
+#include "apps/segment/segment_input.hpp"
+#include "vision/recordings/files.hpp"
+
+namespace limber::apps {
+namespace {
+
+Segmentation segment_source(const SegmentInput& input, const std::filesystem::path& source) {
+  try {
+    return segment(input.slices, input.start, input.options);
+  } catch (const InputError& error) {
+    reject(source, error.what());
+  }
+}
+
+void write_slice_masks(const std::filesystem::path& folder, const std::vector<cv::Mat1b>& masks) {
+  std::filesystem::create_directory(folder / file_names::masks);
+  for (std::size_t slice = 0; slice < masks.size(); ++slice) {
+    write_mask(folder / file_names::masks / frame_file_name(slice, ".png"), masks[slice]);
+  }
+}
+
+void write_polygons(const std::filesystem::path& folder, const Mesh& outlines) {
+  SceneFrame frame;
+  Result& result = frame.results.emplace_back();
+  result.mesh = outlines;
+  result.status = outlines.segments.empty() ? Status::lost : Status::tracked;
+  OutlineFile file(folder);
+  file.add(frame);
+  file.close();
+}
+
+void write_surface(const std::filesystem::path& folder, Mesh surface, double pixel_size) {
+  surface.vertices *= pixel_size;
+  std::filesystem::create_directory(folder / file_names::meshes);
+  write_vtu(folder / file_names::meshes / frame_file_name(0, ".vtu"), surface,
+            std::vector<bool>(surface.vertices.cols(), true));
+}
+
+}  // namespace
+
+void run_segment(const SegmentSettings& settings) {
+  cv::setNumThreads(1);  // Starting threads costs more than the few filters gain from them.
+  const SegmentInput input(settings);
+  ResultFolder folder(settings.out, settings.overwrite, input.paths);
+  const Stopwatch stopwatch;
+  const Segmentation found = segment_source(input, settings.source);
+  write_bytes(folder.draft() / file_names::summary, to_json(settings, found, stopwatch.milliseconds()));
+  write_slice_masks(folder.draft(), found.masks);
+  if (found.masks.size() == 1) {
+    write_polygons(folder.draft(), found.mesh);
+  } else {
+    write_surface(folder.draft(), found.mesh, input.options.pixel_size_m.value_or(1));
+  }
+  folder.publish();
+
+  for (const Measure& measure : found.measures) {
+    std::cout << fmt::format("{} {:.6g}\n", measure.name, measure.value);
+  }
+  if (found.masks.size() > 1 && !settings.pixel_size.empty() && settings.slice_spacing.empty()) {
+    print_warning("the slices were taken to be one pixel apart. If they are not, give --slice-spacing.");
+  }
+  if (found.mesh.vertices.size() == 0) {
+    print_warning(
+        "no outline is left. Start closer to the object, or try another --force or a weaker --balloon.");
+  } else if (!found.settled) {
+    print_warning("the outline had not come to rest. Start closer to the object, or give more --blur.");
+  }
+}
+
+}  // namespace limber::apps

@@ -1,0 +1,140 @@
+#include "apps/segment/segment_input.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limber/error.hpp>
+#include <limber/vision/mask_io.hpp>
+#include <limber/vision/recording.hpp>
+#include <opencv2/core.hpp>
+
+#include "apps/track/settings.hpp"
+#include "core/numbers.hpp"
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/image_file.hpp"
+#include "vision/recordings/text.hpp"
+
+namespace limber::apps {
+namespace {
+
+bool is_single_picture(const std::filesystem::path& path) {
+  return is_image_name(path.filename()) && !lower_case(path.extension().string()).starts_with(".tif");
+}
+
+std::vector<cv::Mat> read_stack(const std::filesystem::path& path,
+                                const std::filesystem::path& not_a_slice = {}) {
+  const auto source = open_recording(path, {.with_depth = false, .not_a_frame = not_a_slice});
+  std::vector<cv::Mat> slices;
+  while (const std::optional<Frame> frame = source->next()) {
+    slices.push_back(frame->color);
+    const std::size_t count = std::max(slices.size(), source->frame_count().value_or(0));
+    if (count * frame->color.total() > max_segment_pixels) {
+      reject(path,
+             fmt::format("{} slices of {} are over the limit of {} pixels. Crop the stack or scale it down.",
+                         count, to_string(frame->color.size()), max_segment_pixels));
+    }
+  }
+  return slices;
+}
+
+std::vector<cv::Mat> read_start_masks(const std::filesystem::path& path) {
+  if (is_single_picture(path)) {
+    return {read_mask(path)};
+  }
+  std::vector<cv::Mat> masks = read_stack(path);
+  for (cv::Mat& mask : masks) {
+    cv::Mat is_black;
+    cv::inRange(mask, cv::Scalar::all(0), cv::Scalar::all(0), is_black);
+    mask = is_black == 0;
+  }
+  return masks;
+}
+
+bool are_finite(const std::vector<double>& numbers) {
+  return std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); });
+}
+
+StartBox start_box(const std::vector<double>& numbers, bool is_stack) {
+  if (!are_finite(numbers) || (numbers.size() != 4 && !(is_stack && numbers.size() == 6))) {
+    throw InputError(fmt::format(
+        "--box {} is no box. Give left,top,width,height, or in a stack left,top,slice,width,height,slices.",
+        fmt::join(numbers, ",")));
+  }
+  const std::size_t axes = numbers.size() / 2;
+  const auto whole = [&](std::size_t i) { return nearest_int(numbers[i]); };
+  return {{whole(0), whole(1), whole(axes), whole(axes + 1)},
+          axes == 3 ? cv::Range(whole(2), whole(2) + whole(5)) : cv::Range::all()};
+}
+
+StartCircle start_circle(const std::vector<double>& numbers, bool is_stack) {
+  if (!are_finite(numbers) || (numbers.size() != 3 && !(is_stack && numbers.size() == 4))) {
+    throw InputError(fmt::format("--circle {} is no circle. Give u,v,radius, or in a stack u,v,slice,radius.",
+                                 fmt::join(numbers, ",")));
+  }
+  return {{numbers[0], numbers[1]},
+          numbers.back(),
+          numbers.size() == 4 ? std::optional(numbers[2]) : std::nullopt};
+}
+
+SegmentStart start_of(const SegmentSettings& settings, bool is_stack) {
+  if (std::ranges::count(std::array{settings.box.empty(), settings.circle.empty(), settings.mask.empty()},
+                         false) != 1) {
+    throw InputError("the object must be marked in one way. Give --box, --circle or --mask.");
+  }
+  if (!settings.mask.empty()) {
+    return read_start_masks(settings.mask);
+  }
+  return settings.box.empty() ? SegmentStart(start_circle(settings.circle, is_stack))
+                              : start_box(settings.box, is_stack);
+}
+
+double slice_spacing_px(const std::string& text, std::optional<double> pixel_size) {
+  if (text.empty()) {
+    return 1;
+  }
+  if (pixel_size) {
+    return length_m("--slice-spacing", text).value() / *pixel_size;
+  }
+  if (const std::optional<double> pixels = parse_number(text)) {
+    return *pixels;
+  }
+  throw InputError(
+      fmt::format("--slice-spacing {} is no number of pixels. For a length, give --pixel-size too.", text));
+}
+
+SegmentOptions segment_options(const SegmentSettings& settings) {
+  const std::optional<double> pixel_size = length_m("--pixel-size", settings.pixel_size);
+  return {.model = settings.model == "snake" ? SegmentModel::snake : SegmentModel::level_set,
+          .force = settings.force == "edge"   ? SegmentForce::edge
+                   : settings.force == "flow" ? SegmentForce::flow
+                                              : SegmentForce::region,
+          .balloon = settings.balloon,
+          .smoothness_px = settings.smoothness_px,
+          .blur_px = settings.blur_px,
+          .slice_spacing_px = slice_spacing_px(settings.slice_spacing, pixel_size),
+          .pixel_size_m = pixel_size};
+}
+
+}  // namespace
+
+SegmentInput::SegmentInput(const SegmentSettings& settings)
+    : options(segment_options(settings)),
+      slices(is_single_picture(settings.source) ? std::vector{read_color(settings.source)}
+                                                : read_stack(settings.source, settings.mask)),
+      start(start_of(settings, slices.size() > 1)) {
+  if (slices.size() == 1 && !settings.slice_spacing.empty()) {
+    reject(settings.source, "is one picture, not a stack. Leave out --slice-spacing.");
+  }
+  for (const std::filesystem::path& path : {settings.source, settings.mask}) {
+    if (!path.empty()) {
+      paths.push_back(path);
+    }
+    // The pictures in a folder may be links to an earlier result.
+    for (const std::string& name :
+         std::filesystem::is_directory(path) ? list_images(path) : std::vector<std::string>()) {
+      paths.push_back(path / name);
+    }
+  }
+}
+
+}  // namespace limber::apps
