@@ -130,23 +130,39 @@ Points Spline::fit(const Points& polyline) const {
 /// Conjugate gradients on the normal equations. Scaled by the share of the curve that each node carries,
 /// those are well conditioned however many nodes there are.
 Points Spline::fit_vertices(const Points& targets) const {
-  const auto gathered = [&](const Points& on_vertices) {
-    Points sums = Points::Zero(3, node_count());
-    for (int vertex = 0; vertex < vertex_count_; ++vertex) {
-      for (const auto& [node, weight] : on_nodes({{vertex, 1}})) {
-        sums.col(node) += weight * on_vertices.col(vertex);
+  const int count = node_count();
+  Eigen::Matrix4Xd overlaps =
+      Eigen::Matrix4Xd::Zero(4, count);  // Of each node with itself and the next three.
+  Points pulls = Points::Zero(3, count);
+  Points carried = pulls;
+  for (int vertex = 0; vertex < vertex_count_; ++vertex) {
+    const Stencil shares = on_nodes({{vertex, 1}});
+    for (const Stencil::Term* term = shares.begin(); term < shares.end(); ++term) {
+      pulls.col(term->index) += term->weight * targets.col(vertex);
+      carried.col(term->index).array() += term->weight;
+      for (const Stencil::Term* later = term; later < shares.end(); ++later) {
+        overlaps(later - term, term->index) += term->weight * later->weight;
       }
     }
-    return sums;
+  }
+  const auto response_to = [&](const Points& moves) {
+    Points response = moves * overlaps.row(0).asDiagonal();
+    for (int node = 0; node < count; ++node) {
+      for (int gap = 1; gap < 4; ++gap) {
+        const int other = node + gap < count ? node + gap : node + gap - count;
+        response.col(node) += overlaps(gap, node) * moves.col(other);
+        response.col(other) += overlaps(gap, node) * moves.col(node);
+      }
+    }
+    return response;
   };
-  const Points carried = gathered(Points::Ones(3, vertex_count_));
-  Points nodes = gathered(targets).cwiseQuotient(carried);
-  Points residual = gathered(targets - vertices(nodes));
+  Points nodes = pulls.cwiseQuotient(carried);
+  Points residual = pulls - response_to(nodes);
   Points direction = residual.cwiseQuotient(carried);
   double error = residual.cwiseProduct(direction).sum();
   const double small_enough = 1e-12 * error;
   for (int iteration = 0; iteration < 100 && error > small_enough; ++iteration) {
-    const Points response = gathered(vertices(direction));
+    const Points response = response_to(direction);
     const double step = error / direction.cwiseProduct(response).sum();
     nodes += step * direction;
     residual -= step * response;

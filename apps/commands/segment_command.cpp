@@ -35,7 +35,8 @@ void add_segment_command(CLI::App& program) {
       ->check(CLI::IsMember({"region", "edge", "flow"}));
   add(command, "--balloon", "N", settings->balloon,
       "Pushes out, or in if negative (default: -0.5 with edge, else 0)");
-  add(command, "--smoothness", "PX", settings->smoothness_px, "The radius of the sharpest bend (default: 1)");
+  add(command, "--smoothness", "PX", settings->smoothness_px,
+      "The radius of the sharpest bend (default: 2 with edge, else 1)");
   add(command, "--blur", "PX", settings->blur_px, "Against noise (default: 1 with region, else 1.5)");
 
   command.option_defaults()->group("The run");

@@ -121,11 +121,11 @@ std::string to_json(const RunSummary& summary) {
   return to_text(json);
 }
 
-std::string to_json(const SegmentSettings& settings, const Segmentation& found, double fit_ms) {
+std::string to_json(const SegmentSettings& settings, const Segmentation& found, double fit_cpu_ms) {
   Json json = head(true);
   json["slices"] = found.masks.size();
   json["settled"] = found.settled;
-  json["fit_ms"] = rounded(fit_ms);
+  json["fit_cpu_ms"] = rounded(fit_cpu_ms);
   for (const Measure& measure : found.measures) {
     json["measures"][std::string(measure.name)] = measure.value;
   }
@@ -136,7 +136,7 @@ std::string to_json(const SegmentSettings& settings, const Segmentation& found, 
                       {"model", settings.model},
                       {"force", settings.force},
                       {"balloon", number_or_null(settings.balloon)},
-                      {"smoothness", settings.smoothness_px},
+                      {"smoothness", number_or_null(settings.smoothness_px)},
                       {"blur", number_or_null(settings.blur_px)},
                       {"pixel_size", text_or_null(settings.pixel_size)},
                       {"slice_spacing", text_or_null(settings.slice_spacing)}};

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <limber/trackers/result.hpp>
+#include <limber/trackers/segment.hpp>
 #include <map>
 #include <optional>
 #include <string>
@@ -43,7 +43,8 @@ struct RunSummary {
 
 [[nodiscard]] std::string to_json(const RunSummary& summary);
 
-[[nodiscard]] std::string to_json(const SegmentSettings& settings, const Segmentation& found, double fit_ms);
+[[nodiscard]] std::string to_json(const SegmentSettings& settings, const Segmentation& found,
+                                  double fit_cpu_ms);
 
 /// A few lines for the user at the end of a run.
 [[nodiscard]] std::string describe(const RunSummary& summary);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <ctime>
 #include <iostream>
 #include <limber/error.hpp>
 #include <limber/shapes/mesh_io.hpp>
@@ -57,9 +58,10 @@ void run_segment(const SegmentSettings& settings) {
   cv::setNumThreads(1);  // Starting threads costs more than the few filters gain from them.
   const SegmentInput input(settings);
   ResultFolder folder(settings.out, settings.overwrite, input.paths);
-  const Stopwatch stopwatch;
+  const std::clock_t began = std::clock();
   const Segmentation found = segment_source(input, settings.source);
-  write_bytes(folder.draft() / file_names::summary, to_json(settings, found, stopwatch.milliseconds()));
+  const double fit_cpu_ms = 1000.0 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
+  write_bytes(folder.draft() / file_names::summary, to_json(settings, found, fit_cpu_ms));
   write_slice_masks(folder.draft(), found.masks);
   if (found.masks.size() == 1) {
     write_polygons(folder.draft(), found.mesh);

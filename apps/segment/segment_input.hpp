@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limber/trackers/segment.hpp>
+
 #include "apps/segment/settings.hpp"
 
 namespace limber::apps {

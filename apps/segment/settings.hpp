@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <limber/trackers/segment.hpp>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,7 +17,7 @@ struct SegmentSettings {
   std::string model = "levelset";
   std::string force = "region";
   std::optional<double> balloon;
-  double smoothness_px = SegmentOptions().smoothness_px;
+  std::optional<double> smoothness_px;
   std::optional<double> blur_px;
   std::string pixel_size;
   std::string slice_spacing;

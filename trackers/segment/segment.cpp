@@ -103,17 +103,17 @@ Segmentation segment(const std::vector<cv::Mat>& slices, const SegmentStart& sta
   const Grid grid = checked_grid(slices, options);
   Field first = start_field(start, grid);
   const bool by_region = options.force == SegmentForce::region;
+  const bool by_edge = options.force == SegmentForce::edge;
   const double blur_px = options.blur_px.value_or(by_region ? 1 : 1.5);
   Channels channels = blurred_channels(slices, grid, blur_px);
   require_contrast(channels);
 
   const auto force = make_force(std::move(channels), options.force, blur_px);
-  Drive drive{
-      .force = force.get(),
-      .balloon = static_cast<float>(options.balloon.value_or(options.force == SegmentForce::edge ? -0.5 : 0)),
-      .smoothness_px = static_cast<float>(options.smoothness_px),
-      .duration = 4,
-      .longest_step = 1};
+  Drive drive{.force = force.get(),
+              .balloon = static_cast<float>(options.balloon.value_or(by_edge ? -0.5 : 0)),
+              .smoothness_px = static_cast<float>(options.smoothness_px.value_or(by_edge ? 2 : 1)),
+              .duration = 4,
+              .longest_step = 1};
   const auto outline = make_outline(std::move(first), options.model, *force, drive);
   const bool settled = settle(*outline, *force, drive, grid);
 

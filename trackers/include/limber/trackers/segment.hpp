@@ -38,7 +38,8 @@ struct SegmentOptions {
   SegmentForce force = SegmentForce::region;
   /// Pushes outwards, or inwards if negative. The default is -0.5 for `edge`, and 0 otherwise.
   std::optional<double> balloon{};
-  double smoothness_px = 1;         ///< The radius of the sharpest bend that the picture can make.
+  /// The radius of the sharpest bend that the picture can make. The default is 2 for `edge`, and 1 otherwise.
+  std::optional<double> smoothness_px{};
   std::optional<double> blur_px{};  ///< The default is 1 for `region`, and 1.5 otherwise.
   double slice_spacing_px = 1;
   std::optional<double> pixel_size_m{};  ///< With it, the measures are in SI units.
