@@ -18,7 +18,7 @@ class LevelSetOutline final : public Outline {
     const std::vector<LevelSet::Cell> watched(region_.front().begin(), region_.front().end());
     const Eigen::ArrayXd before = distances_at(watched);
     for (int step = 0; step < steps; ++step) {
-      advance(drive, drive.duration / steps);
+      advance(drive, drive.duration() / steps);
     }
     return before - distances_at(watched);
   }

@@ -13,8 +13,11 @@ struct Drive {
   const Force* force;
   float balloon;
   float smoothness_px;
-  float duration;      ///< Of one round.
+  float detail_px;     ///< The finest that the blur has left, and at least 1. It sets the pace.
   float longest_step;  ///< In time.
+
+  /// Of one round.
+  [[nodiscard]] float duration() const { return 4 * detail_px; }
 
   [[nodiscard]] float speed(const Eigen::Vector3f& point, const Eigen::Vector3f& normal) const {
     return std::clamp(force->outwards(point, normal, balloon), -1.0F, 1.0F);
@@ -24,13 +27,13 @@ struct Drive {
   [[nodiscard]] Eigen::Vector3d velocity(const Eigen::Vector3d& point, const Eigen::Vector3d& normal,
                                          const Grid& grid) const {
     const Eigen::Array3d cell = grid.spacing.cast<double>();
-    const Eigen::Array3d goal = point + speed(point.cast<float>(), normal.cast<float>()) * normal;
-    return goal.max(-cell / 2).min((grid.size.cast<double>() - 0.5) * cell).matrix() - point;
+    const Eigen::Array3d goal = point + detail_px * speed(point.cast<float>(), normal.cast<float>()) * normal;
+    return (goal.max(-cell / 2).min((grid.size.cast<double>() - 0.5) * cell).matrix() - point) / detail_px;
   }
 
   /// How many steps a round takes. It is even, so that a point that swings to and fro counts as still.
   [[nodiscard]] int steps(double stable_step) const {
-    return 2 * static_cast<int>(std::ceil(duration / std::min<double>(longest_step, stable_step) / 2));
+    return 2 * static_cast<int>(std::ceil(duration() / std::min<double>(longest_step, stable_step) / 2));
   }
 };
 
@@ -48,7 +51,7 @@ class Outline {
 
 // Each starts around the negative cells of `start`. The last two take its largest piece.
 [[nodiscard]] std::unique_ptr<Outline> level_set_outline(Field start);
-[[nodiscard]] std::unique_ptr<Outline> snake_outline(const Field& start);
+[[nodiscard]] std::unique_ptr<Outline> snake_outline(const Field& start, double detail_px);
 [[nodiscard]] std::unique_ptr<Outline> surface_outline(const Field& start);
 
 }  // namespace limber::segmentation

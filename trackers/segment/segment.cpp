@@ -34,7 +34,7 @@ std::unique_ptr<Force> make_force(Channels channels, SegmentForce kind, double b
 
 std::unique_ptr<Outline> make_outline(Field start, SegmentModel model, Force& force, const Drive& drive) {
   if (model == SegmentModel::snake) {
-    return start.grid.axes() == 2 ? snake_outline(start) : surface_outline(start);
+    return start.grid.axes() == 2 ? snake_outline(start, drive.detail_px) : surface_outline(start);
   }
   if (auto* region = dynamic_cast<RegionForce*>(&force)) {
     flood(start, *region, drive.balloon, drive.smoothness_px);
@@ -47,9 +47,9 @@ bool settle(Outline& outline, Force& force, const Drive& drive, const Grid& grid
   constexpr double still_on_average_px = 0.03;
   constexpr double still_at_most_px = 1;
   const double time_limit = 200 + 3 * (grid.size.cast<float>() * grid.spacing).matrix().norm();
-  for (int round = 0; round * drive.duration < time_limit; ++round) {
+  for (int round = 0; round * drive.duration() < time_limit; ++round) {
     force.learn(outline.inside());
-    const Eigen::ArrayXd moves = outline.evolve(drive).abs();
+    const Eigen::ArrayXd moves = outline.evolve(drive).abs() / drive.detail_px;
     if (moves.size() == 0 || (moves.mean() < still_on_average_px && moves.maxCoeff() < still_at_most_px)) {
       return true;
     }
@@ -109,17 +109,18 @@ Segmentation segment(const std::vector<cv::Mat>& slices, const SegmentStart& sta
   require_contrast(channels);
 
   const auto force = make_force(std::move(channels), options.force, blur_px);
+  const float detail_px = std::max(1.0F, static_cast<float>(blur_px) / 1.5F);
   Drive drive{.force = force.get(),
               .balloon = static_cast<float>(options.balloon.value_or(by_edge ? -0.5 : 0)),
               .smoothness_px = static_cast<float>(options.smoothness_px.value_or(by_edge ? 2 : 1)),
-              .duration = 4,
-              .longest_step = 1};
+              .detail_px = detail_px,
+              .longest_step = detail_px};
   const auto outline = make_outline(std::move(first), options.model, *force, drive);
   const bool settled = settle(*outline, *force, drive, grid);
 
   // Short steps end any swinging. Balloon and tension have chosen the edge, but hold the outline off its
   // crest.
-  drive.longest_step = 0.4F;
+  drive.longest_step *= 0.4F;
   if (!by_region) {
     drive.balloon = 0;
     drive.smoothness_px /= 4;

@@ -12,26 +12,32 @@ namespace {
 /// explicitly.
 class SnakeOutline final : public Outline {
  public:
-  explicit SnakeOutline(const Field& start) : grid_(start.grid) { lay_along(largest_loop(contours(start))); }
+  SnakeOutline(const Field& start, double detail_px)
+      : grid_(start.grid),
+        spacing_{
+            .vertices = 1.5 * detail_px, .closest_nodes = 3 * detail_px, .widest_nodes = 10 * detail_px} {
+    lay_along(largest_loop(contours(start)));
+  }
 
   Eigen::ArrayXd evolve(const Drive& drive) override {
     constexpr double rigidity_per_tension_px2 = 4;
-    constexpr double stale_after_px = 1.5;
     if (!spline_) {
       return {};
     }
     const SnakeEnergy energy(*spline_, drive.smoothness_px, rigidity_per_tension_px2 * drive.smoothness_px);
     NewtonSystem system(spline_->node_count(), spline_->couplings());
     const Points before = vertices_;
-    const int steps = drive.steps(1);
+    const int steps = drive.steps(drive.detail_px);
     for (int step = 0; step < steps; ++step) {
       system.clear();
       energy.linearise(nodes_, system);
-      add_picture_and_drag(drive, drive.duration / steps, system);
+      add_picture_and_drag(drive, drive.duration() / steps, system);
       nodes_ += system.solve();
       vertices_ = spline_->vertices(nodes_);
     }
     Eigen::ArrayXd moves = (vertices_ - before).cwiseProduct(loop_normals(vertices_)).colwise().sum();
+    // On its way the snake need not be exact, but it must come to rest with the right nodes.
+    const double stale_after_px = drive.detail_px * (moves.abs().mean() > drive.detail_px / 2 ? 5 : 1.5);
     if ((vertices_ - as_laid_).colwise().norm().maxCoeff() > stale_after_px) {
       lay_along(untangle(vertices_));
     }
@@ -52,7 +58,7 @@ class SnakeOutline final : public Outline {
       spline_.reset();
       return;
     }
-    spline_.emplace(loop, true, SplineSpacing{.vertices = 1.5, .closest_nodes = 3, .widest_nodes = 10});
+    spline_.emplace(loop, true, spacing_);
     nodes_ = spline_->fit(loop);
     as_laid_ = vertices_ = spline_->vertices(nodes_);
     shares_.resize(spline_->vertex_count());
@@ -79,6 +85,7 @@ class SnakeOutline final : public Outline {
   }
 
   Grid grid_;
+  SplineSpacing spacing_;
   std::optional<Spline> spline_;
   Points nodes_;
   Points vertices_;
@@ -89,8 +96,8 @@ class SnakeOutline final : public Outline {
 
 }  // namespace
 
-std::unique_ptr<Outline> snake_outline(const Field& start) {
-  return std::make_unique<SnakeOutline>(start);
+std::unique_ptr<Outline> snake_outline(const Field& start, double detail_px) {
+  return std::make_unique<SnakeOutline>(start, detail_px);
 }
 
 }  // namespace limber::segmentation

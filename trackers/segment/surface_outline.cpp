@@ -62,7 +62,7 @@ class SurfaceOutline final : public Outline {
     const Points before = mesh_.vertices;
     const int steps = drive.steps(edge_px_ * std::min(0.5, edge_px_ / (4 * drive.smoothness_px)));
     for (int step = 0; step < steps; ++step) {
-      advance(drive, drive.duration / steps);
+      advance(drive, drive.duration() / steps);
     }
     return (mesh_.vertices - before).cwiseProduct(vertex_normals(mesh_)).colwise().sum();
   }
@@ -90,7 +90,7 @@ class SurfaceOutline final : public Outline {
     }
     const Eigen::ArrayXd moves =
         (mesh_.vertices - as_meshed_).cwiseProduct(vertex_normals(mesh_)).colwise().sum();
-    return !is_remeshed_ || moves.abs().maxCoeff() > 2 * edge_px_;
+    return !is_remeshed_ || moves.abs().maxCoeff() > 2 * edge_px_ || volume_of(mesh_) < 1;
   }
 
   void remesh() {
