@@ -17,7 +17,7 @@ float with_side_of(float value, float magnitude) {
 LevelSet::LevelSet(Field inside_negative, int layers)
     : distance_(std::move(inside_negative)),
       layers_(layers),
-      far_(layers * distance_.grid.spacing.head(distance_.grid.axes()).maxCoeff()),
+      far_(static_cast<float>(layers)),
       in_band_(distance_.values.size(), 0) {
   const Eigen::Array3i& size = distance_.grid.size;
   for (int z = 0, index = 0; z < size.z(); ++z) {
@@ -72,7 +72,7 @@ void LevelSet::advance(std::span<const float> outwards) {
     furthest = std::max(furthest, std::abs(move));
   }
   travel_ += furthest;
-  if (travel_ >= 0.7F * distance_.grid.spacing.head(distance_.grid.axes()).minCoeff()) {
+  if (travel_ >= 0.7F) {
     redistance();
   }
 }
@@ -113,7 +113,7 @@ float LevelSet::distance_on_front(const Cell& cell) const {
       rise = std::max(rise, (here[step] < 0) != (*here < 0) ? std::abs(here[step] - *here) : 0);
     }
     rise = rise > 0 ? rise : (here[ahead[axis]] - here[back[axis]]) / 2;
-    squared_slope += square(rise / distance_.grid.spacing[axis]);
+    squared_slope += square(rise);
   }
   return with_side_of(*here, std::abs(*here) / std::max(std::sqrt(squared_slope), 1e-12F));
 }
@@ -123,24 +123,20 @@ float LevelSet::distance_by_neighbours(const Cell& cell) const {
   const auto [back, ahead] = distance_.grid.steps_from(cell.at);
   const float* here = &distance_.values[cell.index];
   const int axes = distance_.grid.axes();
-  std::array<std::pair<float, float>, 3> nearest{};  // On each axis: a distance, and the spacing.
+  std::array<float, 3> nearest{};  // On each axis, in rising order.
   for (int axis = 0; axis < axes; ++axis) {
-    nearest[axis] = {std::min(std::abs(here[back[axis]]), std::abs(here[ahead[axis]])),
-                     distance_.grid.spacing[axis]};
-    for (int i = axis; i > 0 && nearest[i].first < nearest[i - 1].first; --i) {
+    nearest[axis] = std::min(std::abs(here[back[axis]]), std::abs(here[ahead[axis]]));
+    for (int i = axis; i > 0 && nearest[i] < nearest[i - 1]; --i) {
       std::swap(nearest[i], nearest[i - 1]);
     }
   }
-  float result = far_;
-  float weights = 0;
-  float sum = 0;
-  float squares = -1;
-  for (int i = 0; i < axes && nearest[i].first < result; ++i) {
-    const float weight = 1 / square(nearest[i].second);
-    weights += weight;
-    sum += weight * nearest[i].first;
-    squares += weight * square(nearest[i].first);
-    result = std::min(result, (sum + std::sqrt(std::max(square(sum) - weights * squares, 0.0F))) / weights);
+  float result = std::min(nearest[0] + 1, far_);
+  float sum = nearest[0];
+  float squares = square(sum) - 1;
+  for (int used = 2; used <= axes && nearest[used - 1] < result; ++used) {
+    sum += nearest[used - 1];
+    squares += square(nearest[used - 1]);
+    result = std::min(result, (sum + std::sqrt(std::max(square(sum) - used * squares, 0.0F))) / used);
   }
   return with_side_of(*here, result);
 }

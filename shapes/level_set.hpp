@@ -10,6 +10,9 @@ namespace limber {
 /// A region of a picture or a volume, as the cells where a signed distance is negative. The distance is kept
 /// only in a narrow band around the region's border, the front (Adalsteinsson and Sethian 1995), so work
 /// follows the size of the front and not of the grid. The front meets the sides of the grid at right angles.
+///
+/// Distances and moves are counted in cells, which stays stable where slices are far apart. Only `slope`
+/// takes the grid's spacing into account.
 class LevelSet {
  public:
   struct Cell {
@@ -37,6 +40,12 @@ class LevelSet {
     float curvature;         ///< The sum of the principal ones: 1/r on a disc and 2/r on a ball.
   };
   [[nodiscard]] Slope slope(const Cell& cell) const;
+
+  /// The length of a move by one cell along a normal.
+  [[nodiscard]] float cell_length(const Eigen::Vector3f& normal) const {
+    const Eigen::Array3f& spacing = distance_.grid.spacing;
+    return std::max((normal.array() * spacing).matrix().norm(), spacing.minCoeff());
+  }
 
   /// Moves the level through each cell of `front()` outwards, by at most a cell; the rest of the band
   /// follows. Calls `redistance` when the front may have left its cells, which changes both lists.

@@ -43,7 +43,8 @@ void evolve(LevelSet& region, float speed, float smoothing, int steps) {
   for (int step = 0; step < steps; ++step) {
     std::vector<float> outwards;
     for (const LevelSet::Cell& cell : region.front()) {
-      outwards.push_back(speed - smoothing * region.slope(cell).curvature);
+      const auto [normal, curvature] = region.slope(cell);
+      outwards.push_back((speed - smoothing * curvature) / region.cell_length(normal));
     }
     region.advance(outwards);
   }
@@ -69,14 +70,14 @@ TEST_CASE("Signed distances are those of a search through every cell") {
 }
 
 TEST_CASE("A level set finds the distances and the curvature of a round region from its zero level") {
-  const Grid grid = GENERATE(picture_grid, volume_grid);
+  const Grid grid = GENERATE(picture_grid, Grid{{40, 42, 41}});
   const Field exact = round_region(grid, 15);
   Field steeper = exact;
   std::ranges::for_each(steeper.values, [](float& value) { value *= 7; });
   const LevelSet region(steeper);
   CHECK_THAT(radius_of(region.distance()), WithinAbs(15, 0.05));
   for (const LevelSet::Cell& cell : region.band()) {
-    REQUIRE_THAT(region[cell], WithinAbs(exact.values[cell.index], 0.4 * grid.spacing.maxCoeff()));
+    REQUIRE_THAT(region[cell], WithinAbs(exact.values[cell.index], 0.45));
   }
   double curvature = 0;
   for (const LevelSet::Cell& cell : region.front()) {

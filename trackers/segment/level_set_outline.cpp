@@ -14,12 +14,12 @@ class LevelSetOutline final : public Outline {
     const float cell = grid.spacing.minCoeff();
     const int steps =
         drive.steps(0.4 * cell / std::max(1.0F, drive.smoothness_px * (grid.axes() - 1) / cell));
-    region_.redistance();
     const std::vector<LevelSet::Cell> watched(region_.front().begin(), region_.front().end());
     const Eigen::ArrayXd before = distances_at(watched);
     for (int step = 0; step < steps; ++step) {
       advance(drive, drive.duration() / steps);
     }
+    region_.redistance();
     return before - distances_at(watched);
   }
 
@@ -37,8 +37,11 @@ class LevelSetOutline final : public Outline {
     moves_.clear();
     for (const LevelSet::Cell& cell : region_.front()) {
       const auto [normal, curvature] = region_.slope(cell);
-      const Eigen::Vector3f nearest = (cell.at.cast<float>() * spacing).matrix() - region_[cell] * normal;
-      moves_.push_back(step * (drive.speed(nearest, normal) - drive.smoothness_px * curvature));
+      const float cell_px = region_.cell_length(normal);
+      const Eigen::Array3f nearest =
+          cell.at.cast<float>() - region_[cell] / cell_px * normal.array() * spacing;
+      moves_.push_back(step / cell_px *
+                       (drive.speed(nearest * spacing, normal) - drive.smoothness_px * curvature));
     }
     region_.advance(moves_);
   }
