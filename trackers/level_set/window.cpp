@@ -14,7 +14,7 @@ cv::Rect pushed_into(cv::Rect box, cv::Size frame) {
 }
 
 /// `map` at first + step * (x, y) for each (x, y) of `size`, one axis after the other.
-cv::Mat1f resample(const cv::Mat1f& map, const cv::Vec2f& first, const cv::Vec2f& step, cv::Size size) {
+cv::Mat1f resampled_map(const cv::Mat1f& map, const cv::Vec2f& first, const cv::Vec2f& step, cv::Size size) {
   const auto locate = [](float at, int count) {
     const float inside = std::clamp(at, 0.F, static_cast<float>(count - 1));
     const int index = std::min(static_cast<int>(inside), count - 2);
@@ -92,7 +92,7 @@ Looks Window::read(const Picture& picture, const cv::Mat& image) const {
 
 cv::Mat1f Window::take(const cv::Mat1f& map, const Window& other, float beyond) const {
   const cv::Vec2f step(cell_px_[0] / other.cell_px_[0], cell_px_[1] / other.cell_px_[1]);
-  const cv::Mat1f everywhere = resample(map, other.to_cell(to_pixel({0, 0})), step, cells_);
+  const cv::Mat1f everywhere = resampled_map(map, other.to_cell(to_pixel({0, 0})), step, cells_);
   const cv::Vec2f first = to_cell(cv::Vec2f(other.box_.x - 0.5F, other.box_.y - 0.5F));
   const cv::Vec2f last = to_cell(cv::Vec2f(other.box_.br().x - 0.5F, other.box_.br().y - 0.5F));
   const cv::Rect shared =
@@ -106,8 +106,8 @@ cv::Mat1f Window::take(const cv::Mat1f& map, const Window& other, float beyond) 
 }
 
 cv::Mat1f Window::enlarge(const cv::Mat1f& map, const cv::Rect& pixels) const {
-  return resample(map, to_cell(cv::Vec2f(pixels.x, pixels.y)), {1 / cell_px_[0], 1 / cell_px_[1]},
-                  pixels.size());
+  return resampled_map(map, to_cell(cv::Vec2f(pixels.x, pixels.y)), {1 / cell_px_[0], 1 / cell_px_[1]},
+                       pixels.size());
 }
 
 }  // namespace limber
