@@ -8,6 +8,7 @@
 #include "tests/input_error.hpp"
 #include "tests/video/footage.hpp"
 #include "trackers/smoothing/blend.hpp"
+#include "trackers/smoothing/passes.hpp"
 #include "trackers/smoothing/paths.hpp"
 
 namespace limber::test {
@@ -81,9 +82,9 @@ TEST_CASE("Regions blend by distance, unless they are far apart, and leave other
   cv::Mat1b taken(100, 200, uchar{0});
   Result result = disc_at(50, 20);
   SECTION("one within the other") {
-    blend_shape(result, disc_at(50, 36), 0.25, taken);
-    CHECK(overlap_of(result.mask, disc_at(50, 24).mask) > 0.96);
-    CHECK_THAT(length_of(result.mesh), WithinRel(48 * std::numbers::pi, 0.02));
+    blend_shape(result, disc_at(50, 24), 0.25, taken);
+    CHECK(overlap_of(result.mask, disc_at(50, 21).mask) > 0.96);
+    CHECK_THAT(length_of(result.mesh), WithinRel(42 * std::numbers::pi, 0.02));
     CHECK((result.mesh.vertices.rowwise().mean() - Eigen::Vector3d(50, 50, 0)).norm() < 0.1);
   }
   SECTION("far apart") {
@@ -93,7 +94,7 @@ TEST_CASE("Regions blend by distance, unless they are far apart, and leave other
   }
   SECTION("beside another") {
     taken.colRange(70, 200) = 255;
-    blend_shape(result, disc_at(50, 36), 0.5, taken);
+    blend_shape(result, disc_at(50, 36), 0.7, taken);
     CHECK(result.mask.box.br().x == 70);
   }
 }
@@ -127,6 +128,30 @@ TEST_CASE("A later mask corrects the frames before it") {
   for (const int index : {0, 1, 7, 8, 9, 11}) {
     INFO("frame " << index);
     CHECK(overlap_with(results[index].at(0), takes[index]) > trial.good_overlap());
+  }
+}
+
+TEST_CASE("An object that was missed, or marked late, is followed back from where it is known") {
+  const VideoTrial trial = each_video_trial();
+  const bool is_marked_late = GENERATE(false, true);
+  INFO(trial.name() << (is_marked_late ? ", marked late" : ", missed"));
+  std::vector<Take> takes(7);
+  for (int index = 0; index < 7; ++index) {
+    takes[index] = film({trial.actor(index)}, index);
+  }
+  const std::vector<Frame> frames = frames_of(takes);
+  Pass pass = track_and_smooth(frames, takes[0].labels, trial.options);
+  if (is_marked_late) {
+    std::fill(pass.begin(), pass.end() - 1, std::vector<Result>());
+    correct_backwards(frames, pass, pass.back(), trial.options, [] {});
+  } else {
+    std::fill(pass.begin() + 1, pass.end() - 1, pass.front());
+    std::for_each(pass.begin() + 1, pass.end() - 1, [](auto& results) { results[0].status = Status::lost; });
+    narrow_gaps(frames, pass, trial.options, [] {});
+  }
+  for (int index = 1; index < 6; ++index) {
+    CHECK(to_string(pass[index].at(0).status) == "tracked");
+    CHECK(overlap_with(pass[index].at(0), takes[index]) > trial.good_overlap());
   }
 }
 

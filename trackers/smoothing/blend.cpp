@@ -24,8 +24,14 @@ Mask trimmed_mask(const cv::Mat1b& pixels, const cv::Rect& window, cv::Size fram
   return used.empty() ? Mask{frame, {}, {}} : Mask{frame, used + window.tl(), pixels(used).clone()};
 }
 
+/// The distance is capped. Outlines further apart differ about a part, not by noise, and halfway is wrong.
 Field distance_field(const cv::Mat1b& pixels) {
-  return signed_distance({.size = {pixels.cols, pixels.rows, 1}}, {pixels.data, pixels.total()});
+  constexpr float cap_px = 5;
+  Field field = signed_distance({.size = {pixels.cols, pixels.rows, 1}}, {pixels.data, pixels.total()});
+  for (float& value : field.values) {
+    value = std::clamp(value, -cap_px, cap_px);
+  }
+  return field;
 }
 
 void adopt_shape(Result& result, const Result& other) {
@@ -118,10 +124,10 @@ bool is_open_curve(const Mesh& mesh) {
 }  // namespace
 
 double overlap_of(const Mask& first, const Mask& second) {
-  const cv::Rect window = first.box | second.box;
-  if (window.empty()) {
-    return 1;
+  if ((first.box & second.box).empty()) {
+    return first.box.empty() && second.box.empty() ? 1 : 0;
   }
+  const cv::Rect window = first.box | second.box;
   const cv::Mat1b one = pixels_in(first, window);
   const cv::Mat1b other = pixels_in(second, window);
   const int either = cv::countNonZero(one | other);

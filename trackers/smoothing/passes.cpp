@@ -111,6 +111,84 @@ void blend_verdict(Result& result, const Result& other, double share) {
   }
 }
 
+/// Blends `backward`, which set out from `end`, into the frames between the first and the last. `shares` has
+/// its weight for each of its labels in each frame.
+void merge_passes(std::span<std::vector<Result>> forward, const Pass& backward,
+                  const std::vector<Result>& end, const std::map<int, std::vector<double>>& shares,
+                  const TrackerOptions& options) {
+  std::vector<PointName> names;
+  for (const Result& result : end) {
+    for (const TrackedPoint& point : result.points) {
+      names.push_back(name_of(point, result, options));
+    }
+  }
+  for (std::size_t index = 1; index + 1 < forward.size(); ++index) {
+    std::map<PointName, TrackedPoint> points;
+    for (const Result& other : backward[index]) {
+      for (std::size_t i = 0; !names.empty() && i < other.points.size(); ++i) {
+        points.emplace(names[other.points[i].id], other.points[i]);
+      }
+    }
+    const auto share_of = [&](const Result& result) {
+      return with_label(backward[index], result.label) != nullptr ? shares.at(result.label)[index] : 0;
+    };
+    cv::Mat1b taken(end.front().mask.frame, 0);
+    const auto take = [&](const Mask& mask) {
+      if (!mask.box.empty()) {
+        taken(mask.box).setTo(255, mask.pixels);
+      }
+    };
+    // An object that the backward pass lacks, such as a cell before it divides, keeps its pixels.
+    for (const Result& result : forward[index]) {
+      if (share_of(result) == 0) {
+        take(result.mask);
+      }
+    }
+    for (Result& result : forward[index]) {
+      if (const double share = share_of(result); share > 0) {
+        const Result& other = *with_label(backward[index], result.label);
+        blend_shape(result, other, share, taken);
+        blend_points(result, points, share, options);
+        blend_verdict(result, other, share);
+        take(result.mask);
+      }
+    }
+  }
+}
+
+/// 1 in the frames just before the last in which only the backward pass has the object, and 0 earlier. That
+/// ends where it runs into another object, as a cell does into its parent.
+std::vector<double> shares_where_missed(std::span<const std::vector<Result>> forward, const Pass& backward,
+                                        int label) {
+  constexpr double most_overlap = 0.1;
+  std::vector<double> shares(forward.size(), 0);
+  for (std::size_t index = forward.size() - 2; index > 0; --index) {
+    const Result* found = with_label(backward[index], label);
+    const auto contradicts = [&](const Result& result) {
+      return result.label == label ? result.status == Status::tracked
+                                   : overlap_of(result.mask, found->mask) > most_overlap;
+    };
+    if (found == nullptr || found->status != Status::tracked ||
+        std::ranges::any_of(forward[index], contradicts)) {
+      break;
+    }
+    shares[index] = 1;
+  }
+  return shares;
+}
+
+/// Gives an object that a later mask brings in a result, to be blended, in each frame that has a share.
+void introduce(const Result& newcomer, const std::vector<double>& shares, std::span<const Frame> frames,
+               std::span<std::vector<Result>> forward) {
+  for (std::size_t index = 0; index < shares.size(); ++index) {
+    if (shares[index] > 0) {
+      std::vector<Result>& results = forward[index];
+      const auto place = std::ranges::lower_bound(results, newcomer.label, {}, &Result::label);
+      results.insert(place, newcomer)->time_s = frames[index].time_s;
+    }
+  }
+}
+
 }  // namespace
 
 void correct_backwards(std::span<const Frame> frames, std::span<std::vector<Result>> forward,
@@ -120,40 +198,38 @@ void correct_backwards(std::span<const Frame> frames, std::span<std::vector<Resu
   if (backward.empty()) {
     return;
   }
-  std::vector<PointName> names;
   std::map<int, std::vector<double>> shares;
   for (const Result& result : end) {
-    shares[result.label] = backward_shares(forward, backward, result.label);
-    for (const TrackedPoint& point : result.points) {
-      names.push_back(name_of(point, result, options));
+    const auto has_it = [&](const std::vector<Result>& results) {
+      return with_label(results, result.label) != nullptr;
+    };
+    if (std::ranges::any_of(forward.first(forward.size() - 1), has_it)) {
+      shares[result.label] = backward_shares(forward, backward, result.label);
+    } else {
+      shares[result.label] = shares_where_missed(forward, backward, result.label);
+      introduce(result, shares[result.label], frames, forward);
     }
   }
-  for (std::size_t index = 1; index + 1 < frames.size(); ++index) {
-    std::map<PointName, TrackedPoint> points;
-    for (const Result& other : backward[index]) {
-      for (std::size_t i = 0; !names.empty() && i < other.points.size(); ++i) {
-        points.emplace(names[other.points[i].id], other.points[i]);
-      }
-    }
-    // An object that the backward pass lacks, such as a cell before it divides, keeps its pixels.
-    cv::Mat1b taken(frames[index].color.size(), 0);
-    const auto take = [&](const Mask& mask) {
-      if (!mask.box.empty()) {
-        taken(mask.box).setTo(255, mask.pixels);
-      }
-    };
+  merge_passes(forward, backward, end, shares, options);
+}
+
+void narrow_gaps(std::span<const Frame> frames, std::span<std::vector<Result>> forward,
+                 const TrackerOptions& options, const std::function<void()>& on_step) {
+  std::map<int, std::size_t> last_tracked;
+  for (std::size_t index = 0; index < forward.size(); ++index) {
     for (const Result& result : forward[index]) {
-      if (with_label(backward[index], result.label) == nullptr) {
-        take(result.mask);
+      if (result.status != Status::tracked) {
+        continue;
       }
-    }
-    for (Result& result : forward[index]) {
-      if (const Result* other = with_label(backward[index], result.label)) {
-        const double share = shares[result.label][index];
-        blend_shape(result, *other, share, taken);
-        blend_points(result, points, share, options);
-        blend_verdict(result, *other, share);
-        take(result.mask);
+      const std::size_t before =
+          std::exchange(last_tracked.try_emplace(result.label, index).first->second, index);
+      if (const std::size_t count = index - before + 1; count > 2) {
+        const auto gap = forward.subspan(before, count);
+        if (const Pass backward = backward_pass(frames.subspan(before, count), {result}, options, on_step);
+            !backward.empty()) {
+          merge_passes(gap, backward, {result},
+                       {{result.label, shares_where_missed(gap, backward, result.label)}}, options);
+        }
       }
     }
   }

@@ -19,9 +19,13 @@ using PointName = std::pair<int, int>;
 }
 
 /// Improves `forward`, the results of `frames`, by tracking from `end` back to the first of them. The first
-/// frame's objects are known, and so is `end`, which is what the last frame holds.
+/// frame's objects are known, and so are those of `end` in the last.
 void correct_backwards(std::span<const Frame> frames, std::span<std::vector<Result>> forward,
                        const std::vector<Result>& end, const TrackerOptions& options,
                        const std::function<void()>& on_step);
+
+/// Wherever an object was lost or occluded and then found again, follows it back into that gap.
+void narrow_gaps(std::span<const Frame> frames, std::span<std::vector<Result>> forward,
+                 const TrackerOptions& options, const std::function<void()>& on_step);
 
 }  // namespace limber

@@ -4,6 +4,7 @@
 #include <limber/trackers/smoothing.hpp>
 #include <map>
 
+#include "trackers/labels.hpp"
 #include "trackers/outline_measures.hpp"
 #include "trackers/recipes.hpp"
 #include "trackers/smoothing/passes.hpp"
@@ -32,9 +33,19 @@ Pass forward_pass(const std::vector<Frame>& frames, const cv::Mat& labels, const
 void close_cycle(std::vector<Frame>& frames, Pass& pass) {
   const auto count = static_cast<double>(frames.size());
   Frame again = frames.front();
+  again.mask.release();
   again.time_s += (frames.back().time_s - again.time_s) * count / (count - 1);
   frames.push_back(again);
   pass.push_back(pass.front());
+}
+
+/// Those of a frame's results that its mask vouches for. With no mask, all are meant.
+std::vector<Result> known_results(std::vector<Result> results, const cv::Mat& mask) {
+  if (!mask.empty()) {
+    const std::map<int, Mask> marked = masks_by_label(mask);
+    std::erase_if(results, [&](const Result& result) { return !marked.contains(result.label); });
+  }
+  return results;
 }
 
 void smooth_points(Pass& pass, const TrackerOptions& options, bool periodic) {
@@ -95,6 +106,7 @@ std::vector<std::vector<Result>> track_and_smooth(const std::vector<Frame>& fram
   }
   const std::function<void()> on_step = smoothing.on_step ? smoothing.on_step : [] {};
   Pass pass = forward_pass(frames, labels, options, on_step);
+  narrow_gaps(frames, pass, options, on_step);
   std::vector<Frame> cycle = frames;
   if (smoothing.periodic && frames.size() > 1) {
     close_cycle(cycle, pass);
@@ -104,7 +116,7 @@ std::vector<std::vector<Result>> track_and_smooth(const std::vector<Frame>& fram
     if (!cycle[index].mask.empty() || index == frames.size()) {
       const std::size_t count = index - known + 1;
       correct_backwards(std::span(cycle).subspan(known, count), std::span(pass).subspan(known, count),
-                        pass[index], options, on_step);
+                        known_results(pass[index], cycle[index].mask), options, on_step);
       known = index;
     }
   }

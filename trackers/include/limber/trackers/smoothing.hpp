@@ -9,7 +9,7 @@ namespace limber {
 struct SmoothingOptions {
   /// Whether the first frame follows the last, as in a heartbeat. The last may also repeat the first.
   bool periodic = false;
-  /// Called after each frame of each pass, at most twice for a frame. What it throws ends the work.
+  /// Called after each frame of each pass: for most frames once or twice. What it throws ends the work.
   std::function<void()> on_step{};
 };
 
