@@ -4,8 +4,8 @@
 Times are CPU time on one thread, the least of several runs. "Fit" runs from decoded pixels to the answer, and
 "command" is a whole process that reads the picture and writes the mask. morphological_chan_vese has no test
 for convergence, so it gets the fewest iterations that bring it within J = 0.999 of where it ends.
-active_contour has the blur, the points and the beta of the example in its manual, with a pair of alpha and gamma
-that makes it faster than the example's do. limber has its defaults, and for the snake the same blur.
+active_contour has the blur, the points and the beta of the example in its manual, with an alpha and a gamma
+that bring it to rest sooner. limber has its defaults, and for the snake the same blur.
 """
 
 import argparse
@@ -40,7 +40,7 @@ def read_picture(*files: Path) -> Picture:
 
 
 def write_picture(file: Path, picture: Picture, is_stack: bool) -> None:
-    first, *rest = map(Image.fromarray, picture if is_stack else [picture])
+    first, *rest = [Image.fromarray(page) for page in (picture if is_stack else picture[np.newaxis])]
     first.save(file, save_all=is_stack, append_images=rest)
 
 
@@ -71,9 +71,9 @@ class Case:
         return len(self.circle) == 4
 
     def start(self, shape: tuple[int, ...]) -> Mask:
-        *centre, radius = self.circle
+        u, v, *slice_at, radius = self.circle
         axes = np.ogrid[tuple(slice(length) for length in shape)]
-        return np.asarray(sum((axis - at) ** 2 for axis, at in zip(axes, [*centre[2:], centre[1], centre[0]])) <= radius ** 2)
+        return np.asarray(sum((axis - at) ** 2 for axis, at in zip(axes, [*slice_at, v, u])) <= radius ** 2)
 
 
 CASES = [
@@ -84,7 +84,7 @@ CASES = [
     Case("one of the coins", sample("coins"), (347, 186, 42)),
     Case("camera", sample("camera"), (200, 250, 150)),
     Case("drawn, 512x512", flower(512, 0.04, 5), (256, 256, 200), snake=(0.1, 0.005)),
-    Case("drawn, 1024x1024", flower(1024, 0.04, 5), (512, 512, 350), snake=(0.1, 0.005)),
+    Case("drawn, 1024x1024", flower(1024, 0.04, 5), (512, 512, 350), snake=(0.015, 0.001)),
     Case("cell", sample("cell"), (428, 375, 70), snake=(0.1, 0.005)),
     Case("one of the coins", sample("coins"), (347, 186, 38), snake=(0.1, 0.02)),
     Case("astronaut", sample("astronaut"), (220, 100, 100), snake=(0.1, 0.005)),
@@ -147,7 +147,8 @@ def compare(number: int, limber: Path, repeats: int, folder: Path) -> str:
                         read_picture(*sorted(folder.glob("out/masks/*.png"))) > 0)
     times = [f"{1000 * theirs:.0f} / {1000 * ours:.1f} | {theirs / ours:.1f}"
              for theirs, ours in np.min(runs, axis=0).reshape(2, 2)]
-    return f"| {'Snake' if case.snake else 'Chan-Vese'} | {case.name} | {agreement:.3f} | {' | '.join(times)} |"
+    method = "Snake" if case.snake else "Chan-Vese"
+    return f"| {method} | {case.name} | {agreement:.3f} | {' | '.join(times)} |"
 
 
 def main() -> None:

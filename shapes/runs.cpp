@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace limber {
 namespace {
@@ -11,8 +12,6 @@ struct RowCrossing {
   int row_start;
   int first_after;  ///< The x of the first cell beyond it.
   int winding;      ///< 1 on the way in, -1 on the way out.
-
-  auto operator<=>(const RowCrossing&) const = default;
 };
 
 int first_cell_from(double place, int count) {
@@ -72,7 +71,8 @@ std::vector<CellRun> runs_inside(const Mesh& closed, const Grid& grid) {
   for (const Triangle& triangle : closed.triangles) {
     cross_triangle(cells(Eigen::all, triangle), grid, crossings);
   }
-  std::ranges::sort(crossings);
+  std::ranges::sort(crossings, {},
+                    [](const RowCrossing& at) { return std::pair(at.row_start, at.first_after); });
   std::vector<CellRun> runs;
   int winding = 0;
   int previous = 0;

@@ -98,7 +98,8 @@ double Spline::knot(int index) const {
   if (!closed_) {
     return breaks_[std::clamp(index, 0, spans)];
   }
-  return breaks_[(index + spans) % spans] + ((index + spans) / spans - 1) * length();
+  const int laps = (index + spans) / spans - 1;
+  return breaks_[index - laps * spans] + laps * length();
 }
 
 Stencil Spline::at(double parameter, int derivative) const {

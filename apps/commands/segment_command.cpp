@@ -27,10 +27,10 @@ void add_segment_command(CLI::App& program) {
   add(command, "--mask", "FILE", settings->mask, "A rough mask, with as many slices as SOURCE");
 
   command.option_defaults()->group("The fit");
-  add(command, "--model", "", settings->model,
+  add(command, "--model", "NAME", settings->model,
       "A level set (default) splits and keeps holes; a snake is one piece")
       ->check(CLI::IsMember({"levelset", "snake"}));
-  add(command, "--force", "", settings->force,
+  add(command, "--force", "NAME", settings->force,
       "Mean colours (default), edges, or the edges' gradient vector flow")
       ->check(CLI::IsMember({"region", "edge", "flow"}));
   add(command, "--balloon", "N", settings->balloon,

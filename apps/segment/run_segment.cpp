@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ctime>
 #include <iostream>
 #include <limber/error.hpp>
 #include <limber/shapes/mesh_io.hpp>
 #include <limber/vision/mask_io.hpp>
-#include <opencv2/core/utility.hpp>
+#include <opencv2/core.hpp>
 
 #include "apps/console.hpp"
 #include "apps/output/file_names.hpp"
@@ -79,6 +80,9 @@ void run_segment(const SegmentSettings& settings) {
   if (found.mesh.vertices.size() == 0) {
     print_warning(
         "no outline is left. Start closer to the object, or try another --force or a weaker --balloon.");
+  } else if (std::ranges::none_of(found.masks,
+                                  [](const cv::Mat1b& mask) { return cv::countNonZero(mask == 0) > 0; })) {
+    print_warning("the outline grew over the whole picture. Try another --force or a weaker --balloon.");
   } else if (!found.settled) {
     print_warning("the outline had not come to rest. Start closer to the object, or give more --blur.");
   }

@@ -151,7 +151,7 @@ TEST_CASE("A ball in a stack has its volume and area, whatever the spacing of th
   constexpr double pixel_m = 2e-6;
   const SegmentOptions options{.model = GENERATE(values(both_models)),
                                .force = GENERATE(SegmentForce::region, SegmentForce::edge),
-                               .slice_spacing_px = GENERATE(1, 3),
+                               .slice_spacing_px = GENERATE(1.0, 3.0),
                                .pixel_size_m = pixel_m};
   CAPTURE(options.model, options.force, options.slice_spacing_px);
   const Slices shares = coverage(round_solid(24.3, 23, radius_px, 22), {48, 46},

@@ -1,6 +1,7 @@
 #include "shapes/level_set.hpp"
 
-#include "core/numbers.hpp"
+#include "shapes/loops.hpp"
+#include "shapes/runs.hpp"
 #include "shapes/zero_level.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
@@ -26,7 +27,7 @@ Field round_region(const Grid& grid, float radius) {
   return field;
 }
 
-double shoelace_area(const Mesh& outlines) {
+double enclosed_area(const Mesh& outlines) {
   double area = 0;
   for (const auto& [from, to] : outlines.segments) {
     area += outlines.vertices.col(from).cross(outlines.vertices.col(to)).z() / 2;
@@ -35,7 +36,7 @@ double shoelace_area(const Mesh& outlines) {
 }
 
 double radius_of(const Field& field) {
-  return field.grid.axes() == 2 ? std::sqrt(shoelace_area(contours(field)) / pi)
+  return field.grid.axes() == 2 ? std::sqrt(enclosed_area(contours(field)) / pi)
                                 : std::cbrt(volume_of(isosurface(field)) * 3 / (4 * pi));
 }
 
@@ -70,7 +71,7 @@ TEST_CASE("Signed distances are those of a search through every cell") {
 }
 
 TEST_CASE("A level set finds the distances and the curvature of a round region from its zero level") {
-  const Grid grid = GENERATE(picture_grid, Grid{{40, 42, 41}});
+  const Grid grid = GENERATE(as<Grid>(), picture_grid, Grid{{40, 42, 41}});
   const Field exact = round_region(grid, 15);
   Field steeper = exact;
   std::ranges::for_each(steeper.values, [](float& value) { value *= 7; });
@@ -107,9 +108,9 @@ TEST_CASE("A front that moves along its normal goes as far as it is told") {
 TEST_CASE("Contours keep holes, and close along the sides of the picture") {
   Field ring = round_region(picture_grid, 15);
   std::ranges::for_each(ring.values, [](float& value) { value = std::abs(value) - 5; });
-  CHECK_THAT(shoelace_area(contours(ring)), WithinRel(pi * (20 * 20 - 10 * 10), 1e-3));
+  CHECK_THAT(enclosed_area(contours(ring)), WithinRel(pi * (20 * 20 - 10 * 10), 1e-3));
   // Each corner loses an eighth of a cell.
-  CHECK(shoelace_area(contours(Field(picture_grid, -1))) == Approx(picture_grid.count() - 0.5));
+  CHECK(enclosed_area(contours(Field(picture_grid, -1))) == Approx(picture_grid.count() - 0.5));
   CHECK(contours(Field(picture_grid, 1)).segments.empty());
 }
 
@@ -120,6 +121,22 @@ TEST_CASE("The isosurface of noise is closed, with two triangles at every edge")
   const Mesh surface = isosurface(noise);
   CHECK(is_closed(surface));
   CHECK(2 * edges_of(surface.triangles).size() == 3 * surface.triangles.size());
+}
+
+TEST_CASE("The cells within the zero level of noise are its negative ones") {
+  Random random(4);
+  Field noise(GENERATE(as<Grid>(), picture_grid, Grid{{9, 8, 7}, {1, 1, 3}}));
+  std::ranges::generate(noise.values, [&] { return random.below(2) == 0 ? -1 : 1; });
+  const Mesh border = noise.grid.axes() == 2 ? contours(noise) : isosurface(noise);
+  CHECK(field_around(runs_inside(border, noise.grid), noise.grid).values == noise.values);
+  CHECK(field_around(runs_inside(noise), noise.grid).values == noise.values);
+}
+
+TEST_CASE("Untangling a figure of eight leaves the half that turns left") {
+  Points eight = circle(10, 401);
+  eight.row(1).array() *= eight.row(0).array() / 10;
+  CHECK_THAT(shoelace_area(eight), WithinAbs(0, 0.1));
+  CHECK_THAT(shoelace_area(untangle(eight)), WithinRel(200.0 / 3, 0.01));
 }
 
 }  // namespace limber::test
