@@ -28,6 +28,33 @@ cv::Mat1b without_crumbs(const cv::Mat1b& mask) {
   return kept;
 }
 
+/// GrabCut (Rother, Kolmogorov and Blake, 2004).
+cv::Mat1b grab_cut(const cv::Mat3b& picture, const cv::Mat1b& guess) {
+  constexpr int rounds = 4;
+  cv::Mat verdict = guess.clone();
+  cv::Mat background_model;
+  cv::Mat object_model;
+  // It draws from the thread's generator, whose past must not change the mask.
+  const cv::RNG callers = std::exchange(cv::theRNG(), cv::RNG());
+  cv::grabCut(picture, verdict, {}, background_model, object_model, rounds, cv::GC_INIT_WITH_MASK);
+  cv::theRNG() = callers;
+  return without_crumbs((verdict == cv::GC_PR_FGD) | (verdict == cv::GC_FGD));
+}
+
+/// A small object whose greys also occur around it is not worth its border to GrabCut, which then finds
+/// nothing. With the middle of the box for certain it finds the rest, if there is any.
+cv::Mat1b grab_cut_from_middle(const cv::Mat3b& picture, cv::Mat1b guess) {
+  constexpr float middle_share = 0.4F;
+  const cv::Rect2f box = cv::boundingRect(guess);
+  const cv::Point2f centre = (box.tl() + box.br()) / 2;
+  cv::ellipse(guess, {centre, box.size() * middle_share, 0}, cv::GC_FGD, cv::FILLED);
+  cv::Mat1b object = grab_cut(picture, guess);
+  if (cv::countNonZero(object) < 1.5 * cv::countNonZero(guess == cv::GC_FGD)) {
+    object = 0;
+  }
+  return object;
+}
+
 /// How far each pixel's colour is from that of `pixel`, with noise smoothed away.
 cv::Mat1b colour_distance(const cv::Mat3b& picture, cv::Point pixel) {
   constexpr float lightness_weight = 0.6F;  // Shading changes lightness within one object.
@@ -54,10 +81,9 @@ cv::Mat1b flooded(const cv::Mat1b& distance, cv::Point pixel, int limit) {
 
 }  // namespace
 
-/// GrabCut (Rother, Kolmogorov and Blake, 2004), on a copy small enough to take a fraction of a second.
+/// Works on a copy small enough to take a fraction of a second.
 cv::Mat1b object_in_box(const cv::Mat3b& picture, const cv::Rect& box) {
   constexpr double most_pixels = 160'000;
-  constexpr int rounds = 4;
   constexpr int rim_px = 2;
   const cv::Rect bounds({}, picture.size());
   const cv::Rect window = grown(box, std::max(box.width, box.height) / 4 + 8) & bounds;
@@ -71,14 +97,11 @@ cv::Mat1b object_in_box(const cv::Mat3b& picture, const cv::Rect& box) {
 
   cv::Mat1b mask(picture.size(), 0);
   if (const int inside = cv::countNonZero(guess); inside > 0 && std::cmp_less(inside, guess.total())) {
-    cv::Mat background_model;
-    cv::Mat object_model;
-    // GrabCut draws from the thread's generator, whose past must not change the mask.
-    const cv::RNG callers = std::exchange(cv::theRNG(), cv::RNG());
-    cv::grabCut(small, guess, {}, background_model, object_model, rounds, cv::GC_INIT_WITH_MASK);
-    cv::theRNG() = callers;
-    cv::Mat1b object;
-    cv::resize(without_crumbs(guess == cv::GC_PR_FGD), object, window.size());
+    cv::Mat1b object = grab_cut(small, guess);
+    if (cv::countNonZero(object) == 0) {
+      object = grab_cut_from_middle(small, guess);
+    }
+    cv::resize(object, object, window.size());
     mask(window).setTo(255, object >= 128);
   }
   return mask;

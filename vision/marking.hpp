@@ -5,7 +5,7 @@
 namespace limber {
 
 // Each guesses the object that a person means, and gives it as 255 in a mask of the picture's size. The mask
-// is empty of pixels if nothing stands out.
+// is all 0 if nothing stands out.
 
 /// What fills `box`, which lies within the picture, and differs from its surroundings.
 [[nodiscard]] cv::Mat1b object_in_box(const cv::Mat3b& picture, const cv::Rect& box);

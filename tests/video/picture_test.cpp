@@ -47,6 +47,22 @@ TEST_CASE("A box or a click marks the object, and not its twin") {
   CHECK(cv::countNonZero(object_at_pixel(picture, {60, 40}) != truth) < cv::countNonZero(truth) / 10);
 }
 
+TEST_CASE("A box finds a small object whose grey occurs all around it") {
+  cv::Mat1b grey(80, 80);
+  cv::RNG(1).fill(grey, cv::RNG::UNIFORM, 0, 256);
+  cv::GaussianBlur(grey, grey, {}, 3);
+  cv::normalize(grey, grey, 0, 255, cv::NORM_MINMAX);
+  cv::Mat1b truth(grey.size(), 0);
+  cv::circle(truth, {40, 40}, 12, 255, cv::FILLED);
+  cv::circle(grey, {40, 40}, 14, 60, cv::FILLED);
+  cv::Mat1b inside(grey.size());
+  cv::RNG(2).fill(inside, cv::RNG::NORMAL, 140, 6);
+  inside.copyTo(grey, truth);
+  cv::Mat3b picture;
+  cv::cvtColor(grey, picture, cv::COLOR_GRAY2BGR);
+  CHECK(cv::countNonZero(object_in_box(picture, {25, 25, 31, 31}) != truth) < cv::countNonZero(truth) / 5);
+}
+
 TEST_CASE("Nothing stands out in a blank picture") {
   const cv::Mat3b blank(40, 40, cv::Vec3b(9, 9, 9));
   CHECK(cv::countNonZero(object_at_pixel(blank, {5, 5})) == 0);
