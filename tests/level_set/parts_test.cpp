@@ -113,10 +113,10 @@ TEST_CASE("Redistancing keeps an outline to a fraction of a cell") {
 
 TEST_CASE("A window's cost is bounded, and its maps stay in place on the frame") {
   const cv::Size frame(3840, 2160);
-  const Window large({-50, 100, 3000, 2500}, frame);
-  const Window small({1000, 700, 90, 60}, frame);
+  const Window large({-50, 100, 3000, 2500}, frame, 40'000);
+  const Window small({1000, 700, 90, 60}, frame, 40'000);
   CHECK(large.box() == cv::Rect(0, 100, 2950, 2060));
-  CHECK(large.cells().area() < 50'000);
+  CHECK(large.cells().area() < 40'500);
   CHECK(small.cells() == cv::Size(90, 60));
   cv::Mat1f columns(large.cells());
   for (int x = 0; x < columns.cols; ++x) {

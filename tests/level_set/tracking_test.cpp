@@ -118,7 +118,7 @@ TEST_CASE("A level set follows a deforming object and its material in any kind o
   for (const TrackedPoint& point : last.points) {
     CHECK(point.visible);
     CHECK((point.pixel - Eigen::Vector2d(swimmer(script.frames - 1).place(material[point.id]).val)).norm() <
-          6);
+          3);
   }
 }
 
@@ -132,7 +132,7 @@ TEST_CASE("Motion alone holds an object that looks just like its background") {
 TEST_CASE("An object that rests keeps its outline") {
   const Run run =
       play({.discs = [](int) { return std::vector{swimmer(0)}; }, .frames = 100, .format = Format::grey});
-  CHECK(run.worst_overlap() > 0.9);
+  CHECK(run.worst_overlap() > 0.96);
 }
 
 TEST_CASE("A ring keeps its hole") {
@@ -242,6 +242,7 @@ TEST_CASE("An object is occluded behind a wall, and is found again beyond it") {
   CHECK(std::abs(measure(hidden, "centroid_u_px") - 100) < 10);
   CHECK(run.results.back()[0].status == Status::tracked);
   CHECK(run.results.back()[0].points[0].visible);
+  CHECK((run.results.back()[0].points[0].pixel - Eigen::Vector2d(172, 70)).norm() < 2);
   CHECK(run.overlap_at(49) > 0.85);
 }
 
@@ -264,6 +265,18 @@ TEST_CASE("An object that vanishes is lost") {
     CHECK(run.results[frame][0].confidence == 0);
     CHECK(cv::countNonZero(run.results[frame][0].mask.whole()) == 0);
   }
+}
+
+TEST_CASE("After a cut to another scene, the object is lost") {
+  const Paint motley({110, 110, 140}, 50, 6);
+  const Run run =
+      play({.discs =
+                [&](int frame) {
+                  return std::vector{frame < 5 ? swimmer(frame) : round_one(0, motley, 100, 70, 130)};
+                },
+            .frames = 15});
+  CHECK(run.results[5][0].status == Status::lost);
+  CHECK(run.results[14][0].status == Status::lost);
 }
 
 TEST_CASE("A later mask is adopted exactly, and may bring a new object") {
@@ -291,6 +304,7 @@ TEST_CASE("An empty later mask says that nothing shows in that frame") {
             .correction = [](int frame,
                              const cv::Mat1b&) { return frame == 3 ? cv::Mat1b(view, 0) : cv::Mat1b(); }});
   CHECK(cv::countNonZero(run.results[3][0].mask.whole()) == 0);
+  CHECK(run.results[3][0].status == Status::occluded);
   CHECK(run.overlap_at(7) > 0.85);
 }
 

@@ -1,17 +1,42 @@
 #include "trackers/level_set/appearance.hpp"
 
+#include <algorithm>
 #include <opencv2/imgproc.hpp>
 
 namespace limber {
 namespace {
 
-constexpr float steps_per_radius = 24;  // Of the traits that tell a place.
+constexpr float steps_per_radius = 24;  // Of the first two traits, which tell a place.
 
 cv::Mat box_mean(const cv::Mat& image, int side) {
   cv::Mat mean;
   cv::blur(image, mean, {side, side});
   return mean;
 }
+
+/// A coarse histogram of the colour traits.
+class Palette {
+ public:
+  void add(const Traits& cell) {
+    const auto hue = [](int value) { return std::clamp((value - 128 + 6 + 12 * 4) / 12, 0, side - 1); };
+    ++counts_[(cell[2] * side / 256 * side + hue(cell[3])) * side + hue(cell[4])];
+    ++total_;
+  }
+
+  /// The Bhattacharyya coefficient.
+  [[nodiscard]] float overlap(const Palette& other) const {
+    float sum = 0;
+    for (std::size_t bin = 0; bin < counts_.size(); ++bin) {
+      sum += std::sqrt(counts_[bin] * other.counts_[bin]);
+    }
+    return std::min(sum / std::sqrt(std::max(total_ * other.total_, 1.F)), 1.F);
+  }
+
+ private:
+  static constexpr int side = 9;
+  std::array<float, side * side * side> counts_{};
+  float total_ = 0;
+};
 
 }  // namespace
 
@@ -36,22 +61,14 @@ std::vector<Traits> traits_of(const Looks& looks, const cv::Vec2f& centre, float
     }
     return cv::repeat(line, looks.rows / line.rows, looks.cols / line.cols);
   };
-  const std::array<cv::Mat, std::tuple_size_v<Traits>> channels{own[0],
-                                                                own[1],
-                                                                own[2],
-                                                                near[0],
-                                                                near[1],
-                                                                near[2],
-                                                                box_mean(texture, 3),
-                                                                box_mean(texture, 9),
-                                                                shade_free(own[1]),
-                                                                shade_free(own[2]),
-                                                                place(0),
-                                                                place(1),
-                                                                own[0],
-                                                                own[1],
-                                                                own[2],
-                                                                own[0]};
+  // The cell's own colour fills the spare places, so the forest asks about it more often.
+  // clang-format off
+  const std::array<cv::Mat, std::tuple_size_v<Traits>> channels{
+      place(0), place(1),
+      own[0], own[1], own[2], shade_free(own[1]), shade_free(own[2]),
+      near[0], near[1], near[2], box_mean(texture, 3), box_mean(texture, 9),
+      own[0], own[1], own[2], own[0]};
+  // clang-format on
   std::vector<Traits> traits(looks.total());
   cv::merge(channels, cv::Mat(looks.size(), CV_8UC(channels.size()), traits.data()));
   return traits;
@@ -59,36 +76,40 @@ std::vector<Traits> traits_of(const Looks& looks, const cv::Vec2f& centre, float
 
 void Appearance::anchor(const std::vector<Traits>& traits, const cv::Mat1b& object,
                         const cv::Mat1b& surroundings) {
-  const std::size_t count = std::clamp<int>(cv::countNonZero(object), 100, 1000);
-  const std::size_t others = count * 2;
-  // A correction takes the place of half of the earlier anchors, and of all that the tracker taught itself.
+  constexpr int fewest = 100;
+  constexpr int most = 1000;
+  const std::size_t count = std::clamp(cv::countNonZero(object), fewest, most);
+  // A correction takes the place of most of the earlier anchors, and of all that the tracker taught itself.
   const auto restart = [&](Examples& examples, const cv::Mat1b& chosen, std::size_t recent,
                            std::size_t anchored) {
     examples.recent.clear();
     draw(traits, chosen, recent, recent, examples.recent);
     draw(traits, chosen, anchored, anchored, examples.anchored);
   };
-  restart(object_, object, count, count * 0.5F);
-  restart(surroundings_, surroundings, others, others * 0.2F);
+  restart(object_, object, count, 2 * count / 3);
+  restart(surroundings_, surroundings, 2 * count, count / 3);
 }
 
 void Appearance::refresh(const std::vector<Traits>& traits, const cv::Mat1b& object,
                          const cv::Mat1b& surroundings) {
+  constexpr double object_turnover = 0.1;
+  constexpr double surroundings_turnover = 0.2;
   const auto renew = [&](std::vector<Traits>& recent, const cv::Mat1b& chosen, double share) {
     draw(traits, chosen, static_cast<std::size_t>(share * recent.size()), recent.size(), recent);
   };
-  renew(object_.recent, object, 0.1F);
-  renew(surroundings_.recent, surroundings, 0.2F);
+  renew(object_.recent, object, object_turnover);
+  renew(surroundings_.recent, surroundings, surroundings_turnover);
 }
 
 cv::Mat1f Appearance::log_odds(const std::vector<Traits>& traits, const cv::Mat1b& wanted) {
   // Parts move within the object, so an example tells its place only roughly.
   const auto blurred = [&](const Examples& examples) {
-    const int blur = 0.7F * steps_per_radius;
+    constexpr float blur_radii = 1;
+    const auto blur = static_cast<int>(blur_radii * steps_per_radius);
     std::vector<Traits> all = examples.anchored;
     all.insert(all.end(), examples.recent.begin(), examples.recent.end());
     for (Traits& example : all) {
-      for (const int place : {10, 11}) {
+      for (const int place : {0, 1}) {
         example[place] = cv::saturate_cast<uchar>(example[place] + random_.uniform(-blur, blur + 1));
       }
     }
@@ -97,7 +118,7 @@ cv::Mat1f Appearance::log_odds(const std::vector<Traits>& traits, const cv::Mat1
   std::vector<Traits> object = blurred(object_);
   std::vector<Traits> surroundings = blurred(surroundings_);
   const PixelForest forest(object, surroundings, random_);
-  constexpr float doubt = 0.02F;
+  constexpr float doubt = 0.01F;
   const float prior_odds = (object.size() + 1.F) / (surroundings.size() + 1.F);
   cv::Mat1f odds(wanted.size());
   std::transform(traits.begin(), traits.end(), wanted[0], odds[0], [&](const Traits& cell, uchar is_wanted) {
@@ -106,6 +127,20 @@ cv::Mat1f Appearance::log_odds(const std::vector<Traits>& traits, const cv::Mat1
   });
   cv::log(odds, odds);
   return odds;
+}
+
+float Appearance::resemblance(const std::vector<Traits>& traits, const cv::Mat1b& chosen) const {
+  Palette known;
+  for (const auto* examples : {&object_.anchored, &object_.recent}) {
+    std::ranges::for_each(*examples, [&](const Traits& example) { known.add(example); });
+  }
+  Palette seen;
+  for (std::size_t at = 0; at < traits.size(); ++at) {
+    if (chosen.data[at] != 0) {
+      seen.add(traits[at]);
+    }
+  }
+  return seen.overlap(known);
 }
 
 void Appearance::draw(const std::vector<Traits>& traits, const cv::Mat1b& chosen, std::size_t count,

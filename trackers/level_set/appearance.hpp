@@ -23,6 +23,10 @@ class Appearance {
   /// The log of how much likelier each `wanted` cell's traits are on the object than around it.
   [[nodiscard]] cv::Mat1f log_odds(const std::vector<Traits>& traits, const cv::Mat1b& wanted);
 
+  /// From 0 to 1: how far the `chosen` cells together have the object's mix of colours. A patch of background
+  /// may pass for the object cell by cell, but seldom as a whole.
+  [[nodiscard]] float resemblance(const std::vector<Traits>& traits, const cv::Mat1b& chosen) const;
+
  private:
   /// The examples of one side of the outline.
   struct Examples {

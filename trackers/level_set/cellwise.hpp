@@ -26,6 +26,10 @@ cv::Mat1b where(Test test, const cv::Mat_<Values>&... maps) {
   return cellwise([=](const Values&... values) -> uchar { return test(values...) ? 255 : 0; }, maps...);
 }
 
+inline cv::Mat1b above(const cv::Mat1f& map, float threshold) {
+  return where([=](float value) { return value > threshold; }, map);
+}
+
 /// From a sample of the `chosen` cells. 0 if there are none.
 inline float quantile_over(const cv::Mat1f& map, const cv::Mat1b& chosen, double share) {
   const int stride = map.total() > 10'000 ? 4 : 2;

@@ -21,7 +21,7 @@ struct Piece {
 
   /// Whether it nearly fills the ellipse that has its second moments, as no thing with limbs or holes does.
   [[nodiscard]] bool is_blob() const {
-    constexpr double least_filled = 0.9;
+    constexpr double least_filled = 0.85;
     const cv::Point2d middle = centre();
     cv::Matx22d spread;
     for (const cv::Point2d& pixel : pixels) {
@@ -65,7 +65,9 @@ std::vector<Piece> pieces_of(const cv::Mat1i& numbers, int count) {
 
 bool are_daughters(const Piece& larger, const Piece& smaller, double area, double area_before) {
   const double both = larger.area() + smaller.area();
-  if (both < 0.9 * area || both < 0.6 * area_before || smaller.area() < 0.2 * both) {
+  const bool are_all = both > 0.9 * area && both > 0.6 * area_before;
+  const bool are_halves = smaller.area() > 0.2 * both && larger.area() < 0.9 * area_before;
+  if (!are_all || !are_halves) {
     return false;
   }
   const cv::Point2d between = smaller.centre() - larger.centre();

@@ -9,12 +9,12 @@ namespace {
 cv::Mat1f carried_term(const Movement& movement, float reach) {
   const float outline_weight = 3 * movement.calm;
   const float anchor_weight = 3 + 4 * movement.calm;
-  constexpr float belief_weight = 0.4F;
-  constexpr float extent_weight = 1;
+  constexpr float belief_weight = 0.7F;
+  constexpr float extent_weight = 0.8F;
   constexpr float inner_weight = 2;
-  constexpr float outer_weight = 1.4F;
-  constexpr float bias = 0;
-  constexpr float untrusted = 1.3F;
+  constexpr float outer_weight = 1.8F;
+  constexpr float bias = 0.1F;
+  constexpr float untrusted = 1.2F;
   const Trace& trace = movement.carried;
   return cellwise(
       [=](float depth, float belief, float anchor, float extent, float trust) {
@@ -29,10 +29,10 @@ cv::Mat1f carried_term(const Movement& movement, float reach) {
 /// Flow spills from the object over plain background and shadows, so moving like the object proves little.
 /// Moving like the background does, and so does a picture that the background's motion cannot explain.
 cv::Mat1f motion_term(const Movement& movement) {
-  constexpr float unexplained_weight = 1.1F;
-  constexpr float affinity_weight = 0.3F;
-  constexpr float left_behind_weight = 1.8F;
-  constexpr float oddness_weight = 0.9F;
+  constexpr float unexplained_weight = 1.2F;
+  constexpr float affinity_weight = 0.45F;
+  constexpr float left_behind_weight = 1.5F;
+  constexpr float oddness_weight = 0.6F;
   return cellwise(
       [=](float unexplained, float affinity, float left_behind, float oddness, float trust) {
         return unexplained_weight * unexplained + oddness_weight * oddness +
@@ -46,7 +46,7 @@ cv::Mat1f motion_term(const Movement& movement) {
 }  // namespace
 
 cv::Mat1f evidence_of(const Movement& movement, const cv::Mat1f& appearance, float reach) {
-  constexpr float appearance_weight = 0.6F;
+  constexpr float appearance_weight = 0.85F;
   constexpr float out_of_reach = -8;
   return cellwise(
       [=](uchar in_band, float carried, float motion, float looks) {

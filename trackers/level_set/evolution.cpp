@@ -5,6 +5,7 @@
 
 #include "core/numbers.hpp"
 #include "core/vectorise.hpp"
+#include "trackers/level_set/cellwise.hpp"
 
 namespace limber {
 namespace {
@@ -33,7 +34,7 @@ std::vector<Run> runs_of(const cv::Mat1b& band) {
 
 /// What a unit of outline costs between each cell and those after it: little along an edge of the picture.
 std::vector<float> length_costs(const Planes& picture) {
-  constexpr float tension = 3.5F;
+  constexpr float tension = 4.5F;
   constexpr float least_share = 0.05F;
   const int width = picture[0].cols;
   const int count = static_cast<int>(picture[0].total()) - width;
@@ -44,7 +45,8 @@ std::vector<float> length_costs(const Planes& picture) {
       costs[at] += square(values[at + 1] - values[at]) + square(values[at + width] - values[at]);
     }
   }
-  const auto edge = static_cast<float>(0.5F * cv::mean(costs)[0] + 1);
+  constexpr double share_of_mean = 0.8;
+  const auto edge = static_cast<float>(share_of_mean * cv::mean(costs)[0] + 1);
   for (int at = 0; at < count; ++at) {
     costs[at] = tension * (least_share + edge / (edge + costs[at]));
   }
@@ -97,12 +99,31 @@ LIMBER_VECTORISED void minimise(const float* evidence, const float* costs, const
   }
 }
 
+/// The function may jump at the outline, so the slope is taken across it where it passes.
+float slope_through(float before, float own, float after) {
+  const auto crossing = [=](float other) { return (other > 0) != (own > 0) ? std::abs(other - own) : 0; };
+  const float steepest = std::max(crossing(before), crossing(after));
+  return steepest > 0 ? steepest : std::abs(after - before) / 2;
+}
+
 }  // namespace
 
 cv::Mat1f evolve(const cv::Mat1f& evidence, const Planes& picture, const cv::Mat1b& band) {
   cv::Mat1f function = evidence.clone();
   minimise(evidence[0], length_costs(picture).data(), runs_of(band), function);
   return function;
+}
+
+cv::Mat1f level_of(const cv::Mat1f& covered) {
+  double most = 0;
+  cv::minMaxIdx(covered, nullptr, &most);
+  cv::Mat1f smooth;
+  cv::GaussianBlur(covered, smooth, {5, 5}, 1);
+  return cellwise(
+      [half = static_cast<float>(most / 2)](float share, float around) {
+        return share > half ? std::max(around - half, 0.05F) : std::min(around - half, -0.05F);
+      },
+      covered, smooth);
 }
 
 cv::Mat1f depth_inside(const cv::Mat1f& level) {
@@ -119,19 +140,9 @@ cv::Mat1f depth_inside(const cv::Mat1f& level) {
     for (int x = 0; x < level.cols; ++x) {
       float distance = std::min(depth(y, x) + height(y, x), far) - 0.5F;
       if (distance < 0.6F) {  // Beside the outline, which the function places to a fraction of a cell.
-        const auto slope = [&](float before, float after) {
-          return std::max(std::abs(before - row[x]), std::abs(after - row[x]));
-        };
-        const auto crossing = [&](float before, float after) {
-          const bool crosses_before = (before > 0) != (row[x] > 0);
-          const bool crosses_after = (after > 0) != (row[x] > 0);
-          return crosses_before || crosses_after
-                     ? slope(crosses_before ? before : row[x], crosses_after ? after : row[x])
-                     : std::abs(after - before) / 2;
-        };
-        distance = std::abs(row[x]) /
-                   std::hypot(crossing(row[std::max(x - 1, 0)], row[std::min(x + 1, level.cols - 1)]),
-                              crossing(above[x], below[x]));
+        const float across =
+            slope_through(row[std::max(x - 1, 0)], row[x], row[std::min(x + 1, level.cols - 1)]);
+        distance = std::abs(row[x]) / std::hypot(across, slope_through(above[x], row[x], below[x]));
       }
       depth(y, x) = row[x] > 0 ? distance : -distance;
     }

@@ -11,8 +11,11 @@ namespace limber {
 /// edges. Only the cells of `band` move; the others keep their evidence.
 [[nodiscard]] cv::Mat1f evolve(const cv::Mat1f& evidence, const Planes& picture, const cv::Mat1b& band);
 
-/// The distance in cells to the zero level of `level`, with its sign. `cv::Mat1f` of one sign gives a large
-/// one.
+/// A level-set function for a mask, from the share of each cell that it covers, without the steps of its
+/// pixels.
+[[nodiscard]] cv::Mat1f level_of(const cv::Mat1f& covered);
+
+/// The distance in cells to the zero level of `level`, with its sign. It is large if there is no such level.
 [[nodiscard]] cv::Mat1f depth_inside(const cv::Mat1f& level);
 
 }  // namespace limber

@@ -28,9 +28,10 @@ cv::Mat1f logarithm(cv::Mat1f map) {
 /// the frame, and anything else is unknown.
 cv::Mat1f trust_in(const FramePair& pair, const cv::Mat1f& mismatch, float noise, const cv::Mat1f& depth) {
   constexpr float tolerated_cells = 1.5F;
-  const float tolerated_mismatch = 4 * noise;
+  constexpr float tolerated_noises = 4;
+  const float tolerated_mismatch = tolerated_noises * noise;
   constexpr float entering = 0.8F;
-  const float unknown = 0.3F;
+  constexpr float unknown = 0.3F;
   cv::Mat1f trust = cellwise(
       [=](const cv::Vec2f& there, const cv::Vec2f& back, float error) {
         const float gap = square(there[0] + back[0]) + square(there[1] + back[1]);
@@ -53,11 +54,10 @@ cv::Mat1f trust_in(const FramePair& pair, const cv::Mat1f& mismatch, float noise
 void fit_motions(const FramePair& pair, Movement& movement) {
   constexpr float trusted = 0.3F;
   constexpr float clear_cells = 3;
-  constexpr float odd = 0.25F;
   const Trace& trace = movement.carried;
   const cv::Mat1b around =
       where([=](float depth, float trust,
-                float oddness) { return depth < -clear_cells && trust > trusted && oddness < odd; },
+                float oddness) { return depth < -clear_cells && trust > trusted && oddness < Trace::odd; },
             trace.depth, movement.trust, trace.oddness);
   movement.background =
       dominant_motion(pair.backward, around).value_or(AffineMotion::shift(pair.background_guess));
@@ -80,7 +80,7 @@ void compare_motions(const Flow& flow, const Flow& object, const Flow& backgroun
   const cv::Mat1b around =
       where([](float depth, uchar band) { return depth < -2 && band != 0; }, trace.depth, movement.band);
   const float object_scatter = quantile_over(off_object, inside, 0.6) + least_scatter;
-  const float background_scatter = quantile_over(off_background, around, 0.6F) + least_scatter;
+  const float background_scatter = quantile_over(off_background, around, 0.6) + least_scatter;
   const float parting = quantile_over(off_background, inside, 0.5);
   const float spread = object_scatter + background_scatter + parting;
   movement.calm = 1 / (1 + square(square(spread / calm_cells)));
@@ -106,6 +106,16 @@ void compare_motions(const Flow& flow, const Flow& object, const Flow& backgroun
       trace.oddness, movement.left_behind, movement.trust);
 }
 
+/// Errors of the flow add up, so the anchor fades: fast where it is not trusted, and hardly at all when all
+/// is calm.
+cv::Mat1f faded(const cv::Mat1f& anchor, const Movement& movement) {
+  constexpr float slack = 1.35F;
+  constexpr float fading = 0.02F;
+  const float most_kept = 1 - fading * (1 - movement.calm);
+  return cellwise([=](float side, float trust) { return side * std::min(slack * trust, most_kept); }, anchor,
+                  movement.trust);
+}
+
 }  // namespace
 
 Movement movement_of(const FramePair& pair, const Trace& before, float reach) {
@@ -116,11 +126,6 @@ Movement movement_of(const FramePair& pair, const Trace& before, float reach) {
   const cv::Mat1f mismatch = mismatch_under(pair.backward, pair);
   const float noise = quantile_over(mismatch, movement.band, 0.5) + least_noise;
   movement.trust = trust_in(pair, mismatch, noise, trace.depth);
-  constexpr float slack = 1.1F;
-  constexpr float most_kept = 0.98F;
-  trace.anchor =
-      cellwise([=](float anchor, float trust) { return anchor * std::min(slack * trust, most_kept); },
-               trace.anchor, movement.trust);
 
   fit_motions(pair, movement);
   const Flow object = movement.object.flow(pair.before.size());
@@ -129,16 +134,43 @@ Movement movement_of(const FramePair& pair, const Trace& before, float reach) {
   movement.band =
       where([](uchar near, float extent) { return near != 0 || extent > 0.2F; }, movement.band, trace.extent);
   compare_motions(pair.backward, object, background, movement);
+  trace.anchor = faded(trace.anchor, movement);
 
   // Background that the object hid in the older frame is unexplained too, which tells nothing.
-  constexpr float rv = 0;
   movement.unexplained =
-      cellwise([=](float ratio, float depth_behind) { return depth_behind > 0 ? rv * ratio : ratio; },
+      cellwise([](float ratio, float depth_behind) { return depth_behind > 0 ? 0 : ratio; },
                logarithm(cellwise(
                    [=](float as_background, float own) { return (as_background + noise) / (own + noise); },
                    mismatch_under(background, pair), mismatch)),
                warp(before.depth, background));
   return movement;
+}
+
+cv::Vec2f follow_material(const cv::Vec2f& cell, const AffineMotion& whole, const FramePair& pair,
+                          const Movement& movement) {
+  constexpr int radius = 4;
+  constexpr float clear_depth = 8;  // Nearer to the outline, the flow is a blend with the background's.
+  const cv::Rect grid({}, pair.forward.size());
+  const cv::Point middle(cvRound(cell[0]), cvRound(cell[1]));
+  const cv::Rect around =
+      cv::Rect(middle.x - radius, middle.y - radius, 2 * radius + 1, 2 * radius + 1) & grid;
+  cv::Vec2f own_motion;
+  float total = 2;
+  for (int y = around.y; y < around.br().y; ++y) {
+    for (int x = around.x; x < around.br().x; ++x) {
+      const cv::Point target(cv::Point2f(cv::Vec2f(x, y) + pair.forward(y, x)));
+      if (grid.contains(target)) {  // The forward flow is rough, and only leads to the backward one.
+        const cv::Vec2f there(target.x, target.y);
+        const cv::Vec2f apart = there + pair.backward(target) - cell;
+        const float nearness = std::max(1 - apart.dot(apart) / square(radius + 1.F), 0.F);
+        const float inwardness = std::clamp(movement.carried.depth(target) / clear_depth, 0.F, 1.F);
+        const float weight = square(nearness * square(inwardness) * movement.trust(target));
+        own_motion += weight * (pair.backward(target) - whole.at(there));
+        total += weight;
+      }
+    }
+  }
+  return whole.target_of(cell - own_motion / total);
 }
 
 }  // namespace limber

@@ -36,4 +36,9 @@ struct Movement {
 /// The band reaches `reach` cells out from the carried outline.
 [[nodiscard]] Movement movement_of(const FramePair& pair, const Trace& before, float reach);
 
+/// Where the material at `cell` of the older frame is in the newer. It goes with the trusted flow on the
+/// object around it, and where there is none, with the backward motion `whole`.
+[[nodiscard]] cv::Vec2f follow_material(const cv::Vec2f& cell, const AffineMotion& whole,
+                                        const FramePair& pair, const Movement& movement);
+
 }  // namespace limber

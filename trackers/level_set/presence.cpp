@@ -5,42 +5,60 @@
 #include <numbers>
 
 namespace limber {
+namespace {
 
-void Presence::marked(const Sighting& sighting) {
+// Shares of an object's usual area.
+constexpr float speck_share = 0.02F;
+constexpr float glimpse_share = 0.15F;
+constexpr float sliver_share = 0.3F;
+constexpr float major_share = 0.6F;
+
+}  // namespace
+
+void Presence::marked(Sighting sighting) {
   usual_area_px_ = 0;
   radius_px_ = 0;
-  Sighting moving = sighting;
-  moving.step_px = step_px_;
-  seen(moving);
+  is_emerging_ = false;
+  sighting.step_px = step_px_;
+  seen(sighting);
 }
 
 bool Presence::believes(const Sighting& sighting) const {
   const float share = sighting.area_px / usual_area_px_;
-  if (frames_missed_ > 0) {
-    return share > 0.1F && share < 3 && sighting.likeness > 0.9F;
+  if (is_missing()) {
+    constexpr float most_growth = 3;
+    constexpr float least_likeness = 0.7F;
+    return share > glimpse_share && share < most_growth && sighting.likeness > least_likeness;
   }
-  return share > 0.02F && (sighting.likeness > 0.25F || sighting.trust > 0.4F);
+  // Either may fail, in new light or in a blur. Both fail when the outline has landed on something else.
+  constexpr float least_support = 0.7F;
+  return share > speck_share && sighting.likeness + sighting.trust > least_support;
 }
 
 void Presence::seen(const Sighting& sighting) {
-  // An object may really shrink, so what is usual follows it down, but more slowly than things get covered.
-  usual_area_px_ = std::max(sighting.area_px, 0.98F * usual_area_px_);
-  radius_px_ = std::max<float>(std::sqrt(sighting.area_px / std::numbers::pi_v<float>), 0.95F * radius_px_);
+  // An object may recede or turn, so what is usual follows it down, but more slowly than things get covered.
+  constexpr float area_kept = 0.98F;
+  constexpr float radius_kept = 0.95F;
+  const float receding = share_ > major_share ? std::min(sighting.growth, 1.F) : 1;
+  usual_area_px_ = std::max(sighting.area_px, area_kept * receding * usual_area_px_);
+  radius_px_ = std::max(std::sqrt(sighting.area_px / std::numbers::pi_v<float>), radius_kept * radius_px_);
   share_ = sighting.area_px / usual_area_px_;
-  status_ = share_ < 0.15F ? Status::occluded : Status::tracked;
+  status_ = share_ < glimpse_share ? Status::occluded : Status::tracked;
   confidence_ = share_ * (sighting.likeness + sighting.trust) / 2;
-  if (share_ > 0.3F && frames_missed_ == 0) {  // The flow of a sliver is mostly that of what covers the rest.
+  if (share_ > sliver_share &&
+      !is_missing()) {  // The flow of a sliver is mostly that of what covers the rest.
     step_px_ = sighting.step_px;
   }
+  is_emerging_ = is_emerging_ && area_kept * sighting.area_px > area_px_;
+  area_px_ = sighting.area_px;
   frames_missed_ = 0;
   centre_ = sighting.centre;
-  is_whole_ = share_ > 0.95F;
-  whole_box_ = is_whole_ ? sighting.box : whole_box_;
-  drift_px_ = is_whole_ ? cv::Vec2f() : drift_px_ + step_px_;
+  whole_box_ = is_whole() ? sighting.box : whole_box_;
+  drift_px_ = is_whole() ? cv::Vec2f() : drift_px_ + step_px_;
 }
 
 void Presence::missed(cv::Size frame) {
-  constexpr int patience = 60;  // Frames.
+  constexpr int patience_frames = 60;
   constexpr float coasting = 0.98F;
   const cv::Rect view({}, frame);
   const bool is_out_of_view = (expected_box() & view).empty();
@@ -49,11 +67,19 @@ void Presence::missed(cv::Size frame) {
   const cv::Rect box = expected_box();
   centre_ = cv::Point2f(box.tl() + box.br()) / 2;
   ++frames_missed_;
+  is_emerging_ = true;
+  area_px_ = 0;
   // Things get covered bit by bit. One that was mostly there a frame ago has been lost, unless it left.
   const bool has_left = 2 * (box & view).area() < box.area();
-  status_ = has_left || (share_ < 0.6F && frames_missed_ <= patience) ? Status::occluded : Status::lost;
+  const bool was_covered = share_ < major_share && frames_missed_ <= patience_frames;
+  status_ = has_left || was_covered ? Status::occluded : Status::lost;
   confidence_ = 0;
-  is_whole_ = false;
+}
+
+float Presence::search_factor() const {
+  constexpr float per_frame = 0.2F;
+  constexpr float widest = 6;
+  return std::min(1 + per_frame * static_cast<float>(frames_missed_), widest);
 }
 
 }  // namespace limber

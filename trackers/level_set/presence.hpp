@@ -10,7 +10,8 @@ struct Sighting {
   cv::Rect box;
   cv::Vec2f centre;    ///< In pixels.
   cv::Vec2f step_px;   ///< Since the last frame.
-  float likeness = 1;  ///< The share of it that looks like the object.
+  float growth = 1;    ///< By how much its motion since then multiplies its area.
+  float likeness = 1;  ///< How much its colours resemble the object's, from 0 to 1.
   float trust = 1;     ///< How well the flow carried it here, from 0 to 1.
 };
 
@@ -18,7 +19,7 @@ struct Sighting {
 class Presence {
  public:
   /// The user marked the object.
-  void marked(const Sighting& sighting);
+  void marked(Sighting sighting);
 
   /// Whether the sighting is of the object. After a time out of view, it takes more to believe so.
   [[nodiscard]] bool believes(const Sighting& sighting) const;
@@ -26,15 +27,22 @@ class Presence {
   void seen(const Sighting& sighting);
   void missed(cv::Size frame);
 
+  /// The user says that it is covered, so missing it does not mean that it is lost.
+  void covered() { share_ = 0; }
+
   [[nodiscard]] Status status() const { return status_; }
   [[nodiscard]] float confidence() const { return confidence_; }
-  [[nodiscard]] int frames_missed() const { return frames_missed_; }
+  [[nodiscard]] bool is_missing() const { return frames_missed_ > 0; }
   [[nodiscard]] float radius_px() const { return radius_px_; }  ///< Of a disc as large as it lately was.
   [[nodiscard]] const cv::Vec2f& centre() const { return centre_; }
   [[nodiscard]] const cv::Vec2f& step_px() const { return step_px_; }
 
-  /// Whether about all of it shows.
-  [[nodiscard]] bool is_whole() const { return is_whole_; }
+  /// How much farther than usual to look for it.
+  [[nodiscard]] float search_factor() const;
+
+  /// How much of it shows, from 0 to 1.
+  [[nodiscard]] float share() const { return frames_missed_ == 0 ? share_ : 0; }
+  [[nodiscard]] bool is_whole() const { return share() > 0.95F && !is_emerging_; }
 
   /// How far it has probably gone since it was last whole, and the box that it would have now.
   [[nodiscard]] const cv::Vec2f& drift_px() const { return drift_px_; }
@@ -45,9 +53,10 @@ class Presence {
   float confidence_ = 1;
   float usual_area_px_ = 0;
   float share_ = 1;  // Of the usual area, when it was last seen.
+  float area_px_ = 0;
   float radius_px_ = 0;
   int frames_missed_ = 0;
-  bool is_whole_ = true;
+  bool is_emerging_ = false;  // It was missing, and more of it has shown in every frame since.
   cv::Rect whole_box_;
   cv::Vec2f drift_px_;
   cv::Vec2f centre_;

@@ -1,5 +1,6 @@
 #include "trackers/level_set/region.hpp"
 
+#include <limits>
 #include <opencv2/imgproc.hpp>
 
 #include "trackers/level_set/cellwise.hpp"
@@ -9,34 +10,26 @@
 namespace limber {
 namespace {
 
-cv::Rect widened(const cv::Rect& box, float margin) {
+constexpr float everywhere = std::numeric_limits<float>::max();
+
+cv::Rect with_margin(const cv::Rect& box, float margin) {
   const int pixels = static_cast<int>(margin);
   return {box.x - pixels, box.y - pixels, box.width + 2 * pixels, box.height + 2 * pixels};
 }
 
-cv::Mat1b above(const cv::Mat1f& map, float threshold) {
-  return where([=](float value) { return value > threshold; }, map);
-}
-
-/// The share of each cell that the non-zero pixels cover.
-cv::Mat1f coverage(const cv::Mat& pixels, const Window& window) {
-  cv::Mat1f shares;
-  pixels.convertTo(shares, CV_32F, 1.0 / 255);
-  cv::resize(shares, shares, window.cells(), 0, 0, cv::INTER_AREA);
-  return shares;
-}
-
-/// A level-set function that is positive on the cells which the mask covers, without the steps of its pixels.
-cv::Mat1f level_of(const cv::Mat1f& covered) {
-  double most = 0;
-  cv::minMaxIdx(covered, nullptr, &most);
-  cv::Mat1f smooth;
-  cv::GaussianBlur(covered, smooth, {5, 5}, 1);
-  return cellwise(
-      [half = static_cast<float>(most / 2)](float share, float around) {
-        return share > half ? std::max(around - half, 0.05F) : std::min(around - half, -0.05F);
-      },
-      covered, smooth);
+/// A label may hold many things, such as all the cells of a binary mask, and each needs some of the grid.
+double cell_budget(const Mask& mask) {
+  constexpr double for_one_object = 40000;
+  constexpr double for_each_piece = 4'000;
+  constexpr double most = 1'000'000;
+  constexpr int crumb_px = 30;
+  cv::Mat numbers;
+  cv::Mat1i statistics;
+  cv::Mat centres;
+  cv::connectedComponentsWithStats(mask.pixels, numbers, statistics, centres);
+  const int pieces =
+      cv::countNonZero(statistics.col(cv::CC_STAT_AREA).rowRange(1, statistics.rows) > crumb_px);
+  return std::clamp(pieces * for_each_piece, for_one_object, most);
 }
 
 Sighting sighting_of(const Mask& mask) {
@@ -50,35 +43,33 @@ Sighting sighting_of(const Mask& mask) {
 }  // namespace
 
 Region::Region(const Shot& shot, const Mask& mask, const cv::Mat1w& labels)
-    : before_(mask.box, mask.frame), now_(before_) {
+    : before_(mask.box, mask.frame, most_cells_), now_(before_) {
   adopt(shot, mask, labels);
 }
 
 void Region::adopt(const Shot& shot, const Mask& mask, const cv::Mat1w& labels) {
   presence_.marked(sighting_of(mask));
-  now_ = Window(widened(mask.box, reach_px()), mask.frame);
+  most_cells_ = cell_budget(mask);
+  now_ = Window(with_margin(mask.box, reach_px()), mask.frame, most_cells_);
   cv::Mat1b pixels = cv::Mat1b::zeros(now_.box().size());
   mask.pixels.copyTo(pixels(mask.box - now_.box().tl()));
-  level_ = level_of(coverage(pixels, now_));
-  const cv::Mat1b foreign = above(coverage((labels(now_.box()) != 0) & ~pixels, now_), 0.5F);
+  level_ = level_of(now_.coverage(pixels));
+  const cv::Mat1b foreign = above(now_.coverage((labels(now_.box()) != 0) & ~pixels), 0.5F);
   movement_.carried = Trace::marked(depth_inside(level_));
-  const float reach = reach_px() / now_.cell_px();
-  appearance_.anchor(
-      traits_of(now_.read(shot.picture, shot.image), now_.to_cell(presence_.centre()),
-                presence_.radius_px() / now_.cell_px()),
-      above(level_, 0),
-      where([=](float depth, uchar taken) { return depth < 0 && depth > -reach && taken == 0; },
-            movement_.carried.depth, foreign));
-  move_on(shot, foreign);
+  const auto surrounds = [reach = reach_px() / now_.cell_px()](float depth, uchar is_foreign) {
+    return depth < 0 && depth > -reach && is_foreign == 0;
+  };
+  appearance_.anchor(traits_around(now_.read(shot.picture, shot.image), presence_.centre()), above(level_, 0),
+                     where(surrounds, movement_.carried.depth, foreign));
+  move_on(shot, foreign, 2 * reach_px());  // Its speed is not known yet.
 }
 
 void Region::propose(const Shot& shot, Laps& laps) {
   look(shot, laps);
   const float reach = reach_px() / now_.cell_px();
-  const bool is_sought = presence_.frames_missed() > 0;
-  movement_ = movement_of(pair_, trace_, is_sought ? std::numeric_limits<float>::max() : reach);
-  const cv::Mat1f evidence =
-      is_sought ? evidence_of_return(movement_, likeness_) : evidence_of(movement_, likeness_, reach);
+  movement_ = movement_of(pair_, trace_, presence_.is_missing() ? everywhere : reach);
+  const cv::Mat1f evidence = presence_.is_missing() ? evidence_of_return(movement_, likeness_)
+                                                    : evidence_of(movement_, likeness_, reach);
   laps.end("weigh");
   level_ = evolve(evidence, pair_.now, movement_.band);
   const cv::Rect cells = cv::boundingRect(above(level_, 0));
@@ -101,54 +92,25 @@ void Region::settle(const Shot& shot, const cv::Mat1f& rivals) {
     level_ = cv::Mat1f(level_.size(), -1);
     trace.anchor = cv::Mat1f(level_.size(), 0.F);
   }
-  constexpr float fading = 0.85F;
-  trace.depth = depth_inside(level_);
-  trace.belief = cellwise([](float level) { return saturated(level / 4); }, level_);
-  trace.extent = cellwise([=](float level, float extent) { return level > 0 ? 1 : fading * extent; }, level_,
-                          trace.extent);
-  background_step_px_ =
-      presence_.centre() - before_.to_pixel(movement_.background.source_of(now_.to_cell(presence_.centre())));
+  trace.conclude(level_);
+  background_step_px_ = step_px(movement_.background, now_.to_cell(presence_.centre()));
   if (presence_.status() == Status::tracked) {
     learn(foreign);
   }
-  move_on(shot, foreign);
+  move_on(shot, foreign, presence_.search_factor() * reach_px());
 }
 
 void Region::hide() {
+  presence_.covered();
   level_ = cv::Mat1f(level_.size(), -1);
 }
 
-std::optional<cv::Vec2f> Region::follow_flow(const cv::Vec2f& pixel) const {
-  // At the outline the flow is a blend with the background's, so it is read a little way in.
-  constexpr float safe_depth = 2;
-  cv::Vec2f cell = before_.to_cell(pixel);
-  const auto depth_at = [&](float x, float y) { return sample(trace_.depth, cell + cv::Vec2f(x, y)); };
-  const cv::Vec2f inwards((depth_at(1, 0) - depth_at(-1, 0)) / 2, (depth_at(0, 1) - depth_at(0, -1)) / 2);
-  const float depth = depth_at(0, 0);
-  if (depth < -safe_depth || !before_.box().contains(cv::Point2f(pixel))) {
-    return std::nullopt;
-  }
-  cell += inwards * std::max(safe_depth - depth, 0.F);
-  cv::Vec2f next = cell + sample(pair_.forward, cell);
-  for (int round = 0; round < 3; ++round) {  // The backward flow is the finer one.
-    next = cell - sample(pair_.backward, next);
-  }
-  if (sample(movement_.trust, next) < 0.3F || sample(level_, next) <= 0) {
-    return std::nullopt;
-  }
-  return pixel + now_.to_pixel(next) - before_.to_pixel(cell);
-}
-
 cv::Vec2f Region::follow(const cv::Vec2f& pixel) const {
-  if (const auto by_flow = follow_flow(pixel)) {
-    return *by_flow;
-  }
-  if (presence_.confidence() < 0.5F ||
-      claim_.empty()) {  // Too little shows to tell how the whole turns or grows.
-    return pixel + presence_.step_px();
-  }
-  const cv::Vec2f cell = before_.to_cell(pixel);
-  return now_.to_pixel(cell - movement_.object.at(cell - movement_.object.at(cell)));
+  // What little shows of a hidden object does not tell how the whole turns or grows.
+  const cv::Vec2f shift = now_.to_cell(pixel + presence_.step_px()) - before_.to_cell(pixel);
+  const bool shows_well = presence_.share() > 0.6F && !claim_.empty();
+  const AffineMotion whole = shows_well ? movement_.object : AffineMotion::shift(-shift);
+  return now_.to_pixel(follow_material(before_.to_cell(pixel), whole, pair_, movement_));
 }
 
 float Region::depth_px(const cv::Vec2f& pixel) const {
@@ -156,7 +118,13 @@ float Region::depth_px(const cv::Vec2f& pixel) const {
 }
 
 float Region::reach_px() const {
-  return 0.7F * presence_.radius_px() + 12;
+  constexpr float per_radius = 0.7F;
+  constexpr float least_px = 12;
+  return per_radius * presence_.radius_px() + least_px;
+}
+
+std::vector<Traits> Region::traits_around(const Looks& looks, const cv::Vec2f& centre) const {
+  return traits_of(looks, now_.to_cell(centre), presence_.radius_px() / now_.cell_px());
 }
 
 void Region::look(const Shot& shot, Laps& laps) {
@@ -176,12 +144,11 @@ void Region::look(const Shot& shot, Laps& laps) {
   const auto flow_forward_and_classify = [&] {
     pair_.forward =
         optical_flow(pyramid_, pyramid, std::array{-pair_.background_guess, -pair_.object_guess}, 1);
-    traits_ = traits_of(pyramid.front(), now_.to_cell(presence_.centre() + presence_.step_px()),
-                        presence_.radius_px() / cell_px);
-    const float wanted_depth = presence_.frames_missed() > 0
-                                   ? std::numeric_limits<float>::lowest()
-                                   : -1.2F * reach_px() / cell_px - cv::norm(pair_.object_guess);
-    likeness_ = appearance_.log_odds(traits_, above(trace_.depth, wanted_depth));
+    traits_ = traits_around(pyramid.front(), presence_.centre() + presence_.step_px());
+    // The band is not known yet, so the classifier covers a little more than it is expected to.
+    const auto margin = static_cast<float>(1.2 * reach_px() / cell_px + cv::norm(pair_.object_guess));
+    likeness_ =
+        appearance_.log_odds(traits_, above(trace_.depth, presence_.is_missing() ? -everywhere : -margin));
   };
   cv::parallel_for_(cv::Range(0, 2), [&](const cv::Range& jobs) {
     for (int job = jobs.start; job < jobs.end; ++job) {
@@ -189,6 +156,11 @@ void Region::look(const Shot& shot, Laps& laps) {
     }
   });
   laps.end("look");
+}
+
+/// The step over the frame by which `motion` brought a cell here.
+cv::Vec2f Region::step_px(const AffineMotion& motion, const cv::Vec2f& cell) const {
+  return now_.to_pixel(cell) - before_.to_pixel(motion.source_of(cell));
 }
 
 Sighting Region::sighting() const {
@@ -201,33 +173,28 @@ Sighting Region::sighting() const {
   return {static_cast<float>(moments.m00) * square(now_.cell_px()),
           now_.to_pixels(cv::boundingRect(inside)),
           now_.to_pixel(centre),
-          now_.to_pixel(centre) - before_.to_pixel(movement_.object.source_of(centre)),
-          static_cast<float>(cv::countNonZero(inside & above(likeness_, 0)) / moments.m00),
+          step_px(movement_.object, centre),
+          1 / movement_.object.area_ratio(),
+          appearance_.resemblance(traits_, inside),
           static_cast<float>(cv::mean(movement_.trust, inside)[0])};
 }
 
 /// Only from cells that are beyond doubt. What moves against the background may be a part that was missed.
 void Region::learn(const cv::Mat1b& foreign) {
   constexpr float sure = 1;
-  constexpr float margin = 0.5F;
-  constexpr float odd = 0.25F;
-  constexpr float dull = 9;
+  constexpr float margin = 1;
   const float reach = reach_px() / now_.cell_px();
+  const auto belongs = [=](float level, float depth) { return level > sure && depth > margin; };
+  const auto surrounds = [=](float level, float depth, float oddness, uchar is_foreign) {
+    return level < -sure && depth < -0.5F && depth > -reach && oddness < Trace::odd && is_foreign == 0;
+  };
   const Trace& trace = movement_.carried;
-  appearance_.refresh(traits_,
-                      where([=](float level, float depth,
-                                float oddness) { return level > sure && depth > margin && oddness > -dull; },
-                            level_, trace.depth, trace.oddness),
-                      where(
-                          [=](float level, float depth, float oddness, uchar taken) {
-                            return level < -sure && depth < -margin && depth > -reach && oddness < odd &&
-                                   taken == 0;
-                          },
-                          level_, trace.depth, trace.oddness, foreign));
+  appearance_.refresh(traits_, where(belongs, level_, trace.depth),
+                      where(surrounds, level_, trace.depth, trace.oddness, foreign));
 }
 
 /// Keeps what the next frame needs, in a window that fits the object as it is now.
-void Region::move_on(const Shot& shot, const cv::Mat1b& foreign) {
+void Region::move_on(const Shot& shot, const cv::Mat1b& foreign, float margin_px) {
   Trace& trace = movement_.carried;
   if (cv::countNonZero(foreign) >
       0) {  // Other objects may look just like this one, up to their blurred rims.
@@ -237,11 +204,10 @@ void Region::move_on(const Shot& shot, const cv::Mat1b& foreign) {
         cellwise([](float anchor, uchar rim, float depth) { return rim != 0 && depth < -2 ? -1 : anchor; },
                  trace.anchor, rims, trace.depth);
   }
-  const int missed = presence_.frames_missed();
-  const float search = std::min(1 + 0.2F * static_cast<float>(missed), 6.F);
-  const cv::Rect box =
-      missed > 0 ? presence_.expected_box() : now_.to_pixels(cv::boundingRect(above(trace.extent, 0.6F)));
-  before_ = Window(widened(box, search * reach_px()), now_.frame());
+  constexpr float recent = 0.6F;
+  const cv::Rect box = presence_.is_missing() ? presence_.expected_box()
+                                              : now_.to_pixels(cv::boundingRect(above(trace.extent, recent)));
+  before_ = Window(with_margin(box, margin_px), now_.frame(), most_cells_);
   pyramid_ = pyramid_of(before_.read(shot.picture, shot.image));
   trace_ = trace.moved(now_, before_);
 }

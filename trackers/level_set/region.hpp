@@ -51,12 +51,14 @@ class Region {
 
  private:
   [[nodiscard]] float reach_px() const;
+  [[nodiscard]] std::vector<Traits> traits_around(const Looks& looks, const cv::Vec2f& centre) const;
   void look(const Shot& shot, Laps& laps);
+  [[nodiscard]] cv::Vec2f step_px(const AffineMotion& motion, const cv::Vec2f& cell) const;
   [[nodiscard]] Sighting sighting() const;
-  [[nodiscard]] std::optional<cv::Vec2f> follow_flow(const cv::Vec2f& pixel) const;
   void learn(const cv::Mat1b& foreign);
-  void move_on(const Shot& shot, const cv::Mat1b& foreign);
+  void move_on(const Shot& shot, const cv::Mat1b& foreign, float margin_px);
 
+  double most_cells_ = 0;
   Window before_;
   Window now_;
   LooksPyramid pyramid_;  // Of `before_`.
@@ -64,7 +66,7 @@ class Region {
   FramePair pair_;
   Movement movement_;
   std::vector<Traits> traits_;
-  cv::Mat1f likeness_;
+  cv::Mat1f likeness_;  // The log odds by appearance.
   cv::Mat1f level_;
   cv::Rect claim_;
   Appearance appearance_;

@@ -69,13 +69,9 @@ void Subject::settle(const Shot& shot, const cv::Mat1f& rivals) {
 }
 
 void Subject::correct(const Shot& shot, const Mask& mask, const cv::Mat1w& labels) {
-  const bool was_astray = (result_.mask.box & mask.box).empty();
-  const cv::Vec2f believed = region_.presence().centre();
+  riders_are_astray_ = riders_are_astray_ || (result_.mask.box & mask.box).empty();
   region_.adopt(shot, mask, labels);
   result_.mask = mask;
-  for (Rider& rider : riders_) {
-    rider.pixel += was_astray ? region_.presence().centre() - believed : cv::Vec2f();
-  }
 }
 
 void Subject::yield_to(const Subject& other) {
@@ -92,6 +88,7 @@ Subject Subject::daughter(const Shot& shot, int label, const std::map<int, Mask>
   born.result_.label = label;
   born.result_.parent = result_.label;
   born.correct(shot, daughters.at(label), labels);
+  born.riders_are_astray_ = false;
   born.watch_ = DivisionWatch(born.mask());
   born.measures_ = OutlineMeasures(pixel_size_m_);
   std::erase_if(born.riders_, [&](const Rider& rider) {
@@ -102,7 +99,7 @@ Subject Subject::daughter(const Shot& shot, int label, const std::map<int, Mask>
 
 const Result& Subject::report(double time_s) {
   const Presence& presence = region_.presence();
-  const bool shows = presence.frames_missed() == 0;
+  const bool shows = !presence.is_missing();
   result_.time_s = time_s;
   result_.status = presence.status();
   result_.confidence = presence.confidence();
@@ -116,14 +113,30 @@ const Result& Subject::report(double time_s) {
   result_.vertex_visible.assign(result_.mesh.vertices.cols(), shows);
   result_.measures = measures_.next(result_.mesh, time_s);
 
+  seat_riders();
   const cv::Rect2f view(-0.5F, -0.5F, mask().frame.width, mask().frame.height);
   const float slack_px = 2 * region_.window().cell_px();
   result_.points.clear();
-  for (const auto& [id, pixel, offset_px] : riders_) {
+  for (const auto& [id, pixel, offset_px, seat] : riders_) {
     const bool visible = shows && view.contains(pixel) && region_.depth_px(pixel) > -offset_px - slack_px;
     result_.points.push_back({{pixel[0], pixel[1], 0}, {pixel[0], pixel[1]}, visible, id});
   }
   return result_;
+}
+
+/// No flow links the frames around an absence, so once the object is whole again the points take their old
+/// seats.
+void Subject::seat_riders() {
+  const Presence& presence = region_.presence();
+  if (!presence.is_whole()) {
+    riders_are_astray_ = riders_are_astray_ || presence.is_missing();
+    return;
+  }
+  for (Rider& rider : riders_) {
+    rider.pixel = riders_are_astray_ ? presence.centre() + rider.seat : rider.pixel;
+    rider.seat = rider.pixel - presence.centre();
+  }
+  riders_are_astray_ = false;
 }
 
 void Subject::add_outline_points() {

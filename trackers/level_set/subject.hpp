@@ -44,16 +44,19 @@ class Subject {
   struct Rider {
     int id;
     cv::Vec2f pixel;
-    float offset_px;  // How far off the object it was given.
+    float offset_px;   // How far off the object it was given.
+    cv::Vec2f seat{};  // From the centre, when the object was last whole.
   };
 
   void add_outline_points();
+  void seat_riders();
 
   Region region_;
   DivisionWatch watch_;
   std::optional<double> pixel_size_m_;
   OutlineMeasures measures_;
   std::vector<Rider> riders_;
+  bool riders_are_astray_ = false;
   Mesh whole_outline_;  // The last one that nothing covered.
   Result result_;
 };

@@ -3,6 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "trackers/level_set/cellwise.hpp"
+#include "trackers/level_set/evolution.hpp"
 
 namespace limber {
 
@@ -10,6 +11,15 @@ Trace Trace::marked(const cv::Mat1f& depth) {
   const auto side = [](float distance) { return saturated(distance / 2); };
   return {depth, cellwise(side, depth), cellwise(side, depth), cv::Mat1f(depth.size(), 0.F),
           cellwise([](float distance) { return std::clamp(distance + 0.5F, 0.F, 1.F); }, depth)};
+}
+
+void Trace::conclude(const cv::Mat1f& level) {
+  constexpr float certain_log_odds = 4;
+  constexpr float fading = 0.85F;
+  depth = depth_inside(level);
+  belief = cellwise([](float value) { return saturated(value / certain_log_odds); }, level);
+  extent =
+      cellwise([=](float value, float earlier) { return value > 0 ? 1 : fading * earlier; }, level, extent);
 }
 
 Trace Trace::moved(const Window& from, const Window& to) const {

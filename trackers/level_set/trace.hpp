@@ -6,6 +6,8 @@ namespace limber {
 
 /// What earlier frames left on each cell of a window. It moves with the picture.
 struct Trace {
+  static constexpr float odd = 0.25F;  ///< With more oddness, a cell does not pass for background.
+
   cv::Mat1f depth;    ///< The signed distance to the outline in cells, positive on the object.
   cv::Mat1f belief;   ///< From -1 to 1: how sure the last frame was that the cell is on the object.
   cv::Mat1f anchor;   ///< From -1 to 1: the user's mask, fading wherever the flow could not be trusted.
@@ -15,6 +17,9 @@ struct Trace {
 
   /// Of an outline that the user gave.
   [[nodiscard]] static Trace marked(const cv::Mat1f& depth);
+
+  /// Takes in the level-set function that this frame ended with.
+  void conclude(const cv::Mat1f& level);
 
   [[nodiscard]] Trace moved(const Window& from, const Window& to) const;
 

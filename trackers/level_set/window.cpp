@@ -39,9 +39,8 @@ cv::Mat1f resampled_map(const cv::Mat1f& map, const cv::Vec2f& first, const cv::
 
 }  // namespace
 
-Window::Window(const cv::Rect& wanted, cv::Size frame) : frame_(frame) {
-  constexpr double most_cells = 40000;
-  box_ = wanted & cv::Rect({}, frame);
+Window::Window(const cv::Rect& wanted, cv::Size frame, double most_cells)
+    : frame_(frame), box_(wanted & cv::Rect({}, frame)) {
   if (box_.empty()) {
     box_ = {wanted.tl(), cv::Size()};
   }
@@ -88,6 +87,13 @@ Looks Window::read(const Picture& picture, const cv::Mat& image) const {
     cv::resize(pixels, pixels, size);
   }
   return looks_of(pixels);
+}
+
+cv::Mat1f Window::coverage(const cv::Mat1b& mask) const {
+  cv::Mat1f shares;
+  mask.convertTo(shares, CV_32F, 1.0 / 255);
+  cv::resize(shares, shares, cells_, 0, 0, cv::INTER_AREA);
+  return shares;
 }
 
 cv::Mat1f Window::take(const cv::Mat1f& map, const Window& other, float beyond) const {

@@ -12,7 +12,7 @@ namespace limber {
 class Window {
  public:
   /// Covers as much of `wanted` as is in the frame, and never less than a few cells.
-  Window(const cv::Rect& wanted, cv::Size frame);
+  Window(const cv::Rect& wanted, cv::Size frame, double most_cells);
 
   /// The same grid elsewhere. It stops at the frame's border.
   [[nodiscard]] Window moved(const cv::Vec2f& step_px) const;
@@ -28,6 +28,9 @@ class Window {
   [[nodiscard]] cv::Rect to_pixels(const cv::Rect& cells) const;
 
   [[nodiscard]] Looks read(const Picture& picture, const cv::Mat& image) const;
+
+  /// The share of each cell that the set pixels of a mask of the box cover.
+  [[nodiscard]] cv::Mat1f coverage(const cv::Mat1b& mask) const;
 
   /// A map on the cells of `other`, on these cells. It is `beyond` where `other` does not reach.
   [[nodiscard]] cv::Mat1f take(const cv::Mat1f& map, const Window& other, float beyond) const;

@@ -7,6 +7,15 @@
 
 namespace limber {
 
+cv::Vec2f AffineMotion::target_of(const cv::Vec2f& source) const {
+  const cv::Matx22f adjugate(1 + terms(1, 1), -terms(0, 1), -terms(1, 0), 1 + terms(0, 0));
+  return source - adjugate * at(source) / area_ratio();
+}
+
+float AffineMotion::area_ratio() const {
+  return std::clamp((1 + terms(0, 0)) * (1 + terms(1, 1)) - terms(0, 1) * terms(1, 0), 0.5F, 2.F);
+}
+
 Flow AffineMotion::flow(cv::Size size) const {
   Flow steps(size);
   for (int y = 0; y < size.height; ++y) {
@@ -21,9 +30,9 @@ Flow AffineMotion::flow(cv::Size size) const {
 }
 
 std::optional<AffineMotion> dominant_motion(const Flow& flow, const cv::Mat1b& chosen) {
-  constexpr double enough_samples = 400;
+  constexpr double enough_samples = 200;
   constexpr std::size_t fewest_samples = 6;
-  constexpr int rounds = 8;
+  constexpr int rounds = 6;
   constexpr double least_scale_px = 0.05;
   const int stride = std::max(1, static_cast<int>(std::sqrt(cv::countNonZero(chosen) / enough_samples)));
   std::vector<cv::Point> pixels;

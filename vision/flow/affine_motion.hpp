@@ -14,7 +14,14 @@ struct AffineMotion {
   [[nodiscard]] cv::Vec2f at(const cv::Vec2f& pixel) const {
     return terms * cv::Vec3f(pixel[0], pixel[1], 1);
   }
+
+  /// Where the step from `pixel` ends, and the pixel whose step ends at `source`.
   [[nodiscard]] cv::Vec2f source_of(const cv::Vec2f& pixel) const { return pixel + at(pixel); }
+  [[nodiscard]] cv::Vec2f target_of(const cv::Vec2f& source) const;
+
+  /// By how much the steps multiply an area, kept to what one frame can plausibly do.
+  [[nodiscard]] float area_ratio() const;
+
   [[nodiscard]] Flow flow(cv::Size size) const;
 };
 

@@ -18,6 +18,8 @@ LooksPyramid pyramid_of(const Looks& looks) {
 
 Flow optical_flow(const LooksPyramid& from, const LooksPyramid& to, std::span<const cv::Vec2f> guesses,
                   int finest_level) {
+  constexpr int coarse_reach_px = 8;
+  constexpr int fine_reach_px = 2;
   const int coarsest_level = static_cast<int>(from.size()) - 1;
   Flow flow;
   for (int level = coarsest_level; level >= 0; --level) {
@@ -31,7 +33,7 @@ Flow optical_flow(const LooksPyramid& from, const LooksPyramid& to, std::span<co
       cv::resize(Flow(2 * flow), flow, from[level].size());
     }
     if (level >= std::min(finest_level, coarsest_level)) {
-      search_patches(from[level], to[level], scaled, level == 0 ? 2 : 8, flow);
+      search_patches(from[level], to[level], scaled, level == 0 ? fine_reach_px : coarse_reach_px, flow);
       refine_flow(from[level], to[level], flow);
     }
   }

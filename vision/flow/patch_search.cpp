@@ -46,10 +46,11 @@ class PatchGrid {
 
   /// Each pixel takes the steps of the patches that cover it, as far as they explain its own colour.
   void spread(Flow& flow) const {
+    constexpr float noise = 6;
     cv::Mat4f sums = cv::Mat4f::zeros(flow.size());
     std::array<float, 1024> weights{};
     for (std::size_t error = 0; error < weights.size(); ++error) {
-      const float scaled = static_cast<float>(error) + 6;
+      const float scaled = static_cast<float>(error) + noise;
       weights[error] = 1 / (scaled * scaled * scaled);
     }
     for (int row = 0; row < steps_.rows; ++row) {

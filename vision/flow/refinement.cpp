@@ -22,17 +22,18 @@ class FlowEquations {
       (*this)[u][at] = (*this)[u0][at] = steps[at][0];
       (*this)[v][at] = (*this)[v0][at] = steps[at][1];
     }
+    constexpr float brightness_weight = 1.5F;
     for (std::size_t channel = 0; channel < from.size(); ++channel) {
-      add_channel(from[channel][0], warped[channel][0], channel == 0 ? 1.5F : 1.F);
+      add_channel(from[channel][0], warped[channel][0], channel == 0 ? brightness_weight : 1);
     }
     ignore_unseen(flow);
   }
 
   LIMBER_VECTORISED void reweigh() {
-    constexpr float smoothness = 1.5F;
-    constexpr float flat = 20;
-    constexpr float edge = 600;
-    constexpr float soft = 0.01F;
+    constexpr float smoothness = 1;
+    constexpr float flat = 20;     // Squared gradients below this are mostly noise.
+    constexpr float edge = 600;    // Above this, the flow may well jump.
+    constexpr float soft = 0.01F;  // Rounds off the corner of each absolute value.
     auto& a = *this;
     const int width = width_;
     const int count = count_;
@@ -54,7 +55,7 @@ class FlowEquations {
       const float scale = 1 / (a[xx][at] + a[yy][at] + flat);
       const float error = std::abs(a[tt][at] + du * (2 * a[xt][at] + du * a[xx][at] + 2 * dv * a[xy][at]) +
                                    dv * (2 * a[yt][at] + dv * a[yy][at]));
-      const float weight = scale / std::sqrt(error * scale + 0.01F);
+      const float weight = scale / std::sqrt(error * scale + soft);
       const float links = a[right][at] + a[right][at - 1] + a[down][at] + a[down][at - width] + 1e-6F;
       a[coupling][at] = weight * a[xy][at];
       a[pull_u][at] = weight * (a[xx][at] * a[u0][at] + a[xy][at] * a[v0][at] - a[xt][at]);
@@ -100,6 +101,8 @@ class FlowEquations {
   }
 
  private:
+  // The flow and its start; the sums of products of the derivatives by x, y and time; the weights of the
+  // links to the neighbours; each pixel's equations; and one row of results.
   // clang-format off
   enum Array { u, v, u0, v0, xx, xy, yy, xt, yt, tt, right, down, coupling, pull_u, pull_v, give_u, give_v,
                row_u, row_v, array_count };
@@ -152,7 +155,7 @@ class FlowEquations {
 
 void refine_flow(const Looks& from, const Looks& to, Flow& flow) {
   constexpr int reweighings = 3;
-  constexpr int sweeps = 4;
+  constexpr int sweeps = 3;
   FlowEquations equations(planes_of(from), warped_planes(to, flow), flow);
   for (int round = 0; round < reweighings; ++round) {
     equations.reweigh();
