@@ -61,7 +61,7 @@ std::vector<float> length_costs(const Planes& picture) {
 /// and the steps are those of Chambolle and Pock (2011, algorithm 2).
 LIMBER_VECTORISED void minimise(const float* evidence, const float* costs, const std::vector<Run>& runs,
                                 cv::Mat1f& function) {
-  constexpr int steps = 40;
+  constexpr int steps = 30;
   const int width = function.cols;
   const std::size_t padded = function.total() + width;
   std::vector<float> store(3 * padded);

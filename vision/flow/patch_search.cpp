@@ -14,6 +14,12 @@ cv::Point rounded(const cv::Vec2f& step) {
   return {cvRound(step[0]), cvRound(step[1])};
 }
 
+/// The sum over the channels of the absolute difference, for four pixels.
+cv::v_float32x4 errors_of_four(const uchar* one, const uchar* other) {
+  const cv::v_uint8x16 differences = cv::v_absdiff(cv::v_load(one), cv::v_load(other));
+  return cv::v_cvt_f32(cv::v_reinterpret_as_s32(cv::v_dotprod_expand(differences, cv::v_setall_u8(1))));
+}
+
 /// PatchMatch (Barnes et al. 2009) on a grid, with a charge for differing from the neighbours.
 class PatchGrid {
  public:
@@ -46,34 +52,32 @@ class PatchGrid {
 
   /// Each pixel takes the steps of the patches that cover it, as far as they explain its own colour.
   void spread(Flow& flow) const {
-    constexpr float noise = 6;
-    cv::Mat4f sums = cv::Mat4f::zeros(flow.size());
-    std::array<float, 1024> weights{};
-    for (std::size_t error = 0; error < weights.size(); ++error) {
-      const float scaled = static_cast<float>(error) + noise;
-      weights[error] = 1 / (scaled * scaled * scaled);
+    const cv::v_float32x4 noise = cv::v_setall_f32(6);
+    std::array<cv::Mat1f, 3> sums;  // Of the weighted steps along x and y, and of the weights.
+    for (cv::Mat1f& sum : sums) {
+      sum = cv::Mat1f::zeros(flow.size());
     }
     for (int row = 0; row < steps_.rows; ++row) {
       for (int column = 0; column < steps_.cols; ++column) {
         const cv::Point at = corner(row, column);
         const cv::Vec2f step = fine_step(row, column);
-        const cv::v_float32x4 vote(step[0], step[1], 1, 0);
+        const std::array votes{cv::v_setall_f32(step[0]), cv::v_setall_f32(step[1]), cv::v_setall_f32(1)};
+        const std::array totals{&sums[0](at), &sums[1](at), &sums[2](at)};
         const uchar* source = from_(at).val;
         const uchar* target = target_of(at, steps_(row, column));
-        for (int y = 0; y < patch_side; ++y, source += from_.step, target += to_.step) {
-          std::array<uchar, 4 * patch_side> errors;
-          cv::v_store(errors.data(), cv::v_absdiff(cv::v_load(source), cv::v_load(target)));
-          cv::v_store(errors.data() + 16, cv::v_absdiff(cv::v_load(source + 16), cv::v_load(target + 16)));
-          float* sum = sums(at.y + y, at.x).val;
-          for (int x = 0; x < 4 * patch_side; x += 4) {
-            const float weight = weights[errors[x] + errors[x + 1] + errors[x + 2] + errors[x + 3]];
-            cv::v_store(sum + x, cv::v_muladd(vote, cv::v_setall_f32(weight), cv::v_load(sum + x)));
+        for (int y = 0, width = flow.cols; y < patch_side; ++y, source += from_.step, target += to_.step) {
+          for (int x = 0; x < patch_side; x += 4) {
+            const cv::v_float32x4 error = noise + errors_of_four(source + 4 * x, target + 4 * x);
+            const cv::v_float32x4 weight = votes[2] / (error * error * error);
+            for (std::size_t sum = 0; sum < totals.size(); ++sum) {
+              float* total = totals[sum] + y * width + x;
+              cv::v_store(total, cv::v_muladd(votes[sum], weight, cv::v_load(total)));
+            }
           }
         }
       }
     }
-    std::transform(sums[0], sums[0] + sums.total(), flow[0],
-                   [](const cv::Vec4f& sum) { return cv::Vec2f(sum[0] / sum[2], sum[1] / sum[2]); });
+    cv::merge(std::array<cv::Mat, 2>{sums[0] / sums[2], sums[1] / sums[2]}, flow);
   }
 
  private:
@@ -129,8 +133,10 @@ class PatchGrid {
         best_cost = mismatch;
       }
     };
-    for (const cv::Point& step : neighbours) {
-      attempt(step);
+    for (auto step = neighbours.begin(); step != neighbours.end(); ++step) {
+      if (std::find(neighbours.begin(), step, *step) == step) {
+        attempt(*step);
+      }
     }
     for (const cv::Vec2f& guess : guesses) {
       attempt(rounded(guess));

@@ -27,6 +27,10 @@ class FlowEquations {
       add_channel(from[channel][0], warped[channel][0], channel == 0 ? brightness_weight : 1);
     }
     ignore_unseen(flow);
+    constexpr float over_relaxation = 1.7F;
+    for (int x = 0; x <= width_; x += 2) {
+      (*this)[rates][x] = over_relaxation;
+    }
   }
 
   LIMBER_VECTORISED void reweigh() {
@@ -65,31 +69,13 @@ class FlowEquations {
     }
   }
 
-  /// Over-relaxes the pixels of one colour of a chequerboard. Whole rows are computed, which vectorises.
-  LIMBER_VECTORISED void relax(int colour) {
-    constexpr float over_relaxation = 1.7F;
-    auto& a = *this;
-    const int width = width_;
-    for (int row = 0; row < count_ / width; ++row) {
-      const int start = row * width;
-      float* next_u = a[row_u];
-      float* next_v = a[row_v];
-#pragma GCC ivdep
-      for (int x = 0; x < width; ++x) {
-        const int at = start + x;
-        const auto around = [&](const float* values) {
-          return a[right][at] * values[at + 1] + a[right][at - 1] * values[at - 1] +
-                 a[down][at] * values[at + width] + a[down][at - width] * values[at - width];
-        };
-        const float rate = over_relaxation * static_cast<float>((x + row + colour) & 1);
-        const float best_u = (around(a[u]) + a[pull_u][at] - a[coupling][at] * a[v][at]) * a[give_u][at];
-        const float new_u = a[u][at] + rate * (best_u - a[u][at]);
-        const float best_v = (around(a[v]) + a[pull_v][at] - a[coupling][at] * new_u) * a[give_v][at];
-        next_v[x] = a[v][at] + rate * (best_v - a[v][at]);
-        next_u[x] = new_u;
+  /// Each pass trails the one before by a row, so the rows that they all need stay in the cache.
+  void relax(int passes) {
+    const int rows = count_ / width_;
+    for (int lead = 0; lead < rows + passes; ++lead) {
+      for (int pass = std::max(lead - rows + 1, 0); pass < std::min(passes, lead + 1); ++pass) {
+        relax_row((lead - pass) * width_, lead % 2);
       }
-      std::copy_n(next_u, width, a[u] + start);
-      std::copy_n(next_v, width, a[v] + start);
     }
   }
 
@@ -102,10 +88,10 @@ class FlowEquations {
 
  private:
   // The flow and its start; the sums of products of the derivatives by x, y and time; the weights of the
-  // links to the neighbours; each pixel's equations; and one row of results.
+  // links to the neighbours; each pixel's equations; and one row of rates and results.
   // clang-format off
   enum Array { u, v, u0, v0, xx, xy, yy, xt, yt, tt, right, down, coupling, pull_u, pull_v, give_u, give_v,
-               row_u, row_v, array_count };
+               rates, row_u, row_v, array_count };
   // clang-format on
 
   float* operator[](Array array) {
@@ -129,6 +115,28 @@ class FlowEquations {
       a[yt][at] += y * t;
       a[tt][at] += t * t;
     }
+  }
+
+  /// Over-relaxes every other pixel, as on a chequerboard. The whole row is computed, which vectorises.
+  LIMBER_VECTORISED void relax_row(int start, int parity) {
+    auto& a = *this;
+    const int width = width_;
+#pragma GCC ivdep
+    for (int x = 0; x < width; ++x) {
+      const int at = start + x;
+      const auto around = [&](const float* values) {
+        return a[right][at] * values[at + 1] + a[right][at - 1] * values[at - 1] +
+               a[down][at] * values[at + width] + a[down][at - width] * values[at - width];
+      };
+      const float rate = a[rates][x + parity];
+      const float best_u = (around(a[u]) + a[pull_u][at] - a[coupling][at] * a[v][at]) * a[give_u][at];
+      const float new_u = a[u][at] + rate * (best_u - a[u][at]);
+      const float best_v = (around(a[v]) + a[pull_v][at] - a[coupling][at] * new_u) * a[give_v][at];
+      a[row_v][x] = a[v][at] + rate * (best_v - a[v][at]);
+      a[row_u][x] = new_u;
+    }
+    std::copy_n(a[row_u], width, a[u] + start);
+    std::copy_n(a[row_v], width, a[v] + start);
   }
 
   /// Pixels on the border, and those that leave the picture, follow their neighbours.
@@ -159,9 +167,7 @@ void refine_flow(const Looks& from, const Looks& to, Flow& flow) {
   FlowEquations equations(planes_of(from), warped_planes(to, flow), flow);
   for (int round = 0; round < reweighings; ++round) {
     equations.reweigh();
-    for (int sweep = 0; sweep < 2 * sweeps; ++sweep) {
-      equations.relax(sweep % 2);
-    }
+    equations.relax(2 * sweeps);
   }
   equations.write(flow);
 }
