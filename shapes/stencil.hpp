@@ -11,6 +11,8 @@ namespace limber {
 /// that add up to zero it is a difference, such as a curvature or the gap between two parts.
 class Stencil {
  public:
+  static constexpr int capacity = 12;  // A point of a triangle whose corners lie in three tetrahedra.
+
   struct Term {
     int index;
     double weight;
@@ -52,7 +54,6 @@ class Stencil {
   [[nodiscard]] const Term* end() const { return terms_.data() + size_; }
 
  private:
-  static constexpr int capacity = 12;  // A point of a triangle whose corners lie in three tetrahedra.
   std::array<Term, capacity> terms_{};
   int size_ = 0;
 };

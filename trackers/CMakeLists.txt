@@ -1,8 +1,10 @@
 limber_add_library(trackers
-  doubt.cpp first_frame.cpp grasps.cpp material_point.cpp support.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp
+  doubt.cpp grasps.cpp material_point.cpp support.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp
   labels.cpp loop.cpp loop_follower.cpp outline_measures.cpp
   cues/cue.cpp cues/depth.cpp cues/free_space.cpp cues/silhouette.cpp cues/texture.cpp cues/threading.cpp
-  cues/tube.cpp
+  cues/outline.cpp cues/tube.cpp
+  models/depth_models.cpp models/video_models.cpp sensors/depth_sensor.cpp sensors/video_sensor.cpp
+  sensors/filament_segmenter.cpp sensors/particle_filter.cpp sensors/picture_segmenter.cpp sensors/region_segmenter.cpp
   level_set/appearance.cpp level_set/division.cpp level_set/evidence.cpp level_set/evolution.cpp
   level_set/level_set_follower.cpp level_set/movement.cpp level_set/presence.cpp level_set/region.cpp
   level_set/subject.cpp level_set/trace.cpp level_set/window.cpp

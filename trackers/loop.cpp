@@ -1,66 +1,80 @@
 #include "trackers/loop.hpp"
 
-#include "trackers/first_frame.hpp"
 #include "trackers/laps.hpp"
 #include "trackers/recipes.hpp"
 
 namespace limber {
 namespace {
 
-constexpr double usual_step_s = 1.0 / 30;
-
-double step_between(double earlier_s, double later_s) {
-  constexpr double shortest_s = 1e-3;
-  constexpr double longest_s = 1;
-  return later_s > earlier_s ? std::clamp(later_s - earlier_s, shortest_s, longest_s) : usual_step_s;
+/// For each of `places`, the column of `values` at the nearest of `old_places`.
+Points carried_over(const Points& values, const Points& old_places, const Points& places) {
+  Points result(3, places.cols());
+  for (int index = 0; index < places.cols(); ++index) {
+    int nearest = 0;
+    (old_places.colwise() - places.col(index)).colwise().squaredNorm().minCoeff(&nearest);
+    result.col(index) = values.col(nearest);
+  }
+  return result;
 }
 
 }  // namespace
 
+Loop::Subject::Subject(Model made, const Sensor& sensor, const TrackerOptions& options)
+    : model(std::move(made)),
+      dynamics(make_dynamics({sensor.frame(), sensor.surroundings(), options}, model)),
+      motion(model.body.rest.vertices),
+      support(model.body, sensor.surroundings(), sensor.frame()),
+      registration(model.body),
+      view(sensor.frame(), model.mesh) {}
+
 Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
-    : frame_(observe_first(first, mask)),
-      surroundings_(surroundings_of(frame_, options.down)),
-      model_(make_model({frame_, surroundings_, options})),
-      dynamics_(make_dynamics({frame_, surroundings_, options}, model_)),
-      motion_(model_.body.rest.vertices),
-      support_(model_.body, surroundings_, frame_),
-      segmenter_(frame_, frame_.object, surroundings_.table),
-      registration_(model_.body),
-      view_(frame_, model_.mesh) {
+    : options_(options),
+      sensor_(make_sensor(first, mask, options)),
+      subject_(std::make_unique<Subject>(make_model({sensor_->frame(), sensor_->surroundings(), options}),
+                                         *sensor_, options)) {
   settle();
+  const View& view = subject_->view;
   for (const Query& query : options.points) {
-    points_.emplace_back(locate(query, view_), view_.mesh());
+    points_.emplace_back(sensor_->locate(query, view), view.mesh());
   }
-  conclude(first, judge(view_));
+  if (points_.empty() && subject_->model.renew != nullptr) {
+    for (const auto& vertex : view.mesh().vertices.colwise()) {
+      points_.emplace_back(vertex, view.mesh());
+    }
+  }
+  const Verdict verdict = judge(view);
+  sensor_->learn(view, verdict);
+  conclude(first, verdict);
   result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
 }
 
 const Result& Loop::track(const Frame& frame) {
   Laps laps;
-  frame_.load(frame);
-  const double step_s = step_between(result_.time_s, frame.time_s);
+  auto& [model, dynamics, motion, support, registration, view] = *subject_;
+  const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
 
-  support_.apply_to(motion_);
-  const Springs pins = grasps_.pins(frame.grippers, *model_.mapping);
-  const Prediction prediction = dynamics_->predict(motion_, step_s, pins);
-  const Points predicted = model_.mapping->vertices(prediction.position);
+  if (const auto jump = sensor_->search(frame, view)) {
+    motion = Motion(*jump * motion.position);
+  }
+  support.apply_to(motion);
+  const Springs pins = grasps_.pins(frame.grippers, *model.mapping);
+  const Prediction prediction = dynamics->predict(motion, step_s, pins);
+  const Points predicted = model.mapping->vertices(prediction.position);
   const Doubt doubt = record_.doubt(step_s);
   laps.end("predict");
 
-  view_.move_to(predicted);
-  segmenter_.segment(frame_, expectation(doubt.reach_m));
+  sensor_->observe(frame, predicted, doubt.reach_m, view);
   laps.end("segment");
 
-  const Fit fit = registration_.run(model_, view_, prediction, pins, doubt);
+  const Fit fit = registration.run(model, view, prediction, pins, doubt);
   laps.end("register");
 
-  const Verdict verdict = judge(view_);
-  motion_.move_to(fit.nodes, step_s);
-  support_.learn(fit.nodes, fit.pull, verdict.sights, step_s);
-  record_.learn(predicted, view_.mesh().vertices, verdict, step_s);
-  if (verdict.status == Status::tracked) {
-    segmenter_.learn(frame_, expectation(2 * view_.depth_margin_m(view_.distance_m())));
+  Verdict verdict = accept(fit, predicted, step_s);
+  record_.learn(predicted, view.mesh().vertices, verdict, step_s);
+  if (renew()) {
+    verdict = judge(subject_->view);
   }
+  sensor_->learn(subject_->view, verdict);
   conclude(frame, verdict);
   laps.end("learn");
 
@@ -68,48 +82,84 @@ const Result& Loop::track(const Frame& frame) {
   return result_;
 }
 
-Expectation Loop::expectation(double error_m) const {
-  return {view_.rendering().depth, view_.rendering().box, error_m, 3 * error_m, model_.mesh.radius_m};
-}
-
 /// Fits the new model to its own frame. Otherwise the first step would shift it, and every point with it.
 void Loop::settle() {
-  support_.apply_to(motion_);
+  auto& [model, dynamics, motion, support, registration, view] = *subject_;
+  support.apply_to(motion);
+  const Prediction prediction = dynamics->predict(motion, usual_step_s, Springs());
+  view.move_to(model.mapping->vertices(prediction.position));
+  motion.position = registration.run(model, view, prediction, Springs(), Doubt()).nodes;
+}
 
-  const Prediction prediction = dynamics_->predict(motion_, usual_step_s, Springs());
-  view_.move_to(model_.mapping->vertices(prediction.position));
-  motion_.position = registration_.run(model_, view_, prediction, Springs(), Doubt()).nodes;
+/// Moves on to the fit, unless that has only fled from an empty scene to where nothing can be checked. Then
+/// the object is lost, and the model waits where it was.
+Verdict Loop::accept(const Fit& fit, const Points& predicted, double step_s) {
+  auto& [model, dynamics, motion, support, registration, view] = *subject_;
+  Verdict verdict = judge(view);
+  if (verdict.is_blind()) {
+    view.move_to(predicted);
+    if (judge(view).status == Status::lost) {
+      motion.velocity.setZero();
+      view.move_to(model.mapping->vertices(motion.position));
+      verdict = judge(view);
+      verdict.status = Status::lost;
+      return verdict;
+    }
+    view.move_to(model.mapping->vertices(fit.nodes));
+  }
+  motion.move_to(fit.nodes, step_s);
+  support.learn(fit.nodes, fit.pull, verdict.sights, step_s);
+  return verdict;
+}
+
+/// Replaces a model that no longer suits its shape. Returns whether it did.
+bool Loop::renew() {
+  const Subject& old = *subject_;
+  std::optional<Model> model =
+      old.model.renew != nullptr ? old.model.renew(old.model, old.view) : std::nullopt;
+  if (!model) {
+    return false;
+  }
+  auto fresh = std::make_unique<Subject>(std::move(*model), *sensor_, options_);
+  if (sensor_->frame().given_mask.empty()) {  // A correction is no movement.
+    fresh->motion.velocity = carried_over(old.motion.velocity, old.motion.position, fresh->motion.position);
+  }
+  for (MaterialPoint& point : points_) {
+    point.rebind(old.view.mesh(), fresh->view.mesh());
+  }
+  grasps_ = {};
+  subject_ = std::move(fresh);
+  return true;
 }
 
 /// What the first frame and every later one end with.
 void Loop::conclude(const Frame& frame, const Verdict& verdict) {
-  const Mesh& mesh = view_.mesh();
-  for (const auto& cue : model_.cues) {
-    cue->learn(view_);
+  const auto& [model, dynamics, motion, support, registration, view] = *subject_;
+  const Mesh& mesh = view.mesh();
+  for (const auto& cue : model.cues) {
+    cue->learn(view);
   }
   grasps_.update(frame.grippers, mesh);
   result_.time_s = frame.time_s;
   result_.status = verdict.status;
   result_.confidence = verdict.confidence;
   result_.mesh = mesh;
-  result_.mask = visible_mask(view_);
-  result_.measures = {{model_.size_name, model_.size_of(mesh)},
-                      {"speed_m_per_s", motion_.velocity.colwise().norm().mean()}};
+  result_.measures = {model.size_of(mesh), {"speed_m_per_s", motion.velocity.colwise().norm().mean()}};
   result_.vertex_visible.clear();
   result_.points.clear();
   for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
     const bool visible = verdict.sights[vertex] != Sight::hidden;
     result_.vertex_visible.push_back(visible);
     if (points_.empty()) {
-      result_.points.push_back({mesh.vertices.col(vertex), view_.pixels().col(vertex), visible, vertex});
+      result_.points.push_back({mesh.vertices.col(vertex), view.pixels().col(vertex), visible, vertex});
     }
   }
   for (MaterialPoint& point : points_) {
     point.follow(mesh);
-    result_.points.push_back(point.as_seen_in(view_));
+    result_.points.push_back(point.as_seen_in(view));
     result_.points.back().id = static_cast<int>(result_.points.size()) - 1;
   }
-  frame_.color.release();  // It is the caller's.
+  sensor_->finish(view, result_);
 }
 
 }  // namespace limber

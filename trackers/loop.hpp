@@ -4,8 +4,8 @@
 
 #include "trackers/grasps.hpp"
 #include "trackers/registration.hpp"
+#include "trackers/sensors/sensor.hpp"
 #include "trackers/support.hpp"
-#include "vision/segmenter.hpp"
 
 namespace limber {
 
@@ -18,24 +18,31 @@ class Loop {
   const Result& track(const Frame& frame);
 
   [[nodiscard]] const Result& result() const { return result_; }
-  [[nodiscard]] const Eigen::Vector3d& gravity() const { return surroundings_.gravity; }
+  [[nodiscard]] const Eigen::Vector3d& gravity() const { return sensor_->surroundings().gravity; }
 
  private:
-  [[nodiscard]] Expectation expectation(double error_m) const;
+  /// A model, and all that has one entry for each of its nodes or vertices.
+  struct Subject {
+    Subject(Model made, const Sensor& sensor, const TrackerOptions& options);
+
+    Model model;
+    std::unique_ptr<Dynamics> dynamics;
+    Motion motion;
+    UnseenSupport support;
+    Registration registration;
+    View view;
+  };
+
   void settle();
+  [[nodiscard]] Verdict accept(const Fit& fit, const Points& predicted, double step_s);
+  bool renew();
   void conclude(const Frame& frame, const Verdict& verdict);
 
-  Observation frame_;
-  Surroundings surroundings_;
-  Model model_;
-  std::unique_ptr<Dynamics> dynamics_;
-  Motion motion_;
-  UnseenSupport support_;
+  TrackerOptions options_;
+  std::unique_ptr<Sensor> sensor_;
+  std::unique_ptr<Subject> subject_;
   TrackRecord record_;
   Grasps grasps_;
-  Segmenter segmenter_;
-  Registration registration_;
-  View view_;
   std::vector<MaterialPoint> points_;
   Result result_;
 };

@@ -1,7 +1,6 @@
 #include "trackers/material_point.hpp"
 
 #include <Eigen/Geometry>
-#include <limber/error.hpp>
 
 #include "shapes/geometry.hpp"
 
@@ -9,10 +8,57 @@ namespace limber {
 
 using Eigen::Vector3d;
 
+namespace {
+
+/// A point as an affine sum of vertices all round a flat outline, in which the near ones count most (moving
+/// least squares; Schaefer et al. 2006).
+Stencil from_all_round(const Vector3d& position, const Points& outline, int nearest) {
+  constexpr int count = Stencil::capacity;
+  Eigen::Matrix<double, 3, count> places;
+  Eigen::Vector<double, count> nearness;
+  const auto vertex = [&](int k) {
+    return static_cast<int>((nearest + k * outline.cols() / count) % outline.cols());
+  };
+  for (int k = 0; k < count; ++k) {
+    places.col(k) << (outline.col(vertex(k)) - position).head<2>(), 1;
+    nearness[k] = 1 / (places.col(k).head<2>().squaredNorm() + 1e-12);
+  }
+  const Eigen::Matrix3d moments =
+      places * nearness.asDiagonal() * places.transpose() + 1e-6 * Eigen::Matrix3d::Identity();
+  const Vector3d slope = moments.inverse().col(2);
+  Stencil sum;
+  for (int k = 0; k < count; ++k) {
+    sum.add(vertex(k), nearness[k] * places.col(k).dot(slope));
+  }
+  return sum;
+}
+
+}  // namespace
+
 MaterialPoint::MaterialPoint(const Vector3d& position, const Mesh& mesh)
-    : anchor_(closest_on_mesh(position, mesh)) {
+    : anchor_(closest_on_mesh(position, mesh)),
+      is_enclosed_(std::ssize(mesh.segments) == mesh.vertices.cols() &&
+                   (position - anchor().of(mesh.vertices)).norm() >
+                       mean_length(mesh.segments, mesh.vertices)) {
+  if (is_enclosed_) {
+    anchor_.at = from_all_round(position, mesh.vertices, anchor_.element);
+  }
   follow(mesh);
   local_offset_ = axes_.transpose() * (position - anchor().of(mesh.vertices));
+}
+
+void MaterialPoint::rebind(const Mesh& old, const Mesh& mesh) {
+  // After a correction the new mesh may be far from the old.
+  const auto middle = [](const Points& points) -> Vector3d {
+    return (points.rowwise().minCoeff() + points.rowwise().maxCoeff()) / 2;
+  };
+  const Vector3d shift = middle(mesh.vertices) - middle(old.vertices);
+  const bool has_jumped = shift.norm() > 2 * mean_length(mesh.segments, mesh.vertices);
+  const Vector3d position = anchor().of(old.vertices) + (has_jumped ? shift : Vector3d::Zero());
+  anchor_ = closest_on_mesh(position, mesh);
+  if (is_enclosed_) {
+    anchor_.at = from_all_round(position, mesh.vertices, anchor_.element);
+  }
 }
 
 void MaterialPoint::follow(const Mesh& mesh) {
@@ -41,31 +87,6 @@ TrackedPoint MaterialPoint::as_seen_in(const View& view) const {
   return {position, pixel,
           !view.is_out_of_sight(is_on_model ? on_model : position) &&
               view.sight_at(nearest_pixel(pixel), position.z()) != Sight::hidden};
-}
-
-Vector3d locate(const Query& query, const View& view) {
-  if (!std::visit([](const auto& point) { return point.allFinite() && point.norm() < 1e6; }, query)) {
-    throw InputError("a point to report is not a finite place: give pixels, or metres in the camera's frame");
-  }
-  if (const auto* position = std::get_if<Vector3d>(&query)) {
-    return *position;
-  }
-  const auto& pixel = std::get<Eigen::Vector2d>(query);
-  const Rendering& rendering = view.rendering();
-  double depth_m = view.distance_m();
-  double least = std::numeric_limits<double>::infinity();
-  const cv::Point centre = nearest_pixel(pixel);
-  const cv::Rect search = rendering.covers(centre) ? cv::Rect(centre, cv::Size(1, 1)) : rendering.box;
-  for (int v = search.y; v < search.br().y; ++v) {
-    for (int u = search.x; u < search.br().x; ++u) {
-      if (const double distance = (Eigen::Vector2d(u, v) - pixel).squaredNorm();
-          distance < least && rendering.covers({u, v})) {
-        least = distance;
-        depth_m = rendering.depth(v, u) + view.mesh().radius_m;
-      }
-    }
-  }
-  return view.frame().camera.back_project(pixel, depth_m);
 }
 
 }  // namespace limber

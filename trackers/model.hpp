@@ -1,9 +1,12 @@
 #pragma once
 
+#include <limber/trackers/result.hpp>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "physics/dynamics.hpp"
+#include "shapes/geometry.hpp"
 #include "shapes/mapping.hpp"
 #include "trackers/cues/cue.hpp"
 
@@ -27,10 +30,13 @@ struct Model {
   std::vector<std::unique_ptr<Cue>> cues;
   int rounds = 0;           ///< Of matching in each frame.
   int steps_per_round = 0;  ///< Of Gauss-Newton.
-  double drag_s = 0;  ///< How long a part that is not seen keeps its speed, under physics;
-  double coasting_s = 0;  ///< and with none, where nothing else slows it.
-  std::string_view size_name;
-  double (*size_of)(const Mesh&) = nullptr;
+  double drag_s = 0;        ///< How long a part that is not seen keeps its speed, under physics;
+  double coasting_s = 0;    ///< and with none, where nothing else slows it.
+
+  Measure (*size_of)(const Mesh&) = [](const Mesh& line) { return Measure{"length_m", length_of(line)}; };
+  /// For a shape that can outgrow its nodes: a new model of it as the view shows it, if this one no longer
+  /// suits.
+  std::optional<Model> (*renew)(const Model&, const View&) = nullptr;
 };
 
 }  // namespace limber

@@ -4,6 +4,7 @@
 
 #include "trackers/follower.hpp"
 #include "trackers/model.hpp"
+#include "trackers/sensors/sensor.hpp"
 
 namespace limber {
 
@@ -17,6 +18,8 @@ struct Start {
 /// Each throws InputError for a name that it does not know.
 [[nodiscard]] bool needs_depth(std::string_view object);
 [[nodiscard]] std::unique_ptr<Follower> make_follower(const Opening& opening);
+[[nodiscard]] std::unique_ptr<Sensor> make_sensor(const Frame& first, const cv::Mat& mask,
+                                                  const TrackerOptions& options);
 [[nodiscard]] Model make_model(const Start& start);
 [[nodiscard]] std::unique_ptr<Dynamics> make_dynamics(const Start& start, const Model& model);
 

@@ -11,6 +11,13 @@ struct Verdict {
   std::vector<Sight> sights;  ///< Of each vertex.
   Status status = Status::tracked;
   double confidence = 1;
+
+  /// Whether next to nothing of the object is seen.
+  [[nodiscard]] bool is_blind() const {
+    constexpr double least_share = 0.05;
+    return static_cast<double>(std::ranges::count(sights, Sight::seen)) <
+           least_share * static_cast<double>(sights.size());
+  }
 };
 
 [[nodiscard]] Verdict judge(const View& view);

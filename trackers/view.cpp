@@ -9,7 +9,7 @@ View::View(const Observation& frame, Mesh mesh)
       mesh_(std::move(mesh)),
       pixels_(2, mesh_.vertices.cols()),
       normals_(3, mesh_.triangles.size()),
-      rendering_(frame.camera, frame.depth.size()) {
+      rendering_(frame.camera, {}) {
   move_to(mesh_.vertices);
 }
 
@@ -26,6 +26,9 @@ void View::move_to(Points vertices) {
 
 const Rendering& View::rendering() const {
   if (!is_drawn_) {
+    if (rendering_.depth.size() != frame_->depth.size()) {
+      rendering_ = Rendering(frame_->camera, frame_->depth.size());
+    }
     rendering_.camera = frame_->camera;
     rendering_.draw(mesh_);
     is_drawn_ = true;
@@ -37,6 +40,9 @@ bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
   const cv::Point pixel = nearest_pixel(frame_->camera.project(point));
   if (point.z() <= 0 || !frame_->bounds().contains(pixel)) {
     return true;
+  }
+  if (mesh_.triangles.empty() && mesh_.radius_m == 0) {
+    return false;  // A bare line covers nothing.
   }
   const double tolerance = 1.6 * mesh_.radius_m + frame_->pixel_size_m(point.z());
   if (rendering().depth(pixel) > point.z() - tolerance) {

@@ -31,6 +31,9 @@ struct Observation {
   cv::Mat1b object;      ///< The probability, from 0 to 255, that a pixel shows the object;
   cv::Mat1b background;  ///< and that it shows the still scene behind. The rest is clutter, such as a hand.
 
+  /// Where optical flow took each vertex of the last fit. Empty if it was not measured.
+  Eigen::Matrix2Xd carried;
+
   /// Takes the images of `frame`, reusing memory. Throws InputError, and changes nothing, if they are
   /// unusable or unlike those that it already has.
   void load(const Frame& frame);

@@ -43,6 +43,8 @@ void add_object_options(CLI::App& command, TrackSettings& settings) {
   add(command, "--model", "NAME", settings.model, "The shape model");
   add(command, "--physics", "NAME", settings.physics, "The predictor; none is constant velocity");
   command.add_flag("--grows", settings.grows, "A curve's length may change");
+  add(command, "--particles", "N", settings.particles,
+      "Find a snake or curve with a particle filter first; try 300");
 }
 
 void add_recording_options(CLI::App& command, TrackSettings& settings) {

@@ -53,6 +53,7 @@ Json settings_json(const TrackSettings& settings) {
           {"fps", number_or_null(settings.recording.fps)},
           {"pixel_size_m", number_or_null(pixel_size_m(settings))},
           {"grows", settings.grows},
+          {"particles", settings.particles},
           {"smooth", settings.smooth},
           {"periodic", settings.periodic},
           {"down", settings.down.empty() ? Json() : Json(settings.down)},

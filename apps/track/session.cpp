@@ -34,7 +34,8 @@ TrackerOptions options_of(const TrackSettings& settings) {
                          .model = settings.model,
                          .physics = settings.physics,
                          .pixel_size_m = pixel_size_m(settings),
-                         .grows = settings.grows};
+                         .grows = settings.grows,
+                         .particles = settings.particles};
   if (!settings.shape.empty()) {
     options.shape = read_mesh(settings.shape);
   }

@@ -63,7 +63,8 @@ void require_flags_to_suit(const ObjectKind& kind, const TrackSettings& settings
        {Flag{"--grippers", !settings.grippers.empty(), true}, Flag{"--shape", !settings.shape.empty(), true},
         Flag{"--down", !settings.down.empty(), true},
         Flag{"--pixel-size", !settings.pixel_size.empty(), false}, Flag{"--grows", settings.grows, false},
-        Flag{"--periodic", settings.periodic, false}, Flag{"--smooth", settings.smooth, false}}) {
+        Flag{"--particles", settings.particles != 0, false}, Flag{"--periodic", settings.periodic, false},
+        Flag{"--smooth", settings.smooth, false}}) {
     if (flag.is_given && flag.needs_depth != kind.needs_depth) {
       throw InputError(fmt::format("{} is for objects {}, not for --object {}. Leave it out.", flag.name,
                                    flag.needs_depth ? "tracked with depth" : "in ordinary video", kind.name));

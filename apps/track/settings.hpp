@@ -30,6 +30,7 @@ struct TrackSettings {
   bool select = false;
   std::string pixel_size{};
   bool grows = false;
+  int particles = 0;
   bool smooth = false;
   bool periodic = false;
   int threads = available_cores();

@@ -1,5 +1,5 @@
 limber_add_test(video
-  bad_input_test.cpp follower_test.cpp footage.cpp measures_test.cpp picture_test.cpp smoothing_test.cpp
+  bad_input_test.cpp follower_test.cpp footage.cpp loop_test.cpp measures_test.cpp picture_test.cpp smoothing_test.cpp
   LIBRARIES limber::trackers opencv_imgproc)
 
 # The time goes to the libraries, so optimising the tests would only slow the build. Filming is the exception.

@@ -21,8 +21,8 @@ constexpr double diameters_per_segment = 1.3;
 int require_rope_like(const CentreLine& line, const cv::Mat1b& mask) {
   constexpr double least_slenderness = 5;
   constexpr double least_share = 0.7;
-  constexpr const char* remedy = "mark one rope only, or track it as cloth or a solid";
-  if (static_cast<double>(line.pixels.size()) < least_slenderness * 2 * line.radius_px) {
+  constexpr const char* remedy = "mark one rope or curve only, or track it as cloth, a solid or an outline";
+  if (static_cast<double>(line.pixels.size()) <= least_slenderness * 2 * line.radius_px) {
     throw InputError(
         fmt::format("the mask is not rope-like: it is less than {} times as long as it is wide; {}",
                     least_slenderness, remedy));
@@ -80,7 +80,7 @@ Points smoothed(Points samples, const Eigen::Array3d& stiffness, double depth_no
 }  // namespace
 
 Mesh rope_from_mask(const Observation& frame, const cv::Mat1b& mask) {
-  const CentreLine line = trace_centre_line(mask);
+  const CentreLine line = cv::countNonZero(mask) > 0 ? trace_centre_line(mask) : CentreLine();
   const int area_px = require_rope_like(line, mask);
 
   Points samples(3, line.pixels.size());

@@ -29,6 +29,9 @@ struct TrackerOptions {
   /// In video, the width of a pixel on the object. With it the measures are in SI units, else in pixels.
   std::optional<double> pixel_size_m{};
   bool grows = false;  ///< Whether a curve's length may change.
+  /// For a snake or a curve, the number of guesses with which a particle filter first looks far and wide. It
+  /// helps with sudden motion and clutter. 300 is usually enough; 0 is none.
+  int particles = 0;
 };
 
 /// Something that limber can track, and the choices that it has. The first of each list is the default.

@@ -1,0 +1,110 @@
+#include "trackers/models/depth_models.hpp"
+
+#include <fmt/core.h>
+
+#include <limber/error.hpp>
+
+#include "shapes/geometry.hpp"
+#include "trackers/cues/depth.hpp"
+#include "trackers/cues/free_space.hpp"
+#include "trackers/cues/silhouette.hpp"
+#include "trackers/cues/texture.hpp"
+#include "trackers/cues/tube.hpp"
+#include "trackers/models/priors.hpp"
+#include "trackers/start/alignment.hpp"
+#include "trackers/start/rope.hpp"
+#include "trackers/start/solid.hpp"
+#include "trackers/start/surface.hpp"
+
+namespace limber {
+namespace {
+
+constexpr int cloth_vertices = 250;
+constexpr int solid_front_vertices = 600;
+constexpr int most_lattice_nodes = 300;
+
+void add_surface_cues(Model& model) {
+  model.cues.push_back(std::make_unique<DepthCue>());
+  model.cues.push_back(std::make_unique<SilhouetteCue>(model.mesh));
+  model.cues.push_back(std::make_unique<FreeSpaceCue>());
+  model.cues.push_back(std::make_unique<TextureCue>());
+}
+
+void refuse_shape(const Start& start) {
+  if (start.options.shape) {
+    throw InputError(fmt::format("a {} is built from its mask: leave the shape out, or track it as a solid",
+                                 start.options.object));
+  }
+}
+
+}  // namespace
+
+Model rope(const Start& start) {
+  refuse_shape(start);
+  Model model;
+  model.mesh = rope_from_mask(start.frame, start.frame.object);
+  const double spacing_m = mean_length(model.mesh.segments, model.mesh.vertices);
+  const double modulus = modulus_for(0.013, spacing_m);
+  model.mapping = std::make_unique<IdentityMapping>();
+  model.body =
+      thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3),
+                             .thickness_m = 2 * model.mesh.radius_m,
+                             .stretch = {.tension_n = modulus, .compression_n = modulus_for(0.02, spacing_m)},
+                             .rigidity = spacing_m / square(0.3)});
+  model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
+  model.cues.push_back(std::make_unique<TubeCue>());
+  model.cues.push_back(std::make_unique<FreeSpaceCue>());
+  model.rounds = 8;
+  model.steps_per_round = 2;
+  model.drag_s = 0.15;
+  model.coasting_s = 0.02;
+  return model;
+}
+
+Model cloth(const Start& start) {
+  refuse_shape(start);
+  Model model;
+  model.mesh = surface_from_mask(start.frame, start.frame.object, cloth_vertices);
+  const std::vector<Segment> links = links_of(model.mesh);
+  const double spacing_m = mean_length(links, model.mesh.vertices);
+  model.mapping = std::make_unique<IdentityMapping>();
+  model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.4),
+                                      .thickness_m = 0.15 * spacing_m,
+                                      .stretch = {.tension_n = modulus_for(0.03, spacing_m),
+                                                  .compression_n = modulus_for(0.05, spacing_m),
+                                                  .strain_limit = 0.05,
+                                                  .beyond_limit_n = modulus_for(0.015, spacing_m)},
+                                      .rigidity = 1 / square(0.7),
+                                      .yield_rad = 0.3});
+  model.coherence = coherence_of(model.mesh, links, 0.4, 0.3);
+  add_surface_cues(model);
+  model.rounds = 5;
+  model.steps_per_round = 1;
+  model.drag_s = 0.1;
+  model.coasting_s = 0.3;
+  model.size_of = [](const Mesh& sheet) { return Measure{"area_m2", area_of(sheet)}; };
+  return model;
+}
+
+Model solid(const Start& start) {
+  Model model;
+  const auto& [frame, surroundings, options] = start;
+  model.mesh = options.shape ? align_to_mask(*options.shape, frame, frame.object, surroundings.table)
+                             : complete_solid(surface_from_mask(frame, frame.object, solid_front_vertices),
+                                              frame, surroundings.table);
+  const Lattice lattice = enclose(model.mesh, most_lattice_nodes);
+  model.mapping = std::make_unique<BarycentricMapping>(lattice.embedding);
+  model.body = solid_body(
+      lattice, mass_of(lattice.nodes, 0.2),
+      {.young_modulus_pa = 1 / (square(0.06) * std::pow(lattice.spacing_m, 3)), .poisson_ratio = 0.3});
+  model.coherence = coherence_of(model.body.rest, model.body.couplings, 0.2, 0);
+  add_surface_cues(model);
+  model.rounds = 4;
+  model.steps_per_round = 1;
+  model.drag_s = 0.05;
+  model.coasting_s = 0.05;
+  model.size_of = [](const Mesh& surface) { return Measure{"volume_m3", volume_of(surface)}; };
+  return model;
+}
+
+}  // namespace limber

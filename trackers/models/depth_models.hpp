@@ -1,0 +1,16 @@
+#pragma once
+
+#include "trackers/recipes.hpp"
+
+namespace limber {
+
+/// An inextensible rod along the middle of the mask.
+[[nodiscard]] Model rope(const Start& start);
+
+/// A sheet of triangles that fills the mask.
+[[nodiscard]] Model cloth(const Start& start);
+
+/// A closed surface, completed from its visible side or the user's own, carried by a lattice of tetrahedra.
+[[nodiscard]] Model solid(const Start& start);
+
+}  // namespace limber

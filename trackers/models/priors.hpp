@@ -1,0 +1,32 @@
+#pragma once
+
+#include "physics/bending.hpp"
+#include "shapes/geometry.hpp"
+#include "trackers/model.hpp"
+
+namespace limber {
+
+/// The mass of nodes whose velocity unknown forces change by about `surprise_m_per_s` from frame to frame.
+[[nodiscard]] inline double mass_of(const Points& nodes, double surprise_m_per_s) {
+  return static_cast<double>(nodes.cols()) / square(surprise_m_per_s);
+}
+
+/// The modulus of links whose strain is typically `strain`.
+[[nodiscard]] inline double modulus_for(double strain, double spacing_m) {
+  return 1 / (square(strain) * spacing_m);
+}
+
+/// In one frame, a link turns about `turn_rad` and a hinge bends about `bend_rad` more than predicted.
+[[nodiscard]] inline std::vector<Coherence> coherence_of(const Mesh& nodes, const std::vector<Segment>& links,
+                                                         double turn_rad, double bend_rad) {
+  std::vector<Coherence> coherence;
+  for (const Segment& link : links) {
+    coherence.push_back({{{link[0], -1}, {link[1], 1}}, turn_rad * span_of(link, nodes.vertices).norm()});
+  }
+  for (const Hinge& hinge : hinges_of(nodes)) {
+    coherence.push_back({hinge.turn, bend_rad});
+  }
+  return coherence;
+}
+
+}  // namespace limber

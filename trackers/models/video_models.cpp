@@ -1,0 +1,183 @@
+#include "trackers/models/video_models.hpp"
+
+#include <limber/error.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "physics/snake.hpp"
+#include "shapes/geometry.hpp"
+#include "trackers/cues/free_space.hpp"
+#include "trackers/cues/outline.hpp"
+#include "trackers/cues/tube.hpp"
+#include "trackers/models/priors.hpp"
+#include "trackers/sensors/picture_segmenter.hpp"
+#include "trackers/start/rope.hpp"
+
+namespace limber {
+namespace {
+
+/// The outline of the largest piece of a mask, with a positive shoelace area. Empty if the mask is.
+Points outline_round(const cv::Mat1b& mask, const Observation& frame, double depth_m) {
+  constexpr int fineness = 3;  // Contours run through the centres of the outermost pixels.
+  cv::Mat1b fine;
+  cv::resize(mask, fine, {}, fineness, fineness);
+  std::vector<std::vector<cv::Point>> contours;
+  cv::findContours(fine > 96, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+  if (contours.empty()) {
+    return {};
+  }
+  const auto& largest =
+      *std::ranges::max_element(contours, {}, [](const auto& each) { return cv::contourArea(each); });
+  Points outline(3, largest.size());
+  for (int index = 0; index < outline.cols(); ++index) {
+    const Eigen::Array2d point(largest[index].x, largest[index].y);
+    outline.col(index) = frame.camera.back_project((point + 0.5) / fineness - 0.5, depth_m);
+  }
+  return cv::contourArea(largest, true) > 0 ? outline : Points(outline.rowwise().reverse());
+}
+
+std::optional<Model> renewed_snake(const Model& old, const View& view);
+
+Model snake_along(const Points& outline, double pixel_m) {
+  constexpr double surprise_px = 6;
+  constexpr double tension = 0.003;
+  constexpr double rigidity = 0.1;
+  const Spline spline(outline, true,
+                      {.vertices = 2 * pixel_m, .closest_nodes = 4 * pixel_m, .widest_nodes = 8 * pixel_m});
+  Model model;
+  Body& body = model.body;
+  body.rest.vertices = spline.fit(outline);
+  body.mass_kg =
+      Eigen::VectorXd::Constant(spline.node_count(), square(usual_step_s / (surprise_px * pixel_m)));
+  body.elasticity.add(SnakeEnergy(spline, tension / pixel_m, rigidity * pixel_m));
+  body.couplings = spline.couplings();
+  model.mesh.vertices = spline.vertices(body.rest.vertices);
+  model.mesh.segments = spline.segments();
+  for (int span = 0; span < spline.node_count(); ++span) {
+    const double parameter = spline.breaks()[span];
+    model.coherence.push_back({spline.at(parameter, 1), 0.5});
+    model.coherence.push_back({spline.at(parameter, 2), 0.3 / pixel_m});
+  }
+  model.mapping = std::make_unique<Spline>(spline);
+  model.cues.push_back(std::make_unique<FlowCue>());
+  model.cues.push_back(std::make_unique<BorderCue>());
+  model.rounds = 4;
+  model.steps_per_round = 1;
+  model.drag_s = model.coasting_s = 0.2;
+  model.renew = renewed_snake;
+  return model;
+}
+
+/// Whether the nodes have bunched or spread, or the outline has turned too sharply for them.
+bool is_distorted(const Mesh& rest, const Mesh& now) {
+  constexpr double most_stretch = 1.6;
+  return std::ranges::any_of(now.segments, [&](const Segment& segment) {
+    const double stretch = span_of(segment, now.vertices).norm() / span_of(segment, rest.vertices).norm();
+    const Eigen::Vector3d next = span_of(now.segments[segment[1]], now.vertices).normalized();
+    return stretch > most_stretch || stretch < 1 / most_stretch ||
+           next.dot(span_of(segment, now.vertices).normalized()) < 0.5;
+  });
+}
+
+std::optional<Model> renewed_snake(const Model& old, const View& view) {
+  const Observation& frame = view.frame();
+  if (frame.given_mask.empty() && !is_distorted(old.mesh, view.mesh())) {
+    return std::nullopt;
+  }
+  // Drawing the outline and tracing it again undoes any loop or spur.
+  cv::Mat1b mask = frame.given_mask;
+  if (mask.empty()) {
+    cv::medianBlur(Sketch{view.pixels()}.drawn(frame.depth.size()), mask, 3);
+  }
+  const Points outline = outline_round(mask, frame, frame.depth(0));
+  return outline.cols() < 3 ? std::nullopt
+                            : std::optional(snake_along(outline, frame.pixel_size_m(frame.depth(0))));
+}
+
+std::optional<Model> renewed_curve(const Model& old, const View& view);
+std::optional<Model> grown_curve(const Model& old, const View& view);
+
+Model curve_along(Mesh line, bool grows) {
+  constexpr double usual_bend_rad = 0.5;
+  const double strain = grows ? 0.3 : 0.08;
+  Model model;
+  model.mesh = std::move(line);
+  const double spacing_m = mean_length(model.mesh.segments, model.mesh.vertices);
+  model.mapping = std::make_unique<IdentityMapping>();
+  model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3),
+                                      .stretch = {.tension_n = modulus_for(strain, spacing_m),
+                                                  .compression_n = modulus_for(strain, spacing_m)},
+                                      .rigidity = spacing_m / square(usual_bend_rad)});
+  model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
+  model.cues.push_back(std::make_unique<TubeCue>());
+  model.cues.push_back(std::make_unique<FreeSpaceCue>());
+  model.rounds = 8;
+  model.steps_per_round = 2;
+  model.drag_s = model.coasting_s = 0.05;
+  model.renew = grows ? grown_curve : renewed_curve;
+  return model;
+}
+
+/// The curve as a correction marks it, with its ends in the same order. Nothing if the model has reached the
+/// marks already, or if they show only a part of it.
+std::optional<Mesh> corrected_line(const View& view, double least_length_m) {
+  const Observation& frame = view.frame();
+  const Points& vertices = view.mesh().vertices;
+  const auto is_marked = [&](const auto& vertex) { return view.sight_of(vertex) == Sight::seen; };
+  if (frame.given_mask.empty() ||
+      std::all_of(vertices.colwise().begin(), vertices.colwise().end(), is_marked)) {
+    return std::nullopt;
+  }
+  try {
+    Mesh line = rope_from_mask(frame, frame.given_mask);
+    const Points places = resample(line.vertices, static_cast<int>(vertices.cols()));
+    const Points shape = vertices.colwise() - vertices.rowwise().mean();
+    if ((places - places.rowwise().reverse()).cwiseProduct(shape).sum() < 0) {
+      line.vertices.rowwise().reverseInPlace();
+    }
+    return length_of(line) > least_length_m ? std::optional(line) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;  // Marks that are no line still serve as a segmentation.
+  }
+}
+
+std::optional<Model> renewed_curve(const Model& old, const View& view) {
+  constexpr double least_marked_share = 0.85;
+  auto line = corrected_line(view, least_marked_share * length_of(old.mesh));
+  return line ? std::optional(curve_along(std::move(*line), false)) : std::nullopt;
+}
+
+/// A curve that grows takes whatever length it has reached as its own.
+std::optional<Model> grown_curve(const Model& old, const View& view) {
+  constexpr double noticed_change = 0.02;
+  constexpr int most_vertices = 400;
+  if (auto line = corrected_line(view, 0)) {
+    return curve_along(std::move(*line), true);
+  }
+  const double length_m = length_of(view.mesh());
+  if (std::abs(length_m / length_of(old.mesh) - 1) < noticed_change) {
+    return std::nullopt;
+  }
+  Mesh line = view.mesh();
+  const int wanted = std::min(nearest_int(length_m / (3 * line.radius_m)), most_vertices);
+  const int count = std::max(wanted, static_cast<int>(line.vertices.cols()));
+  line.vertices = resample(line.vertices, count);
+  line.segments = chain(count);
+  return curve_along(std::move(line), true);
+}
+
+}  // namespace
+
+Model snake(const Start& start) {
+  const Observation& frame = start.frame;
+  const Points outline = outline_round(frame.object, frame, frame.depth(0));
+  if (outline.cols() < 3) {
+    throw InputError("the mask is too small for a snake: mark a region several pixels across");
+  }
+  return snake_along(outline, frame.pixel_size_m(frame.depth(0)));
+}
+
+Model curve(const Start& start) {
+  return curve_along(rope_from_mask(start.frame, start.frame.object), start.options.grows);
+}
+
+}  // namespace limber

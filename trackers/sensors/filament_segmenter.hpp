@@ -1,0 +1,36 @@
+#pragma once
+
+#include "trackers/sensors/picture_segmenter.hpp"
+#include "vision/colour_histogram.hpp"
+
+namespace limber {
+
+/// Finds a thin object by its colour and by its contrast with what lies on both sides of it, which uneven
+/// light leaves alone. Only what looks like the ground beside the object counts as background; the rest may
+/// cover it.
+class FilamentSegmenter final : public PictureSegmenter {
+ public:
+  void segment(Observation& frame, const Sketch& expected, double reach_px) override;
+  void learn(const Observation& frame, const Sketch& found, bool is_sound) override;
+
+ private:
+  void measure_contrast(const Observation& frame, double radius_px);
+  void count_along(const Observation& frame, const Sketch& found);
+  void count_around(const Observation& frame, const Sketch& found);
+  void update_odds();
+
+  ColourBins bins_;
+  ColourHistogram object_colours_;
+  ColourHistogram other_colours_;
+  ColourHistogram ground_colours_;
+  cv::Mat1f object_contrasts_ = cv::Mat1f::zeros(1, 256);
+  cv::Mat1f other_contrasts_ = cv::Mat1f::zeros(1, 256);
+
+  cv::Mat1f odds_by_colour_;
+  cv::Mat1f odds_by_contrast_;
+  cv::Mat1b is_ground_;  ///< For each colour.
+  cv::Mat1b contrast_;   ///< Of each pixel of the latest frame; 128 is none.
+  int frames_learned_ = 0;
+};
+
+}  // namespace limber

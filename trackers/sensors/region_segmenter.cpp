@@ -1,0 +1,163 @@
+#include "trackers/sensors/region_segmenter.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "trackers/level_set/cellwise.hpp"
+#include "vision/flow/affine_motion.hpp"
+#include "vision/flow/optical_flow.hpp"
+
+namespace limber {
+namespace {
+
+constexpr float band_px = 12;  // Further outside the outline, nothing is looked at.
+
+cv::Vec2f to_vec(const Eigen::Vector2d& point) {
+  return cv::Vec2d(point.x(), point.y());
+}
+
+/// Positive inside the mask, in pixels. The border of the picture is no outline.
+cv::Mat1f depth_within(const cv::Mat1b& mask) {
+  cv::Mat1f inside;
+  cv::Mat1f outside;
+  cv::distanceTransform(mask, inside, cv::DIST_L2, cv::DIST_MASK_3);
+  cv::distanceTransform(~mask, outside, cv::DIST_L2, cv::DIST_MASK_3);
+  return cellwise([](float in, float out) { return in > 0 ? in - 0.5F : 0.5F - out; }, inside, outside);
+}
+
+std::vector<Traits> traits_around(const Looks& looks, const Eigen::Matrix2Xd& line) {
+  const Eigen::Vector2d centre = line.rowwise().mean();
+  const double radius_px = std::max((line.colwise() - centre).colwise().norm().mean(), 1.0);
+  return traits_of(looks, to_vec(centre), static_cast<float>(radius_px));
+}
+
+/// Steps that lead back from the new frame to the last one.
+struct Motions {
+  Flow flow;
+  AffineMotion object;
+  AffineMotion background;
+
+  /// From 0 to 1: the pixel stays with the background although the object does not.
+  [[nodiscard]] float left_behind(const cv::Vec2f& pixel, const cv::Vec2f& step) const {
+    constexpr float least_difference_px = 0.4F;
+    const cv::Vec2f usual = background.at(pixel);
+    const cv::Vec2f own = object.at(pixel) - usual;
+    const float difference = own.dot(own);
+    return std::max(difference - 4 * (step - usual).dot(step - usual), 0.F) /
+           (difference + square(least_difference_px));
+  }
+};
+
+Motions motions_between(const Looks& before, const Looks& now, const cv::Mat1f& last_depth,
+                        const cv::Vec2f& guess) {
+  constexpr std::size_t most_fine_pixels = 6000;
+  const int finest_level = now.total() > most_fine_pixels ? 1 : 0;
+  const Flow flow =
+      optical_flow(pyramid_of(now), pyramid_of(before), std::array{guess, cv::Vec2f()}, finest_level);
+  const cv::Mat1f depth = warp(last_depth, flow);
+  double deepest = 0;
+  cv::minMaxIdx(depth, nullptr, &deepest);
+  return {flow,
+          dominant_motion(flow, depth > std::max(1.0, 0.3 * deepest)).value_or(AffineMotion::shift(guess)),
+          dominant_motion(flow, depth < -4).value_or(AffineMotion())};
+}
+
+/// Where each point of the last outline is now. One that the background would drag off moves with the whole.
+Eigen::Matrix2Xd carried_by(const Motions& motions, const Sketch& outline) {
+  constexpr double inset_px = 2;  // At the outline the flow is a blend of the object's and the background's.
+  Eigen::Matrix2Xd line = outline.line;
+  for (Eigen::Index index = 0; index < line.cols(); ++index) {
+    const cv::Vec2f inside = to_vec(line.col(index) - inset_px * outline.normal_at(index));
+    const cv::Vec2f whole = motions.object.at(inside - motions.object.at(inside));
+    const cv::Vec2f own = sample(motions.flow, inside - sample(motions.flow, inside - whole));
+    // An edge shows its motion only across itself. Along itself it takes up the background's.
+    const cv::Vec2f across = to_vec(outline.normal_at(index));
+    const cv::Vec2f step =
+        whole + (1 - motions.left_behind(inside - own, own)) * across.dot(own - whole) * across;
+    line.col(index) -= Eigen::Vector2d(step[0], step[1]);
+  }
+  return line;
+}
+
+/// The log of how much worse the background's motion explains each pixel than its own flow does.
+cv::Mat1f unexplained(const Looks& before, const Looks& now, const Motions& motions) {
+  constexpr float noise = 6;
+  const Planes planes = planes_of(now);
+  const auto misfit = [&](const Flow& flow) {
+    cv::Mat1f error = difference(planes, warped_planes(before, flow));
+    cv::blur(error, error, {3, 3});
+    return error;
+  };
+  cv::Mat1f ratio = cellwise([=](float usual, float own) { return (usual + noise) / (own + noise); },
+                             misfit(motions.background.flow(now.size())), misfit(motions.flow));
+  cv::log(ratio, ratio);
+  return ratio;
+}
+
+}  // namespace
+
+void RegionSegmenter::segment(Observation& frame, const Sketch& expected, double /*reach_px*/) {
+  // The last frame and its outline, as this frame's window would have shown them.
+  const double zoom = frame.camera.fx / last_camera_.fx;
+  const Eigen::Vector2d shift(frame.camera.cx - zoom * last_camera_.cx,
+                              frame.camera.cy - zoom * last_camera_.cy);
+  const Sketch outline{(zoom * last_.line).colwise() + shift};
+  const cv::Size size = frame.color.size();
+  Looks before;
+  cv::warpAffine(looks_, before, cv::Matx23d(zoom, 0, shift.x(), 0, zoom, shift.y()), size, cv::INTER_LINEAR,
+                 cv::BORDER_REPLICATE);
+  looks_ = looks_of(frame.color);
+
+  const Motions motions =
+      motions_between(before, looks_, depth_within(outline.drawn(size)),
+                      to_vec(outline.line.rowwise().mean() - expected.line.rowwise().mean()));
+  frame.carried = carried_by(motions, outline);
+  const cv::Mat1f depth = depth_within(Sketch{frame.carried}.drawn(size));
+  traits_ = traits_around(looks_, frame.carried);
+  const cv::Mat1f likeness = appearance_.log_odds(traits_, depth > -band_px);
+  const cv::Mat1f oddness = unexplained(before, looks_, motions);
+  // When the object hardly moves against its background, little is covered or revealed and the flow errs
+  // little.
+  const cv::Vec2f centre = to_vec(frame.carried.rowwise().mean());
+  const auto calm = static_cast<float>(
+      robust_weight(cv::norm(motions.object.at(centre) - motions.background.at(centre)), 0.3));
+
+  // Log odds against the object. Each weight says how far one kind of evidence is believed.
+  constexpr float looks_weight = 0.8F;
+  constexpr float left_behind_weight = 2;
+  constexpr float px_per_odds = 7;  // Outside the carried outline.
+  const float outline_weight = 1 + 3 * calm;
+  cv::Mat1f against(size, 6.F);
+  for (int v = 0; v < size.height; ++v) {
+    for (int u = 0; u < size.width; ++u) {
+      if (depth(v, u) > -band_px) {
+        const float place =
+            outline_weight * saturated(depth(v, u) / 2) + std::min(depth(v, u), 0.F) / px_per_odds;
+        const float left_behind = motions.left_behind(cv::Vec2i(u, v), motions.flow(v, u));
+        against(v, u) =
+            left_behind_weight * left_behind - looks_weight * likeness(v, u) - place - oddness(v, u);
+      }
+    }
+  }
+  cv::GaussianBlur(against, against, {3, 3}, 0);
+  cv::exp(against, against);
+  cv::Mat(255 / (1 + against)).convertTo(frame.object, CV_8U);
+  frame.background = frame.object < Observation::likely;
+}
+
+void RegionSegmenter::learn(const Observation& frame, const Sketch& found, bool is_sound) {
+  constexpr int sure = 180;
+  last_camera_ = frame.camera;
+  last_ = found;
+  if (!frame.given_mask.empty() && cv::countNonZero(frame.given_mask) > 0) {
+    looks_ = looks_of(frame.color);
+    const cv::Mat1f depth = depth_within(frame.given_mask);
+    appearance_.anchor(traits_around(looks_, found.line), depth > 0, (depth < 0) & (depth > -band_px));
+  } else if (is_sound) {
+    // Where the outline and the segmentation disagree, neither is a teacher.
+    const cv::Mat1f depth = depth_within(found.drawn(frame.color.size()));
+    appearance_.refresh(traits_, (depth > 1) & (frame.object > sure),
+                        (depth < -1) & (depth > -band_px) & (frame.object < 255 - sure));
+  }
+}
+
+}  // namespace limber

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "trackers/level_set/appearance.hpp"
+#include "trackers/sensors/picture_segmenter.hpp"
+
+namespace limber {
+
+/// Finds a region by where optical flow carries its last outline, by how it moves against the background, and
+/// by its looks. It is a quick cousin of the level set's evidence, with one rough flow in place of two.
+class RegionSegmenter final : public PictureSegmenter {
+ public:
+  /// Also fills in `frame.carried`.
+  void segment(Observation& frame, const Sketch& expected, double reach_px) override;
+  void learn(const Observation& frame, const Sketch& found, bool is_sound) override;
+
+ private:
+  Appearance appearance_;
+  Looks looks_;                 ///< Of the latest frame.
+  std::vector<Traits> traits_;  ///< Likewise.
+  Camera last_camera_;
+  Sketch last_;
+};
+
+}  // namespace limber

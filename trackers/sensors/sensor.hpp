@@ -1,0 +1,45 @@
+#pragma once
+
+#include <Eigen/Geometry>
+#include <limber/trackers/tracker.hpp>
+
+#include "physics/dynamics.hpp"
+#include "trackers/verdict.hpp"
+
+namespace limber {
+
+constexpr double usual_step_s = 1.0 / 30;
+
+/// All that sets one kind of footage apart from another: how its frames become observations in the loop's
+/// space of metres, and how a fit becomes a result in the user's terms.
+class Sensor {
+ public:
+  virtual ~Sensor() = default;
+
+  /// The latest frame, always at the same address. At first its `object` is the user's mask.
+  [[nodiscard]] virtual const Observation& frame() const = 0;
+  [[nodiscard]] virtual const Surroundings& surroundings() const = 0;
+
+  /// The time that physics takes between two frames.
+  [[nodiscard]] virtual double step_s(double earlier_s, double later_s) const = 0;
+
+  /// If it looks for the object as a whole before physics predicts: the map that takes the last fit there.
+  [[nodiscard]] virtual std::optional<Eigen::Affine3d> search(const Frame& /*frame*/, const View& /*last*/) {
+    return std::nullopt;
+  }
+
+  /// Takes a frame in which the object is within about `reach_m` of `predicted`, and moves the view there.
+  /// Throws InputError, and changes nothing, if the frame is unusable.
+  virtual void observe(const Frame& frame, const Points& predicted, double reach_m, View& view) = 0;
+
+  /// Adapts to the frame, in which the view shows the object as found.
+  virtual void learn(const View& view, const Verdict& verdict) = 0;
+
+  /// The place that a query means in the first frame.
+  [[nodiscard]] virtual Eigen::Vector3d locate(const Query& query, const View& view) const = 0;
+
+  /// Adds the mask to a result, puts it in the user's units, and lets go of the caller's images.
+  virtual void finish(const View& view, Result& result) = 0;
+};
+
+}  // namespace limber

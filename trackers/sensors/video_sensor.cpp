@@ -1,0 +1,244 @@
+#include "trackers/sensors/video_sensor.hpp"
+
+#include <Eigen/Geometry>
+#include <opencv2/imgproc.hpp>
+
+#include "shapes/geometry.hpp"
+#include "trackers/outline_measures.hpp"
+#include "trackers/sensors/filament_segmenter.hpp"
+#include "trackers/sensors/particle_filter.hpp"
+#include "trackers/sensors/region_segmenter.hpp"
+#include "vision/picture.hpp"
+
+namespace limber {
+namespace {
+
+constexpr double first_diagonal_m = 0.5;
+constexpr double flat_world_m = 20;      // From the camera. So far off, there is next to no perspective.
+constexpr double least_margin_m = 0.06;  // Of the window, round the object.
+constexpr double most_margin_m = 0.2;
+constexpr int spare_cells = 8;
+constexpr int fewest_cells = 16;  // Along a side of the window.
+
+Eigen::AlignedBox2d bounds_of(const cv::Rect& box) {
+  return {Eigen::Vector2d(box.x, box.y), Eigen::Vector2d(box.br().x, box.br().y)};
+}
+
+/// The whole cells, from `wanted_from` to `wanted_to` as far as the frame has them.
+cv::Range span_within(double wanted_from, double wanted_to, int cell_px, int frame_px) {
+  const int all = (frame_px + cell_px - 1) / cell_px;
+  const int from = std::clamp(nearest_int(wanted_from / cell_px), 0, std::max(all - fewest_cells, 0));
+  const int to = std::clamp(nearest_int(wanted_to / cell_px), std::min(from + fewest_cells, all), all);
+  return {from * cell_px, to * cell_px};
+}
+
+Sketch sketch_of(const View& view) {
+  return {view.pixels(), view.mesh().radius_m / view.frame().pixel_size_m(flat_world_m)};
+}
+
+/// The side of the cells that an object may be seen in, given its box and about half its width, in pixels.
+using CellSize = double(const Eigen::AlignedBox2d& box, double radius_px);
+
+class VideoSensor final : public Sensor {
+ public:
+  VideoSensor(const Frame& first, const cv::Mat1b& mask, const TrackerOptions& options,
+              std::unique_ptr<PictureSegmenter> segmenter, CellSize* cell_size)
+      : picture_(first.color),
+        size_(first.color.size()),
+        segmenter_(std::move(segmenter)),
+        cell_size_(cell_size),
+        measures_(options.pixel_size_m) {
+    if (options.particles > 0) {
+      particles_.emplace(options.particles);
+    }
+    const cv::Rect box = cv::boundingRect(mask);
+    px_per_m_ = std::max<double>(bounds_of(box).diagonal().norm(), fewest_cells) / first_diagonal_m;
+    camera_ = {px_per_m_ * flat_world_m, px_per_m_ * flat_world_m, 0, 0};
+    cv::Mat1f to_outline;
+    cv::distanceTransform(mask(grown(box, 1) & cv::Rect({}, size_)), to_outline, cv::DIST_L2,
+                          cv::DIST_MASK_3);
+    read(first.color, mask, bounds_of(box), 2 * cv::mean(to_outline, to_outline > 0)[0] - 1,
+         px_per_m_ * most_margin_m);
+    frame_.object = frame_.given_mask.clone();
+    frame_.background = ~frame_.object;
+  }
+
+  [[nodiscard]] const Observation& frame() const override { return frame_; }
+  [[nodiscard]] const Surroundings& surroundings() const override { return surroundings_; }
+  [[nodiscard]] double step_s(double /*earlier_s*/, double /*later_s*/) const override {
+    return usual_step_s;
+  }
+
+  [[nodiscard]] std::optional<Eigen::Affine3d> search(const Frame& frame, const View& last) override {
+    if (!particles_ || !frame.mask.empty()) {
+      return std::nullopt;
+    }
+    const Mesh& mesh = last.mesh();
+    const Eigen::AlignedBox2d box = box_of(mesh.vertices);
+    read(frame.color, {}, box, mesh.radius_m * px_per_m_, 1.5 * box.diagonal().norm());
+    const Camera& camera = frame_.camera;
+    const double pixel_m = frame_.pixel_size_m(last.distance_m());
+    const Eigen::Affine2d to_pixels =
+        Eigen::Translation2d(camera.cx, camera.cy) * Eigen::Scaling(1 / pixel_m);
+    const Eigen::Matrix2Xd line = mesh.vertices.topRows<2>();
+    const Eigen::Affine2d move = to_pixels.inverse() *
+                                 particles_->search(frame_, {to_pixels * line, mesh.radius_m / pixel_m}) *
+                                 to_pixels;
+    Eigen::Affine3d jump = Eigen::Affine3d::Identity();
+    jump.linear().topLeftCorner<2, 2>() = move.linear();
+    jump.translation().head<2>() = move.translation();
+    return jump;
+  }
+
+  void observe(const Frame& frame, const Points& predicted, double reach_m, View& view) override {
+    const double margin_px = px_per_m_ * std::clamp(2 * reach_m, least_margin_m, most_margin_m);
+    read(frame.color, frame.mask, box_of(predicted).merged(box_of(view.mesh().vertices)),
+         view.mesh().radius_m * px_per_m_, margin_px);
+    view.move_to(predicted);
+    segmenter_->segment(frame_, sketch_of(view), reach_m / frame_.pixel_size_m(flat_world_m));
+    if (correction_) {
+      frame_.given_mask.copyTo(frame_.object);
+      frame_.background.setTo(0, frame_.given_mask);
+    }
+  }
+
+  void learn(const View& view, const Verdict& verdict) override {
+    Sketch found = sketch_of(view);
+    for (const Sight sight : verdict.sights) {
+      found.seen.push_back(sight == Sight::seen);
+    }
+    const bool is_sound = verdict.status == Status::tracked;
+    segmenter_->learn(frame_, found, is_sound);
+    if (particles_) {
+      particles_->learn(frame_, found, is_sound);
+    }
+  }
+
+  [[nodiscard]] Eigen::Vector3d locate(const Query& query, const View& view) const override {
+    return camera_.back_project(std::get<Eigen::Vector2d>(query), view.distance_m());
+  }
+
+  void finish(const View& view, Result& result) override {
+    for (auto vertex : result.mesh.vertices.colwise()) {
+      vertex = (Eigen::Vector3d() << camera_.project(vertex), 0).finished();
+    }
+    result.mesh.radius_m *= px_per_m_;
+    for (TrackedPoint& point : result.points) {
+      point.pixel = camera_.project(point.position);
+      point.position << point.pixel, 0;
+    }
+    result.mask = correction_                ? *correction_
+                  : result.mesh.radius_m > 0 ? seen_part(view)
+                                             : enclosed_by(result.mesh);
+    result.measures = measures_.next(result.mesh, result.time_s);
+  }
+
+ private:
+  [[nodiscard]] Eigen::AlignedBox2d box_of(const Points& vertices) const {
+    Eigen::AlignedBox2d box;
+    for (const auto& vertex : vertices.colwise()) {
+      box.extend(camera_.project(vertex));
+    }
+    return box;
+  }
+
+  /// Fills the observation with the window round `box`, and round the mask if there is one.
+  void read(const cv::Mat& image, const cv::Mat1b& mask, Eigen::AlignedBox2d box, double radius_px,
+            double margin_px) {
+    correction_.reset();
+    if (!mask.empty()) {
+      const cv::Rect marked = cv::boundingRect(mask);
+      correction_ = Mask{size_, marked, marked.empty() ? cv::Mat1b() : cv::Mat1b(mask(marked) != 0)};
+      box = marked.empty() ? box : box.merged(bounds_of(marked));
+    }
+    const Eigen::AlignedBox2d shown =
+        mask.empty() || correction_->box.empty() ? box : bounds_of(correction_->box);
+    const int most_cell_px = std::max(std::min(size_.width, size_.height) / fewest_cells, 1);
+    cell_px_ = std::clamp(nearest_int(cell_size_(shown.intersection(bounds_of({{}, size_})), radius_px)), 1,
+                          most_cell_px);
+    margin_px += spare_cells * cell_px_ + radius_px;
+    const cv::Range columns =
+        span_within(box.min().x() - margin_px, box.max().x() + margin_px, cell_px_, size_.width);
+    const cv::Range rows =
+        span_within(box.min().y() - margin_px, box.max().y() + margin_px, cell_px_, size_.height);
+    window_ = {columns.start, rows.start, columns.size(), rows.size()};
+    const cv::Size cells = window_.size() / cell_px_;
+
+    const double zoom = 1.0 / cell_px_;
+    frame_.camera = {zoom * camera_.fx, zoom * camera_.fy, zoom * (0.5 - window_.x) - 0.5,
+                     zoom * (0.5 - window_.y) - 0.5};
+    cv::resize(picture_.color(image, window_), frame_.color, cells, 0, 0, cv::INTER_AREA);
+    if (frame_.depth.size() != cells) {
+      frame_.depth = cv::Mat1f(cells, static_cast<float>(flat_world_m));
+    }
+    frame_.noise_per_m = frame_.pixel_size_m(flat_world_m) / square(flat_world_m);
+    frame_.region = frame_.bounds();
+    frame_.given_mask.release();
+    if (correction_) {
+      cv::Mat1b marks(window_.size(), 0);
+      marks(on_frame() - window_.tl()).setTo(255, mask(on_frame()));
+      cv::resize(marks, marks, cells, 0, 0, cv::INTER_AREA);
+      double fullest = 0;  // Below 255 for a mask that is thinner than a cell.
+      cv::minMaxIdx(marks, nullptr, &fullest);
+      frame_.given_mask = marks > fullest / 2;
+    }
+  }
+
+  /// The window, less the part of its last cells that sticks out of the frame.
+  [[nodiscard]] cv::Rect on_frame() const { return window_ & cv::Rect({}, size_); }
+
+  [[nodiscard]] Mask seen_part(const View& view) const {
+    cv::Mat1b likely = cv::min(frame_.object, sketch_of(view).drawn(frame_.object.size(), 2));
+    cv::resize(likely, likely, window_.size());
+    return {size_, on_frame(), likely(on_frame() - window_.tl()) >= Observation::likely};
+  }
+
+  [[nodiscard]] Mask enclosed_by(const Mesh& outline) const {
+    const Eigen::Matrix2Xd line = outline.vertices.topRows<2>();
+    const cv::Rect box =
+        grown({nearest_pixel(line.rowwise().minCoeff()), nearest_pixel(line.rowwise().maxCoeff())}, 1) &
+        cv::Rect({}, size_);
+    if (box.empty()) {
+      return {size_, {}, {}};
+    }
+    return {size_, box, Sketch{line.colwise() - Eigen::Vector2d(box.x, box.y)}.drawn(box.size())};
+  }
+
+  Picture picture_;
+  cv::Size size_;
+  std::unique_ptr<PictureSegmenter> segmenter_;
+  CellSize* cell_size_;
+  OutlineMeasures measures_;
+  std::optional<ParticleFilter> particles_;
+  Surroundings surroundings_;
+  double px_per_m_ = 0;
+  Camera camera_;  ///< Of the whole frame.
+
+  cv::Rect window_;
+  int cell_px_ = 1;
+  Observation frame_;
+  std::optional<Mask> correction_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sensor> filament_sensor(const Frame& first, const cv::Mat& mask,
+                                        const TrackerOptions& options) {
+  const auto cell_size = [](const Eigen::AlignedBox2d& /*box*/, double radius_px) {
+    constexpr double cells_per_radius = 4;
+    return radius_px / cells_per_radius;
+  };
+  return std::make_unique<VideoSensor>(first, mask, options, std::make_unique<FilamentSegmenter>(),
+                                       +cell_size);
+}
+
+std::unique_ptr<Sensor> region_sensor(const Frame& first, const cv::Mat& mask,
+                                      const TrackerOptions& options) {
+  const auto cell_size = [](const Eigen::AlignedBox2d& box, double /*radius_px*/) {
+    constexpr double cells_per_side = 52;
+    return box.isEmpty() ? 1 : std::sqrt(box.volume()) / cells_per_side;
+  };
+  return std::make_unique<VideoSensor>(first, mask, options, std::make_unique<RegionSegmenter>(), +cell_size);
+}
+
+}  // namespace limber

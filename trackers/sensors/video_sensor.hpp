@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+
+#include "trackers/sensors/sensor.hpp"
+
+namespace limber {
+
+// Ordinary video, shown to the loop as a flat world that faces a distant camera. The object is half a metre
+// across and a frame takes a thirtieth of a second, whatever they really are, so one set of defaults serves a
+// worm and a crane's cable. Only a window round the object is read, and a large one is scaled down.
+
+/// For a thin open curve.
+[[nodiscard]] std::unique_ptr<Sensor> filament_sensor(const Frame& first, const cv::Mat& mask,
+                                                      const TrackerOptions& options);
+
+/// For a region within a closed outline.
+[[nodiscard]] std::unique_ptr<Sensor> region_sensor(const Frame& first, const cv::Mat& mask,
+                                                    const TrackerOptions& options);
+
+}  // namespace limber
