@@ -49,7 +49,7 @@ function paintStatuses(pen, left, width, top, height, statuses) {
 }
 
 class Plot {
-  static margin = { left: 46, right: 8, top: 8, bottom: 20 };
+  static margin = { left: 56, right: 8, top: 8, bottom: 20 };
 
   /** `valuesOf` gives a sample's [label, value] pairs. `seek` is told of the sample pointed at. */
   constructor(name, valuesOf, seek, limits = {}) {
