@@ -6,7 +6,7 @@ limber_add_library(trackers
   models/depth_models.cpp models/video_models.cpp sensors/depth_sensor.cpp sensors/video_sensor.cpp
   sensors/filament_segmenter.cpp sensors/particle_filter.cpp sensors/picture_segmenter.cpp sensors/region_segmenter.cpp
   level_set/appearance.cpp level_set/division.cpp level_set/evidence.cpp level_set/evolution.cpp
-  level_set/level_set_follower.cpp level_set/movement.cpp level_set/presence.cpp level_set/region.cpp
+  level_set/keyframe.cpp level_set/level_set_follower.cpp level_set/movement.cpp level_set/presence.cpp level_set/region.cpp
   level_set/subject.cpp level_set/trace.cpp level_set/window.cpp
   smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp
   segment/channels.cpp segment/flood.cpp segment/forces.cpp segment/input.cpp segment/level_set_outline.cpp

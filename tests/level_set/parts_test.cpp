@@ -4,6 +4,7 @@
 #include "tests/catch.hpp"
 #include "tests/level_set/clips.hpp"
 #include "trackers/level_set/evolution.hpp"
+#include "trackers/level_set/keyframe.hpp"
 #include "trackers/level_set/window.hpp"
 #include "vision/flow/affine_motion.hpp"
 #include "vision/flow/optical_flow.hpp"
@@ -109,6 +110,22 @@ TEST_CASE("Redistancing keeps an outline to a fraction of a cell") {
   const cv::Mat1f depth = depth_inside(cv::Mat1f(7 * truth));
   CHECK(cv::norm(depth, truth, cv::NORM_INF, cv::abs(truth) < 0.5) < 0.05);
   CHECK(cv::norm(depth, truth, cv::NORM_INF) < 1.5);
+}
+
+TEST_CASE("A keyframe carries its mask to a picture that is like it, and to no other") {
+  const cv::Size size(64, 64);
+  const Paint ground({90, 120, 100}, 10, 1);
+  const auto ball = [&](double radius, int pattern, int seed) {
+    const Paint paint({100, 110, 190}, 15, pattern);
+    return looks_of(draw(size, ground, {}, {{1, &paint, {31.3, 31.6}, {radius, radius}}}, seed).picture);
+  };
+  const Keyframe keyframe(Window({{}, size}, size, 40'000), ball(18, 2, 1), circle_depth(18), {31.3F, 31.6F});
+  const auto noise =
+      static_cast<float>(cv::mean(difference(planes_of(ball(18, 2, 1)), planes_of(ball(18, 2, 2))))[0]);
+  const cv::Mat1f depth = keyframe.recognise(ball(19, 2, 3), noise);
+  REQUIRE_FALSE(depth.empty());
+  CHECK(overlap(depth > 0, circle_depth(19) > 0) > 0.96);
+  CHECK(keyframe.recognise(ball(18, 7, 4), noise).empty());
 }
 
 TEST_CASE("A window's cost is bounded, and its maps stay in place on the frame") {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <opencv2/core/mat.hpp>
+#include <opencv2/core.hpp>
 #include <vector>
 
 #include "core/numbers.hpp"
@@ -42,6 +42,13 @@ inline float quantile_over(const cv::Mat1f& map, const cv::Mat1b& chosen, double
     }
   }
   return quantile(values, share);
+}
+
+/// The mean of `map` over the cells near an outline.
+inline float mean_on_rim(const cv::Mat1f& map, const cv::Mat1f& depth) {
+  constexpr float rim_cells = 6;
+  return static_cast<float>(
+      cv::mean(map, where([](float distance) { return std::abs(distance) < rim_cells; }, depth))[0]);
 }
 
 /// `value`, kept between -1 and 1.

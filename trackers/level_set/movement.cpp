@@ -125,6 +125,7 @@ Movement movement_of(const FramePair& pair, const Trace& before, float reach) {
   movement.band = where([=](float depth) { return depth > -reach; }, trace.depth);
   const cv::Mat1f mismatch = mismatch_under(pair.backward, pair);
   const float noise = quantile_over(mismatch, movement.band, 0.5) + least_noise;
+  movement.rim_noise = mean_on_rim(mismatch, trace.depth);
   movement.trust = trust_in(pair, mismatch, noise, trace.depth);
 
   fit_motions(pair, movement);

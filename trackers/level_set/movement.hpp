@@ -31,6 +31,8 @@ struct Movement {
   cv::Mat1f left_behind;
   /// From 0 to 1: all motions are so alike that little is covered or revealed, and the flow errs very little.
   float calm = 0;
+  /// The mismatch that the flow leaves around the outline.
+  float rim_noise = 0;
 };
 
 /// The band reaches `reach` cells out from the carried outline.

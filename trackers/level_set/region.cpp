@@ -59,7 +59,10 @@ void Region::adopt(const Shot& shot, const Mask& mask, const cv::Mat1w& labels) 
   const auto surrounds = [reach = reach_px() / now_.cell_px()](float depth, uchar is_foreign) {
     return depth < 0 && depth > -reach && is_foreign == 0;
   };
-  appearance_.anchor(traits_around(now_.read(shot.picture, shot.image), presence_.centre()), above(level_, 0),
+  const Looks looks = now_.read(shot.picture, shot.image);
+  keyframe_.emplace(now_, looks, movement_.carried.depth, presence_.centre());
+  frames_since_anchored_ = 0;
+  appearance_.anchor(traits_around(looks, presence_.centre()), above(level_, 0),
                      where(surrounds, movement_.carried.depth, foreign));
   move_on(shot, foreign, 2 * reach_px());  // Its speed is not known yet.
 }
@@ -68,6 +71,7 @@ void Region::propose(const Shot& shot, Laps& laps) {
   look(shot, laps);
   const float reach = reach_px() / now_.cell_px();
   movement_ = movement_of(pair_, trace_, presence_.is_missing() ? everywhere : reach);
+  renew_anchor(shot);
   const cv::Mat1f evidence = presence_.is_missing() ? evidence_of_return(movement_, likeness_)
                                                     : evidence_of(movement_, likeness_, reach);
   laps.end("weigh");
@@ -156,6 +160,24 @@ void Region::look(const Shot& shot, Laps& laps) {
     }
   });
   laps.end("look");
+}
+
+/// Only when all is calm: otherwise the mismatch between frames is too large to tell a true likeness by.
+void Region::renew_anchor(const Shot& shot) {
+  constexpr int least_frames = 12;
+  constexpr float least_calm = 0.2F;
+  if (++frames_since_anchored_ < least_frames || movement_.calm < least_calm || presence_.is_missing() ||
+      !keyframe_) {
+    return;
+  }
+  const Window window = keyframe_->window_at(presence_.centre() + presence_.step_px());
+  const cv::Mat1f depth = keyframe_->recognise(window.read(shot.picture, shot.image), movement_.rim_noise);
+  if (!depth.empty()) {
+    const Trace marked = Trace::marked(depth).moved(window, now_);
+    movement_.carried.anchor = marked.anchor;
+    movement_.carried.depth = marked.depth;
+    frames_since_anchored_ = 0;
+  }
 }
 
 /// The step over the frame by which `motion` brought a cell here.

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <limber/trackers/result.hpp>
+#include <optional>
 
 #include "trackers/laps.hpp"
 #include "trackers/level_set/appearance.hpp"
+#include "trackers/level_set/keyframe.hpp"
 #include "trackers/level_set/movement.hpp"
 #include "trackers/level_set/presence.hpp"
 #include "vision/flow/optical_flow.hpp"
@@ -53,6 +55,7 @@ class Region {
   [[nodiscard]] float reach_px() const;
   [[nodiscard]] std::vector<Traits> traits_around(const Looks& looks, const cv::Vec2f& centre) const;
   void look(const Shot& shot, Laps& laps);
+  void renew_anchor(const Shot& shot);
   [[nodiscard]] cv::Vec2f step_px(const AffineMotion& motion, const cv::Vec2f& cell) const;
   [[nodiscard]] Sighting sighting() const;
   void learn(const cv::Mat1b& foreign);
@@ -70,6 +73,8 @@ class Region {
   cv::Mat1f level_;
   cv::Rect claim_;
   Appearance appearance_;
+  std::optional<Keyframe> keyframe_;
+  int frames_since_anchored_ = 0;
   Presence presence_;
   cv::Vec2f background_step_px_;
 };

@@ -1,0 +1,25 @@
+#include "trackers/level_set/keyframe.hpp"
+
+#include <opencv2/core.hpp>
+
+#include "trackers/level_set/cellwise.hpp"
+
+namespace limber {
+
+Keyframe::Keyframe(const Window& window, const Looks& looks, const cv::Mat1f& depth, const cv::Vec2f& centre)
+    : window_(window), pyramid_(pyramid_of(looks)), depth_(depth), centre_(centre) {}
+
+cv::Mat1f Keyframe::recognise(const Looks& looks, float noise) const {
+  constexpr float most_noises_unaligned = 4;
+  constexpr float most_noises = 1.5F;
+  const Planes planes = planes_of(looks);
+  if (mean_on_rim(difference(planes, planes_of(pyramid_.front())), depth_) > most_noises_unaligned * noise) {
+    return {};
+  }
+  const Flow flow = optical_flow(pyramid_of(looks), pyramid_, {});
+  const cv::Mat1f depth = warp(depth_, flow);
+  const float mismatch = mean_on_rim(difference(planes, warped_planes(pyramid_.front(), flow)), depth);
+  return mismatch < most_noises * noise ? depth : cv::Mat1f();
+}
+
+}  // namespace limber
