@@ -158,7 +158,7 @@ std::optional<PatchMatch> find_patch(const Patch& patch, const Pyramid& frame, c
                                      int coarsest_level) {
   constexpr double least_correlation = 0.75;
   constexpr double best_precision_px = 0.4;
-  const Vector2d margin = Vector2d::Constant(side / 2 + 2);
+  const Vector2d margin = Vector2d::Constant(side / 2.0 + 2);
   if (frame.levels[0].grey.empty() || patch.source->levels[0].grey.empty()) {
     return std::nullopt;
   }

@@ -29,7 +29,7 @@ Take thread_through(const std::vector<cv::Point2d>& points) {
   cv::Mat1b picture(mask.size());
   cv::RNG(1).fill(picture, cv::RNG::NORMAL, 30, 4);
   for (int u = 0; u < picture.cols; ++u) {
-    picture.col(u) += u / 2;
+    picture.col(u) += u / 2.0;
   }
   cv::add(picture, 70, picture, mask);
   cv::GaussianBlur(picture, picture, {3, 3}, 0);

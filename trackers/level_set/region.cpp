@@ -172,8 +172,13 @@ void Region::renew_anchor(const Shot& shot) {
   }
   const Window window = keyframe_->window_at(presence_.centre() + presence_.step_px());
   const cv::Mat1f depth = keyframe_->recognise(window.read(shot.picture, shot.image), movement_.rim_noise);
-  if (!depth.empty()) {
-    const Trace marked = Trace::marked(depth).moved(window, now_);
+  if (depth.empty()) {
+    return;
+  }
+  // The flow can also stretch the mask over a twin that has come close.
+  constexpr double least_carried_share = 0.85;
+  const Trace marked = Trace::marked(depth).moved(window, now_);
+  if (cv::mean(above(movement_.carried.depth, 0), above(marked.depth, 0))[0] > 255 * least_carried_share) {
     movement_.carried.anchor = marked.anchor;
     movement_.carried.depth = marked.depth;
     frames_since_anchored_ = 0;

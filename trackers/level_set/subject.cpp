@@ -77,8 +77,8 @@ void Subject::correct(const Shot& shot, const Mask& mask, const cv::Mat1w& label
 void Subject::yield_to(const Subject& other) {
   const cv::Rect shared = mask().box & other.mask().box;
   if (!shared.empty()) {
-    result_.mask.pixels(shared - mask().box.tl())
-        .setTo(0, other.mask().pixels(shared - other.mask().box.tl()));
+    cv::Mat1b& pixels = result_.mask.pixels;
+    pixels(shared - mask().box.tl()).setTo(0, other.mask().pixels(shared - other.mask().box.tl()));
   }
 }
 

@@ -20,6 +20,7 @@ namespace limber {
 [[nodiscard]] inline std::vector<Coherence> coherence_of(const Mesh& nodes, const std::vector<Segment>& links,
                                                          double turn_rad, double bend_rad) {
   std::vector<Coherence> coherence;
+  coherence.reserve(2 * links.size());
   for (const Segment& link : links) {
     coherence.push_back({{{link[0], -1}, {link[1], 1}}, turn_rad * span_of(link, nodes.vertices).norm()});
   }

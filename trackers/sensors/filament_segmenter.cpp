@@ -20,6 +20,16 @@ cv::Mat1f believed_odds(const cv::Mat1f& object, const cv::Mat1f& others, double
   return odds;
 }
 
+/// The colours on either side of a point of the curve.
+std::array<cv::Vec3s, 2> colours_beside(const cv::Mat3b& picture, const Sketch& curve, Eigen::Index index) {
+  const auto at = [&](double way) -> cv::Vec3s {
+    const cv::Point pixel =
+        nearest_pixel(curve.line.col(index) + way * (2 * curve.radius_px + 2) * curve.normal_at(index));
+    return picture(std::clamp(pixel.y, 0, picture.rows - 1), std::clamp(pixel.x, 0, picture.cols - 1));
+  };
+  return {at(-1), at(1)};
+}
+
 }  // namespace
 
 void FilamentSegmenter::measure_contrast(const Observation& frame, double radius_px) {
@@ -61,6 +71,30 @@ void FilamentSegmenter::segment(Observation& frame, const Sketch& expected, doub
     }
   }
   cv::GaussianBlur(frame.object, frame.object, {3, 3}, 0);
+  doubt_new_ground(frame, expected);
+}
+
+/// A cover may have a colour that the ground has somewhere else.
+void FilamentSegmenter::doubt_new_ground(Observation& frame, const Sketch& expected) const {
+  constexpr double noticed_change = 50;
+  for (Eigen::Index index = 0; index < std::min(expected.line.cols(), std::ssize(flanks_)); ++index) {
+    const auto [left, right] = colours_beside(frame.color, expected, index);
+    if (std::min(cv::norm(left - flanks_[index][0], cv::NORM_INF),
+                 cv::norm(right - flanks_[index][1], cv::NORM_INF)) > noticed_change) {
+      cv::circle(frame.background, nearest_pixel(expected.line.col(index)),
+                 nearest_int(4 * expected.radius_px + 6), 0, cv::FILLED);
+    }
+  }
+}
+
+void FilamentSegmenter::note_flanks(const Observation& frame, const Sketch& found) {
+  const bool is_new = std::ssize(flanks_) != found.line.cols();
+  flanks_.resize(found.line.cols());
+  for (Eigen::Index index = 0; index < found.line.cols(); ++index) {
+    if (is_new || found.seen[index]) {
+      flanks_[index] = colours_beside(frame.color, found, index);
+    }
+  }
 }
 
 void FilamentSegmenter::count_along(const Observation& frame, const Sketch& found) {
@@ -130,6 +164,7 @@ void FilamentSegmenter::learn(const Observation& frame, const Sketch& found, boo
   } else if (!is_sound) {
     return;
   }
+  note_flanks(frame, found);
   count_along(frame, found);
   count_around(frame, found);
   if (frames_learned_++ % frames_between_updates == 0) {

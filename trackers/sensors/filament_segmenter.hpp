@@ -15,6 +15,8 @@ class FilamentSegmenter final : public PictureSegmenter {
 
  private:
   void measure_contrast(const Observation& frame, double radius_px);
+  void doubt_new_ground(Observation& frame, const Sketch& expected) const;
+  void note_flanks(const Observation& frame, const Sketch& found);
   void count_along(const Observation& frame, const Sketch& found);
   void count_around(const Observation& frame, const Sketch& found);
   void update_odds();
@@ -28,8 +30,9 @@ class FilamentSegmenter final : public PictureSegmenter {
 
   cv::Mat1f odds_by_colour_;
   cv::Mat1f odds_by_contrast_;
-  cv::Mat1b is_ground_;  ///< For each colour.
-  cv::Mat1b contrast_;   ///< Of each pixel of the latest frame; 128 is none.
+  cv::Mat1b is_ground_;                           ///< For each colour.
+  cv::Mat1b contrast_;                            ///< Of each pixel of the latest frame; 128 is none.
+  std::vector<std::array<cv::Vec3s, 2>> flanks_;  ///< The colours beside each point, when last seen.
   int frames_learned_ = 0;
 };
 
