@@ -2,7 +2,22 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "shapes/geometry.hpp"
+
 namespace limber {
+namespace {
+
+/// The very tip of a tube lies in pixels that are half background, so it is judged a little further in.
+Points clear_of_tips(const Mesh& mesh) {
+  Points vertices = mesh.vertices;
+  if (mesh.radius_m > 0) {
+    vertices.col(0) += mesh.radius_m * span_of(mesh.segments.front(), mesh.vertices).normalized();
+    vertices.rightCols<1>() -= mesh.radius_m * span_of(mesh.segments.back(), mesh.vertices).normalized();
+  }
+  return vertices;
+}
+
+}  // namespace
 
 std::string_view to_string(Status status) {
   constexpr std::array<std::string_view, 3> names{"tracked", "occluded", "lost"};
@@ -12,7 +27,7 @@ std::string_view to_string(Status status) {
 Verdict judge(const View& view) {
   constexpr double least_in_sight = 0.1;
   constexpr double least_agreement = 0.6;
-  const Points& vertices = view.mesh().vertices;
+  const Points vertices = clear_of_tips(view.mesh());
   const Observation& frame = view.frame();
   Verdict verdict;
   double exposed = 0;
