@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/numbers.hpp"
+#include "core/vectorise.hpp"
 
 namespace limber {
 namespace {
@@ -22,7 +23,7 @@ cv::Rect pixels_in(const Eigen::AlignedBox2d& box, double margin, cv::Size size)
                     bounded(box.max().y() + margin + 0.5001, size.height))};
 }
 
-void draw_triangle(Rendering& picture, const Mesh& mesh, int index) {
+LIMBER_VECTORISED void draw_triangle(Rendering& picture, const Mesh& mesh, int index) {
   // Each corner's barycentric weight, and the inverse depth, are linear in (u, v, 1).
   Eigen::Matrix3d corners;
   Eigen::RowVector3d depths;

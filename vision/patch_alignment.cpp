@@ -48,19 +48,28 @@ Template warp_patch(const Pyramid::Level& level, const Vector2d& pixel, const Ma
   const Eigen::Vector2f corner = (pixel - warp * Vector2d::Constant(centre + 1)).cast<float>();
   const int stride = level.grey.cols;
   const Eigen::Array2f last(static_cast<float>(stride) - 1.01F, static_cast<float>(level.grey.rows) - 1.01F);
-  for (int row = 0; row < side + 2; ++row) {
-    for (int column = 0; column < side + 2; ++column) {
-      const float x = std::clamp(corner.x() + steps(0, 0) * column + steps(0, 1) * row, 0.F, last.x());
-      const float y = std::clamp(corner.y() + steps(1, 0) * column + steps(1, 1) * row, 0.F, last.y());
-      const int index = static_cast<int>(y) * stride + static_cast<int>(x);
-      const float right = x - static_cast<int>(x);
-      const float* at = level.grey[0] + index;
-      const float top = at[0] + right * (at[1] - at[0]);
-      const float bottom = at[stride] + right * (at[stride + 1] - at[stride]);
-      grey(row, column) = top + (y - static_cast<int>(y)) * (bottom - top);
-      weight(row, column) = std::min(level.weight[0][index], level.weight[0][index + stride + 1]);
-    }
+  static const WideWindow columns =
+      Eigen::Array<float, 1, side + 2>::LinSpaced(0, side + 1).replicate<side + 2, 1>();
+  static const WideWindow rows = columns.transpose();
+  const WideWindow x = (corner.x() + steps(0, 0) * columns + steps(0, 1) * rows).max(0).min(last.x());
+  const WideWindow y = (corner.y() + steps(1, 0) * columns + steps(1, 1) * rows).max(0).min(last.y());
+  const Eigen::Array<int, side + 2, side + 2, Eigen::RowMajor> lefts = x.cast<int>();
+  const Eigen::Array<int, side + 2, side + 2, Eigen::RowMajor> tops = y.cast<int>();
+  // Only the fetching is done pixel by pixel; the arithmetic runs on whole vectors.
+  std::array<WideWindow, 4> around;
+  const float* greys = level.grey[0];
+  const float* weights = level.weight[0];
+  for (int at = 0; at < grey.size(); ++at) {
+    const int index = tops(at) * stride + lefts(at);
+    around[0](at) = greys[index];
+    around[1](at) = greys[index + 1];
+    around[2](at) = greys[index + stride];
+    around[3](at) = greys[index + stride + 1];
+    weight(at) = std::min(weights[index], weights[index + stride + 1]);
   }
+  const WideWindow right = x - lefts.cast<float>();
+  const WideWindow top = around[0] + right * (around[1] - around[0]);
+  grey = top + (y - tops.cast<float>()) * (around[2] + right * (around[3] - around[2]) - top);
   const auto part = [](const WideWindow& wide, int row, int column) {
     return wide.block<side, side>(row, column);
   };

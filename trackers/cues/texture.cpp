@@ -59,17 +59,25 @@ void TextureCue::choose_spots(const View& view) {
 
 void TextureCue::follow_from_last(const View& view) {
   present_.build(view.frame());
+  constexpr double calm_px = 0.5;
   is_anchored_ = false;
+  int balance = 0;
   for (Spot& spot : spots_) {
     spot.found.reset();
     if (const auto now = spot.last ? footprint_of(spot.triangle, view) : std::nullopt) {
       const Patch patch{&last_, spot.last->centre, spot.last->edges * now->edges.inverse()};
-      spot.found = find_patch(patch, present_, now->centre, coarsest_level);
+      // A spot that is exactly where it was expected needs no wider search.
+      spot.found = was_calm_ ? find_patch(patch, present_, now->centre, 0) : std::nullopt;
+      if (!spot.found || (spot.found->pixel - now->centre).norm() > calm_px) {
+        spot.found = find_patch(patch, present_, now->centre, coarsest_level);
+      }
+      balance += spot.found && (spot.found->pixel - now->centre).norm() < calm_px ? 1 : -1;
     }
     if (spot.found) {
       spot.found->covariance *= 4;  // It inherits the last frame's error.
     }
   }
+  was_calm_ = balance > 0;
 }
 
 void TextureCue::compare_with_first(const View& view) {

@@ -37,6 +37,7 @@ class TextureCue final : public Cue {
   std::optional<Pyramid> first_;
   Pyramid last_;
   Pyramid present_;
+  bool was_calm_ = false;  ///< Most spots were where the last prediction put them.
   bool is_anchored_ = false;
 };
 
