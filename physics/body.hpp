@@ -16,8 +16,9 @@ struct Body {
   Eigen::VectorXd mass_kg;
   EnergySum elasticity;
   std::vector<Segment> couplings;  ///< The pairs of nodes that share an element or a hinge.
-  std::vector<Stencil> skin;       ///< The points that can touch the table.
-  double thickness_m = 0;          ///< Of a rod or a sheet; these also collide with themselves.
+  /// The points that can touch the table. With none, the nodes are not places, and have no weight.
+  std::vector<Stencil> skin;
+  double thickness_m = 0;  ///< Of a rod or a sheet; these also collide with themselves.
 
   [[nodiscard]] int node_count() const { return static_cast<int>(rest.vertices.cols()); }
 };

@@ -2,9 +2,9 @@
 
 namespace limber {
 
-double linearise(const std::vector<Spring>& springs, const Points& nodes, NewtonSystem& system) {
+double Springs::linearise(const Points& nodes, NewtonSystem& system) const {
   double energy = 0;
-  for (const auto& [at, target, stiffness] : springs) {
+  for (const auto& [at, target, stiffness] : springs_) {
     const Eigen::Vector3d offset = at.of(nodes) - target;
     system.add(at, stiffness * offset, stiffness);
     energy += offset.dot(stiffness * offset) / 2;

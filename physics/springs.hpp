@@ -22,18 +22,13 @@ inline Eigen::Matrix3d only_along(const Eigen::Vector3d& direction, double stiff
   return stiffness * direction * direction.transpose();
 }
 
-/// See Energy::linearise.
-double linearise(const std::vector<Spring>& springs, const Points& nodes, NewtonSystem& system);
-
 /// Ties points to a gripper, to what the camera saw, or to where inertia would take them.
 class Springs final : public Energy {
  public:
   Springs() = default;
   explicit Springs(std::vector<Spring> springs) : springs_(std::move(springs)) {}
 
-  double linearise(const Points& nodes, NewtonSystem& system) const override {
-    return limber::linearise(springs_, nodes, system);
-  }
+  double linearise(const Points& nodes, NewtonSystem& system) const override;
 
  private:
   std::vector<Spring> springs_;

@@ -27,6 +27,22 @@ std::vector<Edge> edges_of(const std::vector<Triangle>& triangles) {
   return edges;
 }
 
+bool is_closed(const Mesh& mesh) {
+  return !mesh.triangles.empty() && border_of(mesh.triangles).empty() && volume_of(mesh) > 0;
+}
+
+std::vector<Segment> border_of(const std::vector<Triangle>& triangles) {
+  std::vector<Segment> border;
+  for (const Edge& edge : edges_of(triangles)) {
+    if (edge.on_border()) {
+      const Triangle& corners = triangles[edge.triangles[0]];
+      const auto wing = std::ranges::find(corners, edge.wings[0]) - corners.begin();
+      border.push_back({corners[(wing + 2) % 3], corners[(wing + 1) % 3]});
+    }
+  }
+  return border;
+}
+
 std::vector<Segment> links_of(const Mesh& mesh) {
   std::vector<Segment> links = mesh.segments;
   for (const Edge& edge : edges_of(mesh.triangles)) {

@@ -16,6 +16,12 @@ struct Edge {
 
 [[nodiscard]] std::vector<Edge> edges_of(const std::vector<Triangle>& triangles);
 
+/// Whether it is a surface with no border, whose triangles face outwards.
+[[nodiscard]] bool is_closed(const Mesh& mesh);
+
+/// The edges that only one triangle has, each against the direction of that triangle.
+[[nodiscard]] std::vector<Segment> border_of(const std::vector<Triangle>& triangles);
+
 /// The segments of a curve, or the edges of a surface.
 [[nodiscard]] std::vector<Segment> links_of(const Mesh& mesh);
 

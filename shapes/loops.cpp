@@ -1,8 +1,10 @@
 #include "shapes/loops.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 
+#include "shapes/geometry.hpp"
 #include "shapes/polylines.hpp"
 
 namespace limber {
@@ -47,6 +49,49 @@ double shoelace_area(const Points& loop) {
     sum += twice_area(loop_point(loop, 0), loop_point(loop, i - 1), loop_point(loop, i));
   }
   return sum / 2;
+}
+
+Points even_loop(const Points& loop, int count) {
+  Points path(3, loop.cols() + 1);
+  path << loop, loop.col(0);
+  return resample(path, count + 1).leftCols(count);
+}
+
+std::vector<Segment> loop_through(const std::vector<int>& vertices) {
+  std::vector<Segment> segments(vertices.size());
+  for (std::size_t i = 0; i < vertices.size(); ++i) {
+    segments[i] = {vertices[i], vertices[(i + 1) % vertices.size()]};
+  }
+  return segments;
+}
+
+std::vector<Segment> reversed(std::vector<Segment> segments) {
+  std::ranges::reverse(segments);
+  for (Segment& segment : segments) {
+    std::swap(segment[0], segment[1]);
+  }
+  return segments;
+}
+
+Mesh loop_mesh(Points loop) {
+  std::vector<int> order(loop.cols());
+  std::iota(order.begin(), order.end(), 0);
+  return {std::move(loop), loop_through(order), {}, {}};
+}
+
+bool is_loop(const Mesh& mesh) {
+  const std::vector<Segment>& segments = mesh.segments;
+  const auto is_break = [](const Segment& one, const Segment& next) { return one[1] != next[0]; };
+  return segments.size() >= 3 && !is_break(segments.back(), segments.front()) &&
+         std::ranges::adjacent_find(segments, is_break) == segments.end();
+}
+
+Points loop_points(const Mesh& mesh) {
+  Points loop(3, mesh.segments.size());
+  for (int i = 0; i < loop.cols(); ++i) {
+    loop.col(i) = mesh.vertices.col(mesh.segments[i][0]);
+  }
+  return loop;
 }
 
 Points loop_normals(const Points& loop) {

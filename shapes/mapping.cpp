@@ -1,6 +1,12 @@
 #include "shapes/mapping.hpp"
 
+#include "shapes/parametric/dense.hpp"
+
 namespace limber {
+
+Points Mapping::moved(const Points& nodes, const Eigen::Affine3d& move) const {
+  return mapped(move, nodes);
+}
 
 Points BarycentricMapping::vertices(const Points& nodes) const {
   Points result(3, embedding_.size());

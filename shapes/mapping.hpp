@@ -1,5 +1,7 @@
 #pragma once
 
+#include <Eigen/Geometry>
+#include <limber/shapes/parametric.hpp>
 #include <utility>
 #include <vector>
 
@@ -16,6 +18,16 @@ class Mapping {
 
   /// The same sum, written over nodes: a row of the Jacobian. Forces return through it.
   [[nodiscard]] virtual Stencil on_nodes(const Stencil& on_vertices) const = 0;
+
+  /// Where every vertex depends on every node, this takes the place of `on_nodes`: x, y and z of each vertex
+  /// in turn (rows), by those of each node (columns).
+  [[nodiscard]] virtual Eigen::MatrixXd dense_jacobian(const Points& /*nodes*/) const { return {}; }
+
+  /// The nodes whose vertices are closest to the present ones after `move`.
+  [[nodiscard]] virtual Points moved(const Points& nodes, const Eigen::Affine3d& move) const;
+
+  /// What the nodes mean, if they are not places.
+  [[nodiscard]] virtual std::vector<NamedValue> parameters(const Points& /*nodes*/) const { return {}; }
 };
 
 class IdentityMapping final : public Mapping {

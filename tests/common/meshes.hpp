@@ -87,7 +87,7 @@ inline Mesh ball(double radius, int fineness = 8) {
 }
 
 /// Whether every edge is walked as often one way as the other: there is no hole and no flipped triangle.
-inline bool is_closed(const Mesh& surface) {
+inline bool is_watertight(const Mesh& surface) {
   std::map<Segment, int> balance;
   for (const auto& [a, b, c] : surface.triangles) {
     for (const auto& [from, to] : {Segment{a, b}, Segment{b, c}, Segment{c, a}}) {

@@ -3,9 +3,13 @@
 #include "physics/bending.hpp"
 #include "physics/contact.hpp"
 #include "physics/corotational.hpp"
+#include "physics/mapped_springs.hpp"
 #include "physics/snake.hpp"
 #include "physics/springs.hpp"
 #include "physics/stretch.hpp"
+#include "shapes/loops.hpp"
+#include "shapes/parametric/curves.hpp"
+#include "shapes/parametric/parametric_mapping.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/common/random.hpp"
@@ -79,7 +83,12 @@ std::vector<EnergyCase> all_energies() {
   const ContactEnergy contacts({{{{2, 1}}, Vector3d::UnitZ(), 0.1, 5}, {gap, Vector3d(0, 0.6, 0.8), 0.2, 3}},
                                rope.vertices, 0.5, 0.01);
   const Spline loop(corners, true, {0.3, 0.6, 2});
-  return {{"snake", SnakeEnergy(loop, 2, 0.5), loop.fit(corners), false},
+  static const ParametricMapping mapping(fourier_curve(loop_mesh(circle(1, 12))),
+                                         Eigen::Affine3d::Identity());
+  static const std::vector<Spring> on_vertices{{gap, random.point(), random_stiffness(random)},
+                                               {{{2, 1}}, random.point(), random_stiffness(random)}};
+  return {{"springs through a dense mapping", MappedSprings(mapping, on_vertices), random.points(5), false},
+          {"snake", SnakeEnergy(loop, 2, 0.5), loop.fit(corners), false},
           {"stretch", Stretch(links_of(sheet), sheet.vertices, law), sheet.vertices, true},
           {"bending of a rod", Bending(hinges_of(rope), 2, 0.5), rope.vertices, true},
           {"bending of a sheet", Bending(hinges_of(sheet), 2, 0.5), sheet.vertices, true},

@@ -119,7 +119,7 @@ TEST_CASE("The isosurface of noise is closed, with two triangles at every edge")
   Field noise(Grid{{9, 8, 7}});
   std::ranges::generate(noise.values, [&] { return random.below(9) - 4; });
   const Mesh surface = isosurface(noise);
-  CHECK(is_closed(surface));
+  CHECK(is_watertight(surface));
   CHECK(2 * edges_of(surface.triangles).size() == 3 * surface.triangles.size());
 }
 

@@ -1,0 +1,147 @@
+#include "shapes/parametric/basics.hpp"
+
+#include <fmt/core.h>
+
+#include "shapes/parametric/dense.hpp"
+
+namespace limber {
+namespace {
+
+double difference_step(double value) {
+  return 1e-6 * std::max(std::abs(value), 1.0);
+}
+
+}  // namespace
+
+Eigen::MatrixXd ParametricShape::jacobian(const Eigen::VectorXd& values) const {
+  const Points here = mesh(values).vertices;
+  Eigen::MatrixXd columns(here.size(), values.size());
+  for (Eigen::Index index = 0; index < values.size(); ++index) {
+    Eigen::VectorXd nudged = values;
+    nudged[index] += difference_step(values[index]);
+    const Points change = mesh(nudged).vertices - here;
+    columns.col(index) = flat(change) / (nudged[index] - values[index]);
+  }
+  return columns;
+}
+
+Figure::Figure(SharedShape of) : shape(std::move(of)) {
+  const std::vector<Parameter> parameters = shape->parameters();
+  values.resize(std::ssize(parameters));
+  std::ranges::transform(parameters, values.data(), &Parameter::value);
+}
+
+Mesh LinearShape::mesh(const Eigen::VectorXd& values) const {
+  Mesh moved = origin_;
+  Eigen::VectorXd::Map(moved.vertices.data(), moved.vertices.size()).noalias() += modes_ * values;
+  return moved;
+}
+
+Eigen::MatrixXd modes_of(const Eigen::MatrixXd& basis, int dimensions) {
+  Eigen::MatrixXd modes = Eigen::MatrixXd::Zero(3 * basis.rows(), dimensions * basis.cols());
+  for (Eigen::Index control = 0; control < basis.cols(); ++control) {
+    for (Eigen::Index vertex = 0; vertex < basis.rows(); ++vertex) {
+      for (int axis = 0; axis < dimensions; ++axis) {
+        modes(3 * vertex + axis, dimensions * control + axis) = basis(vertex, control);
+      }
+    }
+  }
+  return modes;
+}
+
+void ControlNet::fit(const Points& targets) {
+  constexpr double reluctance = 1e-4;
+  Eigen::MatrixXd normal = inner_products(basis, basis);
+  normal.diagonal().array() += reluctance * normal.diagonal().mean();
+  const Eigen::MatrixXd misses = targets.transpose() - basis.lazyProduct(controls.transpose());
+  controls += solve_positive(normal, inner_products(basis, misses)).transpose();
+}
+
+std::vector<Parameter> ControlNet::parameters(int dimensions) const {
+  const std::string_view axes = dimensions == 2 ? "uv" : "xyz";
+  std::vector<Parameter> list;
+  for (Eigen::Index control = 0; control < controls.cols(); ++control) {
+    const std::string name = names.empty() ? fmt::format("point{}", control) : names[control];
+    for (int axis = 0; axis < dimensions; ++axis) {
+      list.push_back({fmt::format("{}_{}", name, axes[axis]), controls(axis, control)});
+    }
+  }
+  return list;
+}
+
+Figure ControlNet::figure(Mesh like, int dimensions) const {
+  like.vertices = Points::Zero(3, basis.rows());
+  return Figure(
+      std::make_shared<LinearShape>(std::move(like), modes_of(basis, dimensions), parameters(dimensions)));
+}
+
+Figure ControlNet::carrying(Mesh mesh) const {
+  mesh.vertices -= controls.lazyProduct(basis.transpose());
+  return Figure(std::make_shared<LinearShape>(std::move(mesh), modes_of(basis, 3), parameters(3)));
+}
+
+Eigen::Matrix3d rotation_by(const Eigen::Vector3d& vector) {
+  return Eigen::AngleAxisd(vector.norm(), vector.normalized()).matrix();
+}
+
+Eigen::Index PosedShape::pose_size() const {
+  return pose_ == Freedom::plane ? 4 : pose_ == Freedom::rigid ? 6 : 7;
+}
+
+std::vector<Parameter> PosedShape::parameters() const {
+  std::vector<Parameter> list{{"u"}, {"v"}, {"angle_rad"}, {"scale", 1}};
+  if (pose_ != Freedom::plane) {
+    list = {{"x"}, {"y"}, {"z"}, {"rotation_x"}, {"rotation_y"}, {"rotation_z"}, {"scale", 1}};
+    list.resize(pose_size());
+  }
+  std::ranges::move(shape_->parameters(), std::back_inserter(list));
+  return list;
+}
+
+Eigen::Affine3d PosedShape::map_of(const Eigen::VectorXd& values) const {
+  const bool is_flat = pose_ == Freedom::plane;
+  Eigen::Affine3d map = Eigen::Affine3d::Identity();
+  map.translation() << values[0], values[1], is_flat ? 0 : values[2];
+  map.linear() = rotation_by(is_flat ? Eigen::Vector3d(0, 0, values[2]) : values.segment<3>(3));
+  map.linear() *= pose_ == Freedom::rigid ? 1 : values[pose_size() - 1];
+  return map;
+}
+
+Mesh PosedShape::mesh(const Eigen::VectorXd& values) const {
+  Mesh own = shape_->mesh(values.tail(values.size() - pose_size()));
+  own.vertices = mapped(map_of(values), own.vertices);
+  return own;
+}
+
+Eigen::MatrixXd PosedShape::jacobian(const Eigen::VectorXd& values) const {
+  const Eigen::VectorXd own_values = values.tail(values.size() - pose_size());
+  const Points own = shape_->mesh(own_values).vertices;
+  const Eigen::Affine3d map = map_of(values);
+  Eigen::MatrixXd columns(own.size(), values.size());
+  for (Eigen::Index index = 0; index < pose_size(); ++index) {
+    Eigen::VectorXd nudged = values;
+    nudged[index] += difference_step(values[index]);
+    Eigen::Affine3d slope = map_of(nudged);
+    slope.affine() = (slope.affine() - map.affine()) / (nudged[index] - values[index]);
+    columns.col(index) = flat(mapped(slope, own));
+  }
+  columns.rightCols(own_values.size()) = turned(map.linear(), shape_->jacobian(own_values));
+  return columns;
+}
+
+Figure posed(SharedShape shape, Freedom pose, const Eigen::Vector3d& position,
+             const Eigen::Matrix3d& rotation, double scale) {
+  Figure figure(std::make_shared<PosedShape>(std::move(shape), pose));
+  if (pose == Freedom::plane) {
+    figure.values.head<4>() << position.x(), position.y(), std::atan2(rotation(1, 0), rotation(0, 0)), scale;
+    return figure;
+  }
+  const Eigen::AngleAxisd turn(rotation);
+  figure.values.head<6>() << position, turn.angle() * turn.axis();
+  if (pose == Freedom::rigid_scaled) {
+    figure.values[6] = scale;
+  }
+  return figure;
+}
+
+}  // namespace limber

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <Eigen/Geometry>
+#include <limber/shapes/parametric.hpp>
+#include <memory>
+
+namespace limber {
+
+using SharedShape = std::shared_ptr<const ParametricShape>;
+
+/// A shape with one value for each of its parameters.
+struct Figure {
+  SharedShape shape;
+  Eigen::VectorXd values;
+
+  /// With the values that its parameters start from.
+  explicit Figure(SharedShape of);
+
+  [[nodiscard]] Mesh mesh() const { return shape->mesh(values); }
+};
+
+/// A mesh plus a weighted sum of modes.
+class LinearShape final : public ParametricShape {
+ public:
+  /// `modes` is the Jacobian, and `origin` the mesh when all values are zero.
+  LinearShape(Mesh origin, Eigen::MatrixXd modes, std::vector<Parameter> parameters)
+      : origin_(std::move(origin)), modes_(std::move(modes)), parameters_(std::move(parameters)) {}
+
+  [[nodiscard]] std::vector<Parameter> parameters() const override { return parameters_; }
+  [[nodiscard]] Mesh mesh(const Eigen::VectorXd& values) const override;
+  [[nodiscard]] Eigen::MatrixXd jacobian(const Eigen::VectorXd& /*values*/) const override { return modes_; }
+
+ private:
+  Mesh origin_;
+  Eigen::MatrixXd modes_;
+  std::vector<Parameter> parameters_;
+};
+
+/// Vertices that are weighted sums of control points.
+struct ControlNet {
+  Eigen::MatrixXd basis;  ///< A row for each vertex, and a column for each control point.
+  Points controls;
+  std::vector<std::string> names{};  ///< Of the control points. Without them: "point0" and so on.
+
+  /// Moves the controls so that the vertices come closest to `targets`. One that no vertex needs stays.
+  void fit(const Points& targets);
+
+  /// The coordinates of the controls: u and v in two dimensions, and x, y and z in three.
+  [[nodiscard]] std::vector<Parameter> parameters(int dimensions) const;
+
+  /// The shape with those parameters, and with the elements of `like`.
+  [[nodiscard]] Figure figure(Mesh like, int dimensions) const;
+
+  /// The same in three dimensions, with each vertex offset so that it starts exactly as `mesh`.
+  [[nodiscard]] Figure carrying(Mesh mesh) const;
+};
+
+/// The modes by which each column of `basis` moves the vertices along each axis in turn.
+[[nodiscard]] Eigen::MatrixXd modes_of(const Eigen::MatrixXd& basis, int dimensions);
+
+/// The ways in which a pose may vary.
+enum class Freedom {
+  plane,        ///< u, v, angle and scale.
+  rigid,        ///< x, y, z and a rotation vector.
+  rigid_scaled  ///< The same, and scale.
+};
+
+/// A shape that is turned, scaled and shifted. The pose's parameters come before the shape's own.
+class PosedShape final : public ParametricShape {
+ public:
+  PosedShape(SharedShape shape, Freedom pose) : shape_(std::move(shape)), pose_(pose) {}
+
+  [[nodiscard]] std::vector<Parameter> parameters() const override;
+  [[nodiscard]] Mesh mesh(const Eigen::VectorXd& values) const override;
+  [[nodiscard]] Eigen::MatrixXd jacobian(const Eigen::VectorXd& values) const override;
+
+ private:
+  [[nodiscard]] Eigen::Index pose_size() const;
+  [[nodiscard]] Eigen::Affine3d map_of(const Eigen::VectorXd& values) const;
+
+  SharedShape shape_;
+  Freedom pose_;
+};
+
+/// `shape` at its own values, in the given pose. In the plane, `rotation` is about z.
+[[nodiscard]] Figure posed(SharedShape shape, Freedom pose, const Eigen::Vector3d& position,
+                           const Eigen::Matrix3d& rotation, double scale = 1);
+
+/// The rotation about `vector` by its length.
+[[nodiscard]] Eigen::Matrix3d rotation_by(const Eigen::Vector3d& vector);
+
+}  // namespace limber
