@@ -20,6 +20,7 @@ add_subdirectory(physics)
 add_subdirectory(vision)
 add_subdirectory(vision/recordings)
 add_subdirectory(trackers)
+add_subdirectory(trackers/files)
 add_subdirectory(simulation)
 add_subdirectory(apps)
 

@@ -11,7 +11,7 @@ add_custom_command(OUTPUT page.cpp
 
 set(commands
   commands/benchmark_command.cpp commands/command_line.cpp commands/demo_command.cpp
-  commands/segment_command.cpp commands/track_command.cpp)
+  commands/learn_commands.cpp commands/segment_command.cpp commands/track_command.cpp)
 
 add_library(limber_apps STATIC
   console.cpp
@@ -24,13 +24,14 @@ add_library(limber_apps STATIC
   report/even_sample.cpp report/report.cpp report/report_data.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp
   segment/run_segment.cpp segment/segment_input.cpp
   track/interrupt.cpp track/pipeline.cpp track/run_track.cpp track/session.cpp track/settings.cpp
-  track/worker.cpp)
+  track/worker.cpp
+  learn/examples.cpp learn/landmark_files.cpp learn/mode_pictures.cpp learn/run_learn.cpp)
 add_library(limber::apps ALIAS limber_apps)
 limber_configure(limber_apps)
 target_compile_definitions(limber_apps PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limber_apps
   PUBLIC limber::trackers limber::recordings Threads::Threads
-  PRIVATE limber::mesh_io limber::shapes limber::simulation CLI11::CLI11 fmt::fmt
+  PRIVATE limber::mesh_io limber::shape_files limber::shapes limber::simulation CLI11::CLI11 fmt::fmt
           nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc opencv_videoio X11::X11)
 
 # The time of a run goes to the tracker and the codecs, so more optimisation here only slows the build.

@@ -8,3 +8,13 @@ add_test(NAME example COMMAND track_rope ${demo}/recording ${demo}/recording/mas
 set_tests_properties(example_recording PROPERTIES FIXTURES_SETUP recording)
 set_tests_properties(example PROPERTIES FIXTURES_REQUIRED recording PASS_REGULAR_EXPRESSION "^tracked "
                                         FAIL_REGULAR_EXPRESSION "lost|nan")
+
+add_executable(track_own_shape track_own_shape.cpp)
+target_link_libraries(track_own_shape PRIVATE limber::trackers limber::recordings)
+
+add_test(NAME example_solid COMMAND limber demo --object solid --out ${demo}_solid --frames 30 --overwrite)
+add_test(NAME example_own_shape COMMAND track_own_shape ${demo}_solid/recording ${demo}_solid/recording/mask.png)
+set_tests_properties(example_solid PROPERTIES FIXTURES_SETUP solid)
+# The bar is about a third as wide as it is long.
+set_tests_properties(example_own_shape PROPERTIES FIXTURES_REQUIRED solid
+  PASS_REGULAR_EXPRESSION "^tracked [^\n]* width=0\\.[23]" FAIL_REGULAR_EXPRESSION "nan")

@@ -2,17 +2,17 @@
 
 namespace limber {
 
-Springs Grasps::pins(const std::vector<Gripper>& grippers, const Mapping& mapping) const {
+std::vector<Spring> Grasps::pins(const std::vector<Gripper>& grippers) const {
   constexpr double precision_m = 1e-3;
   std::vector<Spring> springs;
   for (const Gripper& gripper : grippers) {
     if (const auto grasp = held_.find(gripper.id); grasp != held_.end() && gripper.position.allFinite()) {
       const MaterialPoint& point = grasp->second;
-      springs.push_back({mapping.on_nodes(point.anchor()), gripper.position - point.offset(),
-                         in_all_directions(1 / square(precision_m))});
+      springs.push_back(
+          {point.anchor(), gripper.position - point.offset(), in_all_directions(1 / square(precision_m))});
     }
   }
-  return Springs(std::move(springs));
+  return springs;
 }
 
 void Grasps::update(const std::vector<Gripper>& grippers, const Mesh& mesh) {

@@ -1,7 +1,9 @@
 #include "trackers/loop.hpp"
 
+#include "physics/mapped_springs.hpp"
 #include "trackers/laps.hpp"
 #include "trackers/recipes.hpp"
+#include "trackers/strain.hpp"
 
 namespace limber {
 namespace {
@@ -17,11 +19,15 @@ Points carried_over(const Points& values, const Points& old_places, const Points
   return result;
 }
 
+Start start_of(Sensor& sensor, const TrackerOptions& options) {
+  return {sensor.frame(), sensor.surroundings(), options, sensor.to_world()};
+}
+
 }  // namespace
 
-Loop::Subject::Subject(Model made, const Sensor& sensor, const TrackerOptions& options)
+Loop::Subject::Subject(Model made, Sensor& sensor, const TrackerOptions& options)
     : model(std::move(made)),
-      dynamics(make_dynamics({sensor.frame(), sensor.surroundings(), options}, model)),
+      dynamics(make_dynamics(start_of(sensor, options), model)),
       motion(model.body.rest.vertices),
       support(model.body, sensor.surroundings(), sensor.frame()),
       registration(model.body),
@@ -30,20 +36,11 @@ Loop::Subject::Subject(Model made, const Sensor& sensor, const TrackerOptions& o
 Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
     : options_(options),
       sensor_(make_sensor(first, mask, options)),
-      subject_(std::make_unique<Subject>(make_model({sensor_->frame(), sensor_->surroundings(), options}),
-                                         *sensor_, options)) {
+      subject_(std::make_unique<Subject>(make_model(start_of(*sensor_, options)), *sensor_, options)) {
   settle();
-  const View& view = subject_->view;
-  for (const Query& query : options.points) {
-    points_.emplace_back(sensor_->locate(query, view), view.mesh());
-  }
-  if (points_.empty() && subject_->model.renew != nullptr) {
-    for (const auto& vertex : view.mesh().vertices.colwise()) {
-      points_.emplace_back(vertex, view.mesh());
-    }
-  }
-  const Verdict verdict = judge(view);
-  sensor_->learn(view, verdict);
+  bind_points();
+  const Verdict verdict = examine();
+  sensor_->learn(subject_->view, verdict);
   conclude(first, verdict);
   result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
 }
@@ -54,10 +51,11 @@ const Result& Loop::track(const Frame& frame) {
   const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
 
   if (const auto jump = sensor_->search(frame, view)) {
-    motion = Motion(*jump * motion.position);
+    motion = Motion(model.mapping->moved(motion.position, *jump));
   }
   support.apply_to(motion);
-  const Springs pins = grasps_.pins(frame.grippers, *model.mapping);
+  const std::vector<Spring> grips = grasps_.pins(frame.grippers);
+  const MappedSprings pins(*model.mapping, grips);
   const Prediction prediction = dynamics->predict(motion, step_s, pins);
   const Points predicted = model.mapping->vertices(prediction.position);
   const Doubt doubt = record_.doubt(step_s);
@@ -72,7 +70,7 @@ const Result& Loop::track(const Frame& frame) {
   Verdict verdict = accept(fit, predicted, step_s);
   record_.learn(predicted, view.mesh().vertices, verdict, step_s);
   if (renew()) {
-    verdict = judge(subject_->view);
+    verdict = examine();
   }
   sensor_->learn(subject_->view, verdict);
   conclude(frame, verdict);
@@ -82,20 +80,44 @@ const Result& Loop::track(const Frame& frame) {
   return result_;
 }
 
-/// Fits the new model to its own frame. Otherwise the first step would shift it, and every point with it.
 void Loop::settle() {
   auto& [model, dynamics, motion, support, registration, view] = *subject_;
-  support.apply_to(motion);
-  const Prediction prediction = dynamics->predict(motion, usual_step_s, Springs());
-  view.move_to(model.mapping->vertices(prediction.position));
-  motion.position = registration.run(model, view, prediction, Springs(), Doubt()).nodes;
+  for (const Doubt& doubt : model.settlings) {
+    support.apply_to(motion);
+    const Prediction prediction = dynamics->predict(motion, usual_step_s, Springs());
+    view.move_to(model.mapping->vertices(prediction.position));
+    motion.position = registration.run(model, view, prediction, Springs(), doubt).nodes;
+  }
+}
+
+/// Lets the cues that know the object's looks have their say first.
+Verdict Loop::examine() {
+  for (const auto& cue : subject_->model.cues) {
+    cue->recognise(subject_->view, sensor_->frame());
+  }
+  return judge(subject_->view);
+}
+
+void Loop::bind_points() {
+  const View& view = subject_->view;
+  if (subject_->model.has_landmarks) {
+    return;
+  }
+  for (const Query& query : options_.points) {
+    points_.emplace_back(sensor_->locate(query, view), view.mesh());
+  }
+  if (points_.empty() && subject_->model.renew) {
+    for (const auto& vertex : view.mesh().vertices.colwise()) {
+      points_.emplace_back(vertex, view.mesh());
+    }
+  }
 }
 
 /// Moves on to the fit, unless that has only fled from an empty scene to where nothing can be checked. Then
 /// the object is lost, and the model waits where it was.
 Verdict Loop::accept(const Fit& fit, const Points& predicted, double step_s) {
   auto& [model, dynamics, motion, support, registration, view] = *subject_;
-  Verdict verdict = judge(view);
+  Verdict verdict = examine();
   if (verdict.is_blind()) {
     view.move_to(predicted);
     if (judge(view).status == Status::lost) {
@@ -115,14 +137,15 @@ Verdict Loop::accept(const Fit& fit, const Points& predicted, double step_s) {
 /// Replaces a model that no longer suits its shape. Returns whether it did.
 bool Loop::renew() {
   const Subject& old = *subject_;
-  std::optional<Model> model =
-      old.model.renew != nullptr ? old.model.renew(old.model, old.view) : std::nullopt;
+  std::optional<Model> model = old.model.renew ? old.model.renew(old.model, old.view) : std::nullopt;
   if (!model) {
     return false;
   }
   auto fresh = std::make_unique<Subject>(std::move(*model), *sensor_, options_);
   if (sensor_->frame().given_mask.empty()) {  // A correction is no movement.
     fresh->motion.velocity = carried_over(old.motion.velocity, old.motion.position, fresh->motion.position);
+  } else {
+    record_ = {};
   }
   for (MaterialPoint& point : points_) {
     point.rebind(old.view.mesh(), fresh->view.mesh());
@@ -144,7 +167,10 @@ void Loop::conclude(const Frame& frame, const Verdict& verdict) {
   result_.status = verdict.status;
   result_.confidence = verdict.confidence;
   result_.mesh = mesh;
-  result_.measures = {model.size_of(mesh), {"speed_m_per_s", motion.velocity.colwise().norm().mean()}};
+  const Points step =
+      model.mapping->vertices(motion.position + usual_step_s * motion.velocity) - mesh.vertices;
+  result_.measures = {model.size_of(mesh), {"speed_m_per_s", step.colwise().norm().mean() / usual_step_s}};
+  result_.parameters = model.mapping->parameters(motion.position);
   result_.vertex_visible.clear();
   result_.points.clear();
   for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
@@ -158,6 +184,12 @@ void Loop::conclude(const Frame& frame, const Verdict& verdict) {
     point.follow(mesh);
     result_.points.push_back(point.as_seen_in(view));
     result_.points.back().id = static_cast<int>(result_.points.size()) - 1;
+  }
+  if (model.reports_strain) {
+    const StrainField strain(model.mesh, mesh.vertices);
+    for (std::size_t index = 0; index < points_.size(); ++index) {
+      result_.points[index].strain = strain.at(points_[index].anchor());
+    }
   }
   sensor_->finish(view, result_);
 }

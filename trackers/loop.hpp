@@ -23,7 +23,7 @@ class Loop {
  private:
   /// A model, and all that has one entry for each of its nodes or vertices.
   struct Subject {
-    Subject(Model made, const Sensor& sensor, const TrackerOptions& options);
+    Subject(Model made, Sensor& sensor, const TrackerOptions& options);
 
     Model model;
     std::unique_ptr<Dynamics> dynamics;
@@ -34,6 +34,8 @@ class Loop {
   };
 
   void settle();
+  void bind_points();
+  [[nodiscard]] Verdict examine();
   [[nodiscard]] Verdict accept(const Fit& fit, const Points& predicted, double step_s);
   bool renew();
   void conclude(const Frame& frame, const Verdict& verdict);

@@ -3,6 +3,7 @@
 #include <Eigen/Geometry>
 
 #include "shapes/geometry.hpp"
+#include "shapes/loops.hpp"
 
 namespace limber {
 
@@ -37,9 +38,8 @@ Stencil from_all_round(const Vector3d& position, const Points& outline, int near
 
 MaterialPoint::MaterialPoint(const Vector3d& position, const Mesh& mesh)
     : anchor_(closest_on_mesh(position, mesh)),
-      is_enclosed_(std::ssize(mesh.segments) == mesh.vertices.cols() &&
-                   (position - anchor().of(mesh.vertices)).norm() >
-                       mean_length(mesh.segments, mesh.vertices)) {
+      is_enclosed_(is_loop(mesh) && (position - anchor().of(mesh.vertices)).norm() >
+                                        mean_length(mesh.segments, mesh.vertices)) {
   if (is_enclosed_) {
     anchor_.at = from_all_round(position, mesh.vertices, anchor_.element);
   }
@@ -53,7 +53,7 @@ void MaterialPoint::rebind(const Mesh& old, const Mesh& mesh) {
     return (points.rowwise().minCoeff() + points.rowwise().maxCoeff()) / 2;
   };
   const Vector3d shift = middle(mesh.vertices) - middle(old.vertices);
-  const bool has_jumped = shift.norm() > 2 * mean_length(mesh.segments, mesh.vertices);
+  const bool has_jumped = shift.norm() > 2 * mean_length(links_of(mesh), mesh.vertices);
   const Vector3d position = anchor().of(old.vertices) + (has_jumped ? shift : Vector3d::Zero());
   anchor_ = closest_on_mesh(position, mesh);
   if (is_enclosed_) {

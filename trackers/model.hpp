@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <limber/error.hpp>
 #include <limber/trackers/result.hpp>
 #include <memory>
 #include <optional>
@@ -9,6 +11,7 @@
 #include "shapes/geometry.hpp"
 #include "shapes/mapping.hpp"
 #include "trackers/cues/cue.hpp"
+#include "trackers/doubt.hpp"
 
 namespace limber {
 
@@ -33,10 +36,26 @@ struct Model {
   double drag_s = 0;        ///< How long a part that is not seen keeps its speed, under physics;
   double coasting_s = 0;    ///< and with none, where nothing else slows it.
 
+  /// Each fits the new model to its own frame. Otherwise the first step would shift it, and every point with
+  /// it.
+  std::vector<Doubt> settlings{Doubt()};
+  bool has_landmarks = false;  ///< Its vertices are the points to report, and any given have placed them.
+  bool reports_strain = false;
+
   Measure (*size_of)(const Mesh&) = [](const Mesh& line) { return Measure{"length_m", length_of(line)}; };
   /// For a shape that can outgrow its nodes: a new model of it as the view shows it, if this one no longer
   /// suits.
-  std::optional<Model> (*renew)(const Model&, const View&) = nullptr;
+  std::function<std::optional<Model>(const Model&, const View&)> renew;
 };
+
+/// What `make` makes, or nothing if its mask will not do. A later mask is then taken as a segmentation only.
+template <typename Make>
+std::optional<Model> unless_refused(Make make) {
+  try {
+    return make();
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
 
 }  // namespace limber

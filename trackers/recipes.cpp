@@ -4,9 +4,15 @@
 
 #include <limber/error.hpp>
 
+#include "shapes/parametric/curves.hpp"
+#include "shapes/parametric/sheets.hpp"
+#include "shapes/parametric/solids.hpp"
 #include "trackers/level_set/level_set_follower.hpp"
 #include "trackers/loop_follower.hpp"
 #include "trackers/models/depth_models.hpp"
+#include "trackers/models/landmark_models.hpp"
+#include "trackers/models/parametric_models.hpp"
+#include "trackers/models/patch_model.hpp"
 #include "trackers/models/video_models.hpp"
 #include "trackers/sensors/depth_sensor.hpp"
 #include "trackers/sensors/video_sensor.hpp"
@@ -32,54 +38,95 @@ std::unique_ptr<Dynamics> constant_velocity(const Start& /*start*/, const Model&
   return std::make_unique<ConstantVelocity>(model.body, model.coasting_s);
 }
 
-struct ModelChoice {
-  std::string_view name;
-  std::unique_ptr<Follower> (*make_follower)(const Opening&);
-  // The rest is for a follower that runs the common loop.
-  Model (*make_model)(const Start&) = nullptr;
-  std::unique_ptr<Sensor> (*make_sensor)(const Frame&, const cv::Mat&, const TrackerOptions&) = depth_sensor;
-};
+/// For nodes that are parameters and not places, on which neither gravity nor a table can act.
+std::unique_ptr<Dynamics> inertia_and_prior(const Start& /*start*/, const Model& model) {
+  return std::make_unique<ImplicitEuler>(model.body, Surroundings(), model.drag_s, 1);
+}
+
+std::unique_ptr<Sensor> landmark_sensor(const Frame& first, const cv::Mat& mask,
+                                        const TrackerOptions& options) {
+  return is_found_by_region(options.shape) ? colour_sensor(first, mask, options)
+                                           : plain_sensor(first, mask, options);
+}
 
 struct PhysicsChoice {
   std::string_view name;
   std::unique_ptr<Dynamics> (*make)(const Start&, const Model&);
 };
 
+/// The alternatives of Shape, in order.
+enum Given { no_shape, given_mesh, learned_shape, given_template, own_shape };
+
+struct ModelChoice {
+  std::string_view name;
+  std::string_view description;
+  MakeModel make_model;  ///< Empty for a level set, which has a loop of its own.
+  std::vector<Given> takes{no_shape};
+  PhysicsChoice physics{"inertia", inertia_and_prior};
+};
+
 struct Recipe {
   std::string_view name;
   std::string_view description;
+  std::unique_ptr<Sensor> (*make_sensor)(const Frame&, const cv::Mat&, const TrackerOptions&);
   std::vector<ModelChoice> models;
-  std::vector<PhysicsChoice> physics;
-  bool needs_depth = true;
 };
 
 const std::vector<Recipe>& recipes() {
+  constexpr std::string_view of_modes = "the modes of a learned shape";
+  constexpr std::string_view of_own = "a ParametricShape of your own, from C++";
+  constexpr std::string_view of_bezier = "cubic Bezier pieces";
+  constexpr std::string_view of_subdivision = "a Catmull-Clark control polygon";
+  constexpr std::string_view of_nurbs = "a rational B-spline";
+  // clang-format off
   static const std::vector<Recipe> table{
-      {"rope",
-       "a rope, cable or hose",
-       {{"polyline", one_loop_each, rope}},
-       {{"rod", implicit_euler}, {"none", constant_velocity}}},
-      {"cloth",
-       "a cloth or any thin sheet",
-       {{"mesh", one_loop_each, cloth}},
-       {{"sheet", implicit_euler}, {"none", constant_velocity}}},
-      {"solid",
-       "a soft solid",
-       {{"lattice", one_loop_each, solid}},
-       {{"corotational", implicit_euler}, {"none", constant_velocity}}},
-
-      {"outline",
-       "a closed region in ordinary video",
-       {{"levelset", one_level_set_each}, {"snake", one_loop_each, snake, region_sensor}},
-       {{"inertia", implicit_euler}, {"none", constant_velocity}},
-       false},
-      {"curve",
-       "an open curve in ordinary video: a cable, a worm, a guide wire",
-       {{"polyline", one_loop_each, curve, filament_sensor}},
-       {{"rod", rod_on_ground}, {"none", constant_velocity}},
-       false},
-  };
+      {"rope", "a rope, cable or hose", depth_sensor, {
+          {"polyline", "a chain of free points", rope, {no_shape}, {"rod", implicit_euler}},
+          {"eigenmodes", of_modes, rope_as(), {learned_shape}},
+          {"own", of_own, rope_as(), {own_shape}}}},
+      {"cloth", "a cloth or any thin sheet", depth_sensor, {
+          {"mesh", "free triangles", cloth, {no_shape}, {"sheet", implicit_euler}},
+          {"spline", "a B-spline surface", cloth_as(spline_sheet)},
+          {"gas", "a growing neural gas, for any topology", cloth_as(gas_sheet)},
+          {"eigenmodes", of_modes, cloth_as(), {learned_shape}},
+          {"own", of_own, cloth_as(), {own_shape}}}},
+      {"solid", "a soft solid", depth_sensor, {
+          {"lattice", "a surface in tetrahedra", solid, {no_shape, given_mesh}, {"corotational", implicit_euler}},
+          {"quadric", "an ellipsoid", solid_as(quadric_solid)},
+          {"superquadric", "with bending, tapering and local displacement", solid_as(superquadric_solid)},
+          {"harmonics", "spherical harmonics", solid_as(harmonic_solid)},
+          {"freeform", "a surface in a Bernstein lattice", solid_as(free_form_solid)},
+          {"skeleton", "a surface skinned to a chain of bones", solid_as(skinned_solid)},
+          {"eigenmodes", of_modes, solid_as(), {learned_shape}},
+          {"own", of_own, solid_as(), {own_shape}}}},
+      {"outline", "a closed region", region_sensor, {
+          {"levelset", "splits, merges and keeps holes", nullptr, {no_shape, learned_shape}},
+          {"snake", "an active contour", snake, {no_shape}, {"inertia", implicit_euler}},
+          {"bezier", of_bezier, outline_as(bezier_curve)},
+          {"subdivision", of_subdivision, outline_as(subdivision_curve)},
+          {"nurbs", of_nurbs, outline_as(nurbs_curve)},
+          {"fourier", "elliptic Fourier descriptors", outline_as(fourier_curve)},
+          {"algebraic", "the oval of a quartic", outline_as(algebraic_curve)},
+          {"eigenmodes", of_modes, outline_as(), {learned_shape}},
+          {"own", of_own, outline_as(), {own_shape}}}},
+      {"curve", "an open curve: a cable, a worm, a guide wire", filament_sensor, {
+          {"polyline", "a chain of free points", curve, {no_shape}, {"rod", rod_on_ground}},
+          {"bezier", of_bezier, curve_as(bezier_curve)},
+          {"subdivision", of_subdivision, curve_as(subdivision_curve)},
+          {"nurbs", of_nurbs, curve_as(nurbs_curve)},
+          {"eigenmodes", of_modes, curve_as(), {learned_shape}},
+          {"own", of_own, curve_as(), {own_shape}}}},
+      {"patch", "a textured surface", print_sensor, {
+          {"mesh", "free triangles", patch, {no_shape}, {"membrane", implicit_euler}}}},
+      {"landmarks", "a shape that limber has learned or been told", landmark_sensor, {
+          {"eigenmodes", "an active shape model", learned_landmarks, {learned_shape}},
+          {"template", "circles, parabolas and splines", template_landmarks, {given_template}}}}};
+  // clang-format on
   return table;
+}
+
+std::vector<PhysicsChoice> physics_of(const ModelChoice& model) {
+  return {model.physics, {"none", constant_velocity}};
 }
 
 template <typename Named>
@@ -99,16 +146,13 @@ const Named& named(const std::vector<Named>& list, std::string_view name, std::s
   return *found;
 }
 
-template <typename Choice>
-const Choice& chosen(const std::vector<Choice>& choices, std::string_view name, std::string_view what) {
-  return name.empty() ? choices.front() : named(choices, name, what);
-}
-
 void check_particles(int count, bool are_usable) {
   constexpr int fewest = 20;
   constexpr int most = 100'000;
   if (count != 0 && !are_usable) {
-    throw InputError("particles are for snakes and curves: leave them out, or choose the model \"snake\"");
+    throw InputError(
+        "particles are for video, and not for level sets or patches: leave them out, or choose the model "
+        "\"snake\"");
   }
   if (count != 0 && (count < fewest || count > most)) {
     throw InputError(fmt::format("there can be {} to {} particles, not {}: try 300", fewest, most, count));
@@ -119,39 +163,78 @@ const Recipe& recipe_of(std::string_view object) {
   return named(recipes(), object, "object");
 }
 
+/// Without a name, the first that takes the shape given.
+const ModelChoice& model_for(const TrackerOptions& options) {
+  constexpr std::array<std::string_view, std::variant_size_v<Shape>> shapes{
+      "no shape", "a mesh", "a learned shape", "a template", "a ParametricShape"};
+  const Recipe& recipe = recipe_of(options.object);
+  const auto takes_it = [&](const ModelChoice& model) {
+    return std::ranges::count(model.takes, static_cast<Given>(options.shape.index())) > 0;
+  };
+  const auto first = std::ranges::find_if(recipe.models, takes_it);
+  const ModelChoice& model = !options.model.empty()         ? named(recipe.models, options.model, "model")
+                             : first != recipe.models.end() ? *first
+                                                            : recipe.models.front();
+  if (!takes_it(model)) {
+    std::vector<std::string_view> wanted(model.takes.size());
+    std::ranges::transform(model.takes, wanted.begin(), [&](Given given) { return shapes.at(given); });
+    throw InputError(fmt::format("the {} model \"{}\" was given {}: give it {}, or choose another",
+                                 recipe.name, model.name, shapes.at(options.shape.index()),
+                                 fmt::join(wanted, " or ")));
+  }
+  return model;
+}
+
+PhysicsChoice physics_for(const TrackerOptions& options) {
+  const std::vector<PhysicsChoice> choices = physics_of(model_for(options));
+  return options.physics.empty() ? choices.front() : named(choices, options.physics, "physics");
+}
+
 }  // namespace
 
 std::vector<ObjectKind> object_kinds() {
   std::vector<ObjectKind> kinds;
   for (const Recipe& recipe : recipes()) {
-    kinds.push_back({recipe.name, recipe.description, names_of(recipe.models), names_of(recipe.physics),
-                     recipe.needs_depth});
+    kinds.push_back({recipe.name, recipe.description, {}, needs_depth(recipe.name)});
+    for (const ModelChoice& model : recipe.models) {
+      kinds.back().models.push_back({model.name, model.description, names_of(physics_of(model))});
+    }
   }
   return kinds;
 }
 
+std::string_view chosen_model(const TrackerOptions& options) {
+  return model_for(options).name;
+}
+
 bool needs_depth(std::string_view object) {
-  return recipe_of(object).needs_depth;
+  return recipe_of(object).make_sensor == depth_sensor;
+}
+
+bool takes_box_whole(const TrackerOptions& options) {
+  const auto sensor = recipe_of(options.object).make_sensor;
+  return sensor == print_sensor || (sensor == landmark_sensor && !is_found_by_region(options.shape));
 }
 
 std::unique_ptr<Follower> make_follower(const Opening& opening) {
-  const Recipe& recipe = recipe_of(opening.options.object);
-  chosen(recipe.physics, opening.options.physics, "physics");  // Not every follower asks for it.
-  const ModelChoice& model = chosen(recipe.models, opening.options.model, "model");
-  check_particles(opening.options.particles, !recipe.needs_depth && model.make_model != nullptr);
-  return model.make_follower(opening);
+  const bool has_common_loop = static_cast<bool>(model_for(opening.options).make_model);
+  physics_for(opening.options);  // Not every follower asks for it.
+  check_particles(opening.options.particles,
+                  has_common_loop && !needs_depth(opening.options.object) &&
+                      recipe_of(opening.options.object).make_sensor != print_sensor);
+  return has_common_loop ? one_loop_each(opening) : one_level_set_each(opening);
 }
 
 std::unique_ptr<Sensor> make_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {
-  return chosen(recipe_of(options.object).models, options.model, "model").make_sensor(first, mask, options);
+  return recipe_of(options.object).make_sensor(first, mask, options);
 }
 
 Model make_model(const Start& start) {
-  return chosen(recipe_of(start.options.object).models, start.options.model, "model").make_model(start);
+  return model_for(start.options).make_model(start);
 }
 
 std::unique_ptr<Dynamics> make_dynamics(const Start& start, const Model& model) {
-  return chosen(recipe_of(start.options.object).physics, start.options.physics, "physics").make(start, model);
+  return physics_for(start.options).make(start, model);
 }
 
 }  // namespace limber

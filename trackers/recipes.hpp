@@ -13,10 +13,19 @@ struct Start {
   const Observation& frame;  ///< Its `object` is the first mask.
   const Surroundings& surroundings;
   const TrackerOptions& options;
+  Eigen::Affine3d to_world;  ///< From the user's units to the loop's.
 };
 
-/// Each throws InputError for a name that it does not know.
+using MakeModel = std::function<Model(const Start&)>;
+
+// Each throws InputError for a name that it does not know, or a shape that the model does not take.
+
+[[nodiscard]] std::string_view chosen_model(const TrackerOptions& options);
 [[nodiscard]] bool needs_depth(std::string_view object);
+
+/// Whether a box marks all that is in it, and not the object that stands out there.
+[[nodiscard]] bool takes_box_whole(const TrackerOptions& options);
+
 [[nodiscard]] std::unique_ptr<Follower> make_follower(const Opening& opening);
 [[nodiscard]] std::unique_ptr<Sensor> make_sensor(const Frame& first, const cv::Mat& mask,
                                                   const TrackerOptions& options);

@@ -1,5 +1,7 @@
 #include "trackers/registration.hpp"
 
+#include "physics/mapped_springs.hpp"
+
 namespace limber {
 namespace {
 
@@ -27,7 +29,7 @@ Fit Registration::run(Model& model, View& view, const Prediction& prediction, co
     match(model, view, {progress, widening * last_reach_m});
     for (int step = 0; step < model.steps_per_round; ++step) {
       system_.clear();
-      linearise(matches_, nodes, system_);
+      MappedSprings(*model.mapping, matches_).linearise(nodes, system_);
       pins.linearise(nodes, system_);
       model.body.elasticity.linearise(nodes, system_);
       system_.set_scale(doubt.trust);
@@ -41,7 +43,8 @@ Fit Registration::run(Model& model, View& view, const Prediction& prediction, co
   }
 
   Points force = Points::Zero(3, nodes.cols());
-  for (const auto& [at, target, stiffness] : matches_) {
+  for (const auto& [on_vertices, target, stiffness] : matches_) {
+    const Stencil at = model.mapping->on_nodes(on_vertices);
     const Eigen::Vector3d pull = stiffness * (target - at.of(nodes));
     for (const auto& [node, weight] : at) {
       force.col(node) += weight * pull;
@@ -54,9 +57,6 @@ void Registration::match(Model& model, const View& view, const Round& round) {
   matches_.clear();
   for (const auto& cue : model.cues) {
     cue->match(view, round, matches_);
-  }
-  for (Match& match : matches_) {
-    match.at = model.mapping->on_nodes(match.at);
   }
 }
 

@@ -23,7 +23,7 @@ class Registration {
   void match(Model& model, const View& view, const Round& round);
 
   NewtonSystem system_;
-  std::vector<Match> matches_;  ///< Of the latest round, on the nodes.
+  std::vector<Match> matches_;  ///< Of the latest round.
 };
 
 }  // namespace limber

@@ -5,6 +5,7 @@
 
 #include "core/numbers.hpp"
 #include "core/vectorise.hpp"
+#include "shapes/geometry.hpp"
 
 namespace limber {
 namespace {
@@ -110,7 +111,7 @@ void draw_tube(Rendering& picture, const Mesh& mesh, int index) {
 Rendering::Rendering(const Camera& viewer, cv::Size size)
     : camera(viewer), depth(size, nothing), element(size, -1) {}
 
-void Rendering::draw(const Mesh& mesh) {
+void Rendering::draw(const Mesh& mesh, bool is_closed) {
   for (int v = box.y; v < box.br().y; ++v) {
     std::fill_n(depth[v] + box.x, box.width, nothing);
     std::fill_n(element[v] + box.x, box.width, -1);
@@ -121,7 +122,10 @@ void Rendering::draw(const Mesh& mesh) {
     pixels.col(vertex) = camera.project(mesh.vertices.col(vertex));
   }
   for (int index = 0; index < std::ssize(mesh.triangles); ++index) {
-    draw_triangle(*this, mesh, index);
+    const Triangle& corners = mesh.triangles[index];
+    if (!is_closed || area_vector(corners, mesh.vertices).dot(mesh.vertices.col(corners[0])) < 0) {
+      draw_triangle(*this, mesh, index);
+    }
   }
   for (int index = 0; index < std::ssize(mesh.segments); ++index) {
     draw_tube(*this, mesh, index);

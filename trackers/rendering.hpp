@@ -10,8 +10,8 @@ namespace limber {
 struct Rendering {
   Rendering(const Camera& viewer, cv::Size size);
 
-  /// Replaces the picture.
-  void draw(const Mesh& mesh);
+  /// Replaces the picture. A surface that `is_closed` hides its own back, which is then left out.
+  void draw(const Mesh& mesh, bool is_closed = false);
 
   [[nodiscard]] bool covers(cv::Point pixel) const { return box.contains(pixel) && element(pixel) >= 0; }
 

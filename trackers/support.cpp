@@ -10,7 +10,7 @@ constexpr double most_borne = 4;  // A node in a hand also bears what hangs from
 }  // namespace
 
 UnseenSupport::UnseenSupport(const Body& body, Surroundings surroundings, const Observation& first)
-    : surroundings_(std::move(surroundings)),
+    : surroundings_(body.skin.empty() ? Surroundings() : std::move(surroundings)),
       resting_height_m_(body.thickness_m / 2 + 2 * first.depth_noise_m(body.rest.vertices.row(2).mean())),
       links_(links_of(body.rest)),
       borne_(body.node_count()) {

@@ -16,7 +16,7 @@ void check_video_start(const Frame& first, const TrackerOptions& options) {
   constexpr int longest_px = 8192;
   const cv::Size size = first.color.size();
   if (first.color.empty()) {
-    throw InputError("the frame has no picture: outlines and curves need grey or colour video");
+    throw InputError("the frame has no picture: this kind of object needs grey or colour video");
   }
   if (std::min(size.width, size.height) < shortest_px || std::max(size.width, size.height) > longest_px) {
     throw InputError(fmt::format("the pictures are {}x{}: scale them to between {} and {} pixels on a side",

@@ -9,6 +9,7 @@ View::View(const Observation& frame, Mesh mesh)
       mesh_(std::move(mesh)),
       pixels_(2, mesh_.vertices.cols()),
       normals_(3, mesh_.triangles.size()),
+      is_closed_(is_closed(mesh_)),
       rendering_(frame.camera, {}) {
   move_to(mesh_.vertices);
 }
@@ -30,7 +31,7 @@ const Rendering& View::rendering() const {
       rendering_ = Rendering(frame_->camera, frame_->depth.size());
     }
     rendering_.camera = frame_->camera;
-    rendering_.draw(mesh_);
+    rendering_.draw(mesh_, is_closed_);
     is_drawn_ = true;
   }
   return rendering_;
@@ -41,8 +42,8 @@ bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
   if (point.z() <= 0 || !frame_->bounds().contains(pixel)) {
     return true;
   }
-  if (mesh_.triangles.empty() && mesh_.radius_m == 0) {
-    return false;  // A bare line covers nothing.
+  if (frame_->is_flat) {
+    return false;
   }
   const double tolerance = 1.6 * mesh_.radius_m + frame_->pixel_size_m(point.z());
   if (rendering().depth(pixel) > point.z() - tolerance) {
@@ -84,8 +85,9 @@ Sight View::sight_of(const Eigen::Vector3d& point) const {
   }
   const cv::Point pixel = nearest_pixel(frame_->camera.project(point));
   const Sight sight = sight_at(pixel, point.z());
-  if (sight == Sight::contradicted) {
-    constexpr int blur = 2;
+  // In video a hidden point beside the object is more likely on its outline than under a cover.
+  if (sight == Sight::contradicted || (sight == Sight::hidden && frame_->is_flat && mesh_.radius_m == 0)) {
+    const int blur = sight == Sight::contradicted ? 2 : 1;
     for (int k = 0; k < 9; ++k) {
       if (frame_->is_object(pixel + blur * cv::Point(k % 3 - 1, k / 3 - 1))) {
         return Sight::seen;

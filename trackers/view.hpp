@@ -45,6 +45,7 @@ class View {
   Mesh mesh_;
   Eigen::Matrix2Xd pixels_;
   Points normals_;
+  bool is_closed_;
   mutable Rendering rendering_;
   mutable bool is_drawn_ = false;
 };

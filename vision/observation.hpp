@@ -25,13 +25,14 @@ struct Observation {
   cv::Mat1b given_mask;    ///< May be empty.
   double noise_per_m = 0;  ///< Depth noise divided by the square of the distance.
 
+  bool is_flat = false;     ///< Whether it is video, whose depth is made up and the same everywhere.
   bool is_cut_out = false;  ///< Whether all depth but the object's was erased beforehand.
 
   cv::Rect region;       ///< Holds all of the object.
   cv::Mat1b object;      ///< The probability, from 0 to 255, that a pixel shows the object;
   cv::Mat1b background;  ///< and that it shows the still scene behind. The rest is clutter, such as a hand.
 
-  /// Where optical flow took each vertex of the last fit. Empty if it was not measured.
+  /// Where optical flow took each point of the last outline. Empty if it was not measured.
   Eigen::Matrix2Xd carried;
 
   /// Takes the images of `frame`, reusing memory. Throws InputError, and changes nothing, if they are

@@ -78,11 +78,12 @@ std::vector<Score> choose_runs(std::string_view physics) {
     if (!kind.needs_depth) {
       continue;
     }
-    const auto choice = physics.empty() ? kind.physics.begin() : std::ranges::find(kind.physics, physics);
-    if (choice != kind.physics.end()) {
+    const std::vector<std::string_view>& offered = kind.models.front().physics;
+    const auto choice = physics.empty() ? offered.begin() : std::ranges::find(offered, physics);
+    if (choice != offered.end()) {
       scores.push_back({kind.name, *choice});
     }
-    offers.push_back(fmt::format("{} for a {}", fmt::join(kind.physics, " or "), kind.name));
+    offers.push_back(fmt::format("{} for a {}", fmt::join(offered, " or "), kind.name));
   }
   if (scores.empty()) {
     throw InputError(

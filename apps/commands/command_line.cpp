@@ -24,14 +24,16 @@ int report_wrong_call(const CLI::App& program, const CLI::ParseError& error) {
 
 int run_command_line(std::vector<std::string> arguments) {
   CLI::App program(
-      "Tracks things that change shape: ropes, cloth and soft solids with depth, outlines and curves in "
-      "video.",
+      "Tracks things that change shape: ropes, cloth and soft solids with depth; outlines, curves, patches "
+      "and landmarks in video.",
       "limber");
   program.set_version_flag("--version", "limber " LIMBER_VERSION);
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(26);
   add_track_command(program);
   add_segment_command(program);
+  add_learn_command(program);
+  add_fit_command(program);
   add_demo_command(program);
   add_benchmark_command(program);
 

@@ -15,6 +15,8 @@ int run_command_line(std::vector<std::string> arguments);
 // Each of these adds one subcommand, with a callback that does its work and throws if it fails.
 void add_track_command(CLI::App& program);
 void add_segment_command(CLI::App& program);
+void add_learn_command(CLI::App& program);
+void add_fit_command(CLI::App& program);
 void add_demo_command(CLI::App& program);
 void add_benchmark_command(CLI::App& program);
 

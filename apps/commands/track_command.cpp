@@ -13,11 +13,15 @@ namespace limber::apps {
 namespace {
 
 std::string describe_kinds() {
-  std::string text = "Kinds of object (the first choice of each list is the default):\n";
+  std::string text =
+      "Each --object, with its --model and (--physics). The default is the first that takes the --shape "
+      "given:\n";
   for (const ObjectKind& kind : object_kinds()) {
-    text += fmt::format("  {:9}{}, in {}\n  {:9}--model {}   --physics {}\n", kind.name, kind.description,
-                        kind.needs_depth ? "RGB-D" : "video", "", fmt::join(kind.models, "|"),
-                        fmt::join(kind.physics, "|"));
+    text +=
+        fmt::format("  {}: {}, in {}\n", kind.name, kind.description, kind.needs_depth ? "RGB-D" : "video");
+    for (const ModelKind& model : kind.models) {
+      text += fmt::format("    {:14}{} ({})\n", model.name, model.description, fmt::join(model.physics, "|"));
+    }
   }
   return text +
          "\nExamples:\n  limber track recording --object rope --mask first.png --out result\n"
@@ -39,12 +43,12 @@ void add_object_options(CLI::App& command, TrackSettings& settings) {
   add(command, "--grippers", "CSV", settings.grippers, "Points that hold the object: frame,id,x,y,z");
   add(command, "--masks", "DIR", settings.masks,
       "A mask for each frame; in video, corrections of any frames");
-  add(command, "--shape", "FILE", settings.shape, "A solid's own mesh: OBJ, PLY, STL, VTK or VTU");
+  add(command, "--shape", "FILE", settings.shape, "A learned shape, a template, or a solid's own mesh");
   add(command, "--model", "NAME", settings.model, "The shape model");
   add(command, "--physics", "NAME", settings.physics, "The predictor; none is constant velocity");
   command.add_flag("--grows", settings.grows, "A curve's length may change");
   add(command, "--particles", "N", settings.particles,
-      "Find a snake or curve with a particle filter first; try 300");
+      "In video, search with a particle filter first; try 300");
 }
 
 void add_recording_options(CLI::App& command, TrackSettings& settings) {

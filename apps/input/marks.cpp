@@ -10,6 +10,7 @@
 #include "apps/input/select_window.hpp"
 #include "apps/output/backdrop.hpp"
 #include "core/numbers.hpp"
+#include "trackers/recipes.hpp"
 #include "vision/marking.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/text.hpp"
@@ -39,20 +40,10 @@ std::vector<int> whole_numbers(std::string_view text) {
 }
 
 std::vector<Mark> given_marks(const TrackSettings& settings, cv::Size size) {
-  constexpr int least_side_px = 3;
   const cv::Rect frame({}, size);
-  std::vector<Mark> marks;
-  for (const std::string& text : settings.boxes) {
-    const std::vector<int> n = whole_numbers(text);
-    const Mark box = n.size() == 4 ? cv::Rect(n[0], n[1], n[2], n[3]) & frame : cv::Rect();
-    if (std::min(box.width, box.height) < least_side_px) {
-      throw InputError(
-          fmt::format("--box {} is no box in the {} frame. Give its left, top, width and height "
-                      "in pixels, such as 10,20,60,40.",
-                      text, to_string(size)));
-    }
-    marks.push_back(box);
-  }
+  std::vector<Mark> marks(settings.boxes.size());
+  std::ranges::transform(settings.boxes, marks.begin(),
+                         [&](const std::string& text) { return parse_box(text, size); });
   for (const std::string& text : settings.clicks) {
     const std::vector<int> n = whole_numbers(text);
     if (n.size() != 2 || !frame.contains({n[0], n[1]})) {
@@ -78,6 +69,19 @@ std::vector<Mark> selected_marks(const cv::Mat3b& picture) {
 
 }  // namespace
 
+cv::Rect parse_box(const std::string& text, cv::Size size) {
+  constexpr int least_side_px = 3;
+  const std::vector<int> n = whole_numbers(text);
+  const cv::Rect box = n.size() == 4 ? cv::Rect(n[0], n[1], n[2], n[3]) & cv::Rect({}, size) : cv::Rect();
+  if (std::min(box.width, box.height) < least_side_px) {
+    throw InputError(
+        fmt::format("--box {} is no box in the {} frame. Give its left, top, width and height "
+                    "in pixels, such as 10,20,60,40.",
+                    text, to_string(size)));
+  }
+  return box;
+}
+
 cv::Mat1b object_of(const Mark& mark, const cv::Mat3b& picture) {
   return mark.empty() ? object_at_pixel(picture, mark.tl()) : object_in_box(picture, mark);
 }
@@ -90,9 +94,12 @@ cv::Mat marked_labels(const TrackSettings& settings, const Frame& first) {
     throw InputError(fmt::format("{} objects are marked, and the limit is {}. Give more of them with --mask.",
                                  marks.size(), most_marks));
   }
+  const bool is_box_whole = takes_box_whole({.object = settings.object, .shape = settings.shape_read});
   cv::Mat1b labels(picture.size(), 0);
   for (std::size_t i = 0; i < marks.size(); ++i) {
-    const cv::Mat object = object_of(marks[i], picture) & (labels == 0);
+    cv::Mat1b object(picture.size(), 0);
+    object(marks[i]) = 255;
+    object = (is_box_whole && !marks[i].empty() ? object : object_of(marks[i], picture)) & (labels == 0);
     if (cv::countNonZero(object) == 0) {
       throw InputError(
           fmt::format("{} finds no new object that stands out in the first frame. Mark it in "

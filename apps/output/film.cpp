@@ -57,7 +57,7 @@ struct Painter {
   void draw(const Result& result) const {
     draw_edges(result, false);
     draw_edges(result, true);
-    for (std::size_t i = 0; !scene.point_ids.empty() && i < result.points.size(); ++i) {
+    for (std::size_t i = 0; scene.shows_points() && i < result.points.size(); ++i) {
       const TrackedPoint& point = result.points[i];
       cv::circle(picture, subpixel(point.position), 3 << subpixel_bits,
                  point.visible ? cv::Scalar::all(255) : color_of(false), cv::FILLED, cv::LINE_AA,

@@ -155,6 +155,15 @@ std::string placeholder_summary() {
   return to_text(head(false));
 }
 
+std::string tracked_kind(const std::filesystem::path& file) {
+  const Json json = Json::parse(read_bytes(file, 32), nullptr, false);
+  const Json::json_pointer kind("/settings/object");
+  if (!json.contains(kind) || !json[kind].is_string()) {
+    reject(file, "is not the summary of a finished `limber track`. Track the recording again.");
+  }
+  return json[kind];
+}
+
 bool is_limber_summary(const std::filesystem::path& file) {
   try {
     const Json json =

@@ -54,4 +54,7 @@ struct RunSummary {
 
 [[nodiscard]] bool is_limber_summary(const std::filesystem::path& file);
 
+/// The `--object` of the run that a summary is of. Throws InputError if it is not that of a run.
+[[nodiscard]] std::string tracked_kind(const std::filesystem::path& file);
+
 }  // namespace limber::apps

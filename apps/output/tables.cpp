@@ -42,7 +42,7 @@ std::string csv_cell(std::string_view text) {
 }
 
 Tables::Tables(const std::filesystem::path& folder)
-    : points_(folder / file_names::points), frames_(folder / file_names::frames) {}
+    : folder_(folder), points_(folder / file_names::points), frames_(folder / file_names::frames) {}
 
 void Tables::add(const Scene& scene, const SceneFrame& frame) {
   if (frame.index == 0) {
@@ -52,16 +52,48 @@ void Tables::add(const Scene& scene, const SceneFrame& frame) {
   for (const Result& result : frame.results) {
     points_.write(point_rows(scene, frame.index, result));
     frames_.write(frame_row(scene, frame, result));
+    add_parameters(frame.index, result);
+    add_strain(scene, frame.index, result);
+  }
+}
+
+std::string Tables::name_of(const TrackedPoint& point, int label, const Scene& scene) {
+  return scene.point_ids.empty()
+             ? std::to_string(default_ids_.try_emplace({label, point.id}, default_ids_.size()).first->second)
+             : csv_cell(scene.point_ids.at(point.id));
+}
+
+void Tables::add_parameters(std::size_t frame, const Result& result) {
+  for (const auto& [name, value] : result.parameters) {
+    if (!parameters_) {
+      parameters_.emplace(folder_ / file_names::parameters).write("frame,object,name,value\n");
+    }
+    parameters_->write(fmt::format("{},{},{},{:.7g}\n", frame, result.label, csv_cell(name), value));
+  }
+}
+
+void Tables::add_strain(const Scene& scene, std::size_t frame, const Result& result) {
+  for (const TrackedPoint& point : result.points) {
+    if (!point.strain) {
+      continue;
+    }
+    if (!strain_) {
+      strain_.emplace(folder_ / file_names::strain).write("frame,id,object,du,dv,e_uu,e_vv,e_uv,visible\n");
+    }
+    const std::string name = name_of(point, result.label, scene);
+    const Eigen::Vector2d step = point.pixel - first_pixels_.try_emplace(name, point.pixel).first->second;
+    const Eigen::Matrix2d& strain = *point.strain;
+    strain_->write(fmt::format("{},{},{},{:.4f},{:.4f},{:.6f},{:.6f},{:.6f},{:d}\n", frame, name,
+                               result.label, step.x(), step.y(), strain(0, 0), strain(1, 1), strain(0, 1),
+                               point.visible));
   }
 }
 
 std::string Tables::point_rows(const Scene& scene, std::size_t frame, const Result& result) {
   std::string rows;
-  for (const auto& [position, pixel, visible, id] : result.points) {
-    const std::string name =
-        scene.point_ids.empty()
-            ? std::to_string(default_ids_.try_emplace({result.label, id}, default_ids_.size()).first->second)
-            : csv_cell(scene.point_ids.at(id));
+  for (const TrackedPoint& point : result.points) {
+    const auto& [position, pixel, visible, id, strain] = point;
+    const std::string name = name_of(point, result.label, scene);
     fmt::format_to(std::back_inserter(rows), "{},{},{},{:.3f},{:.3f},{:d}", frame, name, result.label,
                    pixel.x(), pixel.y(), visible);
     rows += scene.is_video ? "\n"
@@ -73,6 +105,11 @@ std::string Tables::point_rows(const Scene& scene, std::size_t frame, const Resu
 void Tables::close() {
   points_.close();
   frames_.close();
+  for (std::optional<TextOutput>* table : {&parameters_, &strain_}) {
+    if (*table) {
+      (*table)->close();
+    }
+  }
 }
 
 }  // namespace limber::apps

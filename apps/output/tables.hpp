@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -14,7 +15,7 @@ namespace limber::apps {
 /// `text` as one CSV cell that no spreadsheet takes for a formula.
 [[nodiscard]] std::string csv_cell(std::string_view text);
 
-/// points.csv and frames.csv.
+/// points.csv and frames.csv, and parameters.csv and strain.csv where the model has such.
 class Tables {
  public:
   explicit Tables(const std::filesystem::path& folder);
@@ -23,11 +24,18 @@ class Tables {
   void close();
 
  private:
+  [[nodiscard]] std::string name_of(const TrackedPoint& point, int label, const Scene& scene);
   [[nodiscard]] std::string point_rows(const Scene& scene, std::size_t frame, const Result& result);
+  void add_parameters(std::size_t frame, const Result& result);
+  void add_strain(const Scene& scene, std::size_t frame, const Result& result);
 
   std::map<std::pair<int, int>, std::size_t> default_ids_;  ///< By label and `TrackedPoint::id`.
+  std::map<std::string, Eigen::Vector2d> first_pixels_;     ///< Of the points with strain, by name.
+  std::filesystem::path folder_;
   TextOutput points_;
   TextOutput frames_;
+  std::optional<TextOutput> parameters_;
+  std::optional<TextOutput> strain_;
 };
 
 }  // namespace limber::apps

@@ -8,6 +8,7 @@
 #include <opencv2/imgproc.hpp>
 #include <vector>
 
+#include "shapes/geometry.hpp"
 #include "shapes/io/base64.hpp"
 #include "shapes/polylines.hpp"
 
@@ -69,7 +70,7 @@ std::string border_path(const Mask& mask) {
   return path;
 }
 
-/// The stretches of an outline or curve in video that are seen, or those that are not.
+/// The stretches of an outline, a curve or a patch in video that are seen, or those that are not.
 std::string stretches_path(const Result& result, bool visible) {
   std::string path;
   std::vector<cv::Point2f> stretch;
@@ -94,6 +95,15 @@ std::string stretches_path(const Result& result, bool visible) {
       extend(to);
     }
     end_stretch();
+  }
+  for (const auto& [from, to] : result.mesh.triangles.empty()
+                                    ? std::vector<Segment>()
+                                    : links_of({{}, {}, result.mesh.triangles, {}})) {
+    if ((result.vertex_visible[from] && result.vertex_visible[to]) == visible) {
+      extend(from);
+      extend(to);
+      end_stretch();
+    }
   }
   return path;
 }
@@ -127,7 +137,7 @@ std::string model_fields(const Scene& scene, const Result& result) {
 
 std::string state_json(const Scene& scene, const Result& result) {
   std::vector<float> points;
-  for (std::size_t i = 0; !scene.point_ids.empty() && i < result.points.size(); ++i) {
+  for (std::size_t i = 0; scene.shows_points() && i < result.points.size(); ++i) {
     append_point(points, result.points[i].position, result.points[i].visible);
   }
   return fmt::format(

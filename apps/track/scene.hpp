@@ -13,10 +13,14 @@ namespace limber::apps {
 
 /// What stays the same through a run.
 struct Scene {
-  bool is_video = false;                  ///< Whether positions are pixels.
-  std::vector<std::string> point_ids{};   ///< Those of `--points`, if given. Only such points are drawn.
+  bool is_video = false;  ///< Whether positions are pixels.
+  bool has_landmarks = false;
+  std::vector<std::string> point_ids{};   ///< Those of `--points`, if given.
   std::set<int> volumes{};                ///< The labels of objects whose back would only clutter an overlay.
   std::map<int, Eigen::Vector3d> down{};  ///< By label, for the objects that have gravity.
+
+  /// A model's own points would only clutter its picture.
+  [[nodiscard]] bool shows_points() const { return has_landmarks || !point_ids.empty(); }
 };
 
 /// One frame and all that was found in it.

@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <limber/error.hpp>
-#include <limber/shapes/mesh_io.hpp>
 
 #include "apps/input/point_files.hpp"
 #include "apps/stopwatch.hpp"
 #include "shapes/geometry.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/text.hpp"
 
 namespace limber::apps {
 namespace {
@@ -33,27 +33,30 @@ TrackerOptions options_of(const TrackSettings& settings) {
   TrackerOptions options{.object = settings.object,
                          .model = settings.model,
                          .physics = settings.physics,
+                         .shape = settings.shape_read,
                          .pixel_size_m = pixel_size_m(settings),
                          .grows = settings.grows,
                          .particles = settings.particles};
-  if (!settings.shape.empty()) {
-    options.shape = read_mesh(settings.shape);
-  }
   if (!settings.down.empty()) {
     options.down = Eigen::Vector3d(settings.down.data()).normalized();
   }
   return options;
 }
 
-bool is_volume(const Mesh& mesh) {
-  return !mesh.triangles.empty() && std::ranges::none_of(edges_of(mesh.triangles), &Edge::on_border);
+/// Landmarks are known by their order. Ids that are all numbers give it, whatever the order of the rows.
+void sort_by_number(std::vector<NamedQuery>& points) {
+  const auto number_of = [](const NamedQuery& point) { return parse_number(point.id); };
+  if (std::ranges::all_of(points, [&](const NamedQuery& point) { return number_of(point).has_value(); })) {
+    std::ranges::stable_sort(points, {}, number_of);
+  }
 }
 
 /// A tracker knows no file or flag, so this lists all that it was started with.
 std::string describe_start(const TrackSettings& settings) {
   return fmt::format(
-      "--object {}, {}{}{}", settings.object,
+      "--object {}, {}{}{}{}", settings.object,
       settings.mask.empty() ? "the object marked" : "--mask " + settings.mask.string(),
+      settings.points.empty() ? "" : ", --points " + settings.points.string(),
       settings.shape.empty() ? "" : ", --shape " + settings.shape.string(),
       is_video(settings) ? "" : fmt::format(" and --depth-scale {}", settings.recording.depth_counts_per_m));
 }
@@ -62,7 +65,7 @@ std::string describe_start(const TrackSettings& settings) {
 
 Session::Session(const Frame& first, const cv::Mat& labels, const TrackSettings& settings)
     : source_(settings.source),
-      scene_{.is_video = is_video(settings)},
+      scene_{.is_video = is_video(settings), .has_landmarks = settings.object == "landmarks"},
       options_(options_of(settings)),
       latest_{.input = first, .results = {}} {
   if (!settings.points.empty()) {
@@ -76,7 +79,7 @@ Session::Session(const Frame& first, const cv::Mat& labels, const TrackSettings&
   }
   latest_.track_ms = stopwatch.milliseconds();
   for (const Result& result : latest_.results) {
-    if (is_volume(result.mesh)) {
+    if (is_closed(result.mesh)) {
       scene_.volumes.insert(result.label);
     }
     if (const auto down = tracker_->down(result.label)) {
@@ -98,7 +101,11 @@ void Session::track(const Frame& frame) {
 }
 
 void Session::read_points(const std::filesystem::path& file, cv::Size size) {
-  for (const NamedQuery& point : read_queries(file, scene_.is_video ? Places::pixels : Places::any)) {
+  std::vector<NamedQuery> points = read_queries(file, scene_.is_video ? Places::pixels : Places::any);
+  if (scene_.has_landmarks) {
+    sort_by_number(points);
+  }
+  for (const NamedQuery& point : points) {
     require_in_view(point, size, file);
     scene_.point_ids.push_back(point.id);
     options_.points.push_back(point.query);

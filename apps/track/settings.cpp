@@ -6,9 +6,10 @@
 #include <array>
 #include <cmath>
 #include <limber/error.hpp>
-#include <limber/trackers/tracker.hpp>
+#include <limber/trackers/shape_files.hpp>
 #include <opencv2/core/utility.hpp>
 
+#include "trackers/recipes.hpp"
 #include "vision/recordings/text.hpp"
 
 namespace limber::apps {
@@ -60,8 +61,7 @@ void require_flags_to_suit(const ObjectKind& kind, const TrackSettings& settings
     bool needs_depth;
   };
   for (const Flag& flag :
-       {Flag{"--grippers", !settings.grippers.empty(), true}, Flag{"--shape", !settings.shape.empty(), true},
-        Flag{"--down", !settings.down.empty(), true},
+       {Flag{"--grippers", !settings.grippers.empty(), true}, Flag{"--down", !settings.down.empty(), true},
         Flag{"--pixel-size", !settings.pixel_size.empty(), false}, Flag{"--grows", settings.grows, false},
         Flag{"--particles", settings.particles != 0, false}, Flag{"--periodic", settings.periodic, false},
         Flag{"--smooth", settings.smooth, false}}) {
@@ -70,6 +70,22 @@ void require_flags_to_suit(const ObjectKind& kind, const TrackSettings& settings
                                    flag.needs_depth ? "tracked with depth" : "in ordinary video", kind.name));
     }
   }
+}
+
+void name_model_and_physics(const ObjectKind& kind, TrackSettings& settings) {
+  std::vector<std::string_view> names(kind.models.size());
+  std::ranges::transform(kind.models, names.begin(), &ModelKind::name);
+  choose("--model", settings.model, names);
+  try {
+    settings.model =
+        chosen_model({.object = settings.object, .model = settings.model, .shape = settings.shape_read});
+  } catch (const InputError& error) {
+    throw InputError(fmt::format(
+        "{}: {}.", settings.shape.empty() ? "--shape is missing" : settings.shape.string(), error.what()));
+  }
+  const std::vector<std::string_view>& offered =
+      kind.models[choose("--model", settings.model, names)].physics;
+  settings.physics = offered[choose("--physics", settings.physics, offered)];
 }
 
 }  // namespace
@@ -83,8 +99,10 @@ TrackSettings completed(TrackSettings settings) {
   require_one_way_of_marking(settings);
   require_flags_to_suit(kind, settings);
   settings.smooth = settings.smooth || settings.periodic;
-  settings.model = kind.models[choose("--model", settings.model, kind.models)];
-  settings.physics = kind.physics[choose("--physics", settings.physics, kind.physics)];
+  if (!settings.shape.empty() && settings.shape_read.index() == 0) {
+    settings.shape_read = read_shape(settings.shape);
+  }
+  name_model_and_physics(kind, settings);
 
   require_within("--fps", settings.recording.fps.value_or(1), 0.001, 1e6);
   require_within("--depth-scale", settings.recording.depth_counts_per_m, 0.001, 1e9);

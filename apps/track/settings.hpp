@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <limber/trackers/tracker.hpp>
 #include <limber/vision/recording.hpp>
 #include <optional>
 #include <string>
@@ -36,6 +37,7 @@ struct TrackSettings {
   int threads = available_cores();
   bool overwrite = false;
   bool video = false;
+  Shape shape_read{};  ///< What `shape` holds, once the settings are completed.
 };
 
 /// `settings` with the default model and physics filled in. Throws InputError for a value that cannot be.

@@ -158,7 +158,7 @@ TEST_CASE("A ball in a stack has its volume and area, whatever the spacing of th
                                  48 / static_cast<int>(options.slice_spacing_px), options.slice_spacing_px);
   const Segmentation found = segment(photograph(shares, 0.1), StartCircle{{23, 23}, 21}, options);
   CHECK(found.settled);
-  CHECK(is_closed(found.mesh));
+  CHECK(is_watertight(found.mesh));
   CHECK(jaccard(found, shares) > 0.92);
   // Blur and tension draw a convex outline in by a fraction of a pixel.
   CHECK_THAT(std::cbrt(measure(found, "volume_m3") * 3 / (4 * pi)) / pixel_m, WithinAbs(radius_px, 0.4));

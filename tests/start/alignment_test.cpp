@@ -104,7 +104,7 @@ TEST_CASE("A box with too few or too many triangles is remeshed and placed") {
 
   CHECK(placed.triangles.size() > 1000);
   CHECK(placed.triangles.size() <= 4000);
-  CHECK(is_closed(placed));
+  CHECK(is_watertight(placed));
   CHECK_THAT(volume_of(placed), WithinRel(volume_of(block), 0.01));
   for (const auto& corner : exhibit.truth.vertices.colwise()) {
     CHECK((closest_on_mesh(corner, placed).at.of(placed.vertices) - corner).norm() < 0.002);

@@ -192,7 +192,7 @@ TEST_CASE("A sausage in the air is completed with a round back") {
   const Mesh axis = moved(straight_rope(2, length_m), Matrix3d::Identity(), {-length_m / 2, 0, 0.5});
   const cv::Mat1b mask = add_rope(scene, axis, radius_m);
   const Mesh solid = solid_from(scene, mask, GENERATE(std::optional<Plane>(), table_at(1, pitch_rad)));
-  CHECK(is_closed(solid));
+  CHECK(is_watertight(solid));
   CHECK_THAT(volume_of(solid), WithinRel(pi * square(radius_m) * (length_m + 4 * radius_m / 3), 0.25));
   CHECK(overlap(silhouette_of(solid), mask) > 0.95);
 }
@@ -205,7 +205,7 @@ TEST_CASE("A block on the table is completed down to it") {
   const cv::Mat1b mask = scene.add(drawn(truth).depth);
 
   const Mesh solid = solid_from(scene, mask, table());
-  CHECK(is_closed(solid));
+  CHECK(is_watertight(solid));
   CHECK_THAT(volume_of(solid), WithinRel(volume_of(truth), 0.15));
   CHECK_THAT((table().normal.transpose() * solid.vertices).minCoeff(), WithinAbs(table().offset_m, 0.004));
 }

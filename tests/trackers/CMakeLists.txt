@@ -1,5 +1,5 @@
 limber_add_test(trackers bad_input_test.cpp tracker_test.cpp trial.cpp value_test.cpp
-  LIBRARIES limber::simulation opencv_imgproc)
+  LIBRARIES limber::simulation limber::trackers opencv_imgproc)
 
 # The time goes to the libraries, so optimising the tests would only slow the build.
 target_compile_options(trackers_test PRIVATE -O0)

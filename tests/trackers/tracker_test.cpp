@@ -21,9 +21,9 @@ bool is_finite(const Result& result) {
 }
 
 /// A pixel of these clips is 3 mm wide, and their depth is off by about 1 mm.
-void check_follows(const TrialRun& run, double bound_m = 0.008) {
-  CHECK(run.accuracy.error_m() < bound_m);
-  CHECK(run.accuracy.error_m() < run.accuracy.standing_still_m() / 2);
+void check_follows(const TrialRun& run, const Trial& trial) {
+  CHECK(run.accuracy.error_m() < 0.008 * trial.leeway());
+  CHECK(run.accuracy.error_m() < run.accuracy.standing_still_m() * (trial.has_parameters() ? 0.75 : 0.5));
   CHECK(std::ranges::all_of(run.results, is_finite));
   CHECK(std::ranges::count(run.results, Status::lost, &Result::status) == 0);
 }
@@ -43,6 +43,13 @@ cv::Mat1b interior_of(const cv::Mat& mask) {
   return interior;
 }
 
+Frame board_before(const SimulatedFrame& scene) {
+  Frame board = images_alone(scene);
+  board.color = cv::Mat(board.color.size(), CV_8UC3, cv::Scalar::all(128));
+  board.depth = cv::Mat(board.depth.size(), CV_16UC1, cv::Scalar(400));
+  return board;
+}
+
 /// The result after a few frames that all show `frame`.
 Result after_watching(Tracker& tracker, const Frame& frame) {
   for (int i = 0; i < 3; ++i) {
@@ -58,8 +65,8 @@ TEST_CASE("A tracker follows its object and tells what is hidden") {
   INFO(trial.name());
   const std::vector<SimulatedFrame>& action = trial.clip().action;
   const TrialRun run = trial.run(action);
-  check_follows(run);
-  CHECK(run.accuracy.hidden_error_m() < 0.02);
+  check_follows(run, trial);
+  CHECK(run.accuracy.hidden_error_m() < 0.02 * trial.leeway());
 
   int hidden = 0;
   int called_hidden = 0;
@@ -80,8 +87,8 @@ TEST_CASE("A tracker follows its object and tells what is hidden") {
     overlaps += overlap(result.mask.whole(), action[frame].truth.mask);
     CHECK(result.time_s == action[frame].frame.time_s);
   }
-  CHECK(both > hidden / 2);
-  CHECK(both > called_hidden / 2);
+  CHECK(both * trial.leeway() > hidden / 2.0);
+  CHECK(both * trial.leeway() > called_hidden / 2.0);
   CHECK(overlaps / static_cast<double>(action.size()) > 0.75);
 }
 
@@ -93,7 +100,7 @@ TEST_CASE("A tracker takes given masks in place of its own") {
     frame.mask = simulated.truth.mask;
     return frame;
   });
-  check_follows(run);
+  check_follows(run, trial);
   const cv::Mat& last_given = trial.clip().action.back().truth.mask;
   CHECK(cv::countNonZero(run.results.back().mask.whole() & ~last_given) == 0);
   CHECK(overlap(run.results.back().mask.whole(), last_given) > 0.9);
@@ -103,7 +110,7 @@ TEST_CASE("A tracker follows with grippers, and keeps what they hold in their gr
   const Trial trial = each_trial();
   INFO(trial.name());
   const TrialRun run = trial.run(trial.clip().action, &SimulatedFrame::frame);
-  check_follows(run);
+  check_follows(run, trial);
 
   const auto distance_m = [](const Result& result, const Gripper& gripper) {
     return (result.mesh.vertices.colwise() - gripper.position).colwise().norm().minCoeff();
@@ -111,7 +118,8 @@ TEST_CASE("A tracker follows with grippers, and keeps what they hold in their gr
   const std::vector<Gripper>& at_end = trial.clip().action.back().frame.grippers;
   for (std::size_t i = 0; i < at_end.size(); ++i) {
     CHECK(distance_m(run.results.back(), at_end[i]) <
-          distance_m(run.results.front(), trial.first().frame.grippers[i]) + 0.005);
+          distance_m(run.results.front(), trial.first().frame.grippers[i]) +
+              0.005 * trial.leeway() * trial.leeway());
   }
 }
 
@@ -146,7 +154,7 @@ TEST_CASE("Queries are pixels or positions, on the object or just off it") {
   const std::vector<TrackedPoint> first = tracker.result().points;
   REQUIRE(first.size() == 4);
   CHECK((first[0].pixel - start.pixel).norm() < 1e-3);
-  CHECK((first[0].position - start.position).norm() < 0.008);
+  CHECK((first[0].position - start.position).norm() < 0.008 * trial.leeway());
   CHECK((first[1].position - start.position).norm() < 1e-6);
   CHECK((first[2].pixel - off_mask).norm() < 1e-3);
   CHECK_THAT(first[2].position.z(), WithinAbs(start.position.z(), 0.06));
@@ -205,12 +213,22 @@ TEST_CASE("An object that has vanished is lost, and its model waits where it was
   CHECK(after_watching(tracker, images_alone(trial.first())).status == Status::tracked);
 }
 
+TEST_CASE("No force moves a covered model that was still, however long the pause") {
+  const Trial trial = each_trial();
+  INFO(trial.name());
+  Frame board = board_before(trial.first());
+  board.time_s += 1;
+  Tracker tracker = trial.start();
+  const Points start = tracker.result().mesh.vertices;
+  // A learned shape has all that time to return to its mean.
+  CHECK((tracker.track(board).mesh.vertices - start).colwise().norm().mean() <
+        (trial.options.shape.index() > 0 ? 0.1 : 0.02));
+}
+
 TEST_CASE("A covered object is occluded, and is found again") {
   const Trial trial = each_trial();
   INFO(trial.name());
-  Frame board = images_alone(trial.first());
-  board.color = cv::Mat(board.color.size(), CV_8UC3, cv::Scalar::all(128));
-  board.depth = cv::Mat(board.depth.size(), CV_16UC1, cv::Scalar(400));
+  const Frame board = board_before(trial.first());
 
   Tracker tracker = trial.start();
   const Points start = tracker.result().mesh.vertices;
@@ -219,7 +237,7 @@ TEST_CASE("A covered object is occluded, and is found again") {
   CHECK(covered.confidence < 0.2);
   CHECK(std::ranges::none_of(covered.points, &TrackedPoint::visible));
   CHECK(cv::countNonZero(covered.mask.whole()) == 0);
-  CHECK((covered.mesh.vertices - start).colwise().norm().mean() < 0.005);
+  CHECK((covered.mesh.vertices - start).colwise().norm().mean() < 0.005 * trial.leeway());
 
   CHECK(after_watching(tracker, images_alone(trial.first())).status == Status::tracked);
 }

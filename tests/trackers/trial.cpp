@@ -1,7 +1,12 @@
 #include "tests/trackers/trial.hpp"
 
+#include <limber/trackers/learning.hpp>
 #include <map>
+#include <span>
 
+#include "shapes/geometry.hpp"
+#include "shapes/parametric/basics.hpp"
+#include "shapes/parametric/dense.hpp"
 #include "tests/catch.hpp"
 
 namespace limber::test {
@@ -24,14 +29,71 @@ Clip simulate(const std::string& object) {
   return clip;
 }
 
+/// A learned shape in its own size, as a user might write it.
+class Rehearsed final : public ParametricShape {
+ public:
+  Rehearsed(LearnedShape learned, const Points& example)
+      : learned_(std::move(learned)),
+        size_m_(std::sqrt((example.colwise() - example.rowwise().mean()).colwise().squaredNorm().mean())) {
+    if (learned_.mean.triangles.empty()) {
+      learned_.mean.segments = chain(static_cast<int>(example.cols()));
+    }
+  }
+
+  [[nodiscard]] std::vector<Parameter> parameters() const override {
+    return std::vector<Parameter>(learned_.modes.cols() + 1, {"weight", 0, 1});
+  }
+
+  [[nodiscard]] Mesh mesh(const Eigen::VectorXd& values) const override {
+    return LinearShape(scaled(learned_.mean), jacobian(values), {}).mesh(values);
+  }
+
+  [[nodiscard]] Eigen::MatrixXd jacobian(const Eigen::VectorXd& /*values*/) const override {
+    Eigen::MatrixXd modes(learned_.modes.rows(), learned_.modes.cols() + 1);
+    modes << learned_.modes, 0.2 * flat(learned_.mean.vertices);
+    return size_m_ * modes;
+  }
+
+ private:
+  [[nodiscard]] Mesh scaled(Mesh mesh) const {
+    mesh.vertices *= size_m_;
+    return mesh;
+  }
+
+  LearnedShape learned_;
+  double size_m_;
+};
+
+/// What a model that needs a shape learns from the default model's result.
+Shape shape_for(const std::string& object, std::string_view model) {
+  if (model != "eigenmodes" && model != "own") {
+    return {};
+  }
+  std::vector<ShapeExample> examples;
+  for (const Result& result : Trial{{.object = object}}.run(clip_of(object).action).results) {
+    examples.push_back({"a frame", result.mesh});
+  }
+  const LearnedShape learned = learn_shape(examples);
+  return model == "own" ? Shape(std::make_shared<Rehearsed>(learned, examples.front().mesh.vertices))
+                        : Shape(learned);
+}
+
 std::vector<Trial> all_trials() {
   std::vector<Trial> trials;
   for (const ObjectKind& kind : object_kinds()) {
     if (!kind.needs_depth) {
       continue;
     }
-    for (const std::string_view physics : kind.physics) {
-      trials.push_back({{.object = std::string(kind.name), .physics = std::string(physics)}});
+    for (const ModelKind& model : kind.models) {
+      const bool is_default = &model == &kind.models.front();
+      for (const std::string_view physics :
+           std::span(model.physics).first(is_default ? model.physics.size() : 1)) {
+        const std::string object(kind.name);
+        trials.push_back({{.object = object,
+                           .model = std::string(model.name),
+                           .physics = std::string(physics),
+                           .shape = shape_for(object, model.name)}});
+      }
     }
   }
   return trials;

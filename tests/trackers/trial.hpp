@@ -33,11 +33,19 @@ struct TrialRun {
   simulation::Accuracy accuracy;
 };
 
-/// One kind of object with one of its predictors.
+/// One kind of object with one of its models and predictors.
 struct Trial {
   TrackerOptions options;
 
-  [[nodiscard]] std::string name() const { return options.object + " with physics " + options.physics; }
+  [[nodiscard]] std::string name() const {
+    return options.object + " as " + options.model + " with physics " + options.physics;
+  }
+  /// By how much a model may exceed the bounds because it cannot take every shape. An ellipsoid does not
+  /// bend, and parameters without evidence return towards their usual values.
+  [[nodiscard]] double leeway() const {
+    return options.model == "quadric" ? 2.5 : has_parameters() ? 1.5 : 1;
+  }
+  [[nodiscard]] bool has_parameters() const { return options.physics == "inertia"; }
   [[nodiscard]] const Clip& clip() const { return clip_of(options.object); }
   [[nodiscard]] const SimulatedFrame& first() const { return clip().action.front(); }
 
@@ -49,7 +57,7 @@ struct Trial {
                              const Feed& feed = images_alone) const;
 };
 
-/// Makes the calling test case run once for every kind with each of its predictors.
+/// Makes the calling test case run once for every model, and for each predictor of the default ones.
 Trial each_trial();
 
 }  // namespace limber::test

@@ -1,6 +1,8 @@
 #include "tests/video/footage.hpp"
 
 #include <cmath>
+#include <limber/trackers/learning.hpp>
+#include <numbers>
 #include <opencv2/core.hpp>
 #include <optional>
 
@@ -41,6 +43,81 @@ double mottle(cv::Point2d at) {
          2;
 }
 
+/// Points round an ellipse, or along a worm.
+Mesh landmarks_on(const Actor& actor) {
+  constexpr int count = 24;
+  Mesh mesh;
+  mesh.vertices = Points::Zero(3, count);
+  for (int i = 0; i < count; ++i) {
+    const double angle = 2 * std::numbers::pi * i / count;
+    mesh.vertices.col(i).head<2>() =
+        actor.is_worm
+            ? actor.pixel(Actor::worm_length * (i / (count - 1.0) - 0.5))
+            : actor.pixel(Actor::long_radius * std::cos(angle), Actor::short_radius * std::sin(angle));
+    if (!actor.is_worm || i + 1 < count) {
+      mesh.segments.push_back({i, (i + 1) % count});
+    }
+  }
+  return mesh;
+}
+
+/// An actor, as a user might describe it.
+class ActorShape final : public ParametricShape {
+ public:
+  explicit ActorShape(bool is_worm) : is_worm_(is_worm) {}
+
+  [[nodiscard]] std::vector<Parameter> parameters() const override { return {{"change", 0, 0.3}}; }
+  [[nodiscard]] Mesh mesh(const Eigen::VectorXd& values) const override {
+    return landmarks_on({is_worm_, {}, 0, values[0]});
+  }
+
+ private:
+  bool is_worm_;
+};
+
+LearnedShape learned_actor(bool is_worm, bool has_pictures) {
+  std::vector<ShapeExample> examples;
+  for (int index = 0; index < 8; ++index) {
+    const Actor actor{
+        is_worm, {50.0 + 13 * index, 90.0 - 5 * index}, 0.06 * index, 0.05 * (index * 3 % 8) - 0.1};
+    examples.push_back({"an actor", landmarks_on(actor)});
+    if (has_pictures) {
+      examples.back().picture = [=] { return film({actor}, index).frame.color; };
+    }
+  }
+  return learn_shape(examples);
+}
+
+Template oval_template() {
+  TemplatePart rim{.form = TemplatePart::Form::spline, .numbers = {}, .is_outline = true};
+  for (int index = 0; index <= 8; ++index) {
+    const double angle = std::numbers::pi * (index % 8) / 4;
+    rim.numbers.insert(rim.numbers.end(),
+                       {std::to_string(std::cos(angle)) + " * length", std::to_string(std::sin(angle))});
+  }
+  return {{{"length", 1.5, 0.3}}, {rim}};
+}
+
+std::vector<VideoTrial> all_video_trials() {
+  std::vector<VideoTrial> trials{
+      {{.object = "outline", .model = "levelset", .shape = learned_actor(false, false)}},
+      {{.object = "landmarks", .shape = learned_actor(false, true)}}};
+  for (const ObjectKind& kind : object_kinds()) {
+    for (const ModelKind& model : kind.needs_depth ? std::vector<ModelKind>() : kind.models) {
+      VideoTrial trial{{.object = std::string(kind.name), .model = std::string(model.name)}};
+      if (model.name == "eigenmodes") {
+        trial.options.shape = learned_actor(trial.is_curve(), false);
+      } else if (model.name == "own") {
+        trial.options.shape = std::make_shared<ActorShape>(trial.is_curve());
+      } else if (model.name == "template") {
+        trial.options.shape = oval_template();
+      }
+      trials.push_back(trial);
+    }
+  }
+  return trials;
+}
+
 }  // namespace
 
 Eigen::Vector2d Actor::pixel(double along, double across) const {
@@ -79,16 +156,8 @@ Actor VideoTrial::actor(int index) const {
 }
 
 VideoTrial each_video_trial() {
-  std::vector<VideoTrial> trials;
-  for (const ObjectKind& kind : object_kinds()) {
-    for (const std::string_view model : kind.models) {
-      if (!kind.needs_depth) {
-        trials.push_back({{.object = std::string(kind.name), .model = std::string(model)}});
-      }
-    }
-  }
-  const std::size_t count = trials.size();
-  return trials.at(GENERATE_COPY(range<std::size_t>(0, count)));
+  static const std::vector<VideoTrial> trials = all_video_trials();
+  return trials.at(GENERATE(range<std::size_t>(0, trials.size())));
 }
 
 double overlap_with(const Result& result, const Take& take) {

@@ -36,6 +36,15 @@ struct VideoTrial {
   TrackerOptions options;
 
   [[nodiscard]] std::string name() const { return options.object + " with model " + options.model; }
+  /// Landmarks have their own points, which a test would have to know.
+  [[nodiscard]] bool takes_queries() const { return options.object != "landmarks"; }
+
+  /// Learned looks hold for pictures like those that they were learned from.
+  [[nodiscard]] bool has_looks() const {
+    const auto* learned = std::get_if<LearnedShape>(&options.shape);
+    return learned != nullptr && !learned->looks.empty();
+  }
+
   [[nodiscard]] bool is_curve() const { return options.object == "curve"; }
 
   /// The least overlap with the truth of a good mask. On a worm, one pixel is a seventh of the width.

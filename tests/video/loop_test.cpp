@@ -42,7 +42,9 @@ Take thread_through(const std::vector<cv::Point2d>& points) {
 }  // namespace
 
 TEST_CASE("Particles find an object that jumps farther than it is wide") {
-  VideoTrial trial = snake_or_curve();
+  VideoTrial trial =
+      GENERATE(VideoTrial{{.object = "outline", .model = "snake"}}, VideoTrial{{.object = "curve"}},
+               VideoTrial{{.object = "outline", .model = "fourier"}});
   INFO(trial.name());
   trial.options.particles = 300;
   Actor actor{trial.is_curve(), {60, 45}};

@@ -164,7 +164,9 @@ TEST_CASE("A cycle ends where it began") {
   for (int index = 0; index <= 14; ++index) {
     takes.push_back(film({actor_at(index)}, index));
   }
-  trial.options.points = {actor_at(0).pixel(20)};
+  if (trial.takes_queries()) {
+    trial.options.points = {actor_at(0).pixel(20)};
+  }
   int steps = 0;
   const auto results =
       track_and_smooth(frames_of(takes), takes[0].labels, trial.options, {true, [&] { ++steps; }});
@@ -173,7 +175,8 @@ TEST_CASE("A cycle ends where it began") {
     INFO("frame " << index);
     const Result& result = results.at(index).at(0);
     CHECK(overlap_with(result, takes[index]) > trial.good_overlap());
-    CHECK((result.points.at(0).pixel - actor_at(index).pixel(20)).norm() < (index % 14 == 0 ? 0.7 : 3));
+    CHECK((!trial.takes_queries() ||
+           (result.points.at(0).pixel - actor_at(index).pixel(20)).norm() < (index % 14 == 0 ? 0.7 : 3)));
   }
 }
 

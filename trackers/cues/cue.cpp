@@ -16,4 +16,12 @@ Match image_match(const View& view, const Stencil& at, const Eigen::Vector2d& di
                      weight * round.stiffness(shift_px * metres_per_px, noise_px * metres_per_px))};
 }
 
+Match flat_match(const View& view, const Stencil& at, const Eigen::Vector2d& step_m,
+                 const Eigen::Matrix2d& stiffness) {
+  Match match{at, at.of(view.mesh().vertices), Eigen::Matrix3d::Zero()};
+  match.target.head<2>() += step_m;
+  match.stiffness.topLeftCorner<2, 2>() = stiffness;
+  return match;
+}
+
 }  // namespace limber

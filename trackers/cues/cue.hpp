@@ -32,6 +32,10 @@ class Cue {
   /// Appends matches for the model as the view shows it now. The first round brings a new frame.
   virtual void match(const View& view, const Round& round, std::vector<Match>& matches) = 0;
 
+  /// A cue that knows the object's looks says where the frame shows it, in place of segmentation. The view
+  /// shows the fit. A new model's frame has a given mask.
+  virtual void recognise(const View& /*view*/, Observation& /*frame*/) {}
+
   /// Remembers what it needs of a finished frame, the first included. The view shows the result.
   virtual void learn(const View& /*view*/) {}
 };
@@ -39,5 +43,9 @@ class Cue {
 /// A match that moves the image of a point by `shift_px` along `direction`, and leaves it free otherwise.
 [[nodiscard]] Match image_match(const View& view, const Stencil& at, const Eigen::Vector2d& direction,
                                 double shift_px, double noise_px, const Round& round, double weight = 1);
+
+/// In video, a match that moves a point by `step_m`, with a stiffness in the plane.
+[[nodiscard]] Match flat_match(const View& view, const Stencil& at, const Eigen::Vector2d& step_m,
+                               const Eigen::Matrix2d& stiffness);
 
 }  // namespace limber

@@ -10,9 +10,10 @@ void FlowCue::match(const View& view, const Round& /*round*/, std::vector<Match>
   constexpr double noise_px = 2;
   const Observation& frame = view.frame();
   const double noise_m = noise_px * frame.pixel_size_m(view.distance_m());
-  for (int vertex = 0; vertex < frame.carried.cols(); ++vertex) {
+  for (int index = 0; index < frame.carried.cols(); ++index) {
+    const int vertex = view.mesh().segments[index][0];
     const Eigen::Vector3d target =
-        frame.camera.back_project(frame.carried.col(vertex), view.mesh().vertices(2, vertex));
+        frame.camera.back_project(frame.carried.col(index), view.mesh().vertices(2, vertex));
     matches.push_back({{{vertex, 1}}, target, in_all_directions(1 / square(noise_m))});
   }
 }
@@ -30,13 +31,14 @@ void BorderCue::match(const View& view, const Round& round, std::vector<Match>& 
   const auto edge_at = [&](const Eigen::Vector2d& pixel) {
     return sample(edges_, cv::Vec2f(cv::Vec2d(pixel.x(), pixel.y())));
   };
-  const Sketch outline{view.pixels()};
+  const Sketch outline = sketch_of(view);
   const Round generous{round.progress, reach_px * frame.pixel_size_m(view.distance_m())};
   const cv::Mat1b inside = outline.drawn(frame.object.size());
   std::vector<double> merits(2 * reach_px + 1);
-  for (int vertex = 0; vertex < outline.line.cols(); ++vertex) {
-    const Eigen::Vector2d start = outline.line.col(vertex);
-    const Eigen::Vector2d outwards = outline.normal_at(vertex);
+  for (int index = 0; index < outline.line.cols(); ++index) {
+    const int vertex = view.mesh().segments[index][0];
+    const Eigen::Vector2d start = outline.line.col(index);
+    const Eigen::Vector2d outwards = outline.normal_at(index);
     if (outwards.isZero()) {
       continue;
     }

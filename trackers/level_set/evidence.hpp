@@ -4,8 +4,7 @@
 
 namespace limber {
 
-/// For each cell, the log odds that it is on the object: a sum of terms, each a map of log odds. Any further
-/// knowledge of the outline, such as a prior on its signed distance, is one more term.
+/// For each cell, the log odds that it is on the object: a sum of terms, each a map of log odds.
 [[nodiscard]] cv::Mat1f evidence_of(const Movement& movement, const cv::Mat1f& appearance, float reach);
 
 /// The same for an object that was not seen in the last frame, and so left no outline to carry.

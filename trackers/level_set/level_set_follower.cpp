@@ -15,8 +15,11 @@ class LevelSetFollower final : public Follower {
         options_(opening.options),
         may_divide_(opening.may_divide),
         last_label_(opening.objects.back().label) {
+    if (const auto* learned = std::get_if<LearnedShape>(&options_.shape)) {
+      modes_ = std::make_shared<DistanceModes>(*learned);
+    }
     for (const MarkedObject& object : opening.objects) {
-      subjects_.emplace_back(Shot{picture_, opening.first.color}, object, opening.labels, options_);
+      subjects_.emplace_back(Shot{picture_, opening.first.color}, object, opening.labels, options_, modes_);
     }
     report(opening.first.time_s);
   }
@@ -77,7 +80,7 @@ class LevelSetFollower final : public Follower {
       if (place != subjects_.end() && place->label() == label) {
         place->correct(shot, mask, labels);
       } else if (may_divide_) {
-        subjects_.insert(place, Subject(shot, {label, mask, {}}, labels, options_));
+        subjects_.insert(place, Subject(shot, {label, mask, {}}, labels, options_, modes_));
         last_label_ = std::max(last_label_, label);
       }
     }
@@ -128,6 +131,7 @@ class LevelSetFollower final : public Follower {
 
   Picture picture_;
   TrackerOptions options_;
+  std::shared_ptr<const DistanceModes> modes_;
   bool may_divide_;
   int last_label_;
   std::vector<Subject> subjects_;  // By rising label.

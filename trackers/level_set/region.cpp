@@ -67,13 +67,16 @@ void Region::adopt(const Shot& shot, const Mask& mask, const cv::Mat1w& labels) 
   move_on(shot, foreign, 2 * reach_px());  // Its speed is not known yet.
 }
 
-void Region::propose(const Shot& shot, Laps& laps) {
+void Region::propose(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps) {
   look(shot, laps);
   const float reach = reach_px() / now_.cell_px();
   movement_ = movement_of(pair_, trace_, presence_.is_missing() ? everywhere : reach);
   renew_anchor(shot);
-  const cv::Mat1f evidence = presence_.is_missing() ? evidence_of_return(movement_, likeness_)
-                                                    : evidence_of(movement_, likeness_, reach);
+  cv::Mat1f evidence = presence_.is_missing() ? evidence_of_return(movement_, likeness_)
+                                              : evidence_of(movement_, likeness_, reach);
+  if (prior && !presence_.is_missing()) {
+    evidence += prior->evidence(now_);
+  }
   laps.end("weigh");
   level_ = evolve(evidence, pair_.now, movement_.band);
   const cv::Rect cells = cv::boundingRect(above(level_, 0));

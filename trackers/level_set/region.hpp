@@ -8,6 +8,7 @@
 #include "trackers/level_set/keyframe.hpp"
 #include "trackers/level_set/movement.hpp"
 #include "trackers/level_set/presence.hpp"
+#include "trackers/level_set/shape_prior.hpp"
 #include "vision/flow/optical_flow.hpp"
 
 namespace limber {
@@ -29,7 +30,7 @@ class Region {
   void adopt(const Shot& shot, const Mask& mask, const cv::Mat1w& labels);
 
   /// Finds the outline in the next frame as if there were no other object.
-  void propose(const Shot& shot, Laps& laps);
+  void propose(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps);
 
   /// Gives up the cells where `rivals`, the highest level of any other object, is above its own, and learns
   /// from the rest. An empty map means that there is no other object near.

@@ -8,33 +8,36 @@
 namespace limber {
 namespace {
 
-Mesh outline_of(const Region& region) {
-  const cv::Mat1f& level = region.level();
+Mesh outline_of(const Window& window, const cv::Mat1f& level) {
   Field field(Grid{.size = {level.cols, level.rows, 1}});
   std::transform(level[0], level[0] + level.total(), field.values.begin(), std::negate());
   Mesh mesh = contours(field);
   for (auto vertex : mesh.vertices.colwise()) {
-    const cv::Vec2f pixel = region.window().to_pixel(cv::Vec2d(vertex.x(), vertex.y()));
+    const cv::Vec2f pixel = window.to_pixel(cv::Vec2d(vertex.x(), vertex.y()));
     vertex << pixel[0], pixel[1], 0;
   }
   return mesh;
 }
 
-Mask visible_part(const Region& region) {
-  const Window& window = region.window();
-  const cv::Rect cells = cv::boundingRect(region.level() > 0);
+Mesh outline_of(const Region& region) {
+  return outline_of(region.window(), region.level());
+}
+
+Mask mask_of(const Window& window, const cv::Mat1f& level) {
+  const cv::Rect cells = cv::boundingRect(level > 0);
   if (cells.empty()) {
     return {window.frame(), {}, {}};
   }
   const cv::Rect box = window.to_pixels(cells);
-  return {window.frame(), box, window.enlarge(region.level(), box) > 0};
+  return {window.frame(), box, window.enlarge(level, box) > 0};
 }
 
 }  // namespace
 
 Subject::Subject(const Shot& shot, const MarkedObject& object, const cv::Mat1w& labels,
-                 const TrackerOptions& options)
+                 const TrackerOptions& options, std::shared_ptr<const DistanceModes> modes)
     : region_(shot, object.mask, labels),
+      modes_(std::move(modes)),
       watch_(object.mask),
       pixel_size_m_(options.pixel_size_m),
       measures_(pixel_size_m_) {
@@ -49,11 +52,24 @@ Subject::Subject(const Shot& shot, const MarkedObject& object, const cv::Mat1w& 
   if (options.points.empty()) {
     add_outline_points();
   }
+  if (modes_) {
+    prior_.emplace(modes_, outline_of(region_));
+  }
+}
+
+void Subject::place_prior() {
+  restored_.reset();
+  if (const Mesh outline = outline_of(region_); !outline.segments.empty()) {
+    prior_.emplace(modes_, outline);
+  }
 }
 
 void Subject::propose(const Shot& shot) {
   Laps laps;
-  region_.propose(shot, laps);
+  if (prior_) {
+    prior_->predict();
+  }
+  region_.propose(shot, prior_, laps);
   for (Rider& rider : riders_) {
     rider.pixel = region_.follow(rider.pixel);
   }
@@ -62,8 +78,19 @@ void Subject::propose(const Shot& shot) {
 
 void Subject::settle(const Shot& shot, const cv::Mat1f& rivals) {
   Laps laps;
+  const bool was_missing = region_.presence().is_missing();
   region_.settle(shot, rivals);
-  result_.mask = visible_part(region_);
+  result_.mask = mask_of(region_.window(), region_.level());
+  restored_.reset();
+  if (prior_ && !region_.presence().is_missing()) {
+    if (was_missing) {
+      place_prior();
+    }
+    prior_->fit(outline_of(region_));
+    const auto [window, level] = prior_->restore(region_.window(), region_.level());
+    result_.mask = mask_of(window, level);
+    restored_ = outline_of(window, level);
+  }
   laps.end("learn");
   result_.timings.push_back(laps.all().front());
 }
@@ -72,6 +99,9 @@ void Subject::correct(const Shot& shot, const Mask& mask, const cv::Mat1w& label
   riders_are_astray_ = riders_are_astray_ || (result_.mask.box & mask.box).empty();
   region_.adopt(shot, mask, labels);
   result_.mask = mask;
+  if (modes_) {
+    place_prior();
+  }
 }
 
 void Subject::yield_to(const Subject& other) {
@@ -104,18 +134,23 @@ const Result& Subject::report(double time_s) {
   result_.status = presence.status();
   result_.confidence = presence.confidence();
   if (shows) {
-    result_.mesh = outline_of(region_);
+    result_.mesh = restored_ ? *restored_ : outline_of(region_);
     whole_outline_ = presence.is_whole() ? result_.mesh : whole_outline_;
   } else {
     result_.mesh = whole_outline_;
     result_.mesh.vertices.colwise() += Eigen::Vector3d(presence.drift_px()[0], presence.drift_px()[1], 0);
   }
   result_.vertex_visible.assign(result_.mesh.vertices.cols(), shows);
+  const float slack_px = 2 * region_.window().cell_px();
+  for (int vertex = 0; restored_ && vertex < result_.mesh.vertices.cols(); ++vertex) {
+    result_.vertex_visible[vertex] =
+        region_.depth_px(cv::Vec2d(result_.mesh.vertices.col(vertex).data())) > -slack_px;
+  }
+  result_.parameters = prior_ ? prior_->parameters() : std::vector<NamedValue>();
   result_.measures = measures_.next(result_.mesh, time_s);
 
   seat_riders();
   const cv::Rect2f view(-0.5F, -0.5F, mask().frame.width, mask().frame.height);
-  const float slack_px = 2 * region_.window().cell_px();
   result_.points.clear();
   for (const auto& [id, pixel, offset_px, seat] : riders_) {
     const bool visible = shows && view.contains(pixel) && region_.depth_px(pixel) > -offset_px - slack_px;

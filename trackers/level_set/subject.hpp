@@ -14,9 +14,9 @@ namespace limber {
 /// One labelled object: its region, the points that ride on it, and what is reported of both.
 class Subject {
  public:
-  /// Without points in `options`, it gets some of its own along its outline.
+  /// Without points in `options`, it gets some of its own along its outline. `modes` may be null.
   Subject(const Shot& shot, const MarkedObject& object, const cv::Mat1w& labels,
-          const TrackerOptions& options);
+          const TrackerOptions& options, std::shared_ptr<const DistanceModes> modes);
 
   void propose(const Shot& shot);
   void settle(const Shot& shot, const cv::Mat1f& rivals);
@@ -27,7 +27,9 @@ class Subject {
   void yield_to(const Subject& other);
 
   /// The masks of its daughters if it has just divided. To be asked once a frame.
-  [[nodiscard]] std::optional<std::array<Mask, 2>> division() { return watch_.next(result_.mask); }
+  [[nodiscard]] std::optional<std::array<Mask, 2>> division() {
+    return modes_ ? std::nullopt : watch_.next(result_.mask);
+  }
 
   /// What becomes of it in `mask`, with the points that are nearer to that than to any other label.
   [[nodiscard]] Subject daughter(const Shot& shot, int label, const std::map<int, Mask>& daughters,
@@ -50,8 +52,12 @@ class Subject {
 
   void add_outline_points();
   void seat_riders();
+  void place_prior();
 
   Region region_;
+  std::shared_ptr<const DistanceModes> modes_;
+  std::optional<ShapePrior> prior_;
+  std::optional<Mesh> restored_;  // The outline with what the prior adds, in the latest frame.
   DivisionWatch watch_;
   std::optional<double> pixel_size_m_;
   OutlineMeasures measures_;

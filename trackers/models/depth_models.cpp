@@ -1,9 +1,5 @@
 #include "trackers/models/depth_models.hpp"
 
-#include <fmt/core.h>
-
-#include <limber/error.hpp>
-
 #include "shapes/geometry.hpp"
 #include "trackers/cues/depth.hpp"
 #include "trackers/cues/free_space.hpp"
@@ -23,6 +19,8 @@ constexpr int cloth_vertices = 250;
 constexpr int solid_front_vertices = 600;
 constexpr int most_lattice_nodes = 300;
 
+}  // namespace
+
 void add_surface_cues(Model& model) {
   model.cues.push_back(std::make_unique<DepthCue>());
   model.cues.push_back(std::make_unique<SilhouetteCue>(model.mesh));
@@ -30,17 +28,15 @@ void add_surface_cues(Model& model) {
   model.cues.push_back(std::make_unique<TextureCue>());
 }
 
-void refuse_shape(const Start& start) {
-  if (start.options.shape) {
-    throw InputError(fmt::format("a {} is built from its mask: leave the shape out, or track it as a solid",
-                                 start.options.object));
-  }
+Measure area_measure(const Mesh& sheet) {
+  return {"area_m2", area_of(sheet)};
 }
 
-}  // namespace
+Measure volume_measure(const Mesh& surface) {
+  return {"volume_m3", volume_of(surface)};
+}
 
 Model rope(const Start& start) {
-  refuse_shape(start);
   Model model;
   model.mesh = rope_from_mask(start.frame, start.frame.object);
   const double spacing_m = mean_length(model.mesh.segments, model.mesh.vertices);
@@ -62,7 +58,6 @@ Model rope(const Start& start) {
 }
 
 Model cloth(const Start& start) {
-  refuse_shape(start);
   Model model;
   model.mesh = surface_from_mask(start.frame, start.frame.object, cloth_vertices);
   const std::vector<Segment> links = links_of(model.mesh);
@@ -82,16 +77,17 @@ Model cloth(const Start& start) {
   model.steps_per_round = 1;
   model.drag_s = 0.1;
   model.coasting_s = 0.3;
-  model.size_of = [](const Mesh& sheet) { return Measure{"area_m2", area_of(sheet)}; };
+  model.size_of = area_measure;
   return model;
 }
 
 Model solid(const Start& start) {
   Model model;
-  const auto& [frame, surroundings, options] = start;
-  model.mesh = options.shape ? align_to_mask(*options.shape, frame, frame.object, surroundings.table)
-                             : complete_solid(surface_from_mask(frame, frame.object, solid_front_vertices),
-                                              frame, surroundings.table);
+  const auto& [frame, surroundings, options, to_world] = start;
+  const auto* own = std::get_if<Mesh>(&options.shape);
+  model.mesh = own != nullptr ? align_to_mask(*own, frame, frame.object, surroundings.table)
+                              : complete_solid(surface_from_mask(frame, frame.object, solid_front_vertices),
+                                               frame, surroundings.table);
   const Lattice lattice = enclose(model.mesh, most_lattice_nodes);
   model.mapping = std::make_unique<BarycentricMapping>(lattice.embedding);
   model.body = solid_body(
@@ -99,11 +95,11 @@ Model solid(const Start& start) {
       {.young_modulus_pa = 1 / (square(0.06) * std::pow(lattice.spacing_m, 3)), .poisson_ratio = 0.3});
   model.coherence = coherence_of(model.body.rest, model.body.couplings, 0.2, 0);
   add_surface_cues(model);
-  model.rounds = 4;
+  model.rounds = 3;
   model.steps_per_round = 1;
   model.drag_s = 0.05;
   model.coasting_s = 0.05;
-  model.size_of = [](const Mesh& surface) { return Measure{"volume_m3", volume_of(surface)}; };
+  model.size_of = volume_measure;
   return model;
 }
 

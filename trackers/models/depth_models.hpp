@@ -13,4 +13,10 @@ namespace limber {
 /// A closed surface, completed from its visible side or the user's own, carried by a lattice of tetrahedra.
 [[nodiscard]] Model solid(const Start& start);
 
+/// Depth, silhouette, free space and texture.
+void add_surface_cues(Model& model);
+
+[[nodiscard]] Measure area_measure(const Mesh& sheet);
+[[nodiscard]] Measure volume_measure(const Mesh& surface);
+
 }  // namespace limber

@@ -11,29 +11,10 @@
 #include "trackers/models/priors.hpp"
 #include "trackers/sensors/picture_segmenter.hpp"
 #include "trackers/start/rope.hpp"
+#include "trackers/start/tracing.hpp"
 
 namespace limber {
 namespace {
-
-/// The outline of the largest piece of a mask, with a positive shoelace area. Empty if the mask is.
-Points outline_round(const cv::Mat1b& mask, const Observation& frame, double depth_m) {
-  constexpr int fineness = 3;  // Contours run through the centres of the outermost pixels.
-  cv::Mat1b fine;
-  cv::resize(mask, fine, {}, fineness, fineness);
-  std::vector<std::vector<cv::Point>> contours;
-  cv::findContours(fine > 96, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
-  if (contours.empty()) {
-    return {};
-  }
-  const auto& largest =
-      *std::ranges::max_element(contours, {}, [](const auto& each) { return cv::contourArea(each); });
-  Points outline(3, largest.size());
-  for (int index = 0; index < outline.cols(); ++index) {
-    const Eigen::Array2d point(largest[index].x, largest[index].y);
-    outline.col(index) = frame.camera.back_project((point + 0.5) / fineness - 0.5, depth_m);
-  }
-  return cv::contourArea(largest, true) > 0 ? outline : Points(outline.rowwise().reverse());
-}
 
 std::optional<Model> renewed_snake(const Model& old, const View& view);
 
@@ -88,7 +69,7 @@ std::optional<Model> renewed_snake(const Model& old, const View& view) {
   if (mask.empty()) {
     cv::medianBlur(Sketch{view.pixels()}.drawn(frame.depth.size()), mask, 3);
   }
-  const Points outline = outline_round(mask, frame, frame.depth(0));
+  const Points outline = outline_round(mask, frame);
   return outline.cols() < 3 ? std::nullopt
                             : std::optional(snake_along(outline, frame.pixel_size_m(frame.depth(0))));
 }
@@ -115,29 +96,6 @@ Model curve_along(Mesh line, bool grows) {
   model.drag_s = model.coasting_s = 0.05;
   model.renew = grows ? grown_curve : renewed_curve;
   return model;
-}
-
-/// The curve as a correction marks it, with its ends in the same order. Nothing if the model has reached the
-/// marks already, or if they show only a part of it.
-std::optional<Mesh> corrected_line(const View& view, double least_length_m) {
-  const Observation& frame = view.frame();
-  const Points& vertices = view.mesh().vertices;
-  const auto is_marked = [&](const auto& vertex) { return view.sight_of(vertex) == Sight::seen; };
-  if (frame.given_mask.empty() ||
-      std::all_of(vertices.colwise().begin(), vertices.colwise().end(), is_marked)) {
-    return std::nullopt;
-  }
-  try {
-    Mesh line = rope_from_mask(frame, frame.given_mask);
-    const Points places = resample(line.vertices, static_cast<int>(vertices.cols()));
-    const Points shape = vertices.colwise() - vertices.rowwise().mean();
-    if ((places - places.rowwise().reverse()).cwiseProduct(shape).sum() < 0) {
-      line.vertices.rowwise().reverseInPlace();
-    }
-    return length_of(line) > least_length_m ? std::optional(line) : std::nullopt;
-  } catch (const InputError&) {
-    return std::nullopt;  // Marks that are no line still serve as a segmentation.
-  }
 }
 
 std::optional<Model> renewed_curve(const Model& old, const View& view) {
@@ -169,7 +127,7 @@ std::optional<Model> grown_curve(const Model& old, const View& view) {
 
 Model snake(const Start& start) {
   const Observation& frame = start.frame;
-  const Points outline = outline_round(frame.object, frame, frame.depth(0));
+  const Points outline = outline_round(frame.object, frame);
   if (outline.cols() < 3) {
     throw InputError("the mask is too small for a snake: mark a region several pixels across");
   }

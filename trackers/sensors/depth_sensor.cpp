@@ -64,7 +64,7 @@ class DepthSensor final : public Sensor {
         surroundings_(surroundings_of(frame_, options.down)),
         segmenter_(frame_, frame_.object, surroundings_.table) {}
 
-  [[nodiscard]] const Observation& frame() const override { return frame_; }
+  [[nodiscard]] Observation& frame() override { return frame_; }
   [[nodiscard]] const Surroundings& surroundings() const override { return surroundings_; }
 
   [[nodiscard]] double step_s(double earlier_s, double later_s) const override {

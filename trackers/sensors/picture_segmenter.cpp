@@ -4,6 +4,18 @@
 
 namespace limber {
 
+Sketch sketch_of(const View& view) {
+  const Mesh& mesh = view.mesh();
+  if (mesh.radius_m > 0 || mesh.segments.empty()) {
+    return {view.pixels(), mesh.radius_m / view.frame().pixel_size_m(view.frame().depth(0))};
+  }
+  Sketch outline{Eigen::Matrix2Xd(2, mesh.segments.size())};
+  for (int index = 0; index < outline.line.cols(); ++index) {
+    outline.line.col(index) = view.pixels().col(mesh.segments[index][0]);
+  }
+  return outline;
+}
+
 cv::Mat1b Sketch::drawn(cv::Size size, double margin_px) const {
   constexpr int fraction_bits = 4;
   std::vector<cv::Point> points;

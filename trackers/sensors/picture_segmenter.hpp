@@ -3,7 +3,7 @@
 #include <opencv2/core.hpp>
 #include <vector>
 
-#include "vision/observation.hpp"
+#include "trackers/view.hpp"
 
 namespace limber {
 
@@ -19,6 +19,9 @@ struct Sketch {
   /// The unit normal at a point. It points out of an outline whose shoelace area is positive.
   [[nodiscard]] Eigen::Vector2d normal_at(Eigen::Index index) const;
 };
+
+/// A curve from end to end, or an outline by the starts of its segments.
+[[nodiscard]] Sketch sketch_of(const View& view);
 
 /// Tells an object from its surroundings with no depth to go by.
 class PictureSegmenter {

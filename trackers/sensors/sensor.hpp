@@ -17,8 +17,11 @@ class Sensor {
   virtual ~Sensor() = default;
 
   /// The latest frame, always at the same address. At first its `object` is the user's mask.
-  [[nodiscard]] virtual const Observation& frame() const = 0;
+  [[nodiscard]] virtual Observation& frame() = 0;
   [[nodiscard]] virtual const Surroundings& surroundings() const = 0;
+
+  /// From the units of queries and results to those of the loop.
+  [[nodiscard]] virtual Eigen::Affine3d to_world() const { return Eigen::Affine3d::Identity(); }
 
   /// The time that physics takes between two frames.
   [[nodiscard]] virtual double step_s(double earlier_s, double later_s) const = 0;

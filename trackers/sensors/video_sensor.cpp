@@ -4,7 +4,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "shapes/geometry.hpp"
+#include "shapes/loops.hpp"
+#include "shapes/polylines.hpp"
 #include "trackers/outline_measures.hpp"
+#include "trackers/sensors/colour_segmenter.hpp"
 #include "trackers/sensors/filament_segmenter.hpp"
 #include "trackers/sensors/particle_filter.hpp"
 #include "trackers/sensors/region_segmenter.hpp"
@@ -32,8 +35,20 @@ cv::Range span_within(double wanted_from, double wanted_to, int cell_px, int fra
   return {from * cell_px, to * cell_px};
 }
 
-Sketch sketch_of(const View& view) {
-  return {view.pixels(), view.mesh().radius_m / view.frame().pixel_size_m(flat_world_m)};
+/// For a model whose cues know the object's looks, and say afterwards where they found it.
+class NoSegmenter final : public PictureSegmenter {
+ public:
+  void segment(Observation& frame, const Sketch& /*expected*/, double /*reach_px*/) override {
+    frame.object = cv::Mat1b::zeros(frame.color.size());
+    frame.background = frame.object.clone();
+  }
+  void learn(const Observation& /*frame*/, const Sketch& /*found*/, bool /*is_sound*/) override {}
+};
+
+/// The cell size at which an object's box has about `Count` cells to a side.
+template <int Count>
+double cells_to_a_side(const Eigen::AlignedBox2d& box, double /*radius_px*/) {
+  return box.isEmpty() ? 1 : std::sqrt(box.volume()) / Count;
 }
 
 /// The side of the cells that an object may be seen in, given its box and about half its width, in pixels.
@@ -59,12 +74,16 @@ class VideoSensor final : public Sensor {
                           cv::DIST_MASK_3);
     read(first.color, mask, bounds_of(box), 2 * cv::mean(to_outline, to_outline > 0)[0] - 1,
          px_per_m_ * most_margin_m);
+    frame_.is_flat = true;
     frame_.object = frame_.given_mask.clone();
     frame_.background = ~frame_.object;
   }
 
-  [[nodiscard]] const Observation& frame() const override { return frame_; }
+  [[nodiscard]] Observation& frame() override { return frame_; }
   [[nodiscard]] const Surroundings& surroundings() const override { return surroundings_; }
+  [[nodiscard]] Eigen::Affine3d to_world() const override {
+    return Eigen::Translation3d(0, 0, flat_world_m) * Eigen::Scaling(1 / px_per_m_);
+  }
   [[nodiscard]] double step_s(double /*earlier_s*/, double /*later_s*/) const override {
     return usual_step_s;
   }
@@ -80,7 +99,7 @@ class VideoSensor final : public Sensor {
     const double pixel_m = frame_.pixel_size_m(last.distance_m());
     const Eigen::Affine2d to_pixels =
         Eigen::Translation2d(camera.cx, camera.cy) * Eigen::Scaling(1 / pixel_m);
-    const Eigen::Matrix2Xd line = mesh.vertices.topRows<2>();
+    const Eigen::Matrix2Xd line = (is_loop(mesh) ? loop_points(mesh) : mesh.vertices).topRows<2>();
     const Eigen::Affine2d move = to_pixels.inverse() *
                                  particles_->search(frame_, {to_pixels * line, mesh.radius_m / pixel_m}) *
                                  to_pixels;
@@ -123,6 +142,9 @@ class VideoSensor final : public Sensor {
       vertex = (Eigen::Vector3d() << camera_.project(vertex), 0).finished();
     }
     result.mesh.radius_m *= px_per_m_;
+    if (!result.mesh.triangles.empty()) {
+      result.mesh.segments = border_of(result.mesh.triangles);
+    }
     for (TrackedPoint& point : result.points) {
       point.pixel = camera_.project(point.position);
       point.position << point.pixel, 0;
@@ -193,15 +215,27 @@ class VideoSensor final : public Sensor {
     return {size_, on_frame(), likely(on_frame() - window_.tl()) >= Observation::likely};
   }
 
+  /// What its loops enclose, less what something covers.
   [[nodiscard]] Mask enclosed_by(const Mesh& outline) const {
-    const Eigen::Matrix2Xd line = outline.vertices.topRows<2>();
+    const Eigen::Matrix2Xd all = outline.vertices.topRows<2>();
     const cv::Rect box =
-        grown({nearest_pixel(line.rowwise().minCoeff()), nearest_pixel(line.rowwise().maxCoeff())}, 1) &
+        grown({nearest_pixel(all.rowwise().minCoeff()), nearest_pixel(all.rowwise().maxCoeff())}, 1) &
         cv::Rect({}, size_);
     if (box.empty()) {
       return {size_, {}, {}};
     }
-    return {size_, box, Sketch{line.colwise() - Eigen::Vector2d(box.x, box.y)}.drawn(box.size())};
+    cv::Mat1b pixels(box.size(), 0);
+    for (const Polyline& loop : polylines_of(outline)) {
+      pixels ^=
+          Sketch{all(Eigen::all, loop.vertices).colwise() - Eigen::Vector2d(box.x, box.y)}.drawn(box.size());
+    }
+    cv::Mat1b cover = (frame_.object | frame_.background) < Observation::likely;
+    if (const cv::Rect shared = box & window_; !shared.empty() && cv::countNonZero(cover) > 0) {
+      cv::erode(cover, cover, cv::Mat());  // Or the cells along the outline would go.
+      cv::resize(cover, cover, window_.size(), 0, 0, cv::INTER_NEAREST);
+      pixels(shared - box.tl()).setTo(0, cover(shared - window_.tl()));
+    }
+    return {size_, box, pixels};
   }
 
   Picture picture_;
@@ -234,11 +268,24 @@ std::unique_ptr<Sensor> filament_sensor(const Frame& first, const cv::Mat& mask,
 
 std::unique_ptr<Sensor> region_sensor(const Frame& first, const cv::Mat& mask,
                                       const TrackerOptions& options) {
-  const auto cell_size = [](const Eigen::AlignedBox2d& box, double /*radius_px*/) {
-    constexpr double cells_per_side = 52;
-    return box.isEmpty() ? 1 : std::sqrt(box.volume()) / cells_per_side;
-  };
-  return std::make_unique<VideoSensor>(first, mask, options, std::make_unique<RegionSegmenter>(), +cell_size);
+  return std::make_unique<VideoSensor>(first, mask, options, std::make_unique<RegionSegmenter>(),
+                                       cells_to_a_side<52>);
+}
+
+std::unique_ptr<Sensor> colour_sensor(const Frame& first, const cv::Mat& mask,
+                                      const TrackerOptions& options) {
+  return std::make_unique<VideoSensor>(first, mask, options, std::make_unique<ColourSegmenter>(),
+                                       cells_to_a_side<140>);
+}
+
+std::unique_ptr<Sensor> plain_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {
+  return std::make_unique<VideoSensor>(first, mask, options, std::make_unique<NoSegmenter>(),
+                                       cells_to_a_side<140>);
+}
+
+std::unique_ptr<Sensor> print_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {
+  return std::make_unique<VideoSensor>(first, mask, options, std::make_unique<NoSegmenter>(),
+                                       cells_to_a_side<700>);
 }
 
 }  // namespace limber

@@ -18,4 +18,16 @@ namespace limber {
 [[nodiscard]] std::unique_ptr<Sensor> region_sensor(const Frame& first, const cv::Mat& mask,
                                                     const TrackerOptions& options);
 
+/// The same by colour alone, which is quicker and finer, for a model that knows its shape.
+[[nodiscard]] std::unique_ptr<Sensor> colour_sensor(const Frame& first, const cv::Mat& mask,
+                                                    const TrackerOptions& options);
+
+/// For a model whose cues need no segmentation.
+[[nodiscard]] std::unique_ptr<Sensor> plain_sensor(const Frame& first, const cv::Mat& mask,
+                                                   const TrackerOptions& options);
+
+/// The same with all the detail that there is, up to a megapixel.
+[[nodiscard]] std::unique_ptr<Sensor> print_sensor(const Frame& first, const cv::Mat& mask,
+                                                   const TrackerOptions& options);
+
 }  // namespace limber

@@ -64,7 +64,7 @@ Pass backward_pass(std::span<const Frame> frames, const std::vector<Result>& end
 /// is measured there against the other pass, which has only just set out from a known mask.
 std::vector<double> backward_shares(std::span<const std::vector<Result>> forward, const Pass& backward,
                                     int label) {
-  constexpr double least_confidence = 0.05;
+  constexpr double least_confidence = 0.2;
   constexpr double least_error = 0.05;
   const auto doubt = [&](const std::vector<Result>& results) {
     const Result* result = with_label(results, label);

@@ -6,7 +6,7 @@ class Overlay {
   constructor(canvas, layers, pick) {
     this.canvas = canvas;
     this.shows = (layer) => layers.querySelector(`[name=${layer}]`).checked;
-    layers.querySelector("[name=points]").parentElement.hidden = !summary.settings.points;
+    layers.querySelector("[name=points]").parentElement.hidden = !summary.settings.points && summary.settings.object !== "landmarks";
     layers.querySelector("[name=labels]").parentElement.hidden = !scene.isVideo || objects.length === 1;
     if (isCrowd && scene.isVideo) {
       canvas.style.cursor = "pointer";
@@ -77,7 +77,7 @@ class Overlay {
   }
 
   static drawPaths(pen, state, isPicked, zoom) {
-    pen.lineWidth = (isCrowd && !isPicked ? 1.2 : 2.5) / zoom;
+    pen.lineWidth = ((isCrowd && !isPicked) || summary.settings.object === "patch" ? 1.2 : 2.5) / zoom;
     pen.strokeStyle = colors.hidden;
     pen.stroke(new Path2D(state.hidden));
     pen.strokeStyle = isPicked ? colors.outline : colors[state.status];

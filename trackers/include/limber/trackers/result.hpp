@@ -1,8 +1,9 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <limber/shapes/mesh.hpp>
+#include <limber/shapes/parametric.hpp>
 #include <opencv2/core/mat.hpp>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct TrackedPoint {
   Eigen::Vector2d pixel;
   bool visible = false;
   int id = 0;  ///< Its place in `TrackerOptions::points`, or else among this object's default points.
+  /// On a patch: the Green-Lagrange strain since the first frame, in that frame's u and v.
+  std::optional<Eigen::Matrix2d> strain{};
 };
 
 /// A part of a frame. It takes memory for the box around the object only.
@@ -49,13 +52,15 @@ struct Result {
   double confidence = 1;  ///< From 0 to 1: how much of the object this frame confirms.
   /// With depth, only the vertices change from frame to frame. In video the vertices are (u, v, 0) in pixels
   /// and may change in number. The segments then form one open chain, or closed loops whose shoelace area in
-  /// (u, v) is positive around the object and negative around a hole.
+  /// (u, v) is positive around the object and negative around a hole. A patch also has triangles, and
+  /// landmarks may have vertices that no segment joins.
   Mesh mesh;
   std::vector<bool> vertex_visible;  ///< One for each vertex of `mesh`.
   /// Those of `TrackerOptions::points` that lie on this object, in order. With none given, the model's own.
   std::vector<TrackedPoint> points;
-  Mask mask;                      ///< The visible part of the object.
-  std::vector<Measure> measures;  ///< Length, area or volume, and speed: the same names in every frame.
+  Mask mask;  ///< The visible part of the object; with a level set's shape prior, the whole.
+  std::vector<Measure> measures;       ///< Length, area or volume, and speed: the same names in every frame.
+  std::vector<NamedValue> parameters;  ///< Of a model that has them: its pose, mode weights, control points.
   /// Milliseconds spent in each stage: the same names in every frame. The objects' add up to the scene's.
   std::vector<Measure> timings;
 };

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <limber/shapes/mesh.hpp>
+#include <limber/shapes/learned.hpp>
+#include <limber/shapes/template.hpp>
 #include <limber/trackers/result.hpp>
 #include <limber/vision/frame.hpp>
 #include <memory>
@@ -16,30 +17,40 @@ namespace limber {
 /// A material point as it lies in the first frame: a pixel, or a position in the camera's frame in metres.
 using Query = std::variant<Eigen::Vector2d, Eigen::Vector3d>;
 
+/// What is known of the object's shape beforehand. A Mesh is a solid's own, in any pose.
+using Shape =
+    std::variant<std::monostate, Mesh, LearnedShape, Template, std::shared_ptr<const ParametricShape>>;
+
 struct TrackerOptions {
   std::string object;     ///< The name of one of `object_kinds()`.
-  std::string model{};    ///< One of that kind's `models`. Empty for its default.
-  std::string physics{};  ///< One of that kind's `physics`. Empty for its default.
+  std::string model{};    ///< One of that kind's `models`. Empty for the first that takes `shape`.
+  std::string physics{};  ///< One of that model's `physics`. Empty for its default.
   /// Points to report. They do not shape the model: each binds to the nearest part and keeps its offset.
+  /// Landmarks are the exception: there is one point for each, in order, and these place the model.
   std::vector<Query> points{};
-  /// A solid's own mesh, in any pose. Without it the solid is completed from its visible side.
-  std::optional<Mesh> shape{};
+  Shape shape{};
   /// Gravity's direction in the camera's frame. Without it: from the table; with no table, gravity is off.
   std::optional<Eigen::Vector3d> down{};
   /// In video, the width of a pixel on the object. With it the measures are in SI units, else in pixels.
   std::optional<double> pixel_size_m{};
   bool grows = false;  ///< Whether a curve's length may change.
-  /// For a snake or a curve, the number of guesses with which a particle filter first looks far and wide. It
-  /// helps with sudden motion and clutter. 300 is usually enough; 0 is none.
+  /// In video, other than for a level set or a patch, the number of guesses with which a particle filter
+  /// first looks far and wide. It helps with sudden motion and clutter. 300 is usually enough; 0 is none.
   int particles = 0;
+};
+
+/// A way to describe a kind of object, and its predictors.
+struct ModelKind {
+  std::string_view name;
+  std::string_view description;
+  std::vector<std::string_view> physics;
 };
 
 /// Something that limber can track, and the choices that it has. The first of each list is the default.
 struct ObjectKind {
   std::string_view name;
   std::string_view description;
-  std::vector<std::string_view> models;
-  std::vector<std::string_view> physics;
+  std::vector<ModelKind> models;
   bool needs_depth = true;  ///< Otherwise it is followed in ordinary video, in pixels.
 };
 

@@ -1,0 +1,146 @@
+#include "apps/learn/run_learn.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <limber/error.hpp>
+#include <limber/trackers/shape_files.hpp>
+
+#include "apps/console.hpp"
+#include "apps/input/marks.hpp"
+#include "apps/learn/examples.hpp"
+#include "apps/learn/landmark_files.hpp"
+#include "apps/learn/mode_pictures.hpp"
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/image_file.hpp"
+#include "vision/recordings/text.hpp"
+
+namespace limber::apps {
+namespace {
+
+/// `is_own_kind` says whether a file that is there is one that this command writes.
+template <typename Test>
+void check_out(const std::filesystem::path& out, bool overwrite, Test is_own_kind) {
+  const std::filesystem::path folder = std::filesystem::absolute(out).parent_path();
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error || access(folder.c_str(), W_OK) != 0 || std::filesystem::is_directory(out)) {
+    reject(out, "cannot be written. Give --out a file in a folder that you can write to.");
+  }
+  if (std::filesystem::exists(out) && !is_own_kind(out)) {
+    reject(out,
+           "is not a file that this command writes, so not even --overwrite replaces it. Give --out another "
+           "name.");
+  }
+  if (std::filesystem::exists(out) && !overwrite) {
+    reject(out, "is there already. Add --overwrite to replace it, or give --out another name.");
+  }
+}
+
+/// The file appears only when it is whole.
+template <typename Write>
+void publish_file(const std::filesystem::path& out, Write write) {
+  const std::filesystem::path draft = out.parent_path() / fmt::format(".limber-draft-{}", getpid());
+  try {
+    write(draft);
+    std::filesystem::rename(draft, out);
+  } catch (...) {
+    std::error_code ignored;
+    std::filesystem::remove(draft, ignored);
+    throw;
+  }
+}
+
+bool is_learned_file(const std::filesystem::path& file) {
+  try {
+    return std::holds_alternative<LearnedShape>(read_shape(file));
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+std::string mode_file_name(int mode) {
+  return fmt::format("mode{:02}.png", mode + 1);
+}
+
+void write_mode_pictures(const LearnedShape& shape, const std::filesystem::path& folder) {
+  std::filesystem::create_directory(folder);
+  for (int mode = 0; mode < shape.modes.cols() || std::filesystem::exists(folder / mode_file_name(mode));
+       ++mode) {
+    std::filesystem::remove(folder / mode_file_name(mode));
+    if (mode < shape.modes.cols()) {
+      write_png(folder / mode_file_name(mode), mode_picture(shape, mode));
+    }
+  }
+}
+
+}  // namespace
+
+void run_learn(const LearnSettings& settings) {
+  const std::vector<ShapeExample> examples = read_examples(settings.source);
+  const std::filesystem::path pictures =
+      settings.out.parent_path() / (settings.out.stem().string() + "_modes");
+  check_out(settings.out, settings.overwrite, is_learned_file);
+  if (std::filesystem::exists(pictures) && !(settings.overwrite && std::filesystem::is_directory(pictures))) {
+    reject(
+        pictures,
+        "is in the way of the pictures of the modes. Move it, add --overwrite, or give --out another name.");
+  }
+  LearnedShape shape;
+  try {
+    shape = learn_shape(examples);
+  } catch (const InputError& error) {
+    const std::string_view message = error.what();
+    const bool names_a_file = std::ranges::any_of(
+        examples, [&](const ShapeExample& each) { return message.starts_with(each.name); });
+    throw names_a_file ? error : InputError(fmt::format("{}: {}", settings.source.string(), message));
+  }
+  write_mode_pictures(shape, pictures);
+  publish_file(settings.out, [&](const std::filesystem::path& draft) { write_shape(draft, shape); });
+
+  const auto with_pictures = std::ranges::count_if(
+      examples, [](const ShapeExample& each) { return static_cast<bool>(each.picture); });
+  print_note(
+      fmt::format("Learned {} modes of {} points in {}D from {} examples; they hold {:.1f}% of the variance.",
+                  shape.modes.cols(), shape.mean.vertices.cols(), shape.dimensions, examples.size(),
+                  100 * variance_shares(shape).sum()));
+  if (shape.dimensions == 2) {
+    print_note(with_pictures > 0
+                   ? fmt::format("Learned how each point looks from {} pictures.", with_pictures)
+               : shape.mean.segments.empty()
+                   ? "There were no pictures, and the points form no outline: tracking will need --points."
+                   : "There were no pictures: the outline will be found by its edges and its region.");
+  }
+  print_note(
+      fmt::format("Wrote {}, and a picture of each mode in {}.", settings.out.string(), pictures.string()));
+}
+
+void run_fit(const FitSettings& settings) {
+  const cv::Mat picture = read_color(settings.picture);
+  const Shape shape = read_shape(settings.shape);
+  const cv::Rect box = parse_box(settings.box, picture.size());
+  check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {
+    return lower_case(file.extension().string()) == ".pts" &&
+           !std::filesystem::equivalent(file, settings.shape) &&
+           !std::filesystem::equivalent(file, settings.picture);
+  });
+  Result found;
+  try {
+    found = fit_shape(picture, shape, box);
+  } catch (const InputError& error) {
+    reject(settings.shape,
+           fmt::format("cannot be fitted to {}: {}", settings.picture.string(), error.what()));
+  }
+  publish_file(settings.out,
+               [&](const std::filesystem::path& draft) { write_bytes(draft, to_pts(found.points)); });
+  std::cout << fmt::format("confidence {:.3f}\n", found.confidence);
+  for (const auto& [name, value] : found.parameters) {
+    std::cout << fmt::format("{} {:.6g}\n", name, value);
+  }
+  if (found.status != Status::tracked) {
+    print_warning("the picture does not bear the fit out. Check that the box lies closely round the object.");
+  }
+}
+
+}  // namespace limber::apps

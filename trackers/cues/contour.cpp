@@ -1,0 +1,71 @@
+#include "trackers/cues/contour.hpp"
+
+#include "trackers/sensors/picture_segmenter.hpp"
+#include "vision/probe.hpp"
+
+namespace limber {
+namespace {
+
+Eigen::Vector3d colour_between(const cv::Mat3b& picture, const Eigen::Vector2d& pixel) {
+  const Eigen::Array2d at =
+      pixel.array().max(0).min(Eigen::Array2d(picture.cols - 1.001, picture.rows - 1.001));
+  const Eigen::Array2i corner = at.cast<int>();
+  const Eigen::Array2d share = at - corner.cast<double>();
+  const auto colour = [&](int right, int down) -> Eigen::Vector3d {
+    return Eigen::Matrix<uchar, 3, 1>::Map(picture(corner.y() + down, corner.x() + right).val).cast<double>();
+  };
+  return (1 - share.y()) * ((1 - share.x()) * colour(0, 0) + share.x() * colour(1, 0)) +
+         share.y() * ((1 - share.x()) * colour(0, 1) + share.x() * colour(1, 1));
+}
+
+/// Moves a rough crossing to the steepest change of colour beside it.
+double on_edge(const cv::Mat3b& picture, const Probe& probe, double shift_px) {
+  std::array<Eigen::Vector3d, 4> colours;
+  for (int k = 0; k < 4; ++k) {
+    colours[k] = colour_between(picture, probe.at(shift_px + k - 1.5));
+  }
+  const Eigen::Array3d steps((colours[1] - colours[0]).squaredNorm(), (colours[2] - colours[1]).squaredNorm(),
+                             (colours[3] - colours[2]).squaredNorm());
+  constexpr double noise = 100;
+  return shift_px + (steps[2] - steps[0]) / (steps.sum() + noise);
+}
+
+}  // namespace
+
+void ContourCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
+  constexpr double spacing_px = 3;
+  constexpr double noise_px = 0.7;
+  const Observation& frame = view.frame();
+  const cv::Mat1b covered = sketch_of(view).drawn(frame.object.size());
+  const int reach_px = nearest_int(1.3 * round.reach_m / frame.pixel_size_m(view.distance_m())) + 1;
+  for (const Segment& segment : view.mesh().segments) {
+    const Eigen::Vector2d from = view.pixels().col(segment[0]);
+    const Eigen::Vector2d span = view.pixels().col(segment[1]) - from;
+    const int samples = std::clamp(nearest_int(span.norm() / spacing_px), 1, 50);
+    for (int sample = 0; sample < samples; ++sample) {
+      const double along = (sample + 0.5) / samples;
+      const Probe probe{from + along * span, Eigen::Vector2d(span.y(), -span.x()).normalized(),
+                        view.distance_m(), reach_px};
+      const auto crossing =
+          probe.crossing([&](const Eigen::Vector2d& pixel) { return frame.object_at(pixel); });
+      if (!crossing || !frame.bounds().contains(nearest_pixel(probe.pixel))) {
+        continue;
+      }
+      // Across a gap or a limb lies another part of the outline, which looks after itself.
+      bool is_own = true;
+      for (int step = 2; step < std::abs(*crossing); ++step) {
+        const cv::Point pixel = nearest_pixel(probe.at(*crossing > 0 ? step : -step));
+        is_own = is_own && frame.bounds().contains(pixel) && (covered(pixel) != 0) == (*crossing < 0);
+      }
+      const cv::Point beyond = nearest_pixel(probe.at(*crossing + 1.5));
+      const bool is_open = frame.bounds().contains(beyond) &&
+                           (frame.background(beyond) >= Observation::likely || frame.is_object(beyond));
+      if (is_own && (is_open || *crossing > 0)) {
+        matches.push_back(image_match(view, point_on(segment, along), probe.outwards,
+                                      on_edge(frame.color, probe, *crossing), noise_px, round));
+      }
+    }
+  }
+}
+
+}  // namespace limber

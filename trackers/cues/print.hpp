@@ -1,0 +1,38 @@
+#pragma once
+
+#include "trackers/cues/cue.hpp"
+#include "vision/facets.hpp"
+
+namespace limber {
+
+/// Finds the print of a flat mesh, as the first frame showed it, facet by facet and coarse to fine. Nothing
+/// is taken from later frames, so nothing drifts.
+class PrintCue final : public Cue {
+ public:
+  /// From this progress on, the finest facets have been found and stay where they are.
+  static constexpr double measured_by = 0.7;
+
+  void match(const View& view, const Round& round, std::vector<Match>& matches) override;
+  void recognise(const View& view, Observation& frame) override;
+
+ private:
+  struct Anchored {
+    Facet facet;
+    Stencil at;
+    Eigen::Vector2d offset;  ///< Of its centre from there, in the first frame.
+    /// The local warp is the sum of these vertices' pixels, each times its slope.
+    std::vector<std::pair<int, Eigen::RowVector2d>> slopes;
+    cv::Vec3f colour;
+    std::optional<FacetMatch> found{};  ///< Of the point `at`.
+  };
+  using Layer = std::vector<Anchored>;
+
+  void take_print(const View& view, const cv::Mat1b& mask);
+  void find(Layer& layer, const View& view, int search) const;
+  [[nodiscard]] static Eigen::Vector2d median_step(const Layer& layer, const View& view);
+
+  std::vector<Layer> layers_;  ///< The finest first.
+  GreyLevels picture_;
+};
+
+}  // namespace limber

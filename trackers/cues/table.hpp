@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/plane.hpp"
+#include "trackers/cues/cue.hpp"
+
+namespace limber {
+
+/// Nothing sinks into the table, and what lies on it tends to stay where it is. Where the nodes are
+/// parameters and not places, this does on the vertices what contact and friction do on nodes.
+class TableCue final : public Cue {
+ public:
+  explicit TableCue(const Plane& table) : table_(table) {}
+
+  void match(const View& view, const Round& round, std::vector<Match>& matches) override;
+  void learn(const View& view) override { last_ = view.mesh().vertices; }
+
+ private:
+  Plane table_;
+  Points last_;
+};
+
+}  // namespace limber

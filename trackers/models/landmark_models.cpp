@@ -1,0 +1,165 @@
+#include "trackers/models/landmark_models.hpp"
+
+#include <fmt/core.h>
+
+#include <limber/error.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "shapes/loops.hpp"
+#include "shapes/parametric/dense.hpp"
+#include "shapes/parametric/eigenmodes.hpp"
+#include "shapes/parametric/fitting.hpp"
+#include "trackers/cues/contour.hpp"
+#include "trackers/cues/landmark_looks.hpp"
+#include "trackers/cues/template_features.hpp"
+#include "trackers/models/given_shape.hpp"
+#include "trackers/models/parametric_models.hpp"
+#include "trackers/start/tracing.hpp"
+
+namespace limber {
+namespace {
+
+/// A shape whose vertices are landmarks, and what finds it in a picture.
+struct LandmarkKit {
+  SharedShape shape;
+  bool is_outline;  ///< Its segments are a border that a mask would follow.
+  std::function<std::unique_ptr<Cue>()> make_cue;
+  Eigen::Affine3d to_world;
+};
+
+/// The points that a rubber band round all of them would touch, in order.
+std::vector<int> convex_hull_of(const Points& points) {
+  std::vector<cv::Point2f> places;
+  for (const auto& point : points.colwise()) {
+    places.emplace_back(point.x(), point.y());
+  }
+  std::vector<int> hull;
+  cv::convexHull(places, hull, false, false);
+  return hull.size() >= 3 ? hull : std::vector<int>{0, 1, 2};
+}
+
+/// Upright, and as large as the box round `target`.
+Figure filling_box(const SharedShape& shape, const Points& target) {
+  const auto box_round = [](const Points& points) {
+    return Eigen::AlignedBox3d(points.rowwise().minCoeff(), points.rowwise().maxCoeff());
+  };
+  const Eigen::AlignedBox3d own = box_round(loop_points(Figure(shape).mesh()));
+  const Eigen::AlignedBox3d box = box_round(target);
+  const double scale = box.diagonal().norm() / own.diagonal().norm();
+  return posed(shape, Freedom::plane, box.center() - scale * own.center(), Eigen::Matrix3d::Identity(),
+               scale);
+}
+
+Figure placed_by_mask(const LandmarkKit& kit, const Observation& frame, const cv::Mat1b& mask) {
+  constexpr int outline_points = 200;
+  const cv::Rect box = cv::boundingRect(mask);
+  if (box.empty() || cv::countNonZero(mask) == box.area() || !kit.is_outline) {
+    Points corners(3, 2);
+    corners << frame.camera.back_project({box.x - 0.5, box.y - 0.5}, frame.depth(0)),
+        frame.camera.back_project({box.br().x - 0.5, box.br().y - 0.5}, frame.depth(0));
+    if (std::min(box.width, box.height) < 3) {
+      throw InputError("the mask is too small for landmarks: mark a region several pixels across");
+    }
+    return filling_box(kit.shape, mapped(kit.to_world.inverse(), corners));
+  }
+  Mesh outline = even_outline(mask, frame, outline_points);
+  outline.vertices = mapped(kit.to_world.inverse(), outline.vertices);
+  return place_on(kit.shape, Freedom::plane, outline, 0.002 * length_of(outline));
+}
+
+Figure placed_by_points(const SharedShape& shape, const std::vector<Query>& queries) {
+  const Points own = Figure(shape).mesh().vertices;
+  if (std::ssize(queries) != own.cols()) {
+    throw InputError(
+        fmt::format("there are {} points, but the shape has {} landmarks: give each one, in order, or leave "
+                    "the points out",
+                    queries.size(), own.cols()));
+  }
+  Points targets = Points::Zero(3, own.cols());
+  for (Eigen::Index index = 0; index < own.cols(); ++index) {
+    targets.col(index).head<2>() = std::get<Eigen::Vector2d>(queries[index]);
+  }
+  const double size_px = (targets.rowwise().maxCoeff() - targets.rowwise().minCoeff()).norm();
+  if (size_px < 3) {
+    throw InputError("the points all lie in one place: give each landmark's own pixel");
+  }
+  const Eigen::Affine3d map = similarity(own, targets, 2);
+  return fit_vertices(
+      posed(shape, Freedom::plane, map.translation(), map.linear(), map.linear().col(0).norm()), targets,
+      5e-4 * size_px);
+}
+
+Model landmarks_at(const Figure& figure, const LandmarkKit& kit) {
+  Model model = model_of(figure, kit.to_world, 0.3);
+  model.cues.push_back(kit.make_cue());
+  model.has_landmarks = true;
+  model.rounds = 6;
+  model.drag_s = model.coasting_s = 0.5;
+  // A box is only a hint, so the first fit starts far and wide, and is repeated at the angle that it found.
+  model.settlings = {
+      {.trust = 0.01, .reach_m = 0.06}, {.trust = 0.01, .reach_m = 0.03}, {.trust = 0.01, .reach_m = 0.01}};
+  model.renew = [kit](const Model& /*old*/, const View& view) {
+    const Observation& frame = view.frame();
+    return is_corrected(view) ? unless_refused([&] {
+      return landmarks_at(placed_by_mask(kit, frame, frame.given_mask), kit);
+    })
+                              : std::nullopt;
+  };
+  return model;
+}
+
+Model started(const LandmarkKit& kit, const Start& start) {
+  if (start.options.points.empty()) {
+    return landmarks_at(placed_by_mask(kit, start.frame, start.frame.object), kit);
+  }
+  Model model = landmarks_at(placed_by_points(kit.shape, start.options.points), kit);
+  model.settlings.clear();
+  return model;
+}
+
+}  // namespace
+
+bool is_found_by_region(const Shape& shape) {
+  const auto* learned = std::get_if<LearnedShape>(&shape);
+  return learned != nullptr && learned->looks.empty() && !learned->mean.segments.empty();
+}
+
+Model learned_landmarks(const Start& start) {
+  const auto& learned = std::get<LearnedShape>(start.options.shape);
+  check_learned(learned, 2);
+  const bool is_outline = !learned.mean.segments.empty();
+  if (!is_outline && learned.looks.empty() && start.options.points.empty()) {
+    throw InputError(
+        "the shape is no outline and was learned without pictures, so nothing tells where its landmarks are: "
+        "give them as points, or learn it with pictures");
+  }
+  const SharedShape bare = eigenmodes_of(learned);
+  const Figure mean(bare);
+  const Mesh enclosed{.vertices = learned.mean.vertices,
+                      .segments = loop_through(convex_hull_of(learned.mean.vertices)),
+                      .triangles = {},
+                      .tetrahedra = {}};
+  const SharedShape shape =
+      is_outline ? bare
+                 : std::make_shared<LinearShape>(enclosed, bare->jacobian(mean.values), bare->parameters());
+  const auto make_cue = [by_region = is_found_by_region(start.options.shape), points = learned.mean.vertices,
+                         looks = learned.looks]() -> std::unique_ptr<Cue> {
+    if (by_region) {
+      return std::make_unique<ContourCue>();
+    }
+    return std::make_unique<LandmarkLooksCue>(points, looks);
+  };
+  return started({shape, is_outline, make_cue, start.to_world}, start);
+}
+
+Model template_landmarks(const Start& start) {
+  const auto shape = std::make_shared<TemplateShape>(std::get<Template>(start.options.shape));
+  if (!(std::abs(shoelace_area(loop_points(Figure(shape).mesh()))) > 0)) {
+    throw InputError("the template's outline encloses nothing: check its numbers");
+  }
+  return started(
+      {shape, true, [shape] { return std::make_unique<TemplateFeatureCue>(shape->parts()); }, start.to_world},
+      start);
+}
+
+}  // namespace limber

@@ -1,0 +1,200 @@
+#include "trackers/models/parametric_models.hpp"
+
+#include <limber/error.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "shapes/loops.hpp"
+#include "shapes/parametric/dense.hpp"
+#include "shapes/parametric/fitting.hpp"
+#include "shapes/parametric/parametric_mapping.hpp"
+#include "trackers/cues/continuity.hpp"
+#include "trackers/cues/free_space.hpp"
+#include "trackers/cues/outline.hpp"
+#include "trackers/cues/table.hpp"
+#include "trackers/cues/tube.hpp"
+#include "trackers/models/depth_models.hpp"
+#include "trackers/models/given_shape.hpp"
+#include "trackers/start/rope.hpp"
+#include "trackers/start/solid.hpp"
+#include "trackers/start/surface.hpp"
+#include "trackers/start/tracing.hpp"
+
+namespace limber {
+namespace {
+
+/// What is needed to describe an object, at the start or after a correction.
+struct Describer {
+  Describe describe;
+  GivenShape given;
+  Eigen::Affine3d to_world;
+  std::optional<Plane> table;
+
+  Describer(Describe function, const Start& start, Elements elements)
+      : describe(function),
+        given(function == nullptr ? given_shape(start.options, elements) : GivenShape()),
+        to_world(start.to_world),
+        table(start.surroundings.table) {}
+
+  [[nodiscard]] Model model_for(Mesh seen, double surprise_m_per_s) const {
+    seen.vertices = mapped(to_world.inverse(), seen.vertices);
+    const double size = (seen.vertices.rowwise().maxCoeff() - seen.vertices.rowwise().minCoeff()).norm();
+    Model model =
+        model_of(describe != nullptr ? describe(seen) : place_on(given.shape, given.pose, seen, 0.01 * size),
+                 to_world, surprise_m_per_s);
+    model.mesh.radius_m = seen.radius_m;
+    if (table) {
+      model.cues.push_back(std::make_unique<TableCue>(*table));
+    }
+    // A description is only near what the frame shows, so it takes longer to come to rest there.
+    model.settlings.resize(3);
+    return model;
+  }
+};
+
+Model described_outline(const Describer& describer, const Observation& frame, const cv::Mat1b& mask) {
+  constexpr int vertex_count = 144;
+  Model model = describer.model_for(even_outline(mask, frame, vertex_count),
+                                    6 * frame.pixel_size_m(frame.depth(0)) / usual_step_s);
+  model.cues.push_back(std::make_unique<FlowCue>());
+  model.cues.push_back(std::make_unique<BorderCue>());
+  model.cues.push_back(std::make_unique<ContinuityCue>(0.5, 0.3, 1));
+  model.rounds = 4;
+  model.drag_s = model.coasting_s = 0.2;
+  model.renew = [describer](const Model& /*old*/, const View& view) {
+    return is_corrected(view) ? unless_refused([&] {
+      return described_outline(describer, view.frame(), view.frame().given_mask);
+    })
+                              : std::nullopt;
+  };
+  return model;
+}
+
+Model described_tube(const Describer& describer, const Mesh& line, double strain) {
+  Model model = describer.model_for(line, 0.3);
+  model.cues.push_back(std::make_unique<TubeCue>());
+  model.cues.push_back(std::make_unique<FreeSpaceCue>());
+  model.cues.push_back(std::make_unique<ContinuityCue>(0.2, 0.2, strain));
+  model.rounds = 8;
+  model.drag_s = model.coasting_s = 0.05;
+  return model;
+}
+
+Model described_curve(const Describer& describer, const Mesh& line, bool grows) {
+  Model model = described_tube(describer, line, grows ? 100 : 0.08);
+  model.renew = [describer, grows](const Model& old, const View& view) {
+    constexpr double least_marked_share = 0.85;
+    const auto marked = corrected_line(view, grows ? 0 : least_marked_share * length_of(old.mesh));
+    return marked ? std::optional(described_curve(describer, *marked, grows)) : std::nullopt;
+  };
+  return model;
+}
+
+Model described_surface(const Describer& describer, const Mesh& surface, double strain) {
+  Model model = describer.model_for(surface, 0.3);
+  add_surface_cues(model);
+  model.cues.push_back(std::make_unique<ContinuityCue>(0.4, 0.4, strain));
+  model.rounds = 4;
+  model.drag_s = model.coasting_s = 0.1;
+  return model;
+}
+
+/// The surfaces under all the sizeable pieces of the mask, as one mesh.
+Mesh pieces_under_mask(const Observation& frame) {
+  constexpr double vertex_count = 250;
+  constexpr int fewest_vertices = 12;
+  cv::Mat1i numbers;
+  cv::Mat1i statistics;
+  cv::Mat centres;
+  const int count = cv::connectedComponentsWithStats(frame.object, numbers, statistics, centres);
+  const double vertices_per_pixel = vertex_count / cv::countNonZero(frame.object);
+  Mesh whole;
+  for (int number = 1; number < count; ++number) {
+    const int vertices = nearest_int(vertices_per_pixel * statistics(number, cv::CC_STAT_AREA));
+    if (vertices < fewest_vertices) {
+      continue;
+    }
+    const Mesh piece = surface_from_mask(frame, numbers == number, vertices);
+    const auto first = static_cast<int>(whole.vertices.cols());
+    whole.vertices.conservativeResize(3, first + piece.vertices.cols());
+    whole.vertices.rightCols(piece.vertices.cols()) = piece.vertices;
+    for (const auto& [a, b, c] : piece.triangles) {
+      whole.triangles.push_back({first + a, first + b, first + c});
+    }
+  }
+  if (whole.triangles.empty()) {
+    throw InputError("the mask is all crumbs: paint the object as a few solid pieces");
+  }
+  return whole;
+}
+
+}  // namespace
+
+Model model_of(const Figure& figure, const Eigen::Affine3d& to_world, double surprise_m_per_s) {
+  const ParametricMapping mapping(figure, to_world);
+  Model model;
+  model.mesh = figure.mesh();
+  model.mesh.vertices = mapped(to_world, model.mesh.vertices);
+  if (is_loop(model.mesh) && shoelace_area(loop_points(model.mesh)) < 0) {
+    model.mesh.segments = reversed(model.mesh.segments);
+  }
+  model.steps_per_round = 1;
+
+  Body& body = model.body;
+  body.rest.vertices = mapping.nodes_of(figure.values);
+  body.mass_kg = Eigen::VectorXd::Constant(body.node_count(), 1 / square(surprise_m_per_s));
+  const std::vector<Parameter> parameters = figure.shape->parameters();
+  Eigen::VectorXd spreads(parameters.size());
+  std::ranges::transform(parameters, spreads.data(), &Parameter::spread);
+  const Points usual = mapping.nodes_of(Figure(figure.shape).values);
+  const Points stiffness = mapping.nodes_of(spreads, 1).array().square().inverse();
+  std::vector<Spring> prior;
+  for (int node = 0; node < body.node_count(); ++node) {
+    prior.push_back({{{node, 1}}, usual.col(node), stiffness.col(node).asDiagonal()});
+    body.couplings.push_back({0, node});
+  }
+  body.elasticity.add(Springs(std::move(prior)));
+  model.mapping = std::make_unique<ParametricMapping>(mapping);
+  return model;
+}
+
+MakeModel outline_as(Describe describe) {
+  return [=](const Start& start) {
+    return described_outline({describe, start, Elements::loop}, start.frame, start.frame.object);
+  };
+}
+
+MakeModel curve_as(Describe describe) {
+  return [=](const Start& start) {
+    return described_curve({describe, start, Elements::chain},
+                           rope_from_mask(start.frame, start.frame.object), start.options.grows);
+  };
+}
+
+MakeModel rope_as(Describe describe) {
+  return [=](const Start& start) {
+    return described_tube({describe, start, Elements::chain}, rope_from_mask(start.frame, start.frame.object),
+                          0.02);
+  };
+}
+
+MakeModel cloth_as(Describe describe) {
+  return [=](const Start& start) {
+    Model model =
+        described_surface({describe, start, Elements::triangles}, pieces_under_mask(start.frame), 0.05);
+    model.size_of = area_measure;
+    return model;
+  };
+}
+
+MakeModel solid_as(Describe describe) {
+  return [=](const Start& start) {
+    constexpr int front_vertices = 350;
+    const Mesh front = surface_from_mask(start.frame, start.frame.object, front_vertices);
+    Model model = described_surface({describe, start, Elements::triangles},
+                                    complete_solid(front, start.frame, start.surroundings.table), 0.1);
+    model.size_of = volume_measure;
+    return model;
+  };
+}
+
+}  // namespace limber

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "shapes/parametric/basics.hpp"
+#include "trackers/recipes.hpp"
+
+namespace limber {
+
+/// A model that has all but its cues and its rounds. Unknown forces change the velocity of each vertex by
+/// about `surprise_m_per_s` from frame to frame. `to_world` takes the figure's space to the loop's.
+[[nodiscard]] Model model_of(const Figure& figure, const Eigen::Affine3d& to_world, double surprise_m_per_s);
+
+/// Describes what the first frame shows, in the user's units, with parameters.
+using Describe = Figure (*)(const Mesh& seen);
+
+// Each tracks a kind of object as `describe` has it, or with none as the options' shape has it.
+[[nodiscard]] MakeModel outline_as(Describe describe = nullptr);
+[[nodiscard]] MakeModel curve_as(Describe describe = nullptr);
+[[nodiscard]] MakeModel rope_as(Describe describe = nullptr);
+[[nodiscard]] MakeModel cloth_as(Describe describe = nullptr);
+[[nodiscard]] MakeModel solid_as(Describe describe = nullptr);
+
+}  // namespace limber

@@ -1,0 +1,65 @@
+#include "trackers/models/patch_model.hpp"
+
+#include <limber/error.hpp>
+
+#include "trackers/cues/print.hpp"
+#include "trackers/cues/smoothness.hpp"
+#include "trackers/models/priors.hpp"
+#include "trackers/start/tracing.hpp"
+#include "vision/triangulation.hpp"
+
+namespace limber {
+namespace {
+
+Model patch_under(const cv::Mat1b& mask, const Observation& frame) {
+  constexpr double vertex_count = 250;
+  constexpr double finest_px = 10;
+  const Triangulation flat =
+      triangulate(mask, std::max(std::sqrt(cv::countNonZero(mask) / vertex_count), finest_px));
+  if (flat.triangles.size() < 2) {
+    throw InputError(
+        "the mask is too small or too thin for a patch: mark a region at least 20 pixels across");
+  }
+  Model model;
+  model.mesh.triangles = flat.triangles;
+  model.mesh.vertices.resize(3, std::ssize(flat.pixels));
+  for (int vertex = 0; vertex < model.mesh.vertices.cols(); ++vertex) {
+    model.mesh.vertices.col(vertex) = frame.camera.back_project(flat.pixels[vertex], frame.depth(0));
+  }
+  const std::vector<Segment> links = links_of(model.mesh);
+  const double spacing_m = mean_length(links, model.mesh.vertices);
+  // A surface that turns away shortens in the picture far more readily than it stretches.
+  const StretchLaw law{.tension_n = modulus_for(0.2, spacing_m), .compression_n = modulus_for(2, spacing_m)};
+  model.mapping = std::make_unique<IdentityMapping>();
+  model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3), .stretch = law});
+  // Where it is compressed it would buckle out of the picture's plane, and hide its strain there.
+  std::vector<Spring> flatness;
+  for (int vertex = 0; vertex < model.mesh.vertices.cols(); ++vertex) {
+    flatness.push_back({{{vertex, 1}},
+                        model.mesh.vertices.col(vertex),
+                        only_along(Eigen::Vector3d::UnitZ(), 1 / square(1e-4))});
+  }
+  model.body.elasticity.add(Springs(std::move(flatness)));
+  model.coherence = coherence_of(model.mesh, links, 0.2, 0.3);
+  model.cues.push_back(std::make_unique<PrintCue>());
+  model.cues.push_back(std::make_unique<SmoothStrainCue>(model.mesh));
+  model.rounds = 10;
+  model.steps_per_round = 1;
+  model.drag_s = model.coasting_s = 0.2;
+  model.settlings.clear();
+  model.reports_strain = true;
+  model.renew = [](const Model& /*old*/, const View& view) {
+    return is_corrected(view)
+               ? unless_refused([&] { return patch_under(view.frame().given_mask, view.frame()); })
+               : std::nullopt;
+  };
+  return model;
+}
+
+}  // namespace
+
+Model patch(const Start& start) {
+  return patch_under(start.frame.object, start.frame);
+}
+
+}  // namespace limber

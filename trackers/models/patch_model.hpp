@@ -1,0 +1,10 @@
+#pragma once
+
+#include "trackers/recipes.hpp"
+
+namespace limber {
+
+/// A free-form mesh over a textured surface in video.
+[[nodiscard]] Model patch(const Start& start);
+
+}  // namespace limber
