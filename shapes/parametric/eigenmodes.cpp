@@ -91,7 +91,7 @@ Points slid_along(const Points& fine, const Points& mean, int stride) {
 /// is one.
 Eigen::MatrixXd smooth_basis(const Mesh& mean) {
   constexpr double reach = 0.35;
-  constexpr int most_modes = 28;
+  constexpr int most_modes = 24;
   const Eigen::Index count = mean.vertices.cols();
   Eigen::VectorXd along = Eigen::VectorXd::Zero(count + 1);
   for (Eigen::Index index = 0; index < count; ++index) {

@@ -171,9 +171,9 @@ class Skeleton final : public ParametricShape {
   Skeleton(Mesh skin, double half_length) : skin_(std::move(skin)), bone_length_(2 * half_length / bones) {}
 
   [[nodiscard]] std::vector<Parameter> parameters() const override {
-    std::vector<Parameter> list;
-    for (int index = 0; index < 3 * (bones - 1); ++index) {
-      list.push_back({fmt::format("joint{}_{}_rad", index / 3, "xyz"[index % 3]), 0, 0.3});
+    std::vector<Parameter> list(3 * (bones - 1));
+    for (int index = 0; index < std::ssize(list); ++index) {
+      list[index] = {fmt::format("joint{}_{}_rad", index / 3, "xyz"[index % 3]), 0, 0.3};
     }
     return list;
   }

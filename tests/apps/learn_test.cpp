@@ -184,9 +184,8 @@ TEST_CASE_METHOD(OvalScene, "the eye template finds the lids and the iris of a d
     }
   }
   write_picture("eye.png", picture);
-  REQUIRE(run({"fit", "eye.png", "--shape", LIMBER_DATA_DIR "/../examples/eye.yaml", "--box", "38,34,86,30",
-               "--out", "eye.pts"})
-              .status == 0);
+  const std::string eye = LIMBER_DATA_DIR "/../examples/eye.yaml";
+  REQUIRE(run({"fit", "eye.png", "--shape", eye, "--box", "38,34,86,30", "--out", "eye.pts"}).status == 0);
   const Points points = apps::read_pts(path() / "eye.pts");
   CHECK_THAT(points.row(1).head(20).minCoeff(), WithinAbs(30.5, 1));
   CHECK_THAT(points.row(1).segment(20, 20).maxCoeff(), WithinAbs(60, 1));

@@ -1,8 +1,10 @@
 #include "trackers/learning/feature_maps.hpp"
 
+#include <cstring>
 #include <opencv2/imgproc.hpp>
 
 #include "core/numbers.hpp"
+#include "core/vectorise.hpp"
 #include "shapes/parametric/dense.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
 
@@ -11,6 +13,30 @@ namespace {
 
 constexpr double cells_per_radius = 55;
 constexpr int patches_around = 240;  // In each picture.
+
+/// A filter's responses to the patches that start at `corner` and at the cells to its right. They share each
+/// load of the filter.
+LIMBER_VECTORISED void respond_along_row(const float* filter, const float* corner, int stride,
+                                         float* responses) {
+  using Quad = float __attribute__((vector_size(4 * sizeof(float))));
+  constexpr int row_size = 3 * FeatureMaps::side;
+  std::array<Quad, FeatureMaps::Responses::RowsAtCompileTime> sums{};
+  for (int row = 0; row < FeatureMaps::side; ++row) {
+    for (int at = 0; at < row_size; at += 4) {
+      Quad weights;
+      std::memcpy(&weights, filter + row * row_size + at, sizeof(Quad));
+#pragma GCC unroll 9
+      for (std::size_t shift = 0; shift < sums.size(); ++shift) {
+        Quad features;
+        std::memcpy(&features, corner + row * stride + at + 3 * shift, sizeof(Quad));
+        sums[shift] += weights * features;
+      }
+    }
+  }
+  for (const Quad& sum : sums) {
+    *responses++ = sum[0] + sum[1] + sum[2] + sum[3] + filter[FeatureMaps::patch_size];
+  }
+}
 
 cv::Mat3f features_of(const cv::Mat1f& grey) {
   constexpr float faint = 2;  // In grey levels from cell to cell.
@@ -69,7 +95,6 @@ Eigen::VectorXf FeatureMaps::patch(int level, const Eigen::Vector2d& cell) const
 }
 
 FeatureMaps::Responses FeatureMaps::responses(int level, const float* filter, cv::Point cell) const {
-  using Row = Eigen::Array<float, 3 * side, 1>;
   const cv::Mat3f& features = levels_[level];
   const cv::Point corner = cell - cv::Point(1, 1) * (search_cells + side / 2);
   const cv::Rect needed(corner, cv::Size(1, 1) * (2 * search_cells + side));
@@ -78,13 +103,7 @@ FeatureMaps::Responses FeatureMaps::responses(int level, const float* filter, cv
     return found;
   }
   for (int v = 0; v < found.cols(); ++v) {
-    for (int u = 0; u < found.rows(); ++u) {
-      Row sums = Row::Zero();
-      for (int row = 0; row < side; ++row) {
-        sums += Row::Map(filter + 3 * side * row) * Row::Map(features(corner.y + v + row, corner.x + u).val);
-      }
-      found(u, v) = sums.sum() + filter[patch_size];
-    }
+    respond_along_row(filter, features(corner.y + v, corner.x).val, 3 * features.cols, &found(0, v));
   }
   return found;
 }

@@ -93,7 +93,7 @@ Model landmarks_at(const Figure& figure, const LandmarkKit& kit) {
   Model model = model_of(figure, kit.to_world, 0.3);
   model.cues.push_back(kit.make_cue());
   model.has_landmarks = true;
-  model.rounds = 6;
+  model.rounds = 5;
   model.drag_s = model.coasting_s = 0.5;
   // A box is only a hint, so the first fit starts far and wide, and is repeated at the angle that it found.
   model.settlings = {

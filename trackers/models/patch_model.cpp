@@ -34,6 +34,7 @@ Model patch_under(const cv::Mat1b& mask, const Observation& frame) {
   model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3), .stretch = law});
   // Where it is compressed it would buckle out of the picture's plane, and hide its strain there.
   std::vector<Spring> flatness;
+  flatness.reserve(flat.pixels.size());
   for (int vertex = 0; vertex < model.mesh.vertices.cols(); ++vertex) {
     flatness.push_back({{{vertex, 1}},
                         model.mesh.vertices.col(vertex),
