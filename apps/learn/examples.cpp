@@ -87,9 +87,7 @@ std::vector<ShapeExample> landmark_examples(const Files& files, const fs::path& 
   std::map<std::string, Files> pictures = pictures_in(folder);
   std::vector<ShapeExample> examples;
   for (const fs::path& file : files) {
-    const bool is_pts = lower_case(file.extension().string()) == ".pts";
-    for (const auto& [key, object, points] :
-         is_pts ? std::vector<TableExample>{{"", "", read_pts(file)}} : read_landmark_table(file)) {
+    for (const auto& [key, object, points] : read_landmarks(file)) {
       ShapeExample& example = examples.emplace_back();
       example.name = key.empty() ? file.string() : fmt::format("{} ({})", file.string(), key);
       example.mesh.vertices = points;
@@ -148,7 +146,7 @@ std::vector<ShapeExample> result_examples(const fs::path& result) {
   std::vector<ShapeExample> examples;
   if (kind != "outline" && kind != "cloth" && kind != "solid") {
     const fs::path file = result / file_names::points;
-    for (const auto& [frame, object, points] : read_landmark_table(file)) {
+    for (const auto& [frame, object, points] : read_landmarks(file)) {
       if (object == label &&
           std::ranges::binary_search(frames, parse_number(frame).value_or(-1), std::less())) {
         examples.emplace_back(ShapeExample{fmt::format("{} (frame {})", file.string(), frame)})

@@ -78,9 +78,11 @@ std::string to_pts(const std::vector<TrackedPoint>& points) {
   return text + "}\n";
 }
 
-std::vector<TableExample> read_landmark_table(const std::filesystem::path& file) {
-  if (!has_header(file)) {
-    return {{"", "", read_pts(file)}};
+std::vector<TableExample> read_landmarks(const std::filesystem::path& file) {
+  if (lower_case(file.extension().string()) == ".pts" || !has_header(file)) {
+    std::vector<TableExample> one(1);
+    one.front().points = read_pts(file);
+    return one;
   }
   CsvReader table(file, {{"u", "v"}, {"x", "y"}});
   const bool is_3d = table.has({"x", "y", "z"});

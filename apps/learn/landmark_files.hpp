@@ -17,8 +17,8 @@ struct TableExample {
   Points points;
 };
 
-/// Reads `u,v`, `x,y` or `x,y,z`, in the order of the rows or of any `id`. A column `example`, `image` or
-/// `frame`, and one `object`, part the rows into examples.
-[[nodiscard]] std::vector<TableExample> read_landmark_table(const std::filesystem::path& file);
+/// Reads a .pts file as one example, or a table of `u,v`, `x,y` or `x,y,z`, in the order of the rows or of
+/// any `id`. A column `example`, `image` or `frame`, and one `object`, part the rows into examples.
+[[nodiscard]] std::vector<TableExample> read_landmarks(const std::filesystem::path& file);
 
 }  // namespace limber::apps
