@@ -82,8 +82,7 @@ Model described_tube(const Describer& describer, const Mesh& line, double strain
 Model described_curve(const Describer& describer, const Mesh& line, bool grows) {
   Model model = described_tube(describer, line, grows ? 100 : 0.08);
   model.renew = [describer, grows](const Model& old, const View& view) {
-    constexpr double least_marked_share = 0.85;
-    const auto marked = corrected_line(view, grows ? 0 : least_marked_share * length_of(old.mesh));
+    const auto marked = corrected_line(view, old.mesh, grows);
     return marked ? std::optional(described_curve(describer, *marked, grows)) : std::nullopt;
   };
   return model;

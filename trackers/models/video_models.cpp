@@ -67,7 +67,7 @@ std::optional<Model> renewed_snake(const Model& old, const View& view) {
   // Drawing the outline and tracing it again undoes any loop or spur.
   cv::Mat1b mask = frame.given_mask;
   if (mask.empty()) {
-    cv::medianBlur(Sketch{view.pixels()}.drawn(frame.depth.size()), mask, 3);
+    cv::medianBlur(sketch_of(view).drawn(frame.depth.size()), mask, 3);
   }
   const Points outline = outline_round(mask, frame);
   return outline.cols() < 3 ? std::nullopt
@@ -99,8 +99,7 @@ Model curve_along(Mesh line, bool grows) {
 }
 
 std::optional<Model> renewed_curve(const Model& old, const View& view) {
-  constexpr double least_marked_share = 0.85;
-  auto line = corrected_line(view, least_marked_share * length_of(old.mesh));
+  auto line = corrected_line(view, old.mesh, false);
   return line ? std::optional(curve_along(std::move(*line), false)) : std::nullopt;
 }
 
@@ -108,7 +107,7 @@ std::optional<Model> renewed_curve(const Model& old, const View& view) {
 std::optional<Model> grown_curve(const Model& old, const View& view) {
   constexpr double noticed_change = 0.02;
   constexpr int most_vertices = 400;
-  if (auto line = corrected_line(view, 0)) {
+  if (auto line = corrected_line(view, old.mesh, true)) {
     return curve_along(std::move(*line), true);
   }
   const double length_m = length_of(view.mesh());

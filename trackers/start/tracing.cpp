@@ -38,7 +38,9 @@ Mesh even_outline(const cv::Mat1b& mask, const Observation& frame, int count) {
   return loop_mesh(even_loop(outline, count));
 }
 
-std::optional<Mesh> corrected_line(const View& view, double least_length_m) {
+std::optional<Mesh> corrected_line(const View& view, const Mesh& rest, bool grows) {
+  constexpr double least_marked_share = 0.85;
+  const double least_length_m = grows ? 0 : least_marked_share * length_of(rest);
   const Observation& frame = view.frame();
   const Points& vertices = view.mesh().vertices;
   const auto is_marked = [&](const auto& vertex) { return view.sight_of(vertex) == Sight::seen; };

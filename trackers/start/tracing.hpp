@@ -15,8 +15,8 @@ namespace limber {
 [[nodiscard]] Mesh even_outline(const cv::Mat1b& mask, const Observation& frame, int count);
 
 /// The curve as a correction marks it, with its ends in the same order. Nothing if the model has reached the
-/// marks already, or if they show only a part of it.
-[[nodiscard]] std::optional<Mesh> corrected_line(const View& view, double least_length_m);
+/// marks already, or if they show only a part of a curve that is `rest` and never `grows`.
+[[nodiscard]] std::optional<Mesh> corrected_line(const View& view, const Mesh& rest, bool grows);
 
 /// Whether the frame has a correction that differs much from the region that the model covers.
 [[nodiscard]] bool is_corrected(const View& view);
