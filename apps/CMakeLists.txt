@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_package(X11 REQUIRED)
 
 file(GLOB page_files CONFIGURE_DEPENDS report/page/*)
@@ -11,35 +12,40 @@ add_custom_command(OUTPUT page.cpp
 
 set(commands
   commands/benchmark_command.cpp commands/command_line.cpp commands/demo_command.cpp
-  commands/learn_commands.cpp commands/segment_command.cpp commands/track_command.cpp)
+  commands/learn_commands.cpp commands/recording_commands.cpp commands/segment_command.cpp
+  commands/settings_file.cpp commands/track_command.cpp)
 
 add_library(limber_apps STATIC
   console.cpp
   ${commands}
-  input/csv_reader.cpp input/marks.cpp input/mask_folder.cpp input/point_files.cpp input/select_window.cpp
-  input/track_input.cpp input/x11_window.cpp
-  output/backdrop.cpp output/film.cpp output/mesh_series.cpp output/result_folder.cpp output/result_writer.cpp
-  output/run_statistics.cpp output/summary.cpp output/tables.cpp output/text_output.cpp
-  output/outline_file.cpp output/time_histogram.cpp
+  input/camera_input.cpp input/marks.cpp input/mask_folder.cpp input/point_files.cpp input/sources.cpp
+  input/track_input.cpp
+  output/backdrop.cpp output/draft_folder.cpp output/film.cpp output/mesh_series.cpp output/outline_file.cpp
+  output/overlay.cpp output/recorder.cpp output/result_folder.cpp output/result_writer.cpp
+  output/run_statistics.cpp output/stream.cpp output/summary.cpp output/tables.cpp output/text_output.cpp
+  output/time_histogram.cpp
+  recording/run_convert.cpp recording/run_info.cpp
   report/even_sample.cpp report/report.cpp report/report_data.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp
   segment/run_segment.cpp segment/segment_input.cpp
-  track/interrupt.cpp track/pipeline.cpp track/run_track.cpp track/session.cpp track/settings.cpp
-  track/worker.cpp
+  track/interrupt.cpp track/outputs.cpp track/pipeline.cpp track/run_track.cpp track/scene.cpp
+  track/session.cpp track/settings.cpp track/worker.cpp
+  window/sketch.cpp window/viewer.cpp window/x11_window.cpp
   learn/examples.cpp learn/landmark_files.cpp learn/mode_pictures.cpp learn/run_learn.cpp)
 add_library(limber::apps ALIAS limber_apps)
 limber_configure(limber_apps)
 target_compile_definitions(limber_apps PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limber_apps
-  PUBLIC limber::trackers limber::recordings Threads::Threads
+  PUBLIC limber::trackers limber::cameras limber::recordings Threads::Threads
   PRIVATE limber::mesh_io limber::shape_files limber::shapes limber::simulation CLI11::CLI11 fmt::fmt
-          nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc opencv_videoio X11::X11)
+          nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc opencv_videoio
+          tomlplusplus::tomlplusplus X11::X11)
 
 # The time of a run goes to the tracker and the codecs, so more optimisation here only slows the build.
 target_compile_options(limber_apps PRIVATE $<$<CONFIG:Release>:-O1>)
 # These run once, and their header-only libraries are the slowest of all to optimise.
-set_source_files_properties(${commands} output/summary.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(${commands} output/summary.cpp recording/run_info.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # The macros of Xlib must reach no other file.
-set_source_files_properties(input/x11_window.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(window/x11_window.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_executable(limber main.cpp)
 limber_configure(limber)

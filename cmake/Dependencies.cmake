@@ -1,6 +1,7 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nanoflann REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
 # Debian ships OpenCV's CMake package only with libopencv-dev, which pulls in every module and VTK. Without

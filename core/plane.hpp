@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Eigen/Core>
+#include <Eigen/Geometry>
 
 namespace limber {
 
@@ -11,6 +11,11 @@ struct Plane {
 
   /// Positive on the side that the normal points to.
   [[nodiscard]] double height_of(const Eigen::Vector3d& point) const { return normal.dot(point) - offset_m; }
+
+  [[nodiscard]] Plane moved_by(const Eigen::Isometry3d& motion) const {
+    const Eigen::Vector3d turned = motion.linear() * normal;
+    return {turned, offset_m + turned.dot(motion.translation())};
+  }
 };
 
 }  // namespace limber

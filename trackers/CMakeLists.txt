@@ -1,5 +1,5 @@
 limber_add_library(trackers
-  doubt.cpp grasps.cpp material_point.cpp support.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp
+  doubt.cpp grasps.cpp material_point.cpp support.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp witnesses.cpp
   labels.cpp loop.cpp loop_follower.cpp outline_measures.cpp
   cues/cue.cpp cues/depth.cpp cues/free_space.cpp cues/silhouette.cpp cues/texture.cpp cues/threading.cpp
   cues/outline.cpp cues/tube.cpp
@@ -11,7 +11,7 @@ limber_add_library(trackers
   smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp
   segment/channels.cpp segment/flood.cpp segment/forces.cpp segment/input.cpp segment/level_set_outline.cpp
   segment/segment.cpp segment/snake_outline.cpp segment/surface_outline.cpp
-  start/alignment.cpp start/rigid_fit.cpp start/rope.cpp start/solid.cpp start/surface.cpp
+  start/alignment.cpp start/completion.cpp start/rigid_fit.cpp start/rope.cpp start/solid.cpp start/surface.cpp
   start/tracing.cpp strain.cpp level_set/shape_prior.cpp learning/feature_maps.cpp learning/learning.cpp
   cues/continuity.cpp cues/contour.cpp cues/landmark_looks.cpp cues/print.cpp cues/smoothness.cpp
   cues/table.cpp cues/template_features.cpp models/given_shape.cpp models/landmark_models.cpp models/parametric_models.cpp

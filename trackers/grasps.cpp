@@ -1,15 +1,46 @@
 #include "trackers/grasps.hpp"
 
 namespace limber {
+namespace {
+
+bool has_orientation(const Gripper& gripper) {
+  return gripper.orientation && std::isnormal(gripper.orientation->norm());
+}
+
+/// The element that is held, which fixes a direction or a plane, and whatever else a finger covers.
+std::map<int, Eigen::Vector3d> clamped_by(const Gripper& gripper, const MaterialPoint& point,
+                                          const Mesh& mesh) {
+  constexpr double finger_m = 0.012;
+  const Eigen::Vector3d held = point.anchor().of(mesh.vertices);
+  std::map<int, Eigen::Vector3d> clamped;
+  for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
+    if ((!mesh.triangles.empty() && (mesh.vertices.col(vertex) - held).norm() < finger_m) ||
+        std::ranges::count(point.anchor(), vertex, &Stencil::Term::index) > 0) {
+      clamped[vertex] =
+          gripper.orientation->normalized().inverse() * (mesh.vertices.col(vertex) - gripper.position);
+    }
+  }
+  return clamped;
+}
+
+}  // namespace
 
 std::vector<Spring> Grasps::pins(const std::vector<Gripper>& grippers) const {
-  constexpr double precision_m = 1e-3;
+  const Eigen::Matrix3d stiffness = in_all_directions(1 / square(1e-3));
   std::vector<Spring> springs;
   for (const Gripper& gripper : grippers) {
-    if (const auto grasp = held_.find(gripper.id); grasp != held_.end() && gripper.position.allFinite()) {
-      const MaterialPoint& point = grasp->second;
+    const auto grasp = held_.find(gripper.id);
+    if (grasp == held_.end() || !gripper.position.allFinite()) {
+      continue;
+    }
+    const auto& [point, clamped] = grasp->second;
+    if (clamped.empty() || !has_orientation(gripper)) {
+      springs.push_back({point.anchor(), gripper.position - point.offset(), stiffness});
+      continue;
+    }
+    for (const auto& [vertex, place] : clamped) {
       springs.push_back(
-          {point.anchor(), gripper.position - point.offset(), in_all_directions(1 / square(precision_m))});
+          {{{vertex, 1}}, gripper.position + gripper.orientation->normalized() * place, stiffness});
     }
   }
   return springs;
@@ -20,17 +51,28 @@ void Grasps::update(const std::vector<Gripper>& grippers, const Mesh& mesh) {
   std::erase_if(held_, [&](const auto& grasp) {
     return std::ranges::find(grippers, grasp.first, &Gripper::id) == grippers.end();
   });
-  for (auto& [id, point] : held_) {
-    point.follow(mesh);
+  for (auto& [id, grasp] : held_) {
+    grasp.point.follow(mesh);
   }
   for (const Gripper& gripper : grippers) {
     if (!held_.contains(gripper.id) && gripper.position.allFinite()) {
       if (const MaterialPoint point(gripper.position, mesh);
           point.offset().norm() < grasping_distance_m + mesh.radius_m) {
-        held_.emplace(gripper.id, point);
+        held_.emplace(gripper.id, Grasp{point, has_orientation(gripper) ? clamped_by(gripper, point, mesh)
+                                                                        : std::map<int, Eigen::Vector3d>()});
       }
     }
   }
+}
+
+std::vector<Gripper> moved(const Eigen::Affine3d& map, std::vector<Gripper> grippers) {
+  for (Gripper& gripper : grippers) {
+    gripper.position = map * gripper.position;
+    if (gripper.orientation) {
+      gripper.orientation = Eigen::Quaterniond(map.rotation()) * *gripper.orientation;
+    }
+  }
+  return grippers;
 }
 
 }  // namespace limber

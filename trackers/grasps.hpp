@@ -10,14 +10,23 @@ namespace limber {
 /// Which gripper holds which material point.
 class Grasps {
  public:
-  /// Springs on the vertices that take the held points to where `grippers` now are.
+  /// Springs on the vertices that take what is held to where `grippers` now are.
   [[nodiscard]] std::vector<Spring> pins(const std::vector<Gripper>& grippers) const;
 
   /// With `mesh` fitted to the frame that lists `grippers`: new ones take hold, and missing ones let go.
   void update(const std::vector<Gripper>& grippers, const Mesh& mesh);
 
  private:
-  std::map<int, MaterialPoint> held_;
+  struct Grasp {
+    MaterialPoint point;
+    /// The vertices between the fingers, in the gripper's own frame. None if it has no orientation.
+    std::map<int, Eigen::Vector3d> clamped;
+  };
+
+  std::map<int, Grasp> held_;
 };
+
+/// The grippers, as seen from another frame.
+[[nodiscard]] std::vector<Gripper> moved(const Eigen::Affine3d& map, std::vector<Gripper> grippers);
 
 }  // namespace limber

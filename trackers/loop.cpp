@@ -20,7 +20,7 @@ Points carried_over(const Points& values, const Points& old_places, const Points
 }
 
 Start start_of(Sensor& sensor, const TrackerOptions& options) {
-  return {sensor.frame(), sensor.surroundings(), options, sensor.to_world()};
+  return {sensor.frame(), sensor.surroundings(), options, sensor.to_loop()};
 }
 
 }  // namespace
@@ -36,7 +36,8 @@ Loop::Subject::Subject(Model made, Sensor& sensor, const TrackerOptions& options
 Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
     : options_(options),
       sensor_(make_sensor(first, mask, options)),
-      subject_(std::make_unique<Subject>(make_model(start_of(*sensor_, options)), *sensor_, options)) {
+      subject_(std::make_unique<Subject>(make_model(start_of(*sensor_, options)), *sensor_, options)),
+      witnesses_(first) {
   settle();
   bind_points();
   const Verdict verdict = examine();
@@ -47,6 +48,7 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
 
 const Result& Loop::track(const Frame& frame) {
   Laps laps;
+  witnesses_.check(frame);
   auto& [model, dynamics, motion, support, registration, view] = *subject_;
   const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
 
@@ -54,7 +56,7 @@ const Result& Loop::track(const Frame& frame) {
     motion = Motion(model.mapping->moved(motion.position, *jump));
   }
   support.apply_to(motion);
-  const std::vector<Spring> grips = grasps_.pins(frame.grippers);
+  const std::vector<Spring> grips = grasps_.pins(moved(sensor_->to_loop(), frame.grippers));
   const MappedSprings pins(*model.mapping, grips);
   const Prediction prediction = dynamics->predict(motion, step_s, pins);
   const Points predicted = model.mapping->vertices(prediction.position);
@@ -62,13 +64,14 @@ const Result& Loop::track(const Frame& frame) {
   laps.end("predict");
 
   sensor_->observe(frame, predicted, doubt.reach_m, view);
+  witnesses_.observe(frame, predicted, doubt.reach_m);
   laps.end("segment");
 
-  const Fit fit = registration.run(model, view, prediction, pins, doubt);
+  const Fit fit = registration.run(model, view, witnesses_, prediction, pins, doubt);
   laps.end("register");
 
   Verdict verdict = accept(fit, predicted, step_s);
-  record_.learn(predicted, view.mesh().vertices, verdict, step_s);
+  record_.learn(predicted, view.in_loop().vertices, verdict, step_s);
   if (renew()) {
     verdict = examine();
   }
@@ -86,7 +89,7 @@ void Loop::settle() {
     support.apply_to(motion);
     const Prediction prediction = dynamics->predict(motion, usual_step_s, Springs());
     view.move_to(model.mapping->vertices(prediction.position));
-    motion.position = registration.run(model, view, prediction, Springs(), doubt).nodes;
+    motion.position = registration.run(model, view, witnesses_, prediction, Springs(), doubt).nodes;
   }
 }
 
@@ -95,7 +98,18 @@ Verdict Loop::examine() {
   for (const auto& cue : subject_->model.cues) {
     cue->recognise(subject_->view, sensor_->frame());
   }
-  return judge(subject_->view);
+  return witnesses_.joined_with(judge(subject_->view));
+}
+
+Verdict Loop::judge_at(const Points& vertices) {
+  subject_->view.move_to(vertices);
+  witnesses_.move_to(vertices);
+  return witnesses_.joined_with(judge(subject_->view));
+}
+
+std::optional<Eigen::Vector3d> Loop::down() const {
+  const Eigen::Vector3d gravity = sensor_->to_loop().linear().inverse() * sensor_->surroundings().gravity;
+  return gravity.isZero() ? std::nullopt : std::optional(gravity.normalized());
 }
 
 void Loop::bind_points() {
@@ -119,15 +133,14 @@ Verdict Loop::accept(const Fit& fit, const Points& predicted, double step_s) {
   auto& [model, dynamics, motion, support, registration, view] = *subject_;
   Verdict verdict = examine();
   if (verdict.is_blind()) {
-    view.move_to(predicted);
-    if (judge(view).status == Status::lost) {
+    if (judge_at(predicted).status == Status::lost) {
       motion.velocity.setZero();
-      view.move_to(model.mapping->vertices(motion.position));
-      verdict = judge(view);
+      verdict = judge_at(model.mapping->vertices(motion.position));
       verdict.status = Status::lost;
       return verdict;
     }
     view.move_to(model.mapping->vertices(fit.nodes));
+    witnesses_.move_to(view.in_loop().vertices);
   }
   motion.move_to(fit.nodes, step_s);
   support.learn(fit.nodes, fit.pull, verdict.sights, step_s);
@@ -158,15 +171,18 @@ bool Loop::renew() {
 /// What the first frame and every later one end with.
 void Loop::conclude(const Frame& frame, const Verdict& verdict) {
   const auto& [model, dynamics, motion, support, registration, view] = *subject_;
-  const Mesh& mesh = view.mesh();
-  for (const auto& cue : model.cues) {
-    cue->learn(view);
+  const Mesh& mesh = view.in_loop();
+  for (const Cues* const cues : {&model.cues, &model.habits}) {
+    for (const auto& cue : *cues) {
+      cue->learn(view);
+    }
   }
-  grasps_.update(frame.grippers, mesh);
+  witnesses_.learn(frame, model, mesh, verdict, down());
+  grasps_.update(moved(sensor_->to_loop(), frame.grippers), mesh);
   result_.time_s = frame.time_s;
   result_.status = verdict.status;
   result_.confidence = verdict.confidence;
-  result_.mesh = mesh;
+  result_.mesh = view.mesh();
   const Points step =
       model.mapping->vertices(motion.position + usual_step_s * motion.velocity) - mesh.vertices;
   result_.measures = {model.size_of(mesh), {"speed_m_per_s", step.colwise().norm().mean() / usual_step_s}};
@@ -177,13 +193,15 @@ void Loop::conclude(const Frame& frame, const Verdict& verdict) {
     const bool visible = verdict.sights[vertex] != Sight::hidden;
     result_.vertex_visible.push_back(visible);
     if (points_.empty()) {
-      result_.points.push_back({mesh.vertices.col(vertex), view.pixels().col(vertex), visible, vertex});
+      result_.points.push_back(
+          {view.mesh().vertices.col(vertex), view.pixels().col(vertex), visible, vertex});
     }
   }
   for (MaterialPoint& point : points_) {
     point.follow(mesh);
-    result_.points.push_back(point.as_seen_in(view));
-    result_.points.back().id = static_cast<int>(result_.points.size()) - 1;
+    TrackedPoint& tracked = result_.points.emplace_back(point.as_seen_in(view));
+    tracked.id = static_cast<int>(result_.points.size()) - 1;
+    tracked.visible = tracked.visible || witnesses_.see(point);
   }
   if (model.reports_strain) {
     const StrainField strain(model.mesh, mesh.vertices);

@@ -18,7 +18,7 @@ class Loop {
   const Result& track(const Frame& frame);
 
   [[nodiscard]] const Result& result() const { return result_; }
-  [[nodiscard]] const Eigen::Vector3d& gravity() const { return sensor_->surroundings().gravity; }
+  [[nodiscard]] std::optional<Eigen::Vector3d> down() const;
 
  private:
   /// A model, and all that has one entry for each of its nodes or vertices.
@@ -36,6 +36,7 @@ class Loop {
   void settle();
   void bind_points();
   [[nodiscard]] Verdict examine();
+  [[nodiscard]] Verdict judge_at(const Points& vertices);
   [[nodiscard]] Verdict accept(const Fit& fit, const Points& predicted, double step_s);
   bool renew();
   void conclude(const Frame& frame, const Verdict& verdict);
@@ -43,6 +44,7 @@ class Loop {
   TrackerOptions options_;
   std::unique_ptr<Sensor> sensor_;
   std::unique_ptr<Subject> subject_;
+  Witnesses witnesses_;
   TrackRecord record_;
   Grasps grasps_;
   std::vector<MaterialPoint> points_;

@@ -15,6 +15,9 @@ Frame for_label(Frame frame, int label) {
   if (!frame.mask.empty()) {
     frame.mask = cv::Mat(frame.mask == label);
   }
+  for (Frame& other : frame.others) {
+    other = for_label(other, label);
+  }
   return frame;
 }
 
@@ -49,8 +52,8 @@ class LoopFollower final : public Follower {
 
   [[nodiscard]] std::optional<Eigen::Vector3d> down(int label) const override {
     for (std::size_t i = 0; i < loops_.size(); ++i) {
-      if (objects_[i].label == label && !loops_[i].gravity().isZero()) {
-        return loops_[i].gravity().normalized();
+      if (objects_[i].label == label) {
+        return loops_[i].down();
       }
     }
     return std::nullopt;

@@ -80,7 +80,7 @@ void MaterialPoint::follow(const Mesh& mesh) {
 
 TrackedPoint MaterialPoint::as_seen_in(const View& view) const {
   const Vector3d on_model = anchor().of(view.mesh().vertices);
-  const Vector3d position = on_model + offset();
+  const Vector3d position = on_model + view.frame().to_camera.linear() * offset();
   const Eigen::Vector2d pixel = view.frame().camera.project(position);
   // A small offset is the model's own error, which must not bury the point under the model.
   const bool is_on_model = offset().norm() < view.depth_margin_m(position.z());

@@ -21,6 +21,8 @@ class MaterialPoint {
 
   [[nodiscard]] const Stencil& anchor() const { return anchor_.at; }
   [[nodiscard]] Eigen::Vector3d offset() const { return axes_ * local_offset_; }
+
+  /// In the frame of the view's camera.
   [[nodiscard]] TrackedPoint as_seen_in(const View& view) const;
 
  private:

@@ -30,7 +30,8 @@ struct Model {
   std::unique_ptr<Mapping> mapping;
   Body body;
   std::vector<Coherence> coherence;
-  std::vector<std::unique_ptr<Cue>> cues;
+  Cues cues;
+  Cues habits;              ///< Those that read no picture, and so work in the space of the loop.
   int rounds = 0;           ///< Of matching in each frame.
   int steps_per_round = 0;  ///< Of Gauss-Newton.
   double drag_s = 0;        ///< How long a part that is not seen keeps its speed, under physics;

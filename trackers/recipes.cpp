@@ -219,6 +219,9 @@ bool takes_box_whole(const TrackerOptions& options) {
 std::unique_ptr<Follower> make_follower(const Opening& opening) {
   const bool has_common_loop = static_cast<bool>(model_for(opening.options).make_model);
   physics_for(opening.options);  // Not every follower asks for it.
+  if (opening.options.length_m && opening.options.object != "rope") {
+    throw InputError("only a rope can be completed to a length: leave the length out");
+  }
   check_particles(opening.options.particles,
                   has_common_loop && !needs_depth(opening.options.object) &&
                       recipe_of(opening.options.object).make_sensor != print_sensor);

@@ -13,7 +13,7 @@ struct Start {
   const Observation& frame;  ///< Its `object` is the first mask.
   const Surroundings& surroundings;
   const TrackerOptions& options;
-  Eigen::Affine3d to_world;  ///< From the user's units to the loop's.
+  Eigen::Affine3d to_loop;  ///< From the user's units to the loop's.
 };
 
 using MakeModel = std::function<Model(const Start&)>;

@@ -17,8 +17,8 @@ void add_coherence(const std::vector<Coherence>& coherence, const Points& depart
 
 }  // namespace
 
-Fit Registration::run(Model& model, View& view, const Prediction& prediction, const Energy& pins,
-                      const Doubt& doubt) {
+Fit Registration::run(Model& model, View& view, Witnesses& witnesses, const Prediction& prediction,
+                      const Energy& pins, const Doubt& doubt) {
   const double last_reach_m = last_reach_px * view.frame().pixel_size_m(view.distance_m());
   const double first_reach_m = std::max(doubt.reach_m, last_reach_m);
 
@@ -26,7 +26,13 @@ Fit Registration::run(Model& model, View& view, const Prediction& prediction, co
   for (int index = 0; index < model.rounds; ++index) {
     const double progress = index / (model.rounds - 1.0);
     const double widening = std::pow(first_reach_m / last_reach_m, 1 - progress);
-    match(model, view, {progress, widening * last_reach_m});
+    const Round round{progress, widening * last_reach_m};
+    matches_.clear();
+    match_in_view(model.cues, view, round, matches_);
+    witnesses.match(round, matches_);
+    for (const auto& habit : model.habits) {
+      habit->match(view, round, matches_);
+    }
     for (int step = 0; step < model.steps_per_round; ++step) {
       system_.clear();
       MappedSprings(*model.mapping, matches_).linearise(nodes, system_);
@@ -40,6 +46,7 @@ Fit Registration::run(Model& model, View& view, const Prediction& prediction, co
       nodes += system_.solve();
     }
     view.move_to(model.mapping->vertices(nodes));
+    witnesses.move_to(view.in_loop().vertices);
   }
 
   Points force = Points::Zero(3, nodes.cols());
@@ -51,13 +58,6 @@ Fit Registration::run(Model& model, View& view, const Prediction& prediction, co
     }
   }
   return {nodes, force * (doubt.trust * model.body.mass_kg).cwiseInverse().asDiagonal()};
-}
-
-void Registration::match(Model& model, const View& view, const Round& round) {
-  matches_.clear();
-  for (const auto& cue : model.cues) {
-    cue->match(view, round, matches_);
-  }
 }
 
 }  // namespace limber

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "trackers/doubt.hpp"
-#include "trackers/model.hpp"
+#include "trackers/witnesses.hpp"
 
 namespace limber {
 
@@ -15,13 +15,11 @@ class Registration {
  public:
   explicit Registration(const Body& body) : system_(body.node_count(), body.couplings) {}
 
-  /// The view shows the prediction before, and the fit afterwards.
-  [[nodiscard]] Fit run(Model& model, View& view, const Prediction& prediction, const Energy& pins,
-                        const Doubt& doubt);
+  /// The views show the prediction before, and the fit afterwards.
+  [[nodiscard]] Fit run(Model& model, View& view, Witnesses& witnesses, const Prediction& prediction,
+                        const Energy& pins, const Doubt& doubt);
 
  private:
-  void match(Model& model, const View& view, const Round& round);
-
   NewtonSystem system_;
   std::vector<Match> matches_;  ///< Of the latest round.
 };

@@ -33,7 +33,12 @@ void check_video_start(const Frame& first, const TrackerOptions& options) {
   }
 }
 
-void check_video_frame(const cv::Mat& picture, cv::Size size, int depth) {
+void check_video_frame(const Frame& frame, cv::Size size, int depth) {
+  const cv::Mat& picture = frame.color;
+  if (!frame.others.empty() || !frame.ignored.empty()) {
+    throw InputError(
+        "further cameras and ignored pixels are for objects that are tracked with depth: leave them out");
+  }
   if (picture.size() != size) {
     throw InputError(fmt::format("the picture is {}x{} but the first is {}x{}: give all at one size",
                                  picture.cols, picture.rows, size.width, size.height));
@@ -73,7 +78,7 @@ Frame with_checked_labels(Frame frame, cv::Size size) {
 }
 
 std::vector<MarkedObject> marked_objects(const cv::Mat1w& labels, const std::vector<Query>& queries,
-                                         const Camera& camera) {
+                                         const Frame& first) {
   constexpr std::size_t most_objects = 10'000;
   const std::map<int, Mask> masks = masks_by_label(labels);
   if (masks.empty()) {
@@ -88,7 +93,9 @@ std::vector<MarkedObject> marked_objects(const cv::Mat1w& labels, const std::vec
   for (std::size_t id = 0; id < queries.size(); ++id) {
     const auto* given = std::get_if<Eigen::Vector2d>(&queries[id]);
     const Eigen::Vector2d pixel =
-        given != nullptr ? *given : camera.project(std::get<Eigen::Vector3d>(queries[id]));
+        given != nullptr
+            ? *given
+            : first.camera.project(first.pose.inverse() * std::get<Eigen::Vector3d>(queries[id]));
     point_ids[nearest_label(masks, pixel)].push_back(static_cast<int>(id));
   }
   std::vector<MarkedObject> objects;
@@ -110,6 +117,9 @@ cv::Mat as_one_label(const cv::Mat& mask) {
 
 Frame with_one_label(Frame frame) {
   frame.mask = as_one_label(frame.mask);
+  for (Frame& other : frame.others) {
+    other.mask = as_one_label(other.mask);
+  }
   return frame;
 }
 
@@ -125,11 +135,11 @@ SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const Trac
       color_depth_(first.color.depth()) {
   if (!needs_depth_) {
     check_video_start(first, options);
-    check_video_frame(first.color, size_, color_depth_);
+    check_video_frame(first, size_, color_depth_);
   }
   const cv::Mat1w marks = checked_labels(labels, size_);
   follower_ = make_follower({with_checked_labels(first, size_), marks,
-                             marked_objects(marks, options.points, first.camera), options, may_divide});
+                             marked_objects(marks, options.points, first), options, may_divide});
 }
 
 SceneTracker::SceneTracker(SceneTracker&&) noexcept = default;
@@ -138,7 +148,7 @@ SceneTracker::~SceneTracker() = default;
 
 const std::vector<Result>& SceneTracker::track(const Frame& frame) {
   if (!needs_depth_) {
-    check_video_frame(frame.color, size_, color_depth_);
+    check_video_frame(frame, size_, color_depth_);
   }
   return follower_->track(with_checked_labels(frame, size_));
 }

@@ -6,6 +6,7 @@ namespace limber {
 
 View::View(const Observation& frame, Mesh mesh)
     : frame_(&frame),
+      in_loop_(mesh),
       mesh_(std::move(mesh)),
       pixels_(2, mesh_.vertices.cols()),
       normals_(3, mesh_.triangles.size()),
@@ -15,7 +16,8 @@ View::View(const Observation& frame, Mesh mesh)
 }
 
 void View::move_to(Points vertices) {
-  mesh_.vertices = std::move(vertices);
+  in_loop_.vertices = std::move(vertices);
+  mesh_.vertices = frame_->to_camera * in_loop_.vertices;
   is_drawn_ = false;
   for (int vertex = 0; vertex < pixels_.cols(); ++vertex) {
     pixels_.col(vertex) = frame_->camera.project(mesh_.vertices.col(vertex));

@@ -17,10 +17,13 @@ class View {
   /// `frame` must outlive the view, which follows it as it changes.
   View(const Observation& frame, Mesh mesh);
 
+  /// Like the mesh that it is made with, the vertices are in the space of the loop.
   void move_to(Points vertices);
 
+  [[nodiscard]] const Mesh& in_loop() const { return in_loop_; }
+
   [[nodiscard]] const Observation& frame() const { return *frame_; }
-  [[nodiscard]] const Mesh& mesh() const { return mesh_; }
+  [[nodiscard]] const Mesh& mesh() const { return mesh_; }  ///< In the camera's frame, like all below.
   [[nodiscard]] const Eigen::Matrix2Xd& pixels() const { return pixels_; }
   [[nodiscard]] double distance_m() const { return std::max(mesh_.vertices.row(2).mean(), 1e-3); }
   [[nodiscard]] Eigen::Vector3d normal_of(int triangle) const { return normals_.col(triangle); }
@@ -42,6 +45,7 @@ class View {
 
  private:
   const Observation* frame_;
+  Mesh in_loop_;
   Mesh mesh_;
   Eigen::Matrix2Xd pixels_;
   Points normals_;

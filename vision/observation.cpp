@@ -22,7 +22,16 @@ void require_size(const char* what, const cv::Mat& image, cv::Size size) {
   }
 }
 
-void check(const Frame& frame, cv::Size size) {
+void check_binary_mask(const cv::Mat& mask, cv::Size size) {
+  require_size("the mask", mask, size);
+  if (mask.type() != CV_8UC1) {
+    throw InputError("the mask must have one 8-bit channel: convert it to grey");
+  }
+}
+
+}  // namespace
+
+void check_depth_frame(const Frame& frame, cv::Size size) {
   if (frame.depth.empty()) {
     throw InputError("the frame has no depth image: ropes, cloth and solids need an RGB-D recording");
   }
@@ -49,12 +58,20 @@ void check(const Frame& frame, cv::Size size) {
   if (!(frame.depth_counts_per_m > 0 && std::isfinite(frame.depth_counts_per_m))) {
     throw InputError("the depth scale must be a positive number of counts per metre, such as 1000");
   }
+  if (!frame.pose.matrix().allFinite() || !frame.pose.linear().isUnitary(1e-3) ||
+      frame.pose.linear().determinant() < 0) {
+    throw InputError(
+        "the camera's pose is not a rotation and a translation: give it without scale or mirroring");
+  }
+  for (const cv::Mat& mask : {frame.mask, frame.ignored}) {
+    if (!mask.empty()) {
+      check_binary_mask(mask, size);
+    }
+  }
 }
 
-}  // namespace
-
 void Observation::load(const Frame& frame) {
-  check(frame, depth.empty() ? frame.depth.size() : depth.size());
+  check_depth_frame(frame, depth.empty() ? frame.depth.size() : depth.size());
   given_mask = frame.mask.empty() ? cv::Mat1b() : binary_mask(frame.mask, frame.depth.size());
   camera = frame.camera;
   color.release();
@@ -70,6 +87,18 @@ void Observation::load(const Frame& frame) {
     for (float& value : std::span(depth[0], depth.total())) {
       value = value > 0 && value < farthest_m ? value : 0;
     }
+  }
+  ignored.release();
+  if (!frame.ignored.empty()) {
+    ignored = frame.ignored != 0;
+    depth.setTo(0, ignored);
+  }
+}
+
+void Observation::blank_ignored() {
+  if (!ignored.empty()) {
+    object.setTo(0, ignored);
+    background.setTo(0, ignored);
   }
 }
 
@@ -87,10 +116,7 @@ double Observation::object_at(const Eigen::Vector2d& pixel) const {
 }
 
 cv::Mat1b binary_mask(const cv::Mat& mask, cv::Size size) {
-  require_size("the mask", mask, size);
-  if (mask.type() != CV_8UC1) {
-    throw InputError("the mask must have one 8-bit channel: convert it to grey");
-  }
+  check_binary_mask(mask, size);
   return mask != 0;
 }
 

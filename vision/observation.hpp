@@ -20,9 +20,11 @@ struct Observation {
   static constexpr std::uint8_t likely = 128;
 
   Camera camera;
-  cv::Mat3b color;         ///< May be empty.
-  cv::Mat1f depth;         ///< In metres; 0 where unknown.
-  cv::Mat1b given_mask;    ///< May be empty.
+  Eigen::Isometry3d to_camera = Eigen::Isometry3d::Identity();  ///< From the space in which the loop works.
+  cv::Mat3b color;                                              ///< May be empty.
+  cv::Mat1f depth;                                              ///< In metres; 0 where unknown.
+  cv::Mat1b given_mask;                                         ///< May be empty.
+  cv::Mat1b ignored;       ///< 255 where the user wants nothing read; there depth is 0. May be empty.
   double noise_per_m = 0;  ///< Depth noise divided by the square of the distance.
 
   bool is_flat = false;     ///< Whether it is video, whose depth is made up and the same everywhere.
@@ -39,6 +41,9 @@ struct Observation {
   /// unusable or unlike those that it already has.
   void load(const Frame& frame);
 
+  /// Makes the ignored pixels clutter, which hides whatever may be there.
+  void blank_ignored();
+
   [[nodiscard]] cv::Rect bounds() const { return {{}, depth.size()}; }
   [[nodiscard]] bool is_object(cv::Point pixel) const {
     return bounds().contains(pixel) && object(pixel) >= likely;
@@ -49,6 +54,9 @@ struct Observation {
   /// The probability of the object between pixels, from 0 to 1.
   [[nodiscard]] double object_at(const Eigen::Vector2d& pixel) const;
 };
+
+/// Throws InputError unless the frame has depth of this size, and all else to go with it.
+void check_depth_frame(const Frame& frame, cv::Size size);
 
 /// The non-zero pixels of a user's mask, as 255. Throws InputError unless it is 8-bit and of size `size`.
 [[nodiscard]] cv::Mat1b binary_mask(const cv::Mat& mask, cv::Size size);

@@ -141,6 +141,7 @@ void Segmenter::segment(Observation& frame, const Expectation& expected) {
   } else if (expected.radius_m > 0 && frame.color.empty() && !frame.is_cut_out && !frame.region.empty()) {
     keep_tube(frame, expected.radius_m);
   }
+  frame.blank_ignored();
 }
 
 LIMBER_VECTORISED bool Segmenter::segment_cell(Observation& frame, const cv::Mat1f& expected,
@@ -219,6 +220,29 @@ LIMBER_VECTORISED bool Segmenter::segment_cell(Observation& frame, const cv::Mat
     std::memcpy(&background_depth_(start), &scenery, sizeof(Row));
   }
   return any_above(most_object, Observation::likely - 1);
+}
+
+void Segmenter::follow_camera(const Observation& frame, const Eigen::Isometry3d& motion,
+                              const std::optional<Plane>& table) {
+  const Camera& camera = frame.camera;
+  const Eigen::Isometry3d back = motion.inverse();
+  const cv::Mat1f before = background_depth_.clone();
+  for (int v = 0; v < before.rows; ++v) {
+    for (int u = 0; u < before.cols; ++u) {
+      const Eigen::Vector2d pixel(u, v);
+      const double table_m = table ? depth_of(*table, camera, pixel) : 0;
+      // A rough depth is enough to tell where the pixel was.
+      const double guess_m = before(v, u) > 0 ? before(v, u) : table_m;
+      const Eigen::Vector2d source = camera.project(back * camera.back_project(pixel, guess_m));
+      const double was_m =
+          guess_m > 0 && frame.bounds().contains(nearest_pixel(source)) ? before(nearest_pixel(source)) : 0;
+      const double depth_m =
+          was_m > 0 ? std::max((motion * camera.back_project(source, was_m)).z(), 0.0) : table_m;
+      // The table is known better than any copy of a copy.
+      background_depth_(v, u) = static_cast<float>(
+          std::abs(depth_m - table_m) < 3 * frame.depth_noise_m(depth_m) ? table_m : depth_m);
+    }
+  }
 }
 
 void Segmenter::learn(const Observation& frame, const Expectation& found) {

@@ -27,6 +27,11 @@ class Segmenter {
   /// Fills in `frame.region`, `frame.object` and `frame.background`.
   void segment(Observation& frame, const Expectation& expected);
 
+  /// Carries what is known of the scene into the view of `frame`, whose camera has moved. `motion` takes
+  /// points from its last frame to the present one, in which the table is given.
+  void follow_camera(const Observation& frame, const Eigen::Isometry3d& motion,
+                     const std::optional<Plane>& table);
+
   /// Adapts to a segmented frame in which the object was found at `found`.
   void learn(const Observation& frame, const Expectation& found);
 

@@ -11,6 +11,8 @@ namespace {
 using Eigen::Vector3d;
 using Cloud = std::vector<Vector3d>;
 
+constexpr int plane_samples = 4000;
+
 /// A plane as the vector p with `p . point = 1`, so that `(p . point - 1) / z` is an error in inverse depth.
 bool lies_on(const Vector3d& plane, const Vector3d& point, double tolerance) {
   return std::abs(plane.dot(point) - 1) < tolerance * point.z();
@@ -50,6 +52,28 @@ std::optional<Vector3d> largest_plane(const Cloud& cloud, double tolerance, std:
   return best;
 }
 
+/// The few largest planes among the pixels of `scene`, with their normals towards the camera.
+std::vector<Plane> large_planes(const Observation& frame, const cv::Mat1b& scene) {
+  constexpr std::size_t most_planes = 4;
+  constexpr double least_share = 0.05;
+  std::vector<Plane> planes;
+  if (cv::countNonZero(scene) < least_share * static_cast<double>(scene.total())) {
+    return planes;
+  }
+  Cloud rest = points_under(scene, frame, plane_samples);
+  const auto least_support = static_cast<std::size_t>(least_share * static_cast<double>(rest.size()));
+  const double tolerance = 2.5 * frame.noise_per_m;
+  while (planes.size() < most_planes) {
+    const auto fitted = largest_plane(rest, tolerance, least_support);
+    if (!fitted) {
+      break;
+    }
+    std::erase_if(rest, [&](const Vector3d& point) { return lies_on(*fitted, point, 2 * tolerance); });
+    planes.push_back({-fitted->normalized(), -1 / fitted->norm()});
+  }
+  return planes;
+}
+
 double lowest_height(const Plane& plane, const Cloud& object) {
   std::vector<double> heights;
   for (const Vector3d& point : object) {
@@ -85,35 +109,25 @@ double estimate_noise_per_m(const cv::Mat1f& depth, double distance_m) {
   return std::max(measured, least_m / square(distance_m));
 }
 
+std::vector<Plane> scenery_planes(const Observation& frame) {
+  cv::Mat1b rim = frame.depth > 0;
+  rim(grown(frame.bounds(), -std::min(frame.depth.rows, frame.depth.cols) / 6)) = 0;
+  return large_planes(frame, rim);
+}
+
 std::optional<Plane> find_table(const Observation& frame, const cv::Mat1b& mask,
                                 const std::optional<Vector3d>& down) {
-  constexpr int samples = 4000;
-  constexpr int most_planes = 4;
-  constexpr double least_share = 0.05;
   constexpr double faces_up = 0.3;           // The sine of the least tilt at which a table is not a wall.
   constexpr double resting_gap_m = 0.08;     // Seen from straight above, a table is the plane just behind.
   constexpr double parallel_to_down = 0.94;  // Within 20 degrees.
 
   cv::Mat1b near_object;
   cv::dilate(mask, near_object, cv::Mat(), {-1, -1}, 4);
-  const cv::Mat1b scene = ~near_object & (frame.depth > 0);
-  if (cv::countNonZero(scene) < least_share * static_cast<double>(scene.total())) {
-    return std::nullopt;
-  }
-  const Cloud object = points_under(mask, frame, samples);
+  const Cloud object = points_under(mask, frame, plane_samples);
   const double noise_m = object.empty() ? 0 : frame.depth_noise_m(object[object.size() / 2].z());
-  Cloud rest = points_under(scene, frame, samples);
-  const auto least_support = static_cast<std::size_t>(least_share * static_cast<double>(rest.size()));
-  const double tolerance = 2.5 * frame.noise_per_m;
 
   std::optional<Plane> table;
-  for (int found = 0; found < most_planes; ++found) {
-    const auto fitted = largest_plane(rest, tolerance, least_support);
-    if (!fitted) {
-      break;
-    }
-    std::erase_if(rest, [&](const Vector3d& point) { return lies_on(*fitted, point, 2 * tolerance); });
-    const Plane plane{-fitted->normalized(), -1 / fitted->norm()};
+  for (const Plane& plane : large_planes(frame, ~near_object & (frame.depth > 0))) {
     const double gap = lowest_height(plane, object);
     const bool is_level =
         down ? -plane.normal.dot(*down) > parallel_to_down

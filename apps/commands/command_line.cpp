@@ -31,6 +31,9 @@ int run_command_line(std::vector<std::string> arguments) {
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(26);
   add_track_command(program);
+  add_info_command(program);
+  add_convert_command(program);
+  add_devices_command(program);
   add_segment_command(program);
   add_learn_command(program);
   add_fit_command(program);

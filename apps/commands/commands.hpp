@@ -14,6 +14,9 @@ int run_command_line(std::vector<std::string> arguments);
 
 // Each of these adds one subcommand, with a callback that does its work and throws if it fails.
 void add_track_command(CLI::App& program);
+void add_info_command(CLI::App& program);
+void add_convert_command(CLI::App& program);
+void add_devices_command(CLI::App& program);
 void add_segment_command(CLI::App& program);
 void add_learn_command(CLI::App& program);
 void add_fit_command(CLI::App& program);

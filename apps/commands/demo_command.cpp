@@ -7,12 +7,13 @@
 
 #include "apps/commands/commands.hpp"
 #include "apps/console.hpp"
-#include "apps/input/csv_reader.hpp"
 #include "apps/output/file_names.hpp"
 #include "apps/output/result_folder.hpp"
 #include "apps/output/text_output.hpp"
+#include "apps/recording/run_convert.hpp"
 #include "apps/track/run_track.hpp"
 #include "simulation/accuracy.hpp"
+#include "vision/recordings/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber::apps {
@@ -44,15 +45,7 @@ void clear_recording(const fs::path& folder, bool overwrite) {
   if (!overwrite) {
     reject(folder, "holds an earlier demo. Add --overwrite to replace it, or give --out another folder.");
   }
-  fs::remove(folder / "camera.yaml");
-  for (const fs::path& pictures : {folder / "color", folder / "depth"}) {
-    std::size_t frame = 0;
-    while (fs::remove(pictures / frame_file_name(frame, ".png"))) {
-      ++frame;
-    }
-    std::error_code holds_other_files;  // RecordingWriter then refuses, and says why.
-    fs::remove(pictures, holds_other_files);
-  }
+  remove_recording(folder);
 }
 
 /// Writes the recording with its first mask and its truth. Returns what can score a run on it.
@@ -95,7 +88,7 @@ std::vector<std::vector<TrackedPoint>> read_tracks(const fs::path& file) {
 
 void run_demo(const DemoSettings& demo) {
   const fs::path source = demo.out / "recording";
-  const TrackSettings settings = completed({.source = source,
+  const TrackSettings settings = completed({.input = {{source}},
                                             .object = demo.scene.object,
                                             .mask = source / mask_file,
                                             .out = demo.out,

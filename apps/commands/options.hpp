@@ -5,14 +5,22 @@
 
 namespace limber::apps {
 
+struct SourceSettings;
+
 /// An option whose value reads as `value_name` in the help. An empty value, which is what an unset shell
-/// variable gives, would otherwise pass for an option left out.
+/// variable gives, would otherwise pass for an option left out. A list is given by repeating its option.
 template <typename Value>
 CLI::Option* add(CLI::App& command, const std::string& name, const std::string& value_name, Value& value,
                  const std::string& help) {
-  return command.add_option(name, value, help)->type_name(value_name)->check([](const std::string& text) {
-    return text.empty() ? "the value is empty" : "";
-  });
+  CLI::Option* const option = command.add_option(name, value, help)->type_name(value_name);
+  if (option->nonpositional()) {
+    option->allow_extra_args(false);
+  }
+  return option->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
 }
+
+/// Those that tell how to read a source, and those that pick its frames and place its camera.
+void add_source_options(CLI::App& command, SourceSettings& settings);
+void add_stretch_options(CLI::App& command, SourceSettings& settings);
 
 }  // namespace limber::apps

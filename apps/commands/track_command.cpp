@@ -6,6 +6,7 @@
 
 #include "apps/commands/commands.hpp"
 #include "apps/commands/options.hpp"
+#include "apps/commands/settings_file.hpp"
 #include "apps/console.hpp"
 #include "apps/track/run_track.hpp"
 
@@ -25,6 +26,7 @@ std::string describe_kinds() {
   }
   return text +
          "\nExamples:\n  limber track recording --object rope --mask first.png --out result\n"
+         "  limber track realsense: --object cloth --select --out result\n"
          "  limber track cells.tif --object outline --mask labels.png --pixel-size 0.65um --out result";
 }
 
@@ -33,10 +35,9 @@ void add_object_options(CLI::App& command, TrackSettings& settings) {
   add(command, "--object", "KIND", settings.object, "One of the kinds below (default: outline)");
   add(command, "--mask", "PNG", settings.mask, "The object in the first frame; each label is one object");
   add(command, "--box", "U,V,W,H", settings.boxes,
-      "In place of --mask: a box around an object; may be repeated")
-      ->allow_extra_args(false);
-  add(command, "--click", "U,V", settings.clicks, "In place of --mask: a pixel on an object; may be repeated")
-      ->allow_extra_args(false);
+      "In place of --mask: a box around an object; may be repeated");
+  add(command, "--click", "U,V", settings.clicks,
+      "In place of --mask: a pixel on an object; may be repeated");
   command.add_flag("--select", settings.select, "In place of --mask: mark the objects with the mouse");
   add(command, "--points", "CSV", settings.points,
       "Points to report, id,u,v or id,x,y,z (default: vertices)");
@@ -46,35 +47,39 @@ void add_object_options(CLI::App& command, TrackSettings& settings) {
   add(command, "--shape", "FILE", settings.shape, "A learned shape, a template, or a solid's own mesh");
   add(command, "--model", "NAME", settings.model, "The shape model");
   add(command, "--physics", "NAME", settings.physics, "The predictor; none is constant velocity");
+  add(command, "--length", "LENGTH", settings.length, "Of a rope that starts partly hidden: such as 1.2m");
   command.add_flag("--grows", settings.grows, "A curve's length may change");
   add(command, "--particles", "N", settings.particles,
       "In video, search with a particle filter first; try 300");
 }
 
 void add_recording_options(CLI::App& command, TrackSettings& settings) {
-  command.option_defaults()->group("The recording");
-  add(command, "SOURCE", "", settings.source,
-      "A film, a TIFF stack, or a folder: of pictures, or with color/ and depth/")
-      ->required();
-  add(command, "--camera", "FILE", settings.recording.camera,
-      "Intrinsics as ROS YAML, in place of camera.yaml");
-  add(command, "--depth-scale", "N", settings.recording.depth_counts_per_m,
-      "Counts per metre of 16-bit depth (default: 1000)");
-  add(command, "--fps", "N", settings.recording.fps, "Frames per second (default: the recording's, or 30)");
+  command.option_defaults()->group("The source");
+  add(command, "SOURCE", "", settings.input.sources,
+      "A recording; or realsense:, openni2: or camera:0. Several are cameras on one scene");
+  add_source_options(command, settings.input);
+  add_stretch_options(command, settings.input);
+  add(command, "--ignore", "PATH", settings.ignore,
+      "A mask of pixels to ignore, such as a robot's, or a folder of them");
   add(command, "--pixel-size", "LENGTH", settings.pixel_size,
       "In video, for measures in SI units: such as 0.65um");
   add(command, "--down", "X,Y,Z", settings.down, "Gravity's direction (default: from the table, if any)")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+      ->delimiter(',');
 }
 
 void add_run_options(CLI::App& command, TrackSettings& settings) {
   command.option_defaults()->group("The run");
-  add(command, "--out", "DIR", settings.out, "The folder for the result")->required();
+  add(command, "--out", "DIR", settings.out, "The folder for the result");
+  add(command, "--settings", "FILE", settings.settings_file,
+      "TOML with any of these options; those typed here win");
   command.add_flag("--overwrite", settings.overwrite, "Replace an earlier result in DIR");
   command.add_flag("--smooth", settings.smooth, "In video, use later frames and masks too");
   command.add_flag("--periodic", settings.periodic, "Smooth a cycle: the first frame follows the last");
   command.add_flag("--video", settings.video, "Also write the overlay as a film");
+  command.add_flag("--show", settings.show, "Show the tracking in a window, in which it can be corrected");
+  command.add_flag("--stream", settings.stream, "Print one line of JSON for each frame");
+  command.add_flag("--realtime", settings.realtime, "Play a recording as if it were a camera");
+  add(command, "--record", "DIR", settings.record, "Keep the frames, to be tracked again");
   add(command, "--threads", "N", settings.threads, "The most threads to use (default: one for each core)");
 }
 
@@ -83,12 +88,17 @@ void add_run_options(CLI::App& command, TrackSettings& settings) {
 void add_track_command(CLI::App& program) {
   const auto settings = std::make_shared<TrackSettings>();
   settings->object = "outline";
-  CLI::App& command = *program.add_subcommand("track", "Follow an object through a recording");
+  CLI::App& command = *program.add_subcommand("track", "Follow an object through a recording, or live");
   add_object_options(command, *settings);
   add_recording_options(command, *settings);
   add_run_options(command, *settings);
   command.footer(describe_kinds());
-  command.callback([settings] { print_note(describe(run_track(*settings))); });
+  command.callback([settings, &command] {
+    if (!settings->settings_file.empty()) {
+      apply_settings_file(command, settings->settings_file);
+    }
+    print_note(describe(run_track(*settings)));
+  });
 }
 
 }  // namespace limber::apps

@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <limber/error.hpp>
-#include <opencv2/core.hpp>
+#include <limber/vision/mask_io.hpp>
+#include <opencv2/imgproc.hpp>
 
-#include "apps/console.hpp"
-#include "apps/input/select_window.hpp"
 #include "apps/output/backdrop.hpp"
 #include "core/numbers.hpp"
 #include "trackers/recipes.hpp"
@@ -55,16 +54,16 @@ std::vector<Mark> given_marks(const TrackSettings& settings, cv::Size size) {
   return marks;
 }
 
-/// The marks made with the mouse, in the order in which the flags that it prints would give them.
-std::vector<Mark> selected_marks(const cv::Mat3b& picture) {
-  std::vector<Mark> marks = select_with_mouse(picture);
-  std::stable_partition(marks.begin(), marks.end(), [](const Mark& mark) { return !mark.empty(); });
-  std::string flags;
-  for (const Mark& mark : marks) {
-    flags += " " + as_flag(mark);
+/// From the picture as the user sees it.
+Mark in_frames(const Mark& mark, const ReelSource& source, cv::Size size) {
+  std::vector<cv::Point> border(9);
+  for (int k = 0; k < std::ssize(border); ++k) {
+    const cv::Point point =
+        mark.tl() + cv::Point(k % 3 * std::max(mark.width - 1, 0), k / 3 * std::max(mark.height - 1, 0)) / 2;
+    const cv::Point moved = nearest_pixel(source.in_frames(Eigen::Vector2d(point.x, point.y)));
+    border[k] = {std::clamp(moved.x, 0, size.width - 1), std::clamp(moved.y, 0, size.height - 1)};
   }
-  print_note("To mark the same again:" + flags);
-  return marks;
+  return mark.empty() ? Mark(border.front(), cv::Size()) : cv::boundingRect(border);
 }
 
 }  // namespace
@@ -82,24 +81,53 @@ cv::Rect parse_box(const std::string& text, cv::Size size) {
   return box;
 }
 
-cv::Mat1b object_of(const Mark& mark, const cv::Mat3b& picture) {
-  return mark.empty() ? object_at_pixel(picture, mark.tl()) : object_in_box(picture, mark);
+Marker::Marker(const TrackSettings& settings, const Frame& frame)
+    : picture_(Backdrop().draw(frame)),
+      is_box_whole_(takes_box_whole({.object = settings.object, .shape = settings.shape_read})) {
+  if (!is_video(settings)) {
+    by_depth_.emplace(frame, settings.object == "rope");
+  }
 }
 
-cv::Mat marked_labels(const TrackSettings& settings, const Frame& first) {
-  const cv::Mat3b picture = Backdrop().draw(first);
-  const std::vector<Mark> marks =
-      settings.select ? selected_marks(picture) : given_marks(settings, picture.size());
+cv::Mat1b Marker::object_of(const Mark& mark) const {
+  if (by_depth_) {
+    return mark.empty() ? by_depth_->at_pixel(mark.tl()) : by_depth_->in_box(mark);
+  }
+  if (mark.empty() || !is_box_whole_) {
+    return mark.empty() ? object_at_pixel(picture_, mark.tl()) : object_in_box(picture_, mark);
+  }
+  cv::Mat1b whole(picture_.size(), 0);
+  whole(mark) = 255;
+  return whole;
+}
+
+cv::Mat1b Marker::lone_object() const {
+  cv::Mat1b object = by_depth_ ? by_depth_->alone() : cv::Mat1b();
+  if (object.empty() || cv::countNonZero(object) == 0) {
+    throw InputError(
+        fmt::format("the object must be marked{}. Give --mask, or --box and --click, or else --select.",
+                    by_depth_ ? ", since no one thing stands out on a table" : ""));
+  }
+  return object;
+}
+
+cv::Mat as_first_mask(const cv::Mat& labels) {
+  return mask_labels(labels).size() == 1 ? cv::Mat(labels != 0) : labels;
+}
+
+cv::Mat marked_labels(const TrackSettings& settings, const Frame& first, const ReelSource& source) {
+  const std::vector<Mark> marks = given_marks(settings, first.size());
   if (marks.size() > most_marks) {
     throw InputError(fmt::format("{} objects are marked, and the limit is {}. Give more of them with --mask.",
                                  marks.size(), most_marks));
   }
-  const bool is_box_whole = takes_box_whole({.object = settings.object, .shape = settings.shape_read});
-  cv::Mat1b labels(picture.size(), 0);
+  const Marker marker(settings, first);
+  if (marks.empty()) {
+    return marker.lone_object();
+  }
+  cv::Mat1b labels(first.size(), 0);
   for (std::size_t i = 0; i < marks.size(); ++i) {
-    cv::Mat1b object(picture.size(), 0);
-    object(marks[i]) = 255;
-    object = (is_box_whole && !marks[i].empty() ? object : object_of(marks[i], picture)) & (labels == 0);
+    const cv::Mat1b object = marker.object_of(in_frames(marks[i], source, first.size())) & (labels == 0);
     if (cv::countNonZero(object) == 0) {
       throw InputError(
           fmt::format("{} finds no new object that stands out in the first frame. Mark it in "
@@ -108,7 +136,7 @@ cv::Mat marked_labels(const TrackSettings& settings, const Frame& first) {
     }
     labels.setTo(static_cast<int>(i) + 1, object);
   }
-  return marks.size() == 1 ? cv::Mat1b(labels != 0) : labels;
+  return as_first_mask(labels);
 }
 
 }  // namespace limber::apps

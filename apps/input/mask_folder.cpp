@@ -10,22 +10,12 @@
 
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/text.hpp"
 
 namespace limber::apps {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The last number in a name, such as 42 in "cell3_042.png".
-std::optional<std::size_t> number_in(const fs::path& name) {
-  constexpr std::string_view digits = "0123456789";
-  constexpr std::size_t most_digits = 18;
-  const std::string stem = name.stem().string();
-  const std::size_t end = stem.find_last_of(digits) + 1;
-  const std::size_t begin = end == 0 ? 0 : stem.find_last_not_of(digits, end - 1) + 1;
-  return end == 0 || end - begin > most_digits ? std::nullopt
-                                               : std::optional(std::stoull(stem.substr(begin)));
-}
 
 /// Where the frames' own files are numbered, a mask's number is theirs, since they may count from 1.
 /// Otherwise it counts frames from 0.
@@ -66,19 +56,19 @@ cv::Mat read_frame_mask(const fs::path& file, cv::Size size) {
   return mask;
 }
 
-MaskFolder::MaskFolder(const fs::path& folder, const FrameSource& recording, std::vector<int> labels,
+MaskFolder::MaskFolder(const fs::path& folder, const Reel& recording, std::vector<int> labels,
                        bool may_be_sparse)
     : labels_(std::move(labels)) {
   const std::vector<std::string> names = list_images(folder);
-  if (names.size() == recording.frame_count()) {
+  if (names.size() == recording.count) {
     for (const std::string& name : names) {
       files_.emplace(files_.size(), folder / name);
     }
   } else if (may_be_sparse && !names.empty()) {
-    files_ = by_frame_number(folder, names, recording.frame_names());
+    files_ = by_frame_number(folder, names, recording.frame_names);
   } else {
     reject(folder, fmt::format("has {} masks for {} frames. Give --masks one picture for each frame{}.",
-                               names.size(), recording.frame_count().value_or(0),
+                               names.size(), recording.count.value_or(0),
                                may_be_sparse ? " to be corrected" : ", the first included"));
   }
   // By a later frame some objects may have left or divided.

@@ -2,21 +2,24 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <limber/vision/recording.hpp>
+
 #include <map>
 #include <opencv2/core/mat.hpp>
 #include <vector>
+
+#include "vision/recordings/reel.hpp"
 
 namespace limber::apps {
 
 /// Reads a mask. Throws InputError unless it has the size of the frames.
 [[nodiscard]] cv::Mat read_frame_mask(const std::filesystem::path& file, cv::Size size);
 
-/// `--masks`: one for each frame in order, or in video also for some frames only, by their names.
+/// `--masks`: one for each frame in order, or where they may be sparse also for some frames only, by their
+/// names.
 class MaskFolder {
  public:
   /// `labels` are those of the first mask.
-  MaskFolder(const std::filesystem::path& folder, const FrameSource& recording, std::vector<int> labels,
+  MaskFolder(const std::filesystem::path& folder, const Reel& recording, std::vector<int> labels,
              bool may_be_sparse);
 
   /// With the first mask's labels. Empty if the frame has none.

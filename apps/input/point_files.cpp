@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "apps/input/csv_reader.hpp"
+#include "vision/recordings/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/pose_file.hpp"
 #include "vision/recordings/text.hpp"
 
 namespace limber::apps {
@@ -29,32 +30,43 @@ std::string read_id(const CsvReader& table) {
   return id;
 }
 
-Eigen::Vector3d read_position(const CsvReader& table) {
+Eigen::Vector3d read_position(const CsvReader& table, const Eigen::Isometry3d& pose) {
   Eigen::Vector3d position{table.number("x"), table.number("y"), table.number("z")};
-  if (position.norm() > max_distance_m) {
+  if (const double distance_m = (position - pose.translation()).norm(); distance_m > max_distance_m) {
     table.reject_row(
         fmt::format("this point is {:.4g} m from the camera, and the limit is {} m. Give x,y,z in "
                     "metres.",
-                    position.norm(), max_distance_m));
+                    distance_m, max_distance_m));
   }
   return position;
 }
 
-Query read_query(const CsvReader& table, Places places) {
+Query read_query(const CsvReader& table, Places places, const Eigen::Isometry3d& pose) {
   if (places == Places::pixels || !table.has({"x", "y", "z"})) {
     return Eigen::Vector2d{table.number("u"), table.number("v")};
   }
-  const Eigen::Vector3d position = read_position(table);
-  if (position.z() <= 0) {
+  const Eigen::Vector3d position = read_position(table, pose);
+  if ((pose.inverse() * position).z() <= 0) {
     table.reject_row(
-        "this point is not in front of the camera. Give x,y,z in the camera's frame, z forward.");
+        "this point is not in front of the camera. Give x,y,z in the camera's frame, z forward, or with a "
+        "pose in the world's.");
   }
   return position;
+}
+
+bool is_holding(const CsvReader& table) {
+  const std::string word = table.has({"closed"}) ? lower_case(table.text("closed")) : "1";
+  const bool is_yes = word == "true" || word == "yes" || parse_number(word) == 1;
+  if (!is_yes && word != "false" && word != "no" && parse_number(word) != 0) {
+    table.reject_row(
+        fmt::format("closed is \"{:.40}\". Write 1 while the gripper holds, and 0 while it does not.", word));
+  }
+  return is_yes;
 }
 
 }  // namespace
 
-std::vector<NamedQuery> read_queries(const std::filesystem::path& file, Places places) {
+std::vector<NamedQuery> read_queries(const std::filesystem::path& file, Places places, const Frame& first) {
   CsvReader table(file, {{"id", "u", "v"}, {"id", "x", "y", "z"}});
   if (places == Places::pixels && !table.has({"u", "v"})) {
     reject(file, "has positions in space, but video has no depth. Give the pixels as id,u,v.");
@@ -62,7 +74,7 @@ std::vector<NamedQuery> read_queries(const std::filesystem::path& file, Places p
   std::vector<NamedQuery> queries;
   std::set<std::string> ids;
   while (table.next_row()) {
-    if (table.has({"frame"}) && table.index("frame") != 0) {
+    if (table.has({"frame"}) && table.index("frame") != first.index) {
       continue;
     }
     const std::string id = read_id(table);
@@ -73,16 +85,23 @@ std::vector<NamedQuery> read_queries(const std::filesystem::path& file, Places p
     if (!ids.insert(id).second) {
       table.reject_row(fmt::format("the id \"{}\" is taken. Give each point its own.", id));
     }
-    queries.push_back({id, read_query(table, places)});
+    queries.push_back({id, read_query(table, places, first.pose)});
   }
   if (queries.empty()) {
-    reject(file, "lists no points of the first frame. Add a row for each, or leave out --points.");
+    reject(file,
+           fmt::format(
+               "lists no points of the first frame, which is {}. Add a row for each, or leave out --points.",
+               first.index));
   }
   return queries;
 }
 
-GripperTracks read_grippers(const std::filesystem::path& file) {
+GripperTracks read_grippers(const std::filesystem::path& file, const Eigen::Isometry3d& pose) {
   CsvReader table(file, {{"frame", "id", "x", "y", "z"}});
+  if (const auto has = [&](std::string_view name) { return table.has({name}); };
+      std::ranges::count_if(std::array{"qx", "qy", "qz", "qw"}, has) % 4 != 0) {
+    reject(file, "has only some of the columns qx,qy,qz,qw. Give all four, or none.");
+  }
   GripperTracks tracks;
   std::map<std::string, int> numbers;
   while (table.next_row()) {
@@ -95,7 +114,10 @@ GripperTracks read_grippers(const std::filesystem::path& file) {
       table.reject_row(
           fmt::format("the limit is {} grippers in a frame. Remove some.", max_grippers_at_once));
     }
-    grippers.push_back({id, read_position(table)});
+    if (is_holding(table)) {
+      grippers.push_back({id, read_position(table, pose),
+                          table.gives("qw") ? std::optional(read_orientation(table)) : std::nullopt});
+    }
   }
   if (tracks.empty()) {
     reject(file, "lists no grippers. Add a row for each in each frame, or leave out --grippers.");

@@ -21,11 +21,13 @@ using GripperTracks = std::map<std::size_t, std::vector<Gripper>>;
 enum class Places { any, pixels };
 
 /// Reads `id,u,v` or, if it may, `id,x,y,z`. Of a table with a `frame` column, such as a result, it takes
-/// frame 0.
+/// the rows of `first`, whose pose tells where the camera is.
 [[nodiscard]] std::vector<NamedQuery> read_queries(const std::filesystem::path& file,
-                                                   Places places = Places::any);
+                                                   Places places = Places::any, const Frame& first = {});
 
-/// Reads `frame,id,x,y,z`. The ids become numbers, counted in the order in which they appear.
-[[nodiscard]] GripperTracks read_grippers(const std::filesystem::path& file);
+/// Reads `frame,id,x,y,z`, and `qx,qy,qz,qw` and `closed` where they are given. The ids become numbers,
+/// counted in the order in which they appear. `pose` is the camera's.
+[[nodiscard]] GripperTracks read_grippers(const std::filesystem::path& file,
+                                          const Eigen::Isometry3d& pose = Eigen::Isometry3d::Identity());
 
 }  // namespace limber::apps

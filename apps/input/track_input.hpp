@@ -1,27 +1,39 @@
 #pragma once
 
-#include <filesystem>
-#include <limber/vision/recording.hpp>
-#include <memory>
-#include <string>
-#include <vector>
+#include <deque>
 
-#include "apps/input/mask_folder.hpp"
+#include "apps/input/camera_input.hpp"
 #include "apps/input/point_files.hpp"
-#include "apps/track/settings.hpp"
+#include "apps/output/recorder.hpp"
 
 namespace limber::apps {
 
-/// The recording, with `--grippers` and `--masks` put into its frames. Those masks carry the first mask's
-/// labels.
+class Viewer;
+
+/// The frames of a run, with the further cameras, `--grippers` and `--masks` put into them. Those masks carry
+/// the first mask's labels.
 class TrackInput final : public FrameSource {
  public:
   explicit TrackInput(const TrackSettings& settings);
 
+  /// Makes the first mask, with the window if it is to be selected. Until then a camera's picture moves on.
+  void mark(Viewer* viewer);
+
+  /// From now on each frame is also kept for `--record`, the first included.
+  void start_recording();
+  void finish_recording();
+
+  /// The frames after the first.
   std::optional<Frame> next() override;
-  [[nodiscard]] std::optional<std::size_t> frame_count() const override { return recording_->frame_count(); }
-  [[nodiscard]] double fps() const override { return recording_->fps(); }
+  [[nodiscard]] std::optional<std::size_t> frame_count() const override { return source().frame_count(); }
+  [[nodiscard]] double fps() const override { return source().fps(); }
   [[nodiscard]] std::vector<std::string> warnings() const override;
+  [[nodiscard]] std::optional<std::chrono::steady_clock::time_point> arrival() const override {
+    return source().arrival();
+  }
+
+  [[nodiscard]] const ReelSource& source() const { return cameras_.front().source(); }
+  [[nodiscard]] const Frame& first() const { return first_; }
 
   /// `--mask` or what stands in for it. It has a label, and the size of the frames.
   [[nodiscard]] const cv::Mat& first_mask() const { return first_mask_; }
@@ -30,13 +42,18 @@ class TrackInput final : public FrameSource {
   [[nodiscard]] std::vector<std::filesystem::path> paths() const;
 
  private:
+  std::optional<Frame> next_images();
+  void annotate(Frame& frame) const;
+
   TrackSettings settings_;
-  std::unique_ptr<FrameSource> recording_;
-  std::optional<Frame> first_;
+  std::deque<CameraInput> cameras_;
+  Frame first_;
   cv::Mat first_mask_;
   GripperTracks grippers_;
   std::optional<MaskFolder> masks_;
-  std::size_t position_ = 0;
+  std::optional<Recorder> recorder_;
+  std::size_t index_zero_ = 0;  // A camera's frames count from the one that was marked.
+  double time_zero_s_ = 0;
 };
 
 }  // namespace limber::apps

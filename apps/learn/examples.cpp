@@ -7,11 +7,11 @@
 #include <map>
 #include <opencv2/core.hpp>
 
-#include "apps/input/csv_reader.hpp"
 #include "apps/learn/landmark_files.hpp"
 #include "apps/output/file_names.hpp"
 #include "apps/output/summary.hpp"
 #include "trackers/files/formats.hpp"
+#include "vision/recordings/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/text.hpp"

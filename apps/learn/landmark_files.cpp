@@ -6,8 +6,8 @@
 #include <map>
 #include <sstream>
 
-#include "apps/input/csv_reader.hpp"
 #include "shapes/geometry.hpp"
+#include "vision/recordings/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text.hpp"
 

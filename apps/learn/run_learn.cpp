@@ -70,7 +70,7 @@ void write_mode_pictures(const LearnedShape& shape, const std::filesystem::path&
        ++mode) {
     std::filesystem::remove(folder / mode_file_name(mode));
     if (mode < shape.modes.cols()) {
-      write_png(folder / mode_file_name(mode), mode_picture(shape, mode));
+      write_image(folder / mode_file_name(mode), mode_picture(shape, mode));
     }
   }
 }

@@ -19,7 +19,8 @@ void MeshSeries::add(const SceneFrame& frame) {
   for (std::size_t i = 0; i < frame.results.size(); ++i) {
     const std::string ending =
         frame.results.size() == 1 ? ".vtu" : fmt::format("_{}.vtu", frame.results[i].label);
-    const std::string file = fmt::format("{}/{}", file_names::meshes, frame_file_name(frame.index, ending));
+    const std::string file =
+        fmt::format("{}/{}", file_names::meshes, frame_file_name(frame.input.index, ending));
     write_vtu(folder_ / file, frame.results[i].mesh, frame.results[i].vertex_visible);
     index_.write(fmt::format("    <DataSet timestep=\"{:.6f}\" part=\"{}\" file=\"{}\"/>\n",
                              frame.input.time_s, i, file));

@@ -82,8 +82,8 @@ void OutlineFile::add(const SceneFrame& frame) {
   for (const Result& result : frame.results) {
     file_.write(fmt::format(
         R"({}{{"type":"Feature","properties":{{"frame":{},"object":{},"parent":{},"status":"{}"}},"geometry":{}}})",
-        has_features_ ? ",\n" : "\n", frame.index, result.label, result.parent, to_string(result.status),
-        geometry_json(result.mesh)));
+        has_features_ ? ",\n" : "\n", frame.input.index, result.label, result.parent,
+        to_string(result.status), geometry_json(result.mesh)));
     has_features_ = true;
   }
 }

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <dirent.h>
-
-#include <filesystem>
-#include <memory>
-#include <vector>
+#include "apps/output/draft_folder.hpp"
 
 namespace limber::apps {
 
@@ -16,27 +12,18 @@ class ResultFolder {
   /// without `overwrite`, an earlier result; also if another run is writing there.
   ResultFolder(std::filesystem::path folder, bool overwrite,
                const std::vector<std::filesystem::path>& inputs);
-  ResultFolder(const ResultFolder&) = delete;
-  ResultFolder(ResultFolder&&) = delete;
-  ResultFolder& operator=(const ResultFolder&) = delete;
-  ResultFolder& operator=(ResultFolder&&) = delete;
-  ~ResultFolder();
 
-  [[nodiscard]] std::filesystem::path draft() const { return folder_ / ".limber-draft"; }
+  [[nodiscard]] std::filesystem::path draft() const { return folder_.draft(); }
   [[nodiscard]] bool has_earlier_result() const { return has_earlier_result_; }
 
   /// Puts the draft in the place of the earlier result.
   void publish();
 
  private:
-  void create_and_lock();
-  void protect_inputs(const std::vector<std::filesystem::path>& inputs) const;
   void protect_other_files() const;
 
-  std::filesystem::path folder_;
-  std::unique_ptr<DIR, int (*)(DIR*)> lock_{nullptr, closedir};
-  bool created_ = false;
-  bool has_earlier_result_ = false;
+  DraftFolder folder_;
+  bool has_earlier_result_;
 };
 
 }  // namespace limber::apps

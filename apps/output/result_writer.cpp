@@ -23,7 +23,7 @@ cv::Mat labelled_mask(const std::vector<Result>& results) {
 
 ResultWriter::ResultWriter(const std::filesystem::path& folder, const TrackSettings& settings,
                            const Scene& scene, std::optional<std::size_t> frame_count)
-    : folder_(folder), scene_(scene), tables_(folder), statistics_(settings, scene), report_(frame_count) {
+    : folder_(folder), scene_(scene), tables_(folder), report_(frame_count) {
   std::filesystem::create_directory(folder / file_names::masks);
   if (scene.is_video) {
     outlines_.emplace(folder);
@@ -31,12 +31,12 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, const TrackSetti
     meshes_.emplace(folder);
   }
   if (settings.video) {
-    film_.emplace(folder / file_names::film, settings.recording.fps.value());
+    film_.emplace(folder / file_names::film, settings.input.fps.value());
   }
 }
 
 void ResultWriter::add(const SceneFrame& frame) {
-  write_mask(folder_ / file_names::masks / frame_file_name(frame.index, ".png"),
+  write_mask(folder_ / file_names::masks / frame_file_name(frame.input.index, ".png"),
              labelled_mask(frame.results));
   tables_.add(scene_, frame);
   if (outlines_) {
@@ -44,14 +44,14 @@ void ResultWriter::add(const SceneFrame& frame) {
   } else {
     meshes_->add(frame);
   }
-  statistics_.add(frame);
+
   report_.add(scene_, frame);
   if (film_) {
     film_->add(scene_, frame);
   }
 }
 
-RunSummary ResultWriter::finish(Outcome outcome) {
+void ResultWriter::finish(const RunSummary& summary) {
   tables_.close();
   if (outlines_) {
     outlines_->close();
@@ -59,11 +59,10 @@ RunSummary ResultWriter::finish(Outcome outcome) {
     meshes_->close();
   }
   film_.reset();
-  RunSummary summary = statistics_.summary(std::move(outcome));
+
   const std::string json = to_json(summary);
   report_.write(folder_ / file_names::report, json);
   write_bytes(folder_ / file_names::summary, json);
-  return summary;
 }
 
 }  // namespace limber::apps

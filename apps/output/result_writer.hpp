@@ -6,7 +6,7 @@
 #include "apps/output/film.hpp"
 #include "apps/output/mesh_series.hpp"
 #include "apps/output/outline_file.hpp"
-#include "apps/output/run_statistics.hpp"
+#include "apps/output/summary.hpp"
 #include "apps/output/tables.hpp"
 #include "apps/report/report.hpp"
 
@@ -19,7 +19,7 @@ class ResultWriter {
                std::optional<std::size_t> frame_count);
 
   void add(const SceneFrame& frame);
-  RunSummary finish(Outcome outcome);
+  void finish(const RunSummary& summary);
 
  private:
   std::filesystem::path folder_;
@@ -27,7 +27,7 @@ class ResultWriter {
   Tables tables_;
   std::optional<MeshSeries> meshes_;
   std::optional<OutlineFile> outlines_;
-  RunStatistics statistics_;
+
   Report report_;
   std::optional<Film> film_;
 };

@@ -34,16 +34,20 @@ void RunStatistics::add(const SceneFrame& frame) {
     ObjectSummary& object = summary_.objects[result.label];
     if (object.frames_by_status.empty()) {
       object.parent = result.parent;
-      object.first_frame = frame.index;
+      object.first_frame = frame.input.index;
       object.points = result.points.size();
     }
     ++object.frames_by_status[result.status];
   }
-  if (frame.index == 0) {
+  if (frame.place == 0) {
     summary_.start_ms = frame.track_ms;
     return;
   }
   frame_times_.add(frame.track_ms);
+  if (frame.latency_ms) {
+    latencies_.add(*frame.latency_ms);
+  }
+  summary_.frames_dropped = frame.dropped;
   summary_.stage_ms_median = frame.results.front().timings;
   stage_times_.resize(summary_.stage_ms_median.size());
   for (std::size_t stage = 0; stage < stage_times_.size(); ++stage) {
@@ -60,6 +64,8 @@ RunSummary RunStatistics::summary(Outcome outcome) const {
   summary.outcome = std::move(outcome);
   summary.track_ms_median = frame_times_.quantile_ms(0.5);
   summary.track_ms_p99 = frame_times_.quantile_ms(0.99);
+  summary.latency_ms_median = latencies_.quantile_ms(0.5);
+  summary.latency_ms_p99 = latencies_.quantile_ms(0.99);
   for (std::size_t stage = 0; stage < stage_times_.size(); ++stage) {
     summary.stage_ms_median[stage].value = stage_times_[stage].quantile_ms(0.5);
   }

@@ -19,6 +19,7 @@ class RunStatistics {
  private:
   RunSummary summary_;
   TimeHistogram frame_times_;
+  TimeHistogram latencies_;
   std::vector<TimeHistogram> stage_times_;
 };
 

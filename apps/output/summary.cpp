@@ -35,8 +35,15 @@ Json head(bool complete) {
           {"complete", complete}};
 }
 
+/// Null, the only one, or a list.
+template <typename Value>
+Json one_or_more(const std::vector<Value>& values) {
+  return values.empty() ? Json() : values.size() == 1 ? Json(values.front()) : Json(values);
+}
+
 Json settings_json(const TrackSettings& settings) {
-  return {{"source", settings.source.string()},
+  const SourceSettings& input = settings.input;
+  return {{"source", one_or_more(input.sources)},
           {"object", settings.object},
           {"model", settings.model},
           {"physics", settings.physics},
@@ -48,9 +55,18 @@ Json settings_json(const TrackSettings& settings) {
           {"grippers", text_or_null(settings.grippers)},
           {"masks", text_or_null(settings.masks)},
           {"shape", text_or_null(settings.shape)},
-          {"camera", text_or_null(settings.recording.camera)},
-          {"depth_scale", settings.recording.depth_counts_per_m},
-          {"fps", number_or_null(settings.recording.fps)},
+          {"camera", one_or_more(input.cameras)},
+          {"color_topic", one_or_more(input.color_topics)},
+          {"depth_topic", one_or_more(input.depth_topics)},
+          {"start", text_or_null(input.start)},
+          {"end", text_or_null(input.end)},
+          {"pose", one_or_more(input.poses)},
+          {"world", text_or_null(input.world)},
+          {"ignore", one_or_more(settings.ignore)},
+          {"length_m", number_or_null(length_m("--length", settings.length))},
+          {"depth_scale", input.depth_scales.empty() ? number_or_null(settings.depth_counts_per_m)
+                                                     : one_or_more(input.depth_scales)},
+          {"fps", number_or_null(input.fps)},
           {"pixel_size_m", number_or_null(pixel_size_m(settings))},
           {"grows", settings.grows},
           {"particles", settings.particles},
@@ -58,7 +74,10 @@ Json settings_json(const TrackSettings& settings) {
           {"periodic", settings.periodic},
           {"down", settings.down.empty() ? Json() : Json(settings.down)},
           {"threads", settings.threads},
-          {"video", settings.video}};
+          {"video", settings.video},
+          {"show", settings.show},
+          {"realtime", settings.realtime},
+          {"record", text_or_null(settings.record)}};
 }
 
 Json object_json(int label, ObjectSummary object) {
@@ -102,11 +121,15 @@ std::string to_text(const Json& json) {
 }  // namespace
 
 std::string to_json(const RunSummary& summary) {
-  Json json = head(summary.outcome.stopped_by.empty());
+  Json json = head(summary.outcome.is_complete);
   json["stopped_by"] = text_or_null(summary.outcome.stopped_by);
   json["frames"] = summary.frames;
   json["track_ms_median"] = rounded(summary.track_ms_median);
   json["track_ms_p99"] = rounded(summary.track_ms_p99);
+  const auto if_live = [&](const Json& value) { return is_live(summary.settings) ? value : Json(); };
+  json["frames_dropped"] = if_live(summary.frames_dropped);
+  json["latency_ms_median"] = if_live(rounded(summary.latency_ms_median));
+  json["latency_ms_p99"] = if_live(rounded(summary.latency_ms_p99));
   json["stage_ms_median"] = Json::object();
   for (const Measure& stage : summary.stage_ms_median) {
     json["stage_ms_median"][std::string(stage.name)] = rounded(stage.value);
@@ -147,8 +170,15 @@ std::string to_json(const SegmentSettings& settings, const Segmentation& found, 
 std::string describe(const RunSummary& summary) {
   std::string text = fmt::format("Tracked {} frames in {:.1f} s ({:.1f} ms of tracking per frame).\n",
                                  summary.frames, summary.outcome.wall_s, summary.track_ms_median);
-  return text + describe_troubles(summary) +
-         fmt::format("Open {} to see the result.", (summary.settings.out / file_names::report).string());
+  if (is_live(summary.settings)) {
+    text += fmt::format("{} were dropped. The latency was {:.1f} ms, and {:.1f} ms at the 99th percentile.\n",
+                        summary.frames_dropped, summary.latency_ms_median, summary.latency_ms_p99);
+  }
+  text += describe_troubles(summary);
+  return summary.settings.out.empty()
+             ? text + "There is no --out, so no result was kept."
+             : text + fmt::format("Open {} to see the result.",
+                                  (summary.settings.out / file_names::report).string());
 }
 
 std::string placeholder_summary() {

@@ -15,6 +15,7 @@ namespace limber::apps {
 
 /// How a run ended.
 struct Outcome {
+  bool is_complete = true;
   std::string stopped_by;  ///< Empty if it reached the last frame.
   std::vector<std::string> warnings;
   double wall_s = 0;
@@ -28,7 +29,7 @@ struct ObjectSummary {
   std::map<Status, std::size_t> frames_by_status;
 };
 
-/// What summary.json holds. The times per frame leave out frame 0, which takes `start_ms`.
+/// What summary.json holds. The times per frame leave out the first, which takes `start_ms`.
 struct RunSummary {
   TrackSettings settings;
   std::map<int, ObjectSummary> objects{};  ///< By label.
@@ -37,6 +38,9 @@ struct RunSummary {
   double start_ms = 0;
   double track_ms_median = 0;
   double track_ms_p99 = 0;
+  std::size_t frames_dropped = 0;  // These three are for live runs.
+  double latency_ms_median = 0;
+  double latency_ms_p99 = 0;
   std::vector<Measure> stage_ms_median{};
   double peak_memory_mb = 0;
 };

@@ -19,7 +19,7 @@ std::string frames_header(const Scene& scene, const Result& result) {
 }
 
 std::string frame_row(const Scene& scene, const SceneFrame& frame, const Result& result) {
-  std::string row = fmt::format("{},{:.6f},{},{},{:.3f}", frame.index, frame.input.time_s, result.label,
+  std::string row = fmt::format("{},{:.6f},{},{},{:.3f}", frame.input.index, frame.input.time_s, result.label,
                                 to_string(result.status), result.confidence);
   for (const Measure& measure : result.measures) {
     row += fmt::format(",{:.6g}", measure.value);
@@ -45,15 +45,15 @@ Tables::Tables(const std::filesystem::path& folder)
     : folder_(folder), points_(folder / file_names::points), frames_(folder / file_names::frames) {}
 
 void Tables::add(const Scene& scene, const SceneFrame& frame) {
-  if (frame.index == 0) {
+  if (frame.place == 0) {
     points_.write(scene.is_video ? "frame,id,object,u,v,visible\n" : "frame,id,object,u,v,visible,x,y,z\n");
     frames_.write(frames_header(scene, frame.results.front()));
   }
   for (const Result& result : frame.results) {
-    points_.write(point_rows(scene, frame.index, result));
+    points_.write(point_rows(scene, frame.input.index, result));
     frames_.write(frame_row(scene, frame, result));
-    add_parameters(frame.index, result);
-    add_strain(scene, frame.index, result);
+    add_parameters(frame.input.index, result);
+    add_strain(scene, frame.input.index, result);
   }
 }
 

@@ -27,10 +27,10 @@ void write_json_element(TextOutput& page, std::string_view kind, std::string_vie
 Report::Report(std::optional<std::size_t> frame_count) : frames_json_(frame_count, sample_limits) {}
 
 void Report::add(const Scene& scene, const SceneFrame& frame) {
-  if (frame.index == 0) {
+  if (frame.place == 0) {
     scene_json_ = scene_json(scene, frame);
   }
-  if (frames_json_.wants(frame.index)) {
+  if (frames_json_.wants(frame.place)) {
     frames_json_.add(frame_json(scene, frame, backdrop_.draw(frame.input)));
   }
 }

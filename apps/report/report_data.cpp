@@ -162,10 +162,10 @@ std::string scene_json(const Scene& scene, const SceneFrame& first) {
 }
 
 std::string frame_json(const Scene& scene, const SceneFrame& frame, const cv::Mat& picture) {
-  return fmt::format(
-      R"({{"index":{},"time":{:.6f},"trackMs":{},"picture":"{}","objects":{}}})", frame.index,
-      frame.input.time_s, json_number(frame.track_ms), jpeg_base64(picture),
-      json_list(frame.results.size(), [&](std::size_t i) { return state_json(scene, frame.results[i]); }));
+  const std::vector<Result> results = frame.results_in_camera();
+  return fmt::format(R"({{"index":{},"time":{:.6f},"trackMs":{},"picture":"{}","objects":{}}})",
+                     frame.input.index, frame.input.time_s, json_number(frame.track_ms), jpeg_base64(picture),
+                     json_list(results.size(), [&](std::size_t i) { return state_json(scene, results[i]); }));
 }
 
 }  // namespace limber::apps

@@ -2,13 +2,14 @@
 
 #include <atomic>
 #include <csignal>
+#include <stdexcept>
 
 namespace limber::apps {
 namespace {
 
 std::atomic<bool> interrupted = false;
 
-void request_stop(int signal) {
+void on_signal(int signal) {
   interrupted = true;
   std::signal(signal, SIG_DFL);
 }
@@ -16,13 +17,25 @@ void request_stop(int signal) {
 }  // namespace
 
 InterruptGuard::InterruptGuard()
-    : earlier_sigint_(std::signal(SIGINT, request_stop)),
-      earlier_sigterm_(std::signal(SIGTERM, request_stop)) {}
+    : earlier_sigint_(std::signal(SIGINT, on_signal)),
+      earlier_sigterm_(std::signal(SIGTERM, on_signal)),
+      earlier_sigpipe_(std::signal(SIGPIPE, SIG_IGN)) {}
 
 InterruptGuard::~InterruptGuard() {
   std::signal(SIGINT, earlier_sigint_);
   std::signal(SIGTERM, earlier_sigterm_);
+  std::signal(SIGPIPE, earlier_sigpipe_);
   interrupted = false;
+}
+
+void InterruptGuard::request_stop() {
+  interrupted = true;
+}
+
+void InterruptGuard::throw_if_requested() {
+  if (interrupted) {
+    throw std::runtime_error("interrupted");
+  }
 }
 
 bool InterruptGuard::stop_requested() {

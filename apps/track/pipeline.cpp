@@ -6,21 +6,18 @@ namespace limber::apps {
 namespace {
 
 constexpr std::size_t queue_length = 3;
-
-template <typename Value>
-Value take_first(std::deque<std::future<Value>>& queue) {
-  std::future<Value> first = std::move(queue.front());
-  queue.pop_front();
-  return first.get();
-}
+constexpr std::size_t live_queue_length = 30;  // A disk that stalls for a second must not cost a frame.
 
 }  // namespace
 
-Pipeline::Pipeline(FrameSource& source, Sink sink, int threads)
+Pipeline::Pipeline(FrameSource& source, Sink sink, int threads, bool is_live)
     : source_(source),
       sink_(std::move(sink)),
-      reader_(own_threads(threads) >= 1 ? std::make_shared<Worker>() : nullptr),
-      writer_(own_threads(threads) >= 2 ? std::make_shared<Worker>() : reader_) {}
+      most_unwritten_(is_live ? live_queue_length : queue_length),
+      reader_(!is_live && own_threads(threads) >= 1 ? std::make_shared<Worker>() : nullptr),
+      writer_(is_live                     ? std::make_shared<Worker>(Worker::Priority::low)
+              : own_threads(threads) >= 2 ? std::make_shared<Worker>()
+                                          : reader_) {}
 
 std::optional<Frame> Pipeline::read() {
   if (!reader_) {
@@ -29,7 +26,9 @@ std::optional<Frame> Pipeline::read() {
   while (reads_.size() <= queue_length) {
     reads_.push_back(reader_->submit([this] { return source_.next(); }));
   }
-  return take_first(reads_);
+  std::future<std::optional<Frame>> first = std::move(reads_.front());
+  reads_.pop_front();
+  return first.get();
 }
 
 void Pipeline::write(const SceneFrame& frame) {
@@ -37,21 +36,20 @@ void Pipeline::write(const SceneFrame& frame) {
     flush();
     sink_(frame);
   } else {
-    writes_.push_back(writer_->submit([this, frame] { sink_(frame); }));
-    wait_for_writes(queue_length);
+    writer_->post([this, frame] { sink_(frame); });
+    writer_->wait_until_left(most_unwritten_);
   }
 }
 
-void Pipeline::wait_for_writes(std::size_t most_left) {
-  while (writes_.size() > most_left) {
-    take_first(writes_);
+void Pipeline::flush() {
+  if (writer_) {
+    writer_->wait_until_left(0);
   }
 }
 
 /// A worker with both jobs that is behind with decoding would only keep the caller waiting.
 bool Pipeline::caller_should_write() const {
-  return !writer_ || (writer_ == reader_ && !reads_.empty() &&
-                      reads_.front().wait_for(std::chrono::seconds(0)) != std::future_status::ready);
+  return !writer_ || (writer_ == reader_ && !reads_.empty() && !is_ready(reads_.front()));
 }
 
 }  // namespace limber::apps

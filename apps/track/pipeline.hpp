@@ -1,11 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <deque>
-#include <functional>
-#include <future>
 #include <limber/vision/recording.hpp>
-#include <memory>
 #include <optional>
 
 #include "apps/track/scene.hpp"
@@ -15,12 +11,12 @@ namespace limber::apps {
 
 /// Decodes a few frames ahead of the tracker and writes a few behind it, as far as `threads` allows: one
 /// does everything in turn, a second decodes and writes, a third takes over the writing. Frames and errors
-/// come in the same order whatever the number.
+/// come in the same order whatever the number. A live source has its own thread, and is never read ahead.
 class Pipeline {
  public:
   using Sink = std::function<void(const SceneFrame&)>;
 
-  Pipeline(FrameSource& source, Sink sink, int threads);
+  Pipeline(FrameSource& source, Sink sink, int threads, bool is_live);
 
   /// How many of `threads` the pipeline starts, beside the caller's.
   [[nodiscard]] static int own_threads(int threads) { return std::min(threads - 1, 2); }
@@ -29,16 +25,15 @@ class Pipeline {
   void write(const SceneFrame& frame);
 
   /// Waits until all is written.
-  void flush() { wait_for_writes(0); }
+  void flush();
 
  private:
-  void wait_for_writes(std::size_t most_left);
   [[nodiscard]] bool caller_should_write() const;
 
   FrameSource& source_;
   Sink sink_;
+  std::size_t most_unwritten_;
   std::deque<std::future<std::optional<Frame>>> reads_;
-  std::deque<std::future<void>> writes_;
   std::shared_ptr<Worker> reader_;
   std::shared_ptr<Worker> writer_;
 };

@@ -6,16 +6,18 @@
 #include <exception>
 #include <limber/error.hpp>
 #include <limber/trackers/smoothing.hpp>
+#include <limber/vision/cameras.hpp>
 #include <opencv2/core/utility.hpp>
 
 #include "apps/console.hpp"
 #include "apps/input/track_input.hpp"
-#include "apps/output/result_folder.hpp"
-#include "apps/output/result_writer.hpp"
+#include "apps/output/stream.hpp"
 #include "apps/stopwatch.hpp"
 #include "apps/track/interrupt.hpp"
+#include "apps/track/outputs.hpp"
 #include "apps/track/pipeline.hpp"
 #include "apps/track/session.hpp"
+#include "apps/window/viewer.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber::apps {
@@ -24,33 +26,45 @@ namespace {
 struct EarlyStop {
   std::string cause;
   std::exception_ptr error;
+  bool is_wanted = false;
 };
 
-void stop_if_asked() {
-  if (InterruptGuard::stop_requested()) {
-    throw std::runtime_error("interrupted");
+/// Shows, streams and writes the first frame's result, then tracks the other frames and does the same.
+std::optional<EarlyStop> track_to_end(TrackInput& input, Session& session, Outputs& outputs, Viewer* viewer,
+                                      const TrackSettings& settings) {
+  ProgressBar progress(input.frame_count());
+  std::optional<LiveFeed> feed;
+  if (is_live(settings)) {
+    feed.emplace(input, InterruptGuard::stop_requested);
   }
-}
-
-/// Writes the first frame's result, then tracks and writes the other frames.
-std::optional<EarlyStop> track_to_end(FrameSource& source, Session& session, ResultWriter& writer,
-                                      int threads) {
-  ProgressBar progress(source.frame_count());
   Pipeline pipeline(
-      source, [&](const SceneFrame& frame) { writer.add(frame); }, threads);
+      feed ? static_cast<FrameSource&>(*feed) : input, [&](const SceneFrame& frame) { outputs.add(frame); },
+      settings.threads, feed.has_value());
   std::optional<EarlyStop> stop;
+  const auto stream_latest = [&] {
+    if (settings.stream && !stream_frame(session.scene(), session.latest())) {
+      InterruptGuard::request_stop();  // Whoever read it has had enough.
+    }
+  };
   while (!stop) {
+    stream_latest();
+    if (const cv::Mat correction =
+            viewer != nullptr ? viewer->show(session.scene(), session.latest()) : cv::Mat();
+        !correction.empty()) {
+      session.correct(correction);
+      stream_latest();
+    }
     pipeline.write(session.latest());
     progress.advance();
     try {
       const std::optional<Frame> frame = pipeline.read();
+      InterruptGuard::throw_if_requested();
       if (!frame) {
         break;
       }
-      stop_if_asked();
-      session.track(*frame);
+      session.track(*frame, feed ? feed->arrival() : std::nullopt);
     } catch (const std::exception& error) {
-      stop = {error.what(), std::current_exception()};
+      stop = {error.what(), std::current_exception(), InterruptGuard::stop_requested()};
     }
   }
   pipeline.flush();
@@ -68,31 +82,31 @@ std::vector<Frame> read_whole(FrameSource& source, const Frame& first, const std
                                "size. Cut or scale the recording, or leave out --smooth and --periodic.",
                                most_gib, most_frames));
     }
-    stop_if_asked();
+    InterruptGuard::throw_if_requested();
   }
   return frames;
 }
 
 /// No frame's result is final until the end, so a run that stops early has nothing to write.
-void smooth_to_end(TrackInput& input, const Session& session, ResultWriter& writer,
+void smooth_to_end(TrackInput& input, const Session& session, Outputs& outputs,
                    const TrackSettings& settings) {
-  const std::vector<Frame> frames = read_whole(input, session.latest().input, settings.source);
+  const std::vector<Frame> frames = read_whole(input, input.first(), settings.input.first());
   const Stopwatch stopwatch;
   std::vector<std::vector<Result>> results;
   try {
     ProgressBar progress(2 * frames.size());
     const auto on_step = [&] {
       progress.advance();
-      stop_if_asked();
+      InterruptGuard::throw_if_requested();
     };
     results = track_and_smooth(frames, input.first_mask(), session.options(), {settings.periodic, on_step});
   } catch (const InputError& error) {
-    reject(settings.source, error.what());
+    reject(settings.input.first(), error.what());
   }
   const double frame_ms = stopwatch.milliseconds() / static_cast<double>(frames.size());
-  for (std::size_t index = 0; index < frames.size(); ++index) {
-    stop_if_asked();
-    writer.add({index, frames[index], results[index], index == 0 ? session.latest().track_ms : frame_ms});
+  for (std::size_t place = 0; place < frames.size(); ++place) {
+    InterruptGuard::throw_if_requested();
+    outputs.add({place, frames[place], results[place], place == 0 ? session.latest().track_ms : frame_ms});
   }
 }
 
@@ -102,33 +116,47 @@ RunSummary run_track(const TrackSettings& request) {
   const Stopwatch stopwatch;
   TrackSettings settings = completed(request);
   cv::setNumThreads(std::min(settings.threads - Pipeline::own_threads(settings.threads), available_cores()));
+  if (!settings.record.empty()) {
+    Recorder::require_free(settings.record);
+  }
+  const std::unique_ptr<Viewer> viewer = settings.show ? std::make_unique<Viewer>(settings) : nullptr;
 
   TrackInput input(settings);
-  settings.recording.fps = input.fps();
+  Outputs outputs(settings, input.paths());
   const InterruptGuard interrupt_guard;
-  ResultFolder folder(settings.out, settings.overwrite, input.paths());
-  Session session(input.next().value(), input.first_mask(), settings);
-  ResultWriter writer(folder.draft(), settings, session.scene(), input.frame_count());
+  input.mark(viewer.get());
+  settings.input.fps = input.fps();
+  settings.depth_counts_per_m =
+      input.first().depth.depth() == CV_16U ? std::optional(input.first().depth_counts_per_m) : std::nullopt;
+  Session session(input, settings);
+  outputs.begin(settings, session.scene(), input.frame_count());
+  input.start_recording();
   std::optional<EarlyStop> stop;
   if (settings.smooth) {
-    smooth_to_end(input, session, writer, settings);
+    smooth_to_end(input, session, outputs, settings);
   } else {
-    stop = track_to_end(input, session, writer, settings.threads);
+    stop = track_to_end(input, session, outputs, viewer.get(), settings);
   }
+  input.finish_recording();
 
-  if (stop && folder.has_earlier_result()) {
+  // A live run has no last frame to reach, and cannot be repeated.
+  const bool is_complete = !stop || is_live(settings);
+  if (!is_complete && outputs.would_replace()) {
     print_warning(
         fmt::format("the run stopped early, so the earlier result in {} stays.", settings.out.string()));
     std::rethrow_exception(stop->error);
   }
-  RunSummary summary = writer.finish(
-      {.stopped_by = stop ? stop->cause : "", .warnings = input.warnings(), .wall_s = stopwatch.seconds()});
-  folder.publish();
+  RunSummary summary = outputs.finish({.is_complete = is_complete,
+                                       .stopped_by = stop ? stop->cause : "",
+                                       .warnings = input.warnings(),
+                                       .wall_s = stopwatch.seconds()});
   std::ranges::for_each(summary.outcome.warnings, print_warning);
-  if (stop) {
-    print_warning(
-        fmt::format("the run stopped early: {} holds only the first {} frames, marked as incomplete.",
-                    settings.out.string(), summary.frames));
+  if (stop && !(is_complete && stop->is_wanted)) {
+    if (!settings.out.empty()) {
+      print_warning(fmt::format("the run stopped early: {} holds only the first {} frames{}.",
+                                settings.out.string(), summary.frames,
+                                is_complete ? "" : ", marked as incomplete"));
+    }
     std::rethrow_exception(stop->error);
   }
   return summary;

@@ -25,10 +25,15 @@ struct Scene {
 
 /// One frame and all that was found in it.
 struct SceneFrame {
-  std::size_t index = 0;
+  std::size_t place = 0;  ///< Among the frames that were tracked.
   Frame input;
-  std::vector<Result> results;  ///< One for each object alive, by rising label.
-  double track_ms = 0;          ///< For frame 0, the time taken to build the models.
+  std::vector<Result> results;         ///< One for each object alive, by rising label.
+  double track_ms = 0;                 ///< For the first, the time taken to build the models.
+  std::optional<double> latency_ms{};  ///< Live: from the frame's arrival to its results.
+  std::size_t dropped = 0;             ///< Live: how many frames have been passed over so far.
+
+  /// The results with their positions in the frame of the first camera, from which pictures are drawn.
+  [[nodiscard]] std::vector<Result> results_in_camera() const;
 };
 
 }  // namespace limber::apps

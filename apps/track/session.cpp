@@ -34,6 +34,7 @@ TrackerOptions options_of(const TrackSettings& settings) {
                          .model = settings.model,
                          .physics = settings.physics,
                          .shape = settings.shape_read,
+                         .length_m = length_m("--length", settings.length),
                          .pixel_size_m = pixel_size_m(settings),
                          .grows = settings.grows,
                          .particles = settings.particles};
@@ -58,22 +59,22 @@ std::string describe_start(const TrackSettings& settings) {
       settings.mask.empty() ? "the object marked" : "--mask " + settings.mask.string(),
       settings.points.empty() ? "" : ", --points " + settings.points.string(),
       settings.shape.empty() ? "" : ", --shape " + settings.shape.string(),
-      is_video(settings) ? "" : fmt::format(" and --depth-scale {}", settings.recording.depth_counts_per_m));
+      settings.depth_counts_per_m ? fmt::format(" and --depth-scale {}", *settings.depth_counts_per_m) : "");
 }
 
 }  // namespace
 
-Session::Session(const Frame& first, const cv::Mat& labels, const TrackSettings& settings)
-    : source_(settings.source),
+Session::Session(const TrackInput& input, const TrackSettings& settings)
+    : source_(settings.input.first()),
       scene_{.is_video = is_video(settings), .has_landmarks = settings.object == "landmarks"},
       options_(options_of(settings)),
-      latest_{.input = first, .results = {}} {
+      latest_{.input = input.first(), .results = {}} {
   if (!settings.points.empty()) {
-    read_points(settings.points, labels.size());
+    read_points(settings.points, input);
   }
   const Stopwatch stopwatch;
   try {
-    latest_.results = tracker_.emplace(first, labels, options_).results();
+    latest_.results = tracker_.emplace(input.first(), input.first_mask(), options_).results();
   } catch (const InputError& error) {
     reject(source_, fmt::format("cannot start with {}: {}", describe_start(settings), error.what()));
   }
@@ -88,25 +89,46 @@ Session::Session(const Frame& first, const cv::Mat& labels, const TrackSettings&
   }
 }
 
-void Session::track(const Frame& frame) {
+void Session::track(const Frame& frame, std::optional<std::chrono::steady_clock::time_point> arrival) {
   const Stopwatch stopwatch;
-  ++latest_.index;
+  fit(frame);
+  latest_.track_ms = stopwatch.milliseconds();
+  if (arrival) {
+    latest_.latency_ms =
+        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - *arrival).count();
+  }
+  latest_.dropped += frame.index - latest_.input.index - 1;
   latest_.input = frame;
+  ++latest_.place;
+}
+
+void Session::correct(const cv::Mat& labels) {
+  constexpr int fits_with_depth = 8;  // There a mask only draws the model, which comes nearer with each fit.
+  latest_.input.mask = labels;
+  for (int left = scene_.is_video ? 1 : fits_with_depth; left > 0; --left) {
+    fit(latest_.input);
+  }
+}
+
+void Session::fit(const Frame& frame) {
   try {
     latest_.results = tracker_->track(frame);
   } catch (const InputError& error) {
-    reject(source_, fmt::format("frame {}: {}", latest_.index, error.what()));
+    reject(source_, fmt::format("frame {}: {}", frame.index, error.what()));
   }
-  latest_.track_ms = stopwatch.milliseconds();
 }
 
-void Session::read_points(const std::filesystem::path& file, cv::Size size) {
-  std::vector<NamedQuery> points = read_queries(file, scene_.is_video ? Places::pixels : Places::any);
+void Session::read_points(const std::filesystem::path& file, const TrackInput& input) {
+  std::vector<NamedQuery> points =
+      read_queries(file, scene_.is_video ? Places::pixels : Places::any, input.first());
   if (scene_.has_landmarks) {
     sort_by_number(points);
   }
-  for (const NamedQuery& point : points) {
-    require_in_view(point, size, file);
+  for (NamedQuery& point : points) {
+    require_in_view(point, input.first().size(), file);
+    if (auto* const pixel = std::get_if<Eigen::Vector2d>(&point.query)) {
+      *pixel = input.source().in_frames(*pixel);
+    }
     scene_.point_ids.push_back(point.id);
     options_.points.push_back(point.query);
   }

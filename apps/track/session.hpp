@@ -2,6 +2,7 @@
 
 #include <limber/trackers/tracker.hpp>
 
+#include "apps/input/track_input.hpp"
 #include "apps/track/scene.hpp"
 #include "apps/track/settings.hpp"
 
@@ -10,16 +11,20 @@ namespace limber::apps {
 /// A SceneTracker made from the command line. Adds file and flag names to its errors.
 class Session {
  public:
-  Session(const Frame& first, const cv::Mat& labels, const TrackSettings& settings);
+  Session(const TrackInput& input, const TrackSettings& settings);
 
-  void track(const Frame& frame);
+  void track(const Frame& frame, std::optional<std::chrono::steady_clock::time_point> arrival);
+
+  /// Replaces the latest results by those of the same frame with this mask.
+  void correct(const cv::Mat& labels);
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] const TrackerOptions& options() const { return options_; }
   [[nodiscard]] const SceneFrame& latest() const { return latest_; }
 
  private:
-  void read_points(const std::filesystem::path& file, cv::Size size);
+  void read_points(const std::filesystem::path& file, const TrackInput& input);
+  void fit(const Frame& frame);
 
   std::filesystem::path source_;
   Scene scene_;

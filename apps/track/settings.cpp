@@ -26,13 +26,6 @@ std::size_t choose(std::string_view flag, std::string_view value,
   return choice - choices.begin();
 }
 
-void require_within(std::string_view flag, double value, double least, double most) {
-  if (std::isnan(value) || value < least || value > most) {
-    throw InputError(
-        fmt::format("{} {} is out of range. Give a number from {} to {}.", flag, value, least, most));
-  }
-}
-
 bool is_direction(const std::vector<double>& xyz) {
   return xyz.size() == 3 && std::isnormal(xyz[0] * xyz[0] + xyz[1] * xyz[1] + xyz[2] * xyz[2]);
 }
@@ -47,7 +40,7 @@ ObjectKind kind_of(const TrackSettings& settings) {
 void require_one_way_of_marking(const TrackSettings& settings) {
   const std::array ways{!settings.mask.empty(), !settings.boxes.empty() || !settings.clicks.empty(),
                         settings.select};
-  if (std::ranges::count(ways, true) != 1) {
+  if (std::ranges::count(ways, true) > 1) {
     throw InputError(
         "the object must be marked in one way. Give --mask, or --box and --click, or else --select.");
   }
@@ -62,6 +55,9 @@ void require_flags_to_suit(const ObjectKind& kind, const TrackSettings& settings
   };
   for (const Flag& flag :
        {Flag{"--grippers", !settings.grippers.empty(), true}, Flag{"--down", !settings.down.empty(), true},
+        Flag{"--ignore", !settings.ignore.empty(), true}, Flag{"--pose", !settings.input.poses.empty(), true},
+        Flag{"--world", !settings.input.world.empty(), true},
+        Flag{"A second SOURCE", settings.input.sources.size() > 1, true},
         Flag{"--pixel-size", !settings.pixel_size.empty(), false}, Flag{"--grows", settings.grows, false},
         Flag{"--particles", settings.particles != 0, false}, Flag{"--periodic", settings.periodic, false},
         Flag{"--smooth", settings.smooth, false}}) {
@@ -69,6 +65,21 @@ void require_flags_to_suit(const ObjectKind& kind, const TrackSettings& settings
       throw InputError(fmt::format("{} is for objects {}, not for --object {}. Leave it out.", flag.name,
                                    flag.needs_depth ? "tracked with depth" : "in ordinary video", kind.name));
     }
+  }
+}
+
+void require_run_to_be_possible(const TrackSettings& settings) {
+  if (settings.out.empty() && (settings.video || !(settings.show || settings.stream))) {
+    throw InputError("--out is missing. Name a folder for the result; only --show and --stream do without.");
+  }
+  if (settings.smooth && (is_live(settings) || settings.stream || (settings.show && !settings.select))) {
+    throw InputError(
+        "--smooth has no result until the recording has ended. Leave it out to use a camera, "
+        "--realtime, --stream or --show.");
+  }
+  if (!settings.length.empty() && settings.object != "rope") {
+    throw InputError(
+        fmt::format("--length is for a rope, not for --object {}. Leave it out.", settings.object));
   }
 }
 
@@ -96,16 +107,18 @@ int available_cores() {
 
 TrackSettings completed(TrackSettings settings) {
   const ObjectKind kind = kind_of(settings);
+  options_for(settings.input, 0);  // Its errors come before a window opens.
+  require_one_for_each("--ignore", settings.ignore.size(), settings.input);
   require_one_way_of_marking(settings);
   require_flags_to_suit(kind, settings);
   settings.smooth = settings.smooth || settings.periodic;
+  settings.show = settings.show || settings.select;
+  require_run_to_be_possible(settings);
   if (!settings.shape.empty() && settings.shape_read.index() == 0) {
     settings.shape_read = read_shape(settings.shape);
   }
   name_model_and_physics(kind, settings);
 
-  require_within("--fps", settings.recording.fps.value_or(1), 0.001, 1e6);
-  require_within("--depth-scale", settings.recording.depth_counts_per_m, 0.001, 1e9);
   require_within("--threads", settings.threads, 1, 4096);
   if (!settings.down.empty() && !is_direction(settings.down)) {
     throw InputError(
@@ -117,6 +130,14 @@ TrackSettings completed(TrackSettings settings) {
 
 bool is_video(const TrackSettings& settings) {
   return !kind_of(settings).needs_depth;
+}
+
+bool is_marked(const TrackSettings& settings) {
+  return !settings.mask.empty() || !settings.boxes.empty() || !settings.clicks.empty() || settings.select;
+}
+
+bool is_live(const TrackSettings& settings) {
+  return settings.realtime || settings.input.is_camera();
 }
 
 std::optional<double> length_m(std::string_view flag, std::string_view text) {

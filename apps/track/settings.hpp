@@ -2,10 +2,12 @@
 
 #include <filesystem>
 #include <limber/trackers/tracker.hpp>
-#include <limber/vision/recording.hpp>
+
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "apps/input/sources.hpp"
 
 namespace limber::apps {
 
@@ -14,7 +16,7 @@ namespace limber::apps {
 
 /// The arguments of `limber track`, under their own names. What is empty was not given.
 struct TrackSettings {
-  std::filesystem::path source;
+  SourceSettings input;
   std::string object;
   std::filesystem::path mask;
   std::filesystem::path out;
@@ -24,7 +26,8 @@ struct TrackSettings {
   std::filesystem::path shape{};
   std::string model{};
   std::string physics{};
-  RecordingOptions recording{};
+  std::vector<std::filesystem::path> ignore{};
+  std::string length{};
   std::vector<double> down{};
   std::vector<std::string> boxes{};
   std::vector<std::string> clicks{};
@@ -37,7 +40,13 @@ struct TrackSettings {
   int threads = available_cores();
   bool overwrite = false;
   bool video = false;
-  Shape shape_read{};  ///< What `shape` holds, once the settings are completed.
+  bool show = false;
+  bool stream = false;
+  bool realtime = false;
+  std::filesystem::path record{};
+  std::filesystem::path settings_file{};
+  std::optional<double> depth_counts_per_m{};  ///< That of 16-bit depth, once the source is open.
+  Shape shape_read{};                          ///< What `shape` holds, once the settings are completed.
 };
 
 /// `settings` with the default model and physics filled in. Throws InputError for a value that cannot be.
@@ -45,6 +54,12 @@ struct TrackSettings {
 
 /// Whether the kind of object is one that needs no depth.
 [[nodiscard]] bool is_video(const TrackSettings& settings);
+
+/// Whether any of the flags that mark the object is given.
+[[nodiscard]] bool is_marked(const TrackSettings& settings);
+
+/// Whether frames come at their own pace, and the tracker takes the newest.
+[[nodiscard]] bool is_live(const TrackSettings& settings);
 
 /// The value of a flag in metres, if it has one. Throws InputError if it is not a length.
 [[nodiscard]] std::optional<double> length_m(std::string_view flag, std::string_view text);

@@ -5,10 +5,10 @@
 
 namespace limber {
 
-ParametricMapping::ParametricMapping(Figure start, const Eigen::Affine3d& to_world)
+ParametricMapping::ParametricMapping(Figure start, const Eigen::Affine3d& to_loop)
     : start_(std::move(start)),
-      to_world_(to_world),
-      scales_(turned(to_world.linear(), start_.shape->jacobian(start_.values)).colwise().norm()),
+      to_loop_(to_loop),
+      scales_(turned(to_loop.linear(), start_.shape->jacobian(start_.values)).colwise().norm()),
       parameters_(start_.shape->parameters()) {
   // A parameter may do nothing at first and something later.
   constexpr double least_share = 1e-4;
@@ -26,11 +26,11 @@ Eigen::VectorXd ParametricMapping::values_of(const Points& nodes) const {
 }
 
 Points ParametricMapping::vertices(const Points& nodes) const {
-  return mapped(to_world_, start_.shape->mesh(values_of(nodes)).vertices);
+  return mapped(to_loop_, start_.shape->mesh(values_of(nodes)).vertices);
 }
 
 Eigen::MatrixXd ParametricMapping::dense_jacobian(const Points& nodes) const {
-  const Eigen::MatrixXd own = turned(to_world_.linear(), start_.shape->jacobian(values_of(nodes)));
+  const Eigen::MatrixXd own = turned(to_loop_.linear(), start_.shape->jacobian(values_of(nodes)));
   Eigen::MatrixXd jacobian = Eigen::MatrixXd::Zero(own.rows(), nodes.size());
   jacobian.leftCols(own.cols()) = own * scales_.cwiseInverse().asDiagonal();
   return jacobian;
@@ -40,7 +40,7 @@ Points ParametricMapping::moved(const Points& nodes, const Eigen::Affine3d& move
   constexpr double precision = 1e-3;
   Figure figure = start_;
   figure.values = values_of(nodes);
-  const Points targets = mapped(to_world_.inverse() * move, vertices(nodes));
+  const Points targets = mapped(to_loop_.inverse() * move, vertices(nodes));
   const double size = (targets.rowwise().maxCoeff() - targets.rowwise().minCoeff()).norm();
   return nodes_of(fit_vertices(figure, targets, precision * size).values);
 }

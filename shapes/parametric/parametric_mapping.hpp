@@ -11,8 +11,8 @@ namespace limber {
 /// free vertex. So one mass suits an angle, a radius and a mode weight.
 class ParametricMapping final : public Mapping {
  public:
-  /// The scales are those at `start`. `to_world` takes the shape's space to that of the vertices.
-  ParametricMapping(Figure start, const Eigen::Affine3d& to_world);
+  /// The scales are those at `start`. `to_loop` takes the shape's space to that of the vertices.
+  ParametricMapping(Figure start, const Eigen::Affine3d& to_loop);
 
   [[nodiscard]] Points vertices(const Points& nodes) const override;
   [[nodiscard]] Stencil on_nodes(const Stencil& /*on_vertices*/) const override { return {}; }
@@ -27,7 +27,7 @@ class ParametricMapping final : public Mapping {
   [[nodiscard]] Eigen::VectorXd values_of(const Points& nodes) const;
 
   Figure start_;
-  Eigen::Affine3d to_world_;
+  Eigen::Affine3d to_loop_;
   Eigen::VectorXd scales_;
   std::vector<Parameter> parameters_;
 };

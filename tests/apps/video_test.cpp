@@ -7,6 +7,7 @@
 #include "apps/output/outline_file.hpp"
 #include "tests/apps/workplace.hpp"
 #include "tests/catch.hpp"
+#include "vision/recordings/formats.hpp"
 
 namespace limber::test {
 namespace {
@@ -88,7 +89,7 @@ TEST_CASE_METHOD(CellScene, "masks take their numbers from the frames' files, wh
     write_picture(name, labels(0) == 5);
   }
   const auto open = [&] {
-    return apps::MaskFolder(path() / "masks", *open_recording(path() / "film"), {9}, true);
+    return apps::MaskFolder(path() / "masks", open_reel(path() / "film", {}), {9}, true);
   };
   CHECK(open().files().begin()->first == 1);
   CHECK(cv::norm(open().read(1, labels(0).size()), (labels(0) == 5) & 9) == 0);

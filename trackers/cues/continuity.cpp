@@ -5,7 +5,7 @@
 namespace limber {
 
 void ContinuityCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
-  const Points& vertices = view.mesh().vertices;
+  const Points& vertices = view.in_loop().vertices;
   if (round.is_first()) {
     predicted_ = vertices;
   }
@@ -26,12 +26,12 @@ void ContinuityCue::learn(const View& view) {
   if (rest_.size() > 0) {
     return;
   }
-  rest_ = view.mesh().vertices;
-  links_ = links_of(view.mesh());
+  rest_ = view.in_loop().vertices;
+  links_ = links_of(view.in_loop());
   // Vertices may crowd, as at the pole of a sphere, and such links would be stiff beyond reason.
   const double shortest_m = 0.1 * mean_length(links_, rest_);
   std::erase_if(links_, [&](const Segment& link) { return span_of(link, rest_).norm() <= shortest_m; });
-  coherence_ = coherence_of(view.mesh(), links_, turn_rad_, bend_rad_);
+  coherence_ = coherence_of(view.in_loop(), links_, turn_rad_, bend_rad_);
   std::erase_if(coherence_, [&](const Coherence& each) {
     return !std::ranges::all_of(
         each.difference, [&](const Stencil::Term& term) { return std::abs(term.weight) * shortest_m < 2; });

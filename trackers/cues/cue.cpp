@@ -1,6 +1,23 @@
 #include "trackers/cues/cue.hpp"
 
+#include <span>
+
 namespace limber {
+
+void match_in_view(const Cues& cues, const View& view, const Round& round, std::vector<Match>& matches) {
+  const std::size_t earlier = matches.size();
+  for (const auto& cue : cues) {
+    cue->match(view, round, matches);
+  }
+  const Eigen::Isometry3d to_loop = view.frame().to_camera.inverse();
+  if (to_loop.matrix().isIdentity(0)) {
+    return;
+  }
+  for (auto& [at, target, stiffness] : std::span(matches).subspan(earlier)) {
+    target = at.of(view.in_loop().vertices) + to_loop.linear() * (target - at.of(view.mesh().vertices));
+    stiffness = to_loop.linear() * stiffness * to_loop.linear().transpose();
+  }
+}
 
 Match image_match(const View& view, const Stencil& at, const Eigen::Vector2d& direction, double shift_px,
                   double noise_px, const Round& round, double weight) {

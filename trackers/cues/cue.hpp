@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "physics/springs.hpp"
@@ -38,7 +39,15 @@ class Cue {
 
   /// Remembers what it needs of a finished frame, the first included. The view shows the result.
   virtual void learn(const View& /*view*/) {}
+
+  /// One like it that has seen nothing yet, if it can serve a further RGB-D camera.
+  [[nodiscard]] virtual std::unique_ptr<Cue> for_another_camera() const { return nullptr; }
 };
+
+using Cues = std::vector<std::unique_ptr<Cue>>;
+
+/// Appends the matches of cues that work in the frame of the view's camera, taken to the space of the loop.
+void match_in_view(const Cues& cues, const View& view, const Round& round, std::vector<Match>& matches);
 
 /// A match that moves the image of a point by `shift_px` along `direction`, and leaves it free otherwise.
 [[nodiscard]] Match image_match(const View& view, const Stencil& at, const Eigen::Vector2d& direction,

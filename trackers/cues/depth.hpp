@@ -8,6 +8,9 @@ namespace limber {
 class DepthCue final : public Cue {
  public:
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
+  [[nodiscard]] std::unique_ptr<Cue> for_another_camera() const override {
+    return std::make_unique<DepthCue>();
+  }
 
  private:
   std::vector<Eigen::Vector3d> cloud_;

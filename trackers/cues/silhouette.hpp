@@ -11,6 +11,9 @@ class SilhouetteCue final : public Cue {
   explicit SilhouetteCue(const Mesh& mesh) : edges_(edges_of(mesh.triangles)) {}
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
+  [[nodiscard]] std::unique_ptr<Cue> for_another_camera() const override {
+    return std::make_unique<SilhouetteCue>(*this);
+  }
 
  private:
   std::vector<Edge> edges_;

@@ -12,7 +12,7 @@ class TableCue final : public Cue {
   explicit TableCue(const Plane& table) : table_(table) {}
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
-  void learn(const View& view) override { last_ = view.mesh().vertices; }
+  void learn(const View& view) override { last_ = view.in_loop().vertices; }
 
  private:
   Plane table_;

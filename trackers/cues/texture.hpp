@@ -12,6 +12,9 @@ namespace limber {
 class TextureCue final : public Cue {
  public:
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
+  [[nodiscard]] std::unique_ptr<Cue> for_another_camera() const override {
+    return std::make_unique<TextureCue>();
+  }
   void learn(const View& view) override;
 
  private:

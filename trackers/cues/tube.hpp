@@ -10,6 +10,9 @@ namespace limber {
 class TubeCue final : public Cue {
  public:
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
+  [[nodiscard]] std::unique_ptr<Cue> for_another_camera() const override {
+    return std::make_unique<TubeCue>();
+  }
 
  private:
   std::vector<ThreadedBead> beads_;

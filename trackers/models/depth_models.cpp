@@ -8,7 +8,7 @@
 #include "trackers/cues/tube.hpp"
 #include "trackers/models/priors.hpp"
 #include "trackers/start/alignment.hpp"
-#include "trackers/start/rope.hpp"
+#include "trackers/start/completion.hpp"
 #include "trackers/start/solid.hpp"
 #include "trackers/start/surface.hpp"
 
@@ -38,7 +38,7 @@ Measure volume_measure(const Mesh& surface) {
 
 Model rope(const Start& start) {
   Model model;
-  model.mesh = rope_from_mask(start.frame, start.frame.object);
+  model.mesh = whole_rope(start);
   const double spacing_m = mean_length(model.mesh.segments, model.mesh.vertices);
   const double modulus = modulus_for(0.013, spacing_m);
   model.mapping = std::make_unique<IdentityMapping>();
@@ -83,7 +83,7 @@ Model cloth(const Start& start) {
 
 Model solid(const Start& start) {
   Model model;
-  const auto& [frame, surroundings, options, to_world] = start;
+  const auto& [frame, surroundings, options, to_loop] = start;
   const auto* own = std::get_if<Mesh>(&options.shape);
   model.mesh = own != nullptr ? align_to_mask(*own, frame, frame.object, surroundings.table)
                               : complete_solid(surface_from_mask(frame, frame.object, solid_front_vertices),

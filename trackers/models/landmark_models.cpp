@@ -24,7 +24,7 @@ struct LandmarkKit {
   SharedShape shape;
   bool is_outline;  ///< Its segments are a border that a mask would follow.
   std::function<std::unique_ptr<Cue>()> make_cue;
-  Eigen::Affine3d to_world;
+  Eigen::Affine3d to_loop;
 };
 
 /// The points that a rubber band round all of them would touch, in order.
@@ -60,10 +60,10 @@ Figure placed_by_mask(const LandmarkKit& kit, const Observation& frame, const cv
     if (std::min(box.width, box.height) < 3) {
       throw InputError("the mask is too small for landmarks: mark a region several pixels across");
     }
-    return filling_box(kit.shape, mapped(kit.to_world.inverse(), corners));
+    return filling_box(kit.shape, mapped(kit.to_loop.inverse(), corners));
   }
   Mesh outline = even_outline(mask, frame, outline_points);
-  outline.vertices = mapped(kit.to_world.inverse(), outline.vertices);
+  outline.vertices = mapped(kit.to_loop.inverse(), outline.vertices);
   return place_on(kit.shape, Freedom::plane, outline, 0.002 * length_of(outline));
 }
 
@@ -90,7 +90,7 @@ Figure placed_by_points(const SharedShape& shape, const std::vector<Query>& quer
 }
 
 Model landmarks_at(const Figure& figure, const LandmarkKit& kit) {
-  Model model = model_of(figure, kit.to_world, 0.3);
+  Model model = model_of(figure, kit.to_loop, 0.3);
   model.cues.push_back(kit.make_cue());
   model.has_landmarks = true;
   model.rounds = 5;
@@ -149,7 +149,7 @@ Model learned_landmarks(const Start& start) {
     }
     return std::make_unique<LandmarkLooksCue>(points, looks);
   };
-  return started({shape, is_outline, make_cue, start.to_world}, start);
+  return started({shape, is_outline, make_cue, start.to_loop}, start);
 }
 
 Model template_landmarks(const Start& start) {
@@ -158,7 +158,7 @@ Model template_landmarks(const Start& start) {
     throw InputError("the template's outline encloses nothing: check its numbers");
   }
   return started(
-      {shape, true, [shape] { return std::make_unique<TemplateFeatureCue>(shape->parts()); }, start.to_world},
+      {shape, true, [shape] { return std::make_unique<TemplateFeatureCue>(shape->parts()); }, start.to_loop},
       start);
 }
 

@@ -14,6 +14,7 @@
 #include "trackers/cues/tube.hpp"
 #include "trackers/models/depth_models.hpp"
 #include "trackers/models/given_shape.hpp"
+#include "trackers/start/completion.hpp"
 #include "trackers/start/rope.hpp"
 #include "trackers/start/solid.hpp"
 #include "trackers/start/surface.hpp"
@@ -26,24 +27,24 @@ namespace {
 struct Describer {
   Describe describe;
   GivenShape given;
-  Eigen::Affine3d to_world;
+  Eigen::Affine3d to_loop;
   std::optional<Plane> table;
 
   Describer(Describe function, const Start& start, Elements elements)
       : describe(function),
         given(function == nullptr ? given_shape(start.options, elements) : GivenShape()),
-        to_world(start.to_world),
+        to_loop(start.to_loop),
         table(start.surroundings.table) {}
 
   [[nodiscard]] Model model_for(Mesh seen, double surprise_m_per_s) const {
-    seen.vertices = mapped(to_world.inverse(), seen.vertices);
+    seen.vertices = mapped(to_loop.inverse(), seen.vertices);
     const double size = (seen.vertices.rowwise().maxCoeff() - seen.vertices.rowwise().minCoeff()).norm();
     Model model =
         model_of(describe != nullptr ? describe(seen) : place_on(given.shape, given.pose, seen, 0.01 * size),
-                 to_world, surprise_m_per_s);
+                 to_loop, surprise_m_per_s);
     model.mesh.radius_m = seen.radius_m;
     if (table) {
-      model.cues.push_back(std::make_unique<TableCue>(*table));
+      model.habits.push_back(std::make_unique<TableCue>(*table));
     }
     // A description is only near what the frame shows, so it takes longer to come to rest there.
     model.settlings.resize(3);
@@ -57,7 +58,7 @@ Model described_outline(const Describer& describer, const Observation& frame, co
                                     6 * frame.pixel_size_m(frame.depth(0)) / usual_step_s);
   model.cues.push_back(std::make_unique<FlowCue>());
   model.cues.push_back(std::make_unique<BorderCue>());
-  model.cues.push_back(std::make_unique<ContinuityCue>(0.5, 0.3, 1));
+  model.habits.push_back(std::make_unique<ContinuityCue>(0.5, 0.3, 1));
   model.rounds = 4;
   model.drag_s = model.coasting_s = 0.2;
   model.renew = [describer](const Model& /*old*/, const View& view) {
@@ -73,7 +74,7 @@ Model described_tube(const Describer& describer, const Mesh& line, double strain
   Model model = describer.model_for(line, 0.3);
   model.cues.push_back(std::make_unique<TubeCue>());
   model.cues.push_back(std::make_unique<FreeSpaceCue>());
-  model.cues.push_back(std::make_unique<ContinuityCue>(0.2, 0.2, strain));
+  model.habits.push_back(std::make_unique<ContinuityCue>(0.2, 0.2, strain));
   model.rounds = 8;
   model.drag_s = model.coasting_s = 0.05;
   return model;
@@ -91,7 +92,7 @@ Model described_curve(const Describer& describer, const Mesh& line, bool grows) 
 Model described_surface(const Describer& describer, const Mesh& surface, double strain) {
   Model model = describer.model_for(surface, 0.3);
   add_surface_cues(model);
-  model.cues.push_back(std::make_unique<ContinuityCue>(0.4, 0.4, strain));
+  model.habits.push_back(std::make_unique<ContinuityCue>(0.4, 0.4, strain));
   model.rounds = 4;
   model.drag_s = model.coasting_s = 0.1;
   return model;
@@ -128,11 +129,11 @@ Mesh pieces_under_mask(const Observation& frame) {
 
 }  // namespace
 
-Model model_of(const Figure& figure, const Eigen::Affine3d& to_world, double surprise_m_per_s) {
-  const ParametricMapping mapping(figure, to_world);
+Model model_of(const Figure& figure, const Eigen::Affine3d& to_loop, double surprise_m_per_s) {
+  const ParametricMapping mapping(figure, to_loop);
   Model model;
   model.mesh = figure.mesh();
-  model.mesh.vertices = mapped(to_world, model.mesh.vertices);
+  model.mesh.vertices = mapped(to_loop, model.mesh.vertices);
   if (is_loop(model.mesh) && shoelace_area(loop_points(model.mesh)) < 0) {
     model.mesh.segments = reversed(model.mesh.segments);
   }
@@ -164,15 +165,13 @@ MakeModel outline_as(Describe describe) {
 
 MakeModel curve_as(Describe describe) {
   return [=](const Start& start) {
-    return described_curve({describe, start, Elements::chain},
-                           rope_from_mask(start.frame, start.frame.object), start.options.grows);
+    return described_curve({describe, start, Elements::chain}, whole_rope(start), start.options.grows);
   };
 }
 
 MakeModel rope_as(Describe describe) {
   return [=](const Start& start) {
-    return described_tube({describe, start, Elements::chain}, rope_from_mask(start.frame, start.frame.object),
-                          0.02);
+    return described_tube({describe, start, Elements::chain}, whole_rope(start), 0.02);
   };
 }
 

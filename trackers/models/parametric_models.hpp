@@ -6,8 +6,8 @@
 namespace limber {
 
 /// A model that has all but its cues and its rounds. Unknown forces change the velocity of each vertex by
-/// about `surprise_m_per_s` from frame to frame. `to_world` takes the figure's space to the loop's.
-[[nodiscard]] Model model_of(const Figure& figure, const Eigen::Affine3d& to_world, double surprise_m_per_s);
+/// about `surprise_m_per_s` from frame to frame. `to_loop` takes the figure's space to the loop's.
+[[nodiscard]] Model model_of(const Figure& figure, const Eigen::Affine3d& to_loop, double surprise_m_per_s);
 
 /// Describes what the first frame shows, in the user's units, with parameters.
 using Describe = Figure (*)(const Mesh& seen);

@@ -18,6 +18,7 @@ Observation observe_first(const Frame& first, const cv::Mat& mask) {
   frame.load(first);
   frame.object = binary_mask(mask, frame.depth.size());
   frame.background = ~frame.object;
+  frame.blank_ignored();
   frame.region = frame.bounds();
   if (cv::countNonZero(frame.object) == 0) {
     throw InputError("the mask is empty: paint the object in any value but zero");
@@ -41,12 +42,13 @@ Observation observe_first(const Frame& first, const cv::Mat& mask) {
   return frame;
 }
 
-Surroundings surroundings_of(const Observation& first, std::optional<Eigen::Vector3d> down) {
+Surroundings surroundings_of(const Observation& first, const Eigen::Isometry3d& pose,
+                             std::optional<Eigen::Vector3d> down) {
   if (down) {
     if (!down->allFinite() || down->isZero()) {
       throw InputError("gravity's direction has no length: give a vector such as 0,1,0");
     }
-    down->stableNormalize();
+    down = pose.linear().transpose() * down->stableNormalized();
   }
   Surroundings surroundings{.table = find_table(first, first.object, down)};
   if (down) {
@@ -59,13 +61,21 @@ Surroundings surroundings_of(const Observation& first, std::optional<Eigen::Vect
 
 class DepthSensor final : public Sensor {
  public:
-  DepthSensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
+  DepthSensor(const Frame& first, const cv::Mat& mask, const std::optional<Eigen::Vector3d>& down,
+              const Eigen::Isometry3d& loop_pose)
       : frame_(observe_first(first, mask)),
-        surroundings_(surroundings_of(frame_, options.down)),
-        segmenter_(frame_, frame_.object, surroundings_.table) {}
+        surroundings_(surroundings_of(frame_, first.pose, down)),
+        segmenter_(frame_, frame_.object, surroundings_.table),
+        loop_pose_(loop_pose),
+        first_pose_(first.pose),
+        pose_(first.pose) {
+    frame_.to_camera = from_loop();
+  }
 
   [[nodiscard]] Observation& frame() override { return frame_; }
   [[nodiscard]] const Surroundings& surroundings() const override { return surroundings_; }
+
+  [[nodiscard]] Eigen::Affine3d to_loop() const override { return loop_pose_.inverse(); }
 
   [[nodiscard]] double step_s(double earlier_s, double later_s) const override {
     constexpr double shortest_s = 1e-3;
@@ -73,13 +83,41 @@ class DepthSensor final : public Sensor {
     return later_s > earlier_s ? std::clamp(later_s - earlier_s, shortest_s, longest_s) : usual_step_s;
   }
 
+  /// A mask tells where a lost object has gone.
+  [[nodiscard]] std::optional<Eigen::Affine3d> search(const Frame& frame, const View& last) override {
+    constexpr int samples = 2000;
+    if (frame.mask.empty() || !is_lost_) {
+      return std::nullopt;
+    }
+    Observation marked;
+    marked.load(frame);
+    const std::vector<Eigen::Vector3d> points = points_under(marked.given_mask, marked, samples);
+    if (points.empty() ||
+        2 * cv::countNonZero(marked.given_mask) < cv::countNonZero(last.rendering().element >= 0)) {
+      return std::nullopt;
+    }
+    const Eigen::Vector3d centre =
+        Eigen::Map<const Points>(points.front().data(), 3, std::ssize(points)).rowwise().mean();
+    return Eigen::Affine3d(
+        Eigen::Translation3d(to_loop() * frame.pose * centre - last.in_loop().vertices.rowwise().mean()));
+  }
+
   void observe(const Frame& frame, const Points& predicted, double reach_m, View& view) override {
     frame_.load(frame);
+    if (frame.pose.matrix() != pose_.matrix()) {
+      const std::optional<Plane>& table = surroundings_.table;
+      segmenter_.follow_camera(
+          frame_, frame.pose.inverse() * pose_,
+          table ? std::optional(table->moved_by(frame.pose.inverse() * first_pose_)) : std::nullopt);
+      pose_ = frame.pose;
+      frame_.to_camera = from_loop();
+    }
     view.move_to(predicted);
     segmenter_.segment(frame_, expectation(view, reach_m));
   }
 
   void learn(const View& view, const Verdict& verdict) override {
+    is_lost_ = verdict.status != Status::tracked;
     if (verdict.status == Status::tracked) {
       segmenter_.learn(frame_, expectation(view, 2 * view.depth_margin_m(view.distance_m())));
     }
@@ -87,12 +125,11 @@ class DepthSensor final : public Sensor {
 
   /// A pixel takes its depth from the model, so it needs none of its own.
   [[nodiscard]] Eigen::Vector3d locate(const Query& query, const View& view) const override {
-    if (!std::visit([](const auto& point) { return point.allFinite() && point.norm() < 1e6; }, query)) {
-      throw InputError(
-          "a point to report is not a finite place: give pixels, or metres in the camera's frame");
+    if (!std::visit([](const auto& point) { return point.allFinite() && point.norm() < 1e8; }, query)) {
+      throw InputError("a point to report is not a finite place: give pixels, or metres");
     }
     if (const auto* position = std::get_if<Eigen::Vector3d>(&query)) {
-      return *position;
+      return to_loop() * *position;
     }
     const auto& pixel = std::get<Eigen::Vector2d>(query);
     const Rendering& rendering = view.rendering();
@@ -114,23 +151,42 @@ class DepthSensor final : public Sensor {
 
   void finish(const View& view, Result& result) override {
     result.mask = visible_mask(view);
+    result.mesh.vertices = pose_ * result.mesh.vertices;
+    for (TrackedPoint& point : result.points) {
+      point.position = pose_ * point.position;
+    }
     frame_.color.release();
   }
 
  private:
+  [[nodiscard]] Eigen::Isometry3d from_loop() const {
+    return pose_.matrix() == loop_pose_.matrix() ? Eigen::Isometry3d::Identity()
+                                                 : pose_.inverse() * loop_pose_;
+  }
+
   static Expectation expectation(const View& view, double error_m) {
     return {view.rendering().depth, view.rendering().box, error_m, 3 * error_m, view.mesh().radius_m};
   }
 
   Observation frame_;
-  Surroundings surroundings_;
+  Surroundings surroundings_;  ///< In the frame that this camera had at first.
   Segmenter segmenter_;
+  Eigen::Isometry3d loop_pose_;  // All three are in the world.
+  Eigen::Isometry3d first_pose_;
+  Eigen::Isometry3d pose_;
+  bool is_lost_ = false;
 };
 
 }  // namespace
 
 std::unique_ptr<Sensor> depth_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {
-  return std::make_unique<DepthSensor>(first, mask, options);
+  return std::make_unique<DepthSensor>(first, mask, options.down, first.pose);
+}
+
+std::unique_ptr<Sensor> further_depth_sensor(const Frame& frame, const cv::Mat& mask,
+                                             const std::optional<Eigen::Vector3d>& down,
+                                             const Eigen::Isometry3d& first_pose) {
+  return std::make_unique<DepthSensor>(frame, mask, down, first_pose);
 }
 
 }  // namespace limber

@@ -20,8 +20,9 @@ class Sensor {
   [[nodiscard]] virtual Observation& frame() = 0;
   [[nodiscard]] virtual const Surroundings& surroundings() const = 0;
 
-  /// From the units of queries and results to those of the loop.
-  [[nodiscard]] virtual Eigen::Affine3d to_world() const { return Eigen::Affine3d::Identity(); }
+  /// From the frame and units of queries and results to those of the loop, which works in metres in the frame
+  /// that the first camera has at first.
+  [[nodiscard]] virtual Eigen::Affine3d to_loop() const { return Eigen::Affine3d::Identity(); }
 
   /// The time that physics takes between two frames.
   [[nodiscard]] virtual double step_s(double earlier_s, double later_s) const = 0;
@@ -41,7 +42,8 @@ class Sensor {
   /// The place that a query means in the first frame.
   [[nodiscard]] virtual Eigen::Vector3d locate(const Query& query, const View& view) const = 0;
 
-  /// Adds the mask to a result, puts it in the user's units, and lets go of the caller's images.
+  /// Adds the mask to a result, takes it from the camera's frame to the user's, and lets go of the caller's
+  /// images.
   virtual void finish(const View& view, Result& result) = 0;
 };
 

@@ -81,7 +81,7 @@ class VideoSensor final : public Sensor {
 
   [[nodiscard]] Observation& frame() override { return frame_; }
   [[nodiscard]] const Surroundings& surroundings() const override { return surroundings_; }
-  [[nodiscard]] Eigen::Affine3d to_world() const override {
+  [[nodiscard]] Eigen::Affine3d to_loop() const override {
     return Eigen::Translation3d(0, 0, flat_world_m) * Eigen::Scaling(1 / px_per_m_);
   }
   [[nodiscard]] double step_s(double /*earlier_s*/, double /*later_s*/) const override {

@@ -1,12 +1,29 @@
+find_package(BZip2 REQUIRED)
 find_package(JPEG REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(limber_containers REQUIRED IMPORTED_TARGET liblz4 libzstd libebml libmatroska)
+# PCL's CMake package would look for all of VTK and Qt.
+pkg_check_modules(limber_pcl REQUIRED IMPORTED_TARGET pcl_io pcl_filters)
 
 limber_add_library(recordings
-  camera_file.cpp files.cpp film_source.cpp folder_source.cpp image_file.cpp jpeg_decoder.cpp mask_io.cpp
-  mask_labels.cpp png_decoder.cpp recording.cpp recording_writer.cpp stack_source.cpp text.cpp tiff_file.cpp)
+  calibration.cpp camera_file.cpp csv_reader.cpp files.cpp film_reel.cpp folder_reel.cpp image_file.cpp
+  jpeg_decoder.cpp layout.cpp mask_io.cpp mask_labels.cpp png_decoder.cpp pose_file.cpp recording.cpp
+  recording_writer.cpp rectifier.cpp reel.cpp reel_source.cpp stack_reel.cpp text.cpp tiff_file.cpp
+  binary/compression.cpp binary/depth_codecs.cpp binary/input_file.cpp binary/pixels.cpp
+  clouds/cloud.cpp clouds/cloud_camera.cpp clouds/cloud_file.cpp clouds/cloud_view.cpp
+  devices/kinect_reel.cpp devices/matroska_file.cpp devices/oni_reel.cpp
+  ros/bag.cpp ros/bag_reel.cpp ros/chunked_bag.cpp ros/mcap.cpp ros/messages.cpp ros/realsense_bag.cpp
+  ros/ros1_bag.cpp ros/sqlite_bag.cpp ros/topics.cpp ros/transforms.cpp)
 target_link_libraries(limber_recordings
   PUBLIC limber::vision opencv_core
-  PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio JPEG::JPEG PNG::PNG TIFF::TIFF
+  PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio BZip2::BZip2 JPEG::JPEG nlohmann_json::nlohmann_json
+          PNG::PNG SQLite::SQLite3 TIFF::TIFF ZLIB::ZLIB PkgConfig::limber_containers PkgConfig::limber_pcl
           $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+target_compile_options(limber_recordings PRIVATE $<$<CONFIG:Release>:-O2>)
+# These libraries put short names and macros into every file that follows.
+set_source_files_properties(clouds/cloud_file.cpp devices/matroska_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,20 +1,20 @@
 #pragma once
 
 #include <filesystem>
-#include <limber/vision/camera.hpp>
-#include <opencv2/core/types.hpp>
+
+#include "vision/recordings/calibration.hpp"
 
 namespace limber {
 
-struct Calibration {
-  Camera camera;
-  cv::Size size;  ///< Of the pictures that it holds for. Empty if the file does not say.
-  bool has_distortion = false;
+struct CameraFile {
+  Calibration calibration;
+  std::optional<double> depth_counts_per_m;
 };
 
-/// Reads the YAML of ROS's camera calibration, or a dump of its CameraInfo message.
-[[nodiscard]] Calibration read_camera(const std::filesystem::path& file);
+/// Reads the YAML of ROS or OpenCV, a dump of a CameraInfo message, the JSON of Open3D, or a matrix as text.
+[[nodiscard]] CameraFile read_camera(const std::filesystem::path& file);
 
-void write_camera(const std::filesystem::path& file, const Camera& camera, cv::Size size);
+void write_camera(const std::filesystem::path& file, const Camera& camera, cv::Size size,
+                  double depth_counts_per_m);
 
 }  // namespace limber

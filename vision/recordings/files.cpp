@@ -53,12 +53,19 @@ std::string read_bytes(const fs::path& file, std::size_t limit_mib) {
   return bytes;
 }
 
-void write_bytes(const fs::path& file, std::string_view bytes) {
-  std::ofstream stream(file, std::ios::binary);
+void write_bytes(const fs::path& file, std::string_view bytes, std::ios::openmode mode) {
+  std::ofstream stream(file, std::ios::binary | mode);
   stream << bytes;
   stream.close();
   if (!stream) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+  }
+}
+
+void require_known_version(const fs::path& file, double stated, int known) {
+  if (stated > known) {
+    reject(file, fmt::format("has format_version {}, and this limber reads up to {}. Use a newer limber.",
+                             stated, known));
   }
 }
 

@@ -18,8 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_image_mib = 128;
-constexpr int max_side_px = 8192;
-constexpr int max_megapixels = 17;
 
 cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
   cv::Mat pixels;
@@ -48,7 +46,10 @@ cv::Mat StoredImage::colors() const {
 }
 
 StoredImage read_image(const fs::path& file) {
-  const std::string bytes = read_bytes(file, max_image_mib);
+  return decode_image(file, read_bytes(file, max_image_mib));
+}
+
+StoredImage decode_image(const fs::path& file, std::string_view bytes) {
   if (bytes.empty()) {
     reject_damaged_image(file, "the file is empty");
   }
@@ -80,10 +81,10 @@ cv::Mat read_depth(const fs::path& file) {
   return depth;
 }
 
-void write_png(const fs::path& file, const cv::Mat& image) {
+void write_image(const fs::path& file, const cv::Mat& image) {
   // By way of memory, since cv::imwrite misses a full disk.
   std::vector<uchar> bytes;
-  cv::imencode(".png", image, bytes);
+  cv::imencode(file.extension().string(), image, bytes);
   write_bytes(file, std::string(bytes.begin(), bytes.end()));
 }
 
@@ -93,7 +94,7 @@ bool is_image_name(const fs::path& name) {
          std::ranges::find(endings, lower_case(name.extension().string())) != endings.end();
 }
 
-std::vector<std::string> list_images(const fs::path& folder) {
+std::vector<std::string> list_folder(const fs::path& folder) {
   std::error_code error;
   const fs::directory_iterator entries(folder, error);
   if (error) {
@@ -101,11 +102,17 @@ std::vector<std::string> list_images(const fs::path& folder) {
   }
   std::vector<std::string> names;
   for (const fs::directory_entry& entry : entries) {
-    if (const fs::path name = entry.path().filename(); is_image_name(name)) {
+    if (const fs::path name = entry.path().filename(); !name.native().starts_with('.')) {
       names.push_back(name.string());
     }
   }
   std::ranges::sort(names, naturally_less);
+  return names;
+}
+
+std::vector<std::string> list_images(const fs::path& folder) {
+  std::vector<std::string> names = list_folder(folder);
+  std::erase_if(names, [](const std::string& name) { return !is_image_name(name); });
   return names;
 }
 
@@ -121,7 +128,8 @@ void check_image_size(const fs::path& file, cv::Size size) {
 }
 
 void reject_damaged_image(const fs::path& file, std::string_view cause) {
-  reject(file, fmt::format("cannot be read as a picture: {}. Replace it with a sound copy.", cause));
+  throw DamagedImage(fmt::format("{}: cannot be read as a picture: {}. Replace it with a sound copy.",
+                                 file.string(), cause));
 }
 
 }  // namespace limber

@@ -1,12 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <limber/error.hpp>
 #include <opencv2/core/mat.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace limber {
+
+inline constexpr int max_side_px = 8192;
+inline constexpr int max_megapixels = 17;
 
 /// A picture with the channels and bit depth of its file.
 struct StoredImage {
@@ -17,16 +21,27 @@ struct StoredImage {
   [[nodiscard]] cv::Mat colors() const;
 };
 
+/// A picture that is not whole, which at the end of a recording is what a crash leaves.
+class DamagedImage : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 // These throw InputError for a file that is missing, damaged, too large or of the wrong kind.
 [[nodiscard]] StoredImage read_image(const std::filesystem::path& file);
 [[nodiscard]] cv::Mat read_color(const std::filesystem::path& file);  ///< As `Frame::color`.
 [[nodiscard]] cv::Mat read_depth(const std::filesystem::path& file);  ///< As `Frame::depth`.
 
-void write_png(const std::filesystem::path& file, const cv::Mat& image);
+/// Decodes a picture that lies within `file`.
+[[nodiscard]] StoredImage decode_image(const std::filesystem::path& file, std::string_view bytes);
+
+/// In the format that the name ends in.
+void write_image(const std::filesystem::path& file, const cv::Mat& image);
 
 [[nodiscard]] bool is_image_name(const std::filesystem::path& name);
 
-/// The names of the pictures in a folder, in natural order. Hidden files do not count.
+/// The names in a folder, in natural order. Hidden files do not count.
+[[nodiscard]] std::vector<std::string> list_folder(const std::filesystem::path& folder);
 [[nodiscard]] std::vector<std::string> list_images(const std::filesystem::path& folder);
 
 /// Such as "640x480".

@@ -93,7 +93,7 @@ cv::Mat read_mask(const std::filesystem::path& file) {
 }
 
 void write_mask(const std::filesystem::path& file, const cv::Mat& mask) {
-  write_png(file, mask);
+  write_image(file, mask);
 }
 
 }  // namespace limber

@@ -1,60 +1,61 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 #include <fstream>
-#include <limber/error.hpp>
 
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/sources.hpp"
+#include "vision/recordings/formats.hpp"
+#include "vision/recordings/image_file.hpp"
+#include "vision/recordings/layout.hpp"
+#include "vision/recordings/reel_source.hpp"
+#include "vision/recordings/ros/bag.hpp"
 
 namespace limber {
 namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
+using Opener = Reel (*)(const fs::path&, const RecordingOptions&);
 
 /// Bytes that every file of a format has at a fixed place.
 struct Signature {
   std::size_t place;
   std::string_view bytes;
+  Opener open;
 };
 
-constexpr std::array<Signature, 4> stack_signatures{
-    {{0, "II*\0"sv}, {0, "MM\0*"sv}, {0, "II+\0"sv}, {0, "MM\0+"sv}}};
-
-/// FFmpeg would also play a text file, and fetch whatever a playlist names.
-constexpr std::array<Signature, 9> film_signatures{{{4, "ftyp"},
-                                                    {4, "moov"},
-                                                    {4, "mdat"},
-                                                    {4, "wide"},
-                                                    {8, "AVI "},
-                                                    {0, "\x1A\x45\xDF\xA3"},  // Matroska and WebM
-                                                    {0, "\0\0\1\xBA"sv},      // MPEG
-                                                    {0, "\x30\x26\xB2\x75"},  // WMV
-                                                    {0, "GIF8"}}};
-
-void require_positive(double value, std::string_view what) {
-  if (!std::isfinite(value) || value <= 0) {
-    throw InputError(fmt::format("{} is {}. Give a positive number.", what, value));
-  }
-}
+/// Films are listed too, since FFmpeg would also play a text file, and fetch whatever a playlist names.
+constexpr std::array<Signature, 16> signatures{{{0, "II*\0"sv, open_stack},
+                                                {0, "MM\0*"sv, open_stack},
+                                                {0, "II+\0"sv, open_stack},
+                                                {0, "MM\0+"sv, open_stack},
+                                                {0, "NI10", open_oni},
+                                                {0, "\x1A\x45\xDF\xA3", open_matroska},
+                                                {4, "ftyp", open_film},
+                                                {4, "moov", open_film},
+                                                {4, "mdat", open_film},
+                                                {4, "wide", open_film},
+                                                {8, "AVI ", open_film},
+                                                {0, "\0\0\1\xBA"sv, open_film},  // MPEG
+                                                {0, "\x47\x40"sv, open_film},    // MPEG transport stream
+                                                {4, "\x47\x40"sv, open_film},    // the same from camcorders
+                                                {0, "\x30\x26\xB2\x75", open_film},  // WMV
+                                                {0, "GIF8", open_film}}};
 
 [[noreturn]] void reject_recording(const fs::path& path, std::string_view cause) {
-  reject(path, fmt::format("cannot be opened as a recording ({}). Name an MP4, MOV, AVI or MKV film, a TIFF "
-                           "stack, a folder of pictures, or a folder with color/, depth/ and camera.yaml.",
-                           cause));
+  reject(path,
+         fmt::format("cannot be opened as a recording ({}). Name a film, a TIFF stack, a ROS bag, a file "
+                     "of a RealSense, Kinect or OpenNI camera, or a folder of pictures or clouds.",
+                     cause));
 }
 
-}  // namespace
-
-std::unique_ptr<FrameSource> open_recording(const fs::path& path, const RecordingOptions& options) {
-  require_positive(options.fps.value_or(usual_fps), "the frame rate");
-  require_positive(options.depth_counts_per_m, "the depth scale");
+Opener opener_of(const fs::path& path) {
   std::error_code error;
   if (fs::is_directory(path, error)) {
-    return open_folder(path, options);
+    return ros::parts_in(path).empty() ? open_folder : open_ros;
+  }
+  if (error && path.filename().string().find_first_of("*?%[") != std::string::npos) {
+    return open_pattern;
   }
   if (error || !fs::is_regular_file(path)) {
     reject_recording(path, error ? error.message() : "it is neither a file nor a folder");
@@ -65,16 +66,38 @@ std::unique_ptr<FrameSource> open_recording(const fs::path& path, const Recordin
     reject_recording(path, "it may not be read");
   }
   stream.read(head.data(), static_cast<std::streamsize>(head.size()));
-  const auto matches = [&](const Signature& signature) {
-    return std::string_view(head).substr(signature.place).starts_with(signature.bytes);
-  };
-  if (std::ranges::any_of(stack_signatures, matches)) {
-    return open_stack(path, options);
+  if (ros::starts_like_bag(head)) {
+    return open_ros;
   }
-  if (std::ranges::any_of(film_signatures, matches)) {
-    return open_film(path, options);
+  for (const Signature& signature : signatures) {
+    if (std::string_view(head).substr(signature.place).starts_with(signature.bytes)) {
+      return signature.open;
+    }
+  }
+  if (is_image_name(path.filename()) || is_cloud_name(path.filename())) {
+    return open_pattern;
   }
   reject_recording(path, "it is a file of another kind");
+}
+
+}  // namespace
+
+Reel open_reel(const fs::path& path, const RecordingOptions& options) try {
+  const Opener open = opener_of(path);
+  if (open != open_ros && !(options.color_topic + options.depth_topic + options.world).empty()) {
+    reject(path,
+           "is not a bag, so it has no topics and no tf frames. Leave out --color-topic, --depth-topic "
+           "and --world.");
+  }
+  return open(path, options);
+} catch (const Malformed& error) {
+  reject(path, fmt::format("cannot be read: {}. Check that the program that made it can play it, and use a "
+                           "sound copy.",
+                           error.what()));
+}
+
+std::unique_ptr<FrameSource> open_recording(const fs::path& path, const RecordingOptions& options) {
+  return std::make_unique<ReelSource>(open_reel(path, options), options);
 }
 
 }  // namespace limber

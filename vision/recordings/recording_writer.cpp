@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <limber/vision/recording.hpp>
 #include <opencv2/core.hpp>
 #include <utility>
@@ -5,6 +7,7 @@
 #include "vision/recordings/camera_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/layout.hpp"
 
 namespace limber {
 namespace {
@@ -23,32 +26,51 @@ cv::Mat depth_in_mm(const Frame& frame) {
   return counts;
 }
 
-void add_picture(const fs::path& folder, std::size_t frame, const cv::Mat& picture) {
+void add_picture(const fs::path& folder, std::size_t frame, const cv::Mat& picture, bool is_raw) {
+  const char* const raw_ending = picture.depth() == CV_32F ? ".tif"
+                                 : picture.channels() == 1 ? ".pgm"
+                                                           : ".ppm";
   fs::create_directories(folder);
-  write_png(folder / frame_file_name(frame, ".png"), picture);
+  write_image(folder / frame_file_name(frame, is_raw ? raw_ending : ".png"), picture);
 }
 
 }  // namespace
 
-RecordingWriter::RecordingWriter(fs::path folder) : folder_(std::move(folder)) {
-  for (const char* part : {"color", "depth", "camera.yaml"}) {
+RecordingWriter::RecordingWriter(fs::path folder, Form form) : folder_(std::move(folder)), form_(form) {
+  for (const std::string_view part : recording_parts) {
     if (fs::exists(folder_ / part)) {
       reject(folder_ / part, "exists already. Remove it, or write the recording to another folder.");
     }
   }
-  fs::create_directories(folder_);
+  std::error_code error;
+  if (fs::create_directories(folder_, error); error) {
+    reject(folder_, fmt::format("cannot hold a recording ({}). Name a folder that you can write to.",
+                                error.message()));
+  }
 }
 
 void RecordingWriter::write(const Frame& frame) {
-  if (frames_ == 0 && frame.camera.fx > 0) {
-    write_camera(folder_ / "camera.yaml", frame.camera,
-                 (frame.color.empty() ? frame.depth : frame.color).size());
+  const bool is_raw = form_ == Form::raw;
+  std::string rows;
+  if (frames_ == 0) {
+    first_time_s_ = frame.time_s;
+    rows = fmt::format("# format_version: {}\nframe,time,x,y,z,qx,qy,qz,qw\n", recording_format_version);
+    if (frame.camera.fx > 0) {
+      write_camera(folder_ / "camera.yaml", frame.camera, frame.size(),
+                   is_raw ? frame.depth_counts_per_m : 1000);
+    }
   }
+  const Eigen::Vector3d position = frame.pose.translation();
+  const Eigen::Quaterniond orientation(frame.pose.linear());
+  rows += fmt::format("{},{},{},{}\n", frames_, frame.time_s - first_time_s_, fmt::join(position, ","),
+                      fmt::join(orientation.coeffs(), ","));
+  // The row comes first, so that a crash leaves no picture without one.
+  write_bytes(folder_ / timeline_name, rows, std::ios::app);
   if (!frame.color.empty()) {
-    add_picture(folder_ / "color", frames_, frame.color);
+    add_picture(folder_ / "color", frames_, frame.color, is_raw);
   }
   if (!frame.depth.empty()) {
-    add_picture(folder_ / "depth", frames_, depth_in_mm(frame));
+    add_picture(folder_ / "depth", frames_, is_raw ? frame.depth : depth_in_mm(frame), is_raw);
   }
   ++frames_;
 }

@@ -53,6 +53,24 @@ bool starts_with_digit(std::string_view text) {
   return !text.empty() && digits.find(text.front()) != std::string_view::npos;
 }
 
+/// A row with blanks between its cells, and no comma but decimal ones.
+std::string with_plain_cells(std::string_view line) {
+  std::string row(line);
+  bool is_quoted = false;
+  for (char& letter : row) {
+    is_quoted = is_quoted != (letter == '"');
+    letter = is_quoted && letter == ',' ? '.' : letter;
+  }
+  const auto parts_cells = [](std::string_view cell) {
+    return std::ranges::count(cell, ',') > 1 || cell.ends_with(',') || cell.starts_with(',');
+  };
+  const std::string_view marks =
+      std::ranges::any_of(split(row, " \t;|"), parts_cells) ? ",;|\t\"[]()" : ";|\t\"[]()";
+  std::ranges::replace_if(
+      row, [&](char letter) { return marks.find(letter) != std::string_view::npos; }, ' ');
+  return row;
+}
+
 }  // namespace
 
 std::string read_text(const std::filesystem::path& file, std::size_t limit_mib) {
@@ -94,6 +112,40 @@ std::optional<double> parse_number(std::string_view text) {
   return error == std::errc() && stop == end && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
+std::vector<std::vector<double>> rows_of_numbers(std::string_view text) {
+  std::vector<std::vector<double>> rows;
+  for (const std::string_view line : split(text, "\n")) {
+    const std::string cells = with_plain_cells(trimmed(line.substr(0, line.find('#'))));
+    std::vector<double> row;
+    for (const std::string_view cell : split(cells, " ")) {
+      row.push_back(parse_number(cell).value_or(std::nan("")));
+    }
+    if (!row.empty() && std::ranges::none_of(row, [](double value) { return std::isnan(value); })) {
+      rows.push_back(std::move(row));
+    }
+  }
+  return rows;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view marks) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = text.find_first_not_of(marks); start != std::string_view::npos;) {
+    const std::size_t end = text.find_first_of(marks, start);
+    parts.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(marks, end);
+  }
+  return parts;
+}
+
+std::optional<std::size_t> number_in(const std::filesystem::path& name) {
+  constexpr std::size_t most_digits = 19;
+  const std::string stem = name.stem().string();
+  const std::size_t end = stem.find_last_of(digits) + 1;
+  const std::size_t begin = end == 0 ? 0 : stem.find_last_not_of(digits, end - 1) + 1;
+  return end == 0 || end - begin > most_digits ? std::nullopt
+                                               : std::optional(std::stoull(stem.substr(begin)));
+}
+
 std::string replaced(std::string_view text, std::string_view old_part, std::string_view new_part) {
   std::string result;
   result.reserve(text.size());
@@ -119,6 +171,13 @@ std::string lower_case(std::string_view text) {
     }
   }
   return result;
+}
+
+std::string printable(std::string_view bytes) {
+  std::string text(bytes);
+  std::ranges::replace_if(
+      text, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
+  return text;
 }
 
 bool naturally_less(std::string_view left, std::string_view right) {

@@ -158,8 +158,8 @@ cv::Mat TiffFile::rendered(cv::Size size) {
 }
 
 void TiffFile::fail() const {
-  reject(file_, fmt::format("page {} cannot be read ({}). Replace the file with a sound copy.", page_,
-                            error_.empty() ? "it is cut short" : error_));
+  throw DamagedImage(fmt::format("{}: page {} cannot be read ({}). Replace the file with a sound copy.",
+                                 file_.string(), page_, error_.empty() ? "it is cut short" : error_));
 }
 
 }  // namespace limber

@@ -22,6 +22,10 @@ function showHeading() {
   addFact("figures", "Tracked", `${Math.floor(100 * tracked)}%`);
   addFact("figures", "Median", `${brief(summary.track_ms_median)} ms`);
   addFact("figures", "99th percentile", `${brief(summary.track_ms_p99)} ms`);
+  if (summary.latency_ms_p99 !== null) {
+    addFact("figures", "Latency, 99th percentile", `${brief(summary.latency_ms_p99)} ms`);
+    addFact("figures", "Dropped", summary.frames_dropped);
+  }
   addFact("figures", "Peak memory", `${Math.round(summary.peak_memory_mb)} MB`);
 }
 

@@ -139,6 +139,6 @@ function makePlots(seek) {
     new Plot("confidence", eachObject((state) => state.confidence), seek, { least: 0, most: 1 }),
     ...scene.measures.map((name, k) => new Plot(name, eachObject((state) => state.measures[k]), seek)),
     ...(hasBirths ? [new Plot("objects", whole((sample) => sample.objects.length), seek)] : []),
-    new Plot("tracking_time_ms", whole((sample) => (sample.index === 0 ? null : sample.trackMs)), seek, { least: 0 }),
+    new Plot("tracking_time_ms", whole((sample) => (sample === samples[0] ? null : sample.trackMs)), seek, { least: 0 }),
   ];
 }

@@ -19,7 +19,7 @@ enum class Status {
 
 /// Where one material point is.
 struct TrackedPoint {
-  Eigen::Vector3d position;  ///< In the camera's frame, in metres. In video, (u, v, 0) in pixels.
+  Eigen::Vector3d position;  ///< In the world's frame, in metres. In video, (u, v, 0) in pixels.
   Eigen::Vector2d pixel;
   bool visible = false;
   int id = 0;  ///< Its place in `TrackerOptions::points`, or else among this object's default points.

@@ -14,7 +14,7 @@
 
 namespace limber {
 
-/// A material point as it lies in the first frame: a pixel, or a position in the camera's frame in metres.
+/// A material point as it lies in the first frame: a pixel, or a position in the world's frame in metres.
 using Query = std::variant<Eigen::Vector2d, Eigen::Vector3d>;
 
 /// What is known of the object's shape beforehand. A Mesh is a solid's own, in any pose.
@@ -29,8 +29,9 @@ struct TrackerOptions {
   /// Landmarks are the exception: there is one point for each, in order, and these place the model.
   std::vector<Query> points{};
   Shape shape{};
-  /// Gravity's direction in the camera's frame. Without it: from the table; with no table, gravity is off.
+  /// Gravity's direction in the world's frame. Without it: from the table; with no table, gravity is off.
   std::optional<Eigen::Vector3d> down{};
+  std::optional<double> length_m{};  ///< Of a rope, if part of it is hidden in the first frame.
   /// In video, the width of a pixel on the object. With it the measures are in SI units, else in pixels.
   std::optional<double> pixel_size_m{};
   bool grows = false;  ///< Whether a curve's length may change.

@@ -1,8 +1,10 @@
 #pragma once
 
-#include <Eigen/Core>
+#include <Eigen/Geometry>
+#include <cstddef>
 #include <limber/vision/camera.hpp>
 #include <opencv2/core/mat.hpp>
+#include <optional>
 #include <vector>
 
 namespace limber {
@@ -11,7 +13,9 @@ namespace limber {
 /// go in the first that does not list it.
 struct Gripper {
   int id = 0;
-  Eigen::Vector3d position = Eigen::Vector3d::Zero();  ///< In the camera's frame, in metres.
+  Eigen::Vector3d position = Eigen::Vector3d::Zero();  ///< In the world's frame, in metres.
+  /// If given, what it holds also turns with it. Only the change since it took hold counts.
+  std::optional<Eigen::Quaterniond> orientation{};
 };
 
 /// All that is known at one instant. The images have one size; limber neither changes nor keeps them.
@@ -22,10 +26,20 @@ struct Frame {
   /// depth it takes the place of limber's own segmentation. In video it is a correction, which the result
   /// adopts.
   cv::Mat mask;
+  cv::Mat ignored;  ///< Optional with depth, 8-bit: non-zero where pixels say nothing, as on a robot.
   double depth_counts_per_m = 1000;  ///< The unit of 16-bit depth.
   Camera camera;                     ///< Needed only with depth.
+  /// From the camera's frame to the world's, such as a robot's base. All positions that go in or come out are
+  /// in the world's frame. It may change from frame to frame.
+  Eigen::Isometry3d pose = Eigen::Isometry3d::Identity();
   double time_s = 0;  ///< If it does not increase from one frame to the next, 30 frames a second are assumed.
+  std::size_t index = 0;  ///< Its place in its recording. A tracker does not read it.
   std::vector<Gripper> grippers;
+  /// The images, intrinsics and poses of further RGB-D cameras at this instant, always in the same order. A
+  /// camera that has no picture this time has an empty `depth`.
+  std::vector<Frame> others;
+
+  [[nodiscard]] cv::Size size() const { return (color.empty() ? depth : color).size(); }
 };
 
 }  // namespace limber

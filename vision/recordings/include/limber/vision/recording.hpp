@@ -1,25 +1,37 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <filesystem>
 #include <limber/vision/frame.hpp>
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace limber {
 
-/// What a recording may not say for itself.
+/// A frame's number, or a time after the first frame.
+using Moment = std::variant<std::size_t, std::chrono::duration<double>>;
+
+/// What a recording may not say for itself. Each takes the place of what it does say.
 struct RecordingOptions {
-  std::filesystem::path camera{};  ///< Intrinsics as ROS YAML, in place of the recording's own.
-  double depth_counts_per_m = 1000;
-  std::optional<double> fps{};          ///< In place of the recording's own rate. With neither, 30.
-  bool with_depth = true;               ///< If not, a folder's `depth/` and `camera.yaml` are left unread.
-  std::filesystem::path not_a_frame{};  ///< A picture that may lie among the frames, such as their mask.
+  /// The colour camera's intrinsics: ROS or OpenCV YAML, Open3D JSON, or a matrix as text.
+  std::filesystem::path camera{};
+  std::optional<double> depth_counts_per_m{};  ///< Of 16-bit depth and of clouds. With neither, mm and m.
+  std::optional<double> fps{};                 ///< A steady rate. With neither, 30.
+  bool with_depth = true;                      ///< If not, depth is left unread.
+  std::filesystem::path not_a_frame{};         ///< A picture that may lie among the frames, such as a mask.
+  std::string color_topic{};                   ///< In a bag that has several.
+  std::string depth_topic{};
+  std::filesystem::path pose{};   ///< The camera's pose in the world: one, or a table of them.
+  std::string world{};            ///< In a bag, the tf frame in which to give the camera's pose.
+  std::optional<Moment> start{};  ///< The first frame to give. Frames keep their numbers and times.
+  std::optional<Moment> end{};    ///< The last.
 };
 
-/// Frames in order, decoded one at a time.
+/// Frames in order, decoded one at a time, with lens distortion undone and depth aligned to colour.
 class FrameSource {
  public:
   FrameSource() = default;
@@ -33,36 +45,43 @@ class FrameSource {
   /// or differs from the first in size.
   virtual std::optional<Frame> next() = 0;
 
-  /// How many frames there are in all, if the source can tell. A film may be a few off until it has ended.
+  /// How many frames it gives in all, if it can tell. A film or a bag may be a few off until it has ended.
   [[nodiscard]] virtual std::optional<std::size_t> frame_count() const = 0;
 
-  /// Frames per second; the mean, if the rate varies.
+  /// Frames per second; a typical rate, if it varies.
   [[nodiscard]] virtual double fps() const = 0;
-
-  /// The names of the frames' files, in order, if each has one.
-  [[nodiscard]] virtual std::vector<std::string> frame_names() const { return {}; }
 
   /// What a user should know about the frames read so far, though it does not stop the reading.
   [[nodiscard]] virtual std::vector<std::string> warnings() const = 0;
+
+  /// For a live camera, when its driver handed over the latest frame.
+  [[nodiscard]] virtual std::optional<std::chrono::steady_clock::time_point> arrival() const { return {}; }
 };
 
-/// Opens a film, a TIFF stack, a folder of pictures, or a folder with `color/`, `depth/` or both, and
-/// `camera.yaml` if there is depth. The source has at least one frame. Throws InputError otherwise.
+/// Opens a recording of any kind that docs/recordings.md lists, by looking at it. The source has at least
+/// one frame. Throws InputError otherwise.
 [[nodiscard]] std::unique_ptr<FrameSource> open_recording(const std::filesystem::path& path,
                                                           const RecordingOptions& options = {});
 
-/// Writes the folder that `open_recording` reads: PNG pictures, depth in millimetres.
+/// Writes a folder that `open_recording` reads. After each frame it is whole.
 class RecordingWriter {
  public:
-  /// Throws InputError if `folder` holds a recording already.
-  explicit RecordingWriter(std::filesystem::path folder);
+  enum class Form {
+    compact,  ///< PNG pictures, with depth in millimetres.
+    raw,      ///< Uncompressed pictures, with depth in its own unit. It keeps up with a camera.
+  };
 
-  /// Adds a frame. The first one's camera goes into `camera.yaml`.
+  /// Throws InputError if `folder` holds a recording already.
+  explicit RecordingWriter(std::filesystem::path folder, Form form = Form::compact);
+
+  /// Adds a frame's images, time and pose. The first one's camera goes into `camera.yaml`.
   void write(const Frame& frame);
 
  private:
   std::filesystem::path folder_;
+  Form form_;
   std::size_t frames_ = 0;
+  double first_time_s_ = 0;
 };
 
 }  // namespace limber

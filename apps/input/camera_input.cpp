@@ -1,0 +1,73 @@
+#include "apps/input/camera_input.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "vision/recordings/files.hpp"
+
+namespace limber::apps {
+namespace {
+
+RecordingOptions tracking_options(const TrackSettings& settings, std::size_t place) {
+  RecordingOptions options = options_for(settings.input, place);
+  options.with_depth = !is_video(settings);
+  options.not_a_frame = settings.mask;
+  return options;
+}
+
+}  // namespace
+
+CameraInput::CameraInput(const TrackSettings& settings, std::size_t place)
+    : CameraInput(settings, place, tracking_options(settings, place)) {}
+
+CameraInput::CameraInput(const TrackSettings& settings, std::size_t place, const RecordingOptions& options)
+    : source_(open_source(settings.input, place, options), options),
+      ignore_(value_for(settings.ignore, place)),
+      ahead_(source_.next()) {
+  if (options.with_depth && ahead_->depth.empty()) {
+    reject(source_.reel().path,
+           fmt::format(
+               "has no depth, which --object {} needs. Name a source that has, or choose a kind for video: "
+               "see `limber track --help`.",
+               settings.object));
+  }
+  if (std::filesystem::is_directory(ignore_)) {
+    ignored_by_frame_.emplace(ignore_, source_.reel(), std::vector{1}, true);
+  } else if (!ignore_.empty()) {
+    always_ignored_ = source_.in_frames(read_frame_mask(ignore_, ahead_->size())) != 0;
+  }
+}
+
+std::optional<Frame> CameraInput::next() {
+  std::optional<Frame> frame = ahead_ ? std::exchange(ahead_, std::nullopt) : source_.next();
+  if (frame) {
+    const cv::Mat own = ignored_by_frame_ ? ignored_by_frame_->read(frame->index, frame->size()) : cv::Mat();
+    frame->ignored = own.empty() ? always_ignored_ : cv::Mat(source_.in_frames(own) != 0);
+  }
+  return frame;
+}
+
+Frame CameraInput::alongside(const Frame& frame, const CameraInput& leader) {
+  constexpr double calendar_s =
+      1e8;  // A clock that is past this counts from 1970, and not from its own start.
+  constexpr double most_skew_s = 3600;
+  if (source_.reel().is_live) {
+    return next().value_or(Frame());
+  }
+  const double skew_s = source_.epoch_s() - leader.source().epoch_s();
+  const bool share_a_clock = source_.reel().path == leader.source().reel().path ||
+                             (source_.epoch_s() > calendar_s && std::abs(skew_s) < most_skew_s);
+  const double time_s = frame.time_s - (share_a_clock ? skew_s : 0);
+  const double near_s = 0.501 / std::max(source_.fps(), leader.source().fps());
+  std::optional<Frame> own = next();
+  while (own && own->time_s < time_s - near_s) {
+    own = next();
+  }
+  if (own && own->time_s > time_s + near_s) {
+    ahead_ = std::exchange(own, std::nullopt);
+  }
+  return own.value_or(Frame());
+}
+
+}  // namespace limber::apps

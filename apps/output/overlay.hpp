@@ -1,0 +1,14 @@
+#pragma once
+
+#include "apps/track/scene.hpp"
+
+namespace limber::apps {
+
+/// Draws the models, and their status at the top, on a frame's picture of any size.
+void draw_overlay(cv::Mat picture, const Scene& scene, const SceneFrame& frame);
+
+enum class Corner { top, bottom };
+
+void draw_caption(cv::Mat picture, const std::string& text, Corner corner);
+
+}  // namespace limber::apps

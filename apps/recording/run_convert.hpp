@@ -1,0 +1,19 @@
+#pragma once
+
+#include "apps/input/sources.hpp"
+
+namespace limber::apps {
+
+struct ConvertSettings {
+  SourceSettings input;
+  std::filesystem::path out;
+  bool overwrite = false;
+};
+
+/// Does all that `limber convert` does. Unless it reaches the end, it throws and leaves the folder as it was.
+void run_convert(const ConvertSettings& settings);
+
+/// Removes the files that RecordingWriter wrote in `folder`, and no others.
+void remove_recording(const std::filesystem::path& folder);
+
+}  // namespace limber::apps

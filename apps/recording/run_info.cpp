@@ -1,0 +1,160 @@
+#include "apps/recording/run_info.hpp"
+
+#include <fmt/core.h>
+
+#include <limber/vision/cameras.hpp>
+#include <nlohmann/json.hpp>
+
+#include "core/numbers.hpp"
+#include "vision/observation.hpp"
+#include "vision/recordings/camera_file.hpp"
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/image_file.hpp"
+#include "vision/recordings/ros/topics.hpp"
+
+namespace limber::apps {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Each fact, for a program and for a person.
+struct Facts {
+  Json json;
+  std::string text;
+
+  void add(std::string_view name, const std::string& words, const Json& fields) {
+    text += fmt::format("{:9}{}\n", fmt::format("{}:", name), words);
+    json.update(fields);
+  }
+};
+
+/// Goes through a short recording, and otherwise relies on what it states.
+void add_length(Facts& facts, const Reel& reel, ShotQueue& shots, double first_s, double fps) {
+  const std::size_t most_counted = reel.is_live ? 0 : reel.frame_names.empty() ? 150 : SIZE_MAX;
+  std::size_t counted = 1;
+  double last_s = first_s;
+  for (; counted < most_counted && shots.peek() != nullptr; ++counted) {
+    last_s = shots.take()->time_s;
+  }
+  const bool is_exact = !reel.is_live && !shots.take();
+  if (!is_exact && !reel.count) {
+    facts.add("frames", fmt::format("{:.4g} a second", fps), {{"frames", nullptr}, {"fps", fps}});
+    return;
+  }
+  const std::size_t frames = is_exact ? counted : std::max(*reel.count, counted);
+  const double duration_s = (last_s - first_s) + static_cast<double>(frames - counted + 1) / fps;
+  facts.add("frames",
+            fmt::format("{}{}, at {:.4g} a second, over {:.2f} s", is_exact ? "" : "about ", frames, fps,
+                        duration_s),
+            {{"frames", frames}, {"frames_are_exact", is_exact}, {"fps", fps}, {"duration_s", duration_s}});
+}
+
+void add_color(Facts& facts, const cv::Mat& color) {
+  if (color.empty()) {
+    facts.add("colour", "none", {{"color", nullptr}});
+    return;
+  }
+  facts.add("colour",
+            fmt::format("{}, {}, {} bits", to_string(color.size()), color.channels() == 1 ? "grey" : "RGB",
+                        8 * color.elemSize1()),
+            {{"color",
+              {{"width", color.cols},
+               {"height", color.rows},
+               {"channels", color.channels()},
+               {"bits", 8 * color.elemSize1()}}}});
+}
+
+void add_depth(Facts& facts, const Frame& frame, const Rig& rig) {
+  if (frame.depth.empty()) {
+    facts.add("depth", "none", {{"depth", nullptr}});
+    return;
+  }
+  const bool is_counted = frame.depth.depth() == CV_16U;
+  cv::Mat1f depth_m;
+  frame.depth.convertTo(depth_m, CV_32F, is_counted ? 1 / frame.depth_counts_per_m : 1);
+  std::vector<float> known = depths_under(depth_m < 1e6, depth_m);
+  const double share = static_cast<double>(known.size()) / static_cast<double>(depth_m.total());
+  facts.add(
+      "depth",
+      fmt::format("{}, {}{}; in the first frame {:.0f}% is known, mostly {:.2f} to {:.2f} m",
+                  to_string(depth_m.size()),
+                  is_counted ? fmt::format("{:g} counts a metre", frame.depth_counts_per_m) : "in metres",
+                  rig.depth ? ", which limber aligns to colour" : "", 100 * share, quantile(known, 0.05),
+                  quantile(known, 0.95)),
+      {{"depth",
+        {{"width", depth_m.cols},
+         {"height", depth_m.rows},
+         {"counts_per_m", is_counted ? Json(frame.depth_counts_per_m) : Json()},
+         {"is_aligned", !rig.depth},
+         {"known_share", share}}}});
+}
+
+void add_camera(Facts& facts, const std::optional<Calibration>& calibration) {
+  if (!calibration) {
+    facts.add("camera", "not known; depth needs --camera", {{"camera", nullptr}});
+    return;
+  }
+  const auto& [fx, fy, cx, cy] = calibration->camera;
+  const bool distorts = calibration->lens.distorts();
+  facts.add("camera",
+            fmt::format("fx {:.6g}, fy {:.6g}, cx {:.6g}, cy {:.6g}{}", fx, fy, cx, cy,
+                        distorts ? ", with distortion that limber undoes" : ""),
+            {{"camera", {{"fx", fx}, {"fy", fy}, {"cx", cx}, {"cy", cy}, {"distorts", distorts}}}});
+}
+
+void gather(Facts& facts, const SourceSettings& settings) {
+  const RecordingOptions options = options_for(settings, 0);
+  Reel reel = open_source(settings, 0, options);
+  ShotQueue shots(std::move(reel.shots));
+  const double fps = reel.fps ? *reel.fps : 1 / shots.interval_s().value_or(1 / usual_fps);
+  const std::optional<Shot> shot = shots.take();
+  if (!shot) {
+    throw Malformed("it has no whole frame");
+  }
+  Frame first = shot->develop();
+  first.depth_counts_per_m = options.depth_counts_per_m.value_or(first.depth_counts_per_m);
+  facts.add("format", reel.format, {{"format", reel.format}});
+  add_length(facts, reel, shots, shot->time_s, fps);
+  add_color(facts, first.color);
+  add_depth(facts, first, reel.rig);
+  add_camera(facts, options.camera.empty() ? reel.rig.color : read_camera(options.camera).calibration);
+  for (const std::string& note : reel.notes) {
+    facts.text += note + '\n';
+  }
+  facts.json["notes"] = reel.notes;
+  facts.json["warnings"] = Json::array();
+  for (const auto& [subject, warning] : *reel.warnings) {
+    facts.add("warning", warning, Json::object());
+    facts.json["warnings"].push_back(warning);
+  }
+}
+
+}  // namespace
+
+std::string describe_source(const SourceSettings& settings, bool as_json) {
+  Facts facts{{{"format_version", 1}}, {}};
+  try {
+    gather(facts, settings);
+  } catch (const ros::TopicsUnclear& choice) {
+    facts = {{{"format_version", 1}, {"notes", {choice.what()}}}, choice.what() + std::string("\n")};
+  } catch (const Malformed& error) {
+    reject(settings.first(), fmt::format("cannot be read: {}. Use a sound copy.", error.what()));
+  }
+  return as_json ? facts.json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : facts.text;
+}
+
+std::string describe_devices() {
+  std::string text;
+  for (const CameraKind& kind : list_cameras()) {
+    for (const auto& [name, description] : kind.devices) {
+      text += fmt::format("{:24} {}\n", name, description);
+    }
+    if (kind.devices.empty()) {
+      text +=
+          fmt::format("{:24} {}\n", kind.prefix, kind.absence.empty() ? "none is plugged in" : kind.absence);
+    }
+  }
+  return text;
+}
+
+}  // namespace limber::apps

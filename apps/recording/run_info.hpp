@@ -1,0 +1,13 @@
+#pragma once
+
+#include "apps/input/sources.hpp"
+
+namespace limber::apps {
+
+/// What `limber info` prints: lines for a person, or JSON.
+[[nodiscard]] std::string describe_source(const SourceSettings& settings, bool as_json);
+
+/// What `limber devices` prints.
+[[nodiscard]] std::string describe_devices();
+
+}  // namespace limber::apps

@@ -1,0 +1,180 @@
+#include "trackers/start/completion.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "trackers/start/rope.hpp"
+
+namespace limber {
+namespace {
+
+using Eigen::Vector3d;
+using Path = std::vector<Vector3d>;
+
+Points points_of(const Path& path) {
+  return Eigen::Map<const Points>(path.front().data(), 3, std::ssize(path));
+}
+
+double length_along(const Points& line) {
+  return (line.rightCols(line.cols() - 1) - line.leftCols(line.cols() - 1)).colwise().norm().sum();
+}
+
+/// Where in the first frame a rope could lie unseen.
+class HidingPlaces {
+ public:
+  HidingPlaces(const Start& start, double radius_m)
+      : frame_(start.frame), table_(start.surroundings.table), radius_m_(radius_m) {}
+
+  /// It is out of view, or what shows there is neither the table nor far behind.
+  [[nodiscard]] bool include(const Vector3d& point) const {
+    const Eigen::Vector2d pixel = frame_.camera.project(point);
+    if (!frame_.bounds().contains(nearest_pixel(pixel))) {
+      return true;
+    }
+    const double depth_m = frame_.depth(nearest_pixel(pixel));
+    const double noise_m = frame_.depth_noise_m(point.z());
+    return depth_m == 0 ||
+           (depth_m < point.z() + radius_m_ + 3 * noise_m &&
+            (!table_ || table_->height_of(frame_.camera.back_project(pixel, depth_m)) > radius_m_ + noise_m));
+  }
+
+  /// The axis about which a rope would turn there: the table's normal, or else the line of sight.
+  [[nodiscard]] Vector3d axis_at(const Vector3d& point) const {
+    return table_ && table_->height_of(point) < 4 * radius_m_ + 0.01 ? table_->normal : point.normalized();
+  }
+
+ private:
+  const Observation& frame_;
+  std::optional<Plane> table_;
+  double radius_m_;
+};
+
+/// A way on from one end of the rope.
+struct Continuation {
+  Path path;
+  double covered = 0;  ///< How many of the steps that it takes straight on are hidden.
+};
+
+/// Goes straight on as long as that stays hidden, and otherwise turns as little as keeps it so.
+Continuation continued(const Vector3d& inner, const Vector3d& end, double step_m, int steps,
+                       const HidingPlaces& hiding) {
+  constexpr int foresight = 3;
+  const Vector3d axis = hiding.axis_at(end);
+  Vector3d heading = (end - inner - axis.dot(end - inner) * axis).normalized();
+  Continuation way{{end}};
+  for (int step = 1; step <= steps; ++step) {
+    way.covered += static_cast<int>(hiding.include(end + step * step_m * heading));
+  }
+  for (int step = 0; step < steps; ++step) {
+    Vector3d best = heading;
+    int most_hidden = -1;
+    for (const double turn_rad : {0.0, 0.25, -0.25, 0.5, -0.5, 0.8, -0.8}) {
+      const Vector3d turned = Eigen::AngleAxisd(turn_rad, axis) * heading;
+      int hidden = 0;
+      for (int ahead = 1; ahead <= std::min(foresight, steps - step); ++ahead) {
+        hidden += static_cast<int>(hiding.include(way.path.back() + ahead * step_m * turned));
+      }
+      if (hidden > most_hidden) {
+        most_hidden = hidden;
+        best = turned;
+      }
+    }
+    heading = best;
+    way.path.emplace_back(way.path.back() + step_m * heading);
+  }
+  return way;
+}
+
+/// The longest run of points that the mask leaves out, as its first and its count.
+std::pair<int, int> longest_gap(const Points& line, const Observation& frame) {
+  std::pair<int, int> longest;
+  for (int index = 0, run = 0; index < line.cols(); ++index) {
+    run = frame.is_object(nearest_pixel(frame.camera.project(line.col(index)))) ? 0 : run + 1;
+    longest = run > longest.second ? std::pair(index + 1 - run, run) : longest;
+  }
+  return longest;
+}
+
+/// Bows a gap out, to the side that hides more of it, until the line has the length.
+Points with_slack(const Points& line, std::pair<int, int> gap, double length_m, const HidingPlaces& hiding) {
+  const int first = gap.first;
+  const int count = gap.second;
+  const Vector3d side =
+      hiding.axis_at(line.col(first)).cross(line.col(first + count - 1) - line.col(first)).normalized();
+  const auto bowed = [&](double height_m) {
+    Points result = line;
+    for (int index = 0; index < count; ++index) {
+      result.col(first + index) +=
+          height_m * square(std::sin(std::numbers::pi * (index + 1) / (count + 1))) * side;
+    }
+    return result;
+  };
+  double height_m = length_m / 2;
+  for (int halving = 2; halving < 24; ++halving) {
+    height_m += std::ldexp(length_along(bowed(height_m)) < length_m ? length_m : -length_m, -halving);
+  }
+  const auto hidden = [&](const Points& points) {
+    return std::count_if(points.colwise().begin(), points.colwise().end(),
+                         [&](const Vector3d& point) { return hiding.include(point); });
+  };
+  return hidden(bowed(height_m)) >= hidden(bowed(-height_m)) ? bowed(height_m) : bowed(-height_m);
+}
+
+Points lengthened(const Mesh& seen, double length_m, const Start& start) {
+  constexpr int samples = 200;
+  const HidingPlaces hiding(start, seen.radius_m);
+  const Points line = resample(seen.vertices, samples);
+  const double missing_m = length_m - length_of(seen);
+  const int steps = std::clamp(nearest_int(missing_m / (2 * seen.radius_m)), 2, samples);
+  const double step_m = missing_m / steps;
+  const Continuation head = continued(seen.vertices.col(2), line.col(0), step_m, steps, hiding);
+  const Continuation tail =
+      continued(seen.vertices.col(seen.vertices.cols() - 3), line.col(samples - 1), step_m, steps, hiding);
+  const std::pair<int, int> gap = longest_gap(line, start.frame);
+  if (gap.second > 2 && gap.second * length_of(seen) / samples > (head.covered + tail.covered) * step_m) {
+    return with_slack(line, gap, length_m, hiding);
+  }
+  if (head.covered + tail.covered == 0 && missing_m > 0.15 * length_m) {
+    throw InputError(
+        fmt::format("the rope lies in the open with both its ends and is {:.3g} m long, not {:.3g} m: "
+                    "check the length, and the depth scale",
+                    length_of(seen), length_m));
+  }
+  // Fingers cover a little of one end, and what covers much is far more likely to have the rest.
+  const double head_share =
+      std::pow(head.covered + 0.1, 3) / (std::pow(head.covered + 0.1, 3) + std::pow(tail.covered + 0.1, 3));
+  const int head_steps = nearest_int(head_share * steps);
+  Path whole(head.path.rend() - 1 - head_steps, head.path.rend() - 1);
+  whole.insert(whole.end(), line.colwise().begin(), line.colwise().end());
+  whole.insert(whole.end(), tail.path.begin() + 1, tail.path.end() - head_steps);
+  return points_of(whole);
+}
+
+}  // namespace
+
+Mesh whole_rope(const Start& start) {
+  constexpr double measuring_error = 0.02;
+  constexpr int most_vertices = 100;
+  Mesh rope = rope_from_mask(start.frame, start.frame.object);
+  if (!start.options.length_m) {
+    return rope;
+  }
+  const double length_m = *start.options.length_m;
+  const double ratio = length_m / length_of(rope);
+  if (!(ratio > 0.85 && ratio < 10)) {
+    throw InputError(
+        fmt::format("{:.3g} m of the rope show, so it cannot be {:.3g} m long: give the length in metres, "
+                    "and start where at least a tenth shows",
+                    length_of(rope), length_m));
+  }
+  // A length with the ends' caps, as a ruler gives it, is within this of that of the centre line.
+  if (ratio > 1 + measuring_error + 2 * rope.radius_m / length_m) {
+    const int count = std::min(most_vertices, nearest_int(ratio * static_cast<double>(rope.vertices.cols())));
+    rope.vertices = resample(lengthened(rope, length_m, start), count);
+    rope.segments = chain(count);
+  }
+  return rope;
+}
+
+}  // namespace limber

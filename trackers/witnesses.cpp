@@ -1,0 +1,132 @@
+#include "trackers/witnesses.hpp"
+
+#include <fmt/core.h>
+
+#include "trackers/sensors/depth_sensor.hpp"
+
+namespace limber {
+namespace {
+
+/// The pixels in which a camera finds the mesh where it is expected. Empty if that is too little to learn
+/// from.
+cv::Mat1b mask_by_model(const Frame& frame, const Eigen::Isometry3d& to_camera, const Mesh& mesh) {
+  constexpr double pose_error_m = 0.015;
+  constexpr double least_share = 0.3;
+  constexpr int fewest_pixels = 50;
+  Observation seen;
+  seen.load(frame);
+  seen.to_camera = to_camera;
+  const View view(seen, mesh);
+  const cv::Mat1b covered = view.rendering().element >= 0;
+  cv::Mat1b mask = seen.given_mask;
+  if (mask.empty()) {
+    const double tolerance_m = pose_error_m + view.depth_margin_m(view.distance_m());
+    mask = covered & (seen.depth > 0) & (cv::abs(view.rendering().depth - seen.depth) < tolerance_m);
+  }
+  const int found = cv::countNonZero(mask & (seen.depth > 0));
+  return found > std::max<double>(fewest_pixels, least_share * cv::countNonZero(covered)) ? mask
+                                                                                          : cv::Mat1b();
+}
+
+}  // namespace
+
+Witnesses::Witnesses(const Frame& first) : first_pose_(first.pose), cameras_(first.others.size()) {
+  constexpr std::size_t most_cameras = 16;
+  if (cameras_.size() >= most_cameras) {
+    throw InputError(fmt::format("there are {} cameras: give at most {}", cameras_.size() + 1, most_cameras));
+  }
+  check(first);
+}
+
+void Witnesses::check(const Frame& frame) const {
+  if (frame.others.size() != cameras_.size()) {
+    throw InputError(
+        fmt::format("the frame is of {} cameras but the first of {}: give an empty frame for a camera "
+                    "that has no picture",
+                    frame.others.size() + 1, cameras_.size() + 1));
+  }
+  for (std::size_t index = 0; index < cameras_.size(); ++index) {
+    try {
+      if (const Frame& other = frame.others[index]; !other.depth.empty()) {
+        check_depth_frame(other,
+                          (cameras_[index] ? cameras_[index]->view.frame().depth : other.depth).size());
+      }
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("camera {}: {}", index + 2, error.what()));
+    }
+  }
+}
+
+void Witnesses::observe(const Frame& frame, const Points& predicted, double reach_m) {
+  present_.clear();
+  for (std::size_t index = 0; index < cameras_.size(); ++index) {
+    if (std::optional<Witness>& witness = cameras_[index]; witness && !frame.others[index].depth.empty()) {
+      witness->sensor->observe(frame.others[index], predicted, reach_m, witness->view);
+      present_.push_back(&*witness);
+    }
+  }
+}
+
+void Witnesses::move_to(const Points& vertices) {
+  for (Witness* const witness : present_) {
+    witness->view.move_to(vertices);
+  }
+}
+
+void Witnesses::match(const Round& round, std::vector<Match>& matches) {
+  for (Witness* const witness : present_) {
+    match_in_view(witness->cues, witness->view, round, matches);
+  }
+}
+
+Verdict Witnesses::joined_with(Verdict verdict) const {
+  for (const Witness* const witness : present_) {
+    const Verdict other = judge(witness->view);
+    for (std::size_t vertex = 0; vertex < verdict.sights.size(); ++vertex) {
+      if (verdict.sights[vertex] == Sight::hidden || other.sights[vertex] == Sight::seen) {
+        verdict.sights[vertex] = other.sights[vertex];
+      }
+    }
+    if (verdict.status == Status::occluded || other.status == Status::tracked) {
+      verdict.status = other.status;
+    }
+    verdict.confidence = std::max(verdict.confidence, other.confidence);
+  }
+  return verdict;
+}
+
+bool Witnesses::see(const MaterialPoint& point) const {
+  return std::ranges::any_of(present_,
+                             [&](const Witness* witness) { return point.as_seen_in(witness->view).visible; });
+}
+
+void Witnesses::learn(const Frame& frame, const Model& model, const Mesh& mesh, const Verdict& verdict,
+                      const std::optional<Eigen::Vector3d>& down) {
+  for (std::size_t index = 0; index < cameras_.size() && verdict.status == Status::tracked; ++index) {
+    const Frame& other = frame.others[index];
+    const cv::Mat1b mask = cameras_[index] || other.depth.empty()
+                               ? cv::Mat1b()
+                               : mask_by_model(other, other.pose.inverse() * first_pose_, mesh);
+    if (mask.empty()) {
+      continue;
+    }
+    std::unique_ptr<Sensor> sensor = further_depth_sensor(other, mask, down, first_pose_);
+    const View view(sensor->frame(), mesh);
+    Witness& witness = cameras_[index].emplace(Witness{std::move(sensor), view, {}});
+    for (const auto& cue : model.cues) {
+      if (std::unique_ptr<Cue> twin = cue->for_another_camera()) {
+        witness.cues.push_back(std::move(twin));
+      }
+    }
+    present_.push_back(&witness);
+  }
+  for (Witness* const witness : present_) {
+    witness->sensor->learn(witness->view, verdict);
+    for (const auto& cue : witness->cues) {
+      cue->learn(witness->view);
+    }
+    witness->sensor->frame().color.release();
+  }
+}
+
+}  // namespace limber

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "trackers/material_point.hpp"
+#include "trackers/model.hpp"
+#include "trackers/sensors/sensor.hpp"
+
+namespace limber {
+
+/// The cameras beside the first. Each has a sensor, a view and cues of its own, and joins in from the first
+/// frame in which it sees the object.
+class Witnesses {
+ public:
+  explicit Witnesses(const Frame& first);
+
+  /// Throws InputError unless `frame` has usable images of the same cameras as the first.
+  void check(const Frame& frame) const;
+
+  // These do for each camera that has a picture what their namesakes do for the first.
+  void observe(const Frame& frame, const Points& predicted, double reach_m);
+  void move_to(const Points& vertices);
+  void match(const Round& round, std::vector<Match>& matches);
+
+  /// A vertex is seen if any camera sees it, and the object is tracked if any bears it out.
+  [[nodiscard]] Verdict joined_with(Verdict verdict) const;
+  [[nodiscard]] bool see(const MaterialPoint& point) const;
+
+  /// Ends a frame in which the object was found as `mesh`. `down` is in the world's frame.
+  void learn(const Frame& frame, const Model& model, const Mesh& mesh, const Verdict& verdict,
+             const std::optional<Eigen::Vector3d>& down);
+
+ private:
+  struct Witness {
+    std::unique_ptr<Sensor> sensor;
+    View view;
+    Cues cues;
+  };
+
+  Eigen::Isometry3d first_pose_;
+  std::vector<std::optional<Witness>> cameras_;
+  std::vector<Witness*> present_;  ///< Those that have joined, and have a picture this time.
+};
+
+}  // namespace limber

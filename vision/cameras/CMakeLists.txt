@@ -1,0 +1,35 @@
+option(LIMBER_REALSENSE "Drive RealSense cameras, if librealsense is found" ON)
+option(LIMBER_OPENNI2 "Drive OpenNI2 cameras, if that library is found" ON)
+option(LIMBER_WEBCAM "Drive webcams through OpenCV" ON)
+
+limber_add_library(cameras cameras.cpp live_feed.cpp)
+target_link_libraries(limber_cameras PUBLIC limber::recordings Threads::Threads)
+target_compile_options(limber_cameras PRIVATE $<$<CONFIG:Release>:-O1>)
+
+function(limber_add_back_end name source)
+  target_sources(limber_cameras PRIVATE ${source})
+  target_link_libraries(limber_cameras PRIVATE ${ARGN})
+  target_compile_definitions(limber_cameras PUBLIC $<BUILD_INTERFACE:LIMBER_WITH_${name}=1>)
+  message(STATUS "limber drives cameras with ${name}")
+endfunction()
+
+if(LIMBER_REALSENSE)
+  # scripts/realsense puts it there.
+  find_package(realsense2 QUIET GLOBAL HINTS ${PROJECT_SOURCE_DIR}/build/realsense)
+  if(realsense2_FOUND)
+    limber_add_back_end(REALSENSE realsense.cpp realsense2::realsense2)
+    # conda-forge's build needs the newer C++ library that lies beside it, which programs find when they start.
+    target_link_options(limber_cameras INTERFACE LINKER:--allow-shlib-undefined)
+  endif()
+endif()
+if(LIMBER_OPENNI2)
+  pkg_check_modules(limber_openni2 QUIET IMPORTED_TARGET GLOBAL libopenni2)
+  if(limber_openni2_FOUND)
+    limber_add_back_end(OPENNI2 openni.cpp PkgConfig::limber_openni2)
+    # Its headers look for this name, which only the GNU dialects of C++ define.
+    set_source_files_properties(openni.cpp PROPERTIES COMPILE_DEFINITIONS $<$<PLATFORM_ID:Linux>:linux=1>)
+  endif()
+endif()
+if(LIMBER_WEBCAM)
+  limber_add_back_end(WEBCAM webcam.cpp opencv_videoio)
+endif()

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <limber/vision/cameras.hpp>
+
+#include "vision/recordings/reel.hpp"
+
+namespace rs2 {
+class context;
+}
+
+namespace limber {
+
+/// How long a camera may give no frame before it counts as gone. It takes longer over its first.
+inline constexpr int camera_patience_ms = 2000;
+inline constexpr int first_frame_patience_ms = 8000;
+
+struct CameraRequest {
+  std::string name;
+  std::string address;  ///< What follows the prefix: nothing, a device, or a file for the library to play.
+  cv::Size size;        ///< Empty to leave it to limber.
+  std::optional<double> fps;
+  bool with_depth = true;
+
+  [[nodiscard]] bool is_playback() const;
+  [[noreturn]] void throw_gone() const;
+};
+
+/// Throws InputError if there is no such camera.
+[[nodiscard]] Reel open_camera_reel(const std::string& name, const RecordingOptions& options, cv::Size size);
+
+// Those of a kind exist only if its library was found.
+[[nodiscard]] Reel open_realsense(const CameraRequest& request);
+[[nodiscard]] Reel open_realsense_in(const rs2::context& context, const CameraRequest& request);
+[[nodiscard]] std::vector<CameraKind::Device> list_realsense();
+
+[[nodiscard]] Reel open_openni(const CameraRequest& request);
+[[nodiscard]] std::vector<CameraKind::Device> list_openni();
+
+[[nodiscard]] Reel open_webcam(const CameraRequest& request);
+[[nodiscard]] std::vector<CameraKind::Device> list_webcams();
+
+}  // namespace limber

@@ -1,0 +1,207 @@
+#include "vision/depth_marking.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "vision/colour_histogram.hpp"
+#include "vision/marking.hpp"
+#include "vision/survey.hpp"
+
+namespace limber {
+namespace {
+
+// Depth falls into these bins, and from `first_range_bin` on into ranges that are each 2% deep.
+constexpr int missing_bin = 0;
+constexpr int flush_bin = 1;
+constexpr int first_range_bin = 2;
+constexpr int depth_bins = 320;
+constexpr double nearest_range_m = 0.03;
+
+/// How one kind of thing looks, and how much of the open pixels it takes up.
+class Explanation {
+ public:
+  /// Until it has learned, any colour and any depth are as likely as `vagueness` says.
+  explicit Explanation(float vagueness) : vagueness_(vagueness) {}
+
+  void count(int colour, int depth) {
+    colours_.count(colour);
+    depths_(depth) += 1;
+  }
+
+  void learn() {
+    colours_.learn();
+    cv::Mat1f ranges = depths_.colRange(first_range_bin, depth_bins);
+    cv::GaussianBlur(ranges.clone(), ranges, {0, 0}, 2);
+    depths_ /= std::max(cv::sum(depths_)[0], 1.0);
+  }
+
+  [[nodiscard]] float likelihood(int colour, int depth) const {
+    constexpr float range_share = 0.03F;  // A thing spans a few ranges, of some that are likely at all.
+    return share * (colours_.density()(colour) + vagueness_) *
+           (depths_(depth) + vagueness_ * (depth < first_range_bin ? 0.3F : range_share));
+  }
+
+  float share = 0.3F;
+
+ private:
+  float vagueness_;
+  ColourHistogram colours_;
+  cv::Mat1f depths_ = cv::Mat1f::zeros(1, depth_bins);
+};
+
+std::vector<int> areas_of(const cv::Mat1i& pieces) {
+  std::vector<int> areas(*std::max_element(pieces.begin(), pieces.end()) + 1);
+  for (const int piece : pieces) {
+    areas[piece] += static_cast<int>(piece != 0);
+  }
+  return areas;
+}
+
+cv::Mat1b widened(const cv::Mat1b& mask, int radius_px) {
+  cv::Mat1b result;
+  cv::dilate(mask, result, cv::Mat(), {-1, -1}, radius_px);
+  return result;
+}
+
+}  // namespace
+
+DepthMarking::DepthMarking(const Frame& frame, bool is_thin) : is_thin_(is_thin) {
+  constexpr double flush_noises = 3;
+  frame_.load(frame);
+  std::vector<float> known = depths_under(frame_.depth > 0, frame_.depth);
+  frame_.noise_per_m = estimate_noise_per_m(frame_.depth, std::max(quantile(known, 0.5), 0.01F));
+  const std::vector<Plane> planes = scenery_planes(frame_);
+  const ColourBins bins;
+  colours_ = cv::Mat1i::zeros(frame_.depth.size());
+  depths_ = colours_.clone();
+  depths_.forEach([&](int& bin, const int* at) {
+    const double depth_m = frame_.depth(at[0], at[1]);
+    const auto is_on = [&](const Plane& plane) {
+      return std::abs(depth_of(plane, frame_.camera, Eigen::Vector2d(at[1], at[0])) - depth_m) <
+             flush_noises * frame_.depth_noise_m(depth_m);
+    };
+    bin = depth_m == 0 ? missing_bin
+          : std::ranges::any_of(planes, is_on)
+              ? flush_bin
+              : std::clamp(first_range_bin + nearest_int(50 * std::log(depth_m / nearest_range_m)),
+                           first_range_bin, depth_bins - 1);
+    colours_(at[0], at[1]) = frame_.color.empty() ? 0 : bins.of(frame_.color(at[0], at[1]));
+  });
+}
+
+/// The pixels of the window that are not `open` show what tables, walls and other things look like. Of the
+/// open ones, those that neither explains are the object, whose own looks then take in more, in a few rounds.
+cv::Mat1b DepthMarking::unexplained(const cv::Mat1b& open, const cv::Rect& window,
+                                    const cv::Mat1b& seed) const {
+  constexpr int rounds = 5;
+  constexpr float learned = 0.01F;
+  const auto for_each_pixel = [&](auto visit) {
+    for (int v = window.y; v < window.br().y; ++v) {
+      for (int u = window.x; u < window.br().x; ++u) {
+        visit(cv::Point(u, v), colours_(v, u), depths_(v, u));
+      }
+    }
+  };
+  std::array<Explanation, 2> others{Explanation(learned), Explanation(learned)};  // Scenery, and clutter.
+  for_each_pixel([&](cv::Point pixel, int colour, int depth) {
+    if (open(pixel) == 0 && (frame_.ignored.empty() || frame_.ignored(pixel) == 0)) {
+      others.at(depth < first_range_bin ? 0 : 1).count(colour, depth);
+    }
+  });
+  std::ranges::for_each(others, &Explanation::learn);
+
+  cv::Mat1b object = seed.empty() ? cv::Mat1b::zeros(open.size()) : seed.clone();
+  for (int round = 0; round < rounds; ++round) {
+    Explanation own(round == 0 ? 1 : learned);
+    for_each_pixel([&](cv::Point pixel, int colour, int depth) {
+      if (object(pixel) != 0) {
+        own.count(colour, depth);
+      }
+    });
+    own.learn();
+    const auto open_count = static_cast<float>(cv::countNonZero(open));
+    own.share = round == 0 ? own.share : static_cast<float>(cv::countNonZero(object)) / open_count;
+    std::array<float, 2> taken{};
+    cv::Mat1f odds(open.size(), -4.F);
+    for_each_pixel([&](cv::Point pixel, int colour, int depth) {
+      if (open(pixel) != 0) {
+        const std::array rivals{others[0].likelihood(colour, depth), others[1].likelihood(colour, depth)};
+        odds(pixel) = std::clamp(std::log((own.likelihood(colour, depth) + 1e-20F) / (rivals[0] + rivals[1])),
+                                 -4.F, 4.F);
+        taken.at(rivals[0] > rivals[1] ? 0 : 1) += odds(pixel) < 0 ? 1 : 0;
+      }
+    });
+    for (const int kind : {0, 1}) {
+      others.at(kind).share = std::max(taken.at(kind) / open_count, 0.05F);
+    }
+    cv::GaussianBlur(odds, odds, {0, 0}, is_thin_ ? 0.8 : 1.5);
+    object = (odds > 0) & open;
+  }
+  return frame_.ignored.empty() ? object : cv::Mat1b(object & ~frame_.ignored);
+}
+
+/// Numbers the parts of a mask that hang together in the picture and in depth.
+cv::Mat1i DepthMarking::pieces_of(const cv::Mat1b& mask) const {
+  constexpr float step = 1.06F;
+  cv::Mat1f nearest(mask.size(), std::numeric_limits<float>::max());
+  frame_.depth.copyTo(nearest, mask & (frame_.depth > 0));
+  cv::erode(nearest, nearest, cv::Mat(), {-1, -1}, 2);
+  cv::Mat1i pieces;
+  cv::connectedComponents(is_thin_ ? mask : cv::Mat1b(mask & (frame_.depth / step < nearest)), pieces);
+  return pieces;
+}
+
+cv::Mat1b DepthMarking::all_but_rim() const {
+  cv::Mat1b open(frame_.depth.size(), 0);
+  open(grown(frame_.bounds(), -std::max(2, frame_.depth.rows / 50))) = 255;
+  return open;
+}
+
+cv::Mat1b DepthMarking::in_box(const cv::Rect& box) const {
+  // A box that was drawn tight leaves some of the object outside, which must not pass for its surroundings.
+  constexpr int slack_px = 3;
+  cv::Mat1b open(frame_.depth.size(), 0);
+  open(grown(box, slack_px) & frame_.bounds()) = 255;
+  if (cv::countNonZero(~open & all_but_rim()) == 0) {
+    open = all_but_rim();
+  }
+  const cv::Rect window = grown(box, std::max(box.width, box.height) / 4 + 12) & frame_.bounds();
+  const cv::Mat1i pieces = pieces_of(unexplained(open, window, {}));
+  const std::vector<int> areas = areas_of(pieces);
+  const double least_area = (is_thin_ ? 0.02 : 0.1) * *std::ranges::max_element(areas);
+  cv::Mat1b object(open.size());
+  std::transform(pieces.begin(), pieces.end(), object.begin(),
+                 [&](int piece) { return areas[piece] > least_area ? 255 : 0; });
+  if (!is_thin_) {  // A print may have the colours of the table.
+    std::vector<std::vector<cv::Point>> outlines;
+    cv::findContours(object, outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+    cv::drawContours(object, outlines, -1, 255, cv::FILLED);
+  }
+  return object;
+}
+
+cv::Mat1b DepthMarking::at_pixel(cv::Point pixel) const {
+  cv::Mat1b near(frame_.depth.size(), 0);
+  cv::circle(near, pixel, 3, 255, cv::FILLED);
+  const cv::Mat1b patch = frame_.color.empty() ? near : object_at_pixel(frame_.color, pixel);
+  const cv::Mat1i pieces = pieces_of(unexplained(all_but_rim() | widened(patch, 3), frame_.bounds(), patch));
+  double piece = pieces(pixel);
+  if (piece == 0) {
+    cv::minMaxLoc(pieces, nullptr, &piece, nullptr, nullptr, near);
+  }
+  return piece > 0 ? in_box(cv::boundingRect(cv::Mat1b(pieces == piece))) : cv::Mat1b::zeros(pieces.size());
+}
+
+cv::Mat1b DepthMarking::alone() const {
+  constexpr int least_lead = 3;
+  const cv::Mat1i pieces = pieces_of(unexplained(all_but_rim(), frame_.bounds(), {}));
+  std::vector<int> areas = areas_of(pieces);
+  const auto largest = std::ranges::max_element(areas);
+  const int area = std::exchange(*largest, 0);
+  const cv::Mat1b piece = pieces == static_cast<double>(largest - areas.begin());
+  if (area <= std::max(least_lead * *std::ranges::max_element(areas), frame_.bounds().area() / 2000)) {
+    return cv::Mat1b::zeros(pieces.size());
+  }
+  return in_box(cv::boundingRect(piece));
+}
+
+}  // namespace limber

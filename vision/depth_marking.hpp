@@ -1,0 +1,35 @@
+#pragma once
+
+#include "vision/observation.hpp"
+
+namespace limber {
+
+/// Guesses from colour and depth which object a person means. Each guess is 255 in a mask of the frame's
+/// size, and all 0 if nothing stands out.
+class DepthMarking {
+ public:
+  /// What `is_thin` keeps its loops open and its small pieces. Throws InputError if the frame is unusable.
+  DepthMarking(const Frame& frame, bool is_thin);
+
+  /// What lies in `box`, and is unlike all that is around it.
+  [[nodiscard]] cv::Mat1b in_box(const cv::Rect& box) const;
+
+  /// The same, for all that hangs together with the pixel.
+  [[nodiscard]] cv::Mat1b at_pixel(cv::Point pixel) const;
+
+  /// The one thing on a table that is otherwise nearly bare.
+  [[nodiscard]] cv::Mat1b alone() const;
+
+ private:
+  [[nodiscard]] cv::Mat1b unexplained(const cv::Mat1b& open, const cv::Rect& window,
+                                      const cv::Mat1b& seed) const;
+  [[nodiscard]] cv::Mat1i pieces_of(const cv::Mat1b& mask) const;
+  [[nodiscard]] cv::Mat1b all_but_rim() const;
+
+  Observation frame_;
+  bool is_thin_;
+  cv::Mat1i colours_;  ///< The bin of each pixel's colour,
+  cv::Mat1i depths_;   ///< and of its depth.
+};
+
+}  // namespace limber

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "vision/recordings/calibration.hpp"
+#include "vision/recordings/clouds/cloud.hpp"
+
+// A cloud seldom says which camera took it. These work out one from which to look at it.
+namespace limber {
+
+/// The pose of a camera that has the cloud before it: the cloud's own, if that is a camera's frame.
+/// Throws Malformed if it has too few points to tell.
+[[nodiscard]] Eigen::Isometry3d viewpoint_of(const Cloud& cloud);
+
+/// The camera whose pixels the points are, or else one whose pixels suit their spacing.
+[[nodiscard]] Calibration calibration_for(const Cloud& cloud, const Eigen::Isometry3d& to_camera);
+
+/// The points that are in front of the camera, as x/z and y/z.
+[[nodiscard]] std::vector<Eigen::Vector2d> rays_of(const Cloud& cloud, const Eigen::Isometry3d& to_camera);
+
+/// The median distance from a ray to the nearest other.
+[[nodiscard]] double spacing_of(const std::vector<Eigen::Vector2d>& rays);
+
+/// Whether nearly all rays pass through the centres of pixels.
+[[nodiscard]] bool lie_on_pixels(const std::vector<Eigen::Vector2d>& rays, const Camera& camera);
+
+}  // namespace limber

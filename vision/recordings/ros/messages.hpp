@@ -1,0 +1,55 @@
+#pragma once
+
+#include <Eigen/Geometry>
+
+#include "vision/recordings/binary/byte_reader.hpp"
+#include "vision/recordings/calibration.hpp"
+#include "vision/recordings/clouds/cloud.hpp"
+#include "vision/recordings/ros/bag.hpp"
+
+// All of these throw Malformed.
+namespace limber::ros {
+
+struct Header {
+  double time_s = 0;
+  std::string frame;  ///< Without a leading slash.
+};
+
+/// Reads the fields of a message in turn, as ROS 1 or ROS 2 lays them out.
+class MessageReader {
+ public:
+  explicit MessageReader(Message message);
+
+  template <typename Number>
+  Number read() {
+    if (message_.is_cdr) {
+      bytes_.take((sizeof(Number) - (size_ - bytes_.rest().size()) % sizeof(Number)) % sizeof(Number));
+    }
+    return bytes_.read<Number>();
+  }
+
+  std::string_view bytes() { return bytes_.take(read<std::uint32_t>()); }
+  std::string_view text();
+  std::vector<double> numbers(std::size_t count);
+  Header header();
+  Eigen::Isometry3d transform();
+
+  [[nodiscard]] std::string_view rest() const { return bytes_.rest(); }
+
+ private:
+  Message message_;
+  ByteReader bytes_;
+  std::size_t size_ = 0;
+};
+
+/// The pixels of a sensor_msgs/Image or CompressedImage: BGR or one channel. `bag` is named in errors.
+[[nodiscard]] cv::Mat read_picture(MessageReader& reader, std::string_view type,
+                                   const std::filesystem::path& bag);
+
+/// A sensor_msgs/CameraInfo. Nothing if the camera was not calibrated.
+[[nodiscard]] std::optional<Calibration> read_camera_info(const Message& message, bool is_for_rectified);
+
+/// A sensor_msgs/PointCloud2.
+[[nodiscard]] Cloud read_point_cloud(const Message& message, double units_per_m);
+
+}  // namespace limber::ros

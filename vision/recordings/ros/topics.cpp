@@ -1,0 +1,204 @@
+#include "vision/recordings/ros/topics.hpp"
+
+#include <fmt/core.h>
+
+#include "vision/recordings/text.hpp"
+
+namespace limber::ros {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool carries_pictures(const Topic& topic) {
+  return topic.type == "sensor_msgs/Image" || topic.type == "sensor_msgs/CompressedImage";
+}
+
+bool is_visual(const Topic& topic) {
+  return carries_pictures(topic) || topic.type == "sensor_msgs/PointCloud2";
+}
+
+bool mentions(std::string_view name, std::initializer_list<std::string_view> words) {
+  const std::string lower = lower_case(name);
+  const std::vector<std::string_view> parts = split(lower, "/_0123456789");
+  return std::ranges::find_first_of(parts, words) != parts.end();
+}
+
+std::size_t shared_levels(std::string_view a, std::string_view b) {
+  const std::vector<std::string_view> levels = split(a, "/");
+  return std::ranges::mismatch(levels, split(b, "/")).in1 - levels.begin();
+}
+
+/// Throws if its first message cannot be read.
+std::optional<Feed> feed_of(Bag& bag, const std::string& name, const fs::path& path) {
+  const std::optional<Message> first = bag.read(name)();
+  if (!first) {
+    return std::nullopt;
+  }
+  Feed feed{name, bag.topics().at(name), *first, MessageReader(*first).header()};
+  if (!feed.is_cloud()) {
+    MessageReader reader(*first);
+    const cv::Mat picture = read_picture(reader, feed.topic.type, path);
+    feed.pixel_type = picture.type();
+    feed.size = picture.size();
+  }
+  return feed;
+}
+
+bool can_be_depth(const Feed& feed) {
+  return feed.is_cloud() || feed.pixel_type == CV_16UC1 || feed.pixel_type == CV_32FC1;
+}
+
+bool can_be_color(const Feed& feed) {
+  return !feed.is_cloud() &&
+         (CV_MAT_DEPTH(feed.pixel_type) == CV_8U || CV_MAT_DEPTH(feed.pixel_type) == CV_16U) &&
+         CV_MAT_CN(feed.pixel_type) != 2;
+}
+
+bool is_infrared(const Feed& feed) {
+  return mentions(feed.name, {"ir", "infra", "infrared", "thermal", "confidence"});
+}
+
+/// Leaves those with the highest score.
+template <typename Score>
+void keep_best(std::vector<Feed>& feeds, Score score) {
+  if (!feeds.empty()) {
+    const auto best = score(*std::ranges::max_element(feeds, {}, score));
+    std::erase_if(feeds, [&](const Feed& feed) { return score(feed) < best; });
+  }
+}
+
+/// Leaves the feeds that belong to the same camera as `partner`, and of those the aligned ones.
+void keep_nearest(std::vector<Feed>& feeds, const Feed& partner) {
+  keep_best(feeds, [&](const Feed& feed) {
+    return std::min<std::size_t>(shared_levels(feed.name, partner.name), 1);
+  });
+  keep_best(feeds, [&](const Feed& feed) { return feed.header.frame == partner.header.frame; });
+  keep_best(feeds, [&](const Feed& feed) { return shared_levels(feed.name, partner.name); });
+}
+
+std::vector<Feed> named_feed(Bag& bag, const fs::path& path, const std::string& given,
+                             bool (&suits)(const Feed&), std::string_view what) {
+  const std::string name = bag.topics().contains(given) ? given : "/" + given;
+  const auto topic = bag.topics().find(name);
+  const std::optional<Feed> feed =
+      topic != bag.topics().end() && is_visual(topic->second) ? feed_of(bag, name, path) : std::nullopt;
+  if (!feed || !suits(*feed)) {
+    reject(path, fmt::format("has no {} on {}. Choose from its topics:{}", what, given, list_topics(bag)));
+  }
+  return {*feed};
+}
+
+/// Those that can be read. A compressed copy of another topic is no second choice.
+std::vector<Feed> all_feeds(Bag& bag, const fs::path& path) {
+  std::vector<Feed> feeds;
+  std::exception_ptr first_error;
+  for (const auto& [name, topic] : bag.topics()) {
+    const std::string original = name.substr(0, name.rfind('/'));
+    const bool is_copy =
+        std::ranges::count(feeds, original, &Feed::name) > 0 ||
+        (name.ends_with("/compressed") && bag.topics().contains(name + "Depth") && mentions(name, {"depth"}));
+    try {
+      if (const auto feed = !is_copy && is_visual(topic) ? feed_of(bag, name, path) : std::nullopt) {
+        feeds.push_back(*feed);
+      }
+    } catch (const std::runtime_error&) {
+      // Recorders subscribe to every transport, and those that do not suit a picture publish rubbish.
+      if (!first_error && (topic.type != "sensor_msgs/CompressedImage" ||
+                           mentions(name, {"depth"}) == name.ends_with("Depth"))) {
+        first_error = std::current_exception();
+      }
+    }
+  }
+  if (first_error &&
+      (std::ranges::all_of(feeds, can_be_depth) || std::ranges::none_of(feeds, can_be_depth))) {
+    std::rethrow_exception(first_error);
+  }
+  return feeds;
+}
+
+std::string describe_choice(std::string_view flag, const std::vector<Feed>& feeds) {
+  std::string text;
+  for (const Feed& feed : feeds.size() > 1 ? feeds : std::vector<Feed>()) {
+    text += fmt::format("\n  {} {}", flag, feed.name);
+  }
+  return text;
+}
+
+}  // namespace
+
+Feeds choose_feeds(Bag& bag, const fs::path& path, const RecordingOptions& options) {
+  const bool must_look = options.color_topic.empty() || (options.depth_topic.empty() && options.with_depth);
+  std::vector<Feed> depths = must_look ? all_feeds(bag, path) : std::vector<Feed>();
+  std::vector<Feed> colors = depths;
+  std::erase_if(depths, [](const Feed& feed) { return !can_be_depth(feed) || is_infrared(feed); });
+  std::erase_if(colors, [&](const Feed& feed) {
+    const bool is_depth =
+        can_be_depth(feed) && (mentions(feed.name, {"depth"}) || (options.with_depth && !is_infrared(feed)));
+    return !can_be_color(feed) || is_depth;
+  });
+  keep_best(depths, [](const Feed& feed) { return !feed.is_cloud(); });
+  keep_best(colors, [](const Feed& feed) { return is_infrared(feed) ? 0 : CV_MAT_CN(feed.pixel_type); });
+  if (!options.color_topic.empty()) {
+    colors = named_feed(bag, path, options.color_topic, can_be_color, "pictures");
+  }
+  if (!options.depth_topic.empty()) {
+    depths = named_feed(bag, path, options.depth_topic, can_be_depth, "depth");
+  }
+  if (!options.with_depth && !colors.empty()) {
+    depths.clear();
+  }
+  if (colors.size() == 1) {
+    keep_nearest(depths, colors.front());
+  } else if (depths.size() == 1) {
+    keep_nearest(colors, depths.front());
+  }
+  if (colors.empty() && depths.empty()) {
+    throw TopicsUnclear(
+        fmt::format("{}: has no whole picture or cloud{}. Record a topic of Image, CompressedImage "
+                    "or PointCloud2 messages.{}",
+                    path.string(), bag.is_cut_off() ? ", and is cut off" : "", list_topics(bag)));
+  }
+  if (colors.size() > 1 || depths.size() > 1) {
+    throw TopicsUnclear(fmt::format("{}: has several topics that would do. Choose from:{}{}", path.string(),
+                                    describe_choice("--color-topic", colors),
+                                    describe_choice("--depth-topic", depths)));
+  }
+  return {colors.empty() ? std::nullopt : std::optional(colors.front()),
+          depths.empty() ? std::nullopt : std::optional(depths.front())};
+}
+
+std::optional<Calibration> calibration_of(Bag& bag, const Feed& feed) {
+  std::vector<Feed> infos;
+  for (const auto& [name, topic] : bag.topics()) {
+    if (const auto first = topic.type == "sensor_msgs/CameraInfo" ? bag.read(name)() : std::nullopt) {
+      const Header header = MessageReader(*first).header();
+      const bool is_beside = shared_levels(name, feed.name) + 1 == split(name, "/").size();
+      if (is_beside || header.frame == feed.header.frame) {
+        infos.push_back({name, topic, *first, header});
+      }
+    }
+  }
+  keep_best(infos, [&](const Feed& info) { return shared_levels(info.name, feed.name); });
+  std::optional<Calibration> calibration =
+      infos.empty() ? std::nullopt
+                    : read_camera_info(infos.front().first, mentions(feed.name, {"rect", "rectified"}));
+  // Binning, and nodes that scale pictures, leave the calibration at the full size.
+  if (calibration && !feed.is_cloud() && have_one_shape(calibration->size, feed.size)) {
+    return calibration->scaled_to(feed.size);
+  }
+  return calibration;
+}
+
+std::string list_topics(const Bag& bag) {
+  constexpr std::size_t most_listed = 60;
+  std::string text;
+  std::size_t listed = 0;
+  for (const auto& [name, topic] : bag.topics()) {
+    if (listed++ < most_listed || carries_pictures(topic)) {
+      text += fmt::format("\n  {} ({}, {})", name, topic.type, topic.count);
+    }
+  }
+  return text + (listed > most_listed ? "\n  ..." : "");
+}
+
+}  // namespace limber::ros

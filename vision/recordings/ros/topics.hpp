@@ -1,0 +1,43 @@
+#pragma once
+
+#include <limber/error.hpp>
+#include <limber/vision/recording.hpp>
+
+#include "vision/recordings/ros/messages.hpp"
+
+namespace limber::ros {
+
+/// A topic of pictures or clouds, as its first message shows it.
+struct Feed {
+  std::string name;
+  Topic topic;
+  Message first;
+  Header header;
+  int pixel_type = -1;  ///< OpenCV's.
+  cv::Size size{};
+
+  [[nodiscard]] bool is_cloud() const { return topic.type == "sensor_msgs/PointCloud2"; }
+};
+
+struct Feeds {
+  std::optional<Feed> color;
+  std::optional<Feed> depth;  ///< Of pictures or of clouds.
+};
+
+/// The bag is sound, but the user must choose among its topics. The message lists them.
+class TopicsUnclear : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// The topics that the options name, or else the only ones that will do. There is at least one.
+[[nodiscard]] Feeds choose_feeds(Bag& bag, const std::filesystem::path& path,
+                                 const RecordingOptions& options);
+
+/// The calibration that is published beside a topic of pictures, for their size.
+[[nodiscard]] std::optional<Calibration> calibration_of(Bag& bag, const Feed& feed);
+
+/// One line for each topic.
+[[nodiscard]] std::string list_topics(const Bag& bag);
+
+}  // namespace limber::ros
