@@ -10,6 +10,13 @@ namespace {
 
 constexpr double frame_interval_s = 1.0 / 30;
 
+Eigen::Vector3d camera_position(cv::RNG& random) {
+  Eigen::Vector3d eye(0, -0.42, 0.7);
+  eye.x() += random.uniform(-0.06, 0.06);
+  eye.z() += random.uniform(-0.03, 0.03);
+  return eye;
+}
+
 /// Whether the object shows at the point's own depth. A point on its outline may round to a pixel just off
 /// it, so all four pixels around it count.
 bool shows(const Shot& shot, const Camera& camera, const Eigen::Vector3d& point, double radius_m) {
@@ -26,11 +33,18 @@ bool shows(const Shot& shot, const Camera& camera, const Eigen::Vector3d& point,
 }  // namespace
 
 struct SimulatedRecording::State {
-  explicit State(const SimulationOptions& options)
-      : frames(options.frames),
+  explicit State(SimulationOptions given)
+      : options(std::move(given)),
         random(options.seed * 0x9E3779B97F4A7C15),  // Small seeds would all start with similar numbers.
         animation(make_scene(options.object)),
-        studio(options.size, random) {}
+        front(camera_position(random)),
+        studio(studio_at(0)) {}
+
+  [[nodiscard]] Studio studio_at(double progress) const {
+    return {options.size, Eigen::AngleAxisd(options.bearing_rad + progress * options.circling_rad,
+                                            Eigen::Vector3d::UnitZ()) *
+                              front};
+  }
 
   Frame sense(const Shot& shot) {
     Frame frame;
@@ -41,10 +55,11 @@ struct SimulatedRecording::State {
     return frame;
   }
 
-  int frames;
+  SimulationOptions options;
   int index = 0;
   cv::RNG random;
   Animation animation;
+  Eigen::Vector3d front;
   Studio studio;
 };
 
@@ -54,16 +69,21 @@ SimulatedRecording::SimulatedRecording(const SimulationOptions& options)
 SimulatedRecording::~SimulatedRecording() = default;
 
 std::optional<SimulatedFrame> SimulatedRecording::next() {
-  auto& [frames, index, random, animation, studio] = *state_;
-  if (index >= frames) {
+  auto& [options, index, random, animation, front, studio] = *state_;
+  if (index >= options.frames) {
     return std::nullopt;
   }
   if (index > 0) {
-    animation.advance(index / (frames - 1.0), frame_interval_s);
+    const double progress = index / (options.frames - 1.0);
+    animation.advance(progress, frame_interval_s);
+    if (options.circling_rad != 0) {
+      studio = state_->studio_at(progress);
+    }
   }
   const Shot shot = studio.film(animation.props());
   const Mesh object = animation.object();
-  SimulatedFrame simulated{state_->sense(shot), {object.vertices, {}, shot.mask}};
+  SimulatedFrame simulated{
+      state_->sense(shot), {object.vertices, {}, shot.mask}, studio.table_to_camera().inverse()};
   for (auto vertex : simulated.truth.vertices.colwise()) {
     vertex = studio.table_to_camera() * Eigen::Vector3d(vertex);
     simulated.truth.visible.push_back(shows(shot, studio.camera(), vertex, object.radius_m));

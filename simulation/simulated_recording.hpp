@@ -12,8 +12,10 @@ namespace limber::simulation {
 struct SimulationOptions {
   std::string object;  ///< The name of a kind of object.
   cv::Size size{640, 480};
-  int frames = 120;   ///< At 30 a second. The action fills them, so fewer make it faster.
-  unsigned seed = 1;  ///< Of the camera's place and noise.
+  int frames = 120;         ///< At 30 a second. The action fills them, so fewer make it faster.
+  unsigned seed = 1;        ///< Of the camera's place and noise.
+  double bearing_rad = 0;   ///< How far round the table from its front the camera starts,
+  double circling_rad = 0;  ///< and how much farther it goes by the end.
 };
 
 /// The object as it really is, in the camera's frame.
@@ -26,6 +28,7 @@ struct Truth {
 struct SimulatedFrame {
   Frame frame;  ///< With colour, 16-bit depth and grippers.
   Truth truth;
+  Eigen::Isometry3d to_table;  ///< From the camera's frame.
 };
 
 /// A robot handles an object on a table while a person's arm passes over. The same options give the same

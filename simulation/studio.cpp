@@ -25,13 +25,6 @@ Isometry3d looking_from(const Vector3d& eye) {
   return pose;
 }
 
-Vector3d camera_position(cv::RNG& random) {
-  Vector3d eye(0, -0.42, 0.7);
-  eye.x() += random.uniform(-0.06, 0.06);
-  eye.z() += random.uniform(-0.03, 0.03);
-  return eye;
-}
-
 Rendering pinhole_view(cv::Size size, double focal_length_px) {
   return {{focal_length_px, focal_length_px, (size.width - 1) / 2.0, (size.height - 1) / 2.0}, size};
 }
@@ -72,8 +65,8 @@ struct Ensemble {
 
 }  // namespace
 
-Studio::Studio(cv::Size size, cv::RNG& random)
-    : table_to_camera_(looking_from(camera_position(random))),
+Studio::Studio(cv::Size size, const Vector3d& eye)
+    : table_to_camera_(looking_from(eye)),
       camera_to_lamp_(looking_from({-0.65, 0.1, 1.5}) * table_to_camera_.inverse()),
       to_lamp_(-camera_to_lamp_.linear().row(2)),
       view_(pinhole_view(size, 0.92 * size.width)),

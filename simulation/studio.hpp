@@ -16,11 +16,11 @@ struct Shot {
   cv::Mat1b mask;  ///< 255 where the first prop shows.
 };
 
-/// A wooden table under a lamp, and a camera that looks down on it from the front.
+/// A wooden table under a lamp, and a camera that looks down on its middle.
 class Studio {
  public:
-  /// `random` moves the camera a little.
-  Studio(cv::Size size, cv::RNG& random);
+  /// `eye` is the camera's place in the table's frame.
+  Studio(cv::Size size, const Eigen::Vector3d& eye);
 
   [[nodiscard]] Shot film(const std::vector<Prop>& props);
 

@@ -20,23 +20,25 @@ constexpr double nearest_range_m = 0.03;
 class Explanation {
  public:
   /// Until it has learned, any colour and any depth are as likely as `vagueness` says.
-  explicit Explanation(float vagueness) : vagueness_(vagueness) {}
+  Explanation(float vagueness, bool has_colour) : vagueness_(vagueness), has_colour_(has_colour) {}
 
   void count(int colour, int depth) {
     colours_.count(colour);
     depths_(depth) += 1;
   }
 
+  [[nodiscard]] float samples() const { return static_cast<float>(cv::sum(depths_)[0]); }
+
   void learn() {
     colours_.learn();
     cv::Mat1f ranges = depths_.colRange(first_range_bin, depth_bins);
     cv::GaussianBlur(ranges.clone(), ranges, {0, 0}, 2);
-    depths_ /= std::max(cv::sum(depths_)[0], 1.0);
+    depths_ /= std::max(samples(), 1.F);
   }
 
   [[nodiscard]] float likelihood(int colour, int depth) const {
     constexpr float range_share = 0.03F;  // A thing spans a few ranges, of some that are likely at all.
-    return share * (colours_.density()(colour) + vagueness_) *
+    return share * (has_colour_ ? colours_.density()(colour) + vagueness_ : 1) *
            (depths_(depth) + vagueness_ * (depth < first_range_bin ? 0.3F : range_share));
   }
 
@@ -44,6 +46,7 @@ class Explanation {
 
  private:
   float vagueness_;
+  bool has_colour_;
   ColourHistogram colours_;
   cv::Mat1f depths_ = cv::Mat1f::zeros(1, depth_bins);
 };
@@ -54,6 +57,40 @@ std::vector<int> areas_of(const cv::Mat1i& pieces) {
     areas[piece] += static_cast<int>(piece != 0);
   }
   return areas;
+}
+
+/// A pixel on an outline has a blend of colours that is like neither side, and passes for a new one. This
+/// gives each to the side whose colour there it has more of.
+cv::Mat1b with_sharp_outline(cv::Mat1b mask, const cv::Mat3b& picture) {
+  constexpr int rounds = 3;
+  constexpr float least_contrast = 25;
+  cv::Mat3f colours;
+  picture.convertTo(colours, CV_32F);
+  const auto local_mean = [&](const cv::Mat1f& weight) {
+    cv::Mat3f weights;
+    cv::merge(std::vector{weight, weight, weight}, weights);
+    cv::Mat3f sums = colours.mul(weights);
+    cv::GaussianBlur(sums, sums, {0, 0}, 2);
+    cv::GaussianBlur(weights, weights, {0, 0}, 2);
+    return cv::Mat3f(sums / (weights + cv::Scalar::all(1e-9)));
+  };
+  for (int round = 0; round < rounds; ++round) {
+    cv::Mat1f inside;
+    cv::Mat1f outside;
+    cv::distanceTransform(mask, inside, cv::DIST_L2, 3);
+    cv::distanceTransform(~mask, outside, cv::DIST_L2, 3);
+    cv::Mat1f depth_inside;
+    cv::pow(cv::min(inside, 5), 4, depth_inside);
+    const cv::Mat3f own = local_mean(depth_inside);
+    const cv::Mat3f other = local_mean(cv::min(outside, 2));
+    mask.forEach([&](uchar& value, const int* at) {
+      const cv::Vec3f contrast = own(at) - other(at);
+      if (inside(at) + outside(at) < 1.5F && cv::norm(contrast) > least_contrast) {
+        value = (colours(at) - other(at)).dot(contrast) > contrast.dot(contrast) / 2 ? 255 : 0;
+      }
+    });
+  }
+  return mask;
 }
 
 cv::Mat1b widened(const cv::Mat1b& mask, int radius_px) {
@@ -70,9 +107,17 @@ DepthMarking::DepthMarking(const Frame& frame, bool is_thin) : is_thin_(is_thin)
   std::vector<float> known = depths_under(frame_.depth > 0, frame_.depth);
   frame_.noise_per_m = estimate_noise_per_m(frame_.depth, std::max(quantile(known, 0.5), 0.01F));
   const std::vector<Plane> planes = scenery_planes(frame_);
+  // Compression leaves flat areas without noise, and rings near edges. With a little noise the two look
+  // alike.
+  cv::Mat3b dithered(frame_.depth.size());
+  cv::RNG(1).fill(dithered, cv::RNG::UNIFORM, 0, 5);
+  if (!frame_.color.empty()) {
+    dithered += frame_.color;
+  }
   const ColourBins bins;
   colours_ = cv::Mat1i::zeros(frame_.depth.size());
   depths_ = colours_.clone();
+  heights_m_ = cv::Mat1f::zeros(colours_.size());
   depths_.forEach([&](int& bin, const int* at) {
     const double depth_m = frame_.depth(at[0], at[1]);
     const auto is_on = [&](const Plane& plane) {
@@ -84,7 +129,11 @@ DepthMarking::DepthMarking(const Frame& frame, bool is_thin) : is_thin_(is_thin)
               ? flush_bin
               : std::clamp(first_range_bin + nearest_int(50 * std::log(depth_m / nearest_range_m)),
                            first_range_bin, depth_bins - 1);
-    colours_(at[0], at[1]) = frame_.color.empty() ? 0 : bins.of(frame_.color(at[0], at[1]));
+    colours_(at[0], at[1]) = bins.of(dithered(at[0], at[1]));
+    if (depth_m > 0 && !planes.empty()) {
+      heights_m_(at[0], at[1]) = static_cast<float>(
+          planes.front().height_of(frame_.camera.back_project(Eigen::Vector2d(at[1], at[0]), depth_m)));
+    }
   });
 }
 
@@ -101,17 +150,23 @@ cv::Mat1b DepthMarking::unexplained(const cv::Mat1b& open, const cv::Rect& windo
       }
     }
   };
-  std::array<Explanation, 2> others{Explanation(learned), Explanation(learned)};  // Scenery, and clutter.
+  const bool has_colour = !frame_.color.empty();
+  std::array others{Explanation(learned, has_colour),
+                    Explanation(learned, has_colour)};  // Scenery, and clutter.
   for_each_pixel([&](cv::Point pixel, int colour, int depth) {
     if (open(pixel) == 0 && (frame_.ignored.empty() || frame_.ignored(pixel) == 0)) {
       others.at(depth < first_range_bin ? 0 : 1).count(colour, depth);
     }
   });
+  // What is rare outside is not expected to be common inside.
+  const float clutter_share = others[1].samples() / (others[0].samples() + others[1].samples() + 1);
+  const std::array least_shares{0.05F, std::clamp(5 * clutter_share, 0.001F, 0.05F)};
+  others[1].share = 6 * least_shares[1];
   std::ranges::for_each(others, &Explanation::learn);
 
   cv::Mat1b object = seed.empty() ? cv::Mat1b::zeros(open.size()) : seed.clone();
   for (int round = 0; round < rounds; ++round) {
-    Explanation own(round == 0 ? 1 : learned);
+    Explanation own(round == 0 ? 1 : learned, has_colour);
     for_each_pixel([&](cv::Point pixel, int colour, int depth) {
       if (object(pixel) != 0) {
         own.count(colour, depth);
@@ -131,7 +186,7 @@ cv::Mat1b DepthMarking::unexplained(const cv::Mat1b& open, const cv::Rect& windo
       }
     });
     for (const int kind : {0, 1}) {
-      others.at(kind).share = std::max(taken.at(kind) / open_count, 0.05F);
+      others.at(kind).share = std::max(taken.at(kind) / open_count, least_shares.at(kind));
     }
     cv::GaussianBlur(odds, odds, {0, 0}, is_thin_ ? 0.8 : 1.5);
     object = (odds > 0) & open;
@@ -141,13 +196,43 @@ cv::Mat1b DepthMarking::unexplained(const cv::Mat1b& open, const cv::Rect& windo
 
 /// Numbers the parts of a mask that hang together in the picture and in depth.
 cv::Mat1i DepthMarking::pieces_of(const cv::Mat1b& mask) const {
-  constexpr float step = 1.06F;
+  constexpr float step = 1.04F;
   cv::Mat1f nearest(mask.size(), std::numeric_limits<float>::max());
   frame_.depth.copyTo(nearest, mask & (frame_.depth > 0));
   cv::erode(nearest, nearest, cv::Mat(), {-1, -1}, 2);
   cv::Mat1i pieces;
   cv::connectedComponents(is_thin_ ? mask : cv::Mat1b(mask & (frame_.depth / step < nearest)), pieces);
   return pieces;
+}
+
+/// A gripper or a hand has colours of its own that nothing outside shows. But it comes from outside, and from
+/// higher up than an object that lies on the table.
+cv::Mat1b DepthMarking::reaching_down(const cv::Mat1b& found, const cv::Mat1b& open) const {
+  constexpr float lying_m = 0.03F;
+  constexpr float clearance_m = 0.012F;
+  std::vector<float> heights_m = depths_under(found, heights_m_);
+  cv::Mat1b arm = cv::Mat1b::zeros(found.size());
+  if (frame_.color.empty() || heights_m.empty() || quantile(heights_m, 0.1) > lying_m) {
+    return arm;
+  }
+  const cv::Mat1b is_high = heights_m_ > quantile(heights_m, 0.65) + clearance_m;
+  cv::Mat1i pieces;
+  std::vector<bool> comes_in(cv::connectedComponents(widened(is_high, 2), pieces));
+  ColourHistogram lying;
+  for (int index = 0; index < pieces.size().area(); ++index) {
+    comes_in[pieces(index)] = comes_in[pieces(index)] || (is_high(index) != 0 && open(index) == 0);
+    if (found(index) != 0 && pieces(index) == 0) {
+      lying.count(colours_(index));
+    }
+  }
+  lying.learn();
+  // What has the object's colours is a part of it that has been lifted.
+  constexpr float common = 30;
+  for (int index = 0; index < pieces.size().area(); ++index) {
+    arm(index) =
+        pieces(index) != 0 && comes_in[pieces(index)] && lying.density()(colours_(index)) < common ? 255 : 0;
+  }
+  return arm;
 }
 
 cv::Mat1b DepthMarking::all_but_rim() const {
@@ -165,7 +250,14 @@ cv::Mat1b DepthMarking::in_box(const cv::Rect& box) const {
     open = all_but_rim();
   }
   const cv::Rect window = grown(box, std::max(box.width, box.height) / 4 + 12) & frame_.bounds();
-  const cv::Mat1i pieces = pieces_of(unexplained(open, window, {}));
+  cv::Mat1b found = unexplained(open, window, {});
+  if (const cv::Mat1b arm = reaching_down(found, open); cv::countNonZero(arm & found) > 0) {
+    found = unexplained(open & ~arm, window, {});
+  }
+  if (!frame_.color.empty()) {
+    with_sharp_outline(found(window).clone(), frame_.color(window)).copyTo(found(window));
+  }
+  const cv::Mat1i pieces = pieces_of(found);
   const std::vector<int> areas = areas_of(pieces);
   const double least_area = (is_thin_ ? 0.02 : 0.1) * *std::ranges::max_element(areas);
   cv::Mat1b object(open.size());
@@ -183,16 +275,34 @@ cv::Mat1b DepthMarking::at_pixel(cv::Point pixel) const {
   cv::Mat1b near(frame_.depth.size(), 0);
   cv::circle(near, pixel, 3, 255, cv::FILLED);
   const cv::Mat1b patch = frame_.color.empty() ? near : object_at_pixel(frame_.color, pixel);
-  const cv::Mat1i pieces = pieces_of(unexplained(all_but_rim() | widened(patch, 3), frame_.bounds(), patch));
-  double piece = pieces(pixel);
-  if (piece == 0) {
-    cv::minMaxLoc(pieces, nullptr, &piece, nullptr, nullptr, near);
+  cv::Mat1b found = unexplained(all_but_rim() | widened(patch, 3), frame_.bounds(), patch);
+  // In the open picture, shadows without depth would join the object to whatever stands behind it.
+  if (!is_thin_ && 2 * cv::countNonZero(found & (frame_.depth > 0)) > cv::countNonZero(found)) {
+    found &= frame_.depth > 0;
   }
-  return piece > 0 ? in_box(cv::boundingRect(cv::Mat1b(pieces == piece))) : cv::Mat1b::zeros(pieces.size());
+  const auto box_of_piece = [&](const cv::Mat1b& mask) {
+    const cv::Mat1i pieces = pieces_of(mask);
+    double piece = pieces(pixel);
+    if (piece == 0) {
+      cv::minMaxLoc(pieces, nullptr, &piece, nullptr, nullptr, near);
+    }
+    return piece > 0 ? cv::boundingRect(cv::Mat1b(pieces == piece)) : cv::Rect();
+  };
+  cv::Rect box = box_of_piece(found);
+  // What stands free is one thing, whatever its colours.
+  if (const cv::Rect standing = box_of_piece(depths_ >= first_range_bin);
+      (grown(standing, 8) & frame_.bounds()) == grown(standing, 8)) {
+    box |= standing;
+  }
+  return box.empty() ? cv::Mat1b::zeros(found.size()) : in_box(grown(box, 4));
 }
 
 cv::Mat1b DepthMarking::alone() const {
   constexpr int least_lead = 3;
+  const cv::Mat1b rim = ~all_but_rim();
+  if (cv::countNonZero(rim & (depths_ >= first_range_bin)) > cv::countNonZero(rim) / 4) {
+    return cv::Mat1b::zeros(rim.size());
+  }
   const cv::Mat1i pieces = pieces_of(unexplained(all_but_rim(), frame_.bounds(), {}));
   std::vector<int> areas = areas_of(pieces);
   const auto largest = std::ranges::max_element(areas);

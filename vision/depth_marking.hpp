@@ -24,12 +24,14 @@ class DepthMarking {
   [[nodiscard]] cv::Mat1b unexplained(const cv::Mat1b& open, const cv::Rect& window,
                                       const cv::Mat1b& seed) const;
   [[nodiscard]] cv::Mat1i pieces_of(const cv::Mat1b& mask) const;
+  [[nodiscard]] cv::Mat1b reaching_down(const cv::Mat1b& found, const cv::Mat1b& open) const;
   [[nodiscard]] cv::Mat1b all_but_rim() const;
 
   Observation frame_;
   bool is_thin_;
-  cv::Mat1i colours_;  ///< The bin of each pixel's colour,
-  cv::Mat1i depths_;   ///< and of its depth.
+  cv::Mat1i colours_;    ///< The bin of each pixel's colour,
+  cv::Mat1i depths_;     ///< and of its depth.
+  cv::Mat1f heights_m_;  ///< Above the largest plane; 0 where that or the depth is not known.
 };
 
 }  // namespace limber

@@ -76,7 +76,7 @@ cv::Mat1b flooded(const cv::Mat1b& distance, cv::Point pixel, int limit) {
   cv::Mat1b reached(distance.size() + cv::Size(2, 2), 0);
   cv::floodFill(distance, reached, pixel, 0, nullptr, 0, limit,
                 8 | cv::FLOODFILL_FIXED_RANGE | cv::FLOODFILL_MASK_ONLY | (255 << 8));
-  return reached(cv::Rect({1, 1}, distance.size()));
+  return reached(cv::Rect({1, 1}, distance.size())).clone();  // Filters would read the border of a view.
 }
 
 }  // namespace

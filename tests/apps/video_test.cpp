@@ -105,8 +105,8 @@ TEST_CASE_METHOD(CellScene, "a bad call for video exits with 2, says why, and wr
   write_picture("twice/01.png", labels(1));
   write_picture("binary/1.png", labels(1) != 0);
   const std::vector<std::pair<std::vector<std::string>, std::string>> calls{
-      {{}, "marked in one way"},
-      {{"--mask", "mask.png", "--click", "35,40"}, "marked in one way"},
+      {{}, "must be marked"},
+      {{"--mask", "mask.png", "--click", "35,40"}, "must be marked"},
       {{"--box", "10,10,20"}, "--box 10,10,20 is no box"},
       {{"--box", "500,10,20,20"}, "150x90"},
       {{"--click", "35,900"}, "--click 35,900 is no pixel"},

@@ -30,10 +30,13 @@ Run Workplace::run(const std::vector<std::string>& arguments) const {
   fs::current_path(path());
   std::ostringstream messages;
   std::streambuf* const terminal = std::cerr.rdbuf(messages.rdbuf());
+  std::ostringstream output;
+  std::streambuf* const pipe = std::cout.rdbuf(output.rdbuf());
   const int status = apps::run_command_line(arguments);
   std::cerr.rdbuf(terminal);
+  std::cout.rdbuf(pipe);
   fs::current_path(earlier_folder);
-  return {status, messages.str()};
+  return {status, messages.str(), output.str()};
 }
 
 std::vector<Workplace::Row> Workplace::table(const std::string& name) const {

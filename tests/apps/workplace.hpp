@@ -12,6 +12,7 @@ namespace limber::test {
 struct Run {
   int status = 0;
   std::string messages;
+  std::string output;
 };
 
 /// A scratch folder in which to run the program.

@@ -4,6 +4,7 @@
 
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
+#include "tests/recordings/playback.hpp"
 #include "tests/scratch_folder.hpp"
 
 namespace limber::test {
@@ -113,22 +114,20 @@ TEST_CASE_METHOD(Recording, "only depth needs intrinsics, and they may lie elsew
   add("color/0.png", noise(CV_8UC3));
   CHECK(frames().size() == 1);
   add("depth/0.png", noise(CV_16U));
-  CHECK_THAT(error(), ContainsSubstring("camera.yaml: is missing"));
+  CHECK_THAT(error(), ContainsSubstring("--camera"));
   CHECK(frames({.camera = path() / "other.yaml"}).front().camera.fy == 510);
 }
 
-TEST_CASE_METHOD(Recording, "lens distortion draws a warning") {
-  add("depth/0.png", noise(CV_16U));
-  CHECK(open_recording(path())->warnings().empty());
-  write("camera.yaml", matrix_line + "distortion_coefficients: {data: [0, 0.1, 0, 0, 0]}");
-  CHECK_THAT(open_recording(path())->warnings().at(0), ContainsSubstring("distortion"));
-}
-
-TEST_CASE_METHOD(Recording, "a picture that is cut short is refused by name") {
+TEST_CASE_METHOD(Recording,
+                 "a picture that is cut short ends a recording if it is the last, and is otherwise refused") {
   const std::string name = GENERATE("color/1.png", "color/1.jpg");
   add("color/0.png", noise(CV_8UC3));
   add(name, noise(CV_8UC3));
   fs::resize_file(path() / name, fs::file_size(path() / name) - 200);
+  const Playback played(path());
+  CHECK(played.frames.size() == 1);
+  CHECK_THAT(played.warnings, ContainsSubstring("is cut off"));
+  add("color/2.png", noise(CV_8UC3));
   CHECK_THAT(error(), ContainsSubstring(name + ": cannot be read"));
 }
 
@@ -139,7 +138,7 @@ TEST_CASE_METHOD(Recording, "pictures that do not fit together are refused") {
   CHECK_THAT(error(), ContainsSubstring("16-bit"));
   add("depth/0.png", cv::Mat::zeros(10, 20, CV_16U));
   CHECK_THAT(error(), ContainsSubstring("depth/0.png: is 20x10") && ContainsSubstring("32x24"));
-  add("color/1.png", noise(CV_8UC3));
+  add("color/last.png", noise(CV_8UC3));
   CHECK_THAT(error(), ContainsSubstring("2 pictures in color/ but 1 in depth/"));
 }
 

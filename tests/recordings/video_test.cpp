@@ -4,6 +4,7 @@
 
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
+#include "tests/recordings/playback.hpp"
 #include "tests/scratch_folder.hpp"
 
 namespace limber::test {
@@ -60,6 +61,15 @@ TEST_CASE("a film is turned as FFmpeg turns it") {
   CHECK(cv::norm(found, expected, cv::NORM_INF) < 30);
 }
 
+TEST_CASE("a film's frames have the times that FFmpeg gives them") {
+  const Playback played(data_folder / "films" / GENERATE("uneven.mp4", "uneven.mkv"));
+  const std::vector<double> times_s{0, 0.04, 0.08, 0.2, 0.24, 0.28, 0.4, 0.44, 0.48, 0.6, 0.64};
+  REQUIRE(played.frames.size() == times_s.size());
+  for (std::size_t index = 0; index < times_s.size(); ++index) {
+    CHECK_THAT(played.frames[index].time_s, WithinAbs(times_s[index], 2e-3));
+  }
+}
+
 TEST_CASE("a film that is cut short is refused, or read as far as it goes with a warning") {
   const ScratchFolder folder;
   for (const auto& [name, codec] : {std::pair("a.mp4", "mp4v"), std::pair("a.avi", "FFV1")}) {
@@ -108,17 +118,20 @@ TEST_CASE("a stack that is not one series of whole numbers is refused") {
   CHECK_THAT(refusal_of(data_folder / "stacks/refused_float.tif"), ContainsSubstring("32 bits"));
   const ScratchFolder folder;
   cv::imwrite(folder / "mixed.tif", std::vector<cv::Mat>{cv::Mat1b(20, 20, 1), cv::Mat1b(20, 30, 1)});
-  CHECK_THAT(refusal_of(folder / "mixed.tif"), ContainsSubstring("page 1 is 30x20"));
+  CHECK_THAT(refusal_of(folder / "mixed.tif"), ContainsSubstring("frame 1 is 30x20"));
 }
 
-TEST_CASE("a stack that is cut short anywhere is refused at the page where it ends") {
+TEST_CASE(
+    "a stack that is cut short anywhere gives its whole pages and a warning, or is refused if it has none") {
   const ScratchFolder folder;
   cv::imwrite(folder / "whole.tif", std::vector<cv::Mat>(3, cv::Mat1w::eye(20, 20)));
   const std::string bytes = folder.read("whole.tif");
   for (std::size_t size = 4; size + 40 < bytes.size(); size += 23) {
     INFO(size);
-    CHECK_THAT(refusal_of(folder.write("cut.tif", bytes.substr(0, size))),
-               ContainsSubstring("cut.tif: page"));
+    const Playback played(folder.write("cut.tif", bytes.substr(0, size)));
+    CHECK(played.frames.size() < 3);
+    CHECK_THAT(played.error + played.warnings,
+               ContainsSubstring(played.frames.empty() ? "cut.tif: page 0" : "is cut off"));
   }
 }
 

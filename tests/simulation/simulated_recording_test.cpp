@@ -38,7 +38,7 @@ TEST_CASE("A simulated rope keeps its length and stays on top of the table") {
 
 TEST_CASE("A simulated object rises above the bare table where its mask says") {
   SimulatedRecording recording({.object = "solid", .size = {160, 120}});
-  const auto [frame, truth] = recording.next().value();
+  const auto [frame, truth, to_table] = recording.next().value();
   const cv::Mat table_mm = recording.bare_table().depth;
   const cv::Mat measured = truth.mask & (frame.depth != 0) & (table_mm != 0);
   const cv::Mat raised = table_mm - frame.depth > 10;

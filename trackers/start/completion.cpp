@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <numbers>
+#include <span>
 
 #include "trackers/start/rope.hpp"
 
@@ -53,7 +54,7 @@ class HidingPlaces {
 /// A way on from one end of the rope.
 struct Continuation {
   Path path;
-  double covered = 0;  ///< How many of the steps that it takes straight on are hidden.
+  double covered = 0;  ///< For how many steps it could go straight on unseen.
 };
 
 /// Goes straight on as long as that stays hidden, and otherwise turns as little as keeps it so.
@@ -63,8 +64,9 @@ Continuation continued(const Vector3d& inner, const Vector3d& end, double step_m
   const Vector3d axis = hiding.axis_at(end);
   Vector3d heading = (end - inner - axis.dot(end - inner) * axis).normalized();
   Continuation way{{end}};
-  for (int step = 1; step <= steps; ++step) {
-    way.covered += static_cast<int>(hiding.include(end + step * step_m * heading));
+  for (int step = 1, open = 0; step <= steps && open < 2; ++step) {
+    open = hiding.include(end + step * step_m * heading) ? 0 : open + 1;
+    way.covered += static_cast<int>(open == 0);
   }
   for (int step = 0; step < steps; ++step) {
     Vector3d best = heading;
@@ -84,6 +86,38 @@ Continuation continued(const Vector3d& inner, const Vector3d& end, double step_m
     way.path.emplace_back(way.path.back() + step_m * heading);
   }
   return way;
+}
+
+/// Joins two lines by a smooth curve between the ends that are nearest, of those that go on unseen.
+Points joined_up(const Points& one, const Points& other, double radius_m, const HidingPlaces& hiding) {
+  constexpr int samples = 40;
+  Path best;
+  double least = std::numeric_limits<double>::infinity();
+  for (const int choice : {0, 1, 2, 3}) {
+    const Points before = choice % 2 == 0 ? one : Points(one.rowwise().reverse());
+    const Points after = choice / 2 == 0 ? other : Points(other.rowwise().reverse());
+    const Vector3d from = before.rightCols<1>();
+    const Vector3d to = after.col(0);
+    const double distance_m = (to - from).norm();
+    const Vector3d leaving = (from - before.col(before.cols() - 3)).normalized();
+    const Vector3d coming = (to - after.col(2)).normalized();
+    const auto is_open = [&](const Vector3d& end, const Vector3d& onwards) {
+      return !hiding.include(end + 6 * radius_m * onwards);
+    };
+    if (const double cost = distance_m * (is_open(from, leaving) || is_open(to, coming) ? 10 : 1);
+        cost < least) {
+      least = cost;
+      best.assign(before.colwise().begin(), before.colwise().end());
+      for (int sample = 1; sample < samples; ++sample) {  // A cubic Bezier curve.
+        const double t = 1.0 * sample / samples;
+        const double s = 1 - t;
+        best.emplace_back(s * s * (s + 3 * t) * from + t * t * (t + 3 * s) * to +
+                          s * t * distance_m * (s * leaving + t * coming));
+      }
+      best.insert(best.end(), after.colwise().begin(), after.colwise().end());
+    }
+  }
+  return best.empty() ? one : points_of(best);
 }
 
 /// The longest run of points that the mask leaves out, as its first and its count.
@@ -155,10 +189,21 @@ Points lengthened(const Mesh& seen, double length_m, const Start& start) {
 
 Mesh whole_rope(const Start& start) {
   constexpr double measuring_error = 0.02;
-  constexpr int most_vertices = 100;
-  Mesh rope = rope_from_mask(start.frame, start.frame.object);
+
   if (!start.options.length_m) {
-    return rope;
+    return rope_from_mask(start.frame, start.frame.object);
+  }
+  const std::vector<Mesh> stretches = stretches_of_rope(start.frame, start.frame.object);
+  Mesh rope = stretches.front();
+  const auto lay_along = [&rope](const Points& line) {
+    const int count =
+        std::clamp(nearest_int(length_along(line) / (2 * diameters_per_segment * rope.radius_m)),
+                   fewest_rope_vertices, most_rope_vertices);
+    rope.vertices = resample(line, count);
+    rope.segments = chain(count);
+  };
+  for (const Mesh& stretch : std::span(stretches).subspan(1)) {
+    lay_along(joined_up(rope.vertices, stretch.vertices, rope.radius_m, HidingPlaces(start, rope.radius_m)));
   }
   const double length_m = *start.options.length_m;
   const double ratio = length_m / length_of(rope);
@@ -170,9 +215,7 @@ Mesh whole_rope(const Start& start) {
   }
   // A length with the ends' caps, as a ruler gives it, is within this of that of the centre line.
   if (ratio > 1 + measuring_error + 2 * rope.radius_m / length_m) {
-    const int count = std::min(most_vertices, nearest_int(ratio * static_cast<double>(rope.vertices.cols())));
-    rope.vertices = resample(lengthened(rope, length_m, start), count);
-    rope.segments = chain(count);
+    lay_along(lengthened(rope, length_m, start));
   }
   return rope;
 }

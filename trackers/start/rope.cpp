@@ -15,7 +15,13 @@ namespace {
 using Eigen::Vector2d;
 using Eigen::Vector3d;
 
-constexpr double diameters_per_segment = 1.3;
+cv::Mat1b tube_around(const CentreLine& line, cv::Size size) {
+  cv::Mat1b tube(size, 0);
+  for (const Vector2d& pixel : line.pixels) {
+    cv::circle(tube, nearest_pixel(pixel), nearest_int(1.5 * line.radius_px) + 1, 255, cv::FILLED);
+  }
+  return tube;
+}
 
 /// The pixels of the mask that the line accounts for. Throws unless that is most of it.
 int require_rope_like(const CentreLine& line, const cv::Mat1b& mask) {
@@ -27,11 +33,7 @@ int require_rope_like(const CentreLine& line, const cv::Mat1b& mask) {
         fmt::format("the mask is not rope-like: it is less than {} times as long as it is wide; {}",
                     least_slenderness, remedy));
   }
-  cv::Mat1b tube(mask.size(), 0);
-  for (const Vector2d& pixel : line.pixels) {
-    cv::circle(tube, nearest_pixel(pixel), nearest_int(1.5 * line.radius_px) + 1, 255, cv::FILLED);
-  }
-  const int covered = cv::countNonZero(tube & mask);
+  const int covered = cv::countNonZero(tube_around(line, mask.size()) & mask);
   const double share = 1.0 * covered / cv::countNonZero(mask);
   if (share < least_share) {
     throw InputError(
@@ -118,7 +120,8 @@ Mesh rope_from_mask(const Observation& frame, const cv::Mat1b& mask) {
     point = crest + rope.radius_m * crest.normalized();
   }
   const double diameters = length_px * frame.pixel_size_m(distance_m) / (2 * rope.radius_m);
-  const int count = std::clamp(nearest_int(diameters / diameters_per_segment), 16, 80);
+  const int count =
+      std::clamp(nearest_int(diameters / diameters_per_segment), fewest_rope_vertices, most_rope_vertices);
   curve = resample(curve, count);
   for (const auto& [inner, end] : {Segment{1, 0}, Segment{count - 2, count - 1}}) {
     const Vector3d span = span_of({inner, end}, curve);
@@ -127,6 +130,26 @@ Mesh rope_from_mask(const Observation& frame, const cv::Mat1b& mask) {
   rope.vertices = resample(curve, count);
   rope.segments = chain(count);
   return rope;
+}
+
+std::vector<Mesh> stretches_of_rope(const Observation& frame, const cv::Mat1b& mask) {
+  constexpr std::size_t most_stretches = 6;
+  constexpr double least_share = 0.04;
+  std::vector<Mesh> stretches;
+  cv::Mat1b rest = mask.clone();
+  while (stretches.size() < most_stretches && cv::countNonZero(rest) > least_share * cv::countNonZero(mask)) {
+    const cv::Mat1b tube = tube_around(trace_centre_line(rest), mask.size());
+    try {
+      stretches.push_back(rope_from_mask(frame, rest & tube));
+    } catch (const InputError&) {
+      if (stretches.empty()) {
+        throw;
+      }
+      break;
+    }
+    rest &= ~tube;
+  }
+  return stretches;
 }
 
 }  // namespace limber

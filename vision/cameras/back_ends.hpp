@@ -4,10 +4,6 @@
 
 #include "vision/recordings/reel.hpp"
 
-namespace rs2 {
-class context;
-}
-
 namespace limber {
 
 /// How long a camera may give no frame before it counts as gone. It takes longer over its first.
@@ -30,7 +26,7 @@ struct CameraRequest {
 
 // Those of a kind exist only if its library was found.
 [[nodiscard]] Reel open_realsense(const CameraRequest& request);
-[[nodiscard]] Reel open_realsense_in(const rs2::context& context, const CameraRequest& request);
+
 [[nodiscard]] std::vector<CameraKind::Device> list_realsense();
 
 [[nodiscard]] Reel open_openni(const CameraRequest& request);

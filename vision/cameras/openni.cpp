@@ -1,6 +1,7 @@
 #include <OpenNI.h>
 #include <fmt/core.h>
 
+#include <opencv2/core.hpp>
 #include <thread>
 
 #include "vision/cameras/back_ends.hpp"
@@ -25,7 +26,8 @@ struct OpenNiUse {
   ~OpenNiUse() { OpenNI::shutdown(); }
 };
 
-cv::Mat copy_of(const VideoFrameRef& frame) {
+/// A file, or a driver that ignores the request, stays mirrored.
+cv::Mat copy_of(const VideoFrameRef& frame, const VideoStream& stream) {
   const openni::PixelFormat format = frame.getVideoMode().getPixelFormat();
   const std::string_view encoding = format == openni::PIXEL_FORMAT_RGB888   ? "rgb8"
                                     : format == openni::PIXEL_FORMAT_YUV422 ? "yuv422"
@@ -33,11 +35,15 @@ cv::Mat copy_of(const VideoFrameRef& frame) {
                                     : format == openni::PIXEL_FORMAT_GRAY8  ? "mono8"
                                                                             : "mono16";
   const auto count = [](int value) { return static_cast<std::uint64_t>(value); };
-  return pixels_of({encoding,
-                    count(frame.getWidth()),
-                    count(frame.getHeight()),
-                    {static_cast<const char*>(frame.getData()), count(frame.getDataSize())},
-                    count(frame.getStrideInBytes())});
+  cv::Mat pixels = pixels_of({encoding,
+                              count(frame.getWidth()),
+                              count(frame.getHeight()),
+                              {static_cast<const char*>(frame.getData()), count(frame.getDataSize())},
+                              count(frame.getStrideInBytes())});
+  if (stream.getMirroringEnabled()) {
+    cv::flip(pixels, pixels, 1);
+  }
+  return pixels;
 }
 
 class OpenNiCamera {
@@ -100,9 +106,9 @@ class OpenNiCamera {
     }
     patience_ms_ = camera_patience_ms;
     Frame frame;
-    frame.color = color.isValid() ? copy_of(color) : cv::Mat();
+    frame.color = color.isValid() ? copy_of(color, color_) : cv::Mat();
     if (depth.isValid()) {
-      frame.depth = copy_of(depth);
+      frame.depth = copy_of(depth, depth_);
       frame.depth_counts_per_m =
           depth.getVideoMode().getPixelFormat() == openni::PIXEL_FORMAT_DEPTH_100_UM ? 10000 : 1000;
     }

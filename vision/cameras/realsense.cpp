@@ -51,15 +51,16 @@ rs2::config config_for(const CameraRequest& request, const rs2::pipeline& pipeli
     }
   }
   reject(request.name,
-         "no RealSense of that name has colour and depth in that mode. See `limber devices`, and "
-         "leave out --size and --fps.");
+         is_chosen ? "no such RealSense has colour and depth in that mode. Leave out --size and --fps."
+                   : "no such RealSense with colour and depth is plugged in. Use a USB 3 port, install "
+                     "librealsense's udev rules, and see `limber devices`.");
 }
 
 class RealSense {
  public:
-  RealSense(const rs2::context& context, CameraRequest request)
+  explicit RealSense(CameraRequest request)
       : request_(std::move(request)),
-        pipeline_(context),
+
         profile_(pipeline_.start(config_for(request_, pipeline_))) {}
 
   void describe_in(Reel& reel) const {
@@ -103,10 +104,15 @@ class RealSense {
   }
 
   bool is_new(const rs2::frameset& frames) {
-    const rs2::frame leader =
-        frames.first_or_default(request_.with_depth ? RS2_STREAM_DEPTH : RS2_STREAM_COLOR);
-    return leader && frames.get_color_frame() &&
-           std::exchange(last_number_, leader.get_frame_number()) != leader.get_frame_number();
+    const rs2::frame color = frames.get_color_frame();
+    const rs2::frame depth = request_.with_depth ? rs2::frame(frames.get_depth_frame()) : color;
+    if (!color || !depth || color.get_frame_number() == last_color_ ||
+        depth.get_frame_number() == last_depth_) {
+      return false;
+    }
+    last_color_ = color.get_frame_number();
+    last_depth_ = depth.get_frame_number();
+    return true;
   }
 
   static Frame frame_of(const rs2::frameset& frames) {
@@ -123,24 +129,17 @@ class RealSense {
   rs2::pipeline pipeline_;
   rs2::pipeline_profile profile_;
   int patience_ms_ = first_frame_patience_ms;
-  std::optional<unsigned long long> last_number_;
+  std::optional<unsigned long long> last_color_;
+  std::optional<unsigned long long> last_depth_;
 };
 
 }  // namespace
 
-Reel open_realsense_in(const rs2::context& context, const CameraRequest& request) {
-  if (!request.is_playback() && context.query_devices(RS2_PRODUCT_LINE_ANY).size() == 0) {
-    reject(request.name,
-           "no RealSense is plugged in. Use a USB 3 port, and install librealsense's udev rules.");
-  }
-  const auto camera = std::make_shared<RealSense>(context, request);
+Reel open_realsense(const CameraRequest& request) try {
+  const auto camera = std::make_shared<RealSense>(request);
   Reel reel{.path = request.name, .format = "RealSense camera", .shots = [camera] { return camera->next(); }};
   camera->describe_in(reel);
   return reel;
-}
-
-Reel open_realsense(const CameraRequest& request) try {
-  return open_realsense_in(rs2::context(), request);
 } catch (const rs2::error& error) {
   reject(request.name,
          fmt::format("librealsense cannot open it ({}). Check that no other program has it open.",

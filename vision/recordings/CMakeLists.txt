@@ -11,12 +11,12 @@ pkg_check_modules(limber_containers REQUIRED IMPORTED_TARGET liblz4 libzstd libe
 pkg_check_modules(limber_pcl REQUIRED IMPORTED_TARGET pcl_io pcl_filters)
 
 limber_add_library(recordings
-  calibration.cpp camera_file.cpp csv_reader.cpp files.cpp film_reel.cpp folder_reel.cpp image_file.cpp
+  calibration.cpp camera_file.cpp csv_reader.cpp files.cpp film_reel.cpp film_times.cpp folder_reel.cpp image_file.cpp
   jpeg_decoder.cpp layout.cpp mask_io.cpp mask_labels.cpp png_decoder.cpp pose_file.cpp recording.cpp
   recording_writer.cpp rectifier.cpp reel.cpp reel_source.cpp stack_reel.cpp text.cpp tiff_file.cpp
   binary/compression.cpp binary/depth_codecs.cpp binary/input_file.cpp binary/pixels.cpp
   clouds/cloud.cpp clouds/cloud_camera.cpp clouds/cloud_file.cpp clouds/cloud_view.cpp
-  devices/kinect_reel.cpp devices/matroska_file.cpp devices/oni_reel.cpp
+  devices/kinect_reel.cpp devices/matroska_file.cpp devices/oni_reel.cpp devices/primesense.cpp
   ros/bag.cpp ros/bag_reel.cpp ros/chunked_bag.cpp ros/mcap.cpp ros/messages.cpp ros/realsense_bag.cpp
   ros/ros1_bag.cpp ros/sqlite_bag.cpp ros/topics.cpp ros/transforms.cpp)
 target_link_libraries(limber_recordings

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <opencv2/videoio.hpp>
 
+#include "vision/recordings/film_times.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/image_file.hpp"
 
@@ -52,10 +53,20 @@ class FilmReader {
   [[nodiscard]] double own_time_s() const { return capture_.get(cv::CAP_PROP_POS_MSEC) / 1000; }
 
   /// A phone varies its rate, so a frame's own time counts, unless it is the steady one rounded or missing.
-  [[nodiscard]] double next_time_s() const {
+  [[nodiscard]] double next_time_s() {
     constexpr double rounding_s = 1e-3;
     const double steady_s = time_s_ + 1 / fps_;
-    return own_time_s() > time_s_ && std::abs(own_time_s() - steady_s) > rounding_s ? own_time_s() : steady_s;
+    const double own_s = own_time_s() > time_s_ ? own_time_s() : time_s_ + stored_step_s();
+    return own_s > time_s_ && std::abs(own_s - steady_s) > rounding_s ? own_s : steady_s;
+  }
+
+  /// OpenCV 4.6 has no time for the frames that the decoder still holds at the end of the file.
+  [[nodiscard]] double stored_step_s() {
+    if (!stored_times_s_) {
+      stored_times_s_ = stored_times_s(reel_.path);
+    }
+    const std::vector<double>& times_s = *stored_times_s_;
+    return position_ <= times_s.size() ? times_s[position_ - 1] - times_s[position_ - 2] : 0;
   }
 
   /// Some containers state only a duration, so a frame or two may be missing from a sound film.
@@ -75,6 +86,7 @@ class FilmReader {
   int quarter_turns_left_ = 0;
   std::size_t position_ = 0;
   double time_s_ = 0;
+  std::optional<std::vector<double>> stored_times_s_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <array>
 #include <fstream>
 
+#include "vision/recordings/devices/matroska_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/image_file.hpp"
@@ -30,7 +31,7 @@ constexpr std::array<Signature, 16> signatures{{{0, "II*\0"sv, open_stack},
                                                 {0, "II+\0"sv, open_stack},
                                                 {0, "MM\0+"sv, open_stack},
                                                 {0, "NI10", open_oni},
-                                                {0, "\x1A\x45\xDF\xA3", open_matroska},
+                                                {0, matroska_signature, open_matroska},
                                                 {4, "ftyp", open_film},
                                                 {4, "moov", open_film},
                                                 {4, "mdat", open_film},

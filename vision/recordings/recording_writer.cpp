@@ -8,6 +8,7 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/layout.hpp"
+#include "vision/recordings/reel.hpp"
 
 namespace limber {
 namespace {
@@ -52,8 +53,9 @@ RecordingWriter::RecordingWriter(fs::path folder, Form form) : folder_(std::move
 void RecordingWriter::write(const Frame& frame) {
   const bool is_raw = form_ == Form::raw;
   std::string rows;
+  const double step_s = frame.time_s - std::exchange(given_time_s_, frame.time_s);
+  time_s_ += frames_ == 0 ? 0 : step_s > 0 ? step_s : 1 / usual_fps;
   if (frames_ == 0) {
-    first_time_s_ = frame.time_s;
     rows = fmt::format("# format_version: {}\nframe,time,x,y,z,qx,qy,qz,qw\n", recording_format_version);
     if (frame.camera.fx > 0) {
       write_camera(folder_ / "camera.yaml", frame.camera, frame.size(),
@@ -62,7 +64,7 @@ void RecordingWriter::write(const Frame& frame) {
   }
   const Eigen::Vector3d position = frame.pose.translation();
   const Eigen::Quaterniond orientation(frame.pose.linear());
-  rows += fmt::format("{},{},{},{}\n", frames_, frame.time_s - first_time_s_, fmt::join(position, ","),
+  rows += fmt::format("{},{},{},{}\n", frames_, time_s_, fmt::join(position, ","),
                       fmt::join(orientation.coeffs(), ","));
   // The row comes first, so that a crash leaves no picture without one.
   write_bytes(folder_ / timeline_name, rows, std::ios::app);

@@ -34,7 +34,7 @@ CloudCamera::CloudCamera(const Cloud& first, const std::optional<Calibration>& c
   }
   calibration_.size = checked_size(calibration_.size.width, calibration_.size.height);
   const std::vector<Eigen::Vector2d> rays = rays_of(first, to_camera_);
-  const double spacing_px = camera.fx * spacing_of(rays);
+  const double spacing_px = camera.fx * spacing_of(rays, 0.9);
   if (!lie_on_pixels(rays, camera) || spacing_px > 1.5) {
     spacing_px_ = std::clamp(spacing_px, 0.5, widest_spacing_px);
   }
@@ -55,7 +55,7 @@ void CloudCamera::describe_in(Reel& reel) const {
 }
 
 Frame CloudCamera::picture_of(const Cloud& cloud) const {
-  constexpr double stray_spacings = 5;
+  constexpr double stray_spacings = 3;
   const Camera& camera = calibration_.camera;
   const cv::Rect bounds({}, calibration_.size);
   std::vector<std::size_t> in_view;

@@ -79,14 +79,8 @@ Axis grid_axis(const std::vector<double>& sorted, double spacing) {
   return fitted_axis(pairs);
 }
 
-/// Spans the rays. A cloud that is cropped to an object leaves room for that to move in.
+/// With pixels for the rays from `least` to `most`.
 Axis spanning(Axis axis, double least, double most) {
-  constexpr double usual_half_width = 0.4;
-  if (most - least < 1.5 * usual_half_width) {
-    const double margin = std::min(usual_half_width, most - least);
-    least -= margin;
-    most += margin;
-  }
   axis.centre -= std::round(axis.focal * least + axis.centre);
   axis.count = nearest_int(axis.focal * most + axis.centre) + 1;
   return axis;
@@ -123,7 +117,7 @@ Isometry3d viewpoint_of(const Cloud& cloud) {
       is_lying ? Vector3d(spread.eigenvectors().col(2)) : forward.cross(Vector3d::UnitZ()).normalized();
   Isometry3d pose = Isometry3d::Identity();
   pose.linear() << right, forward.cross(right), forward;
-  pose.translation() = centre - std::max(0.1, 6 * std::sqrt(spread.eigenvalues()[2])) * forward;
+  pose.translation() = centre - std::max(0.1, 9 * std::sqrt(spread.eigenvalues()[2])) * forward;
   return pose;
 }
 
@@ -137,7 +131,7 @@ std::vector<Vector2d> rays_of(const Cloud& cloud, const Isometry3d& to_camera) {
   return rays;
 }
 
-double spacing_of(const std::vector<Vector2d>& rays) {
+double spacing_of(const std::vector<Vector2d>& rays, double share) {
   constexpr std::size_t samples = 101;
   constexpr double finest = 1e-5;
   std::vector<double> distances;
@@ -149,7 +143,7 @@ double spacing_of(const std::vector<Vector2d>& rays) {
     }
     distances.push_back(std::sqrt(least));
   }
-  return std::max(quantile(distances, 0.5), finest);
+  return std::max(quantile(distances, share), finest);
 }
 
 bool lie_on_pixels(const std::vector<Vector2d>& rays, const Camera& camera) {
@@ -162,6 +156,7 @@ bool lie_on_pixels(const std::vector<Vector2d>& rays, const Camera& camera) {
 }
 
 Calibration calibration_for(const Cloud& cloud, const Isometry3d& to_camera) {
+  constexpr double narrowest_view = 0.8;  // Of any depth camera, as width over distance.
   constexpr double pixels_per_spacing = 1.5;
   constexpr double least_width_px = 160;
   constexpr double most_width_px = 1280;
@@ -172,7 +167,7 @@ Calibration calibration_for(const Cloud& cloud, const Isometry3d& to_camera) {
   if (const auto own = organised_calibration(cloud, to_camera); own && lie_on_pixels(rays, own->camera)) {
     return *own;
   }
-  const double spacing = spacing_of(rays);
+  const double spacing = spacing_of(rays, 0.5);
   std::array<std::vector<double>, 2> sorted;
   for (const int axis : {0, 1}) {
     std::ranges::transform(rays, std::back_inserter(sorted.at(axis)),
@@ -180,8 +175,13 @@ Calibration calibration_for(const Cloud& cloud, const Isometry3d& to_camera) {
     std::ranges::sort(sorted.at(axis));
   }
   const auto calibration_of = [&](Axis u, Axis v, std::size_t strays) -> Calibration {
-    u = spanning(u, sorted[0][strays], sorted[0][rays.size() - 1 - strays]);
-    v = spanning(v, sorted[1][strays], sorted[1][rays.size() - 1 - strays]);
+    const Vector2d least(sorted[0][strays], sorted[1][strays]);
+    const Vector2d most(sorted[0][rays.size() - 1 - strays], sorted[1][rays.size() - 1 - strays]);
+    // A cloud that is cropped to an object needs room for that to move in.
+    const double extent = (most - least).maxCoeff();
+    const double margin = extent < narrowest_view ? std::min(narrowest_view / 2, extent) : 0;
+    u = spanning(u, least.x() - margin, most.x() + margin);
+    v = spanning(v, least.y() - margin, most.y() + margin);
     return {{u.focal, v.focal, u.centre, v.centre}, {u.count, v.count}};
   };
   Calibration grid = calibration_of(grid_axis(sorted[0], spacing), grid_axis(sorted[1], spacing), 0);

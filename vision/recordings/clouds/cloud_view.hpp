@@ -16,8 +16,8 @@ namespace limber {
 /// The points that are in front of the camera, as x/z and y/z.
 [[nodiscard]] std::vector<Eigen::Vector2d> rays_of(const Cloud& cloud, const Eigen::Isometry3d& to_camera);
 
-/// The median distance from a ray to the nearest other.
-[[nodiscard]] double spacing_of(const std::vector<Eigen::Vector2d>& rays);
+/// The distance to the nearest other ray that `share` of them do not exceed.
+[[nodiscard]] double spacing_of(const std::vector<Eigen::Vector2d>& rays, double share);
 
 /// Whether nearly all rays pass through the centres of pixels.
 [[nodiscard]] bool lie_on_pixels(const std::vector<Eigen::Vector2d>& rays, const Camera& camera);

@@ -80,6 +80,10 @@ Frame decode_kinect(const Track& track, bool is_depth, std::string_view bytes,
                     const std::filesystem::path& file) {
   Frame frame;
   if (is_depth) {
+    if (bytes.size() != 2 * track.width * track.height) {
+      throw Malformed(
+          fmt::format("its depth has the codec {}, and not the recorder's own raw one", track.codec));
+    }
     // The first recorder stored depth as it was in memory, under a colour codec's name.
     frame.depth = pixels_of({"mono16", track.width, track.height, bytes, 0,
                              track.codec == "YUY2" ? std::endian::little : std::endian::big});
@@ -123,9 +127,6 @@ Reel open_matroska(const std::filesystem::path& file, const RecordingOptions& op
   const Track* const depth = options.with_depth || color == nullptr ? track_named("DEPTH") : nullptr;
   if (calibration == content.attachments().end() || (color == nullptr && depth == nullptr)) {
     return open_film(file, options);
-  }
-  if (depth != nullptr && depth->codec != "b16g" && depth->codec != "YUY2") {
-    throw Malformed(fmt::format("its depth has the codec {}, which is not the recorder's own", depth->codec));
   }
   Reel reel{
       .path = file, .format = "Azure Kinect recording", .rig = kinect_rig(calibration->second, color, depth)};

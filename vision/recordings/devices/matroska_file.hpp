@@ -16,7 +16,9 @@ class IOCallback;
 
 namespace limber {
 
-/// The tracks and attachments of a Matroska file, and the frames of one track in order, by libmatroska.
+inline constexpr std::string_view matroska_signature = "\x1A\x45\xDF\xA3";
+
+/// The video tracks and attachments of a Matroska file, and the frames of one track in order, by libmatroska.
 class MatroskaFile {
  public:
   struct Track {

@@ -7,6 +7,7 @@
 #include "vision/recordings/binary/depth_codecs.hpp"
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/binary/pixels.hpp"
+#include "vision/recordings/devices/primesense.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/text.hpp"
@@ -170,6 +171,23 @@ std::optional<Calibration> oni_calibration(const OniNode& pictured, const OniNod
   return calibration;
 }
 
+void align_oni(const OniNode& color, const OniNode& depth, const Frame& first, Reel& reel) {
+  if (!depth.properties.contains("ZPD") ||
+      !reel.rig.color) {  // Only PrimeSense notes its zero plane's distance.
+    reel.warn("alignment",
+              "does not say whether depth was registered to colour. Check that the two line up.");
+    return;
+  }
+  const bool has_depths_angle = color.property<double>("xnFOV") == 0 ||
+                                color.property<double>("xnFOV") == depth.property<double>("xnFOV");
+  reel.rig = primesense_rig(*reel.rig.color, has_depths_angle, oni_calibration(depth, nullptr), first);
+  if (reel.rig.depth) {
+    reel.warn("alignment",
+              "was recorded without registration, so depth is aligned by the usual geometry of such "
+              "cameras and by the first frame's edges, and may be a few pixels off.");
+  }
+}
+
 }  // namespace
 
 Reel open_oni(const std::filesystem::path& file, const RecordingOptions& options) {
@@ -192,10 +210,9 @@ Reel open_oni(const std::filesystem::path& file, const RecordingOptions& options
   }
   reel.rig.color = oni_calibration(color != nullptr ? *color : *depth, depth);
   const OniNode* const used_depth = options.with_depth || color == nullptr ? depth : nullptr;
-  if (color != nullptr && used_depth != nullptr && depth->property<uint32_t>("Registration") == 0) {
-    reel.warn("alignment",
-              "does not say that depth was registered to colour, nor how to do it. If the two do "
-              "not line up, record with registration on.");
+  if (color != nullptr && used_depth != nullptr) {
+    align_oni(*color, *depth,
+              joined(*oni_shots(input, color, file)(), *oni_shots(input, depth, file)()).develop(), reel);
   }
   reel.count = std::min((color != nullptr ? color : depth)->pictures.size(),
                         (used_depth != nullptr ? depth : color)->pictures.size());

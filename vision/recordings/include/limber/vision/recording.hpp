@@ -81,7 +81,8 @@ class RecordingWriter {
   std::filesystem::path folder_;
   Form form_;
   std::size_t frames_ = 0;
-  double first_time_s_ = 0;
+  double time_s_ = 0;        ///< Of the last frame, since the first,
+  double given_time_s_ = 0;  ///< and as it was given.
 };
 
 }  // namespace limber

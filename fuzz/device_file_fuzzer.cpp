@@ -1,0 +1,17 @@
+#include "fuzz/fuzzing.hpp"
+#include "vision/recordings/devices/matroska_file.hpp"
+#include "vision/recordings/film_times.hpp"
+
+/// The recordings of OpenNI and of the Azure Kinect, and the times of films. The rest of those is FFmpeg's.
+void limber::fuzz::feed(std::string_view bytes) {
+  const std::filesystem::path file = as_file(bytes, "input");
+  (void)stored_times_s(file);
+  if (bytes.starts_with("NI10")) {
+    play(file);
+  } else if (bytes.starts_with(matroska_signature)) {
+    const MatroskaFile content(file);
+    if (content.attachments().contains("calibration.json") && content.tracks().contains("DEPTH")) {
+      play(file);
+    }
+  }
+}

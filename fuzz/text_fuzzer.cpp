@@ -1,0 +1,12 @@
+#include "fuzz/fuzzing.hpp"
+#include "vision/recordings/camera_file.hpp"
+#include "vision/recordings/layout.hpp"
+#include "vision/recordings/pose_file.hpp"
+
+/// Intrinsics, poses and with them all tables, and TUM's lists.
+void limber::fuzz::feed(std::string_view bytes) {
+  const std::filesystem::path file = as_file(bytes, "rgb.txt");
+  allowing_refusal([&] { return read_camera(file); });
+  allowing_refusal([&] { return read_poses(file, 1e9)(1, 1e9); });
+  allowing_refusal([&] { return layout_of_folder(file.parent_path(), {}); });
+}
