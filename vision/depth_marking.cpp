@@ -99,6 +99,41 @@ cv::Mat1b widened(const cv::Mat1b& mask, int radius_px) {
   return result;
 }
 
+/// Numbers the parts of a mask that hang together in the picture, and in depth where that is given.
+cv::Mat1i pieces_of(const cv::Mat1b& mask, const cv::Mat1f& depth = {}) {
+  constexpr float step = 1.04F;
+  cv::Mat1b joined = mask.clone();
+  if (!depth.empty()) {
+    cv::Mat1f nearest(mask.size(), std::numeric_limits<float>::max());
+    depth.copyTo(nearest, mask & (depth > 0));
+    cv::erode(nearest, nearest, cv::Mat(), {-1, -1}, 2);
+    joined &= depth / step < nearest;
+  }
+  cv::Mat1i pieces;
+  cv::connectedComponents(joined, pieces);
+  return pieces;
+}
+
+/// There must be one.
+cv::Mat1b piece_near(const cv::Mat1i& pieces, cv::Point pixel) {
+  std::vector<cv::Point> all;
+  cv::findNonZero(pieces, all);
+  return pieces ==
+         pieces(*std::ranges::min_element(all, {}, [&](cv::Point each) { return cv::norm(each - pixel); }));
+}
+
+/// With the nearest known depth wherever it is missing.
+cv::Mat1f with_gaps_filled(const cv::Mat1f& depth) {
+  cv::Mat distances;
+  cv::Mat1i nearest;
+  cv::distanceTransform(depth == 0, distances, nearest, cv::DIST_L2, 3, cv::DIST_LABEL_PIXEL);
+  std::vector<float> known = depths_under(depth > 0, depth);
+  known.insert(known.begin(), 0);  // The labels count from 1.
+  cv::Mat1f filled(depth.size());
+  std::transform(nearest.begin(), nearest.end(), filled.begin(), [&](int label) { return known.at(label); });
+  return filled;
+}
+
 }  // namespace
 
 DepthMarking::DepthMarking(const Frame& frame, bool is_thin) : is_thin_(is_thin) {
@@ -194,17 +229,6 @@ cv::Mat1b DepthMarking::unexplained(const cv::Mat1b& open, const cv::Rect& windo
   return frame_.ignored.empty() ? object : cv::Mat1b(object & ~frame_.ignored);
 }
 
-/// Numbers the parts of a mask that hang together in the picture and in depth.
-cv::Mat1i DepthMarking::pieces_of(const cv::Mat1b& mask) const {
-  constexpr float step = 1.04F;
-  cv::Mat1f nearest(mask.size(), std::numeric_limits<float>::max());
-  frame_.depth.copyTo(nearest, mask & (frame_.depth > 0));
-  cv::erode(nearest, nearest, cv::Mat(), {-1, -1}, 2);
-  cv::Mat1i pieces;
-  cv::connectedComponents(is_thin_ ? mask : cv::Mat1b(mask & (frame_.depth / step < nearest)), pieces);
-  return pieces;
-}
-
 /// A gripper or a hand has colours of its own that nothing outside shows. But it comes from outside, and from
 /// higher up than an object that lies on the table.
 cv::Mat1b DepthMarking::reaching_down(const cv::Mat1b& found, const cv::Mat1b& open) const {
@@ -237,7 +261,12 @@ cv::Mat1b DepthMarking::reaching_down(const cv::Mat1b& found, const cv::Mat1b& o
 
 cv::Mat1b DepthMarking::all_but_rim() const {
   cv::Mat1b open(frame_.depth.size(), 0);
-  open(grown(frame_.bounds(), -std::max(2, frame_.depth.rows / 50))) = 255;
+  // Depth that is aligned to colour often has a blank border. But where most is blank, only the object is
+  // left.
+  const cv::Mat1b is_known = frame_.depth > 0;
+  const cv::Rect view =
+      4 * cv::countNonZero(is_known) > is_known.size().area() ? cv::boundingRect(is_known) : frame_.bounds();
+  open(grown(view, -std::max(2, view.height / 40)) & view) = 255;
   return open;
 }
 
@@ -257,7 +286,7 @@ cv::Mat1b DepthMarking::in_box(const cv::Rect& box) const {
   if (!frame_.color.empty()) {
     with_sharp_outline(found(window).clone(), frame_.color(window)).copyTo(found(window));
   }
-  const cv::Mat1i pieces = pieces_of(found);
+  const cv::Mat1i pieces = is_thin_ ? pieces_of(found) : pieces_of(found, frame_.depth);
   const std::vector<int> areas = areas_of(pieces);
   const double least_area = (is_thin_ ? 0.02 : 0.1) * *std::ranges::max_element(areas);
   cv::Mat1b object(open.size());
@@ -271,47 +300,70 @@ cv::Mat1b DepthMarking::in_box(const cv::Rect& box) const {
   return object;
 }
 
-cv::Mat1b DepthMarking::at_pixel(cv::Point pixel) const {
-  cv::Mat1b near(frame_.depth.size(), 0);
-  cv::circle(near, pixel, 3, 255, cv::FILLED);
-  const cv::Mat1b patch = frame_.color.empty() ? near : object_at_pixel(frame_.color, pixel);
-  cv::Mat1b found = unexplained(all_but_rim() | widened(patch, 3), frame_.bounds(), patch);
-  // In the open picture, shadows without depth would join the object to whatever stands behind it.
-  if (!is_thin_ && 2 * cv::countNonZero(found & (frame_.depth > 0)) > cv::countNonZero(found)) {
-    found &= frame_.depth > 0;
+/// A rope may have gaps. Other things may have depth missing within them, or between them and what is behind.
+cv::Mat1i DepthMarking::things_in(const cv::Mat1b& found) const {
+  if (!is_thin_) {
+    return pieces_of(found, with_gaps_filled(frame_.depth));
   }
-  const auto box_of_piece = [&](const cv::Mat1b& mask) {
-    const cv::Mat1i pieces = pieces_of(mask);
-    double piece = pieces(pixel);
-    if (piece == 0) {
-      cv::minMaxLoc(pieces, nullptr, &piece, nullptr, nullptr, near);
+  cv::Mat1i things = pieces_of(widened(found, found.cols / 60));
+  things.setTo(0, ~found);
+  return things;
+}
+
+/// The open picture shows too little of the surroundings for a good outline, but enough for a box.
+cv::Mat1b DepthMarking::refined(const cv::Mat1b& thing, cv::Point within) const {
+  constexpr double limb_share = 0.3;
+  cv::Rect box = cv::boundingRect(thing);
+  if (!is_thin_) {  // What it touches, such as a gripper, hangs on by something much thinner than itself.
+    cv::Mat1f inside;
+    cv::distanceTransform(thing, inside, cv::DIST_L2, 3);
+    const double limb_px = limb_share * cv::norm(inside, cv::NORM_INF);
+    box = grown(cv::boundingRect(piece_near(pieces_of(inside > limb_px), within)), cvCeil(1.5 * limb_px));
+  }
+  cv::Mat1b object = in_box(grown(box, 2));
+  // Among clutter the thing may be only a part. Then a wider box shows much more of it, and all round.
+  for (const double wider : {0.4, 0.8, 1.3}) {
+    const cv::Rect wide = grown(box, cvRound(wider * std::max(box.width, box.height)));
+    const cv::Mat1i pieces = (wide & frame_.bounds()).area() < frame_.bounds().area() / 2 ? pieces_of(in_box(wide)) : cv::Mat1i();
+    if (!pieces.empty() && pieces(within) != 0) {
+      const cv::Mat1b whole = pieces == pieces(within);
+      if (const cv::Rect extent = cv::boundingRect(whole); (extent & wide) == extent && cv::countNonZero(whole) > 1.5 * cv::countNonZero(object)) {
+        object = whole;
+      }
     }
-    return piece > 0 ? cv::boundingRect(cv::Mat1b(pieces == piece)) : cv::Rect();
-  };
-  cv::Rect box = box_of_piece(found);
-  // What stands free is one thing, whatever its colours.
-  if (const cv::Rect standing = box_of_piece(depths_ >= first_range_bin);
-      (grown(standing, 8) & frame_.bounds()) == grown(standing, 8)) {
-    box |= standing;
   }
-  return box.empty() ? cv::Mat1b::zeros(found.size()) : in_box(grown(box, 4));
+  return cv::countNonZero(object) > 0 ? object : thing;
+}
+
+cv::Mat1b DepthMarking::at_pixel(cv::Point pixel) const {
+  constexpr int aim_px = 4;
+  cv::Mat1b near(frame_.depth.size(), 0);
+  cv::circle(near, pixel, aim_px, 255, cv::FILLED);
+  const cv::Mat1b patch = frame_.color.empty() ? near : object_at_pixel(frame_.color, pixel);
+  const cv::Mat1i things = things_in(unexplained(all_but_rim() | widened(patch, 3), frame_.bounds(), patch));
+  return cv::countNonZero(near & (things > 0)) > 0 ? refined(piece_near(things, pixel), pixel)
+                                                   : cv::Mat1b::zeros(near.size());
 }
 
 cv::Mat1b DepthMarking::alone() const {
   constexpr int least_lead = 3;
   const cv::Mat1b rim = ~all_but_rim();
-  if (cv::countNonZero(rim & (depths_ >= first_range_bin)) > cv::countNonZero(rim) / 4) {
-    return cv::Mat1b::zeros(rim.size());
-  }
-  const cv::Mat1i pieces = pieces_of(unexplained(all_but_rim(), frame_.bounds(), {}));
-  std::vector<int> areas = areas_of(pieces);
+  const bool is_cluttered = cv::countNonZero(rim & (depths_ >= first_range_bin)) >
+                            cv::countNonZero(rim & (depths_ != missing_bin)) / 4 + cv::countNonZero(rim) / 50;
+  const cv::Mat1i things = things_in(unexplained(~rim, frame_.bounds(), {}));
+  std::vector<int> areas = areas_of(things);
   const auto largest = std::ranges::max_element(areas);
   const int area = std::exchange(*largest, 0);
-  const cv::Mat1b piece = pieces == static_cast<double>(largest - areas.begin());
-  if (area <= std::max(least_lead * *std::ranges::max_element(areas), frame_.bounds().area() / 2000)) {
-    return cv::Mat1b::zeros(pieces.size());
+  if (is_cluttered ||
+      area <= std::max(least_lead * *std::ranges::max_element(areas), frame_.bounds().area() / 2000)) {
+    return cv::Mat1b::zeros(rim.size());
   }
-  return in_box(cv::boundingRect(piece));
+  const cv::Mat1b thing = things == static_cast<double>(largest - areas.begin());
+  cv::Mat1f inside;
+  cv::Point innermost;
+  cv::distanceTransform(thing, inside, cv::DIST_L2, 3);
+  cv::minMaxLoc(inside, nullptr, nullptr, nullptr, &innermost);
+  return refined(thing, innermost);
 }
 
 }  // namespace limber

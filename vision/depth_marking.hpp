@@ -23,7 +23,8 @@ class DepthMarking {
  private:
   [[nodiscard]] cv::Mat1b unexplained(const cv::Mat1b& open, const cv::Rect& window,
                                       const cv::Mat1b& seed) const;
-  [[nodiscard]] cv::Mat1i pieces_of(const cv::Mat1b& mask) const;
+  [[nodiscard]] cv::Mat1i things_in(const cv::Mat1b& found) const;
+  [[nodiscard]] cv::Mat1b refined(const cv::Mat1b& thing, cv::Point within) const;
   [[nodiscard]] cv::Mat1b reaching_down(const cv::Mat1b& found, const cv::Mat1b& open) const;
   [[nodiscard]] cv::Mat1b all_but_rim() const;
 

@@ -112,7 +112,10 @@ cv::Mat1b Marker::lone_object() const {
 }
 
 cv::Mat as_first_mask(const cv::Mat& labels) {
-  return mask_labels(labels).size() == 1 ? cv::Mat(labels != 0) : labels;
+  const std::vector<int> values = mask_labels(labels);
+  cv::Mat mask;
+  labels.convertTo(mask, values.back() <= 255 ? CV_8U : CV_16U);
+  return values.size() == 1 ? cv::Mat(mask != 0) : mask;
 }
 
 cv::Mat marked_labels(const TrackSettings& settings, const Frame& first, const ReelSource& source) {
