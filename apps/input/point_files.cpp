@@ -105,7 +105,8 @@ GripperTracks read_grippers(const std::filesystem::path& file, const Eigen::Isom
   GripperTracks tracks;
   std::map<std::string, int> numbers;
   while (table.next_row()) {
-    const int id = numbers.try_emplace(read_id(table), static_cast<int>(numbers.size())).first->second;
+    const int id =
+        numbers.try_emplace(lower_case(read_id(table)), static_cast<int>(numbers.size())).first->second;
     std::vector<Gripper>& grippers = tracks[table.index("frame")];
     if (std::ranges::count(grippers, id, &Gripper::id) > 0) {
       table.reject_row("this gripper has a row for this frame already. Remove one of the two.");

@@ -25,8 +25,8 @@ enum class Places { any, pixels };
 [[nodiscard]] std::vector<NamedQuery> read_queries(const std::filesystem::path& file,
                                                    Places places = Places::any, const Frame& first = {});
 
-/// Reads `frame,id,x,y,z`, and `qx,qy,qz,qw` and `closed` where they are given. The ids become numbers,
-/// counted in the order in which they appear. `pose` is the camera's.
+/// Reads `frame,id,x,y,z`, and `qx,qy,qz,qw` and `closed` where they are given. The ids, in any letter case,
+/// become numbers, counted in the order in which they appear. `pose` is the camera's.
 [[nodiscard]] GripperTracks read_grippers(const std::filesystem::path& file,
                                           const Eigen::Isometry3d& pose = Eigen::Isometry3d::Identity());
 

@@ -106,6 +106,9 @@ int available_cores() {
 }
 
 TrackSettings completed(TrackSettings settings) {
+  for (std::string* const name : {&settings.object, &settings.model, &settings.physics}) {
+    *name = lower_case(*name);
+  }
   const ObjectKind kind = kind_of(settings);
   options_for(settings.input, 0);  // Its errors come before a window opens.
   require_one_for_each("--ignore", settings.ignore.size(), settings.input);

@@ -62,6 +62,11 @@ TEST_CASE_METHOD(DataSet, "TUM's lists give the times, and its depth has 5000 co
   CHECK(times_in(played) == std::vector<double>{0, 100});
   CHECK(Sample(2).is_in(played.frames.at(1)));
   CHECK_THAT(played.warnings, ContainsSubstring("1 colour and 1 depth picture(s) have no partner"));
+  for (const std::string& list :
+       {std::string("# none\n"), "1.000 " + std::string(300, 'a') + ".png\n2.000 rgb/a.png\n"}) {
+    write("rgb.txt", list);
+    CHECK_THAT(Playback(path()).error, ContainsSubstring(path().string()));
+  }
 }
 
 TEST_CASE_METHOD(DataSet, "numbered pictures pair up by number, and a gap among them is a dropped frame") {

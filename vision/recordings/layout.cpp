@@ -98,8 +98,11 @@ Series read_tum_list(const fs::path& list) {
              fmt::format("the line \"{:.60}\" names no picture. Write a time and a file's name.", line));
     }
   }
-  if (!files.empty() &&
-      !fs::exists(files.rbegin()->second)) {  // A crash came between the line and its picture.
+  if (files.empty()) {
+    reject(list, "lists no pictures. Write a time and a file's name on each line, or remove the file.");
+  }
+  if (std::error_code unusable;
+      !fs::exists(files.rbegin()->second, unusable)) {  // A crash came before the picture.
     files.erase(std::prev(files.end()));
   }
   Series series;

@@ -91,6 +91,8 @@ Reel open_reel(const fs::path& path, const RecordingOptions& options) try {
            "and --world.");
   }
   return open(path, options);
+} catch (const fs::filesystem_error& error) {
+  reject_recording(path, error.code().message());
 } catch (const Malformed& error) {
   reject(path, fmt::format("cannot be read: {}. Check that the program that made it can play it, and use a "
                            "sound copy.",

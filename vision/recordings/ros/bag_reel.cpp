@@ -21,6 +21,9 @@ class BagReel {
         reel_{path, bag_->format()} {}
 
   Reel build() {
+    if (!feeds_.trouble.empty()) {
+      reel_.warn("topics", feeds_.trouble + ", and is left out.");
+    }
     Develop develop_depth;
     if (feeds_.depth && feeds_.depth->is_cloud()) {
       develop_depth = from_clouds();

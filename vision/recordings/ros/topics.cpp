@@ -88,30 +88,34 @@ std::vector<Feed> named_feed(Bag& bag, const fs::path& path, const std::string& 
   return {*feed};
 }
 
-/// Those that can be read. A compressed copy of another topic is no second choice.
-std::vector<Feed> all_feeds(Bag& bag, const fs::path& path) {
+/// Recorders subscribe to every transport of a picture. Those of the original are copies, and those that do
+/// not suit it publish rubbish.
+bool is_redundant(const std::string& name, const Bag& bag) {
+  const std::string original = name.substr(0, name.rfind('/'));
+  const bool is_depth = mentions(original, {"depth"});
+  const auto found = bag.topics().find(original);
+  return (found != bag.topics().end() && carries_pictures(found->second) &&
+          name.find("/compressed") != std::string::npos) ||
+         (name.ends_with(is_depth ? "/compressed" : "/compressedDepth") &&
+          bag.topics().contains(original + (is_depth ? "/compressedDepth" : "/compressed")));
+}
+
+/// Those that can be read. What is wrong with the first of the others goes into `trouble`.
+std::vector<Feed> all_feeds(Bag& bag, const fs::path& path, std::string& trouble) {
   std::vector<Feed> feeds;
-  std::exception_ptr first_error;
   for (const auto& [name, topic] : bag.topics()) {
-    const std::string original = name.substr(0, name.rfind('/'));
-    const bool is_copy =
-        std::ranges::count(feeds, original, &Feed::name) > 0 ||
-        (name.ends_with("/compressed") && bag.topics().contains(name + "Depth") && mentions(name, {"depth"}));
     try {
-      if (const auto feed = !is_copy && is_visual(topic) ? feed_of(bag, name, path) : std::nullopt) {
+      if (const auto feed = is_visual(topic) && !is_redundant(name, bag) ? feed_of(bag, name, path.filename())
+                                                                         : std::nullopt) {
         feeds.push_back(*feed);
       }
-    } catch (const std::runtime_error&) {
-      // Recorders subscribe to every transport, and those that do not suit a picture publish rubbish.
-      if (!first_error && (topic.type != "sensor_msgs/CompressedImage" ||
-                           mentions(name, {"depth"}) == name.ends_with("Depth"))) {
-        first_error = std::current_exception();
-      }
+    } catch (const std::runtime_error& error) {
+      trouble =
+          trouble.empty() ? fmt::format("the topic {} cannot be read ({})", name, error.what()) : trouble;
     }
   }
-  if (first_error &&
-      (std::ranges::all_of(feeds, can_be_depth) || std::ranges::none_of(feeds, can_be_depth))) {
-    std::rethrow_exception(first_error);
+  if (feeds.empty() && !trouble.empty()) {
+    reject(path, trouble + ". Record it raw, or as JPEG or PNG.");
   }
   return feeds;
 }
@@ -128,7 +132,8 @@ std::string describe_choice(std::string_view flag, const std::vector<Feed>& feed
 
 Feeds choose_feeds(Bag& bag, const fs::path& path, const RecordingOptions& options) {
   const bool must_look = options.color_topic.empty() || (options.depth_topic.empty() && options.with_depth);
-  std::vector<Feed> depths = must_look ? all_feeds(bag, path) : std::vector<Feed>();
+  std::string trouble;
+  std::vector<Feed> depths = must_look ? all_feeds(bag, path, trouble) : std::vector<Feed>();
   std::vector<Feed> colors = depths;
   std::erase_if(depths, [](const Feed& feed) { return !can_be_depth(feed) || is_infrared(feed); });
   std::erase_if(colors, [&](const Feed& feed) {
@@ -164,7 +169,7 @@ Feeds choose_feeds(Bag& bag, const fs::path& path, const RecordingOptions& optio
                                     describe_choice("--depth-topic", depths)));
   }
   return {colors.empty() ? std::nullopt : std::optional(colors.front()),
-          depths.empty() ? std::nullopt : std::optional(depths.front())};
+          depths.empty() ? std::nullopt : std::optional(depths.front()), trouble};
 }
 
 std::optional<Calibration> calibration_of(Bag& bag, const Feed& feed) {

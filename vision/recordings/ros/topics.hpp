@@ -22,6 +22,7 @@ struct Feed {
 struct Feeds {
   std::optional<Feed> color;
   std::optional<Feed> depth;  ///< Of pictures or of clouds.
+  std::string trouble;        ///< Why another topic could not be looked at, if one could not.
 };
 
 /// The bag is sound, but the user must choose among its topics. The message lists them.
