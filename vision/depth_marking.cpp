@@ -4,6 +4,7 @@
 
 #include "vision/colour_histogram.hpp"
 #include "vision/marking.hpp"
+#include "vision/mask_tools.hpp"
 #include "vision/survey.hpp"
 
 namespace limber {
@@ -50,89 +51,6 @@ class Explanation {
   ColourHistogram colours_;
   cv::Mat1f depths_ = cv::Mat1f::zeros(1, depth_bins);
 };
-
-std::vector<int> areas_of(const cv::Mat1i& pieces) {
-  std::vector<int> areas(*std::max_element(pieces.begin(), pieces.end()) + 1);
-  for (const int piece : pieces) {
-    areas[piece] += static_cast<int>(piece != 0);
-  }
-  return areas;
-}
-
-/// A pixel on an outline has a blend of colours that is like neither side, and passes for a new one. This
-/// gives each to the side whose colour there it has more of.
-cv::Mat1b with_sharp_outline(cv::Mat1b mask, const cv::Mat3b& picture) {
-  constexpr int rounds = 3;
-  constexpr float least_contrast = 25;
-  cv::Mat3f colours;
-  picture.convertTo(colours, CV_32F);
-  const auto local_mean = [&](const cv::Mat1f& weight) {
-    cv::Mat3f weights;
-    cv::merge(std::vector{weight, weight, weight}, weights);
-    cv::Mat3f sums = colours.mul(weights);
-    cv::GaussianBlur(sums, sums, {0, 0}, 2);
-    cv::GaussianBlur(weights, weights, {0, 0}, 2);
-    return cv::Mat3f(sums / (weights + cv::Scalar::all(1e-9)));
-  };
-  for (int round = 0; round < rounds; ++round) {
-    cv::Mat1f inside;
-    cv::Mat1f outside;
-    cv::distanceTransform(mask, inside, cv::DIST_L2, 3);
-    cv::distanceTransform(~mask, outside, cv::DIST_L2, 3);
-    cv::Mat1f depth_inside;
-    cv::pow(cv::min(inside, 5), 4, depth_inside);
-    const cv::Mat3f own = local_mean(depth_inside);
-    const cv::Mat3f other = local_mean(cv::min(outside, 2));
-    mask.forEach([&](uchar& value, const int* at) {
-      const cv::Vec3f contrast = own(at) - other(at);
-      if (inside(at) + outside(at) < 1.5F && cv::norm(contrast) > least_contrast) {
-        value = (colours(at) - other(at)).dot(contrast) > contrast.dot(contrast) / 2 ? 255 : 0;
-      }
-    });
-  }
-  return mask;
-}
-
-cv::Mat1b widened(const cv::Mat1b& mask, int radius_px) {
-  cv::Mat1b result;
-  cv::dilate(mask, result, cv::Mat(), {-1, -1}, radius_px);
-  return result;
-}
-
-/// Numbers the parts of a mask that hang together in the picture, and in depth where that is given.
-cv::Mat1i pieces_of(const cv::Mat1b& mask, const cv::Mat1f& depth = {}) {
-  constexpr float step = 1.04F;
-  cv::Mat1b joined = mask.clone();
-  if (!depth.empty()) {
-    cv::Mat1f nearest(mask.size(), std::numeric_limits<float>::max());
-    depth.copyTo(nearest, mask & (depth > 0));
-    cv::erode(nearest, nearest, cv::Mat(), {-1, -1}, 2);
-    joined &= depth / step < nearest;
-  }
-  cv::Mat1i pieces;
-  cv::connectedComponents(joined, pieces);
-  return pieces;
-}
-
-/// There must be one.
-cv::Mat1b piece_near(const cv::Mat1i& pieces, cv::Point pixel) {
-  std::vector<cv::Point> all;
-  cv::findNonZero(pieces, all);
-  return pieces ==
-         pieces(*std::ranges::min_element(all, {}, [&](cv::Point each) { return cv::norm(each - pixel); }));
-}
-
-/// With the nearest known depth wherever it is missing.
-cv::Mat1f with_gaps_filled(const cv::Mat1f& depth) {
-  cv::Mat distances;
-  cv::Mat1i nearest;
-  cv::distanceTransform(depth == 0, distances, nearest, cv::DIST_L2, 3, cv::DIST_LABEL_PIXEL);
-  std::vector<float> known = depths_under(depth > 0, depth);
-  known.insert(known.begin(), 0);  // The labels count from 1.
-  cv::Mat1f filled(depth.size());
-  std::transform(nearest.begin(), nearest.end(), filled.begin(), [&](int label) { return known.at(label); });
-  return filled;
-}
 
 }  // namespace
 
@@ -284,7 +202,10 @@ cv::Mat1b DepthMarking::in_box(const cv::Rect& box) const {
     found = unexplained(open & ~arm, window, {});
   }
   if (!frame_.color.empty()) {
+    // A highlight may have the colours of what is behind, and would cost a rope half its width.
+    const cv::Mat1b sure = is_thin_ ? cv::Mat1b(found & crests_of(frame_.depth)) : cv::Mat1b(found.size(), 0);
     with_sharp_outline(found(window).clone(), frame_.color(window)).copyTo(found(window));
+    found |= sure;
   }
   const cv::Mat1i pieces = is_thin_ ? pieces_of(found) : pieces_of(found, frame_.depth);
   const std::vector<int> areas = areas_of(pieces);
@@ -324,10 +245,12 @@ cv::Mat1b DepthMarking::refined(const cv::Mat1b& thing, cv::Point within) const 
   // Among clutter the thing may be only a part. Then a wider box shows much more of it, and all round.
   for (const double wider : {0.4, 0.8, 1.3}) {
     const cv::Rect wide = grown(box, cvRound(wider * std::max(box.width, box.height)));
-    const cv::Mat1i pieces = (wide & frame_.bounds()).area() < frame_.bounds().area() / 2 ? pieces_of(in_box(wide)) : cv::Mat1i();
+    const cv::Mat1i pieces =
+        (wide & frame_.bounds()).area() < frame_.bounds().area() / 2 ? pieces_of(in_box(wide)) : cv::Mat1i();
     if (!pieces.empty() && pieces(within) != 0) {
       const cv::Mat1b whole = pieces == pieces(within);
-      if (const cv::Rect extent = cv::boundingRect(whole); (extent & wide) == extent && cv::countNonZero(whole) > 1.5 * cv::countNonZero(object)) {
+      if (const cv::Rect extent = cv::boundingRect(whole);
+          (extent & wide) == extent && cv::countNonZero(whole) > 1.5 * cv::countNonZero(object)) {
         object = whole;
       }
     }

@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/vectorise.hpp"
+#include "vision/mask_tools.hpp"
 #include "vision/survey.hpp"
 #include "vision/tube_filter.hpp"
 
@@ -35,12 +36,6 @@ using Row = float __attribute__((vector_size(cell_px * sizeof(float))));
   std::memcpy(destination, &bytes, sizeof(Bytes));
 }
 
-cv::Mat1b dilated(const cv::Mat1b& mask, int radius_px) {
-  cv::Mat1b result;
-  cv::dilate(mask, result, cv::Mat1b::ones(2 * radius_px + 1, 2 * radius_px + 1));
-  return result;
-}
-
 float share_of(const cv::Mat& condition, const cv::Mat1b& where) {
   return std::clamp(static_cast<float>(cv::mean(condition, where)[0] / 255), 0.02F, 0.98F);
 }
@@ -62,8 +57,8 @@ DepthRanges ranges_of(const Expectation& expected) {
 
 Segmenter::Segmenter(const Observation& first, const cv::Mat1b& mask, const std::optional<Plane>& table)
     : by_colour_(ColourBins::count), background_depth_(first.depth.clone()) {
-  const cv::Mat1b rim = dilated(mask, rim_px);
-  const cv::Mat1b around = dilated(mask, 10 * rim_px);
+  const cv::Mat1b rim = widened(mask, rim_px);
+  const cv::Mat1b around = widened(mask, 10 * rim_px);
   std::vector<float> depths = depths_under(mask, first.depth);
   const float behind_object = 1.05F * quantile(depths, 0.95);
 
