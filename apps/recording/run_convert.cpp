@@ -40,6 +40,39 @@ void require_replaceable(const fs::path& folder, bool overwrite) {
   }
 }
 
+struct Copied {
+  std::size_t frames = 0;
+  std::exception_ptr failure;
+};
+
+/// A camera ends only by Ctrl-C or by failing, and what it gave until then cannot be had again.
+Copied copy_frames(ReelSource& source, const fs::path& folder) {
+  constexpr std::size_t most_unwritten = 3;
+  RecordingWriter writer(folder);
+  ProgressBar progress(source.frame_count());
+  Worker worker;
+  Copied copied;
+  for (;; ++copied.frames) {
+    std::optional<Frame> frame;
+    try {
+      InterruptGuard::throw_if_requested();
+      frame = source.next();
+    } catch (const std::exception&) {
+      if (!source.reel().is_live) {
+        throw;
+      }
+      copied.failure = InterruptGuard::stop_requested() ? nullptr : std::current_exception();
+    }
+    if (!frame) {
+      worker.wait_until_left(0);
+      return copied;
+    }
+    worker.post([&writer, frame] { writer.write(*frame); });
+    worker.wait_until_left(most_unwritten);
+    progress.advance();
+  }
+}
+
 }  // namespace
 
 void remove_recording(const fs::path& folder) {
@@ -56,7 +89,6 @@ void remove_recording(const fs::path& folder) {
 }
 
 void run_convert(const ConvertSettings& settings) {
-  constexpr std::size_t most_unwritten = 3;
   const RecordingOptions options = options_for(settings.input, 0);
   ReelSource source(open_source(settings.input, 0, options), options);
   const InterruptGuard interrupt_guard;
@@ -68,24 +100,7 @@ void run_convert(const ConvertSettings& settings) {
   }
   require_replaceable(settings.out, settings.overwrite);
 
-  RecordingWriter writer(folder.draft());
-  std::size_t frames = 0;
-  {
-    ProgressBar progress(source.frame_count());
-    Worker worker;
-    // A camera has no end but Ctrl-C.
-    for (; const auto frame = settings.input.is_camera() && InterruptGuard::stop_requested() ? std::nullopt
-                                                                                             : source.next();
-         ++frames) {
-      if (!settings.input.is_camera()) {
-        InterruptGuard::throw_if_requested();
-      }
-      worker.post([&writer, frame] { writer.write(*frame); });
-      worker.wait_until_left(most_unwritten);
-      progress.advance();
-    }
-    worker.wait_until_left(0);
-  }
+  const auto [frames, failure] = copy_frames(source, folder.draft());
   remove_recording(settings.out);
   for (const std::string_view part : recording_parts) {
     if (fs::exists(folder.draft() / part)) {
@@ -94,6 +109,9 @@ void run_convert(const ConvertSettings& settings) {
   }
   std::ranges::for_each(source.warnings(), print_warning);
   print_note(fmt::format("Wrote {} frames to {}.", frames, settings.out.string()));
+  if (failure) {
+    std::rethrow_exception(failure);
+  }
 }
 
 }  // namespace limber::apps

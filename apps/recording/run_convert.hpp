@@ -10,7 +10,8 @@ struct ConvertSettings {
   bool overwrite = false;
 };
 
-/// Does all that `limber convert` does. Unless it reaches the end, it throws and leaves the folder as it was.
+/// Does all that `limber convert` does. Unless it reaches the end of a recording, it throws and leaves the
+/// folder as it was.
 void run_convert(const ConvertSettings& settings);
 
 /// Removes the files that RecordingWriter wrote in `folder`, and no others.

@@ -75,6 +75,10 @@ TEST_CASE_METHOD(RopeScene, "a pulled cable is a failure, and leaves a whole res
   CHECK(summary["complete"] == true);
   CHECK(table("out/frames.csv").size() == summary["frames"]);
   CHECK(table("out/frames.csv").back().at("frame") == "9");  // The first 15 warm a camera up.
+
+  const Program again({"cp", "a.avi", "pipe"}, path());
+  CHECK(run({"convert", "camera:pipe", "--out", "kept"}).status == 1);
+  CHECK(std::filesystem::exists(path() / "kept/color/000009.png"));
 }
 #endif
 

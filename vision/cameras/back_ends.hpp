@@ -11,7 +11,7 @@ inline constexpr int camera_patience_ms = 2000;
 inline constexpr int first_frame_patience_ms = 8000;
 
 struct CameraRequest {
-  std::string name;
+  std::string name;     ///< For messages.
   std::string address;  ///< What follows the prefix: nothing, a device, or a file for the library to play.
   cv::Size size;        ///< Empty to leave it to limber.
   std::optional<double> fps;

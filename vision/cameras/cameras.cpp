@@ -77,8 +77,8 @@ Reel open_camera_reel(const std::string& name, const RecordingOptions& options, 
     reject(name, back_end == nullptr ? "is no camera. Name realsense:, openni2: or camera:0."
                                      : std::string(back_end->absence) + ".");
   }
-  const CameraRequest request{name, name.substr(back_end->prefix.size()), size, options.fps,
-                              options.with_depth};
+  const CameraRequest request{name.ends_with(':') ? name.substr(0, name.size() - 1) : name,
+                              name.substr(back_end->prefix.size()), size, options.fps, options.with_depth};
   Reel reel = back_end->open(request);
   reel.is_live = true;
   for (int frame = 0; frame < warm_up_frames && !request.is_playback(); ++frame) {

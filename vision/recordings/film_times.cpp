@@ -12,7 +12,7 @@ namespace {
 using std::uint32_t;
 using std::uint64_t;
 
-constexpr std::size_t max_film_frames = 20'000'000;
+constexpr std::size_t max_film_frames = 1'000'000;  // Nine hours at 30 a second.
 
 struct BoxHead {
   std::string name;
