@@ -36,7 +36,9 @@ TrackInput::TrackInput(const TrackSettings& settings) : settings_(settings) {
   first_ = next_images().value();
   for (std::size_t place = 1; place < cameras_.size(); ++place) {
     const Frame& other = first_.others[place - 1];
-    if (!cameras_[place].source().reel().pose || (!other.depth.empty() && other.pose.isApprox(first_.pose))) {
+    const Reel& reel = cameras_[place].source().reel();
+    if ((!reel.pose && reel.mount.matrix().isIdentity()) ||
+        (!other.depth.empty() && other.pose.isApprox(first_.pose))) {
       reject(settings.input.sources[place],
              "has no pose of its own. Give --pose once for each source, or --world for bags with tf.");
     }

@@ -114,10 +114,16 @@ void append_point(std::vector<float>& values, const Eigen::Vector3d& position, b
   values.push_back(visible ? 1 : 0);
 }
 
-std::string topology_json(const Scene& scene, const Result& result) {
-  return fmt::format(R"({{"segments":"{}","triangles":"{}","isClosed":{},"radius":{}}})",
+/// The page works in the camera's frame, so this `down` takes the place of the summary's.
+std::string topology_json(const Scene& scene, const Result& result, const Eigen::Isometry3d& pose) {
+  std::string down = "null";
+  if (scene.down.contains(result.label)) {
+    const Eigen::Vector3d seen = pose.linear().transpose() * scene.down.at(result.label);
+    down = json_list(3, [&](std::size_t axis) { return json_number(seen(axis)); });
+  }
+  return fmt::format(R"({{"segments":"{}","triangles":"{}","isClosed":{},"radius":{},"down":{}}})",
                      base64(result.mesh.segments), base64(result.mesh.triangles),
-                     scene.volumes.contains(result.label), json_number(result.mesh.radius_m));
+                     scene.volumes.contains(result.label), json_number(result.mesh.radius_m), down);
 }
 
 /// With depth, the vertices of a mesh that the page knows. In video, where meshes change, whole paths.
@@ -158,7 +164,7 @@ std::string scene_json(const Scene& scene, const SceneFrame& first) {
       json_list(any.measures.size(),
                 [&](std::size_t i) { return fmt::format("\"{}\"", any.measures[i].name); }),
       json_list(scene.is_video ? 0 : first.results.size(),
-                [&](std::size_t i) { return topology_json(scene, first.results[i]); }));
+                [&](std::size_t i) { return topology_json(scene, first.results[i], first.input.pose); }));
 }
 
 std::string frame_json(const Scene& scene, const SceneFrame& frame, const cv::Mat& picture) {

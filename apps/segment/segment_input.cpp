@@ -8,6 +8,7 @@
 #include <limber/vision/recording.hpp>
 #include <opencv2/core.hpp>
 
+#include "apps/console.hpp"
 #include "apps/track/settings.hpp"
 #include "core/numbers.hpp"
 #include "vision/recordings/files.hpp"
@@ -34,6 +35,7 @@ std::vector<cv::Mat> read_stack(const std::filesystem::path& path,
                          count, to_string(frame->color.size()), max_segment_pixels));
     }
   }
+  std::ranges::for_each(source->warnings(), print_warning);
   return slices;
 }
 

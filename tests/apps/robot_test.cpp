@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "apps/input/point_files.hpp"
 #include "tests/apps/rope_scene.hpp"
 #include "tests/catch.hpp"
@@ -14,6 +16,13 @@ TEST_CASE_METHOD(RopeScene, "a pose puts points and results in the robot's frame
   CHECK_THAT(std::stod(last.at("x")), WithinAbs(2 + start.x(), 0.004));
   CHECK_THAT(std::stod(last.at("y")), WithinAbs(-start.y() - 10 * 0.594 / 300, 0.003));
   CHECK_THAT(std::stod(last.at("v")), WithinAbs(pixel(0, 0.5, 5).y(), 1.5));
+
+  // The report draws in the camera's frame, and the summary is in the robot's.
+  const std::string report = read("out/report.html");
+  const std::size_t scene = report.find('{', report.find("class=\"scene\""));
+  const auto drawn = nlohmann::json::parse(report.substr(scene, report.find('<', scene) - scene));
+  CHECK(drawn["meshes"][0]["down"][2] == Approx(1));
+  CHECK(nlohmann::json::parse(read("out/summary.json"))["objects"][0]["down"][2] == Approx(-1));
 }
 
 TEST_CASE_METHOD(RopeScene, "a second source follows the rope where the first must ignore it") {

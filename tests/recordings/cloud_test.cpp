@@ -104,6 +104,24 @@ TEST_CASE("scattered points become a closed surface in their own frame, less the
   const double pixel_m = seen.pixel_size_m((frame.pose.inverse() * centre).z());
   CHECK_THAT(cv::countNonZero(seen.depth) * square(pixel_m), WithinRel(0.06, 0.06));
   CHECK(cv::mean(frame.color, seen.depth > 0)[2] > 198);
+  const Playback placed(folder / "sheet.pcd",
+                        {.pose = folder.write("pose.txt", "1 0 0 5\n0 1 0 0\n0 0 1 0\n")});
+  CHECK(placed.frames.at(0).pose.isApprox(Eigen::Translation3d(5, 0, 0) * frame.pose));
+}
+
+TEST_CASE("a cloud without points is a frame without depth") {
+  const ScratchFolder folder;
+  const bool is_ply = GENERATE(false, true);
+  for (const int frame : {0, 1, 2}) {
+    const std::vector<ColouredPoint> points =
+        frame == 1 ? std::vector<ColouredPoint>() : sample_points(0, false);
+
+    folder.write(std::to_string(frame) + (is_ply ? ".ply" : ".pcd"),
+                 is_ply ? text_ply(points, "float") : binary_pcd<float>(points, 1));
+  }
+  const Playback played(folder.path());
+  CHECK(played.error.empty());
+  CHECK(cv::countNonZero(played.frames.at(1).depth) == 0);
 }
 
 TEST_CASE("a cloud that is damaged or too large is refused by name, unless a crash left it last") {

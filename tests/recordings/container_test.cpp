@@ -139,7 +139,7 @@ TEST_CASE("an MCAP file may have no chunks, ROS 1 messages, and its topics one a
                       folder.read(fs::path(LIMBER_DATA_DIR) / "messages" / (std::string("bz2") + topic)));
   }
   const Playback played(folder.write("loose.mcap", bytes + record(15, text(""))));
-  CHECK(played.error + played.warnings == "");
+  CHECK((played.error + played.warnings).empty());
   CHECK(Sample(0).is_in(played.frames.at(0)));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Geometry>
+#include <algorithm>
 #include <array>
 #include <limber/vision/camera.hpp>
 #include <opencv2/core/types.hpp>
@@ -20,7 +21,9 @@ class Lens {
   /// another, unless all coefficients are zero.
   Lens(std::string_view model, std::span<const double> coefficients);
 
-  [[nodiscard]] bool distorts() const { return is_fisheye_ || k_ != decltype(k_)(); }
+  [[nodiscard]] bool distorts() const {
+    return is_fisheye_ || std::ranges::any_of(k_, [](double each) { return each != 0; });
+  }
   [[nodiscard]] Eigen::Vector2d distorted(const Eigen::Vector2d& ray) const;
 
   /// Nothing where no ray lands, as in the corners of a wide lens.

@@ -84,6 +84,9 @@ Opener opener_of(const fs::path& path) {
 }  // namespace
 
 Reel open_reel(const fs::path& path, const RecordingOptions& options) try {
+  if (path.filename() == "metadata.yaml") {  // It stands for the ROS 2 bag that it lies in.
+    return open_reel(fs::absolute(path).parent_path(), options);
+  }
   const Opener open = opener_of(path);
   if (open != open_ros && !(options.color_topic + options.depth_topic + options.world).empty()) {
     reject(path,

@@ -45,6 +45,8 @@ struct Reel {
   std::optional<double> fps{};
   std::vector<std::string> frame_names{};  ///< If each frame has a file.
   PoseTrack pose{};
+  /// For clouds: the pose, in their own frame, of the camera that draws them. `pose` is then that frame's.
+  Eigen::Isometry3d mount = Eigen::Isometry3d::Identity();
   std::vector<std::string> notes{};  ///< Further lines for `limber info`.
   std::shared_ptr<Warnings> warnings = std::make_shared<Warnings>();
   bool has_plain_pictures = false;  ///< Whether users can open its pictures, and so draw on them as they are.

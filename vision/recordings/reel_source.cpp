@@ -62,7 +62,7 @@ std::optional<Frame> ReelSource::read() try {
     } else if (std::optional<Frame> frame = develop(*shot)) {
       frame->time_s = time_of(*shot);
       frame->index = position_++;
-      frame->pose = reel_.pose ? reel_.pose(frame->index, shot->time_s) : frame->pose;
+      frame->pose = reel_.pose ? reel_.pose(frame->index, shot->time_s) * reel_.mount : reel_.mount;
       ++given_;
       return frame;
     }

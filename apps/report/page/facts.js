@@ -8,7 +8,8 @@ function addFact(listId, name, value) {
 }
 
 function showHeading() {
-  const { source, object } = summary.settings;
+  const { object } = summary.settings;
+  const [source] = [summary.settings.source].flat();
   const name = source.split("/").filter(Boolean).at(-1) ?? source;
   const what = objects.length > 1 ? `${objects.length} ${object}s` : object[0].toUpperCase() + object.slice(1);
   byId("title").textContent = `${what} in ${name}`;

@@ -21,6 +21,7 @@ CloudCamera::CloudCamera(const Cloud& first, const std::optional<Calibration>& c
                          const std::optional<Eigen::Isometry3d>& to_camera)
     : to_camera_(to_camera ? *to_camera : (calibration ? first.viewpoint : viewpoint_of(first)).inverse()),
       has_own_pictures_(to_camera.has_value()),
+      has_colors_(!first.colors.empty()),
       calibration_(calibration ? *calibration : calibration_for(first, to_camera_)) {
   constexpr double widest_spacing_px = 12;
   const Camera& camera = calibration_.camera;
@@ -50,7 +51,7 @@ void CloudCamera::describe_in(Reel& reel) const {
     reel.rig.color->lens = {};
     reel.has_plain_pictures = false;
     reel.format += " of clouds";
-    reel.pose = [pose = to_camera_.inverse()](std::size_t /*frame*/, double /*time_s*/) { return pose; };
+    reel.mount = to_camera_.inverse();
   }
 }
 
@@ -74,14 +75,14 @@ Frame CloudCamera::picture_of(const Cloud& cloud) const {
     kept = without_strays(places, stray_spacings * spacing_px_);
   }
   cv::Mat1f depth_m(calibration_.size, 0.F);
-  cv::Mat3b color(cloud.colors.empty() ? cv::Size() : calibration_.size, cv::Vec3b());
+  cv::Mat3b color(has_colors_ ? calibration_.size : cv::Size(), cv::Vec3b());
   for (const int place : kept) {
     const std::size_t index = in_view[place];
     const Eigen::Vector3d point = to_camera_ * cloud.points[index];
     const cv::Point pixel = nearest_pixel(camera.project(point));
     if (depth_m(pixel) == 0 || point.z() < depth_m(pixel)) {
       depth_m(pixel) = static_cast<float>(point.z());
-      if (!color.empty()) {
+      if (has_colors_ && !cloud.colors.empty()) {
         color(pixel) = cloud.colors[index];
       }
     }

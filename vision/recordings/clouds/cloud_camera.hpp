@@ -14,7 +14,7 @@ class CloudCamera {
   CloudCamera(const Cloud& first, const std::optional<Calibration>& calibration,
               const std::optional<Eigen::Isometry3d>& to_camera = {});
 
-  /// Sets the rig, and a pose with which positions stay in the cloud's frame.
+  /// Sets the rig, and the mount with which positions stay in the cloud's frame.
   void describe_in(Reel& reel) const;
 
   [[nodiscard]] Frame picture_of(const Cloud& cloud) const;
@@ -24,6 +24,7 @@ class CloudCamera {
 
   Eigen::Isometry3d to_camera_;
   bool has_own_pictures_;
+  bool has_colors_;
   Calibration calibration_;
   double spacing_px_ = 0;  ///< Of points that are scattered; 0 if each is a pixel.
 };

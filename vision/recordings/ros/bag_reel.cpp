@@ -190,8 +190,8 @@ class BagReel {
     const auto transforms = std::make_shared<Transforms>(*bag_);
     const Feed& feed = leader();
     const double lag_s = has_sound_stamps() ? feed.first.time_s - feed.header.time_s : 0;
-    reel_.pose = [transforms, lag_s, within = reel_.pose, from = feed.header.frame, path = reel_.path,
-                  to = options_.world.substr(options_.world.starts_with('/') ? 1 : 0)](std::size_t frame,
+    reel_.pose = [transforms, lag_s, from = feed.header.frame, path = reel_.path,
+                  to = options_.world.substr(options_.world.starts_with('/') ? 1 : 0)](std::size_t /*frame*/,
                                                                                        double time_s) {
       transforms->advance_to(time_s + lag_s);
       const std::optional<Eigen::Isometry3d> pose = transforms->between(from, to, time_s);
@@ -200,7 +200,7 @@ class BagReel {
                fmt::format("has no tf from {} to {}. Record /tf and /tf_static, and give --world one of: {}.",
                            from, to, fmt::join(transforms->frames(), ", ")));
       }
-      return within ? *pose * within(frame, time_s) : *pose;
+      return *pose;
     };
   }
 
