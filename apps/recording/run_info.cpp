@@ -106,7 +106,7 @@ void gather(Facts& facts, const SourceSettings& settings) {
   const RecordingOptions options = options_for(settings, 0);
   Reel reel = open_source(settings, 0, options);
   ShotQueue shots(std::move(reel.shots));
-  const double fps = reel.fps ? *reel.fps : 1 / shots.interval_s().value_or(1 / usual_fps);
+  const double fps = reel.fps ? *reel.fps : shots.fps();
   const std::optional<Shot> shot = shots.take();
   if (!shot) {
     throw Malformed("it has no whole frame");

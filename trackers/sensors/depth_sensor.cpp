@@ -4,6 +4,7 @@
 
 #include <limber/error.hpp>
 
+#include "shapes/geometry.hpp"
 #include "vision/segmenter.hpp"
 #include "vision/survey.hpp"
 
@@ -96,8 +97,7 @@ class DepthSensor final : public Sensor {
         2 * cv::countNonZero(marked.given_mask) < cv::countNonZero(last.rendering().element >= 0)) {
       return std::nullopt;
     }
-    const Eigen::Vector3d centre =
-        Eigen::Map<const Points>(points.front().data(), 3, std::ssize(points)).rowwise().mean();
+    const Eigen::Vector3d centre = to_points(points).rowwise().mean();
     return Eigen::Affine3d(
         Eigen::Translation3d(to_loop() * frame.pose * centre - last.in_loop().vertices.rowwise().mean()));
   }

@@ -13,10 +13,6 @@ namespace {
 using Eigen::Vector3d;
 using Path = std::vector<Vector3d>;
 
-Points points_of(const Path& path) {
-  return Eigen::Map<const Points>(path.front().data(), 3, std::ssize(path));
-}
-
 double length_along(const Points& line) {
   return (line.rightCols(line.cols() - 1) - line.leftCols(line.cols() - 1)).colwise().norm().sum();
 }
@@ -117,7 +113,7 @@ Points joined_up(const Points& one, const Points& other, double radius_m, const 
       best.insert(best.end(), after.colwise().begin(), after.colwise().end());
     }
   }
-  return best.empty() ? one : points_of(best);
+  return best.empty() ? one : to_points(best);
 }
 
 /// The longest run of points that the mask leaves out, as its first and its count.
@@ -182,7 +178,7 @@ Points lengthened(const Mesh& seen, double length_m, const Start& start) {
   Path whole(head.path.rend() - 1 - head_steps, head.path.rend() - 1);
   whole.insert(whole.end(), line.colwise().begin(), line.colwise().end());
   whole.insert(whole.end(), tail.path.begin() + 1, tail.path.end() - head_steps);
-  return points_of(whole);
+  return to_points(whole);
 }
 
 }  // namespace

@@ -78,8 +78,7 @@ void match_by_name(Series& color, Series& depth, const Reel& reel) {
     });
   }
   if (colors + depths > 2 * shared.size()) {
-    reel.warn("pairing", fmt::format("{} colour and {} depth picture(s) have no partner and were left out.",
-                                     colors - shared.size(), depths - shared.size()));
+    warn_of_lone(*reel.warnings, reel.path, colors - shared.size(), depths - shared.size());
   }
 }
 

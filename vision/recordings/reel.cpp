@@ -59,9 +59,7 @@ class Pairing {
       return false;
     }
     ++(&stream == &color_ ? lone_colors_ : lone_depths_);
-    (*warnings_)["pairing"] =
-        fmt::format("{}: {} colour and {} depth picture(s) have no partner and were left out.",
-                    path_.string(), lone_colors_, lone_depths_);
+    warn_of_lone(*warnings_, path_, lone_colors_, lone_depths_);
     return true;
   }
 
@@ -81,8 +79,15 @@ void Reel::warn(const std::string& subject, std::string_view problem) const {
   (*warnings)[subject] = fmt::format("{}: {}", path.string(), problem);
 }
 
-std::string cut_off_warning(const std::filesystem::path& file) {
-  return file.string() + ": is cut off, as after a crash. Its whole frames are read.";
+void warn_of_cut(Warnings& warnings, const std::filesystem::path& file) {
+  warnings["cut off"] = file.string() + ": is cut off, as after a crash. Its whole frames are read.";
+}
+
+void warn_of_lone(Warnings& warnings, const std::filesystem::path& file, std::size_t colors,
+                  std::size_t depths) {
+  warnings["pairing"] =
+      fmt::format("{}: {} colour and {} depth picture(s) have no partner and were left out.", file.string(),
+                  colors, depths);
 }
 
 const Shot* ShotQueue::peek(std::size_t ahead) {

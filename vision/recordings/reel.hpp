@@ -55,8 +55,9 @@ struct Reel {
   void warn(const std::string& subject, std::string_view problem) const;
 };
 
-/// What is said of a recording that a crash has cut off.
-[[nodiscard]] std::string cut_off_warning(const std::filesystem::path& file);
+void warn_of_cut(Warnings& warnings, const std::filesystem::path& file);
+void warn_of_lone(Warnings& warnings, const std::filesystem::path& file, std::size_t colors,
+                  std::size_t depths);
 
 /// Shots, with a look at those to come. An error waits until the shots before it have been taken.
 class ShotQueue {
@@ -69,6 +70,7 @@ class ShotQueue {
 
   /// The median time between the next few shots, if there are two.
   [[nodiscard]] std::optional<double> interval_s();
+  [[nodiscard]] double fps() { return 1 / interval_s().value_or(1 / usual_fps); }
 
  private:
   Shots shots_;

@@ -30,7 +30,7 @@ ReelSource::ReelSource(Reel reel, RecordingOptions options)
     reel_.rig.color = read_camera(options_.camera).calibration;
   }
   const std::optional<double> stated_fps = options_.fps ? options_.fps : reel_.fps;
-  fps_ = stated_fps ? *stated_fps : 1 / shots_.interval_s().value_or(1 / usual_fps);
+  fps_ = stated_fps ? *stated_fps : shots_.fps();
   epoch_s_ = shots_.peek() != nullptr ? shots_.peek()->time_s : 0;
   if (!options_.pose.empty()) {
     reel_.pose = read_poses(options_.pose, epoch_s_);
@@ -83,7 +83,7 @@ std::optional<Frame> ReelSource::develop(const Shot& shot) {
     if (given_ == 0 || shots_.peek() != nullptr) {
       throw;
     }
-    (*reel_.warnings)["cut off"] = cut_off_warning(reel_.path);
+    warn_of_cut(*reel_.warnings, reel_.path);
     return std::nullopt;
   }
   if (!options_.with_depth) {

@@ -109,7 +109,7 @@ Shots kinect_shots(const Reel& reel, const Track* found, bool is_depth) {
                   }};
     }
     if (blocks->is_cut_off()) {
-      (*warnings)["cut off"] = cut_off_warning(file);
+      warn_of_cut(*warnings, file);
     }
     return std::nullopt;
   };

@@ -195,7 +195,7 @@ Reel open_oni(const std::filesystem::path& file, const RecordingOptions& options
   const auto input = std::make_shared<InputFile>(file);
   std::map<uint32_t, OniNode> nodes;
   if (!read_nodes(*input, nodes)) {
-    (*reel.warnings)["cut off"] = cut_off_warning(file);
+    warn_of_cut(*reel.warnings, file);
   }
   const auto node_of = [&](uint32_t kind) -> const OniNode* {
     const auto found = std::ranges::find_if(nodes, [&](const auto& entry) {

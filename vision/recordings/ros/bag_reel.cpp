@@ -47,7 +47,7 @@ class BagReel {
     const Shots depth = feeds_.depth ? shots_of("depth", *feeds_.depth, develop_depth) : nullptr;
     const auto note_cut = [bag = bag_, path = reel_.path, warnings = reel_.warnings] {
       if (bag->is_cut_off()) {
-        (*warnings)["cut off"] = cut_off_warning(path);
+        warn_of_cut(*warnings, path);
       }
     };
     reel_.shots = [note_cut, shots = paired(color, depth, reel_)] {
