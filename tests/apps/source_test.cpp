@@ -19,6 +19,8 @@ TEST_CASE_METHOD(Workplace, "info tells what a bag holds, also if its topics mus
   const Run listed = run({"info", sample_bags + "two_cameras.bag"});
   CHECK(listed.status == 0);
   CHECK_THAT(listed.output, ContainsSubstring("/right/color/image_raw/compressed"));
+  write("cut.bag", read(sample_bags + "same/plain.bag").substr(0, 4300));
+  CHECK(run({"info", "cut.bag"}).status == 2);
   CHECK_THAT(run({"devices"}).output, ContainsSubstring("openni2:"));
 }
 

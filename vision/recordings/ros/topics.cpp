@@ -158,10 +158,9 @@ Feeds choose_feeds(Bag& bag, const fs::path& path, const RecordingOptions& optio
     keep_nearest(colors, depths.front());
   }
   if (colors.empty() && depths.empty()) {
-    throw TopicsUnclear(
-        fmt::format("{}: has no whole picture or cloud{}. Record a topic of Image, CompressedImage "
-                    "or PointCloud2 messages.{}",
-                    path.string(), bag.is_cut_off() ? ", and is cut off" : "", list_topics(bag)));
+    reject(path, fmt::format("has no whole picture or cloud{}. Record a topic of Image, CompressedImage "
+                             "or PointCloud2 messages.{}",
+                             bag.is_cut_off() ? ", and is cut off" : "", list_topics(bag)));
   }
   if (colors.size() > 1 || depths.size() > 1) {
     throw TopicsUnclear(fmt::format("{}: has several topics that would do. Choose from:{}{}", path.string(),
