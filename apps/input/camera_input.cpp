@@ -23,7 +23,7 @@ CameraInput::CameraInput(const TrackSettings& settings, std::size_t place)
 
 CameraInput::CameraInput(const TrackSettings& settings, std::size_t place, const RecordingOptions& options)
     : source_(open_source(settings.input, place, options), options),
-      ignore_(value_for(settings.ignore, place)),
+
       ahead_(source_.next()) {
   if (options.with_depth && ahead_->depth.empty()) {
     reject(source_.reel().path,
@@ -32,10 +32,11 @@ CameraInput::CameraInput(const TrackSettings& settings, std::size_t place, const
                "see `limber track --help`.",
                settings.object));
   }
-  if (std::filesystem::is_directory(ignore_)) {
-    ignored_by_frame_.emplace(ignore_, source_.reel(), std::vector{1}, true);
-  } else if (!ignore_.empty()) {
-    always_ignored_ = source_.in_frames(read_frame_mask(ignore_, ahead_->size())) != 0;
+  const std::filesystem::path ignore = value_for(settings.ignore, place);
+  if (std::filesystem::is_directory(ignore)) {
+    ignored_by_frame_.emplace(ignore, source_.reel(), std::vector{1}, true);
+  } else if (!ignore.empty()) {
+    always_ignored_ = source_.in_frames(read_frame_mask(ignore, ahead_->size())) != 0;
   }
 }
 

@@ -22,7 +22,7 @@ class CameraInput {
   CameraInput(const TrackSettings& settings, std::size_t place, const RecordingOptions& options);
 
   ReelSource source_;
-  std::filesystem::path ignore_;
+
   cv::Mat always_ignored_;
   std::optional<MaskFolder> ignored_by_frame_;
   std::optional<Frame> ahead_;

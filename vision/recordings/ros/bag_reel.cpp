@@ -36,15 +36,17 @@ class BagReel {
       calibrate();
       develop_depth = feeds_.depth ? from_depth_pictures(1000) : nullptr;
     }
+    const bool by_stamp = has_sound_stamps();
     if (!options_.world.empty()) {
-      follow_tf();
+      follow_tf(by_stamp);
     }
     reel_.count = std::min(leader().topic.count, feeds_.depth.value_or(leader()).topic.count);
     if (!is_realsense_bag(*bag_)) {
       reel_.notes.push_back("topics:" + list_topics(*bag_));
     }
-    const Shots color = feeds_.color ? shots_of("colour", *feeds_.color, from_color_pictures()) : nullptr;
-    const Shots depth = feeds_.depth ? shots_of("depth", *feeds_.depth, develop_depth) : nullptr;
+    const Shots color =
+        feeds_.color ? shots_of("colour", *feeds_.color, from_color_pictures(), by_stamp) : nullptr;
+    const Shots depth = feeds_.depth ? shots_of("depth", *feeds_.depth, develop_depth, by_stamp) : nullptr;
     const auto note_cut = [bag = bag_, path = reel_.path, warnings = reel_.warnings] {
       if (bag->is_cut_off()) {
         warn_of_cut(*warnings, path);
@@ -81,17 +83,16 @@ class BagReel {
     return true;
   }
 
-  Shots shots_of(std::string_view role, const Feed& feed, const Develop& develop) {
+  Shots shots_of(std::string_view role, const Feed& feed, const Develop& develop, bool by_stamp) {
     reel_.notes.insert(reel_.notes.begin(), fmt::format("{} topic: {}", role, feed.name));
-    return
-        [messages = bag_->read(feed.name), develop, by_stamp = has_sound_stamps()]() -> std::optional<Shot> {
-          const std::optional<Message> message = messages();
-          if (!message) {
-            return std::nullopt;
-          }
-          return Shot{by_stamp ? MessageReader(*message).header().time_s : message->time_s,
-                      [develop, message] { return develop(*message); }};
-        };
+    return [messages = bag_->read(feed.name), develop, by_stamp]() -> std::optional<Shot> {
+      const std::optional<Message> message = messages();
+      if (!message) {
+        return std::nullopt;
+      }
+      return Shot{by_stamp ? MessageReader(*message).header().time_s : message->time_s,
+                  [develop, message] { return develop(*message); }};
+    };
   }
 
   [[nodiscard]] Develop from_pictures(const Feed& feed, cv::Mat Frame::*image, double counts_per_m) const {
@@ -186,10 +187,10 @@ class BagReel {
     }
   }
 
-  void follow_tf() {
+  void follow_tf(bool by_stamp) {
     const auto transforms = std::make_shared<Transforms>(*bag_);
     const Feed& feed = leader();
-    const double lag_s = has_sound_stamps() ? feed.first.time_s - feed.header.time_s : 0;
+    const double lag_s = by_stamp ? feed.first.time_s - feed.header.time_s : 0;
     reel_.pose = [transforms, lag_s, from = feed.header.frame, path = reel_.path,
                   to = options_.world.substr(options_.world.starts_with('/') ? 1 : 0)](std::size_t /*frame*/,
                                                                                        double time_s) {
