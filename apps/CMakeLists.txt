@@ -13,7 +13,7 @@ add_custom_command(OUTPUT page.cpp
 set(commands
   commands/benchmark_command.cpp commands/command_line.cpp commands/demo_command.cpp
   commands/learn_commands.cpp commands/recording_commands.cpp commands/segment_command.cpp
-  commands/settings_file.cpp commands/track_command.cpp)
+  commands/physics_commands.cpp commands/settings_file.cpp commands/track_command.cpp)
 
 add_library(limber_apps STATIC
   console.cpp
@@ -30,7 +30,9 @@ add_library(limber_apps STATIC
   track/interrupt.cpp track/outputs.cpp track/pipeline.cpp track/run_track.cpp track/scene.cpp
   track/session.cpp track/settings.cpp track/worker.cpp
   window/sketch.cpp window/viewer.cpp window/x11_window.cpp
-  learn/examples.cpp learn/landmark_files.cpp learn/mode_pictures.cpp learn/run_learn.cpp)
+  learn/examples.cpp learn/landmark_files.cpp learn/mode_pictures.cpp learn/run_learn.cpp
+  output/single_file.cpp physics/episode.cpp physics/fit_report.cpp physics/page.cpp physics/run_calibrate.cpp
+  physics/run_predict.cpp physics/run_warp.cpp physics/scene_file.cpp physics/tracks_file.cpp)
 add_library(limber::apps ALIAS limber_apps)
 limber_configure(limber_apps)
 target_compile_definitions(limber_apps PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")

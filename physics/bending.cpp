@@ -42,14 +42,23 @@ std::vector<Hinge> hinges_of(const Mesh& rest) {
 Bending::Bending(std::vector<Hinge> hinges, double rigidity, double yield_rad)
     : hinges_(std::move(hinges)), rigidity_(rigidity), yield_rad_(yield_rad) {}
 
-double Bending::linearise(const Points& nodes, NewtonSystem& system) const {
+double Bending::linearise(const Points& nodes, Linearisation& terms) const {
   double energy = 0;
-  for (const auto& [turn, leverage] : hinges_) {
+  for (const auto& [turn, leverage, rest_rad] : hinges_) {
     const Eigen::Vector3d angle = turn.of(nodes);
-    const double softening = std::sqrt(1 + angle.squaredNorm() / square(yield_rad_));
+    const Eigen::Vector3d direction = rest_rad > 0 ? angle.normalized() : Eigen::Vector3d::Zero();
+    const Eigen::Vector3d excess = angle - rest_rad * direction;
+    const double softening = std::sqrt(1 + excess.squaredNorm() / square(yield_rad_));
     const double stiffness = rigidity_ * leverage / softening;
-    system.add(turn, stiffness * angle, stiffness);
-    energy += rigidity_ * leverage * angle.squaredNorm() / (1 + softening);
+    if (rest_rad > 0) {
+      const double rolling = std::min(rest_rad / angle.norm(), 1.0);
+      terms.add(turn, stiffness * excess,
+                stiffness * ((1 - rolling) * Eigen::Matrix3d::Identity() +
+                             rolling * direction * direction.transpose()));
+    } else {
+      terms.add(turn, stiffness * excess, stiffness);
+    }
+    energy += rigidity_ * leverage * square(angle.norm() - rest_rad) / (1 + softening);
   }
   return energy;
 }

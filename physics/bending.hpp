@@ -9,10 +9,11 @@ namespace limber {
 /// A joint of a rod or an inner edge of a sheet.
 struct Hinge {
   Stencil turn;         ///< A vector whose length is the angle of the hinge, for small angles.
-  double leverage = 0;  ///< The energy is rigidity * leverage * angle^2 / 2.
+  double leverage = 0;  ///< The energy is rigidity * leverage * (angle - rest_rad)^2 / 2.
+  double rest_rad = 0;  ///< It has no direction, so that a curved rod may roll about its own axis.
 };
 
-/// The hinges of a curve or a surface that is straight or flat when relaxed, and stretches little.
+/// The hinges of a curve or a surface that stretches little, as if straight or flat when relaxed.
 /// Their angles are then linear in the vertices (Bergou et al. 2006).
 [[nodiscard]] std::vector<Hinge> hinges_of(const Mesh& rest);
 
@@ -23,7 +24,7 @@ class Bending final : public Energy {
   /// that a crease costs no more than the same turn spread over several hinges.
   Bending(std::vector<Hinge> hinges, double rigidity, double yield_rad);
 
-  double linearise(const Points& nodes, NewtonSystem& system) const override;
+  double linearise(const Points& nodes, Linearisation& terms) const override;
 
  private:
   std::vector<Hinge> hinges_;

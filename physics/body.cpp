@@ -1,36 +1,34 @@
 #include "physics/body.hpp"
 
-#include <set>
-
 #include "physics/bending.hpp"
 #include "shapes/geometry.hpp"
 
 namespace limber {
+
+void couple(const Stencil& stencil, std::vector<Segment>& couplings) {
+  for (const auto& a : stencil) {
+    for (const auto& b : stencil) {
+      if (a.index < b.index) {
+        couplings.push_back({a.index, b.index});
+      }
+    }
+  }
+}
 
 Body thin_body(const Mesh& rest, const ThinMaterial& material) {
   Body body;
   body.rest = rest;
   body.thickness_m = material.thickness_m;
 
-  body.mass_kg = Eigen::VectorXd::Zero(body.node_count());
-  for (const Segment& segment : rest.segments) {
-    body.mass_kg(segment).array() += span_of(segment, rest.vertices).norm();
-  }
-  for (const Triangle& triangle : rest.triangles) {
-    body.mass_kg(triangle).array() += area_vector(triangle, rest.vertices).norm();
-  }
+  body.mass_kg = node_measures(simplices_of(rest), body.node_count());
   body.mass_kg *= material.mass_kg / body.mass_kg.sum();
 
   const std::vector<Hinge> hinges = hinges_of(rest);
   body.couplings = links_of(rest);
-  body.elasticity.add(Stretch(body.couplings, rest.vertices, material.stretch));
+  body.elasticity.add(Stretch(links_along(body.couplings), rest.vertices, material.stretch));
   body.elasticity.add(Bending(hinges, material.rigidity, material.yield_rad));
   for (const Hinge& hinge : hinges) {
-    for (const auto& a : hinge.turn) {
-      for (const auto& b : hinge.turn) {
-        body.couplings.push_back({a.index, b.index});
-      }
-    }
+    couple(hinge.turn, body.couplings);
   }
   for (int node = 0; node < body.node_count(); ++node) {
     body.skin.push_back({{node, 1}});
@@ -43,22 +41,11 @@ Body solid_body(const Lattice& lattice, double mass_kg, const Elasticity& materi
   body.rest.vertices = lattice.nodes;
   body.rest.tetrahedra = lattice.tetrahedra;
 
-  Corotational elements(lattice.tetrahedra, lattice.fill, lattice.nodes, material);
-  body.mass_kg = elements.node_volumes(body.node_count());
+  const std::vector<Simplex> simplices = simplices_of(body.rest, lattice.fill);
+  body.mass_kg = node_measures(simplices, body.node_count());
   body.mass_kg *= mass_kg / body.mass_kg.sum();
-  body.elasticity.add(std::move(elements));
-
-  std::set<Segment> links;
-  for (const Tetrahedron& corners : lattice.tetrahedra) {
-    for (const int a : corners) {
-      for (const int b : corners) {
-        if (a < b) {
-          links.insert({a, b});
-        }
-      }
-    }
-  }
-  body.couplings.assign(links.begin(), links.end());
+  body.elasticity.add(Continuum(simplices, Law::corotational, material));
+  body.couplings = edges_of(simplices);
   body.skin = lattice.embedding;
   return body;
 }

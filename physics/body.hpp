@@ -1,14 +1,16 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <vector>
 
-#include "physics/corotational.hpp"
+#include "physics/continuum.hpp"
 #include "physics/energy.hpp"
 #include "physics/stretch.hpp"
 #include "shapes/lattice.hpp"
 
 namespace limber {
+
+class Modes;
 
 /// What physics knows of an object.
 struct Body {
@@ -18,7 +20,10 @@ struct Body {
   std::vector<Segment> couplings;  ///< The pairs of nodes that share an element or a hinge.
   /// The points that can touch the table. With none, the nodes are not places, and have no weight.
   std::vector<Stencil> skin;
-  double thickness_m = 0;  ///< Of a rod or a sheet; these also collide with themselves.
+  double thickness_m = 0;     ///< Of a rod or a sheet; these also collide with themselves.
+  EnergySum viscoelasticity;  ///< More elasticity, whose forces also resist their own rate of change:
+  double damping_s = 0;       ///< see Material.
+  std::shared_ptr<const Modes> modes;  ///< If it has any, it can take no other shapes.
 
   [[nodiscard]] int node_count() const { return static_cast<int>(rest.vertices.cols()); }
 };
@@ -31,6 +36,9 @@ struct ThinMaterial {
   double rigidity = 0;  ///< See Bending.
   double yield_rad = 1e3;
 };
+
+/// Adds to `couplings` all pairs of a stencil's nodes.
+void couple(const Stencil& stencil, std::vector<Segment>& couplings);
 
 /// A rod if `rest` is a curve, and a sheet if it is a surface.
 [[nodiscard]] Body thin_body(const Mesh& rest, const ThinMaterial& material);

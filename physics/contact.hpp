@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "physics/energy.hpp"
@@ -12,6 +13,8 @@ struct Contact {
   Eigen::Vector3d normal;
   double clearance_m = 0;
   double stiffness = 0;
+  Eigen::Vector3d drift = Eigen::Vector3d::Zero();  ///< How far the other thing moves in this step.
+  std::optional<double> last_overlap_m{};           ///< If known better than the start and the normal tell.
 };
 
 /// Pushes overlaps apart, and resists sliding by Coulomb's law, over one time step.
@@ -21,12 +24,12 @@ class ContactEnergy final : public Energy {
   /// fixed, friction has a potential (Li et al. 2020). Slips under `creep_m` are resisted in proportion.
   ContactEnergy(std::vector<Contact> contacts, const Points& start, double friction, double creep_m);
 
-  double linearise(const Points& nodes, NewtonSystem& system) const override;
+  double linearise(const Points& nodes, Linearisation& terms) const override;
 
  private:
   std::vector<Contact> contacts_;
-  Points start_;
-  double friction_;
+  Points origins_;           ///< Of the sliding of each,
+  Eigen::VectorXd grips_n_;  ///< and the most that friction can bear there.
   double creep_m_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/numbers.hpp"
 #include "physics/contact.hpp"
+#include "physics/inertia.hpp"
 #include "physics/self_collision.hpp"
 #include "physics/springs.hpp"
 
@@ -14,20 +15,11 @@ Points coast(const Motion& motion, double step_s, double coasting_s) {
   return motion.position + step_s * std::exp(-step_s / coasting_s) * motion.velocity;
 }
 
-Springs inertia(const Eigen::VectorXd& mass_kg, const Points& unhindered, double step_s) {
-  std::vector<Spring> springs;
-  springs.reserve(mass_kg.size());
-  for (int node = 0; node < mass_kg.size(); ++node) {
-    springs.push_back({{{node, 1}}, unhindered.col(node), in_all_directions(mass_kg[node] / square(step_s))});
-  }
-  return Springs(std::move(springs));
-}
-
 }  // namespace
 
-Prediction ConstantVelocity::predict(const Motion& motion, double step_s, const Energy& /*pins*/) {
+Prediction ConstantVelocity::predict(const Motion& motion, double step_s, const Grips& /*grips*/) {
   Prediction prediction{coast(motion, step_s, coasting_s_), {}};
-  prediction.cost.add(inertia(mass_kg_, prediction.position, step_s));
+  prediction.cost.add(Inertia(mass_kg_, prediction.position, step_s));
   return prediction;
 }
 
@@ -38,13 +30,13 @@ ImplicitEuler::ImplicitEuler(Body body, Surroundings surroundings, double coasti
       iterations_(iterations),
       system_(body_.node_count(), body_.couplings) {}
 
-Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Energy& pins) {
+Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Grips& grips) {
   constexpr double sink_m = 3e-4;  // How far a contact gives under its share of the weight.
   constexpr double creep_m_per_s = 3e-3;
 
   Prediction prediction{coast(motion, step_s, coasting_s_), {}};
   const Points fall = square(step_s) * (motion.support.colwise() + surroundings_.gravity);
-  prediction.cost.add(inertia(body_.mass_kg, prediction.position + fall, step_s));
+  prediction.cost.add(Inertia(body_.mass_kg, prediction.position + fall, step_s));
 
   const double stiffness =
       body_.mass_kg.sum() * standard_gravity / sink_m / static_cast<double>(body_.skin.size());
@@ -72,7 +64,7 @@ Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Ene
     system_.clear();
     body_.elasticity.linearise(prediction.position, system_);
     prediction.cost.linearise(prediction.position, system_);
-    pins.linearise(prediction.position, system_);
+    grips.pins.linearise(prediction.position, system_);
     prediction.position += system_.solve();
   }
   return prediction;

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <limber/gripper.hpp>
 #include <optional>
 
-#include "core/plane.hpp"
+#include <limber/plane.hpp>
 #include "physics/body.hpp"
+#include "physics/newton_system.hpp"
 
 namespace limber {
 
@@ -39,13 +41,27 @@ struct Prediction {
   EnergySum cost;
 };
 
+/// What holds a body at the end of a step.
+struct Grips {
+  const Energy& pins;
+  const std::vector<Gripper>& grippers;  ///< Those behind the pins, in the user's frame.
+};
+
+class Engine;
+
 /// Says where a body will be after a time step.
 class Dynamics {
  public:
   virtual ~Dynamics() = default;
 
-  /// `pins` hold parts of the body at the end of the step.
-  [[nodiscard]] virtual Prediction predict(const Motion& motion, double step_s, const Energy& pins) = 0;
+  [[nodiscard]] virtual Prediction predict(const Motion& motion, double step_s, const Grips& grips) = 0;
+
+  /// Tells it how a frame has ended, the first included, and which points of the skin were seen there.
+  virtual void learn(const Motion& /*motion*/, const std::vector<Gripper>& /*grippers*/,
+                     const std::vector<int>& /*seen*/) {}
+
+  /// If it knows the material: the object as of that frame.
+  [[nodiscard]] virtual const Engine* engine() const { return nullptr; }
 };
 
 /// Every node goes on as it was going, and slows down over `coasting_s`.
@@ -53,7 +69,7 @@ class ConstantVelocity final : public Dynamics {
  public:
   ConstantVelocity(const Body& body, double coasting_s) : mass_kg_(body.mass_kg), coasting_s_(coasting_s) {}
 
-  [[nodiscard]] Prediction predict(const Motion& motion, double step_s, const Energy& pins) override;
+  [[nodiscard]] Prediction predict(const Motion& motion, double step_s, const Grips& grips) override;
 
  private:
   Eigen::VectorXd mass_kg_;
@@ -66,7 +82,7 @@ class ImplicitEuler final : public Dynamics {
   /// Drag slows free motion over `coasting_s`. Each prediction takes `iterations` Newton steps.
   ImplicitEuler(Body body, Surroundings surroundings, double coasting_s, int iterations);
 
-  [[nodiscard]] Prediction predict(const Motion& motion, double step_s, const Energy& pins) override;
+  [[nodiscard]] Prediction predict(const Motion& motion, double step_s, const Grips& grips) override;
 
  private:
   Body body_;

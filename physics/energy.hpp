@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "physics/newton_system.hpp"
+#include "physics/linearisation.hpp"
 
 namespace limber {
 
@@ -14,7 +14,7 @@ class Energy {
   virtual ~Energy() = default;
 
   /// Adds its gradient at `nodes`, and a positive semi-definite stand-in for its Hessian. Returns its value.
-  virtual double linearise(const Points& nodes, NewtonSystem& system) const = 0;
+  virtual double linearise(const Points& nodes, Linearisation& terms) const = 0;
 };
 
 class EnergySum final : public Energy {
@@ -24,10 +24,10 @@ class EnergySum final : public Energy {
     terms_.push_back(std::make_shared<const Term>(std::move(term)));
   }
 
-  double linearise(const Points& nodes, NewtonSystem& system) const override {
+  double linearise(const Points& nodes, Linearisation& terms) const override {
     double sum = 0;
     for (const auto& term : terms_) {
-      sum += term->linearise(nodes, system);
+      sum += term->linearise(nodes, terms);
     }
     return sum;
   }

@@ -19,18 +19,18 @@ LIMBER_VECTORISED void add_mixed(const double* from, const Eigen::Matrix3d& bloc
 
 }  // namespace
 
-double MappedSprings::linearise(const Points& nodes, NewtonSystem& system) const {
+double MappedSprings::linearise(const Points& nodes, Linearisation& terms) const {
   if (springs_.empty()) {
     return 0;
   }
   if (const Eigen::MatrixXd jacobian = mapping_->dense_jacobian(nodes); jacobian.size() > 0) {
-    return linearise_densely(nodes, jacobian, system);
+    return linearise_densely(nodes, jacobian, terms);
   }
   double energy = 0;
   for (const auto& [on_vertices, target, stiffness] : springs_) {
     const Stencil at = mapping_->on_nodes(on_vertices);
     const Eigen::Vector3d offset = at.of(nodes) - target;
-    system.add(at, stiffness * offset, stiffness);
+    terms.add(at, stiffness * offset, stiffness);
     energy += offset.dot(stiffness * offset) / 2;
   }
   return energy;
@@ -38,7 +38,7 @@ double MappedSprings::linearise(const Points& nodes, NewtonSystem& system) const
 
 /// Gathers the forces and the sparse Hessian on the vertices first, so that the Jacobian is met only once.
 double MappedSprings::linearise_densely(const Points& nodes, const Eigen::MatrixXd& jacobian,
-                                        NewtonSystem& system) const {
+                                        Linearisation& terms) const {
   const Points vertices = mapping_->vertices(nodes);
   Points slopes = Points::Zero(3, vertices.cols());
   std::vector<std::vector<std::pair<int, Eigen::Matrix3d>>> blocks(vertices.cols());
@@ -67,9 +67,9 @@ double MappedSprings::linearise_densely(const Points& nodes, const Eigen::Matrix
   const Eigen::MatrixXd hessian = inner_products(jacobian, stiffened.transpose());
   const Eigen::VectorXd gradient = inner_products(jacobian, flat(slopes));
   for (int row = 0; row < nodes.cols(); ++row) {
-    system.add_gradient(row, gradient.segment<3>(3 * row));
+    terms.add_gradient(row, gradient.segment<3>(3 * row));
     for (int column = 0; column <= row; ++column) {
-      system.add_block(row, column, hessian.block<3, 3>(3 * row, 3 * column));
+      terms.add_block(row, column, hessian.block<3, 3>(3 * row, 3 * column));
     }
   }
   return energy;

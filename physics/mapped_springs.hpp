@@ -14,10 +14,10 @@ class MappedSprings final : public Energy {
   MappedSprings(const Mapping& mapping, std::span<const Spring> springs)
       : mapping_(&mapping), springs_(springs) {}
 
-  double linearise(const Points& nodes, NewtonSystem& system) const override;
+  double linearise(const Points& nodes, Linearisation& terms) const override;
 
  private:
-  double linearise_densely(const Points& nodes, const Eigen::MatrixXd& jacobian, NewtonSystem& system) const;
+  double linearise_densely(const Points& nodes, const Eigen::MatrixXd& jacobian, Linearisation& terms) const;
 
   const Mapping* mapping_;
   std::span<const Spring> springs_;

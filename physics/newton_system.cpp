@@ -46,7 +46,7 @@ Block block_at(double* values, const BlockRow& row, int column) {
 }
 
 /// Replaces the lower triangle by its Cholesky factor, with the reciprocals on the diagonal.
-LIMBER_VECTORISED bool factorise(std::span<const BlockRow> rows, double* values) {
+LIMBER_VECTORISED bool factorise_rows(std::span<const BlockRow> rows, double* values) {
   for (int i = 0; i < std::ssize(rows); ++i) {
     for (int j = rows[i].first_node; j <= i; ++j) {
       eliminate(values, rows[i], rows[j], j);
@@ -77,7 +77,7 @@ LIMBER_VECTORISED bool factorise(std::span<const BlockRow> rows, double* values)
 }  // namespace
 
 NewtonSystem::NewtonSystem(int node_count, const std::vector<Segment>& couplings)
-    : rows_(node_count), gradient_(Points::Zero(3, node_count)), step_(3, node_count) {
+    : Solver(node_count), rows_(node_count) {
   for (int node = 0; node < node_count; ++node) {
     rows_[node].first_node = node;
   }
@@ -97,8 +97,7 @@ NewtonSystem::NewtonSystem(int node_count, const std::vector<Segment>& couplings
 
 void NewtonSystem::clear() {
   std::ranges::fill(values_, 0);
-  gradient_.setZero();
-  scale_ = 1;
+  Solver::clear();
 }
 
 template <typename AddToBlock>
@@ -121,30 +120,42 @@ void NewtonSystem::scatter(const Stencil& at, const Eigen::Vector3d& gradient, A
 }
 
 void NewtonSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian) {
-  const Eigen::Matrix<double, 3, 3, Eigen::RowMajor> scaled = scale_ * hessian;
+  const Eigen::Matrix<double, 3, 3, Eigen::RowMajor> scaled = scale() * hessian;
   scatter(at, gradient, [&](Block block, double weight) { block += weight * scaled; });
 }
 
 void NewtonSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, double stiffness) {
-  const double scaled = scale_ * stiffness;
+  const double scaled = scale() * stiffness;
   scatter(at, gradient, [&](Block block, double weight) { block.diagonal().array() += weight * scaled; });
+}
+
+void NewtonSystem::add_scalar(std::span<const Slope> slopes, double force, double stiffness) {
+  Solver::add_scalar(slopes, force, stiffness);
+  for (std::size_t a = 0; a < slopes.size(); ++a) {
+    for (std::size_t b = 0; b <= a; ++b) {
+      add_block(slopes[a].node, slopes[b].node,
+                stiffness * slopes[a].direction * slopes[b].direction.transpose());
+    }
+  }
 }
 
 void NewtonSystem::add_block(int row, int column, const Eigen::Matrix3d& block) {
   assert(std::min(row, column) >= rows_[std::max(row, column)].first_node);
   if (row >= column) {
-    block_at(values_.data(), rows_[row], column) += scale_ * block;
+    block_at(values_.data(), rows_[row], column) += scale() * block;
   } else {
-    block_at(values_.data(), rows_[column], row) += scale_ * block.transpose();
+    block_at(values_.data(), rows_[column], row) += scale() * block.transpose();
   }
 }
 
-const Points& NewtonSystem::solve() {
-  if (!gradient_.allFinite() || !factorise(rows_, values_.data())) {
-    return step_.setZero();
-  }
-  step_ = -gradient_;
-  Eigen::Map<Eigen::VectorXd> x(step_.data(), step_.size());
+bool NewtonSystem::factorise() {
+  ++factorisations_;
+  return gradient().allFinite() && factorise_rows(rows_, values_.data());
+}
+
+Points NewtonSystem::response_to(const Points& forces) const {
+  Points response = forces;
+  Eigen::Map<Eigen::VectorXd> x(response.data(), response.size());
   const auto row_of = [&](int i) {
     const BlockRow& row = rows_[i / 3];
     const int first = 3 * row.first_node;
@@ -159,7 +170,23 @@ const Points& NewtonSystem::solve() {
     x[i] *= row[i - first];
     x.segment(first, i - first) -= x[i] * Eigen::VectorXd::Map(row, i - first);
   }
-  return step_;
+  return response;
+}
+
+Points NewtonSystem::solve() {
+  return factorise() ? response_to(-gradient()) : Points::Zero(3, gradient().cols());
+}
+
+double NewtonSystem::bandwidth() const {
+  return static_cast<double>(values_.size()) / static_cast<double>(9 * rows_.size());
+}
+
+int NewtonSystem::reuses() const {
+  return std::min(static_cast<int>(bandwidth() / 5), 8);
+}
+
+double NewtonSystem::work() const {
+  return Solver::work() + factorisations_ * static_cast<double>(values_.size()) * (4 + bandwidth() / 6);
 }
 
 }  // namespace limber

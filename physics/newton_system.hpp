@@ -1,44 +1,38 @@
 #pragma once
 
-#include <limber/shapes/mesh.hpp>
 #include <vector>
 
-#include "shapes/stencil.hpp"
+#include "physics/linearisation.hpp"
 
 namespace limber {
 
-/// The gradient and Hessian of a sum of energies over nodes, and the step that minimises their quadratic.
+/// The gradient and Hessian of a sum of energies over all nodes.
 ///
 /// The Hessian is kept as a skyline: each row from its first coupled node to the diagonal. Cholesky fills in
-/// nothing outside that, so the pattern is found once and no solve allocates. Its cost grows with the square
-/// of the gap between the numbers of coupled nodes: number them by sweeping along the object.
-class NewtonSystem {
+/// nothing outside that, so the pattern is found once. Its cost grows with the square of the gap between the
+/// numbers of coupled nodes: number them by sweeping along the object.
+class NewtonSystem final : public Solver {
  public:
   /// `couplings` are the pairs of nodes whose Hessian block is kept.
   NewtonSystem(int node_count, const std::vector<Segment>& couplings);
 
-  void clear();
-
-  /// Multiplies everything that is added from now on.
-  void set_scale(double scale) { scale_ = scale; }
-
-  /// Adds a function of the single vector `at.of(nodes)`, given its gradient and Hessian in that vector.
   /// A block between nodes that are not coupled, as in a self-collision, is moved to the diagonal. That
   /// overstates the Hessian, which slows convergence there but leaves the minimum where it is.
-  void add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian);
+  void add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian) override;
+  void add(const Stencil& at, const Eigen::Vector3d& gradient, double stiffness) override;
 
-  /// The same where the Hessian is a multiple of the identity, for a third of the work.
-  void add(const Stencil& at, const Eigen::Vector3d& gradient, double stiffness);
+  /// For these the nodes must be coupled.
+  void add_scalar(std::span<const Slope> slopes, double force, double stiffness) override;
+  void add_block(int row, int column, const Eigen::Matrix3d& block) override;
 
-  void add_gradient(int node, const Eigen::Vector3d& gradient) { gradient_.col(node) += scale_ * gradient; }
-
-  /// Adds the block of two coupled nodes, and so also its mirror image.
-  void add_block(int row, int column, const Eigen::Matrix3d& block);
-
-  [[nodiscard]] const Points& gradient() const { return gradient_; }
+  void clear() override;
+  [[nodiscard]] bool factorise() override;
+  [[nodiscard]] Points response_to(const Points& forces) const override;
+  [[nodiscard]] int reuses() const override;
+  [[nodiscard]] double work() const override;
 
   /// The Newton step. It is zero if the Hessian is not positive definite. Spoils the Hessian.
-  [[nodiscard]] const Points& solve();
+  [[nodiscard]] Points solve();
 
   /// The three rows of one node.
   struct BlockRow {
@@ -51,11 +45,12 @@ class NewtonSystem {
   template <typename AddToBlock>
   void scatter(const Stencil& at, const Eigen::Vector3d& gradient, AddToBlock add_to_block);
 
+  /// The mean number of nodes in a row.
+  [[nodiscard]] double bandwidth() const;
+
   std::vector<BlockRow> rows_;
   std::vector<double> values_;
-  Points gradient_;
-  Points step_;
-  double scale_ = 1;
+  int factorisations_ = 0;
 };
 
 }  // namespace limber

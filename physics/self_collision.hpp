@@ -6,8 +6,8 @@
 
 namespace limber {
 
-/// Where a rod or a sheet may run into itself on its way from `start` to about `end`. Each contact keeps the
-/// side that the two parts had at `start`. `rest` gives the elements, and which of them are neighbours.
+/// Where a rod or a surface may run into itself on its way from `start` to about `end`. Each contact keeps
+/// the side that the two parts had at `start`. `rest` gives the elements, and which of them are neighbours.
 [[nodiscard]] std::vector<Contact> self_contacts(const Mesh& rest, const Points& start, const Points& end,
                                                  double thickness_m, double stiffness);
 

@@ -18,11 +18,11 @@ SnakeEnergy::SnakeEnergy(const Spline& spline, double tension, double rigidity) 
   }
 }
 
-double SnakeEnergy::linearise(const Points& nodes, NewtonSystem& system) const {
+double SnakeEnergy::linearise(const Points& nodes, Linearisation& terms) const {
   double energy = 0;
   for (const auto& [derivative, stiffness] : samples_) {
     const Eigen::Vector3d value = derivative.of(nodes);
-    system.add(derivative, stiffness * value, stiffness);
+    terms.add(derivative, stiffness * value, stiffness);
     energy += stiffness * value.squaredNorm() / 2;
   }
   return energy;

@@ -14,7 +14,7 @@ class SnakeEnergy final : public Energy {
  public:
   SnakeEnergy(const Spline& spline, double tension, double rigidity);
 
-  double linearise(const Points& nodes, NewtonSystem& system) const override;
+  double linearise(const Points& nodes, Linearisation& terms) const override;
 
  private:
   struct Sample {

@@ -2,11 +2,11 @@
 
 namespace limber {
 
-double Springs::linearise(const Points& nodes, NewtonSystem& system) const {
+double Springs::linearise(const Points& nodes, Linearisation& terms) const {
   double energy = 0;
   for (const auto& [at, target, stiffness] : springs_) {
     const Eigen::Vector3d offset = at.of(nodes) - target;
-    system.add(at, stiffness * offset, stiffness);
+    terms.add(at, stiffness * offset, stiffness);
     energy += offset.dot(stiffness * offset) / 2;
   }
   return energy;

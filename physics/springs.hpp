@@ -28,7 +28,7 @@ class Springs final : public Energy {
   Springs() = default;
   explicit Springs(std::vector<Spring> springs) : springs_(std::move(springs)) {}
 
-  double linearise(const Points& nodes, NewtonSystem& system) const override;
+  double linearise(const Points& nodes, Linearisation& terms) const override;
 
  private:
   std::vector<Spring> springs_;

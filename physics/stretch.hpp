@@ -14,15 +14,23 @@ struct StretchLaw {
   double beyond_limit_n = 0;  ///< Added to `tension_n` past the limit.
 };
 
-/// Keeps the links of a rod or a sheet at their lengths.
+/// A spring between two points of a body.
+struct Link {
+  Stencil span;
+  double weight = 1;  ///< Multiplies the law.
+};
+
+[[nodiscard]] std::vector<Link> links_along(const std::vector<Segment>& segments);
+
+/// Keeps links at their lengths.
 class Stretch final : public Energy {
  public:
-  Stretch(std::vector<Segment> links, const Points& rest, const StretchLaw& law);
+  Stretch(std::vector<Link> links, const Points& rest, const StretchLaw& law);
 
-  double linearise(const Points& nodes, NewtonSystem& system) const override;
+  double linearise(const Points& nodes, Linearisation& terms) const override;
 
  private:
-  std::vector<Segment> links_;
+  std::vector<Link> links_;
   std::vector<double> rest_lengths_m_;
   StretchLaw law_;
 };

@@ -27,6 +27,16 @@ std::vector<Edge> edges_of(const std::vector<Triangle>& triangles) {
   return edges;
 }
 
+bool is_whole(const Mesh& mesh) {
+  const auto are_within = [&](const auto& elements) {
+    return std::ranges::all_of(elements, [&](const auto& corners) {
+      return std::ranges::min(corners) >= 0 && std::ranges::max(corners) < mesh.vertices.cols();
+    });
+  };
+  return mesh.vertices.allFinite() && are_within(mesh.segments) && are_within(mesh.triangles) &&
+         are_within(mesh.tetrahedra);
+}
+
 bool is_closed(const Mesh& mesh) {
   return !mesh.triangles.empty() && border_of(mesh.triangles).empty() && volume_of(mesh) > 0;
 }

@@ -16,6 +16,9 @@ struct Edge {
 
 [[nodiscard]] std::vector<Edge> edges_of(const std::vector<Triangle>& triangles);
 
+/// Whether its vertices are finite, and its elements name only those.
+[[nodiscard]] bool is_whole(const Mesh& mesh);
+
 /// Whether it is a surface with no border, whose triangles face outwards.
 [[nodiscard]] bool is_closed(const Mesh& mesh);
 

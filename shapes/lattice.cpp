@@ -7,6 +7,7 @@
 
 #include "shapes/closest.hpp"
 #include "shapes/geometry.hpp"
+#include "shapes/orientation.hpp"
 
 namespace limber {
 namespace {
@@ -18,33 +19,6 @@ using Index3 = std::array<int, 3>;
 constexpr int samples_per_side = 3;
 // A cell that the surface barely enters still needs some stiffness, or its far nodes would flap.
 constexpr double least_fill = 0.15;
-
-/// The axes of the smallest box around the points that a local search from their principal axes finds.
-Eigen::Matrix3d tight_axes(const Points& points) {
-  const auto sides = [&](const Eigen::Matrix3d& axes) -> Array3d {
-    const Points local = axes.transpose().lazyProduct(points);
-    return local.rowwise().maxCoeff() - local.rowwise().minCoeff();
-  };
-  Eigen::Matrix3d best = principal_axes(points);
-  double least = sides(best).prod();
-  for (int sweep = 0; sweep < 9; ++sweep) {
-    const Eigen::Matrix3d start = best;
-    for (int degrees = -45; degrees < 45; degrees += 3) {
-      const Eigen::Matrix3d turned =
-          start * Eigen::AngleAxisd(degrees * std::numbers::pi / 180, Vector3d::Unit(sweep % 3)).matrix();
-      if (const double volume = sides(turned).prod(); volume < least) {
-        least = volume;
-        best = turned;
-      }
-    }
-  }
-  const Array3d side = sides(best);
-  Index3 order{0, 1, 2};
-  std::ranges::sort(order, [&](int a, int b) { return side[a] > side[b]; });
-  Eigen::Matrix3d axes;
-  axes << best.col(order[0]), best.col(order[1]), best.col(order[0]).cross(best.col(order[1]));
-  return axes;
-}
 
 Index3 cell_of(const Vector3d& grid_point) {
   return {static_cast<int>(grid_point.x()), static_cast<int>(grid_point.y()),
@@ -137,6 +111,32 @@ Stencil embed(const Vector3d& point, const std::array<Tetrahedron, 5>& parts, co
 
 }  // namespace
 
+Eigen::Matrix3d tight_axes(const Points& points) {
+  const auto sides = [&](const Eigen::Matrix3d& axes) -> Array3d {
+    const Points local = axes.transpose().lazyProduct(points);
+    return local.rowwise().maxCoeff() - local.rowwise().minCoeff();
+  };
+  Eigen::Matrix3d best = principal_axes(points);
+  double least = sides(best).prod();
+  for (int sweep = 0; sweep < 9; ++sweep) {
+    const Eigen::Matrix3d start = best;
+    for (int degrees = -45; degrees < 45; degrees += 3) {
+      const Eigen::Matrix3d turned =
+          start * Eigen::AngleAxisd(degrees * std::numbers::pi / 180, Vector3d::Unit(sweep % 3)).matrix();
+      if (const double volume = sides(turned).prod(); volume < least) {
+        least = volume;
+        best = turned;
+      }
+    }
+  }
+  const Array3d side = sides(best);
+  Index3 order{0, 1, 2};
+  std::ranges::sort(order, [&](int a, int b) { return side[a] > side[b]; });
+  Eigen::Matrix3d axes;
+  axes << best.col(order[0]), best.col(order[1]), best.col(order[0]).cross(best.col(order[1]));
+  return axes;
+}
+
 Lattice enclose(const Mesh& surface, int most_nodes) {
   const Eigen::Matrix3d axes = tight_axes(surface.vertices);
   const Points local = axes.transpose().lazyProduct(surface.vertices);
@@ -172,6 +172,25 @@ Lattice enclose(const Mesh& surface, int most_nodes) {
     }
     return lattice;
   }
+}
+
+Mesh block_of(const Vector3d& corner, const Vector3d& size, const Index3& cells) {
+  std::map<Index3, double> filled;
+  for (int i = 0; i < cells[0] * cells[1] * cells[2]; ++i) {
+    filled[{i / cells[2] / cells[1], i / cells[2] % cells[1], i % cells[2]}] = 1;
+  }
+  const auto nodes = number_nodes(filled);
+  const auto as_array = [](const Index3& index) { return Array3d(index[0], index[1], index[2]); };
+  Mesh block;
+  block.vertices.resize(3, std::ssize(nodes));
+  for (const auto& [place, number] : nodes) {
+    block.vertices.col(number) = corner.array() + size.array() * as_array(place) / as_array(cells);
+  }
+  for (const auto& [cell, fill] : filled) {
+    std::ranges::copy(split(cell, nodes), std::back_inserter(block.tetrahedra));
+  }
+  orient_volume(block);
+  return block;
 }
 
 }  // namespace limber

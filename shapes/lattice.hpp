@@ -15,7 +15,14 @@ struct Lattice {
   double spacing_m = 0;
 };
 
+/// The axes of the smallest box around the points that a local search from their principal axes finds.
+[[nodiscard]] Eigen::Matrix3d tight_axes(const Points& points);
+
 /// The finest lattice around `surface` that has at most `most_nodes` nodes (8 or more).
 [[nodiscard]] Lattice enclose(const Mesh& surface, int most_nodes);
+
+/// A box of tetrahedra, with its surface, that has so many `cells` along x, y and z.
+[[nodiscard]] Mesh block_of(const Eigen::Vector3d& corner, const Eigen::Vector3d& size,
+                            const std::array<int, 3>& cells);
 
 }  // namespace limber

@@ -8,18 +8,18 @@ Points Mapping::moved(const Points& nodes, const Eigen::Affine3d& move) const {
   return mapped(move, nodes);
 }
 
-Points BarycentricMapping::vertices(const Points& nodes) const {
-  Points result(3, embedding_.size());
+Points skin_at(const std::vector<Stencil>& skin, const Points& nodes) {
+  Points result(3, skin.size());
   for (int vertex = 0; vertex < result.cols(); ++vertex) {
-    result.col(vertex) = embedding_[vertex].of(nodes);
+    result.col(vertex) = skin[vertex].of(nodes);
   }
   return result;
 }
 
-Stencil BarycentricMapping::on_nodes(const Stencil& on_vertices) const {
+Stencil through(const std::vector<Stencil>& skin, const Stencil& on_vertices) {
   Stencil result;
   for (const auto& [vertex, weight] : on_vertices) {
-    result.add(embedding_[vertex], weight);
+    result.add(skin[vertex], weight);
   }
   return result;
 }

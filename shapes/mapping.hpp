@@ -9,6 +9,12 @@
 
 namespace limber {
 
+/// The positions, displacements or velocities of points that are sums of nodes, given those of the nodes.
+[[nodiscard]] Points skin_at(const std::vector<Stencil>& skin, const Points& nodes);
+
+/// A sum of such points, written over the nodes.
+[[nodiscard]] Stencil through(const std::vector<Stencil>& skin, const Stencil& on_vertices);
+
 /// Turns the nodes that physics moves into the vertices that the camera sees.
 class Mapping {
  public:
@@ -42,8 +48,10 @@ class BarycentricMapping final : public Mapping {
   /// One stencil of at most four nodes for each vertex.
   explicit BarycentricMapping(std::vector<Stencil> embedding) : embedding_(std::move(embedding)) {}
 
-  [[nodiscard]] Points vertices(const Points& nodes) const override;
-  [[nodiscard]] Stencil on_nodes(const Stencil& on_vertices) const override;
+  [[nodiscard]] Points vertices(const Points& nodes) const override { return skin_at(embedding_, nodes); }
+  [[nodiscard]] Stencil on_nodes(const Stencil& on_vertices) const override {
+    return through(embedding_, on_vertices);
+  }
 
  private:
   std::vector<Stencil> embedding_;

@@ -49,7 +49,7 @@ void Animation::advance(double progress, double duration_s) {
     for (const auto& [gripper, at, offset] : holds_) {
       pins.push_back({at, places[gripper] + offset, in_all_directions(grip_n_per_m)});
     }
-    motion_.move_to(dynamics_.predict(motion_, step_s, Springs(std::move(pins))).position, step_s);
+    motion_.move_to(dynamics_.predict(motion_, step_s, {Springs(std::move(pins)), {}}).position, step_s);
   }
 }
 

@@ -1,5 +1,5 @@
 limber_add_library(trackers
-  doubt.cpp grasps.cpp material_point.cpp support.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp witnesses.cpp
+  doubt.cpp mechanics.cpp support.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp witnesses.cpp
   labels.cpp loop.cpp loop_follower.cpp outline_measures.cpp
   cues/cue.cpp cues/depth.cpp cues/free_space.cpp cues/silhouette.cpp cues/texture.cpp cues/threading.cpp
   cues/outline.cpp cues/tube.cpp
@@ -15,5 +15,5 @@ limber_add_library(trackers
   start/tracing.cpp strain.cpp level_set/shape_prior.cpp learning/feature_maps.cpp learning/learning.cpp
   cues/continuity.cpp cues/contour.cpp cues/landmark_looks.cpp cues/print.cpp cues/smoothness.cpp
   cues/table.cpp cues/template_features.cpp models/given_shape.cpp models/landmark_models.cpp models/parametric_models.cpp
-  models/patch_model.cpp sensors/colour_segmenter.cpp)
-target_link_libraries(limber_trackers PUBLIC limber::shapes limber::vision PRIVATE limber::physics opencv_imgproc)
+  models/patch_model.cpp sensors/colour_segmenter.cpp warp.cpp)
+target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc)

@@ -22,6 +22,8 @@ struct Opening {
   bool may_divide = true;  ///< If not, the results are those of `objects` for ever.
 };
 
+class Loop;
+
 /// Follows all the objects of a labelled mask. It keeps none of the caller's images.
 class Follower {
  public:
@@ -39,7 +41,8 @@ class Follower {
   /// One for each object alive, by rising label.
   [[nodiscard]] virtual const std::vector<Result>& results() const = 0;
 
-  [[nodiscard]] virtual std::optional<Eigen::Vector3d> down(int /*label*/) const { return std::nullopt; }
+  /// That of one object, if it has physics.
+  [[nodiscard]] virtual const Loop* loop(int /*label*/) const { return nullptr; }
 };
 
 }  // namespace limber

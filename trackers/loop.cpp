@@ -2,11 +2,14 @@
 
 #include "physics/mapped_springs.hpp"
 #include "trackers/laps.hpp"
+#include "trackers/mechanics.hpp"
 #include "trackers/recipes.hpp"
 #include "trackers/strain.hpp"
 
 namespace limber {
 namespace {
+
+constexpr double grip_slack_m = 1e-3;
 
 /// For each of `places`, the column of `values` at the nearest of `old_places`.
 Points carried_over(const Points& values, const Points& old_places, const Points& places) {
@@ -43,6 +46,7 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
   const Verdict verdict = examine();
   sensor_->learn(subject_->view, verdict);
   conclude(first, verdict);
+  first_vertices_ = result_.mesh.vertices;
   result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
 }
 
@@ -56,9 +60,10 @@ const Result& Loop::track(const Frame& frame) {
     motion = Motion(model.mapping->moved(motion.position, *jump));
   }
   support.apply_to(motion);
-  const std::vector<Spring> grips = grasps_.pins(moved(sensor_->to_loop(), frame.grippers));
+  const std::vector<Spring> grips =
+      grasps_.pins(moved(sensor_->to_loop(), frame.grippers), 1 / square(grip_slack_m));
   const MappedSprings pins(*model.mapping, grips);
-  const Prediction prediction = dynamics->predict(motion, step_s, pins);
+  const Prediction prediction = dynamics->predict(motion, step_s, {pins, frame.grippers});
   const Points predicted = model.mapping->vertices(prediction.position);
   const Doubt doubt = record_.doubt(step_s);
   laps.end("predict");
@@ -87,7 +92,7 @@ void Loop::settle() {
   auto& [model, dynamics, motion, support, registration, view] = *subject_;
   for (const Doubt& doubt : model.settlings) {
     support.apply_to(motion);
-    const Prediction prediction = dynamics->predict(motion, usual_step_s, Springs());
+    const Prediction prediction = dynamics->predict(motion, usual_step_s, {Springs(), {}});
     view.move_to(model.mapping->vertices(prediction.position));
     motion.position = registration.run(model, view, witnesses_, prediction, Springs(), doubt).nodes;
   }
@@ -110,6 +115,32 @@ Verdict Loop::judge_at(const Points& vertices) {
 std::optional<Eigen::Vector3d> Loop::down() const {
   const Eigen::Vector3d gravity = sensor_->to_loop().linear().inverse() * sensor_->surroundings().gravity;
   return gravity.isZero() ? std::nullopt : std::optional(gravity.normalized());
+}
+
+Setup Loop::setup() const {
+  const Eigen::Affine3d to_user = sensor_->to_loop().inverse();
+  const Motion& motion = subject_->motion;
+  const Mapping& mapping = *subject_->model.mapping;
+  const Points step =
+      mapping.vertices(motion.position + usual_step_s * motion.velocity) - mapping.vertices(motion.position);
+  return {result_.mesh,
+          world_of(sensor_->surroundings(), to_user),
+          {grippers_},
+          to_user.linear().lazyProduct(step) / usual_step_s};
+}
+
+Simulator Loop::forecast() const {
+  const Setup now = setup();
+  const Engine* const live = subject_->dynamics->engine();
+  Setup first{now.shape, now.world};
+  first.shape.vertices = first_vertices_;
+  Engine engine = live != nullptr ? *live : Engine(first, typical_material(options_.object));
+  engine.set_support(0 * now.velocity);
+  if (live == nullptr) {
+    engine.correct(now.shape.vertices, now.velocity);
+    engine.take_hold(now.handling);
+  }
+  return Simulator(engine);
 }
 
 void Loop::bind_points() {
@@ -179,6 +210,9 @@ void Loop::conclude(const Frame& frame, const Verdict& verdict) {
   }
   witnesses_.learn(frame, model, mesh, verdict, down());
   grasps_.update(moved(sensor_->to_loop(), frame.grippers), mesh);
+  grippers_ = frame.grippers;
+  std::erase_if(grippers_, [](const Gripper& gripper) { return !gripper.position.allFinite(); });
+  dynamics->learn(motion, grippers_, verdict.trusted_vertices());
   result_.time_s = frame.time_s;
   result_.status = verdict.status;
   result_.confidence = verdict.confidence;
@@ -186,6 +220,9 @@ void Loop::conclude(const Frame& frame, const Verdict& verdict) {
   const Points step =
       model.mapping->vertices(motion.position + usual_step_s * motion.velocity) - mesh.vertices;
   result_.measures = {model.size_of(mesh), {"speed_m_per_s", step.colwise().norm().mean() / usual_step_s}};
+  if (const Engine* const engine = dynamics->engine()) {
+    report_mechanics(*engine, result_);
+  }
   result_.parameters = model.mapping->parameters(motion.position);
   result_.vertex_visible.clear();
   result_.points.clear();
@@ -199,7 +236,7 @@ void Loop::conclude(const Frame& frame, const Verdict& verdict) {
   }
   for (MaterialPoint& point : points_) {
     point.follow(mesh);
-    TrackedPoint& tracked = result_.points.emplace_back(point.as_seen_in(view));
+    TrackedPoint& tracked = result_.points.emplace_back(view.report(point));
     tracked.id = static_cast<int>(result_.points.size()) - 1;
     tracked.visible = tracked.visible || witnesses_.see(point);
   }

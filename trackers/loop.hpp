@@ -2,7 +2,7 @@
 
 #include <limber/trackers/tracker.hpp>
 
-#include "trackers/grasps.hpp"
+#include "physics/grasps.hpp"
 #include "trackers/registration.hpp"
 #include "trackers/sensors/sensor.hpp"
 #include "trackers/support.hpp"
@@ -19,6 +19,8 @@ class Loop {
 
   [[nodiscard]] const Result& result() const { return result_; }
   [[nodiscard]] std::optional<Eigen::Vector3d> down() const;
+  [[nodiscard]] Setup setup() const;
+  [[nodiscard]] Simulator forecast() const;
 
  private:
   /// A model, and all that has one entry for each of its nodes or vertices.
@@ -47,6 +49,8 @@ class Loop {
   Witnesses witnesses_;
   TrackRecord record_;
   Grasps grasps_;
+  std::vector<Gripper> grippers_;  ///< Of the latest frame.
+  Points first_vertices_;
   std::vector<MaterialPoint> points_;
   Result result_;
 };

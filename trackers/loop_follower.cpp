@@ -50,13 +50,13 @@ class LoopFollower final : public Follower {
 
   [[nodiscard]] const std::vector<Result>& results() const override { return results_; }
 
-  [[nodiscard]] std::optional<Eigen::Vector3d> down(int label) const override {
+  [[nodiscard]] const Loop* loop(int label) const override {
     for (std::size_t i = 0; i < loops_.size(); ++i) {
       if (objects_[i].label == label) {
-        return loops_[i].down();
+        return &loops_[i];
       }
     }
-    return std::nullopt;
+    return nullptr;
   }
 
  private:

@@ -9,6 +9,7 @@
 #include "shapes/parametric/solids.hpp"
 #include "trackers/level_set/level_set_follower.hpp"
 #include "trackers/loop_follower.hpp"
+#include "trackers/mechanics.hpp"
 #include "trackers/models/depth_models.hpp"
 #include "trackers/models/landmark_models.hpp"
 #include "trackers/models/parametric_models.hpp"
@@ -32,6 +33,12 @@ std::unique_ptr<Dynamics> rod_on_ground(const Start& /*start*/, const Model& mod
   const Surroundings ground{standard_gravity * away, Plane{-away, -model.mesh.vertices.row(2).mean()},
                             friction};
   return std::make_unique<ImplicitEuler>(model.body, ground, model.drag_s, model.steps_per_round);
+}
+
+std::unique_ptr<Dynamics> with_material(const Start& start, const Model& model) {
+  Material material = start.options.material.value_or(typical_material(start.options.object));
+  material.physics = chosen_physics(start.options);
+  return std::make_unique<Mechanics>(start, model, material);
 }
 
 std::unique_ptr<Dynamics> constant_velocity(const Start& /*start*/, const Model& model) {
@@ -63,6 +70,8 @@ struct ModelChoice {
   MakeModel make_model;  ///< Empty for a level set, which has a loop of its own.
   std::vector<Given> takes{no_shape};
   PhysicsChoice physics{"inertia", inertia_and_prior};
+  bool takes_material =
+      false;  ///< Its nodes are places in space, so any of the physical models can move them.
 };
 
 struct Recipe {
@@ -81,17 +90,17 @@ const std::vector<Recipe>& recipes() {
   // clang-format off
   static const std::vector<Recipe> table{
       {"rope", "a rope, cable or hose", depth_sensor, {
-          {"polyline", "a chain of free points", rope, {no_shape}, {"rod", implicit_euler}},
+          {"polyline", "a chain of free points", rope, {no_shape}, {"rod", implicit_euler}, true},
           {"eigenmodes", of_modes, rope_as(), {learned_shape}},
           {"own", of_own, rope_as(), {own_shape}}}},
       {"cloth", "a cloth or any thin sheet", depth_sensor, {
-          {"mesh", "free triangles", cloth, {no_shape}, {"sheet", implicit_euler}},
+          {"mesh", "free triangles", cloth, {no_shape}, {"sheet", implicit_euler}, true},
           {"spline", "a B-spline surface", cloth_as(spline_sheet)},
           {"gas", "a growing neural gas, for any topology", cloth_as(gas_sheet)},
           {"eigenmodes", of_modes, cloth_as(), {learned_shape}},
           {"own", of_own, cloth_as(), {own_shape}}}},
       {"solid", "a soft solid", depth_sensor, {
-          {"lattice", "a surface in tetrahedra", solid, {no_shape, given_mesh}, {"corotational", implicit_euler}},
+          {"lattice", "a surface in tetrahedra", solid, {no_shape, given_mesh}, {"corotational", implicit_euler}, true},
           {"quadric", "an ellipsoid", solid_as(quadric_solid)},
           {"superquadric", "with bending, tapering and local displacement", solid_as(superquadric_solid)},
           {"harmonics", "spherical harmonics", solid_as(harmonic_solid)},
@@ -125,8 +134,15 @@ const std::vector<Recipe>& recipes() {
   return table;
 }
 
-std::vector<PhysicsChoice> physics_of(const ModelChoice& model) {
-  return {model.physics, {"none", constant_velocity}};
+std::vector<PhysicsChoice> physics_of(std::string_view object, const ModelChoice& model) {
+  std::vector<PhysicsChoice> choices{model.physics, {"none", constant_velocity}};
+  for (const PhysicsModel& other :
+       model.takes_material ? physics_models(object) : std::vector<PhysicsModel>()) {
+    if (other.name != model.physics.name) {
+      choices.push_back({other.name, with_material});
+    }
+  }
+  return choices;
 }
 
 template <typename Named>
@@ -186,8 +202,22 @@ const ModelChoice& model_for(const TrackerOptions& options) {
 }
 
 PhysicsChoice physics_for(const TrackerOptions& options) {
-  const std::vector<PhysicsChoice> choices = physics_of(model_for(options));
-  return options.physics.empty() ? choices.front() : named(choices, options.physics, "physics");
+  const ModelChoice& model = model_for(options);
+  const bool has_material = options.material || options.learns_material;
+  if (has_material && (!model.takes_material || options.physics == "none")) {
+    throw InputError(
+        "a material is for the default model of a rope, cloth or solid, with physics: leave it out, or "
+        "choose those");
+  }
+  if (options.material && options.material->object != options.object) {
+    throw InputError(
+        fmt::format("the material is not a {}'s: give one that was made for it", options.object));
+  }
+  const std::vector<PhysicsChoice> choices = physics_of(options.object, model);
+  const std::string& name =
+      options.physics.empty() && options.material ? options.material->physics : options.physics;
+  const PhysicsChoice choice = name.empty() ? choices.front() : named(choices, name, "physics");
+  return {choice.name, has_material ? with_material : choice.make};
 }
 
 }  // namespace
@@ -197,7 +227,8 @@ std::vector<ObjectKind> object_kinds() {
   for (const Recipe& recipe : recipes()) {
     kinds.push_back({recipe.name, recipe.description, {}, needs_depth(recipe.name)});
     for (const ModelChoice& model : recipe.models) {
-      kinds.back().models.push_back({model.name, model.description, names_of(physics_of(model))});
+      kinds.back().models.push_back(
+          {model.name, model.description, names_of(physics_of(recipe.name, model))});
     }
   }
   return kinds;
@@ -205,6 +236,10 @@ std::vector<ObjectKind> object_kinds() {
 
 std::string_view chosen_model(const TrackerOptions& options) {
   return model_for(options).name;
+}
+
+std::string_view chosen_physics(const TrackerOptions& options) {
+  return physics_for(options).name;
 }
 
 bool needs_depth(std::string_view object) {

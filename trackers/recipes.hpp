@@ -21,6 +21,7 @@ using MakeModel = std::function<Model(const Start&)>;
 // Each throws InputError for a name that it does not know, or a shape that the model does not take.
 
 [[nodiscard]] std::string_view chosen_model(const TrackerOptions& options);
+[[nodiscard]] std::string_view chosen_physics(const TrackerOptions& options);
 [[nodiscard]] bool needs_depth(std::string_view object);
 
 /// Whether a box marks all that is in it, and not the object that stands out there.

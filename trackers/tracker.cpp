@@ -6,6 +6,7 @@
 #include <limber/trackers/tracker.hpp>
 
 #include "trackers/labels.hpp"
+#include "trackers/loop.hpp"
 #include "trackers/recipes.hpp"
 
 namespace limber {
@@ -106,6 +107,17 @@ std::vector<MarkedObject> marked_objects(const cv::Mat1w& labels, const std::vec
   return objects;
 }
 
+const Loop& loop_in_space(const Follower& follower, int label, bool needs_depth) {
+  if (!needs_depth) {
+    throw InputError(
+        "only an object that is tracked with depth can be simulated: choose rope, cloth or solid");
+  }
+  if (follower.loop(label) == nullptr) {
+    throw InputError(fmt::format("no object has the label {}: take one from the results", label));
+  }
+  return *follower.loop(label);
+}
+
 /// 1 wherever `mask` is not 0.
 cv::Mat as_one_label(const cv::Mat& mask) {
   if (mask.empty()) {
@@ -158,7 +170,16 @@ const std::vector<Result>& SceneTracker::results() const {
 }
 
 std::optional<Eigen::Vector3d> SceneTracker::down(int label) const {
-  return follower_->down(label);
+  const Loop* const loop = follower_->loop(label);
+  return loop != nullptr ? loop->down() : std::nullopt;
+}
+
+Setup SceneTracker::setup(int label) const {
+  return loop_in_space(*follower_, label, needs_depth_).setup();
+}
+
+Simulator SceneTracker::forecast(int label) const {
+  return loop_in_space(*follower_, label, needs_depth_).forecast();
 }
 
 Tracker::Tracker(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
@@ -174,6 +195,14 @@ const Result& Tracker::result() const {
 
 std::optional<Eigen::Vector3d> Tracker::down() const {
   return scene_.down(result().label);
+}
+
+Setup Tracker::setup() const {
+  return scene_.setup(result().label);
+}
+
+Simulator Tracker::forecast() const {
+  return scene_.forecast(result().label);
 }
 
 }  // namespace limber

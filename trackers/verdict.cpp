@@ -24,6 +24,16 @@ std::string_view to_string(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
+std::vector<int> Verdict::trusted_vertices() const {
+  std::vector<int> vertices;
+  for (int vertex = 0; status == Status::tracked && vertex < std::ssize(sights); ++vertex) {
+    if (sights[vertex] == Sight::seen) {
+      vertices.push_back(vertex);
+    }
+  }
+  return vertices;
+}
+
 Verdict judge(const View& view) {
   constexpr double least_in_sight = 0.1;
   constexpr double least_agreement = 0.6;

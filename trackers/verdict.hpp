@@ -12,6 +12,9 @@ struct Verdict {
   Status status = Status::tracked;
   double confidence = 1;
 
+  /// Those that are seen, if the object is tracked.
+  [[nodiscard]] std::vector<int> trusted_vertices() const;
+
   /// Whether next to nothing of the object is seen.
   [[nodiscard]] bool is_blind() const {
     constexpr double least_share = 0.05;

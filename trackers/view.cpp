@@ -61,6 +61,17 @@ bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
          tolerance;
 }
 
+TrackedPoint View::report(const MaterialPoint& point) const {
+  const Eigen::Vector3d on_model = point.anchor().of(mesh_.vertices);
+  const Eigen::Vector3d position = on_model + frame().to_camera.linear() * point.offset();
+  const Eigen::Vector2d pixel = frame().camera.project(position);
+  // A small offset is the model's own error, which must not bury the point under the model.
+  const bool is_on_model = point.offset().norm() < depth_margin_m(position.z());
+  return {position, pixel,
+          !is_out_of_sight(is_on_model ? on_model : position) &&
+              sight_at(nearest_pixel(pixel), position.z()) != Sight::hidden};
+}
+
 double View::depth_margin_m(double depth_m) const {
   return 1.6 * mesh_.radius_m + 3 * frame_->depth_noise_m(depth_m) + 3 * frame_->pixel_size_m(depth_m);
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <limber/trackers/result.hpp>
+
+#include "shapes/material_point.hpp"
 #include "trackers/rendering.hpp"
 #include "vision/observation.hpp"
 
@@ -39,6 +42,9 @@ class View {
 
   /// What the frame says about a point of the model, allowing for the blur of outlines.
   [[nodiscard]] Sight sight_of(const Eigen::Vector3d& point) const;
+
+  /// Where a point is in the camera's frame, and whether it shows.
+  [[nodiscard]] TrackedPoint report(const MaterialPoint& point) const;
 
   /// How much two depths near `depth_m` must differ to be on different surfaces.
   [[nodiscard]] double depth_margin_m(double depth_m) const;

@@ -97,7 +97,7 @@ Verdict Witnesses::joined_with(Verdict verdict) const {
 
 bool Witnesses::see(const MaterialPoint& point) const {
   return std::ranges::any_of(present_,
-                             [&](const Witness* witness) { return point.as_seen_in(witness->view).visible; });
+                             [&](const Witness* witness) { return witness->view.report(point).visible; });
 }
 
 void Witnesses::learn(const Frame& frame, const Model& model, const Mesh& mesh, const Verdict& verdict,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trackers/material_point.hpp"
+#include "shapes/material_point.hpp"
 #include "trackers/model.hpp"
 #include "trackers/sensors/sensor.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/plane.hpp"
+#include <limber/plane.hpp>
 #include "vision/colour_histogram.hpp"
 #include "vision/depth_ranges.hpp"
 

@@ -37,6 +37,7 @@ int run_command_line(std::vector<std::string> arguments) {
   add_segment_command(program);
   add_learn_command(program);
   add_fit_command(program);
+  add_physics_commands(program);
   add_demo_command(program);
   add_benchmark_command(program);
 

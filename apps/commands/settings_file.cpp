@@ -1,11 +1,11 @@
 #include "apps/commands/settings_file.hpp"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <limber/vision/cameras.hpp>
 #include <set>
 
+#include "trackers/files/toml_table.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text.hpp"
 
@@ -15,7 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int settings_format_version = 1;
-constexpr std::size_t max_settings_mib = 1;
 
 /// As it would be typed. A list of numbers is one value, such as a box.
 std::string as_typed(const toml::node& value) {
@@ -79,14 +78,7 @@ void apply_table(CLI::App& command, const toml::table& table, const fs::path& fi
 }  // namespace
 
 void apply_settings_file(CLI::App& command, const fs::path& file) {
-  try {
-    apply_table(command, toml::parse(replaced(read_text(file, max_settings_mib), "\x1A", "")), file);
-  } catch (const toml::parse_error& error) {
-    reject(file,
-           fmt::format(
-               "line {} is not valid TOML ({}). Write each setting as in object = \"rope\" or fps = 29.97.",
-               error.source().begin.line, error.description()));
-  }
+  apply_table(command, read_toml(file), file);
 }
 
 }  // namespace limber::apps

@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <limber/trackers/tracker.hpp>
 #include <memory>
+#include <span>
 
 #include "apps/commands/commands.hpp"
 #include "apps/commands/options.hpp"
@@ -21,11 +22,13 @@ std::string describe_kinds() {
     text +=
         fmt::format("  {}: {}, in {}\n", kind.name, kind.description, kind.needs_depth ? "RGB-D" : "video");
     for (const ModelKind& model : kind.models) {
-      text += fmt::format("    {:14}{} ({})\n", model.name, model.description, fmt::join(model.physics, "|"));
+      text += fmt::format("    {:14}{} ({})\n", model.name, model.description,
+                          fmt::join(std::span(model.physics).first(2), "|"));
     }
   }
   return text +
-         "\nExamples:\n  limber track recording --object rope --mask first.png --out result\n"
+         "The default models in RGB-D also take any physics of `limber calibrate --help`.\n\nExamples:\n  "
+         "limber track recording --object rope --mask first.png --out result\n"
          "  limber track realsense: --object cloth --select --out result\n"
          "  limber track cells.tif --object outline --mask labels.png --pixel-size 0.65um --out result";
 }
@@ -47,6 +50,9 @@ void add_object_options(CLI::App& command, TrackSettings& settings) {
   add(command, "--shape", "FILE", settings.shape, "A learned shape, a template, or a solid's own mesh");
   add(command, "--model", "NAME", settings.model, "The shape model");
   add(command, "--physics", "NAME", settings.physics, "The predictor; none is constant velocity");
+  add(command, "--material", "FILE", settings.material,
+      "Predict with this material, from `limber calibrate`");
+  command.add_flag("--calibrate", settings.calibrate, "Learn the material while tracking");
   add(command, "--length", "LENGTH", settings.length, "Of a rope that starts partly hidden: such as 1.2m");
   command.add_flag("--grows", settings.grows, "A curve's length may change");
   add(command, "--particles", "N", settings.particles,

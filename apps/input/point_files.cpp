@@ -18,18 +18,6 @@ constexpr std::size_t max_grippers_at_once = 64;
 constexpr std::size_t max_id_bytes = 200;
 constexpr double max_distance_m = 100;
 
-/// A table that has been through floating point has 12.0 for 12.
-std::string read_id(const CsvReader& table) {
-  std::string id = table.text("id");
-  if (const std::string word = lower_case(id); word == "total" || word == "sum") {
-    table.reject_row("this looks like a spreadsheet's total. Remove the row, or give the point another id.");
-  }
-  if (id.ends_with(".0") && parse_number(id)) {
-    id.resize(id.size() - 2);
-  }
-  return id;
-}
-
 Eigen::Vector3d read_position(const CsvReader& table, const Eigen::Isometry3d& pose) {
   Eigen::Vector3d position{table.number("x"), table.number("y"), table.number("z")};
   if (const double distance_m = (position - pose.translation()).norm(); distance_m > max_distance_m) {
@@ -66,6 +54,29 @@ bool is_holding(const CsvReader& table) {
 
 }  // namespace
 
+int Names::number_of(const std::string& id) {
+  const auto [place, is_new] = numbers_.try_emplace(lower_case(id), static_cast<int>(names_.size()));
+  if (is_new) {
+    names_.push_back(id);
+  }
+  return place->second;
+}
+
+/// A table that has been through floating point has 12.0 for 12.
+std::string read_id(const CsvReader& table) {
+  std::string id = table.text("id");
+  if (const std::string word = lower_case(id); word == "total" || word == "sum") {
+    table.reject_row("this looks like a spreadsheet's total. Remove the row, or give the point another id.");
+  }
+  if (id.ends_with(".0") && parse_number(id)) {
+    id.resize(id.size() - 2);
+  }
+  if (id.size() > max_id_bytes) {
+    table.reject_row(fmt::format("the limit is {} bytes to an id. Shorten it.", max_id_bytes));
+  }
+  return id;
+}
+
 std::vector<NamedQuery> read_queries(const std::filesystem::path& file, Places places, const Frame& first) {
   CsvReader table(file, {{"id", "u", "v"}, {"id", "x", "y", "z"}});
   if (places == Places::pixels && !table.has({"u", "v"})) {
@@ -78,9 +89,8 @@ std::vector<NamedQuery> read_queries(const std::filesystem::path& file, Places p
       continue;
     }
     const std::string id = read_id(table);
-    if (queries.size() == max_queries || id.size() > max_id_bytes) {
-      table.reject_row(fmt::format("the limits are {} points and {} bytes to an id. Shorten the table.",
-                                   max_queries, max_id_bytes));
+    if (queries.size() == max_queries) {
+      table.reject_row(fmt::format("the limit is {} points. Shorten the table.", max_queries));
     }
     if (!ids.insert(id).second) {
       table.reject_row(fmt::format("the id \"{}\" is taken. Give each point its own.", id));
@@ -96,17 +106,16 @@ std::vector<NamedQuery> read_queries(const std::filesystem::path& file, Places p
   return queries;
 }
 
-GripperTracks read_grippers(const std::filesystem::path& file, const Eigen::Isometry3d& pose) {
+GripperTracks read_grippers(const std::filesystem::path& file, const Eigen::Isometry3d& pose, Names* names) {
   CsvReader table(file, {{"frame", "id", "x", "y", "z"}});
   if (const auto has = [&](std::string_view name) { return table.has({name}); };
       std::ranges::count_if(std::array{"qx", "qy", "qz", "qw"}, has) % 4 != 0) {
     reject(file, "has only some of the columns qx,qy,qz,qw. Give all four, or none.");
   }
   GripperTracks tracks;
-  std::map<std::string, int> numbers;
+  Names unkept;
   while (table.next_row()) {
-    const int id =
-        numbers.try_emplace(lower_case(read_id(table)), static_cast<int>(numbers.size())).first->second;
+    const int id = (names != nullptr ? *names : unkept).number_of(read_id(table));
     std::vector<Gripper>& grippers = tracks[table.index("frame")];
     if (std::ranges::count(grippers, id, &Gripper::id) > 0) {
       table.reject_row("this gripper has a row for this frame already. Remove one of the two.");
@@ -124,6 +133,37 @@ GripperTracks read_grippers(const std::filesystem::path& file, const Eigen::Isom
     reject(file, "lists no grippers. Add a row for each in each frame, or leave out --grippers.");
   }
   return tracks;
+}
+
+std::map<std::size_t, ProbeFrame> read_probes(const std::filesystem::path& file,
+                                              const Eigen::Isometry3d& pose, Names& names) {
+  CsvReader table(file, {{"frame", "id", "x", "y", "z", "radius"}});
+  if (!table.has({"fx", "fy", "fz"}) && (table.has({"fx"}) || table.has({"fy"}) || table.has({"fz"}))) {
+    reject(file, "has only some of the columns fx,fy,fz. Give all three, or none.");
+  }
+  std::map<std::size_t, ProbeFrame> frames;
+  while (table.next_row()) {
+    const int id = names.number_of(read_id(table));
+    auto& [balls, forces] = frames[table.index("frame")];
+    const Sphere ball{read_position(table, pose), table.number("radius")};
+    if (!(ball.radius_m > 0 && ball.radius_m <= 1)) {
+      table.reject_row("the radius is not between 0 and 1 m. Give it in metres.");
+    }
+    if (names.all().size() > max_grippers_at_once) {
+      table.reject_row(
+          fmt::format("the limit is {} probes. Give each the same id in every frame.", max_grippers_at_once));
+    }
+    if (!balls.emplace(id, ball).second) {
+      table.reject_row("this probe has a row for this frame already. Remove one of the two.");
+    }
+    if (table.gives("fx")) {
+      forces[id] = {table.number("fx"), table.number("fy"), table.number("fz")};
+    }
+  }
+  if (frames.empty()) {
+    reject(file, "lists no probe. Add a row for each frame, or leave out --probe.");
+  }
+  return frames;
 }
 
 }  // namespace limber::apps

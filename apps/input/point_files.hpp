@@ -8,6 +8,10 @@
 #include <string>
 #include <vector>
 
+namespace limber {
+class CsvReader;
+}
+
 namespace limber::apps {
 
 struct NamedQuery {
@@ -18,6 +22,17 @@ struct NamedQuery {
 /// The grippers of each frame that has any.
 using GripperTracks = std::map<std::size_t, std::vector<Gripper>>;
 
+/// Gives ids numbers, in the order in which they appear. Letter case does not count.
+class Names {
+ public:
+  int number_of(const std::string& id);
+  [[nodiscard]] const std::vector<std::string>& all() const { return names_; }
+
+ private:
+  std::map<std::string, int> numbers_;
+  std::vector<std::string> names_;
+};
+
 enum class Places { any, pixels };
 
 /// Reads `id,u,v` or, if it may, `id,x,y,z`. Of a table with a `frame` column, such as a result, it takes
@@ -25,9 +40,22 @@ enum class Places { any, pixels };
 [[nodiscard]] std::vector<NamedQuery> read_queries(const std::filesystem::path& file,
                                                    Places places = Places::any, const Frame& first = {});
 
-/// Reads `frame,id,x,y,z`, and `qx,qy,qz,qw` and `closed` where they are given. The ids, in any letter case,
-/// become numbers, counted in the order in which they appear. `pose` is the camera's.
+/// Reads `frame,id,x,y,z`, and `qx,qy,qz,qw` and `closed` where they are given. The ids become numbers, by
+/// `names` if given. `pose` is the camera's.
 [[nodiscard]] GripperTracks read_grippers(const std::filesystem::path& file,
-                                          const Eigen::Isometry3d& pose = Eigen::Isometry3d::Identity());
+                                          const Eigen::Isometry3d& pose = Eigen::Isometry3d::Identity(),
+                                          Names* names = nullptr);
+
+struct ProbeFrame {
+  std::map<int, Sphere> balls;
+  std::map<int, Eigen::Vector3d> forces;
+};
+
+/// Reads `frame,id,x,y,z,radius`, and `fx,fy,fz` where they are given. The ids become numbers likewise.
+[[nodiscard]] std::map<std::size_t, ProbeFrame> read_probes(const std::filesystem::path& file,
+                                                            const Eigen::Isometry3d& pose, Names& names);
+
+/// The id in a row. Throws InputError if it is too long, or looks like a total.
+[[nodiscard]] std::string read_id(const CsvReader& table);
 
 }  // namespace limber::apps

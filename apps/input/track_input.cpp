@@ -143,7 +143,7 @@ std::vector<std::string> TrackInput::warnings() const {
 std::vector<std::filesystem::path> TrackInput::paths() const {
   std::vector<std::filesystem::path> paths = settings_.input.paths();
   paths.insert(paths.end(), {settings_.mask, settings_.points, settings_.grippers, settings_.masks,
-                             settings_.shape, settings_.settings_file, settings_.record});
+                             settings_.shape, settings_.material, settings_.settings_file, settings_.record});
   paths.insert(paths.end(), settings_.ignore.begin(), settings_.ignore.end());
   std::erase(paths, std::filesystem::path());
   if (masks_) {

@@ -1,7 +1,6 @@
 #include "apps/learn/run_learn.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <iostream>
 #include <limber/error.hpp>
@@ -12,45 +11,13 @@
 #include "apps/learn/examples.hpp"
 #include "apps/learn/landmark_files.hpp"
 #include "apps/learn/mode_pictures.hpp"
+#include "apps/output/single_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/text.hpp"
 
 namespace limber::apps {
 namespace {
-
-/// `is_own_kind` says whether a file that is there is one that this command writes.
-template <typename Test>
-void check_out(const std::filesystem::path& out, bool overwrite, Test is_own_kind) {
-  const std::filesystem::path folder = std::filesystem::absolute(out).parent_path();
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error || access(folder.c_str(), W_OK) != 0 || std::filesystem::is_directory(out)) {
-    reject(out, "cannot be written. Give --out a file in a folder that you can write to.");
-  }
-  if (std::filesystem::exists(out) && !is_own_kind(out)) {
-    reject(out,
-           "is not a file that this command writes, so not even --overwrite replaces it. Give --out another "
-           "name.");
-  }
-  if (std::filesystem::exists(out) && !overwrite) {
-    reject(out, "is there already. Add --overwrite to replace it, or give --out another name.");
-  }
-}
-
-/// The file appears only when it is whole.
-template <typename Write>
-void publish_file(const std::filesystem::path& out, Write write) {
-  const std::filesystem::path draft = out.parent_path() / fmt::format(".limber-draft-{}", getpid());
-  try {
-    write(draft);
-    std::filesystem::rename(draft, out);
-  } catch (...) {
-    std::error_code ignored;
-    std::filesystem::remove(draft, ignored);
-    throw;
-  }
-}
 
 bool is_learned_file(const std::filesystem::path& file) {
   try {

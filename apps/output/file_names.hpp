@@ -11,6 +11,9 @@ inline constexpr std::string_view points = "points.csv";
 inline constexpr std::string_view frames = "frames.csv";
 inline constexpr std::string_view parameters = "parameters.csv";
 inline constexpr std::string_view strain = "strain.csv";
+inline constexpr std::string_view forces = "forces.csv";
+inline constexpr std::string_view reactions = "reactions.csv";
+inline constexpr std::string_view material = "learned_material.toml";
 inline constexpr std::string_view outlines = "outlines.geojson";
 inline constexpr std::string_view masks = "masks";
 inline constexpr std::string_view meshes = "meshes";
@@ -19,7 +22,7 @@ inline constexpr std::string_view film = "overlay.mp4";
 inline constexpr std::string_view report = "report.html";
 
 /// The summary vouches for the others, so it comes last.
-inline constexpr std::array all{points, frames,      parameters, strain, outlines, masks,
-                                meshes, mesh_series, film,       report, summary};
+inline constexpr std::array all{points,   frames, parameters, strain,      forces, reactions, material,
+                                outlines, masks,  meshes,     mesh_series, film,   report,    summary};
 
 }  // namespace limber::apps::file_names

@@ -15,15 +15,17 @@ MeshSeries::MeshSeries(const std::filesystem::path& folder)
   index_.write("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n  <Collection>\n");
 }
 
-void MeshSeries::add(const SceneFrame& frame) {
-  for (std::size_t i = 0; i < frame.results.size(); ++i) {
-    const std::string ending =
-        frame.results.size() == 1 ? ".vtu" : fmt::format("_{}.vtu", frame.results[i].label);
-    const std::string file =
-        fmt::format("{}/{}", file_names::meshes, frame_file_name(frame.input.index, ending));
-    write_vtu(folder_ / file, frame.results[i].mesh, frame.results[i].vertex_visible);
-    index_.write(fmt::format("    <DataSet timestep=\"{:.6f}\" part=\"{}\" file=\"{}\"/>\n",
-                             frame.input.time_s, i, file));
+void MeshSeries::add(std::size_t frame, double time_s, const std::vector<Result>& results) {
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const std::string ending = results.size() == 1 ? ".vtu" : fmt::format("_{}.vtu", results[i].label);
+    const std::string file = fmt::format("{}/{}", file_names::meshes, frame_file_name(frame, ending));
+    std::map<std::string, Eigen::VectorXd> fields;
+    if (const auto& [strain, stress] = results[i].strain; strain.size() > 0) {
+      fields = {{"strain", strain}, {"stress", stress}};
+    }
+    write_vtu(folder_ / file, results[i].mesh, results[i].vertex_visible, fields);
+    index_.write(
+        fmt::format("    <DataSet timestep=\"{:.6f}\" part=\"{}\" file=\"{}\"/>\n", time_s, i, file));
   }
 }
 

@@ -12,7 +12,7 @@ class MeshSeries {
  public:
   explicit MeshSeries(const std::filesystem::path& folder);
 
-  void add(const SceneFrame& frame);
+  void add(std::size_t frame, double time_s, const std::vector<Result>& results);
   void close();
 
  private:

@@ -1,5 +1,6 @@
 #include "apps/output/result_writer.hpp"
 
+#include <limber/physics/material_file.hpp>
 #include <limber/vision/mask_io.hpp>
 #include <utility>
 
@@ -42,8 +43,9 @@ void ResultWriter::add(const SceneFrame& frame) {
   if (outlines_) {
     outlines_->add(frame);
   } else {
-    meshes_->add(frame);
+    meshes_->add(frame.input.index, frame.input.time_s, frame.results);
   }
+  material_ = frame.results.front().material;
 
   report_.add(scene_, frame);
   if (film_) {
@@ -59,6 +61,9 @@ void ResultWriter::finish(const RunSummary& summary) {
     meshes_->close();
   }
   film_.reset();
+  if (summary.settings.calibrate && material_) {
+    write_material(folder_ / file_names::material, *material_);
+  }
 
   const std::string json = to_json(summary);
   report_.write(folder_ / file_names::report, json);

@@ -24,6 +24,7 @@ class ResultWriter {
  private:
   std::filesystem::path folder_;
   Scene scene_;
+  std::optional<Material> material_;  ///< Of the first object, as of the latest frame.
   Tables tables_;
   std::optional<MeshSeries> meshes_;
   std::optional<OutlineFile> outlines_;

@@ -47,6 +47,8 @@ Json settings_json(const TrackSettings& settings) {
           {"object", settings.object},
           {"model", settings.model},
           {"physics", settings.physics},
+          {"material", text_or_null(settings.material)},
+          {"calibrate", settings.calibrate},
           {"mask", text_or_null(settings.mask)},
           {"boxes", settings.boxes},
           {"clicks", settings.clicks},
@@ -164,6 +166,18 @@ std::string to_json(const SegmentSettings& settings, const Segmentation& found, 
                       {"blur", number_or_null(settings.blur_px)},
                       {"pixel_size", text_or_null(settings.pixel_size)},
                       {"slice_spacing", text_or_null(settings.slice_spacing)}};
+  return to_text(json);
+}
+
+std::string to_json(const SimulationSummary& summary) {
+  Json json = head(true);
+  json["frames"] = summary.frames;
+  json["simulated_s"] = rounded(summary.simulated_s);
+  json["simulate_ms"] = rounded(summary.simulate_ms);
+  json["times_real_time"] = rounded(summary.times_real_time());
+  json["error_m"] = summary.misfit ? Json(summary.misfit->position_m) : Json();
+  json["force_error_n"] = number_or_null(summary.misfit ? summary.misfit->force_n : std::nullopt);
+  json["settings"] = summary.settings;
   return to_text(json);
 }
 

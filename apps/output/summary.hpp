@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <limber/physics/calibration.hpp>
 #include <limber/trackers/segment.hpp>
 #include <map>
 #include <optional>
@@ -45,7 +46,19 @@ struct RunSummary {
   double peak_memory_mb = 0;
 };
 
+/// The same for `limber predict` and `limber simulate`.
+struct SimulationSummary {
+  std::map<std::string, std::string> settings;
+  std::size_t frames = 0;
+  double simulated_s = 0;
+  double simulate_ms = 0;          ///< Building the model and stepping it.
+  std::optional<Misfit> misfit{};  ///< If the input also tells what really happened.
+
+  [[nodiscard]] double times_real_time() const { return 1000 * simulated_s / simulate_ms; }
+};
+
 [[nodiscard]] std::string to_json(const RunSummary& summary);
+[[nodiscard]] std::string to_json(const SimulationSummary& summary);
 
 [[nodiscard]] std::string to_json(const SegmentSettings& settings, const Segmentation& found,
                                   double fit_cpu_ms);

@@ -119,10 +119,14 @@ SegmentOptions segment_options(const SegmentSettings& settings) {
 
 }  // namespace
 
+std::vector<cv::Mat> read_slices(const std::filesystem::path& path,
+                                 const std::filesystem::path& not_a_slice) {
+  return is_single_picture(path) ? std::vector{read_color(path)} : read_stack(path, not_a_slice);
+}
+
 SegmentInput::SegmentInput(const SegmentSettings& settings)
     : options(segment_options(settings)),
-      slices(is_single_picture(settings.source) ? std::vector{read_color(settings.source)}
-                                                : read_stack(settings.source, settings.mask)),
+      slices(read_slices(settings.source, settings.mask)),
       start(start_of(settings, slices.size() > 1)) {
   if (slices.size() == 1 && !settings.slice_spacing.empty()) {
     reject(settings.source, "is one picture, not a stack. Leave out --slice-spacing.");

@@ -30,18 +30,17 @@ void require_in_view(const NamedQuery& point, cv::Size size, const std::filesyst
 }
 
 TrackerOptions options_of(const TrackSettings& settings) {
-  TrackerOptions options{.object = settings.object,
-                         .model = settings.model,
-                         .physics = settings.physics,
-                         .shape = settings.shape_read,
-                         .length_m = length_m("--length", settings.length),
-                         .pixel_size_m = pixel_size_m(settings),
-                         .grows = settings.grows,
-                         .particles = settings.particles};
-  if (!settings.down.empty()) {
-    options.down = Eigen::Vector3d(settings.down.data()).normalized();
-  }
-  return options;
+  return {.object = settings.object,
+          .model = settings.model,
+          .physics = settings.physics,
+          .shape = settings.shape_read,
+          .down = down_of(settings),
+          .length_m = length_m("--length", settings.length),
+          .pixel_size_m = pixel_size_m(settings),
+          .grows = settings.grows,
+          .particles = settings.particles,
+          .material = settings.material_read,
+          .learns_material = settings.calibrate};
 }
 
 /// Landmarks are known by their order. Ids that are all numbers give it, whatever the order of the rows.

@@ -20,6 +20,7 @@ class Session {
 
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] const TrackerOptions& options() const { return options_; }
+  [[nodiscard]] const SceneTracker& tracker() const { return *tracker_; }
   [[nodiscard]] const SceneFrame& latest() const { return latest_; }
 
  private:

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <limber/error.hpp>
+#include <limber/physics/material_file.hpp>
 #include <limber/trackers/shape_files.hpp>
 #include <opencv2/core/utility.hpp>
 
@@ -55,6 +56,7 @@ void require_flags_to_suit(const ObjectKind& kind, const TrackSettings& settings
   };
   for (const Flag& flag :
        {Flag{"--grippers", !settings.grippers.empty(), true}, Flag{"--down", !settings.down.empty(), true},
+        Flag{"--material", !settings.material.empty(), true}, Flag{"--calibrate", settings.calibrate, true},
         Flag{"--ignore", !settings.ignore.empty(), true}, Flag{"--pose", !settings.input.poses.empty(), true},
         Flag{"--world", !settings.input.world.empty(), true},
         Flag{"A second SOURCE", settings.input.sources.size() > 1, true},
@@ -96,6 +98,12 @@ void name_model_and_physics(const ObjectKind& kind, TrackSettings& settings) {
   }
   const std::vector<std::string_view>& offered =
       kind.models[choose("--model", settings.model, names)].physics;
+  if (settings.material_read && (settings.physics.empty() || settings.physics == "auto")) {
+    settings.physics = settings.material_read->physics;
+  } else if (settings.physics == "auto") {
+    throw InputError(
+        "--physics auto is chosen by `limber calibrate`. Run that, and give its result as --material.");
+  }
   settings.physics = offered[choose("--physics", settings.physics, offered)];
 }
 
@@ -120,15 +128,24 @@ TrackSettings completed(TrackSettings settings) {
   if (!settings.shape.empty() && settings.shape_read.index() == 0) {
     settings.shape_read = read_shape(settings.shape);
   }
+  if (!settings.material.empty() && !settings.material_read) {
+    settings.material_read = read_material(settings.material, settings.object);
+  }
   name_model_and_physics(kind, settings);
 
   require_within("--threads", settings.threads, 1, 4096);
+  static_cast<void>(down_of(settings));
+  return settings;
+}
+
+std::optional<Eigen::Vector3d> down_of(const TrackSettings& settings) {
   if (!settings.down.empty() && !is_direction(settings.down)) {
     throw InputError(
         fmt::format("--down {} is not a direction. Give three numbers, not all zero, such as 0,1,0.",
                     fmt::join(settings.down, ",")));
   }
-  return settings;
+  return settings.down.empty() ? std::nullopt
+                               : std::optional(Eigen::Vector3d(settings.down.data()).normalized());
 }
 
 bool is_video(const TrackSettings& settings) {

@@ -26,6 +26,8 @@ struct TrackSettings {
   std::filesystem::path shape{};
   std::string model{};
   std::string physics{};
+  std::filesystem::path material{};
+  bool calibrate = false;
   std::vector<std::filesystem::path> ignore{};
   std::string length{};
   std::vector<double> down{};
@@ -47,10 +49,14 @@ struct TrackSettings {
   std::filesystem::path settings_file{};
   std::optional<double> depth_counts_per_m{};  ///< That of 16-bit depth, once the source is open.
   Shape shape_read{};                          ///< What `shape` holds, once the settings are completed.
+  std::optional<Material> material_read{};     ///< Likewise.
 };
 
 /// `settings` with the default model and physics filled in. Throws InputError for a value that cannot be.
 [[nodiscard]] TrackSettings completed(TrackSettings settings);
+
+/// Throws InputError unless `--down` is a direction, or not given.
+[[nodiscard]] std::optional<Eigen::Vector3d> down_of(const TrackSettings& settings);
 
 /// Whether the kind of object is one that needs no depth.
 [[nodiscard]] bool is_video(const TrackSettings& settings);

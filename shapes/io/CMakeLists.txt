@@ -8,7 +8,6 @@ limber_add_library(mesh_io
   checks.cpp
   legacy_vtk.cpp
   obj.cpp
-  orientation.cpp
   ply.cpp
   read_mesh.cpp
   scalars.cpp

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "shapes/io/checks.hpp"
-#include "shapes/io/orientation.hpp"
 #include "shapes/io/triangulation.hpp"
+#include "shapes/orientation.hpp"
 
 namespace limber::mesh_io {
 namespace {

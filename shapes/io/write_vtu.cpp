@@ -54,11 +54,18 @@ Cells cells_of(const Mesh& mesh) {
   return encode_cells(mesh.segments, VtkCell::line);
 }
 
-std::string point_data_of(const Mesh& mesh, const std::vector<bool>& visible) {
+std::string point_data_of(const Mesh& mesh, const std::vector<bool>& visible,
+                          const std::map<std::string, Eigen::VectorXd>& fields) {
   std::string arrays =
       data_array("visible", "UInt8", std::vector<std::uint8_t>(visible.begin(), visible.end()));
   if (!mesh.segments.empty()) {
     arrays += data_array("radius", "Float32", std::vector(visible.size(), static_cast<float>(mesh.radius_m)));
+  }
+  for (const auto& [name, values] : fields) {
+    if (values.size() != mesh.vertices.cols() || name.find_first_of("<&\"") != std::string::npos) {
+      throw std::invalid_argument(fmt::format("write_vtu: the field {} does not suit the mesh", name));
+    }
+    arrays += data_array(name, "Float32", Eigen::VectorXf(values.cast<float>()));
   }
   return arrays;
 }
@@ -80,7 +87,8 @@ constexpr std::string_view layout = R"(<?xml version="1.0"?>
 
 }  // namespace
 
-void write_vtu(const std::filesystem::path& path, const Mesh& mesh, const std::vector<bool>& vertex_visible) {
+void write_vtu(const std::filesystem::path& path, const Mesh& mesh, const std::vector<bool>& vertex_visible,
+               const std::map<std::string, Eigen::VectorXd>& fields) {
   const auto vertex_count = static_cast<std::size_t>(mesh.vertices.cols());
   if (vertex_visible.size() != vertex_count) {
     throw std::invalid_argument(
@@ -88,11 +96,12 @@ void write_vtu(const std::filesystem::path& path, const Mesh& mesh, const std::v
   }
   const Eigen::Matrix3Xf points = mesh.vertices.cast<float>();
   const Cells cells = cells_of(mesh);
+  const std::string point_data = point_data_of(mesh, vertex_visible, fields);
 
   std::ofstream file(path, std::ios::binary);
   file << fmt::format(layout, std::endian::native == std::endian::big ? "BigEndian" : "LittleEndian",
-                      vertex_count, cells.count, point_data_of(mesh, vertex_visible),
-                      data_array("Points", "Float32", points, 3), cells.arrays);
+                      vertex_count, cells.count, point_data, data_array("Points", "Float32", points, 3),
+                      cells.arrays);
   file.close();
   if (!file) {
     throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());

@@ -3,7 +3,7 @@
 #include <functional>
 #include <opencv2/imgproc.hpp>
 
-#include "core/plane.hpp"
+#include <limber/plane.hpp>
 #include "vision/observation.hpp"
 
 namespace limber::test {

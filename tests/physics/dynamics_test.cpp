@@ -56,7 +56,7 @@ ImplicitEuler implicit_euler(const Body& body, const Surroundings& surroundings,
 Motion after(double time_s, Dynamics&& dynamics, Motion motion, const Springs& pins = {},
              double step_s = frame_s) {
   for (int step = 0; step < nearest_int(time_s / step_s); ++step) {
-    motion.move_to(dynamics.predict(motion, step_s, pins).position, step_s);
+    motion.move_to(dynamics.predict(motion, step_s, {pins, {}}).position, step_s);
   }
   return motion;
 }
@@ -84,7 +84,9 @@ TEST_CASE("Every dynamics conforms") {
   CAPTURE(name, kind);
   const Body body = lying(kind);
   const auto dynamics = dynamics_named(name, body, coasting_s);
-  const auto predict = [&](const Motion& motion) { return dynamics->predict(motion, frame_s, Springs()); };
+  const auto predict = [&](const Motion& motion) {
+    return dynamics->predict(motion, frame_s, {Springs(), {}});
+  };
   Random random(1);
   Motion motion(body.rest.vertices);
 

@@ -2,8 +2,12 @@
 
 #include "physics/bending.hpp"
 #include "physics/contact.hpp"
-#include "physics/corotational.hpp"
+#include "physics/continuum.hpp"
+#include "physics/inertia.hpp"
 #include "physics/mapped_springs.hpp"
+#include "physics/measures.hpp"
+#include "physics/modes.hpp"
+#include "physics/newton_system.hpp"
 #include "physics/snake.hpp"
 #include "physics/springs.hpp"
 #include "physics/stretch.hpp"
@@ -87,15 +91,43 @@ std::vector<EnergyCase> all_energies() {
                                          Eigen::Affine3d::Identity());
   static const std::vector<Spring> on_vertices{{gap, random.point(), random_stiffness(random)},
                                                {{{2, 1}}, random.point(), random_stiffness(random)}};
-  return {{"springs through a dense mapping", MappedSprings(mapping, on_vertices), random.points(5), false},
-          {"snake", SnakeEnergy(loop, 2, 0.5), loop.fit(corners), false},
-          {"stretch", Stretch(links_of(sheet), sheet.vertices, law), sheet.vertices, true},
-          {"bending of a rod", Bending(hinges_of(rope), 2, 0.5), rope.vertices, true},
-          {"bending of a sheet", Bending(hinges_of(sheet), 2, 0.5), sheet.vertices, true},
-          {"corotational", Corotational({{0, 1, 2, 3}, {2, 1, 3, 4}}, {1, 0.5}, corners, {10, 0.3}), corners,
-           true},
-          {"springs", springs, rope.vertices, false},
-          {"contact", contacts, rope.vertices, false}};
+  const std::vector<Simplex> solid = simplices_of({corners, {}, {}, {{0, 1, 2, 3}, {2, 1, 3, 4}}}, {1, 0.5});
+  const auto gauged = [&](Gauge gauge, std::size_t count) {
+    Gauged terms(gauge, count);
+    terms.add({{1, 2, 3, 4}, terms.read({1, 2, 3, 4}, corners), 2});
+    return terms;
+  };
+  const Mesh cube = box(1, 1, 1);
+  const FloatingFrame frame(corners, Eigen::VectorXd::Ones(5));
+  const Eigen::MatrixXd rigid = frame.rigid_motions(frame.pose_of(corners));
+  Eigen::MatrixXd bent = random.points(10).reshaped(15, 2);
+  bent -= rigid * (rigid.transpose() * rigid).llt().solve(rigid.transpose() * bent);
+  return {
+      {"springs through a dense mapping", MappedSprings(mapping, on_vertices), random.points(5), false},
+      {"snake", SnakeEnergy(loop, 2, 0.5), loop.fit(corners), false},
+      {"stretch", Stretch(links_along(links_of(sheet)), sheet.vertices, law), sheet.vertices, true},
+      {"bending of a rod", Bending(hinges_of(rope), 2, 0.5), rope.vertices, true},
+      {"bending of a sheet", Bending(hinges_of(sheet), 2, 0.5), sheet.vertices, true},
+      {"corotational", Continuum(solid, Law::corotational, {10, 0.3}), corners, true},
+      {"linear", Continuum(solid, Law::linear, {10, 0.3}), corners, false},
+      {"neo-Hookean, stiffening", Continuum(solid, Law::neo_hookean, {10, 0.3, 5}), corners, true},
+      {"finite volumes, softening", Continuum(solid, Law::finite_volume, {10, 0.3, -5}), corners, true},
+      {"metric of a solid", Continuum(solid, Law::metric, {10, 0.3}), corners, true},
+      {"metric of a sheet", Continuum(simplices_of(sheet), Law::metric, {10, 0.3}), sheet.vertices, true},
+      {"metric of a rope", Continuum(simplices_of(rope), Law::metric, {10, 0.3}), rope.vertices, true},
+      {"strain limit of a solid", StrainLimit(solid, 0.001, 10), corners, true},
+      {"strain limit of a sheet", StrainLimit(simplices_of(sheet), 0.001, 10), sheet.vertices, true},
+      {"a curved rod", Bending({{{{0, 1}, {1, -2}, {2, 1}}, 1, std::sqrt(5.0)}}, 2, 1e3), corners, true},
+      {"nearness", gauged(gauge_nearness, 2), corners, true},
+      {"area", gauged(gauge_area, 3), corners, true},
+      {"volume", gauged(gauge_volume, 4), corners, true},
+      {"fold", gauged(gauge_fold, 4), corners, true},
+      {"fluid", EnclosedFluid(cube, 3), cube.vertices, true},
+      {"in a floating frame", DenseElasticity(frame, bent * bent.transpose()), corners, true},
+      {"modal", ModalElasticity(std::make_shared<Modes>(frame, bent), Eigen::Vector2d(2, 3)), corners, true},
+      {"inertia", Inertia(frame.mass_kg(), corners, 0.5), corners, false},
+      {"springs", springs, rope.vertices, false},
+      {"contact", contacts, rope.vertices, false}};
 }
 
 }  // namespace

@@ -86,8 +86,7 @@ std::vector<Trial> all_trials() {
     }
     for (const ModelKind& model : kind.models) {
       const bool is_default = &model == &kind.models.front();
-      for (const std::string_view physics :
-           std::span(model.physics).first(is_default ? model.physics.size() : 1)) {
+      for (const std::string_view physics : std::span(model.physics).first(is_default ? 2 : 1)) {
         const std::string object(kind.name);
         trials.push_back({{.object = object,
                            .model = std::string(model.name),
@@ -95,6 +94,7 @@ std::vector<Trial> all_trials() {
                            .shape = shape_for(object, model.name)}});
       }
     }
+    trials.push_back({{.object = std::string(kind.name), .material = typical_material(kind.name)}});
   }
   return trials;
 }

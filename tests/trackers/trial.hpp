@@ -38,7 +38,8 @@ struct Trial {
   TrackerOptions options;
 
   [[nodiscard]] std::string name() const {
-    return options.object + " as " + options.model + " with physics " + options.physics;
+    return options.object + " as " + options.model + " with physics " + options.physics +
+           (options.material ? "from a material" : "");
   }
   /// By how much a model may exceed the bounds because it cannot take every shape. An ellipsoid does not
   /// bend, and parameters without evidence return towards their usual values.
@@ -57,7 +58,8 @@ struct Trial {
                              const Feed& feed = images_alone) const;
 };
 
-/// Makes the calling test case run once for every model, and for each predictor of the default ones.
+/// Makes the calling test case run once for every model, and the default ones also with no physics and with a
+/// material.
 Trial each_trial();
 
 }  // namespace limber::test

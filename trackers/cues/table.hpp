@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/plane.hpp"
+#include <limber/plane.hpp>
 #include "trackers/cues/cue.hpp"
 
 namespace limber {

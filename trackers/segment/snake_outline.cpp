@@ -1,5 +1,6 @@
 #include <optional>
 
+#include "physics/newton_system.hpp"
 #include "physics/snake.hpp"
 #include "shapes/loops.hpp"
 #include "shapes/zero_level.hpp"

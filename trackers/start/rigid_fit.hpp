@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/plane.hpp"
+#include <limber/plane.hpp>
 #include "shapes/point_index.hpp"
 #include "trackers/rendering.hpp"
 #include "vision/observation.hpp"

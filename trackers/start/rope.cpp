@@ -5,6 +5,7 @@
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "physics/newton_system.hpp"
 #include "physics/springs.hpp"
 #include "shapes/geometry.hpp"
 #include "vision/skeleton.hpp"

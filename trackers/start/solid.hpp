@@ -3,7 +3,7 @@
 #include <limber/shapes/mesh.hpp>
 #include <optional>
 
-#include "core/plane.hpp"
+#include <limber/plane.hpp>
 #include "vision/observation.hpp"
 
 namespace limber {

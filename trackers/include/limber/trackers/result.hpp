@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <limber/physics/simulator.hpp>
 #include <limber/shapes/parametric.hpp>
 #include <opencv2/core/mat.hpp>
 #include <optional>
@@ -61,6 +62,9 @@ struct Result {
   Mask mask;  ///< The visible part of the object; with a level set's shape prior, the whole.
   std::vector<Measure> measures;       ///< Length, area or volume, and speed: the same names in every frame.
   std::vector<NamedValue> parameters;  ///< Of a model that has them: its pose, mode weights, control points.
+  /// If the tracker predicts with a material: that, as learned so far, and the strain at each vertex.
+  std::optional<Material> material;
+  Strain strain;
   /// Milliseconds spent in each stage: the same names in every frame. The objects' add up to the scene's.
   std::vector<Measure> timings;
 };

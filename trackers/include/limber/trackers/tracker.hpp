@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <limber/physics/simulator.hpp>
 #include <limber/shapes/learned.hpp>
 #include <limber/shapes/template.hpp>
 #include <limber/trackers/result.hpp>
@@ -38,6 +39,10 @@ struct TrackerOptions {
   /// In video, other than for a level set or a patch, the number of guesses with which a particle filter
   /// first looks far and wide. It helps with sudden motion and clutter. 300 is usually enough; 0 is none.
   int particles = 0;
+  /// With depth and the default model: the tracker predicts with it, and reports strain and stress.
+  std::optional<Material> material{};
+  bool learns_material =
+      false;  ///< Whether to go on fitting that material, or a typical one, while tracking.
 };
 
 /// A way to describe a kind of object, and its predictors.
@@ -81,6 +86,10 @@ class SceneTracker {
   /// Gravity's direction for one object, as given or as found; nothing if gravity is off.
   [[nodiscard]] std::optional<Eigen::Vector3d> down(int label) const;
 
+  /// See Tracker.
+  [[nodiscard]] Setup setup(int label) const;
+  [[nodiscard]] Simulator forecast(int label) const;
+
  private:
   friend class Tracker;
   SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options, bool may_divide);
@@ -107,6 +116,14 @@ class Tracker {
 
   /// Gravity's direction as given or as found; nothing if gravity is off.
   [[nodiscard]] std::optional<Eigen::Vector3d> down() const;
+
+  /// The object, its speed, its grippers, gravity and the table as of the latest frame, in the world's frame.
+  /// Throws InputError in video.
+  [[nodiscard]] Setup setup() const;
+
+  /// A simulator in that state, with the tracker's material or else a typical one. Advance it along a planned
+  /// path to see what will happen: the tracker stays as it is. Throws InputError in video.
+  [[nodiscard]] Simulator forecast() const;
 
  private:
   SceneTracker scene_;

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <limber/shapes/mesh.hpp>
+#include <map>
+#include <string>
 #include <vector>
 
 namespace limber {
@@ -14,10 +16,11 @@ namespace limber {
 Mesh read_mesh(const std::filesystem::path& path);
 
 /// Writes a VTK unstructured grid, which ParaView opens: the mesh's tetrahedra, else its triangles, else its
-/// segments. The point data are `visible` and, for a curve, `radius`.
+/// segments. The point data are `visible`, for a curve `radius`, and `fields`, whose names are plain words.
 ///
-/// Throws std::invalid_argument unless there is one flag for each vertex, and std::system_error if the file
-/// cannot be written.
-void write_vtu(const std::filesystem::path& path, const Mesh& mesh, const std::vector<bool>& vertex_visible);
+/// Throws std::invalid_argument unless there is one flag and value for each vertex, and std::system_error if
+/// the file cannot be written.
+void write_vtu(const std::filesystem::path& path, const Mesh& mesh, const std::vector<bool>& vertex_visible,
+               const std::map<std::string, Eigen::VectorXd>& fields = {});
 
 }  // namespace limber

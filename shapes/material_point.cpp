@@ -1,4 +1,4 @@
-#include "trackers/material_point.hpp"
+#include "shapes/material_point.hpp"
 
 #include <Eigen/Geometry>
 
@@ -76,17 +76,6 @@ void MaterialPoint::follow(const Mesh& mesh) {
     up = up.norm() > 1e-6 ? up.normalized() : along.unitOrthogonal();
     axes_ << along, up.cross(along), up;
   }
-}
-
-TrackedPoint MaterialPoint::as_seen_in(const View& view) const {
-  const Vector3d on_model = anchor().of(view.mesh().vertices);
-  const Vector3d position = on_model + view.frame().to_camera.linear() * offset();
-  const Eigen::Vector2d pixel = view.frame().camera.project(position);
-  // A small offset is the model's own error, which must not bury the point under the model.
-  const bool is_on_model = offset().norm() < view.depth_margin_m(position.z());
-  return {position, pixel,
-          !view.is_out_of_sight(is_on_model ? on_model : position) &&
-              view.sight_at(nearest_pixel(pixel), position.z()) != Sight::hidden};
 }
 
 }  // namespace limber

@@ -1,11 +1,11 @@
-#include "shapes/io/orientation.hpp"
+#include "shapes/orientation.hpp"
 
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <span>
 #include <utility>
 
-namespace limber::mesh_io {
+namespace limber {
 namespace {
 
 /// A side of a cell, and whose it is. Its corners are sorted, so that the cells that share it agree on them.
@@ -152,4 +152,4 @@ void orient_volume(Mesh& mesh) {
   mesh.triangles = boundary_of(mesh.tetrahedra);
 }
 
-}  // namespace limber::mesh_io
+}  // namespace limber

@@ -1,4 +1,4 @@
-#include "trackers/grasps.hpp"
+#include "physics/grasps.hpp"
 
 namespace limber {
 namespace {
@@ -25,8 +25,7 @@ std::map<int, Eigen::Vector3d> clamped_by(const Gripper& gripper, const Material
 
 }  // namespace
 
-std::vector<Spring> Grasps::pins(const std::vector<Gripper>& grippers) const {
-  const Eigen::Matrix3d stiffness = in_all_directions(1 / square(1e-3));
+std::vector<Spring> Grasps::pins(std::span<const Gripper> grippers, double stiffness) const {
   std::vector<Spring> springs;
   for (const Gripper& gripper : grippers) {
     const auto grasp = held_.find(gripper.id);
@@ -35,12 +34,13 @@ std::vector<Spring> Grasps::pins(const std::vector<Gripper>& grippers) const {
     }
     const auto& [point, clamped] = grasp->second;
     if (clamped.empty() || !has_orientation(gripper)) {
-      springs.push_back({point.anchor(), gripper.position - point.offset(), stiffness});
+      springs.push_back({point.anchor(), gripper.position - point.offset(), in_all_directions(stiffness)});
       continue;
     }
     for (const auto& [vertex, place] : clamped) {
-      springs.push_back(
-          {{{vertex, 1}}, gripper.position + gripper.orientation->normalized() * place, stiffness});
+      springs.push_back({{{vertex, 1}},
+                         gripper.position + gripper.orientation->normalized() * place,
+                         in_all_directions(stiffness)});
     }
   }
   return springs;

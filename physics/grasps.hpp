@@ -1,9 +1,10 @@
 #pragma once
 
+#include <limber/gripper.hpp>
 #include <map>
 
-#include "trackers/material_point.hpp"
-#include "trackers/model.hpp"
+#include "physics/springs.hpp"
+#include "shapes/material_point.hpp"
 
 namespace limber {
 
@@ -11,7 +12,7 @@ namespace limber {
 class Grasps {
  public:
   /// Springs on the vertices that take what is held to where `grippers` now are.
-  [[nodiscard]] std::vector<Spring> pins(const std::vector<Gripper>& grippers) const;
+  [[nodiscard]] std::vector<Spring> pins(std::span<const Gripper> grippers, double stiffness) const;
 
   /// With `mesh` fitted to the frame that lists `grippers`: new ones take hold, and missing ones let go.
   void update(const std::vector<Gripper>& grippers, const Mesh& mesh);

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <limber/trackers/tracker.hpp>
-
 #include "shapes/closest.hpp"
-#include "trackers/view.hpp"
 
 namespace limber {
 
@@ -21,9 +18,6 @@ class MaterialPoint {
 
   [[nodiscard]] const Stencil& anchor() const { return anchor_.at; }
   [[nodiscard]] Eigen::Vector3d offset() const { return axes_ * local_offset_; }
-
-  /// In the frame of the view's camera.
-  [[nodiscard]] TrackedPoint as_seen_in(const View& view) const;
 
  private:
   MeshPoint anchor_;

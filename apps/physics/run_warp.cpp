@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include <limber/shapes/mesh_io.hpp>
+#include <limber/trackers/warp.hpp>
+#include <limber/vision/recording.hpp>
+#include <opencv2/imgcodecs.hpp>
+
+#include "apps/console.hpp"
+#include "apps/output/single_file.hpp"
+#include "apps/physics/settings.hpp"
+#include "apps/segment/segment_input.hpp"
+#include "vision/recordings/camera_file.hpp"
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/image_file.hpp"
+#include "vision/recordings/text.hpp"
+
+namespace limber::apps {
+namespace {
+
+/// One number stands for three.
+Eigen::Array3d three_of(std::string_view flag, const std::vector<double>& numbers, double fallback) {
+  Eigen::Array3d values = numbers.size() == 3
+                              ? Eigen::Array3d(numbers.data())
+                              : Eigen::Array3d::Constant(numbers.empty() ? fallback : numbers.front());
+  if (numbers.size() == 2 || numbers.size() > 3 || !values.allFinite() ||
+      (fallback > 0 && !(values > 0).all())) {
+    throw InputError(
+        fmt::format("{} {} will not do. Give x,y,z in the meshes' unit.", flag, fmt::join(numbers, ",")));
+  }
+  return values;
+}
+
+/// As pixels, with z a slice or a depth.
+Points in_image(Points vertices, const WarpSettings& settings, cv::Size size) {
+  if (settings.camera.empty()) {
+    return (vertices.array().colwise() - three_of("--origin", settings.origin, 0)).colwise() /
+           three_of("--voxel-size", settings.voxel_size, 1);
+  }
+  const Calibration calibration = read_camera(settings.camera).calibration;
+  const Camera camera = calibration.size.empty() ? calibration.camera : calibration.scaled_to(size).camera;
+  for (auto vertex : vertices.colwise()) {
+    vertex.head<2>() = camera.project(vertex);
+  }
+  return vertices;
+}
+
+}  // namespace
+
+void run_warp(const WarpSettings& settings) {
+  const std::vector<cv::Mat> slices = read_slices(settings.image);
+  const bool is_volume = slices.size() > 1;
+  if (!settings.camera.empty() && (is_volume || !settings.voxel_size.empty() || !settings.origin.empty())) {
+    throw InputError("--camera is for one picture, without --voxel-size and --origin. Leave it out.");
+  }
+  if (is_volume ? !lower_case(settings.out.extension().string()).starts_with(".tif")
+                : !is_image_name(settings.out.filename())) {
+    reject(settings.out, fmt::format("is no name for {}. Let it end in {}.",
+                                     is_volume ? "a stack" : "a picture", is_volume ? ".tif" : ".png"));
+  }
+  check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {
+    return !std::filesystem::equivalent(file, settings.image) &&
+           !std::filesystem::equivalent(std::filesystem::absolute(file).parent_path(), settings.image);
+  });
+  Mesh before = read_mesh(settings.from);
+  const Mesh after = read_mesh(settings.to);
+  if (after.vertices.cols() != before.vertices.cols() || after.triangles.size() != before.triangles.size()) {
+    reject(settings.to,
+           fmt::format("is not the mesh of {}. Give two frames of one result.", settings.from.string()));
+  }
+  before.vertices = in_image(before.vertices, settings, slices.front().size());
+  const Points moved = in_image(after.vertices, settings, slices.front().size());
+  const std::vector<cv::Mat> warped = is_volume ? warp_volume(slices, before, moved)
+                                                : std::vector{warp_picture(slices.front(), before, moved)};
+  publish_file(settings.out, [&](const std::filesystem::path& draft) {
+    if (!is_volume) {
+      write_image(draft, warped.front());
+    } else if (!cv::imwritemulti(draft.string(), warped)) {
+      throw std::runtime_error("cannot write " + settings.out.string());
+    }
+  });
+  const Eigen::Vector3d sides = moved.rowwise().maxCoeff() - moved.rowwise().minCoeff();
+  if (sides.head<2>().maxCoeff() < 3 ||
+      std::ranges::all_of(warped, [](const cv::Mat& slice) { return cv::norm(slice) == 0; })) {
+    print_warning(
+        "the mesh covers next to nothing of the image. Give --camera, or --voxel-size and --origin.");
+  }
+}
+
+}  // namespace limber::apps

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "apps/track/settings.hpp"
+
+namespace limber::apps {
+
+/// The arguments of `limber calibrate` and `limber predict`, under their own names. A list of files holds
+/// none, one for all sources, or one for each.
+struct PhysicsSettings {
+  TrackSettings track;  ///< Those that mean the same as in `limber track`.
+  std::vector<std::filesystem::path> masks{};
+  std::vector<std::filesystem::path> grippers{};
+  std::vector<std::filesystem::path> probes{};
+  std::vector<std::string> held{};
+  std::vector<std::string> pins{};
+  std::optional<double> floor_m{};
+
+  std::vector<std::string> fit{};  // These three are for calibrating,
+  std::optional<double> mass_kg{};
+  int regions = 0;
+
+  SimulatorOptions simulator{};  // and these two for predicting.
+  std::optional<double> duration_s{};
+
+  /// The files and folders that are read.
+  [[nodiscard]] std::vector<std::filesystem::path> paths() const;
+};
+
+struct WarpSettings {
+  std::filesystem::path image;
+  std::filesystem::path from;
+  std::filesystem::path to;
+  std::filesystem::path out;
+  std::filesystem::path camera{};
+  std::vector<double> voxel_size{};
+  std::vector<double> origin{};
+  bool overwrite = false;
+};
+
+void run_calibrate(const PhysicsSettings& request);
+void run_predict(const PhysicsSettings& request);
+void run_simulate(const std::filesystem::path& scene, const std::filesystem::path& out, bool overwrite);
+void run_warp(const WarpSettings& settings);
+
+}  // namespace limber::apps

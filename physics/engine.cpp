@@ -1,0 +1,266 @@
+#include "physics/engine.hpp"
+
+#include <fmt/core.h>
+
+#include <limber/error.hpp>
+
+#include "core/numbers.hpp"
+#include "physics/modes.hpp"
+#include "physics/self_collision.hpp"
+#include "physics/stress.hpp"
+#include "shapes/geometry.hpp"
+#include "shapes/mapping.hpp"
+#include "shapes/orientation.hpp"
+
+namespace limber {
+namespace {
+
+constexpr double farthest_m = 1e6;
+constexpr double shortest_step_s = 1e-7;
+
+void check_handling(const Handling& handling) {
+  for (const Gripper& gripper : handling.grippers) {
+    if (!(gripper.position.norm() < farthest_m)) {
+      throw InputError("a gripper is at no finite place: give its position in metres");
+    }
+  }
+  for (const auto& [id, ball] : handling.probes) {
+    static_cast<void>(Obstacle(ball));
+  }
+}
+
+Setup checked(Setup setup, const SimulatorOptions& options) {
+  Mesh& shape = setup.shape;
+  if (!is_whole(shape) || shape.vertices.size() == 0 || shape.vertices.cwiseAbs().maxCoeff() > farthest_m ||
+      !(shape.radius_m >= 0)) {
+    throw InputError("the shape is unusable: give finite vertices in metres, and elements that join them");
+  }
+  if (setup.velocity.size() > 0 &&
+      (setup.velocity.cols() != shape.vertices.cols() || !setup.velocity.allFinite())) {
+    throw InputError(
+        "the first velocities do not suit the shape: give a finite one for each vertex, or none");
+  }
+  if (!(setup.world.gravity.norm() < 1e6) || !(setup.world.wind.norm() < 1e6)) {
+    throw InputError("gravity or the wind is not finite: give them in m/s^2 and m/s");
+  }
+  if (options.step_s != 0 && !(options.step_s >= shortest_step_s)) {
+    throw InputError(
+        fmt::format("the time step is {:g} s: give {:g} s or more", options.step_s, shortest_step_s));
+  }
+  check_handling(setup.handling);
+  if (!shape.tetrahedra.empty()) {
+    orient_volume(shape);
+  }
+  return setup;
+}
+
+int steps_in(double duration_s, double longest_s) {
+  return std::max(static_cast<int>(std::ceil(duration_s / longest_s - 1e-3)), 1);
+}
+
+}  // namespace
+
+Engine::Engine(const Setup& setup, const Material& material, const SimulatorOptions& options) {
+  validate(material);
+  Origin origin{checked(setup, options), options, {}};
+  origin.anatomy = recipe_for(material).anatomy_of(origin.setup.shape, options.nodes);
+  origin_ = std::make_shared<const Origin>(std::move(origin));
+  shape_ = origin_->setup.shape;
+  const Points& nodes = anatomy().nodes.vertices;
+  state_ = {nodes, Points::Zero(3, nodes.cols())};
+  acceleration_ = setup.world.gravity.replicate(1, nodes.cols());
+  take_hold(setup.handling);
+  set_material(material);
+  if (setup.velocity.size() > 0) {
+    state_.velocity = skin_fit().nodes_for(setup.velocity);
+  }
+  for (const auto& [id, ball] : handling_.probes) {
+    forces_.probes[id].setZero();
+  }
+  forces_.obstacles.assign(setup.world.obstacles.size(), Eigen::Vector3d::Zero());
+}
+
+std::shared_ptr<const Situation> Engine::situation_for(const Material& material,
+                                                       const Points& relaxed) const {
+  auto situation = std::make_shared<Situation>(origin_->setup, anatomy(), material);
+  EnergySum supports;
+  supports.add(situation->fixings);
+  supports.add(situation->on_nodes(grasps_.pins(handling_.grippers, situation->pin_stiffness)));
+  situation->body = build_body(Blueprint(anatomy(), relaxed, material, supports));
+  return situation;
+}
+
+void Engine::set_material(const Material& material) {
+  const Points& first = anatomy().nodes.vertices;
+  const Eigen::Vector3d centre = first.rowwise().mean();
+  Points relaxed = (material.rest_scale * (first.colwise() - centre)).colwise() + centre;
+  integrator_ = &integrator_for(recipe_for(material), origin_->options.integrator);
+  if (material.sag > 0 && anatomy().dimension == 3) {
+    // Lifted by as much as it would sag, it settles where it was seen.
+    Material unsagged = material;
+    unsagged.sag = 0;
+    Engine sagging(origin_->setup, unsagged, {"implicit-euler", 0.2, origin_->options.nodes, false});
+    sagging.state_.velocity.setZero();
+    sagging.advance(0.6, origin_->setup.handling);
+    const FloatingFrame frame(first, sagging.situation().body.mass_kg);
+    relaxed -= material.sag * frame.pose_of(sagging.state_.position).displacement;
+    work_ += sagging.work_;
+  }
+  situation_ = situation_for(material, relaxed);
+}
+
+/// `from` and `to` are shares of the way to `next`.
+Loads::Action Engine::action_between(const Handling& next, double from, double to, double step_s) const {
+  Loads::Action action{step_s, acceleration_};
+  for (Gripper gripper : next.grippers) {
+    const auto last = std::ranges::find(handling_.grippers, gripper.id, &Gripper::id);
+    if (last == handling_.grippers.end()) {
+      continue;
+    }
+    gripper.position = last->position + to * (gripper.position - last->position);
+    if (gripper.orientation && last->orientation) {
+      gripper.orientation = last->orientation->normalized().slerp(to, gripper.orientation->normalized());
+    }
+    if (std::vector<Spring> pins = grasps_.pins({&gripper, 1}, situation_->pin_stiffness); !pins.empty()) {
+      action.grips[gripper.id] = situation_->on_nodes(std::move(pins));
+    }
+  }
+  for (const auto& [id, ball] : next.probes) {
+    const auto last = handling_.probes.find(id);
+    const Eigen::Vector3d way = ball.centre - (last == handling_.probes.end() ? ball : last->second).centre;
+    action.probes[id] = {{ball.centre - (1 - to) * way, ball.radius_m}, (to - from) * way};
+  }
+  return action;
+}
+
+/// Self-contacts are sought once in each stride, which an integrator may cut into many steps.
+bool Engine::try_to_advance(double duration_s, const Handling& next, int refinement, Workbench& bench) {
+  constexpr std::array usual_strides_s{0.01, 1.0 / 60, 1.0 / 30};
+  const SimulatorOptions& options = origin_->options;
+  const Situation& all = *situation_;
+  const bool is_at_rest = integrator_->step == step_to_equilibrium;
+  const double stride_s = options.step_s > 0 ? options.step_s
+                          : is_at_rest       ? duration_s
+                                             : usual_strides_s.at(all.dimension - 1);
+  const int strides = refinement * steps_in(duration_s, stride_s);
+  for (int stride = 0; stride < strides; ++stride) {
+    const double span_s = duration_s / strides;
+    std::vector<Contact> touches;
+    if (options.touches_itself) {
+      const double gap_m =
+          all.dimension == 3 ? all.spacing_m / 20 : std::max(all.body.thickness_m, all.spacing_m / 50);
+      touches = self_contacts(all.body.rest, state_.position, state_.position + span_s * state_.velocity,
+                              gap_m, all.contact_stiffness / all.body.node_count());
+    }
+    const auto loads_for = [&](int step, int steps) {
+      const auto share = [&](int done) { return (stride + static_cast<double>(done) / steps) / strides; };
+      Loads::Action action = action_between(next, share(step), share(step + 1), span_s / steps);
+      action.self_contacts = touches;
+      return Loads(all, std::move(action), state_.position);
+    };
+    int steps = 1;
+    if (integrator_->longest_step_s != nullptr) {
+      Loads whole = loads_for(0, 1);
+      const double longest_s = integrator_->longest_step_s(state_, whole) / refinement;
+      if (!(longest_s >= shortest_step_s)) {
+        return false;
+      }
+      steps = steps_in(span_s, longest_s);
+    }
+    for (int step = 0; step < steps; ++step) {
+      Loads loads = loads_for(step, steps);
+      if (!integrator_->step(state_, loads, bench) || !(state_.velocity.norm() < farthest_m)) {
+        return false;
+      }
+      forces_ = loads.forces();
+    }
+  }
+  return true;
+}
+
+void Engine::advance(double duration_s, const Handling& next, std::vector<Taped>* tape) {
+  constexpr double longest_s = 3600;
+  if (!(duration_s > 0 && duration_s <= longest_s &&
+        (origin_->options.step_s == 0 || duration_s < 1e8 * origin_->options.step_s))) {
+    throw InputError(fmt::format(
+        "{:g} s cannot pass at once: give a time above 0, of at most an hour and 1e8 steps", duration_s));
+  }
+  check_handling(next);
+  const State before = state_;
+  const Forces last_forces = forces_;
+  const std::size_t taped = tape != nullptr ? tape->size() : 0;
+  Workbench bench(situation_->body);
+  bench.tape = tape;
+  for (const int refinement : {1, 4, 16}) {
+    if (try_to_advance(duration_s, next, refinement, bench)) {
+      work_ += bench.work();
+      shape_.vertices = skin_at(situation_->body.skin, state_.position);
+      take_hold(next);
+      return;
+    }
+    state_ = before;
+    forces_ = last_forces;
+    while (tape != nullptr && tape->size() > taped) {
+      tape->pop_back();
+    }
+  }
+  throw InputError(fmt::format(
+      "the integrator {} is unstable here, even in short steps: {}", integrator_->name,
+      integrator_->longest_step_s != nullptr ? "choose bdf2, or a softer and less damped material"
+                                             : "check the units of the material and of the grippers' path"));
+}
+
+void Engine::take_hold(const Handling& handling) {
+  handling_ = handling;
+  grasps_.update(handling.grippers, shape_);
+}
+
+const SkinFit& Engine::skin_fit() {
+  if (!skin_fit_) {
+    skin_fit_ = std::make_shared<const SkinFit>(situation_->body);
+  }
+  return *skin_fit_;
+}
+
+void Engine::correct(const Points& vertices, const Points& velocity_change) {
+  const Body& body = situation_->body;
+  state_.position += skin_fit().nodes_for(vertices - shape_.vertices);
+  state_.velocity += skin_fit().nodes_for(velocity_change);
+  if (body.modes) {
+    state_.position = body.modes->confined(state_.position);
+  }
+  state_.last_step_s = 0;
+  shape_.vertices = skin_at(body.skin, state_.position);
+}
+
+void Engine::set_support(const Points& acceleration) {
+  acceleration_ = skin_fit().nodes_for(acceleration).colwise() + situation_->gravity;
+}
+
+Points Engine::velocity() const {
+  return skin_at(situation_->body.skin, state_.velocity);
+}
+
+Strain Engine::strain() const {
+  return strain_in(situation_->body, anatomy(), situation_->material, state_.position);
+}
+
+Eigen::Vector3d Engine::holding_force() const {
+  const Situation& all = *situation_;
+  Linearisation slopes(all.body.node_count());
+  all.body.elasticity.linearise(state_.position, slopes);
+  all.body.viscoelasticity.linearise(state_.position, slopes);
+  Eigen::Vector3d force = Eigen::Vector3d::Zero();
+  for (int node = 0; node < all.body.node_count(); ++node) {
+    const auto is_near = [&](const Obstacle& obstacle) {
+      return obstacle.gap(state_.position.col(node), all.clearance_m + all.spacing_m / 2).has_value();
+    };
+    if (std::ranges::none_of(all.obstacles, is_near)) {
+      force -= all.body.mass_kg[node] * all.gravity;
+      force += all.dimension == 3 ? Eigen::Vector3d(slopes.gradient().col(node)) : Eigen::Vector3d::Zero();
+    }
+  }
+  return force;
+}
+
+}  // namespace limber

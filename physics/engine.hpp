@@ -1,0 +1,73 @@
+#pragma once
+
+#include <limber/physics/simulator.hpp>
+
+#include "physics/grasps.hpp"
+#include "physics/models/catalogue.hpp"
+#include "physics/skin_fit.hpp"
+
+namespace limber {
+
+/// A Simulator, with what the tracker and calibration need besides. Copies share all that does not change.
+class Engine {
+ public:
+  Engine(const Setup& setup, const Material& material, const SimulatorOptions& options = {});
+
+  /// Implicit steps are added to `tape`, which is of use while the material stays.
+  void advance(double duration_s, const Handling& next, std::vector<Taped>* tape = nullptr);
+
+  /// Keeps its position and speed.
+  void set_material(const Material& material);
+
+  /// Puts the vertices where they were seen, and adds to their velocities.
+  void correct(const Points& vertices, const Points& velocity_change);
+
+  /// Without time passing, new grippers take hold and missing ones let go.
+  void take_hold(const Handling& handling);
+
+  /// From now on, unseen things give each vertex this acceleration.
+  void set_support(const Points& acceleration);
+
+  [[nodiscard]] const Mesh& shape() const { return shape_; }
+  [[nodiscard]] Points velocity() const;
+  [[nodiscard]] const Forces& forces() const { return forces_; }
+  [[nodiscard]] Strain strain() const;
+
+  /// The force that keeps it in its present shape, on all that does not lie on an obstacle.
+  [[nodiscard]] Eigen::Vector3d holding_force() const;
+
+  [[nodiscard]] const Anatomy& anatomy() const { return origin_->anatomy; }
+  [[nodiscard]] const Situation& situation() const { return *situation_; }
+
+  /// See `Linearisation::work`.
+  [[nodiscard]] double work() const { return work_; }
+
+ private:
+  struct Origin {
+    Setup setup;
+    SimulatorOptions options;
+    Anatomy anatomy;
+  };
+
+  [[nodiscard]] std::shared_ptr<const Situation> situation_for(const Material& material,
+                                                               const Points& relaxed) const;
+  [[nodiscard]] Loads::Action action_between(const Handling& next, double from, double to,
+                                             double step_s) const;
+  [[nodiscard]] bool try_to_advance(double duration_s, const Handling& next, int refinement,
+                                    Workbench& bench);
+  [[nodiscard]] const SkinFit& skin_fit();
+
+  std::shared_ptr<const Origin> origin_;
+  std::shared_ptr<const Situation> situation_;
+  std::shared_ptr<const SkinFit> skin_fit_;
+  const Integrator* integrator_ = nullptr;
+  State state_;
+  Points acceleration_;  ///< Of each node, by gravity and unseen things.
+  Mesh shape_;
+  Handling handling_;
+  Grasps grasps_;
+  Forces forces_;
+  double work_ = 0;
+};
+
+}  // namespace limber

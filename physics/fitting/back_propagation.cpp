@@ -1,0 +1,147 @@
+#include "physics/fitting/back_propagation.hpp"
+
+#include "core/numbers.hpp"
+
+namespace limber {
+namespace {
+
+using Eigen::Vector3d;
+
+/// Finds how much each node's stiffness changes the work of the forces along given directions. A term's
+/// factor is the geometric mean of its nodes', so they share its work equally.
+class StiffnessWork final : public Linearisation {
+ public:
+  StiffnessWork(const Points& directions, Eigen::VectorXd& by_node)
+      : Linearisation(directions.cols()), directions_(directions), by_node_(by_node) {}
+
+  void add(const Stencil& at, const Vector3d& gradient, const Eigen::Matrix3d& /*hessian*/) override {
+    add(at, gradient, 0.0);
+  }
+
+  void add(const Stencil& at, const Vector3d& gradient, double /*stiffness*/) override {
+    for (const auto& term : at) {
+      by_node_[term.index] +=
+          scale() * gradient.dot(at.of(directions_)) / static_cast<double>(at.end() - at.begin());
+    }
+  }
+
+  void add_scalar(std::span<const Slope> slopes, double force, double /*stiffness*/) override {
+    double work = 0;
+    for (const auto& [node, direction] : slopes) {
+      work += scale() * force * direction.dot(directions_.col(node));
+    }
+    for (const Slope& slope : slopes) {
+      by_node_[slope.node] += work / static_cast<double>(slopes.size());
+    }
+  }
+
+ private:
+  const Points& directions_;
+  Eigen::VectorXd& by_node_;
+};
+
+/// Takes the slopes of the loss in the state after a step to those in the state before it.
+void step_back(Taped& step, State& slopes, Workbench& bench, Eigen::VectorXd& by_node) {
+  const Body& body = bench.body;
+  const Points in_velocity = (slopes.velocity + slopes.last_gain) / step.span_s;
+  Solver& solver = bench.solver();
+  solver.start_at(step.end);
+  ImplicitStep(step.loads, step.start, step.velocity, step.span_s, bench.slopes).linearise(step.end, solver);
+  const Points response = solver.factorise()
+                              ? solver.response_to(slopes.position + slopes.last_move + in_velocity)
+                              : 0 * in_velocity;
+
+  // How the forces depend on the start is symmetric, so one difference gives its product with the response.
+  const double nudge = 1e-8 * step.loads.situation().size_m / (response.cwiseAbs().maxCoeff() + 1e-100);
+  const ImplicitStep nudged(step.loads, step.start + nudge * response, step.velocity, step.span_s,
+                            bench.slopes);
+  bench.slopes.clear();
+  nudged.linearise(step.end, bench.slopes);
+  const Points in_start = (solver.gradient() - bench.slopes.gradient()) / nudge - in_velocity;
+  const Points in_start_velocity = response * body.mass_kg.asDiagonal() / step.span_s;
+  slopes = {in_start - slopes.last_move, in_start_velocity - slopes.last_gain, step.extrapolation * in_start,
+            step.extrapolation * in_start_velocity};
+
+  StiffnessWork work(response, by_node);
+  work.set_scale(-1);
+  body.elasticity.linearise(step.end, work);
+  work.set_scale(-1 - body.damping_s / step.span_s);
+  body.viscoelasticity.linearise(step.end, work);
+  work.set_scale(body.damping_s / step.span_s);
+  body.viscoelasticity.linearise(step.start, work);
+}
+
+void add_experiment(const Objective& objective, const Experiment& experiment, const Material& material,
+                    WeightSlopes& sum) {
+  Engine engine(experiment.setup, material);
+  const Body& body = engine.situation().body;
+  std::vector<Taped> tape;
+  std::map<std::size_t, Points> pulls;  // The slopes of the loss, by the step that ends at a measurement.
+  double time_s = 0;
+  for (const Measurement& measured :
+       std::span(experiment.measurements).first(objective.length_of(experiment))) {
+    engine.advance(measured.time_s - std::exchange(time_s, measured.time_s), measured.handling, &tape);
+    const Points misses = replayed(engine, measured).positions - measured.positions;
+    sum.loss += softened(misses, objective.soft_m()).squaredNorm() / 2;
+    Linearisation pull(body.node_count());
+    for (int i = 0; i < misses.cols(); ++i) {
+      pull.add(body.skin[measured.seen[i]],
+               misses.col(i) / std::sqrt(1 + misses.col(i).squaredNorm() / square(objective.soft_m())), 0.0);
+    }
+    pulls[tape.size() - 1] = pull.gradient();
+  }
+
+  const Points zero = Points::Zero(3, body.node_count());
+  State slopes{zero, zero, zero, zero};
+  Workbench bench(body);
+  Eigen::VectorXd by_node = Eigen::VectorXd::Zero(body.node_count());
+  for (; !tape.empty(); tape.pop_back()) {
+    if (const auto pull = pulls.find(tape.size() - 1); pull != pulls.end()) {
+      slopes.position += pull->second;
+    }
+    step_back(tape.back(), slopes, bench, by_node);
+  }
+  sum.slopes += region_shares(engine.anatomy(), material.regions).transpose() * by_node;
+  sum.work += engine.work() + bench.work();
+}
+
+}  // namespace
+
+WeightSlopes back_propagate(const Objective& objective, const Material& material) {
+  WeightSlopes sum{0, Eigen::VectorXd::Zero(std::ssize(material.regions))};
+  for (const Experiment& experiment : objective.experiments()) {
+    add_experiment(objective, experiment, material, sum);
+  }
+  return sum;
+}
+
+Material train_regions(const Objective& objective, Material material, double work) {
+  constexpr int most_epochs = 40;
+  constexpr double decay = 0.01;  // Of the loss, for each squared logarithm: it keeps idle weights at 1.
+  const auto count = std::ssize(material.regions);
+  Eigen::ArrayXd logarithms(count);
+  std::ranges::transform(material.regions, logarithms.begin(),
+                         [](const StiffRegion& region) { return std::log(region.factor); });
+  Eigen::ArrayXd strides = Eigen::ArrayXd::Constant(count, 0.1);
+  Eigen::ArrayXd last_signs = Eigen::ArrayXd::Zero(count);
+  std::pair best(HUGE_VAL, material);
+  for (int epoch = 0; epoch < most_epochs && (work > 0 || epoch < 3); ++epoch) {
+    const WeightSlopes found = back_propagate(objective, material);
+    objective.report_trial();
+    work -= found.work;
+    if (const double cost = std::log(found.loss) + decay * logarithms.square().sum(); cost < best.first) {
+      best = {cost, material};
+    }
+    const Eigen::ArrayXd slopes = found.slopes.array() / (found.loss + 1e-100) + 2 * decay * logarithms;
+    const Eigen::ArrayXd signs = (slopes - slopes.mean()).sign();
+    strides = (signs * last_signs < 0).select(strides / 2, (1.2 * strides).min(0.4));
+    last_signs = signs;
+    logarithms -= signs * strides - (signs * strides).mean();
+    for (int region = 0; region < count; ++region) {
+      material.regions[region].factor = std::exp(std::clamp(logarithms[region], -10.0, 10.0));
+    }
+  }
+  return best.second;
+}
+
+}  // namespace limber

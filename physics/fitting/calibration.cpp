@@ -1,0 +1,239 @@
+#include <fmt/core.h>
+
+#include <limber/error.hpp>
+#include <limber/physics/calibration.hpp>
+
+#include "physics/fitting/back_propagation.hpp"
+#include "physics/fitting/search.hpp"
+
+namespace limber {
+namespace {
+
+constexpr double all_work = 45e9;  // See Linearisation::work.
+constexpr double training_share = 2.0 / 3;
+constexpr double vague = 0.5;  // An unknown with a greater deviation is undetermined.
+
+void check_experiment(const Experiment& experiment) {
+  double time_s = 0;
+  for (const Measurement& measured : experiment.measurements) {
+    const auto is_vertex = [&](int vertex) {
+      return vertex >= 0 && vertex < experiment.setup.shape.vertices.cols();
+    };
+    if (!(measured.time_s > std::exchange(time_s, measured.time_s))) {
+      throw InputError("the times of the measurements do not rise from 0: put them in order");
+    }
+    if (std::ssize(measured.seen) != measured.positions.cols() || !measured.positions.allFinite() ||
+        !std::ranges::all_of(measured.seen, is_vertex)) {
+      throw InputError("a measurement does not suit the shape: give a finite position for each vertex seen");
+    }
+    for (const auto& [id, force] : measured.probe_forces) {
+      if (!measured.handling.probes.contains(id) || !force.allFinite()) {
+        throw InputError("a measured force is not finite, or has no probe: mend it, or leave it out");
+      }
+    }
+  }
+  if (experiment.measurements.size() < 3) {
+    throw InputError("there is too little to learn from: give at least three frames after the start");
+  }
+}
+
+/// What the experiments can tell at all.
+struct Evidence {
+  explicit Evidence(const Objective& objective) : has_scale(objective.has_forces()) {
+    for (const auto& [setup, measurements] : objective.experiments()) {
+      const auto is_probed = [](const Measurement& measured) { return !measured.handling.probes.empty(); };
+      has_scale = has_scale || !setup.world.tethers.empty();
+      has_contact =
+          has_contact || !setup.world.obstacles.empty() || std::ranges::any_of(measurements, is_probed);
+      is_held_up = is_held_up || (!setup.world.gravity.isZero() &&
+                                  !(setup.world.pinned.empty() && setup.handling.grippers.empty()));
+    }
+  }
+
+  bool has_scale;  ///< A force is known.
+  bool has_contact = false;
+  bool is_held_up = false;
+};
+
+/// The main stiffness comes first.
+std::vector<const Property*> sought_in(const Material& material, const Evidence& evidence,
+                                       const CalibrationOptions& options) {
+  std::vector<const Property*> sought;
+  const auto seek = [&](double Material::*value, bool is_apt = true) {
+    if (is_apt && std::ranges::count(sought, &property_of(value)) == 0) {
+      sought.push_back(&property_of(value));
+    }
+  };
+  for (const std::string& name : options.fit) {
+    seek(property_named(name, material).value);
+  }
+  if (!options.fit.empty()) {
+    std::ranges::stable_partition(
+        sought, [&](const Property* property) { return property == &main_stiffness(material); });
+    return sought;
+  }
+  const bool is_solid = dimension_of(material.object) == 3;
+  seek(main_stiffness(material).value);
+  seek(&Material::stiffness);
+  std::ranges::for_each(recipe_for(material).shaped_by, seek);
+  seek(&Material::damping_s);
+  seek(&Material::drag_per_s, !is_solid);
+  seek(&Material::friction, evidence.has_contact);
+  seek(&Material::density, evidence.has_scale && !options.knows_density);
+  seek(&Material::rest_scale, !is_solid);
+  seek(&Material::sag, is_solid && evidence.is_held_up);
+  return sought;
+}
+
+void require_success(const Search& search) {
+  if (!search.trial().failure.empty()) {
+    throw InputError(search.trial().failure);
+  }
+}
+
+Search searched(const Objective& objective, const Unknowns& unknowns, double work) {
+  Search search(objective, unknowns);
+  search.scan({-1.4, -0.7, 0.7, 1.4});
+  require_success(search);
+  search.evolve(0.4 * work);
+  search.refine(work - search.spent(), 2);
+  return search;
+}
+
+Material with_regions(Material material, const Experiment& experiment, int count) {
+  if (count > 1 && std::ssize(material.regions) != count) {
+    material.regions = even_regions(Engine(experiment.setup, material).anatomy(), count);
+  }
+  return material;
+}
+
+/// Each model takes over the default's material, with its main stiffness fitted anew. Returns the chosen one.
+Material choose_physics(const std::vector<Experiment>& experiments, const Material& guess,
+                        const CalibrationOptions& options, std::vector<Candidate>& ranking) {
+  constexpr double as_good = 1.1;
+  const Objective training(experiments, training_share, options);
+  const Objective whole(experiments, 1, options);
+  const Material common =
+      searched(training, {guess, sought_in(guess, Evidence(training), options)}, 0.3 * all_work).material();
+  const std::vector<PhysicsModel> models = physics_models(guess.object);
+  std::map<std::string_view, Material> materials;
+  for (const PhysicsModel& model : models) {
+    Material material = common;
+    material.physics = model.name;
+    Search search(training, {material, {&main_stiffness(material)}});
+    search.refine(0.4 * all_work / static_cast<double>(models.size()), 1);
+    const Objective::Trial trial = whole.trials({search.material()}).front();
+    if (trial.failure.empty()) {
+      ranking.push_back({model.name, misfit_of(experiments, trial.replays, training_share), trial.work});
+      materials.emplace(model.name, search.material());
+    }
+  }
+  if (ranking.empty()) {
+    throw InputError("no model can follow the last third of the data: check the grippers' path there");
+  }
+  const auto error_of = [](const Candidate& candidate) {
+    const auto& [position_m, force_n] = candidate.held_out;
+    return force_n > 0 ? std::sqrt((position_m + 1e-6) * *force_n) : position_m;
+  };
+  std::ranges::stable_sort(ranking, {}, error_of);
+  const double cheapest = std::ranges::min(ranking, {}, &Candidate::cost).cost;
+  std::ranges::for_each(ranking, [&](Candidate& candidate) { candidate.cost /= cheapest; });
+  const auto worse = std::ranges::find_if(ranking, [&](const Candidate& candidate) {
+    return error_of(candidate) > as_good * error_of(ranking.front());
+  });
+  return materials.at(std::ranges::min_element(ranking.begin(), worse, {}, &Candidate::cost)->physics);
+}
+
+std::vector<Estimate> estimates_of(const Search& search, const std::vector<const Property*>& sought,
+                                   bool knows_mass) {
+  const Material material = search.material();
+  std::vector<Estimate> estimates;
+  for (Eigen::Index axis = 0; axis < search.deviations().size(); ++axis) {
+    const double deviation = search.deviations()[axis];
+    Estimate& estimate =
+        estimates.emplace_back(Estimate{{},
+                                        0,
+                                        deviation * search.rate(axis),
+                                        deviation > vague ? Knowledge::undetermined : Knowledge::determined});
+    if (const Eigen::Index region = axis - std::ssize(sought); region >= 0) {
+      estimate.name = fmt::format("region_{}", region);
+      estimate.value = material.regions[region].factor;
+      continue;
+    }
+    estimate.name = sought[axis]->name_in(material);
+    estimate.value = material.*sought[axis]->value;
+    if (!knows_mass && sought[axis]->scales_with_mass() && estimate.knowledge == Knowledge::determined) {
+      estimate.knowledge = Knowledge::over_mass;
+    }
+  }
+  const Property& density = property_of(&Material::density);
+  if (!knows_mass && std::ranges::count(sought, &density) == 0) {
+    estimates.push_back({std::string(density.name_in(material)), material.density,
+                         material.density * std::log(density.spread)});
+  }
+  return estimates;
+}
+
+Replays standing_still(const std::vector<Experiment>& experiments) {
+  Replays replays(experiments.size());
+  for (std::size_t place = 0; place < replays.size(); ++place) {
+    for (const Measurement& measured : experiments[place].measurements) {
+      Replayed& still = replays[place].emplace_back(Replayed{
+          experiments[place].setup.shape.vertices(Eigen::all, measured.seen), measured.probe_forces});
+      std::ranges::for_each(still.probe_forces, [](auto& force) { force.second.setZero(); });
+    }
+  }
+  return replays;
+}
+
+}  // namespace
+
+std::string_view to_string(Knowledge knowledge) {
+  return knowledge == Knowledge::determined  ? "determined"
+         : knowledge == Knowledge::over_mass ? "only over mass"
+                                             : "undetermined";
+}
+
+MaterialFit calibrate(const std::vector<Experiment>& experiments, const Material& guess,
+                      const CalibrationOptions& options) {
+  constexpr int most_fitted_regions = 32;
+  validate(guess);
+  if (options.regions < 0 || options.regions > most_fitted_regions) {
+    throw InputError(fmt::format("there can be up to {} regions, not {}: ask for fewer", most_fitted_regions,
+                                 options.regions));
+  }
+  std::ranges::for_each(experiments, check_experiment);
+  for (const Experiment& experiment : experiments) {
+    static_cast<void>(Engine(experiment.setup, guess));  // Its errors are the caller's to know at once.
+  }
+  const Objective objective(experiments, 1, options);
+  if (objective.blocks().empty()) {
+    throw InputError("nothing was measured: give positions of points that are not held, or forces");
+  }
+
+  MaterialFit fit;
+  Material start = options.chooses_physics ? choose_physics(experiments, guess, options, fit.ranking) : guess;
+  start.physics = recipe_for(start).name;
+  const int trained = recipe_for(start).trained_regions;
+  double work = options.chooses_physics ? 0.3 * all_work : all_work;
+  const Evidence evidence(objective);
+  const std::vector<const Property*> sought = sought_in(start, evidence, options);
+  if (trained > 0) {
+    work /= 3;
+    start = with_regions(searched(objective, {start, sought}, work).material(), experiments.front(),
+                         options.regions > 1 ? options.regions : trained);
+    start = train_regions(objective, start, work / 2);
+  }
+  const bool fits_regions = trained == 0 && options.regions > 1;
+  const Search search = searched(
+      objective, {with_regions(start, experiments.front(), options.regions), sought, fits_regions}, work);
+
+  fit.material = search.material();
+  fit.estimates = estimates_of(search, sought, evidence.has_scale || options.knows_density);
+  fit.replays = search.trial().replays;
+  fit.misfit = misfit_of(experiments, fit.replays);
+  fit.if_still = misfit_of(experiments, standing_still(experiments));
+  return fit;
+}
+
+}  // namespace limber

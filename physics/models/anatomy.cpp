@@ -1,0 +1,185 @@
+#include "physics/models/anatomy.hpp"
+
+#include <fmt/core.h>
+
+#include <Eigen/Geometry>
+#include <limber/error.hpp>
+#include <numeric>
+
+#include "physics/simplex.hpp"
+#include "shapes/closest.hpp"
+#include "shapes/geometry.hpp"
+#include "shapes/lattice.hpp"
+#include "shapes/orientation.hpp"
+#include "shapes/remesh.hpp"
+
+namespace limber {
+namespace {
+
+constexpr int usual_lattice_nodes = 400;
+constexpr int usual_shell_nodes = 130;
+constexpr int most_shell_nodes = 600;
+constexpr int most_nodes_of_all = 20'000;
+
+void require_few_enough(Eigen::Index nodes, int most) {
+  if (nodes > most) {
+    throw InputError(fmt::format("this model would have {} nodes, and the limit is {}: give a coarser shape",
+                                 nodes, most));
+  }
+}
+
+/// A new number for each node, in the order in which a flood from `source` reaches them.
+std::vector<int> flood_numbers(const std::vector<std::vector<int>>& neighbours, int source) {
+  std::vector<int> numbers(neighbours.size(), -1);
+  std::vector<int> reached;
+  const auto reach = [&](int node) {
+    if (numbers[node] < 0) {
+      numbers[node] = static_cast<int>(reached.size());
+      reached.push_back(node);
+    }
+  };
+  reach(source);
+  for (std::size_t next = 0, island = 0; next < numbers.size(); ++next) {
+    while (next == reached.size()) {
+      reach(static_cast<int>(island++));
+    }
+    std::ranges::for_each(neighbours[reached[next]], reach);
+  }
+  return numbers;
+}
+
+/// The present numbers or those of Cuthill and McKee, whichever keep neighbours closer.
+std::vector<int> narrow_numbers(Eigen::Index count, const std::vector<Segment>& edges) {
+  std::vector<std::vector<int>> neighbours(count);
+  for (const auto& [a, b] : edges) {
+    neighbours[a].push_back(b);
+    neighbours[b].push_back(a);
+  }
+  const auto profile = [&](const std::vector<int>& numbers) {
+    double sum = 0;
+    for (int node = 0; node < count; ++node) {
+      int first = numbers[node];
+      std::ranges::for_each(neighbours[node], [&](int other) { first = std::min(first, numbers[other]); });
+      sum += std::pow(numbers[node] - first, 2);
+    }
+    return sum;
+  };
+  std::vector<int> present(count);
+  std::iota(present.begin(), present.end(), 0);
+  std::vector<int> flooded = flood_numbers(neighbours, 0);
+  flooded = flood_numbers(neighbours, static_cast<int>(std::ranges::max_element(flooded) - flooded.begin()));
+  return profile(flooded) < profile(present) ? flooded : present;
+}
+
+Anatomy measured(Anatomy anatomy) {
+  const std::vector<Simplex> simplices = simplices_of(anatomy.nodes, anatomy.fill);
+  anatomy.measures = node_measures(simplices, anatomy.nodes.vertices.cols());
+  if (simplices.empty() || !(anatomy.measures.minCoeff() > 0)) {
+    throw InputError("a vertex of the shape belongs to no element of any size: remove it, or mend the mesh");
+  }
+  anatomy.dimension = simplices.front().dimension;
+  anatomy.spacing_m = mean_length(edges_of(simplices), anatomy.nodes.vertices);
+  return anatomy;
+}
+
+Anatomy of_own_elements(const Mesh& shape) {
+  require_few_enough(shape.vertices.cols(), most_nodes_of_all);
+  const std::vector<int> numbers = narrow_numbers(shape.vertices.cols(), edges_of(simplices_of(shape)));
+  Anatomy anatomy;
+  anatomy.nodes = shape;
+  for (int vertex = 0; vertex < shape.vertices.cols(); ++vertex) {
+    anatomy.nodes.vertices.col(numbers[vertex]) = shape.vertices.col(vertex);
+    anatomy.skin.push_back({{numbers[vertex], 1}});
+  }
+  const auto renumber = [&](auto& elements) {
+    for (auto& element : elements) {
+      std::ranges::for_each(element, [&](int& corner) { corner = numbers[corner]; });
+    }
+  };
+  renumber(anatomy.nodes.segments);
+  renumber(anatomy.nodes.triangles);
+  renumber(anatomy.nodes.tetrahedra);
+  return measured(anatomy);
+}
+
+void require_solid(const Mesh& shape) {
+  if (shape.triangles.empty() || !(volume_of(shape) > 1e-4 * std::pow(area_of(shape), 1.5))) {
+    throw InputError(
+        "the shape encloses nothing: give a solid a closed surface that faces outwards, or tetrahedra");
+  }
+}
+
+/// A triangle and a node far from its plane make a sum that follows any linear map exactly.
+Stencil tied_to_shell(const Eigen::Vector3d& point, const Mesh& shell) {
+  const Triangle& triangle = shell.triangles[closest_on_mesh(point, shell).element];
+  const Eigen::Vector3d normal = area_vector(triangle, shell.vertices);
+  const Eigen::Vector3d corner = shell.vertices.col(triangle[0]);
+  int far = 0;
+  (normal.transpose() * (shell.vertices.colwise() - corner)).cwiseAbs().maxCoeff(&far);
+  const double height = normal.dot(point - corner) / normal.dot(shell.vertices.col(far) - corner);
+  const Eigen::Vector3d foot = point - height * (shell.vertices.col(far) - corner);
+  Stencil sum = point_on(triangle, barycentric(foot, triangle, shell.vertices));
+  sum.add({{far, 1}, {triangle[0], -1}}, height);
+  return sum;
+}
+
+}  // namespace
+
+Anatomy as_curve(const Mesh& shape, int /*most_nodes*/) {
+  if (shape.segments.empty() || !shape.triangles.empty() ||
+      shape.segments != chain(static_cast<int>(shape.vertices.cols()))) {
+    throw InputError("the shape is no rope: give segments that join its vertices in order");
+  }
+  if (simplices_of(shape).size() < shape.segments.size()) {
+    throw InputError("two neighbours along the rope are in one place: remove one");
+  }
+  return of_own_elements(shape);
+}
+
+Anatomy as_sheet(const Mesh& shape, int /*most_nodes*/) {
+  if (shape.triangles.empty() || !shape.tetrahedra.empty() || !shape.segments.empty()) {
+    throw InputError("the shape is no cloth: give triangles, and no other elements");
+  }
+  return of_own_elements(shape);
+}
+
+Anatomy as_volume(const Mesh& shape, int most_nodes) {
+  require_solid(shape);
+  if (!shape.tetrahedra.empty()) {
+    return of_own_elements(shape);
+  }
+  require_few_enough(most_nodes, most_nodes_of_all);
+  const Lattice lattice = enclose(shape, most_nodes > 0 ? std::max(most_nodes, 8) : usual_lattice_nodes);
+  Anatomy anatomy;
+  anatomy.nodes.vertices = lattice.nodes;
+  anatomy.nodes.tetrahedra = lattice.tetrahedra;
+  orient_volume(anatomy.nodes);
+  anatomy.fill = lattice.fill;
+  anatomy.skin = lattice.embedding;
+  return measured(anatomy);
+}
+
+Anatomy as_shell(const Mesh& shape, int most_nodes) {
+  require_solid(shape);
+  require_few_enough(most_nodes, most_shell_nodes);
+  const int triangles = 2 * (most_nodes > 0 ? std::max(most_nodes, 20) : usual_shell_nodes);
+  const double side_m = std::sqrt(2 * area_of(shape) / triangles);
+  Anatomy anatomy;
+  anatomy.nodes = subdivide(shape, 2 * side_m);
+  if (std::ssize(anatomy.nodes.triangles) > triangles) {
+    anatomy.nodes = simplify(subdivide(shape, side_m / 2), triangles);
+  }
+  std::erase_if(anatomy.nodes.triangles, [&](const Triangle& triangle) {
+    return area_vector(triangle, anatomy.nodes.vertices).norm() < 1e-5 * side_m * side_m;
+  });
+  require_solid(anatomy.nodes);
+  for (const auto& vertex : shape.vertices.colwise()) {
+    anatomy.skin.push_back(tied_to_shell(vertex, anatomy.nodes));
+  }
+  anatomy = measured(anatomy);
+  anatomy.dimension = 3;
+  anatomy.measures *= volume_of(shape) / anatomy.measures.sum();
+  return anatomy;
+}
+
+}  // namespace limber

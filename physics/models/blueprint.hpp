@@ -1,0 +1,40 @@
+#pragma once
+
+#include <limber/physics/material.hpp>
+
+#include "physics/body.hpp"
+#include "physics/models/anatomy.hpp"
+
+namespace limber {
+
+/// The share that each region (columns) has in the logarithm of each node's stiffness (rows).
+[[nodiscard]] Eigen::MatrixXd region_shares(const Anatomy& anatomy, const std::vector<StiffRegion>& regions);
+
+/// `count` regions of factor 1, spread evenly over the object.
+[[nodiscard]] std::vector<StiffRegion> even_regions(const Anatomy& anatomy, int count);
+
+/// What a model makes its energies from.
+struct Blueprint {
+  /// `supports` hold the body at the start.
+  Blueprint(const Anatomy& anatomy, const Points& relaxed, const Material& material, const Energy& supports);
+
+  /// How much stiffer than the material a term is that joins these nodes: the geometric mean of theirs.
+  [[nodiscard]] double factor(std::span<const int> nodes) const;
+  [[nodiscard]] double factor(const Stencil& nodes) const;
+
+  /// The relaxed elements, with their measure times their factor.
+  [[nodiscard]] std::vector<Simplex> weighted_simplices() const;
+
+  /// A body with no energies yet.
+  [[nodiscard]] Body bare_body() const;
+
+  const Anatomy& anatomy;
+  const Material& material;
+  const Energy& supports;
+  Mesh rest;
+  std::vector<Simplex> simplices;
+  Elasticity elasticity;
+  Eigen::VectorXd log_factors;  ///< Of each node.
+};
+
+}  // namespace limber

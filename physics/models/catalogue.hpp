@@ -1,0 +1,29 @@
+#pragma once
+
+#include "physics/models/blueprint.hpp"
+#include "physics/stepping/integrators.hpp"
+
+namespace limber {
+
+/// One row of the table of physical models.
+struct PhysicsRecipe {
+  std::string_view name;
+  std::string_view description;
+  void (*add_energies)(const Blueprint&, Body&);
+  std::vector<double Material::*>
+      shaped_by;  ///< What a calibration fits, beside the stiffness and the losses.
+  EnergyForm form = EnergyForm::constraints;
+  std::string_view integrator = "bdf2";
+  Anatomy (*anatomy_of)(const Mesh&, int most_nodes) = nullptr;
+  int trained_regions = 0;  ///< If any, their stiffnesses are found by back-propagation.
+};
+
+/// Throws InputError for a kind of object or a physics that it does not know.
+[[nodiscard]] const PhysicsRecipe& recipe_for(const Material& material);
+
+/// The recipe's default if `name` is empty. Throws InputError for one that does not suit it.
+[[nodiscard]] const Integrator& integrator_for(const PhysicsRecipe& recipe, std::string_view name);
+
+[[nodiscard]] Body build_body(const Blueprint& plan);
+
+}  // namespace limber

@@ -1,0 +1,84 @@
+#include "core/numbers.hpp"
+#include "physics/bending.hpp"
+#include "physics/measures.hpp"
+#include "physics/models/builders.hpp"
+#include "shapes/geometry.hpp"
+
+namespace limber::builders {
+namespace {
+
+constexpr double never_yields_rad = 1e6;
+
+std::vector<Hinge> weighted_hinges(const Blueprint& plan, Body& body) {
+  std::vector<Hinge> hinges = hinges_of(plan.rest);
+  for (Hinge& hinge : hinges) {
+    if (plan.anatomy.dimension == 1) {
+      hinge.rest_rad = plan.material.shape_memory * hinge.turn.of(plan.rest.vertices).norm() +
+                       plan.material.rest_curvature_per_m / hinge.leverage;
+    }
+    hinge.leverage *= plan.factor(hinge.turn);
+    couple(hinge.turn, body.couplings);
+  }
+  return hinges;
+}
+
+/// Four nodes in a row span a volume of curvature^2 torsion h^6 / 6. Where the rope is straight at rest its
+/// torsion means nothing, and the term fades.
+void add_twisting(const Blueprint& plan, Body& body) {
+  const std::vector<Hinge> hinges = weighted_hinges(plan, body);
+  const double length_m = length_of(plan.rest);
+  Gauged torsions(gauge_volume, 4);
+  for (int first = 0; first + 3 < body.node_count(); ++first) {
+    const std::array nodes{first, first + 1, first + 2, first + 3};
+    const auto side_m = [&](int k) {
+      return span_of(plan.rest.segments[first + k], plan.rest.vertices).norm();
+    };
+    const double turns = hinges[first].rest_rad * hinges[first + 1].rest_rad;
+    const double curvedness = turns / (turns + square(side_m(1) / length_m));
+    const double volume_per_rad = side_m(0) * side_m(1) * side_m(2) * turns / 6;
+    if (curvedness > 0.01) {
+      torsions.add(
+          {nodes, std::pow(plan.material.shape_memory, 2) * torsions.read(nodes, plan.rest.vertices),
+           plan.material.twisting * plan.factor(nodes) * square(curvedness / volume_per_rad) / side_m(1)});
+      body.couplings.push_back({first, first + 3});
+    }
+  }
+  body.viscoelasticity.add(std::move(torsions));
+}
+
+/// The angle at an edge is the difference of the normals across it, and so samples the curvature tensor.
+void add_curvature(const Blueprint& plan, Body& body) {
+  const std::vector<Hinge> hinges = weighted_hinges(plan, body);
+  auto hinge = hinges.begin();
+  Gauged folds(gauge_fold, 4);
+  for (const Edge& edge : edges_of(plan.rest.triangles)) {
+    if (!edge.on_border()) {
+      const std::array nodes{edge.ends[0], edge.ends[1], edge.wings[0], edge.wings[1]};
+      folds.add({nodes, plan.material.shape_memory * folds.read(nodes, plan.rest.vertices),
+                 plan.material.bending * (hinge++)->leverage});
+    }
+  }
+  body.viscoelasticity.add(std::move(folds));
+}
+
+}  // namespace
+
+void add_bending(const Blueprint& plan, Body& body) {
+  if (plan.anatomy.dimension < 3) {
+    body.viscoelasticity.add(Bending(weighted_hinges(plan, body), plan.material.bending, never_yields_rad));
+  }
+}
+
+void terzopoulos(const Blueprint& plan, Body& body) {
+  const int dimension = plan.anatomy.dimension;
+  (dimension == 3 ? body.viscoelasticity : body.elasticity)
+      .add(Continuum(plan.weighted_simplices(), Law::metric, plan.elasticity));
+  if (dimension == 1) {
+    add_bending(plan, body);
+    add_twisting(plan, body);
+  } else if (dimension == 2) {
+    add_curvature(plan, body);
+  }
+}
+
+}  // namespace limber::builders

@@ -1,0 +1,178 @@
+#include <Eigen/Geometry>
+#include <map>
+#include <set>
+
+#include "core/numbers.hpp"
+#include "physics/measures.hpp"
+#include "physics/models/builders.hpp"
+#include "physics/shape_matching.hpp"
+#include "shapes/box_tree.hpp"
+#include "shapes/closest.hpp"
+#include "shapes/geometry.hpp"
+#include "shapes/lattice.hpp"
+
+namespace limber::builders {
+namespace {
+
+using Eigen::Vector3d;
+
+/// In a rope or a cloth only bending is damped, since stiff links that also resist their rate would lock.
+EnergySum& stretching_of(const Blueprint& plan, Body& body) {
+  return plan.anatomy.dimension == 3 ? body.viscoelasticity : body.elasticity;
+}
+
+/// Each edge is as stiff as the measure of the elements around it, over its length squared (Van Gelder 1998).
+std::vector<Link> van_gelder_links(const Blueprint& plan) {
+  std::map<Segment, double> measures;
+  for (const Simplex& simplex : plan.simplices) {
+    for (const Segment& edge : edges_of(std::vector{simplex})) {
+      measures[edge] += simplex.measure;
+    }
+  }
+  std::vector<Link> links;
+  links.reserve(measures.size());
+  for (const auto& [edge, measure] : measures) {
+    links.push_back({{{edge[0], -1}, {edge[1], 1}},
+                     plan.factor(edge) * measure / span_of(edge, plan.rest.vertices).norm()});
+  }
+  return links;
+}
+
+/// The Young's modulus of a web of springs with this shear modulus. Such a web has lambda = mu.
+double web_modulus(double mu, int dimension) {
+  return 2 * mu * (1 + 1.0 / (dimension + 1));
+}
+
+/// The long elements that run along one axis: from where a ray enters the surface to where it leaves.
+std::vector<Link> chords_along(const Mesh& shell, const Eigen::Matrix3d& axes, double spacing_m) {
+  Points flat = axes.transpose().lazyProduct(shell.vertices);
+  const Eigen::RowVectorXd depths = flat.row(2);
+  flat.row(2).setZero();
+  const Eigen::Array2d corner = flat.topRows<2>().rowwise().minCoeff();
+  const Eigen::Array2d sides = flat.topRows<2>().rowwise().maxCoeff().array() - corner;
+  const Eigen::Array2d counts = (sides / spacing_m).ceil();
+  const BoxTree tree(swept_boxes(shell.triangles, flat, flat));
+  std::vector<Link> chords;
+  for (int i = 0; i < counts[0]; ++i) {
+    for (int j = 0; j < counts[1]; ++j) {
+      Vector3d ray = Vector3d::Zero();  // Its odd offsets keep it off the edges of regular meshes.
+      ray.head<2>() = corner + Eigen::Array2d(i + 0.5013, j + 0.4971) * sides / counts;
+      std::multimap<double, Stencil> hits;
+      tree.for_each_meeting(Eigen::AlignedBox3d(ray), [&](int triangle) {
+        if (const Vector3d weights = barycentric(ray, shell.triangles[triangle], flat);
+            weights.minCoeff() >= 0) {
+          hits.emplace(depths(shell.triangles[triangle]).dot(weights),
+                       point_on(shell.triangles[triangle], weights));
+        }
+      });
+      for (auto entry = hits.begin(); hits.size() % 2 == 0 && entry != hits.end(); ++entry) {
+        Link chord{entry->second, (sides / counts).prod()};
+        chord.span.add((++entry)->second, -1);
+        if (chord.span.of(shell.vertices).norm() > spacing_m / 10) {
+          chords.push_back(chord);
+        }
+      }
+    }
+  }
+  return chords;
+}
+
+}  // namespace
+
+/// Particles within reach of each other, with no elements between them (Tonnesen 1998). Their bonds share out
+/// the modulus as if they pointed all ways alike.
+void particles(const Blueprint& plan, Body& body) {
+  const Points& rest = plan.rest.vertices;
+  const int dimension = plan.anatomy.dimension;
+  const double reach_m = 1.3 * plan.anatomy.spacing_m;
+  std::set<Segment> pairs(body.couplings.begin(), body.couplings.end());
+  for (int a = 0; dimension > 1 && a < rest.cols(); ++a) {
+    for (int b = a + 1; b < rest.cols(); ++b) {
+      if (span_of({a, b}, rest).norm() < reach_m) {
+        pairs.insert({a, b});
+      }
+    }
+  }
+  body.couplings.assign(pairs.begin(), pairs.end());
+  Eigen::VectorXd bond_counts = Eigen::VectorXd::Zero(rest.cols());
+  for (const Segment& pair : pairs) {
+    bond_counts(pair).array() += 1;
+  }
+  const Eigen::VectorXd shares =
+      plan.anatomy.measures.cwiseQuotient(bond_counts) * dimension * (dimension + 1) / 2;
+  Gauged bonds(gauge_nearness, 2);
+  for (const Segment& pair : pairs) {
+    const double nearness = bonds.read({pair[0], pair[1]}, rest);
+    bonds.add({{pair[0], pair[1]},
+               nearness,
+               plan.material.stiffness * plan.factor(pair) * shares(pair).sum() / square(2 * nearness)});
+  }
+  stretching_of(plan, body).add(std::move(bonds));
+}
+
+/// The springs give the shear modulus. Terms on areas or volumes (Teschner et al. 2004) add what Poisson's
+/// ratio asks beyond that of springs alone.
+void mass_springs(const Blueprint& plan, Body& body) {
+  const int dimension = plan.anatomy.dimension;
+  const double mu = plan.elasticity.mu(dimension);
+  const double beyond_springs = plan.elasticity.lambda(dimension) - mu;
+  const double modulus = beyond_springs > 0 ? web_modulus(mu, dimension) : plan.material.stiffness;
+  stretching_of(plan, body).add(Stretch(van_gelder_links(plan), plan.rest.vertices, {modulus, modulus}));
+  if (beyond_springs > 0) {
+    Gauged sizes(dimension == 2 ? gauge_area : gauge_volume, dimension + 1);
+    for (const Simplex& simplex : plan.weighted_simplices()) {
+      const double size = sizes.read(simplex.nodes, plan.rest.vertices);
+      sizes.add({simplex.nodes, size, beyond_springs * simplex.measure / square(size)});
+    }
+    stretching_of(plan, body).add(std::move(sizes));
+  }
+  add_bending(plan, body);
+}
+
+void wrinkling_sheet(const Blueprint& plan, Body& body) {
+  constexpr double when_pushed = 0.1;
+  const double modulus = plan.material.stiffness;
+  body.elasticity.add(Stretch(van_gelder_links(plan), plan.rest.vertices, {modulus, when_pushed * modulus}));
+  add_bending(plan, body);
+}
+
+/// A cluster is a node and its neighbours.
+void shape_matching(const Blueprint& plan, Body& body) {
+  std::vector<std::vector<int>> clusters(body.node_count());
+  for (const auto& [a, b] : body.couplings) {
+    clusters[a].push_back(b);
+    clusters[b].push_back(a);
+  }
+  constexpr double give = 0.5;
+  ShapeMatching matching(give);
+  for (int node = 0; node < body.node_count(); ++node) {
+    std::vector<int>& members = clusters[node];
+    members.push_back(node);
+    matching.add(
+        members, plan.rest.vertices, body.mass_kg,
+        plan.elasticity.mu(plan.anatomy.dimension) * plan.factor(members) * plan.anatomy.measures[node]);
+  }
+  body.elasticity.add(std::move(matching));
+}
+
+/// Springs right through the body along three axes, a fluid, and a skin that joins their ends (Costa and
+/// Balaniuk 2001). The first two bear normal stress exactly. Only the skin bears shear.
+void long_elements(const Blueprint& plan, Body& body) {
+  const double modulus = 2 * plan.elasticity.mu(3);
+  const Eigen::Matrix3d axes = tight_axes(plan.rest.vertices);
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<Link> chords = chords_along(
+        plan.rest, axes(Eigen::all, {(axis + 1) % 3, (axis + 2) % 3, axis}), plan.anatomy.spacing_m / 2);
+    for (Link& chord : chords) {
+      chord.weight *= plan.factor(chord.span);
+    }
+    body.viscoelasticity.add(Stretch(std::move(chords), plan.rest.vertices, {modulus, modulus}));
+  }
+  body.viscoelasticity.add(EnclosedFluid(plan.rest, plan.elasticity.lambda(3)));
+  const double skin_m = 0.2 * volume_of(plan.rest) / area_of(plan.rest);
+  body.viscoelasticity.add(
+      Stretch(van_gelder_links(plan), plan.rest.vertices, {skin_m * modulus, skin_m * modulus}));
+  couple_all(body);
+}
+
+}  // namespace limber::builders

@@ -1,0 +1,227 @@
+#include <random>
+
+#include "core/numbers.hpp"
+#include "physics/models/builders.hpp"
+#include "physics/models/dense_algebra.hpp"
+#include "physics/modes.hpp"
+#include "physics/newton_system.hpp"
+
+namespace limber::builders {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+/// The small vibrations of a body about its rest shape. Displacements are columns, as in Modes.
+class Vibrations {
+ public:
+  Vibrations(const Blueprint& plan, const Body& body)
+      : rest_(plan.rest.vertices),
+        frame_(rest_, body.mass_kg),
+        masses_(body.mass_kg.transpose().replicate<3, 1>().reshaped()),
+        rigid_(frame_.rigid_motions(frame_.pose_of(rest_))),
+        hooke_(plan.weighted_simplices(), Law::linear,
+               {plan.material.stiffness, plan.material.poisson_ratio}),
+        system_(body.node_count(), body.couplings) {
+    // A little of the mass makes the stiffness of a free body invertible, and changes no mode.
+    const double shift = 1e-4 * plan.material.stiffness / plan.material.density / square(size_m());
+    hooke_.linearise(rest_, system_);
+    plan.supports.linearise(rest_, system_);
+    for (int node = 0; node < body.node_count(); ++node) {
+      system_.add_block(node, node, shift * body.mass_kg[node] * Eigen::Matrix3d::Identity());
+    }
+    static_cast<void>(system_.factorise());
+    rigid_ = orthonormal(rigid_);
+  }
+
+  [[nodiscard]] double size_m() const {
+    return (rest_.rowwise().maxCoeff() - rest_.rowwise().minCoeff()).norm();
+  }
+
+  /// The `count` lowest modes of the body as it is held, by subspace iteration.
+  [[nodiscard]] MatrixXd lowest(int count) const {
+    std::mt19937 random(1);
+    MatrixXd modes = MatrixXd::NullaryExpr(masses_.size(), count + 10,
+                                           [&] { return static_cast<double>(random() % 1001) - 500; });
+    for (int round = 0; round < 10; ++round) {
+      modes = orthonormal(response_to(masses_.asDiagonal() * modes));
+    }
+    const MatrixXd weighted = masses_.asDiagonal() * modes;
+    const Spectrum compliances = spectrum_of(weighted.transpose() * response_to(weighted));
+    return (modes * compliances.vectors)
+        .rowwise()
+        .reverse()
+        .leftCols(std::min<Eigen::Index>(count, modes.cols()));
+  }
+
+  /// The second-order displacement that goes with each pair of `modes` (Barbič and James 2005).
+  [[nodiscard]] MatrixXd derivatives(const MatrixXd& modes, const Energy& nonlinear) const {
+    MatrixXd forces(modes.rows(), modes.cols() * (modes.cols() + 1) / 2);
+    for (int i = 0, next = 0; i < modes.cols(); ++i) {
+      for (int j = 0; j <= i; ++j) {
+        const VectorXd both =
+            0.01 * size_m() * (modes.col(i) + modes.col(j)) / modes.col(i).cwiseAbs().maxCoeff();
+        const VectorXd even = gradient_of(nonlinear, both) + gradient_of(nonlinear, -both);
+        forces.col(next++) = even - masses_.asDiagonal() * (rigid_ * (rigid_.transpose() * even));
+      }
+    }
+    return response_to(forces);
+  }
+
+  /// The same span, less the rigid motions, as modes that do not act on each other.
+  [[nodiscard]] std::pair<std::shared_ptr<const Modes>, VectorXd> decoupled(MatrixXd span) const {
+    span *= (masses_.transpose() * span.cwiseAbs2()).cwiseSqrt().cwiseInverse().asDiagonal();
+    for (int pass = 0; pass < 2; ++pass) {
+      span = orthonormal(span - rigid_ * (rigid_.transpose() * masses_.asDiagonal() * span), 1e-8);
+    }
+    MatrixXd forces(span.rows(), span.cols());
+    for (int mode = 0; mode < span.cols(); ++mode) {
+      forces.col(mode) = gradient_of(hooke_, span.col(mode));
+    }
+    const Spectrum stiffnesses = spectrum_of(span.transpose() * forces);
+    return {std::make_shared<Modes>(frame_, span * stiffnesses.vectors), stiffnesses.values};
+  }
+
+ private:
+  [[nodiscard]] VectorXd gradient_of(const Energy& energy, const VectorXd& displacement) const {
+    Linearisation terms(rest_.cols());
+    energy.linearise(rest_ + displacement.reshaped(3, rest_.cols()), terms);
+    return terms.gradient().reshaped();
+  }
+
+  [[nodiscard]] MatrixXd response_to(MatrixXd forces) const {
+    for (auto force : forces.colwise()) {
+      force = system_.response_to(force.reshaped(3, rest_.cols())).reshaped();
+    }
+    return forces;
+  }
+
+  /// By Gram and Schmidt, in mass. A column is dropped if its mass falls below `least`.
+  [[nodiscard]] MatrixXd orthonormal(MatrixXd span, double least = 0) const {
+    Eigen::Index kept = 0;
+    for (Eigen::Index next = 0; next < span.cols() && kept < span.rows(); ++next) {
+      VectorXd column = span.col(next);
+      for (int pass = 0; pass < 2; ++pass) {
+        column -= span.leftCols(kept) * (span.leftCols(kept).transpose() * masses_.cwiseProduct(column));
+      }
+      if (const double mass = masses_.dot(column.cwiseAbs2()); mass > least) {
+        span.col(kept++) = column / std::sqrt(mass);
+      }
+    }
+    return span.leftCols(kept);
+  }
+
+  Points rest_;
+  FloatingFrame frame_;
+  VectorXd masses_;
+  MatrixXd rigid_;
+  Continuum hooke_;
+  NewtonSystem system_;
+};
+
+/// Few columns, with positive weights, that add up to nearly what all do (An, Kim and James 2008).
+std::vector<std::pair<int, double>> cubature(const MatrixXd& columns) {
+  constexpr double tolerance = 0.01;
+  constexpr int at_once = 12;
+  const VectorXd target = columns.rowwise().sum();
+  const Eigen::ArrayXd lengths = columns.colwise().norm().array() + 1e-300;
+  std::vector<int> chosen;
+  VectorXd weights;
+  VectorXd missing = target;
+  for (int round = 0; round < 60 && missing.norm() > tolerance * target.norm(); ++round) {
+    Eigen::ArrayXd promise = (columns.transpose() * missing).array() / lengths;
+    promise(chosen) = 0;
+    for (int k = 0, best = 0; k < at_once && promise.maxCoeff(&best) > 0; ++k) {
+      chosen.push_back(best);
+      promise[best] = 0;
+    }
+    MatrixXd products = columns(Eigen::all, chosen).transpose() * columns(Eigen::all, chosen);
+    products.diagonal() *= 1 + 1e-8;
+    for (bool is_positive = false; !is_positive;) {
+      weights = solve_general(products, columns(Eigen::all, chosen).transpose() * target);
+      std::vector<int> kept;
+      for (int k = 0; k < weights.size(); ++k) {
+        if (weights[k] > 0) {
+          chosen[kept.size()] = chosen[k];
+          kept.push_back(k);
+        }
+      }
+      is_positive = kept.size() == chosen.size();
+      chosen.resize(kept.size());
+      products = products(kept, kept).eval();
+    }
+    missing = target - columns(Eigen::all, chosen) * weights;
+  }
+  std::vector<std::pair<int, double>> sample(chosen.size());
+  for (int k = 0; k < weights.size(); ++k) {
+    sample[k] = {chosen[k], weights[k]};
+  }
+  return sample;
+}
+
+/// A column for each element: its forces on the modes in random poses, with each mode as likely to matter.
+MatrixXd training_forces(const Blueprint& plan, const Modes& modes, const VectorXd& stiffnesses) {
+  constexpr int poses = 24;
+  constexpr double strain = 0.02;
+  const std::vector<Simplex> simplices = plan.weighted_simplices();
+  const Eigen::Index count = stiffnesses.size();
+  const MatrixXd even = modes.shapes() * stiffnesses.cwiseSqrt().cwiseInverse().asDiagonal();
+  const double amplitude =
+      strain * std::sqrt(plan.material.stiffness * plan.anatomy.measures.sum() / static_cast<double>(count));
+  std::mt19937 random(1);
+  std::vector<Points> shapes(poses);
+  for (Points& shape : shapes) {
+    const VectorXd mix =
+        VectorXd::NullaryExpr(count, [&] { return random() % 2 == 0 ? amplitude : -amplitude; });
+    shape = plan.rest.vertices + VectorXd(even * mix).reshaped(3, plan.rest.vertices.cols());
+  }
+  MatrixXd forces = MatrixXd::Zero(poses * count, std::ssize(simplices));
+  for (int element = 0; element < forces.cols(); ++element) {
+    Simplex alone = simplices[element];
+    const std::array<int, 4> corners = std::exchange(alone.nodes, {0, 1, 2, 3});
+    const Continuum energy({alone}, Law::neo_hookean, plan.elasticity);
+    for (int pose = 0; pose < poses; ++pose) {
+      Linearisation terms(4);
+      energy.linearise(shapes[pose](Eigen::all, corners), terms);
+      for (int a = 0; a < 4; ++a) {
+        forces.col(element).segment(pose * count, count) +=
+            even.middleRows<3>(3 * corners[a]).transpose().lazyProduct(terms.gradient().col(a));
+      }
+    }
+  }
+  return forces;
+}
+
+}  // namespace
+
+void modal(const Blueprint& plan, Body& body) {
+  constexpr int mode_count = 26;  // Six of a free body's are rigid.
+  const Vibrations vibrations(plan, body);
+  auto [modes, stiffnesses] = vibrations.decoupled(vibrations.lowest(mode_count));
+  body.modes = modes;
+  body.viscoelasticity.add(ModalElasticity(modes, std::move(stiffnesses)));
+}
+
+void reduced(const Blueprint& plan, Body& body) {
+  constexpr int mode_count = 20;
+  constexpr int with_derivatives = 4;
+  const Vibrations vibrations(plan, body);
+  const std::vector<Simplex> all = plan.weighted_simplices();
+  const MatrixXd lowest = vibrations.lowest(mode_count);
+  const MatrixXd softest = vibrations.decoupled(lowest).first->shapes().leftCols(with_derivatives);
+  const MatrixXd derivatives =
+      vibrations.derivatives(softest, Continuum(all, Law::neo_hookean, plan.elasticity));
+  MatrixXd span(lowest.rows(), lowest.cols() + derivatives.cols());
+  span << lowest, derivatives;
+  const auto [modes, stiffnesses] = vibrations.decoupled(span);
+  body.modes = modes;
+
+  std::vector<Simplex> sample;
+  for (const auto& [element, weight] : cubature(training_forces(plan, *modes, stiffnesses))) {
+    sample.push_back(all[element]);
+    sample.back().measure *= weight;
+  }
+  body.viscoelasticity.add(Continuum(std::move(sample), Law::neo_hookean, plan.elasticity));
+}
+
+}  // namespace limber::builders

@@ -1,0 +1,107 @@
+#include <limber/error.hpp>
+
+#include "physics/inertia.hpp"
+#include "physics/stepping/integrators.hpp"
+#include "physics/stepping/minimise.hpp"
+
+namespace limber {
+namespace {
+
+/// Backward Euler from a start that lies `extrapolation` times the last step ahead. That makes it BDF2.
+bool step_from_ahead(State& state, Loads& loads, Workbench& bench, double extrapolation, double span_s) {
+  constexpr int most_steps = 30;
+  Points start = state.position;
+  Points velocity = state.velocity;
+  if (extrapolation > 0) {
+    start += extrapolation * state.last_move;
+    velocity += extrapolation * state.last_gain;
+  }
+  const ImplicitStep cost(loads, start, velocity, span_s, bench.slopes);
+  Points end = bench.solver().moved(start, span_s * velocity);
+  const double tolerance_m = 0.1 * loads.situation().size_m * square(loads.step_s());
+  if (!minimise(cost, end, bench.solver(), bench.slopes, tolerance_m, most_steps)) {
+    return false;
+  }
+  bench.slopes.clear();
+  loads.exert(end, bench.slopes);
+  if (bench.tape != nullptr) {
+    bench.tape->push_back({loads, start, velocity, span_s, extrapolation, end});
+  }
+  velocity = (end - start) / span_s;
+  state = {end, velocity, end - state.position, velocity - state.velocity, loads.step_s()};
+  return true;
+}
+
+}  // namespace
+
+ImplicitStep::ImplicitStep(Loads& loads, const Points& start, const Points& velocity, double span_s,
+                           Linearisation& slopes)
+    : loads_(&loads), viscous_share_(velocity.size() > 0 ? loads.body().damping_s / span_s : 0) {
+  Points coasted = start;
+  if (velocity.size() > 0) {
+    coasted += span_s * velocity;
+    loads.prepare(start, coasted, span_s);
+  }
+  memory_.add(Inertia(loads.body().mass_kg, coasted + square(span_s) * loads.acceleration(), span_s));
+  if (viscous_share_ > 0) {
+    slopes.clear();
+    loads.body().viscoelasticity.linearise(start, slopes);
+    memory_.add(SteadyForces(viscous_share_ * slopes.gradient(), start));
+  }
+}
+
+double ImplicitStep::linearise(const Points& nodes, Linearisation& terms) const {
+  const Body& body = loads_->body();
+  double energy = memory_.linearise(nodes, terms) + loads_->linearise(nodes, terms) +
+                  body.elasticity.linearise(nodes, terms);
+  terms.set_scale(1 + viscous_share_);
+  energy += (1 + viscous_share_) * body.viscoelasticity.linearise(nodes, terms);
+  terms.set_scale(1);
+  return energy;
+}
+
+bool step_backward_euler(State& state, Loads& loads, Workbench& bench) {
+  return step_from_ahead(state, loads, bench, 0, loads.step_s());
+}
+
+bool step_bdf2(State& state, Loads& loads, Workbench& bench) {
+  const double growth = loads.step_s() / state.last_step_s;
+  if (!(growth < 2)) {  // It has no past, or would be unstable.
+    return step_backward_euler(state, loads, bench);
+  }
+  return step_from_ahead(state, loads, bench, square(growth) / (1 + 2 * growth),
+                         loads.step_s() * (1 + growth) / (1 + 2 * growth));
+}
+
+/// Steps of backward Euler from rest, ever longer. Unlike Newton's method alone, that finds a stable
+/// equilibrium, and copes with a body that is free to turn or slide.
+bool step_to_equilibrium(State& state, Loads& loads, Workbench& bench) {
+  constexpr int most_passes = 200;
+  constexpr int most_steps = 40;
+  constexpr double longest_s = 3;
+  const double size_m = loads.situation().size_m;
+  Points nodes = state.position;
+  double span_s = 0.02;
+  for (int pass = 0; pass < most_passes; ++pass) {
+    const Points before = nodes;
+    loads.prepare(state.position, nodes, HUGE_VAL);
+    if (!minimise(ImplicitStep(loads, before, {}, span_s, bench.slopes), nodes, bench.solver(), bench.slopes,
+                  1e-8 * size_m, most_steps)) {
+      return false;
+    }
+    const double move_m = (nodes - before).cwiseAbs().maxCoeff();
+    if (span_s == longest_s && move_m < 1e-6 * size_m) {
+      bench.slopes.clear();
+      loads.exert(nodes, bench.slopes);
+      state = {nodes, Points::Zero(3, nodes.cols())};
+      return true;
+    }
+    span_s = std::min(span_s * (move_m < 0.02 * size_m ? 4 : move_m < 0.2 * size_m ? 1.2 : 0.7), longest_s);
+    loads.press(nodes);
+  }
+  throw InputError(
+      "the object finds no equilibrium: hold it or give it something to rest on, or choose another "
+      "integrator");
+}
+
+}  // namespace limber

@@ -1,0 +1,31 @@
+#include "physics/stepping/integrators.hpp"
+
+#include "physics/modes.hpp"
+#include "physics/newton_system.hpp"
+
+namespace limber {
+
+Solver& Workbench::solver() {
+  if (!made && body.modes) {
+    made = std::make_unique<ModalSystem>(body.modes);
+  } else if (!made) {
+    made = std::make_unique<NewtonSystem>(body.node_count(), body.couplings);
+  }
+  return *made;
+}
+
+std::span<const Integrator> integrators() {
+  // One pass over the constraints is as good as many only if the steps are short (Macklin et al. 2019).
+  constexpr auto short_step_s = [](const State& /*state*/, Loads& /*loads*/) { return 5e-4; };
+  static constexpr std::array<Integrator, 7> table{
+      {{"bdf2", step_bdf2, EnergyForm::modes},
+       {"implicit-euler", step_backward_euler, EnergyForm::modes},
+       {"static", step_to_equilibrium, EnergyForm::modes},
+       {"explicit-euler", step_symplectic_euler, EnergyForm::elements, stable_step_s},
+       {"verlet", step_verlet, EnergyForm::elements, stable_step_s},
+       {"rk4", step_runge_kutta, EnergyForm::elements, stable_step_s},
+       {"xpbd", step_xpbd, EnergyForm::constraints, short_step_s}}};
+  return table;
+}
+
+}  // namespace limber

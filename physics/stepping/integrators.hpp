@@ -1,0 +1,90 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "physics/stepping/loads.hpp"
+
+namespace limber {
+
+/// How a model's energies come, from the form that every integrator takes to that which fewest do.
+enum class EnergyForm {
+  constraints,  ///< Each term is a function of one number or vector.
+  elements,
+  modes,
+};
+
+/// The nodes at one instant, and the step that took them there.
+struct State {
+  Points position;
+  Points velocity;
+  Points last_move{};
+  Points last_gain{};  ///< Of velocity.
+  double last_step_s = 0;
+};
+
+/// The energy whose minimum ends a step of backward Euler from `start`.
+class ImplicitStep final : public Energy {
+ public:
+  /// Prepares the loads. Without a velocity the nodes creep towards equilibrium, and nothing damps them.
+  ImplicitStep(Loads& loads, const Points& start, const Points& velocity, double span_s,
+               Linearisation& slopes);
+
+  double linearise(const Points& nodes, Linearisation& terms) const override;
+
+ private:
+  const Loads* loads_;
+  EnergySum memory_;  ///< Of the start: inertia, and the force from which viscosity counts.
+  double viscous_share_;
+};
+
+/// What back-propagation needs to know of an implicit step.
+struct Taped {
+  Loads loads;
+  Points start;
+  Points velocity;
+  double span_s = 0;
+  double extrapolation = 0;  ///< The share of the last step by which the start and its velocity lie ahead.
+  Points end;
+};
+
+/// Room to work in, for one body.
+struct Workbench {
+  explicit Workbench(const Body& body) : body(body), slopes(body.node_count()) {}
+
+  [[nodiscard]] Solver& solver();
+  [[nodiscard]] double work() const { return other_work + slopes.work() + (made ? made->work() : 0); }
+
+  const Body& body;
+  Linearisation slopes;
+  std::unique_ptr<Solver> made;
+  double other_work = 0;
+  std::vector<Taped>* tape = nullptr;
+};
+
+struct Integrator {
+  std::string_view name;
+  /// Takes one step, and leaves the forces in the loads. Returns false if it failed.
+  bool (*step)(State& state, Loads& loads, Workbench& bench);
+  EnergyForm takes;
+  /// The longest step that it can take. Null if any will do.
+  double (*longest_step_s)(const State& state, Loads& loads) = nullptr;
+};
+
+[[nodiscard]] std::span<const Integrator> integrators();
+
+// In implicit.cpp.
+bool step_backward_euler(State& state, Loads& loads, Workbench& bench);
+bool step_bdf2(State& state, Loads& loads, Workbench& bench);
+bool step_to_equilibrium(State& state, Loads& loads, Workbench& bench);
+
+// In explicit.cpp.
+bool step_symplectic_euler(State& state, Loads& loads, Workbench& bench);
+bool step_verlet(State& state, Loads& loads, Workbench& bench);
+bool step_runge_kutta(State& state, Loads& loads, Workbench& bench);
+double stable_step_s(const State& state, Loads& loads);
+
+// In xpbd.cpp.
+bool step_xpbd(State& state, Loads& loads, Workbench& bench);
+
+}  // namespace limber

@@ -1,0 +1,117 @@
+#include "physics/stepping/loads.hpp"
+
+#include "shapes/geometry.hpp"
+#include "shapes/mapping.hpp"
+
+namespace limber {
+
+Loads::Loads(const Situation& situation, Action action, const Points& nodes)
+    : situation_(&situation), action_(std::move(action)) {
+  if (may_touch()) {
+    pressed_ = skin_at(body().skin, nodes);
+  }
+}
+
+bool Loads::may_touch() const {
+  return !situation_->obstacles.empty() || !action_.probes.empty();
+}
+
+void Loads::press(const Points& nodes) {
+  pressed_ = skin_at(body().skin, nodes);
+  is_pressed_at_end_ = true;
+}
+
+/// A cloth feels the air along its normal (Terzopoulos et al. 1987), and a little along itself.
+Springs Loads::drag(const Points& start, double span_s) const {
+  constexpr double along_cloth = 0.1;
+  Points normals;
+  if (situation_->dimension == 2) {
+    normals = vertex_normals({start, {}, body().rest.triangles, {}});
+  }
+  std::vector<Spring> springs;
+  springs.reserve(start.cols());
+  for (int node = 0; node < start.cols(); ++node) {
+    const double stiffness = body().mass_kg[node] * situation_->material.drag_per_s / span_s;
+    springs.push_back({{{node, 1}},
+                       start.col(node) + span_s * situation_->wind,
+                       normals.size() == 0
+                           ? in_all_directions(stiffness)
+                           : in_all_directions(along_cloth * stiffness) +
+                                 only_along(normals.col(node), (1 - along_cloth) * stiffness)});
+  }
+  return Springs(std::move(springs));
+}
+
+void Loads::prepare(const Points& start, const Points& guess, double span_s) {
+  const Situation& all = *situation_;
+  const bool is_moving = std::isfinite(span_s);
+  const double creep_m = 1e-3 * all.size_m * std::min(span_s, 0.1);
+  unnamed_ = {};
+  if (all.material.drag_per_s > 0 && (is_moving || !all.wind.isZero())) {
+    // At rest only the wind is left, as from a spring that is very soft and very long.
+    unnamed_.add(drag(start, is_moving ? span_s : 1e5 * all.size_m / all.wind.norm()));
+  }
+  if (!action_.self_contacts.empty()) {
+    unnamed_.add(ContactEnergy(action_.self_contacts, start, all.material.friction, creep_m));
+  }
+  obstacles_.clear();
+  probes_.clear();
+  if (!may_touch()) {
+    return;
+  }
+  const Points vertices = skin_at(body().skin, guess);
+  const double fall_m = action_.acceleration.colwise().norm().maxCoeff() * span_s * span_s;
+  const double reach_m =
+      is_moving ? all.spacing_m / 8 + 2 * (vertices - pressed_).colwise().norm().maxCoeff() + fall_m
+                : 1e3 * all.size_m;
+  for (std::size_t i = 0; i < all.obstacles.size(); ++i) {
+    obstacles_.emplace_back(all.contacts_with(all.obstacles[i], all.sunk[i],
+                                              {pressed_, vertices, Eigen::Vector3d::Zero(), reach_m}),
+                            start, all.material.friction, creep_m);
+  }
+  for (const auto& [id, probe] : action_.probes) {
+    std::vector<Contact> contacts =
+        all.contacts_with(Obstacle(probe.ball), {},
+                          {pressed_, vertices, is_pressed_at_end_ ? Eigen::Vector3d::Zero() : probe.shift,
+                           std::min(reach_m, probe.ball.radius_m) + probe.shift.norm()});
+    for (Contact& contact : contacts) {
+      contact.drift = probe.shift * std::min(span_s / action_.step_s, 1.0);
+    }
+    probes_.try_emplace(id, std::move(contacts), start, all.material.friction, creep_m);
+  }
+}
+
+double Loads::linearise(const Points& nodes, Linearisation& terms) const {
+  double energy = unnamed_.linearise(nodes, terms) + situation_->fixings.linearise(nodes, terms);
+  for (const ContactEnergy& contacts : obstacles_) {
+    energy += contacts.linearise(nodes, terms);
+  }
+  for (const auto& [id, contacts] : probes_) {
+    energy += contacts.linearise(nodes, terms);
+  }
+  for (const auto& [id, springs] : action_.grips) {
+    energy += springs.linearise(nodes, terms);
+  }
+  return energy;
+}
+
+void Loads::exert(const Points& nodes, Linearisation& terms) {
+  unnamed_.linearise(nodes, terms);
+  Eigen::Vector3d sum = terms.gradient().rowwise().sum();
+  const auto force_of = [&](const Energy& source) -> Eigen::Vector3d {
+    source.linearise(nodes, terms);
+    const Eigen::Vector3d before = std::exchange(sum, terms.gradient().rowwise().sum());
+    return before - sum;
+  };
+  forces_.obstacles.resize(obstacles_.size());
+  std::ranges::transform(obstacles_, forces_.obstacles.begin(), force_of);
+  for (const auto& [id, contacts] : probes_) {
+    forces_.probes[id] = force_of(contacts);
+  }
+  forces_.pinned = force_of(situation_->fixings);
+  for (const auto& [id, springs] : action_.grips) {
+    forces_.grippers[id] = force_of(springs);
+  }
+}
+
+}  // namespace limber

@@ -1,0 +1,81 @@
+#include "physics/stepping/minimise.hpp"
+
+#include <cmath>
+
+namespace limber {
+namespace {
+
+double inner(const Points& a, const Points& b) {
+  return a.cwiseProduct(b).sum();
+}
+
+/// A step, and how the gradient changed with it.
+struct Secant {
+  Points step;
+  Points change;
+};
+
+Points descent(const Solver& solver, Points gradient, std::span<const Secant> secants) {
+  if (secants.empty()) {
+    return solver.response_to(-gradient);
+  }
+  const auto& [step, change] = secants.back();
+  const double share = inner(step, gradient) / inner(step, change);
+  gradient -= share * change;
+  const Points rest = descent(solver, std::move(gradient), secants.first(secants.size() - 1));
+  return rest - (share + inner(change, rest) / inner(step, change)) * step;
+}
+
+}  // namespace
+
+bool minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisation& slopes, double tolerance_m,
+              int most_steps) {
+  constexpr double least_share = 1e-3;
+  solver.start_at(nodes);
+  // A step along a stiff rope's tangent stretches it, and the next one mends that. So the energy may rise, as
+  // long as it stays under those of the last few steps.
+  std::array<double, 3> recent{};
+  recent.fill(energy.linearise(nodes, solver));
+  Points gradient = solver.gradient();
+  std::vector<Secant> secants;
+  bool is_fresh = true;
+  for (int count = 0, uses = 0; count < most_steps; ++count) {
+    if (is_fresh && !solver.factorise()) {
+      return false;
+    }
+    Points step = descent(solver, gradient, secants);
+    if (step.cwiseAbs().maxCoeff() < tolerance_m) {
+      nodes = solver.moved(nodes, step);
+      break;
+    }
+    is_fresh = ++uses > solver.reuses();
+    const double ceiling = *std::ranges::max_element(recent);
+    Points next;
+    double value = 0;
+    for (double share = 1;; share /= 3) {
+      next = solver.moved(nodes, share * step);
+      is_fresh ? solver.start_at(next) : slopes.clear();
+      value = energy.linearise(next, is_fresh ? solver : slopes);
+      if (value <= ceiling + 1e-13 * std::abs(ceiling)) {
+        break;
+      }
+      if (share < least_share) {
+        return std::isfinite(value);
+      }
+      is_fresh = true;
+    }
+    recent[count % recent.size()] = value;
+    const Points& latest = (is_fresh ? solver : slopes).gradient();
+    if (is_fresh) {
+      secants.clear();
+      uses = 0;
+    } else if (Secant secant{next - nodes, latest - gradient}; inner(secant.step, secant.change) > 0) {
+      secants.push_back(std::move(secant));
+    }
+    gradient = latest;
+    nodes = std::move(next);
+  }
+  return nodes.allFinite();
+}
+
+}  // namespace limber

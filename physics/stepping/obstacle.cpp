@@ -1,0 +1,70 @@
+#include "physics/stepping/obstacle.hpp"
+
+#include <limber/error.hpp>
+
+#include "shapes/closest.hpp"
+#include "shapes/geometry.hpp"
+
+namespace limber {
+
+using Eigen::Vector3d;
+
+Obstacle::Obstacle(const Volume& volume) {
+  if (const auto* plane = std::get_if<Plane>(&volume)) {
+    const double length = plane->normal.norm();
+    if (!std::isnormal(length) || !std::isfinite(plane->offset_m)) {
+      throw InputError("a plane has no normal: give one such as 0, 0, 1");
+    }
+    form_ = Plane{plane->normal / length, plane->offset_m / length};
+  } else if (const auto* mesh = std::get_if<Mesh>(&volume)) {
+    if (mesh->triangles.empty() || !is_whole(*mesh)) {
+      throw InputError("an obstacle's mesh is unusable: give triangles between finite vertices");
+    }
+    form_ = Surface{*mesh, vertex_normals(*mesh),
+                    BoxTree(swept_boxes(mesh->triangles, mesh->vertices, mesh->vertices))};
+  } else {
+    const auto* sphere = std::get_if<Sphere>(&volume);
+    const Capsule capsule = sphere != nullptr ? Capsule{sphere->centre, sphere->centre, sphere->radius_m}
+                                              : std::get<Capsule>(volume);
+    if (!(capsule.radius_m > 0) || !std::isfinite(capsule.radius_m + capsule.from.sum() + capsule.to.sum())) {
+      throw InputError("a sphere or capsule has no size or no place: give it a positive radius, in metres");
+    }
+    form_ = capsule;
+  }
+}
+
+std::optional<Obstacle::Gap> Obstacle::gap(const Vector3d& point, double reach_m) const {
+  std::optional<Gap> gap;
+  if (const auto* plane = std::get_if<Plane>(&form_)) {
+    gap = {plane->height_of(point), plane->normal};
+  } else if (const auto* capsule = std::get_if<Capsule>(&form_)) {
+    const Vector3d away =
+        point - capsule->from -
+        closest_on_segment(point, capsule->from, capsule->to) * (capsule->to - capsule->from);
+    gap = {away.norm() - capsule->radius_m, away.normalized()};
+  } else {
+    const Surface& surface = std::get<Surface>(form_);
+    surface.tree.for_each_meeting(widened(Eigen::AlignedBox3d(point), reach_m), [&](int index) {
+      const Triangle& triangle = surface.mesh.triangles[index];
+      const Vector3d weights = closest_on_triangle(point, triangle, surface.mesh.vertices);
+      const Stencil nearest = point_on(triangle, weights);
+      const Vector3d away = point - nearest.of(surface.mesh.vertices);
+      if (gap ? away.norm() < std::abs(gap->distance_m) : away.norm() < reach_m) {
+        // At an edge the triangle's own normal may point either way.
+        const bool is_on_face = weights.minCoeff() > 0 || away.norm() < 1e-12;
+        const Vector3d out =
+            is_on_face ? area_vector(triangle, surface.mesh.vertices) : nearest.of(surface.normals);
+        const double side = away.dot(out) < 0 ? -1 : 1;
+        gap = {side * away.norm(), (is_on_face ? out : side * away).normalized()};
+      }
+    });
+  }
+  return gap && gap->distance_m < reach_m ? gap : std::nullopt;
+}
+
+std::optional<double> Obstacle::radius_m() const {
+  const auto* capsule = std::get_if<Capsule>(&form_);
+  return capsule != nullptr ? std::optional(capsule->radius_m) : std::nullopt;
+}
+
+}  // namespace limber

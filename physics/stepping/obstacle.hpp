@@ -1,0 +1,37 @@
+#pragma once
+
+#include <limber/physics/simulator.hpp>
+#include <optional>
+
+#include "shapes/box_tree.hpp"
+
+namespace limber {
+
+/// A volume, ready to be asked how near a point is.
+class Obstacle {
+ public:
+  struct Gap {
+    double distance_m = 0;  ///< Negative inside.
+    Eigen::Vector3d normal;
+  };
+
+  /// Throws InputError if there can be no such volume.
+  explicit Obstacle(const Volume& volume);
+
+  /// Nothing if the point is farther than `reach_m`: outside, or from any triangle of a mesh.
+  [[nodiscard]] std::optional<Gap> gap(const Eigen::Vector3d& point, double reach_m) const;
+
+  /// The radius of a sphere or a capsule, which may be small enough to pass between vertices.
+  [[nodiscard]] std::optional<double> radius_m() const;
+
+ private:
+  struct Surface {
+    Mesh mesh;
+    Points normals;
+    BoxTree tree;
+  };
+
+  std::variant<Plane, Capsule, Surface> form_;
+};
+
+}  // namespace limber

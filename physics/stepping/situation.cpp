@@ -1,0 +1,167 @@
+#include "physics/stepping/situation.hpp"
+
+#include <limber/error.hpp>
+
+#include "core/numbers.hpp"
+#include "physics/dynamics.hpp"
+#include "shapes/closest.hpp"
+#include "shapes/geometry.hpp"
+#include "shapes/mapping.hpp"
+
+namespace limber {
+namespace {
+
+using Eigen::Vector3d;
+
+constexpr double everywhere_m = 1e9;
+
+/// Calls `visit` with the centres of the pieces of a facet that is cut into `cuts` along each side.
+template <typename Visit>
+void for_each_piece(const Simplex& facet, int cuts, Visit visit) {
+  const auto& [a, b, c, unused] = facet.nodes;
+  for (int i = 0; i < cuts; ++i) {
+    if (facet.dimension == 1) {
+      visit(point_on(Segment{a, b}, (i + 0.5) / cuts));
+    }
+    for (int j = 0; facet.dimension == 2 && j < 2 * (cuts - i) - 1; ++j) {
+      const int column = j / 2;
+      const double third = (1 + j % 2) / 3.0;
+      const double u = (i + third) / cuts;
+      const double v = (column + third) / cuts;
+      visit(point_on(Triangle{a, b, c}, {1 - u - v, u, v}));
+    }
+  }
+}
+
+std::vector<Spring> pins_within(const Obstacle& region, const Anatomy& anatomy, double stiffness) {
+  const Points& nodes = anatomy.nodes.vertices;
+  std::vector<Spring> pins;
+  const auto pin_if_within = [&](const Stencil& point) {
+    if (const auto gap = region.gap(point.of(nodes), everywhere_m);
+        gap && gap->distance_m < 1e-6 * anatomy.spacing_m) {
+      pins.push_back({point, point.of(nodes), in_all_directions(stiffness)});
+    }
+  };
+  for (int node = 0; node < nodes.cols(); ++node) {
+    pin_if_within({{node, 1}});
+  }
+  if (std::ssize(anatomy.skin) != nodes.cols()) {
+    std::ranges::for_each(anatomy.skin, pin_if_within);
+  }
+  if (pins.empty()) {
+    throw InputError("a pinned region holds no part of the object: move it, or make it larger");
+  }
+  return pins;
+}
+
+}  // namespace
+
+Situation::Situation(const Setup& setup, const Anatomy& anatomy, const Material& material)
+    : shape(setup.shape),
+      material(material),
+      dimension(anatomy.dimension),
+      spacing_m(anatomy.spacing_m),
+      size_m(std::max((shape.vertices.rowwise().maxCoeff() - shape.vertices.rowwise().minCoeff()).norm(),
+                      spacing_m)),
+      gravity(setup.world.gravity),
+      wind(setup.world.wind) {
+  body.skin = anatomy.skin;
+  shape.tetrahedra.clear();
+  facets = simplices_of(shape);
+  shares = node_measures(facets, shape.vertices.cols());
+  const double extent = shares.sum();
+  shares /= extent;
+  std::ranges::for_each(facets, [&](Simplex& facet) { facet.measure /= extent; });
+  clearance_m = dimension == 3 ? 0 : shape.radius_m > 0 ? shape.radius_m : material.thickness_m / 2;
+
+  // Holds and contacts are springs that give little, under the body's weight or the forces that strain it.
+  const double weight_n = standard_gravity * material.density * anatomy.measures.sum();
+  const double of_a_node = material.stiffness * std::pow(spacing_m, dimension - 2);
+  const double outer_nodes = extent / std::pow(spacing_m, std::min(dimension, 2));
+  pin_stiffness = (dimension == 3 ? 1000 : 100) * of_a_node + weight_n / (1e-5 * size_m);
+  contact_stiffness = (dimension == 3 ? 20 : 0.01) * of_a_node * outer_nodes + weight_n / (2e-4 * size_m);
+
+  std::vector<Spring> springs;
+  for (const Volume& region : setup.world.pinned) {
+    std::ranges::copy(pins_within(Obstacle(region), anatomy, pin_stiffness), std::back_inserter(springs));
+  }
+  for (const auto& [point, anchor, stiffness] : setup.world.tethers) {
+    if (!(stiffness > 0) || !std::isfinite(stiffness + point.sum() + anchor.sum())) {
+      throw InputError("a tether has no stiffness or no place: give it a positive stiffness, in N/m");
+    }
+    springs.push_back(
+        {through(body.skin, closest_on_mesh(point, shape).at), anchor, in_all_directions(stiffness)});
+  }
+  fixings = Springs(std::move(springs));
+
+  for (const Volume& volume : setup.world.obstacles) {
+    const Obstacle& obstacle = obstacles.emplace_back(volume);
+    Eigen::VectorXd& depths = sunk.emplace_back(Eigen::VectorXd::Zero(shape.vertices.cols()));
+    for (int vertex = 0; vertex < depths.size(); ++vertex) {
+      if (const auto gap = obstacle.gap(shape.vertices.col(vertex), spacing_m + clearance_m)) {
+        depths[vertex] = std::clamp(clearance_m - gap->distance_m, 0.0, spacing_m);
+      }
+    }
+  }
+}
+
+Springs Situation::on_nodes(std::vector<Spring> on_vertices) const {
+  for (Spring& spring : on_vertices) {
+    spring.at = through(body.skin, spring.at);
+  }
+  return Springs(std::move(on_vertices));
+}
+
+std::vector<Contact> Situation::contacts_with(const Obstacle& obstacle, const Eigen::VectorXd& sunk_m,
+                                              const Passage& passage) const {
+  constexpr int most_cuts = 12;
+  const double reach_m = clearance_m + passage.reach_m;
+  std::vector<Contact> contacts;
+  const auto consider = [&](const Stencil& point, double share) {
+    const Vector3d after = point.of(passage.after);
+    const auto gap = obstacle.gap(after, reach_m);
+    if (!gap) {
+      return;
+    }
+    double kept_m = clearance_m;
+    for (const auto& [vertex, weight] : point) {
+      kept_m -= sunk_m.size() > 0 ? weight * sunk_m[vertex] : 0;
+    }
+    // The side that it came from counts, or a fast point would be pushed right through.
+    const Vector3d before = point.of(passage.before) + passage.shift;
+    const auto last = obstacle.gap(before, 2 * reach_m);
+    const bool has_crossed = last && last->normal.dot(gap->normal) < 0.5;
+    const auto& [distance_m, normal] = has_crossed ? *last : *gap;
+    contacts.push_back({through(body.skin, point), normal,
+                        normal.dot(has_crossed ? before : after) - distance_m + kept_m,
+                        share * contact_stiffness, passage.shift, last ? kept_m - last->distance_m : 0});
+  };
+
+  const std::optional<double> radius_m = obstacle.radius_m();
+  if (!radius_m) {
+    for (int vertex = 0; vertex < shares.size(); ++vertex) {
+      if (shares[vertex] > 0 && obstacle.gap(passage.after.col(vertex), reach_m)) {
+        consider({{vertex, 1}}, shares[vertex]);
+      }
+    }
+    return contacts;
+  }
+  for (const Simplex& facet : facets) {
+    double side_m = 0;
+    for (int k = 0; k <= facet.dimension; ++k) {
+      side_m = std::max(
+          side_m,
+          span_of({facet.nodes[k], facet.nodes[(k + 1) % (facet.dimension + 1)]}, shape.vertices).norm());
+    }
+    if (obstacle.gap(passage.after.col(facet.nodes[0]), reach_m + 2 * side_m)) {
+      const int cuts =
+          std::min(static_cast<int>(std::ceil(3 * side_m / (*radius_m + clearance_m))), most_cuts);
+      for_each_piece(facet, cuts, [&](const Stencil& point) {
+        consider(point, facet.measure / std::pow(cuts, facet.dimension));
+      });
+    }
+  }
+  return contacts;
+}
+
+}  // namespace limber

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "physics/body.hpp"
+#include "physics/contact.hpp"
+#include "physics/models/anatomy.hpp"
+#include "physics/springs.hpp"
+#include "physics/stepping/obstacle.hpp"
+
+namespace limber {
+
+/// A body in its world: all that stays the same through a simulation.
+struct Situation {
+  /// Leaves the body to be built, which may need to know the springs that hold it.
+  Situation(const Setup& setup, const Anatomy& anatomy, const Material& material);
+
+  /// The same springs as an energy of the nodes, given them on the vertices.
+  [[nodiscard]] Springs on_nodes(std::vector<Spring> on_vertices) const;
+
+  /// How an obstacle has moved, and where the vertices were and are going.
+  struct Passage {
+    const Points& before;
+    const Points& after;
+    Eigen::Vector3d shift = Eigen::Vector3d::Zero();  ///< Of the obstacle, between those two.
+    double reach_m = 0;                               ///< Gaps wider than this cannot close.
+  };
+
+  /// `sunk` is how far each vertex may stay within the obstacle, or empty.
+  [[nodiscard]] std::vector<Contact> contacts_with(const Obstacle& obstacle, const Eigen::VectorXd& sunk,
+                                                   const Passage& passage) const;
+
+  Mesh shape;
+  Material material;
+  Body body;
+  int dimension;
+  double spacing_m;
+  double size_m;
+  Eigen::Vector3d gravity;
+  Eigen::Vector3d wind;
+
+  double pin_stiffness = 0;
+  Springs fixings;  ///< The pinned regions and the tethers.
+
+  std::vector<Obstacle> obstacles;
+  /// For each obstacle and vertex. A measured shape may start a little within the table, and must not leap
+  /// out.
+  std::vector<Eigen::VectorXd> sunk;
+  double clearance_m = 0;
+  double contact_stiffness = 0;  ///< Of the whole skin,
+  Eigen::VectorXd shares;        ///< and the share of each vertex in that.
+  std::vector<Simplex> facets;   ///< The shape's triangles or segments, with their share as their measure.
+};
+
+}  // namespace limber

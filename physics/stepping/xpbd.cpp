@@ -1,0 +1,96 @@
+#include <Eigen/LU>
+
+#include "core/numbers.hpp"
+#include "physics/stepping/integrators.hpp"
+
+namespace limber {
+namespace {
+
+using Eigen::Vector3d;
+
+/// Moves the nodes to satisfy each term as it comes, as far as its compliance asks (Macklin, Müller and
+/// Chentanez 2016). The next term reads them where this one left them.
+class Projector final : public Linearisation {
+ public:
+  Projector(Points& nodes, const Points& start, const Body& body, double step_s)
+      : Linearisation(nodes.cols()),
+        nodes_(nodes),
+        start_(start),
+        mobility_(square(step_s) * body.mass_kg.cwiseInverse()) {}
+
+  /// The damping time over the step, for the terms that follow.
+  void set_viscous_share(double share) { viscous_share_ = share; }
+
+  void add(const Stencil& at, const Vector3d& gradient, const Eigen::Matrix3d& hessian) override {
+    const Eigen::Matrix3d resistance =
+        Eigen::Matrix3d::Identity() + (1 + viscous_share_) * mobility_of(at) * hessian;
+    push(at, resistance.inverse() * (gradient + hessian * viscous_move_of(at)));
+  }
+
+  void add(const Stencil& at, const Vector3d& gradient, double stiffness) override {
+    push(at, (gradient + stiffness * viscous_move_of(at)) /
+                 (1 + (1 + viscous_share_) * mobility_of(at) * stiffness));
+  }
+
+  void add_scalar(std::span<const Slope> slopes, double force, double stiffness) override {
+    double mobility = 0;
+    for (const auto& [node, direction] : slopes) {
+      mobility += mobility_[node] * direction.squaredNorm();
+      force += viscous_share_ * stiffness * direction.dot(nodes_.col(node) - start_.col(node));
+    }
+    force /= 1 + (1 + viscous_share_) * mobility * stiffness;
+    for (const auto& [node, direction] : slopes) {
+      push_node(node, force * direction);
+    }
+  }
+
+ private:
+  [[nodiscard]] double mobility_of(const Stencil& at) const {
+    double sum = 0;
+    for (const auto& [node, weight] : at) {
+      sum += square(weight) * mobility_[node];
+    }
+    return sum;
+  }
+
+  [[nodiscard]] Vector3d viscous_move_of(const Stencil& at) const {
+    return viscous_share_ > 0 ? Vector3d(viscous_share_ * (at.of(nodes_) - at.of(start_))) : Vector3d::Zero();
+  }
+
+  void push(const Stencil& at, const Vector3d& gradient) {
+    for (const auto& [node, weight] : at) {
+      push_node(node, weight * gradient);
+    }
+  }
+
+  void push_node(int node, const Vector3d& gradient) {
+    nodes_.col(node) -= mobility_[node] * gradient;
+    add_gradient(node, gradient);
+  }
+
+  Points& nodes_;
+  const Points& start_;
+  Eigen::VectorXd mobility_;  ///< How far a unit of force moves each node in the step.
+  double viscous_share_ = 0;
+};
+
+}  // namespace
+
+bool step_xpbd(State& state, Loads& loads, Workbench& bench) {
+  const Body& body = loads.body();
+  const double step_s = loads.step_s();
+  Points nodes = state.position + step_s * (state.velocity + step_s * loads.acceleration());
+  loads.prepare(state.position, nodes, step_s);
+  Projector projector(nodes, state.position, body, step_s);
+  projector.set_viscous_share(body.damping_s / step_s);
+  body.viscoelasticity.linearise(nodes, projector);
+  projector.set_viscous_share(0);
+  body.elasticity.linearise(nodes, projector);
+  loads.exert(nodes, projector);
+  bench.other_work += 1.5 * projector.work();
+  state.velocity = (nodes - state.position) / step_s;
+  state.position = nodes;
+  return true;
+}
+
+}  // namespace limber

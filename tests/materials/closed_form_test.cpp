@@ -1,0 +1,213 @@
+// Each model against the results of statics, beam theory and Coulomb. docs/physics.md lists the exceptions.
+
+#include "core/numbers.hpp"
+#include "tests/materials/specimens.hpp"
+
+namespace limber::test {
+namespace {
+
+using Eigen::Vector3d;
+
+/// Position-based dynamics has no static solver, and is left to come to rest.
+Simulator at_rest(const Setup& setup, Material material, int nodes = 0) {
+  if (!is_one_of(material, {"xpbd"})) {
+    Simulator simulator(setup, material, {.integrator = "static", .nodes = nodes, .touches_itself = false});
+    simulator.advance(1, setup.handling);
+    return simulator;
+  }
+  material.drag_per_s = 20;
+  Simulator simulator(setup, material, {.step_s = 1e-4, .touches_itself = false});
+  simulator.advance(2, setup.handling);
+  return simulator;
+}
+
+double end_move(const Simulator& simulator, const Mesh& first, int axis) {
+  const Eigen::RowVectorXd is_end =
+      (first.vertices.row(0).array() > first.vertices.row(0).maxCoeff() - 1e-9).cast<double>();
+  return (simulator.shape().vertices - first.vertices).row(axis).dot(is_end) / is_end.sum();
+}
+
+/// A bar along x, clamped where x <= 0, with its bending stiffness over its mass per length.
+struct Cantilever {
+  static constexpr double length_m = 0.5;
+  static constexpr double height_m = 0.04;
+
+  /// A thin one is held by two rows of vertices, and so in effect halfway between them.
+  Cantilever(Material made_of, int fineness) : material(std::move(made_of)) {
+    material.poisson_ratio = material.drag_per_s = material.damping_s = 0;
+    const int pieces = 8 * fineness;
+    const double spacing_m = length_m / (pieces - 0.5);
+    const Vector3d start(-spacing_m / 2, 0, 0);
+    setup.world.pinned = {wall_at(material.object == "solid" ? 1e-6 : 0.6 * spacing_m)};
+    if (material.object == "solid") {
+      material.stiffness = 12 * rigidity * material.density / square(height_m);
+      setup.shape =
+          block_of({0, 0, 0}, {length_m, height_m / 4, height_m}, {50 * fineness, fineness, 4 * fineness});
+      return;
+    }
+    material.bending = rigidity * material.density;
+    setup.shape =
+        material.object == "rope"
+            ? moved(straight_rope(pieces + 1, pieces * spacing_m), Eigen::Matrix3d::Identity(), start)
+            : sheet_of(start, {pieces * spacing_m, 0, 0}, {0, 4 * spacing_m, 0}, {pieces + 1, 5});
+  }
+
+  /// By Euler and Bernoulli. In a solid, shear adds half a percent (Timoshenko).
+  [[nodiscard]] double sag_error() const {
+    constexpr double gravity = 0.01;
+    Setup loaded = setup;
+    loaded.world.gravity = {0, 0, -gravity};
+    const double shear = material.object == "solid" ? 0.8 * square(height_m / length_m) : 0;
+    return -end_move(at_rest(loaded, material), setup.shape, 2) /
+               (gravity * std::pow(length_m, 4) / (8 * rigidity) * (1 + shear)) -
+           1;
+  }
+
+  /// It starts straight with the speed of its first mode, and the error is that of its return.
+  [[nodiscard]] double frequency_error() const {
+    constexpr double root = 1.8751;
+    const double half_period_s = pi * square(length_m / root) / std::sqrt(rigidity);
+    Setup struck = setup;
+    struck.velocity = Points::Zero(3, setup.shape.vertices.cols());
+    for (int vertex = 0; vertex < struck.velocity.cols(); ++vertex) {
+      const double s = root * std::max(setup.shape.vertices(0, vertex), 0.0) / length_m;
+      struck.velocity(2, vertex) =
+          0.002 * (std::cosh(s) - std::cos(s) - 0.7341 * (std::sinh(s) - std::sin(s)));
+    }
+    Simulator simulator(
+        struck, material,
+        {.step_s = is_one_of(material, {"xpbd"}) ? 1e-4 : half_period_s / 40, .touches_itself = false});
+    double last = 0;
+    for (int step = 1; step < 40; ++step) {
+      simulator.advance(half_period_s / 20);
+      const double now = end_move(simulator, setup.shape, 2);
+      if (now < 0) {
+        return 20 / (step - now / (now - last)) - 1;
+      }
+      last = now;
+    }
+    return -1;
+  }
+
+  double rigidity = 0.1;
+  Material material;
+  Setup setup;
+};
+
+/// Of the sag of a limp rope between two hooks.
+double catenary_error(Material material, int pieces) {
+  constexpr double span_m = 0.7;
+  constexpr double scale_m = 0.3;
+  const double length_m = 2 * scale_m * std::sinh(span_m / 2 / scale_m);
+  Points corners = to_points(
+      {{0, 0, 0}, {span_m / 2, 0, -std::sqrt(square(length_m) - square(span_m)) / 2}, {span_m, 0, 0}});
+  material.bending = 0;
+  material.stiffness = 1e5 * material.density * g;
+  const Setup setup{rope_of(resample(corners, pieces + 1)),
+                    {.gravity = {0, 0, -g}},
+                    {{{0, corners.col(0)}, {1, corners.col(2)}}}};
+  return -at_rest(setup, material).shape().vertices.row(2).minCoeff() /
+             (scale_m * (std::cosh(span_m / 2 / scale_m) - 1)) -
+         1;
+}
+
+double order_of(double coarse_error, double fine_error) {
+  return std::log2(std::abs(coarse_error / fine_error));
+}
+
+}  // namespace
+
+TEST_CASE("Every rope hangs in a catenary, to second order") {
+  const Material material = each_model({"rope"});
+  CAPTURE(material.physics);
+  CHECK(std::abs(catenary_error(material, 32)) < 0.002);
+  CHECK(order_of(catenary_error(material, 4), catenary_error(material, 8)) == Approx(2).margin(0.2));
+}
+
+TEST_CASE("A cantilever sags and swings as beam theory says, to second order") {
+  const Material material = each_model();
+  CAPTURE(material.object, material.physics);
+  const bool is_solid = material.object == "solid";
+  if (getenv("ALL") == nullptr && is_one_of(material, {"particles", "shape-matching"})) {
+    return;
+  }
+  const Cantilever fine(material, is_solid ? 2 : 4);
+  const double sag_error = fine.sag_error();
+  CHECK(std::abs(sag_error) < 0.02);
+  CHECK(std::abs(fine.frequency_error()) < 0.02);
+  CHECK(order_of(Cantilever(material, is_solid ? 1 : 2).sag_error(), sag_error) == Approx(2).margin(0.35));
+}
+
+TEST_CASE("A hanging bar stretches by Hooke's law, and narrows by Poisson's ratio") {
+  constexpr double length_m = 1;
+  constexpr double width_m = 0.1;
+  constexpr double strain = 0.002;  // At the top.
+  Material material = each_model();
+  CAPTURE(material.object, material.physics);
+  const Mesh shape = material.object == "rope" ? straight_rope(21, length_m)
+                     : material.object == "cloth"
+                         ? sheet_of({0, 0, 0}, {length_m, 0, 0}, {0, width_m, 0}, {41, 5})
+                         : block_of({0, 0, 0}, {length_m, width_m, width_m}, {20, 2, 2});
+  material.stiffness = 500 * material.density;
+  const Simulator hung =
+      at_rest({shape, {.gravity = {strain * 500 / length_m, 0, 0}, .pinned = {wall_at(1e-6)}}}, material);
+  CHECK(end_move(hung, shape, 0) / (strain * length_m / 2) == Approx(1).margin(0.02));
+  if (material.object != "rope") {
+    const Eigen::ArrayXd is_middle =
+        ((shape.vertices.row(0).array() - length_m / 2).abs() < 0.2).cast<double>();
+    const Eigen::ArrayXd arms = (shape.vertices.row(1).array().transpose() - width_m / 2) * is_middle;
+    const double narrowing =
+        -(hung.shape().vertices - shape.vertices).row(1).dot(arms.matrix()) / arms.square().sum();
+    CHECK(narrowing / (strain / 2) == Approx(material.poisson_ratio).epsilon(0.02));
+  }
+}
+
+TEST_CASE("Every model sticks or slides on a slope by Coulomb's law") {
+  constexpr double slope_rad = 0.5;
+  Material material = each_model();
+  material.drag_per_s = 0;
+  material.friction = GENERATE(0.3, 0.7);
+  CAPTURE(material.object, material.physics, material.friction);
+  const Mesh shape = specimen(material);
+  Simulator simulator(
+      {shape, {.gravity = {g * std::sin(slope_rad), 0, -g * std::cos(slope_rad)}, .obstacles = {Plane{}}}},
+      material, {.step_s = 0.01});
+  simulator.advance(0.3);
+  const double speed = simulator.velocity().row(0).mean();
+  simulator.advance(0.2);
+  if (material.friction < std::tan(slope_rad)) {
+    CHECK((simulator.velocity().row(0).mean() - speed) / 0.2 ==
+          Approx(g * (std::sin(slope_rad) - material.friction * std::cos(slope_rad))).epsilon(0.02));
+  } else {
+    CHECK(std::abs(simulator.velocity().row(0).mean()) < 1e-3);
+  }
+  CHECK(simulator.forces().obstacles.at(0).z() ==
+        Approx(mass_of(material) * g * std::cos(slope_rad)).epsilon(0.02));
+}
+
+TEST_CASE("Each integrator converges at its order") {
+  const auto [integrator, order] = GENERATE(table<std::string, double>(
+      {{"explicit-euler", 1}, {"implicit-euler", 1}, {"xpbd", 1}, {"verlet", 2}, {"bdf2", 2}, {"rk4", 4}}));
+  CAPTURE(integrator);
+  // Two masses on a stretched spring, in air.
+  constexpr double frequency = 150;
+  constexpr double duration_s = 0.04;
+  Material material = material_of("rope");
+  material.rest_scale = 0.9;
+  material.stiffness = square(frequency) * material.density * 0.9 / 4;
+  material.drag_per_s = 20;
+  const double decay = material.drag_per_s / 2;
+  const double phase = std::sqrt(square(frequency) - square(decay)) * duration_s;
+  const double length_m = 0.9 + 0.1 * std::exp(-decay * duration_s) *
+                                    (std::cos(phase) + decay * duration_s / phase * std::sin(phase));
+  const auto error_with = [&, name = integrator](double step_s) {
+    Simulator simulator({straight_rope(2, 1)}, material, {name, step_s});
+    simulator.advance(duration_s);
+    return length_of(simulator.shape()) - length_m;
+  };
+  const double step_s = order > 2 ? 4e-4 : 5e-5;
+  CHECK(std::abs(error_with(step_s)) < 0.02 * 0.1);
+  CHECK(order_of(error_with(step_s), error_with(step_s / 2)) == Approx(order).margin(0.15));
+}
+
+}  // namespace limber::test
