@@ -28,12 +28,10 @@ double ContactEnergy::linearise(const Points& nodes, Linearisation& terms) const
     if (overlap == 0 && grip == 0) {
       continue;
     }
-    const Eigen::Matrix3d along_normal = normal * normal.transpose();
-    const Eigen::Matrix3d along_surface = Eigen::Matrix3d::Identity() - along_normal;
-    const Eigen::Vector3d slip = along_surface * (now - origins_.col(i));
+    const Eigen::Vector3d move = now - origins_.col(i);
+    const Eigen::Vector3d slip = move - normal.dot(move) * normal;
     const double distance = std::sqrt(slip.squaredNorm() + square(creep_m_));
-    terms.add(separation, grip / distance * slip - stiffness * overlap * normal,
-              grip / distance * along_surface + (overlap > 0 ? stiffness : 0) * along_normal);
+    terms.add_touch(separation, {normal, overlap, stiffness, slip, grip, creep_m_});
     energy += grip * (distance - creep_m_) + stiffness * square(overlap) / 2;
   }
   return energy;

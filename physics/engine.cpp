@@ -17,6 +17,7 @@ namespace {
 
 constexpr double farthest_m = 1e6;
 constexpr double shortest_step_s = 1e-7;
+constexpr std::array usual_strides_s{0.01, 1.0 / 60, 1.0 / 30};  // By dimension.
 
 void check_handling(const Handling& handling) {
   for (const Gripper& gripper : handling.grippers) {
@@ -62,8 +63,9 @@ int steps_in(double duration_s, double longest_s) {
 
 Engine::Engine(const Setup& setup, const Material& material, const SimulatorOptions& options) {
   validate(material);
-  Origin origin{checked(setup, options), options, {}};
+  Origin origin{checked(setup, options), options, {}, {}};
   origin.anatomy = recipe_for(material).anatomy_of(origin.setup.shape, options.nodes);
+  origin.edges = edges_of(simplices_of(origin.anatomy.nodes));
   origin_ = std::make_shared<const Origin>(std::move(origin));
   shape_ = origin_->setup.shape;
   const Points& nodes = anatomy().nodes.vertices;
@@ -83,10 +85,10 @@ Engine::Engine(const Setup& setup, const Material& material, const SimulatorOpti
 std::shared_ptr<const Situation> Engine::situation_for(const Material& material,
                                                        const Points& relaxed) const {
   auto situation = std::make_shared<Situation>(origin_->setup, anatomy(), material);
-  EnergySum supports;
-  supports.add(situation->fixings);
-  supports.add(situation->on_nodes(grasps_.pins(handling_.grippers, situation->pin_stiffness)));
-  situation->body = build_body(Blueprint(anatomy(), relaxed, material, supports));
+  Blueprint plan(anatomy(), relaxed, material);
+  plan.fixings = situation->fixings;
+  plan.grips = situation->on_nodes(grasps_.pins(handling_.grippers, situation->pin_stiffness));
+  situation->body = build_body(plan);
   return situation;
 }
 
@@ -99,6 +101,9 @@ void Engine::set_material(const Material& material) {
     // Lifted by as much as it would sag, it settles where it was seen.
     Material unsagged = material;
     unsagged.sag = 0;
+    if (recipe_for(material).form == EnergyForm::goals) {
+      unsagged.physics.clear();  // It has no implicit integrator, and the default has the same nodes.
+    }
     Engine sagging(origin_->setup, unsagged, {"implicit-euler", 0.2, origin_->options.nodes, false});
     sagging.state_.velocity.setZero();
     sagging.advance(0.6, origin_->setup.handling);
@@ -109,8 +114,8 @@ void Engine::set_material(const Material& material) {
   situation_ = situation_for(material, relaxed);
 }
 
-/// `from` and `to` are shares of the way to `next`.
-Loads::Action Engine::action_between(const Handling& next, double from, double to, double step_s) const {
+Loads::Action Engine::action_between(const Handling& next, const Stride& step) const {
+  const auto [from, to, step_s] = step;
   Loads::Action action{step_s, acceleration_};
   for (Gripper gripper : next.grippers) {
     const auto last = std::ranges::find(handling_.grippers, gripper.id, &Gripper::id);
@@ -133,81 +138,100 @@ Loads::Action Engine::action_between(const Handling& next, double from, double t
   return action;
 }
 
-/// Self-contacts are sought once in each stride, which an integrator may cut into many steps.
-bool Engine::try_to_advance(double duration_s, const Handling& next, int refinement, Workbench& bench) {
-  constexpr std::array usual_strides_s{0.01, 1.0 / 60, 1.0 / 30};
-  const SimulatorOptions& options = origin_->options;
+/// Self-contacts are sought once in a stride, which an integrator may cut into many steps.
+bool Engine::try_stride(const Stride& stride, const Handling& next, Workbench& bench) {
   const Situation& all = *situation_;
-  const bool is_at_rest = integrator_->step == step_to_equilibrium;
-  const double stride_s = options.step_s > 0 ? options.step_s
-                          : is_at_rest       ? duration_s
-                                             : usual_strides_s.at(all.dimension - 1);
-  const int strides = refinement * steps_in(duration_s, stride_s);
-  for (int stride = 0; stride < strides; ++stride) {
-    const double span_s = duration_s / strides;
-    std::vector<Contact> touches;
-    if (options.touches_itself) {
-      const double gap_m =
-          all.dimension == 3 ? all.spacing_m / 20 : std::max(all.body.thickness_m, all.spacing_m / 50);
-      touches = self_contacts(all.body.rest, state_.position, state_.position + span_s * state_.velocity,
-                              gap_m, all.contact_stiffness / all.body.node_count());
+  std::vector<Contact> touches;
+  if (origin_->options.touches_itself) {
+    const double gap_m =
+        all.dimension == 3 ? all.spacing_m / 20 : std::max(all.body.thickness_m, all.spacing_m / 50);
+    const double ahead_s = std::min(stride.span_s, usual_strides_s.back());
+    touches = self_contacts(all.body.rest, state_.position,
+                            state_.position + ahead_s * (state_.velocity + ahead_s * acceleration_), gap_m,
+                            all.contact_stiffness / all.body.node_count());
+  }
+  const auto loads_for = [&](int step, int steps) {
+    Loads::Action action = action_between(next, stride.part(step, steps));
+    action.self_contacts = touches;
+    return Loads(all, std::move(action), state_.position);
+  };
+  int steps = 1;
+  if (integrator_->longest_step_s != nullptr) {
+    Loads whole = loads_for(0, 1);
+    const double longest_s = integrator_->longest_step_s(state_, whole);
+    if (!(longest_s >= shortest_step_s)) {
+      return false;
     }
-    const auto loads_for = [&](int step, int steps) {
-      const auto share = [&](int done) { return (stride + static_cast<double>(done) / steps) / strides; };
-      Loads::Action action = action_between(next, share(step), share(step + 1), span_s / steps);
-      action.self_contacts = touches;
-      return Loads(all, std::move(action), state_.position);
-    };
-    int steps = 1;
-    if (integrator_->longest_step_s != nullptr) {
-      Loads whole = loads_for(0, 1);
-      const double longest_s = integrator_->longest_step_s(state_, whole) / refinement;
-      if (!(longest_s >= shortest_step_s)) {
-        return false;
-      }
-      steps = steps_in(span_s, longest_s);
+    steps = steps_in(stride.span_s, longest_s);
+  }
+  for (int step = 0; step < steps; ++step) {
+    Loads loads = loads_for(step, steps);
+    if (!integrator_->step(state_, loads, bench) || !(state_.velocity.norm() < farthest_m)) {
+      return false;
     }
-    for (int step = 0; step < steps; ++step) {
-      Loads loads = loads_for(step, steps);
-      if (!integrator_->step(state_, loads, bench) || !(state_.velocity.norm() < farthest_m)) {
-        return false;
-      }
-      forces_ = loads.forces();
-    }
+    forces_ = loads.forces();
   }
   return true;
 }
 
+/// A stride that fails, or in which the body is flung about, is taken again in halves.
+bool Engine::take_stride(const Stride& stride, const Handling& next, int halvings_left, Workbench& bench) {
+  const State before = state_;
+  const auto taped = bench.tape != nullptr ? std::ssize(*bench.tape) : 0;
+  const auto is_flung = [&](const Segment& edge) {
+    const Eigen::Vector3d span = span_of(edge, before.position);
+    return (span_of(edge, state_.position) - span).norm() >
+           0.6 * std::max(span.norm(), situation_->spacing_m);
+  };
+  const bool is_implicit_motion =
+      integrator_->longest_step_s == nullptr && integrator_->step != step_to_equilibrium;
+  if (try_stride(stride, next, bench) &&
+      (halvings_left == 0 || !is_implicit_motion || std::ranges::none_of(origin_->edges, is_flung))) {
+    return true;
+  }
+  state_ = before;
+  if (bench.tape != nullptr) {
+    bench.tape->erase(bench.tape->begin() + taped, bench.tape->end());
+  }
+  return halvings_left > 0 && take_stride(stride.part(0, 2), next, halvings_left - 1, bench) &&
+         take_stride(stride.part(1, 2), next, halvings_left - 1, bench);
+}
+
 void Engine::advance(double duration_s, const Handling& next, std::vector<Taped>* tape) {
   constexpr double longest_s = 3600;
-  if (!(duration_s > 0 && duration_s <= longest_s &&
-        (origin_->options.step_s == 0 || duration_s < 1e8 * origin_->options.step_s))) {
+  constexpr int most_halvings = 6;
+  const double asked_s = origin_->options.step_s;
+  const double stride_s = asked_s > 0 ? asked_s
+                          : integrator_->step == step_to_equilibrium
+                              ? duration_s
+                              : usual_strides_s.at(anatomy().dimension - 1);
+  if (!(duration_s > 0 && duration_s <= longest_s && duration_s < 1e8 * stride_s)) {
     throw InputError(fmt::format(
         "{:g} s cannot pass at once: give a time above 0, of at most an hour and 1e8 steps", duration_s));
   }
   check_handling(next);
   const State before = state_;
   const Forces last_forces = forces_;
-  const std::size_t taped = tape != nullptr ? tape->size() : 0;
   Workbench bench(situation_->body);
   bench.tape = tape;
-  for (const int refinement : {1, 4, 16}) {
-    if (try_to_advance(duration_s, next, refinement, bench)) {
-      work_ += bench.work();
-      shape_.vertices = skin_at(situation_->body.skin, state_.position);
-      take_hold(next);
-      return;
+  try {
+    for (int stride = 0, strides = steps_in(duration_s, stride_s); stride < strides; ++stride) {
+      if (!take_stride(Stride{0, 1, duration_s}.part(stride, strides), next, most_halvings, bench)) {
+        throw InputError(fmt::format("the integrator {} is unstable here, even in short steps: {}",
+                                     integrator_->name,
+                                     integrator_->longest_step_s != nullptr
+                                         ? "choose bdf2, or a softer and less damped material"
+                                         : "check the units of the material and of the grippers' path"));
+      }
     }
+  } catch (const InputError&) {
     state_ = before;
     forces_ = last_forces;
-    while (tape != nullptr && tape->size() > taped) {
-      tape->pop_back();
-    }
+    throw;
   }
-  throw InputError(fmt::format(
-      "the integrator {} is unstable here, even in short steps: {}", integrator_->name,
-      integrator_->longest_step_s != nullptr ? "choose bdf2, or a softer and less damped material"
-                                             : "check the units of the material and of the grippers' path"));
+  work_ += bench.work();
+  shape_.vertices = skin_at(situation_->body.skin, state_.position);
+  take_hold(next);
 }
 
 void Engine::take_hold(const Handling& handling) {

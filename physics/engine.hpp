@@ -47,14 +47,26 @@ class Engine {
     Setup setup;
     SimulatorOptions options;
     Anatomy anatomy;
+    std::vector<Segment> edges;
+  };
+
+  /// A stretch of time, between two shares of the way to the next handling.
+  struct Stride {
+    double from;
+    double to;
+    double span_s;
+
+    [[nodiscard]] Stride part(int place, int count) const {
+      return {from + (to - from) * place / count, from + (to - from) * (place + 1) / count, span_s / count};
+    }
   };
 
   [[nodiscard]] std::shared_ptr<const Situation> situation_for(const Material& material,
                                                                const Points& relaxed) const;
-  [[nodiscard]] Loads::Action action_between(const Handling& next, double from, double to,
-                                             double step_s) const;
-  [[nodiscard]] bool try_to_advance(double duration_s, const Handling& next, int refinement,
-                                    Workbench& bench);
+  [[nodiscard]] Loads::Action action_between(const Handling& next, const Stride& step) const;
+  [[nodiscard]] bool try_stride(const Stride& stride, const Handling& next, Workbench& bench);
+  [[nodiscard]] bool take_stride(const Stride& stride, const Handling& next, int halvings_left,
+                                 Workbench& bench);
   [[nodiscard]] const SkinFit& skin_fit();
 
   std::shared_ptr<const Origin> origin_;

@@ -9,13 +9,13 @@ namespace limber {
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
 
-FloatingFrame::FloatingFrame(const Points& rest, Eigen::VectorXd mass_kg)
-    : mass_kg_(std::move(mass_kg)), offsets_(rest.colwise() - Vector3d(rest * mass_kg_ / mass_kg_.sum())) {}
+FloatingFrame::FloatingFrame(const Points& rest, Eigen::VectorXd weights)
+    : weights_(std::move(weights)), offsets_(rest.colwise() - Vector3d(rest * weights_ / weights_.sum())) {}
 
 FloatingFrame::Pose FloatingFrame::pose_of(const Points& nodes) const {
-  const Vector3d centre = nodes * mass_kg_ / mass_kg_.sum();
+  const Vector3d centre = nodes * weights_ / weights_.sum();
   const Points now = nodes.colwise() - centre;
-  const Points weighted = offsets_ * mass_kg_.asDiagonal();
+  const Points weighted = offsets_ * weights_.asDiagonal();
   Matrix3d rotation = nearest_rotation(now.lazyProduct(weighted.transpose()));
   return {centre, rotation, rotation.transpose().lazyProduct(now) - offsets_};
 }
@@ -41,13 +41,13 @@ void FloatingFrame::add_gradient(const Pose& pose, const Points& in_frame, Linea
   for (int node = 0; node < in_frame.cols(); ++node) {
     const Vector3d arm = offsets_.col(node) + pose.displacement.col(node);
     torque += arm.cross(in_frame.col(node));
-    inertia += mass_kg_[node] *
+    inertia += weights_[node] *
                (arm.dot(offsets_.col(node)) * Matrix3d::Identity() - offsets_.col(node) * arm.transpose());
   }
   const Vector3d spin = inertia.inverse() * torque;
   for (int node = 0; node < in_frame.cols(); ++node) {
     terms.add_gradient(
-        node, pose.rotation * (in_frame.col(node) - mass_kg_[node] * spin.cross(offsets_.col(node))));
+        node, pose.rotation * (in_frame.col(node) - weights_[node] * spin.cross(offsets_.col(node))));
   }
 }
 

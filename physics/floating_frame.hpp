@@ -4,7 +4,7 @@
 
 namespace limber {
 
-/// Parts a body's motion into the rigid one that fits best, by mass, and a displacement within that frame.
+/// Parts a body's motion into the rigid one that fits best, and a displacement within that frame.
 class FloatingFrame {
  public:
   struct Pose {
@@ -13,7 +13,8 @@ class FloatingFrame {
     Points displacement;
   };
 
-  FloatingFrame(const Points& rest, Eigen::VectorXd mass_kg);
+  /// The weights say how much each node counts in the fit.
+  FloatingFrame(const Points& rest, Eigen::VectorXd weights);
 
   [[nodiscard]] Pose pose_of(const Points& nodes) const;
   [[nodiscard]] Points nodes_at(const Pose& pose) const;
@@ -24,11 +25,11 @@ class FloatingFrame {
   /// Adds the gradient of an energy of the displacement, given that in the frame. It has no net torque.
   void add_gradient(const Pose& pose, const Points& in_frame, Linearisation& terms) const;
 
-  [[nodiscard]] const Eigen::VectorXd& mass_kg() const { return mass_kg_; }
+  [[nodiscard]] const Eigen::VectorXd& weights() const { return weights_; }
 
  private:
-  Eigen::VectorXd mass_kg_;
-  Points offsets_;  ///< From the centre of mass, at rest.
+  Eigen::VectorXd weights_;
+  Points offsets_;  ///< From the weighted centre, at rest.
 };
 
 /// Hooke's law in a floating frame, with a dense matrix. It couples all nodes.

@@ -19,6 +19,14 @@ void Linearisation::add_scalar(std::span<const Slope> slopes, double force, doub
   }
 }
 
+void Linearisation::add_touch(const Stencil& separation, const Touch& touch) {
+  const auto& [normal, overlap_m, stiffness, slip, grip_n, creep_m] = touch;
+  const double drag = grip_n / std::sqrt(slip.squaredNorm() + creep_m * creep_m);
+  add(separation, drag * slip - stiffness * overlap_m * normal,
+      drag * Eigen::Matrix3d::Identity() +
+          ((overlap_m > 0 ? stiffness : 0) - drag) * normal * normal.transpose());
+}
+
 void Linearisation::clear() {
   gradient_.setZero();
   scale_ = 1;

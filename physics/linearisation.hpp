@@ -12,6 +12,16 @@ struct Slope {
   Eigen::Vector3d direction = Eigen::Vector3d::Zero();
 };
 
+/// A contact where it is linearised.
+struct Touch {
+  Eigen::Vector3d normal;
+  double overlap_m = 0;
+  double stiffness = 0;
+  Eigen::Vector3d slip;  ///< Across the normal.
+  double grip_n = 0;     ///< The most that friction can bear,
+  double creep_m = 0;    ///< and the slip under which it bears in proportion.
+};
+
 /// Takes the terms of energies. This one sums their gradients. What else becomes of them is for a subclass to
 /// say, which is how one energy serves Newton's method, a reduced model and position-based dynamics alike.
 class Linearisation {
@@ -31,6 +41,8 @@ class Linearisation {
 
   /// A function of a single number, given its first and second derivatives in that number.
   virtual void add_scalar(std::span<const Slope> slopes, double force, double stiffness);
+
+  virtual void add_touch(const Stencil& separation, const Touch& touch);
 
   /// For any other term: its gradient at a node, and the block of two nodes, whose mirror image is implied.
   void add_gradient(int node, const Eigen::Vector3d& gradient) {

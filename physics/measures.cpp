@@ -10,8 +10,6 @@ namespace {
 
 using Eigen::Vector3d;
 
-constexpr double next_to_nothing = 1e-40;
-
 Vector3d from_first(const Points& nodes, std::span<const Slope> slopes, int corner) {
   return span_of({slopes[0].node, slopes[corner].node}, nodes);
 }
@@ -30,14 +28,6 @@ std::array<Slope, 4> slopes_at(const std::array<int, 4>& nodes) {
 
 }  // namespace
 
-double gauge_nearness(const Points& nodes, std::span<Slope> slopes) {
-  const Vector3d span = from_first(nodes, slopes, 1);
-  const double nearness = 1 / (span.squaredNorm() + next_to_nothing);
-  slopes[1].direction = -2 * square(nearness) * span;
-  balance_first(slopes);
-  return nearness;
-}
-
 double gauge_area(const Points& nodes, std::span<Slope> slopes) {
   const Vector3d a = from_first(nodes, slopes, 1);
   const Vector3d b = from_first(nodes, slopes, 2);
@@ -55,20 +45,6 @@ double gauge_volume(const Points& nodes, std::span<Slope> slopes) {
   }
   balance_first(slopes);
   return from_first(nodes, slopes, 1).dot(slopes[1].direction);
-}
-
-double gauge_fold(const Points& nodes, std::span<Slope> slopes) {
-  const Vector3d edge = from_first(nodes, slopes, 1);
-  const Vector3d left = edge.cross(from_first(nodes, slopes, 2));
-  const Vector3d right = from_first(nodes, slopes, 3).cross(edge);
-  slopes[1].direction.setZero();
-  for (const auto& [wing, normal] : {std::pair(2, left), std::pair(3, right)}) {
-    slopes[wing].direction = edge.norm() / (normal.squaredNorm() + next_to_nothing) * normal;
-    slopes[1].direction -= from_first(nodes, slopes, wing).dot(edge) /
-                           (edge.squaredNorm() + next_to_nothing) * slopes[wing].direction;
-  }
-  balance_first(slopes);
-  return std::atan2(right.cross(left).dot(edge.normalized()), left.dot(right));
 }
 
 double Gauged::read(const std::array<int, 4>& of, const Points& nodes) const {

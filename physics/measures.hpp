@@ -9,17 +9,10 @@ namespace limber {
 /// A number that a few nodes determine. Given them in `slopes`, it fills in their directions.
 using Gauge = double (*)(const Points& nodes, std::span<Slope> slopes);
 
-/// One over the square of the distance of two nodes. Held to its rest value, this is the potential of Lennard
-/// and Jones with powers 4 and 2: it pushes hard, and lets go when pulled far.
-double gauge_nearness(const Points& nodes, std::span<Slope> slopes);
-
 double gauge_area(const Points& nodes, std::span<Slope> slopes);
 
 /// Of a tetrahedron, with its sign. For four nodes along a curve it is in proportion to the torsion.
 double gauge_volume(const Points& nodes, std::span<Slope> slopes);
-
-/// The signed angle between two triangles, given the ends of their edge and then their wings.
-double gauge_fold(const Points& nodes, std::span<Slope> slopes);
 
 /// Holds gauges to their rest values, each as a spring would.
 class Gauged final : public Energy {

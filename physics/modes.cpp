@@ -5,7 +5,7 @@
 namespace limber {
 
 Eigen::VectorXd Modes::amplitudes(const FloatingFrame::Pose& pose) const {
-  const Points momenta = pose.displacement * frame_.mass_kg().asDiagonal();
+  const Points momenta = pose.displacement * frame_.weights().asDiagonal();
   return shapes_.transpose() * momenta.reshaped();
 }
 
@@ -21,13 +21,13 @@ double ModalElasticity::linearise(const Points& nodes, Linearisation& terms) con
   const Eigen::VectorXd amplitudes = modes_->amplitudes(pose);
   const Eigen::VectorXd forces = stiffnesses_.cwiseProduct(amplitudes);
   const Eigen::VectorXd per_mass = modes_->shapes() * forces;
-  frame.add_gradient(pose, per_mass.reshaped(3, nodes.cols()) * frame.mass_kg().asDiagonal(), terms);
+  frame.add_gradient(pose, per_mass.reshaped(3, nodes.cols()) * frame.weights().asDiagonal(), terms);
 
   std::vector<Slope> slopes(nodes.cols());
   for (int mode = 0; terms.takes_hessian() && mode < forces.size(); ++mode) {
     for (int node = 0; node < nodes.cols(); ++node) {
       slopes[node] = {
-          node, frame.mass_kg()[node] * (pose.rotation * modes_->shapes().col(mode).segment<3>(3 * node))};
+          node, frame.weights()[node] * (pose.rotation * modes_->shapes().col(mode).segment<3>(3 * node))};
     }
     terms.add_scalar(slopes, 0, stiffnesses_[mode]);
   }
@@ -35,7 +35,7 @@ double ModalElasticity::linearise(const Points& nodes, Linearisation& terms) con
 }
 
 ModalSystem::ModalSystem(std::shared_ptr<const Modes> modes)
-    : Solver(modes->frame().mass_kg().size()),
+    : Solver(modes->frame().weights().size()),
       modes_(std::move(modes)),
       basis_(6 + modes_->shapes().cols(), modes_->shapes().rows()) {}
 

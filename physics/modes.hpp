@@ -9,8 +9,8 @@ namespace limber {
 /// The few ways in which a body may deform within its floating frame.
 class Modes {
  public:
-  /// The columns of `shapes` are displacements, of unit mass and with no share in each other or in a rigid
-  /// motion.
+  /// The columns of `shapes` are displacements. By the frame's weights they have unit length, and no share in
+  /// each other or in a rigid motion.
   Modes(FloatingFrame frame, Eigen::MatrixXd shapes) : frame_(std::move(frame)), shapes_(std::move(shapes)) {}
 
   [[nodiscard]] const FloatingFrame& frame() const { return frame_; }
@@ -28,7 +28,6 @@ class Modes {
 /// Each mode as a spring of its own (Pentland and Williams 1989).
 class ModalElasticity final : public Energy {
  public:
-  /// The stiffnesses are the squares of the angular frequencies.
   ModalElasticity(std::shared_ptr<const Modes> modes, Eigen::VectorXd stiffnesses)
       : modes_(std::move(modes)), stiffnesses_(std::move(stiffnesses)) {}
 

@@ -7,8 +7,7 @@
 namespace limber {
 
 Strain strain_in(const Body& body, const Anatomy& anatomy, const Material& material, const Points& nodes) {
-  const EnergySum no_supports;
-  const Blueprint plan(anatomy, body.rest.vertices, material, no_supports);
+  const Blueprint plan(anatomy, body.rest.vertices, material);
   Points sums = Points::Zero(3, nodes.cols());  // Of strain, stress and weight.
   for (const Simplex& simplex : plan.simplices) {
     const int dimension = simplex.dimension;

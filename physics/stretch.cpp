@@ -30,12 +30,13 @@ double Stretch::linearise(const Points& nodes, Linearisation& terms) const {
     const Eigen::Vector3d span = at.of(nodes);
     const double rest = rest_lengths_m_[i];
     const double length = std::max(span.norm(), shortest_m);
-    const double strain = length / rest - 1;
+    const double slope = law_.lets_go ? std::pow(rest / length, 3) : 1;  // Of the strain in the stretch.
+    const double strain = law_.lets_go ? (1 - square(rest / length)) / 2 : length / rest - 1;
     const double modulus = weight * (strain < 0 ? law_.compression_n : law_.tension_n);
     const double beyond = weight * law_.beyond_limit_n;
     const double excess = std::max(strain - law_.strain_limit, 0.0);
-    const double force = modulus * strain + beyond * excess;
-    const double along = (modulus + (excess > 0 ? beyond : 0)) / rest;
+    const double force = slope * (modulus * strain + beyond * excess);
+    const double along = square(slope) * (modulus + (excess > 0 ? beyond : 0)) / rest;
     const double across = std::max(force, 0.0) / length;  // Under compression it would be negative.
     const Eigen::Vector3d direction = span / length;
     terms.add(at, force * direction,

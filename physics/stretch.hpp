@@ -12,6 +12,9 @@ struct StretchLaw {
   double compression_n = 0;  ///< Lower for a sheet, which can wrinkle more finely than its mesh.
   double strain_limit = 0;
   double beyond_limit_n = 0;  ///< Added to `tension_n` past the limit.
+  /// The potential of Lennard and Jones with powers 4 and 2: it pushes ever harder, and fades when pulled
+  /// far.
+  bool lets_go = false;
 };
 
 /// A spring between two points of a body.

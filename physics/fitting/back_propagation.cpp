@@ -1,6 +1,7 @@
 #include "physics/fitting/back_propagation.hpp"
 
 #include "core/numbers.hpp"
+#include "physics/properties.hpp"
 
 namespace limber {
 namespace {
@@ -20,15 +21,14 @@ class StiffnessWork final : public Linearisation {
 
   void add(const Stencil& at, const Vector3d& gradient, double /*stiffness*/) override {
     for (const auto& term : at) {
-      by_node_[term.index] +=
-          scale() * gradient.dot(at.of(directions_)) / static_cast<double>(at.end() - at.begin());
+      by_node_[term.index] -= gradient.dot(at.of(directions_)) / static_cast<double>(at.end() - at.begin());
     }
   }
 
   void add_scalar(std::span<const Slope> slopes, double force, double /*stiffness*/) override {
     double work = 0;
     for (const auto& [node, direction] : slopes) {
-      work += scale() * force * direction.dot(directions_.col(node));
+      work -= force * direction.dot(directions_.col(node));
     }
     for (const Slope& slope : slopes) {
       by_node_[slope.node] += work / static_cast<double>(slopes.size());
@@ -46,15 +46,16 @@ void step_back(Taped& step, State& slopes, Workbench& bench, Eigen::VectorXd& by
   const Points in_velocity = (slopes.velocity + slopes.last_gain) / step.span_s;
   Solver& solver = bench.solver();
   solver.start_at(step.end);
-  ImplicitStep(step.loads, step.start, step.velocity, step.span_s, bench.slopes).linearise(step.end, solver);
+  const ImplicitStep cost(step.loads, step.start, step.velocity, step.span_s);
+  cost.linearise(step.end, solver);
   const Points response = solver.factorise()
                               ? solver.response_to(slopes.position + slopes.last_move + in_velocity)
                               : 0 * in_velocity;
 
   // How the forces depend on the start is symmetric, so one difference gives its product with the response.
   const double nudge = 1e-8 * step.loads.situation().size_m / (response.cwiseAbs().maxCoeff() + 1e-100);
-  const ImplicitStep nudged(step.loads, step.start + nudge * response, step.velocity, step.span_s,
-                            bench.slopes);
+  step.loads.prepare(step.start + nudge * response, step.start + step.span_s * step.velocity, step.span_s);
+  const ImplicitStep nudged(step.loads, step.start + nudge * response, step.velocity, step.span_s);
   bench.slopes.clear();
   nudged.linearise(step.end, bench.slopes);
   const Points in_start = (solver.gradient() - bench.slopes.gradient()) / nudge - in_velocity;
@@ -63,12 +64,11 @@ void step_back(Taped& step, State& slopes, Workbench& bench, Eigen::VectorXd& by
             step.extrapolation * in_start_velocity};
 
   StiffnessWork work(response, by_node);
-  work.set_scale(-1);
+
   body.elasticity.linearise(step.end, work);
-  work.set_scale(-1 - body.damping_s / step.span_s);
+
   body.viscoelasticity.linearise(step.end, work);
-  work.set_scale(body.damping_s / step.span_s);
-  body.viscoelasticity.linearise(step.start, work);
+  cost.viscosity().linearise(step.end, work);
 }
 
 void add_experiment(const Objective& objective, const Experiment& experiment, const Material& material,
@@ -115,33 +115,48 @@ WeightSlopes back_propagate(const Objective& objective, const Material& material
   return sum;
 }
 
-Material train_regions(const Objective& objective, Material material, double work) {
-  constexpr int most_epochs = 40;
-  constexpr double decay = 0.01;  // Of the loss, for each squared logarithm: it keeps idle weights at 1.
-  const auto count = std::ssize(material.regions);
-  Eigen::ArrayXd logarithms(count);
-  std::ranges::transform(material.regions, logarithms.begin(),
-                         [](const StiffRegion& region) { return std::log(region.factor); });
-  Eigen::ArrayXd strides = Eigen::ArrayXd::Constant(count, 0.1);
-  Eigen::ArrayXd last_signs = Eigen::ArrayXd::Zero(count);
-  std::pair best(HUGE_VAL, material);
-  for (int epoch = 0; epoch < most_epochs && (work > 0 || epoch < 3); ++epoch) {
-    const WeightSlopes found = back_propagate(objective, material);
+Material train_regions(const Objective& objective, const Material& start, double work) {
+  constexpr int most_epochs = 60;
+  constexpr double decay =
+      0.01;  // For each squared logarithm, beside that of the loss. Idle weights stay at 1.
+  constexpr double longest_step = 0.7;
+  const auto count = std::ssize(start.regions);
+  const auto material_at = [&](const Eigen::VectorXd& logarithms) {
+    Material material = with_density(start, start.density * std::exp(logarithms.mean()));
+    material.density = start.density;
+    for (int region = 0; region < count; ++region) {
+      material.regions[region].factor *= std::exp(logarithms[region] - logarithms.mean());
+    }
+    return material;
+  };
+  const auto cost_at = [&](const Eigen::VectorXd& logarithms) -> std::pair<double, Eigen::VectorXd> {
+    const WeightSlopes found = back_propagate(objective, material_at(logarithms));
     objective.report_trial();
     work -= found.work;
-    if (const double cost = std::log(found.loss) + decay * logarithms.square().sum(); cost < best.first) {
-      best = {cost, material};
+    const double loss = found.loss + 1e-100;
+    return {std::log(loss) + decay * logarithms.squaredNorm(), found.slopes / loss + 2 * decay * logarithms};
+  };
+
+  Eigen::VectorXd point = Eigen::VectorXd::Zero(count);
+  Eigen::MatrixXd compliance = Eigen::MatrixXd::Identity(count, count);
+  auto best = cost_at(point);
+  double share = 1;
+  for (int epoch = 0; epoch < most_epochs && share > 0.01 && (work > 0 || epoch < 3); ++epoch) {
+    Eigen::VectorXd step = -compliance * best.second;
+    step *= share / std::max(step.cwiseAbs().maxCoeff() / longest_step, 1.0);
+    const auto tried = cost_at(point + step);
+    if (const Eigen::VectorXd change = tried.second - best.second; step.dot(change) > 0) {
+      const Eigen::MatrixXd shear =
+          Eigen::MatrixXd::Identity(count, count) - step * change.transpose() / step.dot(change);
+      compliance = shear * compliance * shear.transpose() + step * step.transpose() / step.dot(change);
     }
-    const Eigen::ArrayXd slopes = found.slopes.array() / (found.loss + 1e-100) + 2 * decay * logarithms;
-    const Eigen::ArrayXd signs = (slopes - slopes.mean()).sign();
-    strides = (signs * last_signs < 0).select(strides / 2, (1.2 * strides).min(0.4));
-    last_signs = signs;
-    logarithms -= signs * strides - (signs * strides).mean();
-    for (int region = 0; region < count; ++region) {
-      material.regions[region].factor = std::exp(std::clamp(logarithms[region], -10.0, 10.0));
+    share = tried.first < best.first ? 1 : share / 2;
+    if (tried.first < best.first) {
+      point += step;
+      best = tried;
     }
   }
-  return best.second;
+  return material_at(point);
 }
 
 }  // namespace limber

@@ -16,7 +16,7 @@ struct WeightSlopes {
 /// for their Hessians are.
 [[nodiscard]] WeightSlopes back_propagate(const Objective& objective, const Material& material);
 
-/// Trains the regions' factors by resilient propagation (Riedmiller and Braun 1993), keeping their mean.
-[[nodiscard]] Material train_regions(const Objective& objective, Material material, double work);
+/// Trains the regions' factors on those slopes, by BFGS. A change of their mean goes into the stiffnesses.
+[[nodiscard]] Material train_regions(const Objective& objective, const Material& start, double work);
 
 }  // namespace limber

@@ -109,13 +109,14 @@ void require_solid(const Mesh& shape) {
   }
 }
 
-/// A triangle and a node far from its plane make a sum that follows any linear map exactly.
+/// A triangle and the node most squarely off its plane make a sum that follows any linear map exactly.
 Stencil tied_to_shell(const Eigen::Vector3d& point, const Mesh& shell) {
   const Triangle& triangle = shell.triangles[closest_on_mesh(point, shell).element];
   const Eigen::Vector3d normal = area_vector(triangle, shell.vertices);
   const Eigen::Vector3d corner = shell.vertices.col(triangle[0]);
   int far = 0;
-  (normal.transpose() * (shell.vertices.colwise() - corner)).cwiseAbs().maxCoeff(&far);
+  const Points arms = shell.vertices.colwise() - centre_of(triangle).of(shell.vertices);
+  (normal.transpose() * arms).cwiseAbs().cwiseQuotient(arms.colwise().norm()).maxCoeff(&far);
   const double height = normal.dot(point - corner) / normal.dot(shell.vertices.col(far) - corner);
   const Eigen::Vector3d foot = point - height * (shell.vertices.col(far) - corner);
   Stencil sum = point_on(triangle, barycentric(foot, triangle, shell.vertices));
@@ -165,14 +166,19 @@ Anatomy as_shell(const Mesh& shape, int most_nodes) {
   const int triangles = 2 * (most_nodes > 0 ? std::max(most_nodes, 20) : usual_shell_nodes);
   const double side_m = std::sqrt(2 * area_of(shape) / triangles);
   Anatomy anatomy;
-  anatomy.nodes = subdivide(shape, 2 * side_m);
+  anatomy.nodes = subdivide(shape, 2.5 * side_m);
   if (std::ssize(anatomy.nodes.triangles) > triangles) {
     anatomy.nodes = simplify(subdivide(shape, side_m / 2), triangles);
+  }
+  if (!(std::abs(volume_of(anatomy.nodes) / volume_of(shape) - 1) < 0.25)) {
+    throw InputError(
+        fmt::format("the solid is too thin for a surface of {} nodes: allow more, or choose another physics",
+                    triangles / 2));
   }
   std::erase_if(anatomy.nodes.triangles, [&](const Triangle& triangle) {
     return area_vector(triangle, anatomy.nodes.vertices).norm() < 1e-5 * side_m * side_m;
   });
-  require_solid(anatomy.nodes);
+
   for (const auto& vertex : shape.vertices.colwise()) {
     anatomy.skin.push_back(tied_to_shell(vertex, anatomy.nodes));
   }

@@ -57,11 +57,10 @@ std::vector<StiffRegion> even_regions(const Anatomy& anatomy, int count) {
   return regions;
 }
 
-Blueprint::Blueprint(const Anatomy& anatomy, const Points& relaxed, const Material& material,
-                     const Energy& supports)
+Blueprint::Blueprint(const Anatomy& anatomy, const Points& relaxed, const Material& material)
     : anatomy(anatomy),
       material(material),
-      supports(supports),
+
       rest(anatomy.nodes),
       elasticity{material.stiffness, material.poisson_ratio, material.stiffening},
       log_factors(Eigen::VectorXd::Zero(relaxed.cols())) {

@@ -4,6 +4,7 @@
 
 #include "physics/body.hpp"
 #include "physics/models/anatomy.hpp"
+#include "physics/springs.hpp"
 
 namespace limber {
 
@@ -15,8 +16,7 @@ namespace limber {
 
 /// What a model makes its energies from.
 struct Blueprint {
-  /// `supports` hold the body at the start.
-  Blueprint(const Anatomy& anatomy, const Points& relaxed, const Material& material, const Energy& supports);
+  Blueprint(const Anatomy& anatomy, const Points& relaxed, const Material& material);
 
   /// How much stiffer than the material a term is that joins these nodes: the geometric mean of theirs.
   [[nodiscard]] double factor(std::span<const int> nodes) const;
@@ -30,11 +30,13 @@ struct Blueprint {
 
   const Anatomy& anatomy;
   const Material& material;
-  const Energy& supports;
+
   Mesh rest;
   std::vector<Simplex> simplices;
   Elasticity elasticity;
   Eigen::VectorXd log_factors;  ///< Of each node.
+  Springs fixings;              ///< What holds it for good,
+  Springs grips;                ///< and what holds it at the start and may move.
 };
 
 }  // namespace limber

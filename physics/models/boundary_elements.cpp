@@ -6,6 +6,7 @@
 #include "physics/floating_frame.hpp"
 #include "physics/models/builders.hpp"
 #include "physics/models/dense_algebra.hpp"
+#include "physics/plate.hpp"
 #include "shapes/geometry.hpp"
 
 // Everything here is for a shear modulus of 1.
@@ -127,6 +128,29 @@ struct AffinePart {
   MatrixXd remainder;  ///< Takes the affine part away.
 };
 
+/// Of a skin as thick as `thickness_m`, which resists stretching and bending but no turn.
+MatrixXd thin_skin_stiffness(const Mesh& shell, double thickness_m) {
+  struct DenseSum final : Linearisation {
+    using Linearisation::Linearisation;
+
+    void add_scalar(std::span<const Slope> slopes, double /*force*/, double stiffness) override {
+      for (const Slope& a : slopes) {
+        for (const Slope& b : slopes) {
+          hessian.block<3, 3>(3 * a.node, 3 * b.node) += stiffness * a.direction * b.direction.transpose();
+        }
+      }
+    }
+
+    MatrixXd hessian = MatrixXd::Zero(gradient().size(), gradient().size());
+  } sum(shell.vertices.cols());
+  for (const Segment& link : links_of(shell)) {
+    const Vector3d along = span_of(link, shell.vertices).normalized();
+    sum.add_scalar(std::array{Slope{link[0], -along}, Slope{link[1], along}}, 0, thickness_m);
+  }
+  Curvature(shell, plates_of(shell, 0), std::pow(thickness_m, 3) / 6, 1).linearise(shell.vertices, sum);
+  return sum.hessian;
+}
+
 }  // namespace
 
 void boundary_elements(const Blueprint& plan, Body& body) {
@@ -137,17 +161,11 @@ void boundary_elements(const Blueprint& plan, Body& body) {
 
   // The centres of the triangles miss a ripple from vertex to vertex, which needs a little stiffness of its
   // own.
-  MatrixXd ripples = MatrixXd::Zero(size, size);
-  for (const auto& [a, b] : body.couplings) {
-    for (const auto& [row, column] : {Segment{a, a}, Segment{b, b}, Segment{a, b}, Segment{b, a}}) {
-      ripples.block<3, 3>(3 * row, 3 * column).diagonal().array() +=
-          (row == column ? 1 : -1) * plan.anatomy.spacing_m;
-    }
-  }
+  MatrixXd ripples = thin_skin_stiffness(plan.rest, plan.anatomy.spacing_m);
   const MatrixXd smooth = affine.stiffness + affine.remainder.transpose() * collocated * affine.remainder;
   ripples = affine.remainder.transpose() * ripples * affine.remainder;
   for (int doubling = 0; doubling < 12; ++doubling) {
-    const MatrixXd stiffness = smooth + std::ldexp(0.004, doubling) * ripples;
+    const MatrixXd stiffness = smooth + std::ldexp(0.002, doubling) * ripples;
     if (is_positive_definite(stiffness + 1e-9 * plan.anatomy.spacing_m * MatrixXd::Identity(size, size))) {
       body.viscoelasticity.add(
           DenseElasticity(FloatingFrame(plan.rest.vertices, body.mass_kg), mu * stiffness));

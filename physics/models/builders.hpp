@@ -19,8 +19,9 @@ void finite_elements(const Blueprint& plan, Body& body) {
 }
 void terzopoulos(const Blueprint& plan, Body& body);
 
-/// For a rope or a cloth. A rope keeps the curvature that the material gives it; a cloth lies flat.
+/// Hinges that act alone. A rope keeps the curvature that the material gives it; a cloth lies flat.
 void add_bending(const Blueprint& plan, Body& body);
+void add_plate_bending(const Blueprint& plan, Body& body);
 
 // Of a few modes, in reduced.cpp.
 void modal(const Blueprint& plan, Body& body);

@@ -2,6 +2,7 @@
 #include "physics/bending.hpp"
 #include "physics/measures.hpp"
 #include "physics/models/builders.hpp"
+#include "physics/plate.hpp"
 #include "shapes/geometry.hpp"
 
 namespace limber::builders {
@@ -46,19 +47,15 @@ void add_twisting(const Blueprint& plan, Body& body) {
   body.viscoelasticity.add(std::move(torsions));
 }
 
-/// The angle at an edge is the difference of the normals across it, and so samples the curvature tensor.
-void add_curvature(const Blueprint& plan, Body& body) {
-  const std::vector<Hinge> hinges = weighted_hinges(plan, body);
-  auto hinge = hinges.begin();
-  Gauged folds(gauge_fold, 4);
-  for (const Edge& edge : edges_of(plan.rest.triangles)) {
-    if (!edge.on_border()) {
-      const std::array nodes{edge.ends[0], edge.ends[1], edge.wings[0], edge.wings[1]};
-      folds.add({nodes, plan.material.shape_memory * folds.read(nodes, plan.rest.vertices),
-                 plan.material.bending * (hinge++)->leverage});
-    }
+std::vector<Plate> weighted_plates(const Blueprint& plan, Body& body) {
+  std::vector<Plate> plates = plates_of(plan.rest, plan.material.poisson_ratio);
+  for (std::size_t i = 0; i < plates.size(); ++i) {
+    plates[i].mix *= std::sqrt(plan.factor(plan.rest.triangles[i]));
   }
-  body.viscoelasticity.add(std::move(folds));
+  for (const Hinge& term : as_hinges(plates, hinges_of(plan.rest))) {
+    couple(term.turn, body.couplings);
+  }
+  return plates;
 }
 
 }  // namespace
@@ -69,6 +66,11 @@ void add_bending(const Blueprint& plan, Body& body) {
   }
 }
 
+void add_plate_bending(const Blueprint& plan, Body& body) {
+  body.viscoelasticity.add(Bending(as_hinges(weighted_plates(plan, body), hinges_of(plan.rest)),
+                                   plan.material.bending, never_yields_rad));
+}
+
 void terzopoulos(const Blueprint& plan, Body& body) {
   const int dimension = plan.anatomy.dimension;
   (dimension == 3 ? body.viscoelasticity : body.elasticity)
@@ -77,7 +79,8 @@ void terzopoulos(const Blueprint& plan, Body& body) {
     add_bending(plan, body);
     add_twisting(plan, body);
   } else if (dimension == 2) {
-    add_curvature(plan, body);
+    body.viscoelasticity.add(
+        Curvature(plan.rest, weighted_plates(plan, body), plan.material.bending, plan.material.shape_memory));
   }
 }
 

@@ -100,14 +100,15 @@ void particles(const Blueprint& plan, Body& body) {
   }
   const Eigen::VectorXd shares =
       plan.anatomy.measures.cwiseQuotient(bond_counts) * dimension * (dimension + 1) / 2;
-  Gauged bonds(gauge_nearness, 2);
-  for (const Segment& pair : pairs) {
-    const double nearness = bonds.read({pair[0], pair[1]}, rest);
-    bonds.add({{pair[0], pair[1]},
-               nearness,
-               plan.material.stiffness * plan.factor(pair) * shares(pair).sum() / square(2 * nearness)});
+  std::vector<Link> bonds = links_along(body.couplings);
+  for (std::size_t i = 0; i < bonds.size(); ++i) {
+    const Segment& pair = body.couplings[i];
+    bonds[i].weight = plan.factor(pair) * shares(pair).sum() / span_of(pair, rest).norm();
   }
-  stretching_of(plan, body).add(std::move(bonds));
+  const double modulus = plan.material.stiffness;
+  stretching_of(plan, body)
+      .add(
+          Stretch(std::move(bonds), rest, {.tension_n = modulus, .compression_n = modulus, .lets_go = true}));
 }
 
 /// The springs give the shear modulus. Terms on areas or volumes (Teschner et al. 2004) add what Poisson's
@@ -133,7 +134,7 @@ void wrinkling_sheet(const Blueprint& plan, Body& body) {
   constexpr double when_pushed = 0.1;
   const double modulus = plan.material.stiffness;
   body.elasticity.add(Stretch(van_gelder_links(plan), plan.rest.vertices, {modulus, when_pushed * modulus}));
-  add_bending(plan, body);
+  add_plate_bending(plan, body);
 }
 
 /// A cluster is a node and its neighbours.

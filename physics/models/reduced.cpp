@@ -1,3 +1,4 @@
+#include <Eigen/Geometry>
 #include <random>
 
 #include "core/numbers.hpp"
@@ -12,13 +13,36 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
+Points resistance(const Springs& springs, const Points& nodes, const Points& move) {
+  Linearisation pulls(nodes.cols());
+  springs.linearise(nodes + move, pulls);
+  pulls.set_scale(-1);
+  springs.linearise(nodes, pulls);
+  return pulls.gradient();
+}
+
+/// The masses, but far more where the body is pinned. A frame that turned against a clamp would ask for
+/// shapes that the modes cannot make, and lock them.
+VectorXd frame_weights(const Blueprint& plan, const Body& body) {
+  const VectorXd holds = resistance(plan.fixings, plan.rest.vertices,
+                                    Points::Constant(3, body.node_count(), plan.anatomy.spacing_m))
+                             .colwise()
+                             .norm();
+  return body.mass_kg + 1e5 * body.mass_kg.sum() / (holds.sum() + 1e-300) * holds;
+}
+
+VectorXd for_each_axis(const VectorXd& of_nodes) {
+  return of_nodes.transpose().replicate<3, 1>().reshaped();
+}
+
 /// The small vibrations of a body about its rest shape. Displacements are columns, as in Modes.
 class Vibrations {
  public:
   Vibrations(const Blueprint& plan, const Body& body)
       : rest_(plan.rest.vertices),
-        frame_(rest_, body.mass_kg),
-        masses_(body.mass_kg.transpose().replicate<3, 1>().reshaped()),
+        frame_(rest_, frame_weights(plan, body)),
+        masses_(for_each_axis(body.mass_kg)),
+        weights_(for_each_axis(frame_.weights())),
         rigid_(frame_.rigid_motions(frame_.pose_of(rest_))),
         hooke_(plan.weighted_simplices(), Law::linear,
                {plan.material.stiffness, plan.material.poisson_ratio}),
@@ -26,12 +50,13 @@ class Vibrations {
     // A little of the mass makes the stiffness of a free body invertible, and changes no mode.
     const double shift = 1e-4 * plan.material.stiffness / plan.material.density / square(size_m());
     hooke_.linearise(rest_, system_);
-    plan.supports.linearise(rest_, system_);
+    plan.fixings.linearise(rest_, system_);
+    plan.grips.linearise(rest_, system_);
     for (int node = 0; node < body.node_count(); ++node) {
       system_.add_block(node, node, shift * body.mass_kg[node] * Eigen::Matrix3d::Identity());
     }
     static_cast<void>(system_.factorise());
-    rigid_ = orthonormal(rigid_);
+    rigid_ = orthonormal(rigid_, weights_);
   }
 
   [[nodiscard]] double size_m() const {
@@ -44,7 +69,7 @@ class Vibrations {
     MatrixXd modes = MatrixXd::NullaryExpr(masses_.size(), count + 10,
                                            [&] { return static_cast<double>(random() % 1001) - 500; });
     for (int round = 0; round < 10; ++round) {
-      modes = orthonormal(response_to(masses_.asDiagonal() * modes));
+      modes = orthonormal(response_to(masses_.asDiagonal() * modes), masses_);
     }
     const MatrixXd weighted = masses_.asDiagonal() * modes;
     const Spectrum compliances = spectrum_of(weighted.transpose() * response_to(weighted));
@@ -52,6 +77,21 @@ class Vibrations {
         .rowwise()
         .reverse()
         .leftCols(std::min<Eigen::Index>(count, modes.cols()));
+  }
+
+  /// How the body follows its grippers when they move apart or turn (Craig and Bampton 1968). Fields of up to
+  /// the second degree stand for all their moves.
+  [[nodiscard]] MatrixXd following(const Springs& grips) const {
+    const Eigen::Matrix4Xd places =
+        ((rest_.colwise() - Eigen::Vector3d(rest_.rowwise().mean())) / size_m()).colwise().homogeneous();
+    MatrixXd forces(masses_.size(), 30);
+    for (int i = 0, next = 0; i < 4; ++i) {
+      for (int j = 0; j < 3 * (i + 1); ++j) {
+        const Points field = Eigen::Vector3d::Unit(j % 3) * places.row(i).cwiseProduct(places.row(j / 3));
+        forces.col(next++) = resistance(grips, rest_, field).reshaped();
+      }
+    }
+    return response_to(orthonormal(forces / (forces.norm() + 1e-300), VectorXd::Ones(forces.rows()), 1e-12));
   }
 
   /// The second-order displacement that goes with each pair of `modes` (Barbič and James 2005).
@@ -62,7 +102,7 @@ class Vibrations {
         const VectorXd both =
             0.01 * size_m() * (modes.col(i) + modes.col(j)) / modes.col(i).cwiseAbs().maxCoeff();
         const VectorXd even = gradient_of(nonlinear, both) + gradient_of(nonlinear, -both);
-        forces.col(next++) = even - masses_.asDiagonal() * (rigid_ * (rigid_.transpose() * even));
+        forces.col(next++) = even - weights_.asDiagonal() * (rigid_ * (rigid_.transpose() * even));
       }
     }
     return response_to(forces);
@@ -70,9 +110,9 @@ class Vibrations {
 
   /// The same span, less the rigid motions, as modes that do not act on each other.
   [[nodiscard]] std::pair<std::shared_ptr<const Modes>, VectorXd> decoupled(MatrixXd span) const {
-    span *= (masses_.transpose() * span.cwiseAbs2()).cwiseSqrt().cwiseInverse().asDiagonal();
+    span *= (weights_.transpose() * span.cwiseAbs2()).cwiseSqrt().cwiseInverse().asDiagonal();
     for (int pass = 0; pass < 2; ++pass) {
-      span = orthonormal(span - rigid_ * (rigid_.transpose() * masses_.asDiagonal() * span), 1e-8);
+      span = orthonormal(span - rigid_ * (rigid_.transpose() * weights_.asDiagonal() * span), weights_, 1e-8);
     }
     MatrixXd forces(span.rows(), span.cols());
     for (int mode = 0; mode < span.cols(); ++mode) {
@@ -96,15 +136,15 @@ class Vibrations {
     return forces;
   }
 
-  /// By Gram and Schmidt, in mass. A column is dropped if its mass falls below `least`.
-  [[nodiscard]] MatrixXd orthonormal(MatrixXd span, double least = 0) const {
+  /// By Gram and Schmidt. A column is dropped if its weighted square falls below `least`.
+  [[nodiscard]] static MatrixXd orthonormal(MatrixXd span, const VectorXd& weights, double least = 0) {
     Eigen::Index kept = 0;
     for (Eigen::Index next = 0; next < span.cols() && kept < span.rows(); ++next) {
       VectorXd column = span.col(next);
       for (int pass = 0; pass < 2; ++pass) {
-        column -= span.leftCols(kept) * (span.leftCols(kept).transpose() * masses_.cwiseProduct(column));
+        column -= span.leftCols(kept) * (span.leftCols(kept).transpose() * weights.cwiseProduct(column));
       }
-      if (const double mass = masses_.dot(column.cwiseAbs2()); mass > least) {
+      if (const double mass = weights.dot(column.cwiseAbs2()); mass > least) {
         span.col(kept++) = column / std::sqrt(mass);
       }
     }
@@ -114,14 +154,22 @@ class Vibrations {
   Points rest_;
   FloatingFrame frame_;
   VectorXd masses_;
+  VectorXd weights_;
   MatrixXd rigid_;
   Continuum hooke_;
   NewtonSystem system_;
 };
 
+MatrixXd side_by_side(const MatrixXd& left, const MatrixXd& right) {
+  MatrixXd both(left.rows(), left.cols() + right.cols());
+  both.leftCols(left.cols()) = left;
+  both.rightCols(right.cols()) = right;
+  return both;
+}
+
 /// Few columns, with positive weights, that add up to nearly what all do (An, Kim and James 2008).
 std::vector<std::pair<int, double>> cubature(const MatrixXd& columns) {
-  constexpr double tolerance = 0.01;
+  constexpr double tolerance = 0.005;
   constexpr int at_once = 12;
   const VectorXd target = columns.rowwise().sum();
   const Eigen::ArrayXd lengths = columns.colwise().norm().array() + 1e-300;
@@ -170,10 +218,12 @@ MatrixXd training_forces(const Blueprint& plan, const Modes& modes, const Vector
       strain * std::sqrt(plan.material.stiffness * plan.anatomy.measures.sum() / static_cast<double>(count));
   std::mt19937 random(1);
   std::vector<Points> shapes(poses);
-  for (Points& shape : shapes) {
+  for (int pose = 0; pose < poses; ++pose) {
     const VectorXd mix =
         VectorXd::NullaryExpr(count, [&] { return random() % 2 == 0 ? amplitude : -amplitude; });
-    shape = plan.rest.vertices + VectorXd(even * mix).reshaped(3, plan.rest.vertices.cols());
+    // Every other one is so small that Hooke's law holds, since large turns would drown the soft modes.
+    shapes[pose] = plan.rest.vertices +
+                   VectorXd((pose % 2 == 0 ? 1 : 1e-4) * even * mix).reshaped(3, plan.rest.vertices.cols());
   }
   MatrixXd forces = MatrixXd::Zero(poses * count, std::ssize(simplices));
   for (int element = 0; element < forces.cols(); ++element) {
@@ -189,6 +239,9 @@ MatrixXd training_forces(const Blueprint& plan, const Modes& modes, const Vector
       }
     }
   }
+  for (int pose = 0; pose < poses; ++pose) {
+    forces.middleRows(pose * count, count) /= forces.middleRows(pose * count, count).rowwise().sum().norm();
+  }
   return forces;
 }
 
@@ -197,7 +250,8 @@ MatrixXd training_forces(const Blueprint& plan, const Modes& modes, const Vector
 void modal(const Blueprint& plan, Body& body) {
   constexpr int mode_count = 26;  // Six of a free body's are rigid.
   const Vibrations vibrations(plan, body);
-  auto [modes, stiffnesses] = vibrations.decoupled(vibrations.lowest(mode_count));
+  auto [modes, stiffnesses] =
+      vibrations.decoupled(side_by_side(vibrations.lowest(mode_count), vibrations.following(plan.grips)));
   body.modes = modes;
   body.viscoelasticity.add(ModalElasticity(modes, std::move(stiffnesses)));
 }
@@ -207,13 +261,12 @@ void reduced(const Blueprint& plan, Body& body) {
   constexpr int with_derivatives = 4;
   const Vibrations vibrations(plan, body);
   const std::vector<Simplex> all = plan.weighted_simplices();
-  const MatrixXd lowest = vibrations.lowest(mode_count);
+  const MatrixXd lowest = side_by_side(vibrations.lowest(mode_count), vibrations.following(plan.grips));
   const MatrixXd softest = vibrations.decoupled(lowest).first->shapes().leftCols(with_derivatives);
   const MatrixXd derivatives =
       vibrations.derivatives(softest, Continuum(all, Law::neo_hookean, plan.elasticity));
-  MatrixXd span(lowest.rows(), lowest.cols() + derivatives.cols());
-  span << lowest, derivatives;
-  const auto [modes, stiffnesses] = vibrations.decoupled(span);
+
+  const auto [modes, stiffnesses] = vibrations.decoupled(side_by_side(lowest, derivatives));
   body.modes = modes;
 
   std::vector<Simplex> sample;

@@ -10,14 +10,9 @@ Points acceleration_at(const Points& position, const Points& velocity, Loads& lo
   loads.prepare(position - loads.step_s() * velocity, position, loads.step_s());
   loads.exert(position, slopes);
   body.elasticity.linearise(position, slopes);
-  // The rate of the force is a difference over a very short time.
-  const double moment_s = 1e-3 * loads.step_s();
-  slopes.set_scale(1 - body.damping_s / moment_s);
   body.viscoelasticity.linearise(position, slopes);
-  if (body.damping_s > 0) {
-    slopes.set_scale(body.damping_s / moment_s);
-    body.viscoelasticity.linearise(position + moment_s * velocity, slopes);
-  }
+  Viscosity(body.viscoelasticity, position, body.damping_s / loads.step_s())
+      .linearise(position + loads.step_s() * velocity, slopes);
   return loads.acceleration() - slopes.gradient() * body.mass_kg.cwiseInverse().asDiagonal();
 }
 

@@ -1,6 +1,5 @@
 #include <limber/error.hpp>
 
-#include "physics/inertia.hpp"
 #include "physics/stepping/integrators.hpp"
 #include "physics/stepping/minimise.hpp"
 
@@ -16,10 +15,12 @@ bool step_from_ahead(State& state, Loads& loads, Workbench& bench, double extrap
     start += extrapolation * state.last_move;
     velocity += extrapolation * state.last_gain;
   }
-  const ImplicitStep cost(loads, start, velocity, span_s, bench.slopes);
   Points end = bench.solver().moved(start, span_s * velocity);
+  loads.prepare(start, end, span_s);
+  const ImplicitStep cost(loads, start, velocity, span_s);
   const double tolerance_m = 0.1 * loads.situation().size_m * square(loads.step_s());
-  if (!minimise(cost, end, bench.solver(), bench.slopes, tolerance_m, most_steps)) {
+  if (minimise(cost, end, bench.solver(), bench.slopes, tolerance_m, most_steps) >
+      std::max(tolerance_m, 0.02 * loads.situation().spacing_m)) {
     return false;
   }
   bench.slopes.clear();
@@ -34,29 +35,18 @@ bool step_from_ahead(State& state, Loads& loads, Workbench& bench, double extrap
 
 }  // namespace
 
-ImplicitStep::ImplicitStep(Loads& loads, const Points& start, const Points& velocity, double span_s,
-                           Linearisation& slopes)
-    : loads_(&loads), viscous_share_(velocity.size() > 0 ? loads.body().damping_s / span_s : 0) {
-  Points coasted = start;
-  if (velocity.size() > 0) {
-    coasted += span_s * velocity;
-    loads.prepare(start, coasted, span_s);
-  }
-  memory_.add(Inertia(loads.body().mass_kg, coasted + square(span_s) * loads.acceleration(), span_s));
-  if (viscous_share_ > 0) {
-    slopes.clear();
-    loads.body().viscoelasticity.linearise(start, slopes);
-    memory_.add(SteadyForces(viscous_share_ * slopes.gradient(), start));
-  }
-}
+ImplicitStep::ImplicitStep(const Loads& loads, const Points& start, const Points& velocity, double span_s)
+    : loads_(&loads),
+      inertia_(loads.body().mass_kg, start + span_s * (velocity + span_s * loads.acceleration()), span_s),
+      viscosity_(loads.body().viscoelasticity, start, loads.body().damping_s / span_s) {}
 
 double ImplicitStep::linearise(const Points& nodes, Linearisation& terms) const {
   const Body& body = loads_->body();
-  double energy = memory_.linearise(nodes, terms) + loads_->linearise(nodes, terms) +
-                  body.elasticity.linearise(nodes, terms);
-  terms.set_scale(1 + viscous_share_);
-  energy += (1 + viscous_share_) * body.viscoelasticity.linearise(nodes, terms);
-  terms.set_scale(1);
+  double energy = 0;
+  for (const Energy* const part : std::initializer_list<const Energy*>{
+           &inertia_, &viscosity_, loads_, &body.elasticity, &body.viscoelasticity}) {
+    energy += part->linearise(nodes, terms);
+  }
   return energy;
 }
 
@@ -85,8 +75,8 @@ bool step_to_equilibrium(State& state, Loads& loads, Workbench& bench) {
   for (int pass = 0; pass < most_passes; ++pass) {
     const Points before = nodes;
     loads.prepare(state.position, nodes, HUGE_VAL);
-    if (!minimise(ImplicitStep(loads, before, {}, span_s, bench.slopes), nodes, bench.solver(), bench.slopes,
-                  1e-8 * size_m, most_steps)) {
+    if (std::isinf(minimise(ImplicitStep(loads, before, 0 * before, span_s), nodes, bench.solver(),
+                            bench.slopes, 1e-8 * size_m, most_steps))) {
       return false;
     }
     const double move_m = (nodes - before).cwiseAbs().maxCoeff();

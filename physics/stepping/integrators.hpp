@@ -3,7 +3,9 @@
 #include <memory>
 #include <span>
 
+#include "physics/inertia.hpp"
 #include "physics/stepping/loads.hpp"
+#include "physics/stepping/viscosity.hpp"
 
 namespace limber {
 
@@ -12,6 +14,7 @@ enum class EnergyForm {
   constraints,  ///< Each term is a function of one number or vector.
   elements,
   modes,
+  goals,  ///< Terms whose Hessians hold only if they are met one by one.
 };
 
 /// The nodes at one instant, and the step that took them there.
@@ -26,16 +29,17 @@ struct State {
 /// The energy whose minimum ends a step of backward Euler from `start`.
 class ImplicitStep final : public Energy {
  public:
-  /// Prepares the loads. Without a velocity the nodes creep towards equilibrium, and nothing damps them.
-  ImplicitStep(Loads& loads, const Points& start, const Points& velocity, double span_s,
-               Linearisation& slopes);
+  /// The loads have been prepared for it. It does not keep them alive.
+  ImplicitStep(const Loads& loads, const Points& start, const Points& velocity, double span_s);
 
   double linearise(const Points& nodes, Linearisation& terms) const override;
 
+  [[nodiscard]] const Energy& viscosity() const { return viscosity_; }
+
  private:
   const Loads* loads_;
-  EnergySum memory_;  ///< Of the start: inertia, and the force from which viscosity counts.
-  double viscous_share_;
+  Inertia inertia_;
+  Viscosity viscosity_;
 };
 
 /// What back-propagation needs to know of an implicit step.

@@ -28,8 +28,8 @@ Points descent(const Solver& solver, Points gradient, std::span<const Secant> se
 
 }  // namespace
 
-bool minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisation& slopes, double tolerance_m,
-              int most_steps) {
+double minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisation& slopes,
+                double tolerance_m, int most_steps) {
   constexpr double least_share = 1e-3;
   solver.start_at(nodes);
   // A step along a stiff rope's tangent stretches it, and the next one mends that. So the energy may rise, as
@@ -39,12 +39,14 @@ bool minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisation
   Points gradient = solver.gradient();
   std::vector<Secant> secants;
   bool is_fresh = true;
+  double length_m = 0;
   for (int count = 0, uses = 0; count < most_steps; ++count) {
     if (is_fresh && !solver.factorise()) {
-      return false;
+      return HUGE_VAL;
     }
     Points step = descent(solver, gradient, secants);
-    if (step.cwiseAbs().maxCoeff() < tolerance_m) {
+    length_m = step.allFinite() ? step.cwiseAbs().maxCoeff() : HUGE_VAL;
+    if (length_m < tolerance_m) {
       nodes = solver.moved(nodes, step);
       break;
     }
@@ -60,7 +62,7 @@ bool minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisation
         break;
       }
       if (share < least_share) {
-        return std::isfinite(value);
+        return length_m;
       }
       is_fresh = true;
     }
@@ -75,7 +77,7 @@ bool minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisation
     gradient = latest;
     nodes = std::move(next);
   }
-  return nodes.allFinite();
+  return length_m;
 }
 
 }  // namespace limber

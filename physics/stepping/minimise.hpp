@@ -6,8 +6,9 @@ namespace limber {
 
 /// Moves `nodes` down an energy by Newton's method, until a step is shorter than `tolerance_m` or it has
 /// taken `most_steps`. While a factorisation is reused, L-BFGS corrects it. `slopes` is room for gradients.
-/// Returns false if the energy or its Hessian is unusable.
-[[nodiscard]] bool minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisation& slopes,
-                            double tolerance_m, int most_steps);
+/// Returns the length of the last step that it found, which is infinite if the energy or its Hessian is
+/// unusable.
+[[nodiscard]] double minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisation& slopes,
+                              double tolerance_m, int most_steps);
 
 }  // namespace limber

@@ -33,7 +33,8 @@ void for_each_piece(const Simplex& facet, int cuts, Visit visit) {
   }
 }
 
-std::vector<Spring> pins_within(const Obstacle& region, const Anatomy& anatomy, double stiffness) {
+std::vector<Spring> pins_within(const Obstacle& region, const Anatomy& anatomy, const Eigen::VectorXd& shares,
+                                double stiffness) {
   const Points& nodes = anatomy.nodes.vertices;
   std::vector<Spring> pins;
   const auto pin_if_within = [&](const Stencil& point) {
@@ -45,8 +46,10 @@ std::vector<Spring> pins_within(const Obstacle& region, const Anatomy& anatomy, 
   for (int node = 0; node < nodes.cols(); ++node) {
     pin_if_within({{node, 1}});
   }
-  if (std::ssize(anatomy.skin) != nodes.cols()) {
-    std::ranges::for_each(anatomy.skin, pin_if_within);
+  for (int vertex = 0; vertex < shares.size(); ++vertex) {
+    if (const Stencil& point = anatomy.skin[vertex]; shares[vertex] > 0 && point.end() - point.begin() > 1) {
+      pin_if_within(point);
+    }
   }
   if (pins.empty()) {
     throw InputError("a pinned region holds no part of the object: move it, or make it larger");
@@ -78,12 +81,13 @@ Situation::Situation(const Setup& setup, const Anatomy& anatomy, const Material&
   const double weight_n = standard_gravity * material.density * anatomy.measures.sum();
   const double of_a_node = material.stiffness * std::pow(spacing_m, dimension - 2);
   const double outer_nodes = extent / std::pow(spacing_m, std::min(dimension, 2));
-  pin_stiffness = (dimension == 3 ? 1000 : 100) * of_a_node + weight_n / (1e-5 * size_m);
+  pin_stiffness = 100 * of_a_node + weight_n / (1e-5 * size_m);
   contact_stiffness = (dimension == 3 ? 20 : 0.01) * of_a_node * outer_nodes + weight_n / (2e-4 * size_m);
 
   std::vector<Spring> springs;
   for (const Volume& region : setup.world.pinned) {
-    std::ranges::copy(pins_within(Obstacle(region), anatomy, pin_stiffness), std::back_inserter(springs));
+    std::ranges::copy(pins_within(Obstacle(region), anatomy, shares, pin_stiffness),
+                      std::back_inserter(springs));
   }
   for (const auto& [point, anchor, stiffness] : setup.world.tethers) {
     if (!(stiffness > 0) || !std::isfinite(stiffness + point.sum() + anchor.sum())) {

@@ -44,6 +44,14 @@ class Projector final : public Linearisation {
     }
   }
 
+  /// Friction stops the slip outright if it can. Smoothed, it would let the body creep.
+  void add_touch(const Stencil& separation, const Touch& touch) override {
+    const double mobility = mobility_of(separation);
+    const double push_n = touch.overlap_m / (mobility + 1 / touch.stiffness);
+    push(separation, std::min(touch.grip_n, touch.slip.norm() / mobility) * touch.slip.normalized() -
+                         push_n * touch.normal);
+  }
+
  private:
   [[nodiscard]] double mobility_of(const Stencil& at) const {
     double sum = 0;

@@ -110,11 +110,14 @@ TEST_CASE("Friction follows from a slide that Coulomb's law describes") {
 
 TEST_CASE("The rest shape is found") {
   Material truth = springy_rope();
-  truth.rest_curvature_per_m = 6;
+  truth.shape_memory = 0.7;
   truth.rest_scale = 0.98;
-  const MaterialFit fit = calibrate({drooping(truth, 15)}, springy_rope(),
-                                    {.fit = {"rest_curvature_per_m", "rest_scale"}, .threads = 2});
-  CHECK(fit.material.rest_curvature_per_m == Approx(6).epsilon(0.05));
+  const Setup bent{rope_of(circle(0.1, 30).leftCols(11)),
+                   {.gravity = {0, g, 0}, .pinned = {Sphere{{0.1, 0, 0}, 0.03}}}};
+  const MaterialFit fit = calibrate({watched(bent, truth, 15, 5e-4)}, springy_rope(),
+                                    {.fit = {"shape_memory", "rest_scale"}, .threads = 2});
+  CAPTURE(fit.misfit.position_m, fit.estimates[1].uncertainty, fit.estimates[0].uncertainty);
+  CHECK(fit.material.shape_memory == Approx(0.7).epsilon(0.05));
   CHECK(fit.material.rest_scale == Approx(0.98).margin(0.002));
 }
 

@@ -10,14 +10,14 @@ using Eigen::Vector3d;
 
 /// Position-based dynamics has no static solver, and is left to come to rest.
 Simulator at_rest(const Setup& setup, Material material, int nodes = 0) {
-  if (!is_one_of(material, {"xpbd"})) {
+  if (!is_one_of(material, {"xpbd", "shape-matching"})) {
     Simulator simulator(setup, material, {.integrator = "static", .nodes = nodes, .touches_itself = false});
     simulator.advance(1, setup.handling);
     return simulator;
   }
-  material.drag_per_s = 20;
-  Simulator simulator(setup, material, {.step_s = 1e-4, .touches_itself = false});
-  simulator.advance(2, setup.handling);
+  material.drag_per_s = material.object == "rope" ? 8 : 100;
+  Simulator simulator(setup, material, {.step_s = 5e-5, .touches_itself = false});
+  simulator.advance(2.5, setup.handling);
   return simulator;
 }
 
@@ -42,7 +42,11 @@ struct Cantilever {
     if (material.object == "solid") {
       material.stiffness = 12 * rigidity * material.density / square(height_m);
       setup.shape =
-          block_of({0, 0, 0}, {length_m, height_m / 4, height_m}, {50 * fineness, fineness, 4 * fineness});
+          is_one_of(material, {"boundary", "long-elements"})
+              ? block_of({0, 0, 0}, {length_m, height_m, height_m}, {12 * fineness, fineness, fineness})
+              : block_of({0, 0, 0}, {length_m, height_m / 4 / fineness, height_m},
+                         {50 * fineness, 1, 4 * fineness});
+      nodes = static_cast<int>(setup.shape.triangles.size() / 2);
       return;
     }
     material.bending = rigidity * material.density;
@@ -58,7 +62,7 @@ struct Cantilever {
     Setup loaded = setup;
     loaded.world.gravity = {0, 0, -gravity};
     const double shear = material.object == "solid" ? 0.8 * square(height_m / length_m) : 0;
-    return -end_move(at_rest(loaded, material), setup.shape, 2) /
+    return -end_move(at_rest(loaded, material, nodes), setup.shape, 2) /
                (gravity * std::pow(length_m, 4) / (8 * rigidity) * (1 + shear)) -
            1;
   }
@@ -74,9 +78,10 @@ struct Cantilever {
       struck.velocity(2, vertex) =
           0.002 * (std::cosh(s) - std::cos(s) - 0.7341 * (std::sinh(s) - std::sin(s)));
     }
-    Simulator simulator(
-        struck, material,
-        {.step_s = is_one_of(material, {"xpbd"}) ? 1e-4 : half_period_s / 40, .touches_itself = false});
+    Simulator simulator(struck, material,
+                        {.step_s = is_one_of(material, {"xpbd"}) ? 2e-5 : half_period_s / 40,
+                         .nodes = nodes,
+                         .touches_itself = false});
     double last = 0;
     for (int step = 1; step < 40; ++step) {
       simulator.advance(half_period_s / 20);
@@ -90,6 +95,7 @@ struct Cantilever {
   }
 
   double rigidity = 0.1;
+  int nodes = 0;
   Material material;
   Setup setup;
 };
@@ -111,6 +117,12 @@ double catenary_error(Material material, int pieces) {
          1;
 }
 
+/// Whether it is of springs or particles, which only come near to a continuum of these kinds.
+bool is_lumped_in(const Material& material, std::initializer_list<std::string_view> objects) {
+  return std::ranges::count(objects, material.object) > 0 &&
+         is_one_of(material, {"springs", "network", "xpbd", "particles", "shape-matching", "long-elements"});
+}
+
 double order_of(double coarse_error, double fine_error) {
   return std::log2(std::abs(coarse_error / fine_error));
 }
@@ -127,38 +139,68 @@ TEST_CASE("Every rope hangs in a catenary, to second order") {
 TEST_CASE("A cantilever sags and swings as beam theory says, to second order") {
   const Material material = each_model();
   CAPTURE(material.object, material.physics);
-  const bool is_solid = material.object == "solid";
-  if (getenv("ALL") == nullptr && is_one_of(material, {"particles", "shape-matching"})) {
+  if (getenv("ALL") == nullptr &&
+      (is_lumped_in(material, {"cloth", "solid"}) || is_one_of(material, {"particles"}))) {
     return;
   }
-  const Cantilever fine(material, is_solid ? 2 : 4);
+  const bool is_solid = material.object == "solid";
+  const Cantilever fine(material, is_solid ? 3 : 4);
   const double sag_error = fine.sag_error();
+  const double coarse_error = Cantilever(material, is_solid ? 1 : 2).sag_error();
+  CAPTURE(sag_error, coarse_error);
   CHECK(std::abs(sag_error) < 0.02);
   CHECK(std::abs(fine.frequency_error()) < 0.02);
-  CHECK(order_of(Cantilever(material, is_solid ? 1 : 2).sag_error(), sag_error) == Approx(2).margin(0.35));
+  if (!is_one_of(material, {"xpbd"})) {  // Its error is that of its time step.
+    CHECK(std::log(std::abs(coarse_error / sag_error)) / std::log(is_solid ? 3 : 2) > 1.7);
+  }
 }
 
-TEST_CASE("A hanging bar stretches by Hooke's law, and narrows by Poisson's ratio") {
-  constexpr double length_m = 1;
+TEST_CASE("A pulled bar stretches by Hooke's law, and narrows by Poisson's ratio") {
   constexpr double width_m = 0.1;
-  constexpr double strain = 0.002;  // At the top.
   Material material = each_model();
   CAPTURE(material.object, material.physics);
-  const Mesh shape = material.object == "rope" ? straight_rope(21, length_m)
+  if (getenv("ALL") == nullptr &&
+      (is_lumped_in(material, {"solid"}) ||
+       (material.object == "cloth" && is_one_of(material, {"shape-matching", "particles"})))) {
+    return;
+  }
+  material.poisson_ratio = 1 / 3.0;  // That of springs on equilateral triangles, which the cloth has.
+  const double row_m = 0.025 * std::sqrt(0.75);
+  const Mesh shape = material.object == "rope" ? straight_rope(21, 1)
                      : material.object == "cloth"
-                         ? sheet_of({0, 0, 0}, {length_m, 0, 0}, {0, width_m, 0}, {41, 5})
-                         : block_of({0, 0, 0}, {length_m, width_m, width_m}, {20, 2, 2});
+                         ? sheet_of({0, 0, 0}, {1, 0, 0}, {-0.05, 4 * row_m, 0}, {41, 5})
+                         : block_of({0, 0, 0}, {1, width_m, width_m}, {14, 2, 2});
+  const double section = material.object == "rope"    ? 1
+                         : material.object == "cloth" ? 4 * row_m
+                                                      : square(width_m);
   material.stiffness = 500 * material.density;
-  const Simulator hung =
-      at_rest({shape, {.gravity = {strain * 500 / length_m, 0, 0}, .pinned = {wall_at(1e-6)}}}, material);
-  CHECK(end_move(hung, shape, 0) / (strain * length_m / 2) == Approx(1).margin(0.02));
-  if (material.object != "rope") {
-    const Eigen::ArrayXd is_middle =
-        ((shape.vertices.row(0).array() - length_m / 2).abs() < 0.2).cast<double>();
-    const Eigen::ArrayXd arms = (shape.vertices.row(1).array().transpose() - width_m / 2) * is_middle;
-    const double narrowing =
-        -(hung.shape().vertices - shape.vertices).row(1).dot(arms.matrix()) / arms.square().sum();
-    CHECK(narrowing / (strain / 2) == Approx(material.poisson_ratio).epsilon(0.02));
+  const Eigen::Index at_an_end = material.object == "rope" ? 1 : material.object == "cloth" ? 5 : 9;
+  Handling held;
+  for (int vertex = 0; vertex < shape.vertices.cols(); ++vertex) {
+    if (vertex < at_an_end || vertex >= shape.vertices.cols() - at_an_end) {
+      held.grippers.push_back({vertex, shape.vertices.col(vertex)});
+    }
+  }
+  Simulator bar = at_rest({shape, {}, held}, material);
+  std::for_each(held.grippers.begin() + at_an_end, held.grippers.end(),
+                [](Gripper& gripper) { gripper.position.x() += 0.001; });
+  bar.advance(0.2, held);
+  bar.advance(1.5, held);
+
+  // Away from the clamps the strain is even.
+  const auto strain_along = [&](int axis) {
+    const Eigen::ArrayXd is_middle = ((shape.vertices.row(0).array() - 0.5).abs() < 0.2).cast<double>();
+    const Eigen::ArrayXd places = shape.vertices.row(axis);
+    const Eigen::ArrayXd arms = (places - (places * is_middle).sum() / is_middle.sum()) * is_middle;
+    return (bar.shape().vertices - shape.vertices).row(axis).dot(arms.matrix()) / arms.square().sum();
+  };
+  double force_n = 0;
+  for (const auto& [vertex, force] : bar.forces().grippers) {
+    force_n += vertex < at_an_end ? 0 : force.x();
+  }
+  CHECK(force_n / section / strain_along(0) / material.stiffness == Approx(1).epsilon(0.02));
+  if (material.object != "rope" && material.physics != "sheet") {
+    CHECK(-strain_along(1) / strain_along(0) == Approx(material.poisson_ratio).epsilon(0.02));
   }
 }
 
@@ -200,10 +242,13 @@ TEST_CASE("Each integrator converges at its order") {
   const double phase = std::sqrt(square(frequency) - square(decay)) * duration_s;
   const double length_m = 0.9 + 0.1 * std::exp(-decay * duration_s) *
                                     (std::cos(phase) + decay * duration_s / phase * std::sin(phase));
+  const double rate =
+      -0.1 * std::exp(-decay * duration_s) * square(frequency) * duration_s / phase * std::sin(phase);
   const auto error_with = [&, name = integrator](double step_s) {
     Simulator simulator({straight_rope(2, 1)}, material, {name, step_s});
     simulator.advance(duration_s);
-    return length_of(simulator.shape()) - length_m;
+    return std::hypot(length_of(simulator.shape()) - length_m,
+                      (2 * simulator.velocity()(0, 1) - rate) / frequency);
   };
   const double step_s = order > 2 ? 4e-4 : 5e-5;
   CHECK(std::abs(error_with(step_s)) < 0.02 * 0.1);

@@ -86,9 +86,9 @@ TEST_CASE("Every physical model conforms") {
     Simulator there(setup, material);
     here.advance(0.1);
     there.advance(0.1);
-    const bool is_remeshed = is_one_of(material, {"boundary", "long-elements"});
+    const bool is_remeshed = is_one_of(material, {"long-elements"});
     CHECK(largest_distance(moved(here.shape().vertices, turn, shift), there.shape().vertices) <
-          (is_remeshed ? 0.5 : 0.05) * largest_distance(here.shape().vertices, shape.vertices));
+          (is_remeshed ? 0.2 : 0.05) * largest_distance(here.shape().vertices, shape.vertices));
   }
   SECTION("a copy goes its own way") {
     Simulator first({shape, {.gravity = {0, 0, -g}, .pinned = {wall_at(0.04)}}}, material);

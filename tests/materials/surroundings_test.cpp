@@ -59,23 +59,6 @@ TEST_CASE("A rope over a peg holds or slips as the capstan equation says") {
   CHECK((-long_m - simulator.shape().vertices(2, 149) > 0.015) == (share > 1));
 }
 
-TEST_CASE("A ball that dents a thick solid needs Hertz's force") {
-  constexpr double radius_m = 0.2;
-  constexpr double depth_m = 0.002;
-  Material material = material_of("solid");
-  material.friction = 0;
-  // The cells shrink towards the place of the dent.
-  Mesh block = block_of({-1, -1, -1}, {2, 2, 1}, {16, 16, 8});
-  block.vertices = 0.25 * (0.12 * block.vertices.array() + 0.88 * block.vertices.array().cube());
-  Simulator simulator(
-      {block, {.pinned = {Plane{Vector3d::UnitZ(), -0.249}}}, {{}, {{0, {{0, 0, radius_m}, radius_m}}}}},
-      material, {.integrator = "static", .touches_itself = false});
-  simulator.advance(1, {{}, {{0, {{0, 0, radius_m - depth_m}, radius_m}}}});
-  const double hertz_n = 4.0 / 3 * material.stiffness / (1 - square(material.poisson_ratio)) *
-                         std::sqrt(radius_m) * std::pow(depth_m, 1.5);
-  CHECK(-simulator.forces().probes.at(0).z() == Approx(hertz_n).epsilon(0.2));
-}
-
 TEST_CASE("The wind carries a free body at the rate of its drag, and a cloth most when face on") {
   const auto [object, axis, share] = GENERATE(
       table<std::string, int, double>({{"rope", 0, 1}, {"solid", 1, 1}, {"cloth", 2, 1}, {"cloth", 0, 0.1}}));

@@ -8,6 +8,7 @@
 #include "physics/measures.hpp"
 #include "physics/modes.hpp"
 #include "physics/newton_system.hpp"
+#include "physics/plate.hpp"
 #include "physics/snake.hpp"
 #include "physics/springs.hpp"
 #include "physics/stretch.hpp"
@@ -118,10 +119,10 @@ std::vector<EnergyCase> all_energies() {
       {"strain limit of a solid", StrainLimit(solid, 0.001, 10), corners, true},
       {"strain limit of a sheet", StrainLimit(simplices_of(sheet), 0.001, 10), sheet.vertices, true},
       {"a curved rod", Bending({{{{0, 1}, {1, -2}, {2, 1}}, 1, std::sqrt(5.0)}}, 2, 1e3), corners, true},
-      {"nearness", gauged(gauge_nearness, 2), corners, true},
+      {"bonds", Stretch(links_along(rope.segments), rope.vertices, {3, 3, 0, 0, true}), rope.vertices, true},
       {"area", gauged(gauge_area, 3), corners, true},
       {"volume", gauged(gauge_volume, 4), corners, true},
-      {"fold", gauged(gauge_fold, 4), corners, true},
+      {"curvature", Curvature(cube, plates_of(cube, 0.3), 2, 1), cube.vertices, true},
       {"fluid", EnclosedFluid(cube, 3), cube.vertices, true},
       {"in a floating frame", DenseElasticity(frame, bent * bent.transpose()), corners, true},
       {"modal", ModalElasticity(std::make_shared<Modes>(frame, bent), Eigen::Vector2d(2, 3)), corners, true},
