@@ -17,7 +17,7 @@ namespace {
 
 constexpr double farthest_m = 1e6;
 constexpr double shortest_step_s = 1e-7;
-constexpr std::array usual_strides_s{0.01, 1.0 / 60, 1.0 / 30};  // By dimension.
+constexpr std::array usual_strides_s{0.01, 1.0 / 30, 1.0 / 30};  // By dimension.
 
 void check_handling(const Handling& handling) {
   for (const Gripper& gripper : handling.grippers) {
@@ -148,7 +148,7 @@ bool Engine::try_stride(const Stride& stride, const Handling& next, Workbench& b
     const double ahead_s = std::min(stride.span_s, usual_strides_s.back());
     touches = self_contacts(all.body.rest, state_.position,
                             state_.position + ahead_s * (state_.velocity + ahead_s * acceleration_), gap_m,
-                            all.contact_stiffness / all.body.node_count());
+                            all.broad_softening * all.contact_stiffness / all.body.node_count());
   }
   const auto loads_for = [&](int step, int steps) {
     Loads::Action action = action_between(next, stride.part(step, steps));

@@ -74,6 +74,49 @@ LIMBER_VECTORISED bool factorise_rows(std::span<const BlockRow> rows, double* va
   return true;
 }
 
+/// Solves with the factor and then with its transpose, in place. Zeros go before `x` as before each row.
+LIMBER_VECTORISED void substitute(std::span<const BlockRow> rows, const double* values, double* x) {
+  for (int node = 0; node < std::ssize(rows); ++node) {
+    const double* const row = values + rows[node].origin;
+    const int end = 3 * node;
+    std::array<Pack, 3> sums{};
+    for (int column = end - (3 * (node - rows[node].first_node) + padding) / lanes * lanes; column < end;
+         column += lanes) {
+      Pack known;
+      std::memcpy(&known, x + column, sizeof(Pack));
+#pragma GCC unroll 3
+      for (int k = 0; k < 3; ++k) {
+        Pack factors;
+        std::memcpy(&factors, row + k * rows[node].stride + column, sizeof(Pack));
+        sums[k] += factors * known;
+      }
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; ++k) {
+      const double* const diagonal = row + k * rows[node].stride + end;
+      double value = x[end + k] - ((sums[k][0] + sums[k][2]) + (sums[k][1] + sums[k][3]));
+      for (int left = 0; left < k; ++left) {
+        value -= diagonal[left] * x[end + left];
+      }
+      x[end + k] = value * diagonal[k];
+    }
+  }
+  for (auto node = static_cast<int>(rows.size()) - 1; node >= 0; --node) {
+    const double* const row = values + rows[node].origin;
+    const int stride = rows[node].stride;
+    const int end = 3 * node;
+    const double third = x[end + 2] * row[2 * stride + end + 2];
+    const double second = (x[end + 1] - third * row[2 * stride + end + 1]) * row[stride + end + 1];
+    const double first = (x[end] - third * row[2 * stride + end] - second * row[stride + end]) * row[end];
+    x[end] = first;
+    x[end + 1] = second;
+    x[end + 2] = third;
+    for (int column = 3 * rows[node].first_node; column < end; ++column) {
+      x[column] -= first * row[column] + second * row[stride + column] + third * row[2 * stride + column];
+    }
+  }
+}
+
 }  // namespace
 
 NewtonSystem::NewtonSystem(int node_count, const std::vector<Segment>& couplings)
@@ -154,23 +197,10 @@ bool NewtonSystem::factorise() {
 }
 
 Points NewtonSystem::response_to(const Points& forces) const {
-  Points response = forces;
-  Eigen::Map<Eigen::VectorXd> x(response.data(), response.size());
-  const auto row_of = [&](int i) {
-    const BlockRow& row = rows_[i / 3];
-    const int first = 3 * row.first_node;
-    return std::pair(first, values_.data() + row.origin + i % 3 * row.stride + first);
-  };
-  for (int i = 0; i < x.size(); ++i) {
-    const auto [first, row] = row_of(i);
-    x[i] = (x[i] - Eigen::VectorXd::Map(row, i - first).dot(x.segment(first, i - first))) * row[i - first];
-  }
-  for (auto i = static_cast<int>(x.size()) - 1; i >= 0; --i) {
-    const auto [first, row] = row_of(i);
-    x[i] *= row[i - first];
-    x.segment(first, i - first) -= x[i] * Eigen::VectorXd::Map(row, i - first);
-  }
-  return response;
+  Eigen::VectorXd padded = Eigen::VectorXd::Zero(padding + forces.size());
+  padded.tail(forces.size()) = forces.reshaped();
+  substitute(rows_, values_.data(), padded.data() + padding);
+  return padded.tail(forces.size()).reshaped(3, forces.cols());
 }
 
 Points NewtonSystem::solve() {
@@ -182,7 +212,7 @@ double NewtonSystem::bandwidth() const {
 }
 
 int NewtonSystem::reuses() const {
-  return std::min(static_cast<int>(bandwidth() / 5), 8);
+  return std::min(static_cast<int>(bandwidth() / 3) - 1, 12);
 }
 
 double NewtonSystem::work() const {

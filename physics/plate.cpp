@@ -1,6 +1,7 @@
 #include "physics/plate.hpp"
 
 #include <Eigen/Geometry>
+#include <map>
 
 #include "core/numbers.hpp"
 #include "shapes/geometry.hpp"
@@ -67,17 +68,50 @@ std::vector<Plate> plates_of(const Mesh& rest, double poisson_ratio) {
   return plates;
 }
 
-std::vector<Hinge> as_hinges(const std::vector<Plate>& plates, const std::vector<Hinge>& hinges) {
-  std::vector<Hinge> terms;
+FlatPlates::FlatPlates(const Mesh& rest, const std::vector<Plate>& plates, double rigidity)
+    : sums_(Eigen::VectorXd::Zero(rest.vertices.cols())) {
+  const std::vector<Hinge> hinges = hinges_of(rest);
+  std::map<Segment, double> springs;
   for (const auto& [sides, mix] : plates) {
-    for (int row = 0; row < 3 && sides[0] >= 0; ++row) {
-      Hinge& term = terms.emplace_back(Hinge{{}, 1});
+    for (int row = 0; row < 3; ++row) {
+      Stencil curvature;
       for (int side = 0; side < 3 && sides[side] >= 0; ++side) {
-        term.turn.add(hinges[sides[side]].turn, mix(row, side));
+        curvature.add(hinges[sides[side]].turn, mix(row, side));
+      }
+      for (const auto& a : curvature) {
+        for (const auto& b : curvature) {
+          if (a.index > b.index) {
+            springs[{a.index, b.index}] -= rigidity * a.weight * b.weight;
+          }
+        }
       }
     }
   }
-  return terms;
+  for (const auto& [pair, stiffness] : springs) {
+    pairs_.push_back(pair);
+    stiffnesses_.push_back(stiffness);
+    sums_(pair).array() += stiffness;
+  }
+}
+
+double FlatPlates::linearise(const Points& nodes, Linearisation& terms) const {
+  const bool takes_hessian = terms.takes_hessian();
+  Points gradient = Points::Zero(3, nodes.cols());
+  double energy = 0;
+  for (std::size_t i = 0; i < pairs_.size(); ++i) {
+    const Vector3d span = span_of(pairs_[i], nodes);
+    gradient.col(pairs_[i][0]) -= stiffnesses_[i] * span;
+    gradient.col(pairs_[i][1]) += stiffnesses_[i] * span;
+    energy += stiffnesses_[i] * span.squaredNorm() / 2;
+    if (takes_hessian) {
+      terms.add_block(pairs_[i][0], pairs_[i][1], -stiffnesses_[i] * Eigen::Matrix3d::Identity());
+    }
+  }
+  for (int node = 0; node < nodes.cols(); ++node) {
+    terms.add_gradient(node, gradient.col(node));
+    terms.add_block(node, node, sums_[node] * Eigen::Matrix3d::Identity());
+  }
+  return energy;
 }
 
 Curvature::Curvature(const Mesh& rest, std::vector<Plate> plates, double rigidity, double memory)

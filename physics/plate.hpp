@@ -17,9 +17,21 @@ struct Plate {
 /// One for each triangle.
 [[nodiscard]] std::vector<Plate> plates_of(const Mesh& rest, double poisson_ratio);
 
-/// The same energy for a sheet that is flat when relaxed and stretches little, as terms that are linear.
-[[nodiscard]] std::vector<Hinge> as_hinges(const std::vector<Plate>& plates,
-                                           const std::vector<Hinge>& hinges);
+/// The same energy for a sheet that is flat when relaxed and stretches little. It is then quadratic, and the
+/// same along each axis, so that one number for each pair of nodes holds all of it.
+class FlatPlates final : public Energy {
+ public:
+  FlatPlates(const Mesh& rest, const std::vector<Plate>& plates, double rigidity);
+
+  double linearise(const Points& nodes, Linearisation& terms) const override;
+
+  [[nodiscard]] const std::vector<Segment>& pairs() const { return pairs_; }
+
+ private:
+  std::vector<Segment> pairs_;
+  std::vector<double> stiffnesses_;  ///< Of a spring of no length between each. Some are negative.
+  Eigen::VectorXd sums_;             ///< Of those at each node.
+};
 
 /// Holds a sheet's curvature tensor to a share of that at rest (Terzopoulos et al. 1987).
 class Curvature final : public Energy {

@@ -35,13 +35,20 @@ double Stretch::linearise(const Points& nodes, Linearisation& terms) const {
     const double modulus = weight * (strain < 0 ? law_.compression_n : law_.tension_n);
     const double beyond = weight * law_.beyond_limit_n;
     const double excess = std::max(strain - law_.strain_limit, 0.0);
-    const double force = slope * (modulus * strain + beyond * excess);
-    const double along = square(slope) * (modulus + (excess > 0 ? beyond : 0)) / rest;
+    const bool is_buckling = strain < 0 && law_.buckling_strain > 0;
+    const double fading = is_buckling ? weight * (law_.tension_n - law_.compression_n) : 0;
+    const double firmness = is_buckling ? 1 / (1 - strain / law_.buckling_strain) : 1;
+    const double force = slope * ((modulus + fading * firmness) * strain + beyond * excess);
+    const double along =
+        square(slope) * (modulus + fading * square(firmness) + (excess > 0 ? beyond : 0)) / rest;
     const double across = std::max(force, 0.0) / length;  // Under compression it would be negative.
     const Eigen::Vector3d direction = span / length;
     terms.add(at, force * direction,
               (along - across) * direction * direction.transpose() + across * Eigen::Matrix3d::Identity());
     energy += rest * (modulus * square(strain) + beyond * square(excess)) / 2;
+    if (is_buckling) {
+      energy += rest * fading * law_.buckling_strain * (law_.buckling_strain * std::log(firmness) - strain);
+    }
   }
   return energy;
 }

@@ -15,6 +15,7 @@ struct StretchLaw {
   /// The potential of Lennard and Jones with powers 4 and 2: it pushes ever harder, and fades when pulled
   /// far.
   bool lets_go = false;
+  double buckling_strain = 0;  ///< Over about this much compression, the one modulus fades into the other.
 };
 
 /// A spring between two points of a body.

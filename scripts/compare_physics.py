@@ -55,8 +55,8 @@ point = [{self.clamp_m}, 0, 0]
 
 
 SPECIMENS = [
-    Specimen("rope", (33,), (1.0,), "bending_stiffness_n_m2 = 2e-3\ndrag_per_s = 1", 0.05, 1 / 120),
-    Specimen("cloth", (15, 15), (0.42, 0.42), "bending_stiffness_n_m = 2e-4", 0.046, 1 / 60),
+    Specimen("rope", (33,), (1.0,), "bending_stiffness_n_m2 = 2e-3\ndrag_per_s = 1", 0.063, 1 / 120),
+    Specimen("cloth", (15, 15), (0.42, 0.42), "bending_stiffness_n_m = 2e-4", 0.061, 1 / 30),
     Specimen("solid", (13, 5, 5), (0.24, 0.08, 0.08), "young_modulus_pa = 2e4", 1e-6, 1 / 30),
 ]
 

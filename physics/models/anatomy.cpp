@@ -11,6 +11,7 @@
 #include "shapes/geometry.hpp"
 #include "shapes/lattice.hpp"
 #include "shapes/orientation.hpp"
+#include "shapes/point_index.hpp"
 #include "shapes/remesh.hpp"
 
 namespace limber {
@@ -124,6 +125,19 @@ Stencil tied_to_shell(const Eigen::Vector3d& point, const Mesh& shell) {
   return sum;
 }
 
+/// The volume that is nearer to each vertex of a closed surface than to any other.
+Eigen::VectorXd volumes_beneath(const Mesh& shell) {
+  const Lattice lattice = enclose(shell, 4000);
+  const PointIndex index(shell.vertices);
+  Eigen::VectorXd volumes = Eigen::VectorXd::Zero(shell.vertices.cols());
+  for (const Simplex& cell : simplices_of({lattice.nodes, {}, {}, lattice.tetrahedra}, lattice.fill)) {
+    std::array<int, 1> nearest{};
+    volumes[index.nearest(lattice.nodes(Eigen::all, cell.nodes).rowwise().mean(), nearest).front()] +=
+        cell.measure;
+  }
+  return volumes;
+}
+
 }  // namespace
 
 Anatomy as_curve(const Mesh& shape, int /*most_nodes*/) {
@@ -184,7 +198,10 @@ Anatomy as_shell(const Mesh& shape, int most_nodes) {
   }
   anatomy = measured(anatomy);
   anatomy.dimension = 3;
-  anatomy.measures *= volume_of(shape) / anatomy.measures.sum();
+  const Eigen::VectorXd beneath = volumes_beneath(anatomy.nodes);
+  // A little by area leaves no node without mass.
+  anatomy.measures =
+      volume_of(shape) * (0.9 * beneath / beneath.sum() + 0.1 * anatomy.measures / anatomy.measures.sum());
   return anatomy;
 }
 

@@ -165,10 +165,11 @@ void boundary_elements(const Blueprint& plan, Body& body) {
   const MatrixXd smooth = affine.stiffness + affine.remainder.transpose() * collocated * affine.remainder;
   ripples = affine.remainder.transpose() * ripples * affine.remainder;
   for (int doubling = 0; doubling < 12; ++doubling) {
-    const MatrixXd stiffness = smooth + std::ldexp(0.002, doubling) * ripples;
-    if (is_positive_definite(stiffness + 1e-9 * plan.anatomy.spacing_m * MatrixXd::Identity(size, size))) {
+    const MatrixXd needed = std::ldexp(0.02, doubling) * ripples;
+    if (is_positive_definite(smooth + needed +
+                             1e-9 * plan.anatomy.spacing_m * MatrixXd::Identity(size, size))) {
       body.viscoelasticity.add(
-          DenseElasticity(FloatingFrame(plan.rest.vertices, body.mass_kg), mu * stiffness));
+          DenseElasticity(FloatingFrame(plan.rest.vertices, body.mass_kg), mu * (smooth + 1.5 * needed)));
       couple_all(body);
       return;
     }

@@ -32,7 +32,7 @@ const std::vector<PhysicsRecipe>& physics_recipes(std::string_view object) {
        {"network", of_network, mass_springs, {bending, curvature}, constraints, "bdf2", as_curve, weights},
        {"xpbd", of_xpbd, mass_springs, {bending}, constraints, "xpbd", as_curve},
        {"particles", of_particles, particles, {}, constraints, "bdf2", as_curve}},
-      {{"sheet", "stretches and bends, and gives when pushed", wrinkling_sheet, {bending}, constraints, "bdf2", as_sheet},
+      {{"sheet", "stretches and bends, and gives when pushed", wrinkling_sheet, {bending}, elements, "bdf2", as_sheet},
        {"terzopoulos", "metric and curvature by finite differences", terzopoulos,
         {bending, poisson, &Material::shape_memory}, elements, "bdf2", as_sheet},
        {"springs", of_springs, mass_springs, {bending, poisson}, constraints, "bdf2", as_sheet},

@@ -52,9 +52,8 @@ std::vector<Plate> weighted_plates(const Blueprint& plan, Body& body) {
   for (std::size_t i = 0; i < plates.size(); ++i) {
     plates[i].mix *= std::sqrt(plan.factor(plan.rest.triangles[i]));
   }
-  for (const Hinge& term : as_hinges(plates, hinges_of(plan.rest))) {
-    couple(term.turn, body.couplings);
-  }
+  const FlatPlates joined(plan.rest, plates, 1);
+  body.couplings.insert(body.couplings.end(), joined.pairs().begin(), joined.pairs().end());
   return plates;
 }
 
@@ -67,8 +66,7 @@ void add_bending(const Blueprint& plan, Body& body) {
 }
 
 void add_plate_bending(const Blueprint& plan, Body& body) {
-  body.viscoelasticity.add(Bending(as_hinges(weighted_plates(plan, body), hinges_of(plan.rest)),
-                                   plan.material.bending, never_yields_rad));
+  body.viscoelasticity.add(FlatPlates(plan.rest, weighted_plates(plan, body), plan.material.bending));
 }
 
 void terzopoulos(const Blueprint& plan, Body& body) {

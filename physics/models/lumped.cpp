@@ -133,7 +133,9 @@ void mass_springs(const Blueprint& plan, Body& body) {
 void wrinkling_sheet(const Blueprint& plan, Body& body) {
   constexpr double when_pushed = 0.1;
   const double modulus = plan.material.stiffness;
-  body.elasticity.add(Stretch(van_gelder_links(plan), plan.rest.vertices, {modulus, when_pushed * modulus}));
+  body.elasticity.add(
+      Stretch(van_gelder_links(plan), plan.rest.vertices,
+              {.tension_n = modulus, .compression_n = when_pushed * modulus, .buckling_strain = 0.01}));
   add_plate_bending(plan, body);
 }
 

@@ -75,12 +75,13 @@ bool step_to_equilibrium(State& state, Loads& loads, Workbench& bench) {
   for (int pass = 0; pass < most_passes; ++pass) {
     const Points before = nodes;
     loads.prepare(state.position, nodes, HUGE_VAL);
-    if (std::isinf(minimise(ImplicitStep(loads, before, 0 * before, span_s), nodes, bench.solver(),
-                            bench.slopes, 1e-8 * size_m, most_steps))) {
+    const double left_m = minimise(ImplicitStep(loads, before, 0 * before, span_s), nodes, bench.solver(),
+                                   bench.slopes, 1e-8 * size_m, most_steps);
+    if (std::isinf(left_m)) {
       return false;
     }
     const double move_m = (nodes - before).cwiseAbs().maxCoeff();
-    if (span_s == longest_s && move_m < 1e-6 * size_m) {
+    if (span_s == longest_s && std::max(move_m, left_m) < 1e-6 * size_m) {
       bench.slopes.clear();
       loads.exert(nodes, bench.slopes);
       state = {nodes, Points::Zero(3, nodes.cols())};

@@ -45,7 +45,7 @@ Springs Loads::drag(const Points& start, double span_s) const {
 void Loads::prepare(const Points& start, const Points& guess, double span_s) {
   const Situation& all = *situation_;
   const bool is_moving = std::isfinite(span_s);
-  const double creep_m = 1e-3 * all.size_m * std::min(span_s, 0.1);
+  const double creep_m = 2e-3 * all.size_m * std::min(span_s, 0.1);
   unnamed_ = {};
   if (all.material.drag_per_s > 0 && (is_moving || !all.wind.isZero())) {
     // At rest only the wind is left, as from a spring that is very soft and very long.

@@ -21,6 +21,8 @@ class Obstacle {
   /// Nothing if the point is farther than `reach_m`: outside, or from any triangle of a mesh.
   [[nodiscard]] std::optional<Gap> gap(const Eigen::Vector3d& point, double reach_m) const;
 
+  [[nodiscard]] bool is_plane() const { return std::holds_alternative<Plane>(form_); }
+
   /// The radius of a sphere or a capsule, which may be small enough to pass between vertices.
   [[nodiscard]] std::optional<double> radius_m() const;
 

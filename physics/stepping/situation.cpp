@@ -82,7 +82,8 @@ Situation::Situation(const Setup& setup, const Anatomy& anatomy, const Material&
   const double of_a_node = material.stiffness * std::pow(spacing_m, dimension - 2);
   const double outer_nodes = extent / std::pow(spacing_m, std::min(dimension, 2));
   pin_stiffness = 100 * of_a_node + weight_n / (1e-5 * size_m);
-  contact_stiffness = (dimension == 3 ? 20 : 0.01) * of_a_node * outer_nodes + weight_n / (2e-4 * size_m);
+  contact_stiffness = (dimension == 3 ? 20 : 0.02) * of_a_node * outer_nodes + weight_n / (1e-4 * size_m);
+  broad_softening = dimension == 3 ? 1 : 0.1;
 
   std::vector<Spring> springs;
   for (const Volume& region : setup.world.pinned) {
@@ -107,6 +108,7 @@ Situation::Situation(const Setup& setup, const Anatomy& anatomy, const Material&
       }
     }
   }
+  sink_m = weight_n * gravity.norm() / standard_gravity / contact_stiffness;
 }
 
 Springs Situation::on_nodes(std::vector<Spring> on_vertices) const {
@@ -119,7 +121,8 @@ Springs Situation::on_nodes(std::vector<Spring> on_vertices) const {
 std::vector<Contact> Situation::contacts_with(const Obstacle& obstacle, const Eigen::VectorXd& sunk_m,
                                               const Passage& passage) const {
   constexpr int most_cuts = 12;
-  const double reach_m = clearance_m + passage.reach_m;
+  const double softening = obstacle.is_plane() ? broad_softening : 1;
+  const double reach_m = clearance_m + sink_m / softening + passage.reach_m;
   std::vector<Contact> contacts;
   const auto consider = [&](const Stencil& point, double share) {
     const Vector3d after = point.of(passage.after);
@@ -127,7 +130,7 @@ std::vector<Contact> Situation::contacts_with(const Obstacle& obstacle, const Ei
     if (!gap) {
       return;
     }
-    double kept_m = clearance_m;
+    double kept_m = clearance_m + sink_m / softening;
     for (const auto& [vertex, weight] : point) {
       kept_m -= sunk_m.size() > 0 ? weight * sunk_m[vertex] : 0;
     }
@@ -136,9 +139,9 @@ std::vector<Contact> Situation::contacts_with(const Obstacle& obstacle, const Ei
     const auto last = obstacle.gap(before, 2 * reach_m);
     const bool has_crossed = last && last->normal.dot(gap->normal) < 0.5;
     const auto& [distance_m, normal] = has_crossed ? *last : *gap;
-    contacts.push_back({through(body.skin, point), normal,
-                        normal.dot(has_crossed ? before : after) - distance_m + kept_m,
-                        share * contact_stiffness, passage.shift, last ? kept_m - last->distance_m : 0});
+    contacts.push_back(
+        {through(body.skin, point), normal, normal.dot(has_crossed ? before : after) - distance_m + kept_m,
+         share * softening * contact_stiffness, passage.shift, last ? kept_m - last->distance_m : 0});
   };
 
   const std::optional<double> radius_m = obstacle.radius_m();

@@ -47,7 +47,10 @@ struct Situation {
   double clearance_m = 0;
   double contact_stiffness = 0;  ///< Of the whole skin,
   Eigen::VectorXd shares;        ///< and the share of each vertex in that.
-  std::vector<Simplex> facets;   ///< The shape's triangles or segments, with their share as their measure.
+  /// Where a thin body lies on a plane or on itself, its load is spread, and softer contact saves iterations.
+  double broad_softening = 1;
+  double sink_m = 0;            ///< By which contact gives under the weight, and so starts early.
+  std::vector<Simplex> facets;  ///< The shape's triangles or segments, with their share as their measure.
 };
 
 }  // namespace limber

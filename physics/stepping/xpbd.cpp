@@ -18,27 +18,30 @@ class Projector final : public Linearisation {
         start_(start),
         mobility_(square(step_s) * body.mass_kg.cwiseInverse()) {}
 
-  /// The damping time over the step, for the terms that follow.
-  void set_viscous_share(double share) { viscous_share_ = share; }
+  /// With a `share`, which is the damping time over the step, terms only damp. With 0 they are springs.
+  void set_damping(double share) {
+    elastic_share_ = share > 0 ? 0 : 1;
+    share_ = share > 0 ? share : 1;
+  }
 
   void add(const Stencil& at, const Vector3d& gradient, const Eigen::Matrix3d& hessian) override {
-    const Eigen::Matrix3d resistance =
-        Eigen::Matrix3d::Identity() + (1 + viscous_share_) * mobility_of(at) * hessian;
-    push(at, resistance.inverse() * (gradient + hessian * viscous_move_of(at)));
+    const Eigen::Matrix3d resistance = Eigen::Matrix3d::Identity() + share_ * mobility_of(at) * hessian;
+    push(at, resistance.inverse() * (elastic_share_ * gradient + hessian * viscous_move_of(at)));
   }
 
   void add(const Stencil& at, const Vector3d& gradient, double stiffness) override {
-    push(at, (gradient + stiffness * viscous_move_of(at)) /
-                 (1 + (1 + viscous_share_) * mobility_of(at) * stiffness));
+    push(at, (elastic_share_ * gradient + stiffness * viscous_move_of(at)) /
+                 (1 + share_ * mobility_of(at) * stiffness));
   }
 
   void add_scalar(std::span<const Slope> slopes, double force, double stiffness) override {
     double mobility = 0;
+    force *= elastic_share_;
     for (const auto& [node, direction] : slopes) {
       mobility += mobility_[node] * direction.squaredNorm();
-      force += viscous_share_ * stiffness * direction.dot(nodes_.col(node) - start_.col(node));
+      force += (share_ - elastic_share_) * stiffness * direction.dot(nodes_.col(node) - start_.col(node));
     }
-    force /= 1 + (1 + viscous_share_) * mobility * stiffness;
+    force /= 1 + share_ * mobility * stiffness;
     for (const auto& [node, direction] : slopes) {
       push_node(node, force * direction);
     }
@@ -62,7 +65,7 @@ class Projector final : public Linearisation {
   }
 
   [[nodiscard]] Vector3d viscous_move_of(const Stencil& at) const {
-    return viscous_share_ > 0 ? Vector3d(viscous_share_ * (at.of(nodes_) - at.of(start_))) : Vector3d::Zero();
+    return elastic_share_ == 0 ? Vector3d(share_ * (at.of(nodes_) - at.of(start_))) : Vector3d::Zero();
   }
 
   void push(const Stencil& at, const Vector3d& gradient) {
@@ -79,7 +82,8 @@ class Projector final : public Linearisation {
   Points& nodes_;
   const Points& start_;
   Eigen::VectorXd mobility_;  ///< How far a unit of force moves each node in the step.
-  double viscous_share_ = 0;
+  double elastic_share_ = 1;
+  double share_ = 1;  ///< Of each Hessian.
 };
 
 }  // namespace
@@ -87,12 +91,17 @@ class Projector final : public Linearisation {
 bool step_xpbd(State& state, Loads& loads, Workbench& bench) {
   const Body& body = loads.body();
   const double step_s = loads.step_s();
-  Points nodes = state.position + step_s * (state.velocity + step_s * loads.acceleration());
-  loads.prepare(state.position, nodes, step_s);
+  Points nodes = state.position + step_s * state.velocity;
   Projector projector(nodes, state.position, body, step_s);
-  projector.set_viscous_share(body.damping_s / step_s);
+  // Damping goes first. Among the springs, or after them, one pass of it can add energy.
+  if (body.damping_s > 0) {
+    projector.set_damping(body.damping_s / step_s);
+    body.viscoelasticity.linearise(nodes, projector);
+    projector.set_damping(0);
+  }
+  nodes += square(step_s) * loads.acceleration();
+  loads.prepare(state.position, nodes, step_s);
   body.viscoelasticity.linearise(nodes, projector);
-  projector.set_viscous_share(0);
   body.elasticity.linearise(nodes, projector);
   loads.exert(nodes, projector);
   bench.other_work += 1.5 * projector.work();

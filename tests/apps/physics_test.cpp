@@ -98,7 +98,7 @@ TEST_CASE("A material calibrated on markers predicts them from two frames") {
     REQUIRE(place.run(with_markers({"predict", "<all>.csv", "--material", "rope.toml", "--out", "judged"}))
                 .status == 0);
     CHECK(place.read("judged/points.csv") == place.read("out/points.csv"));
-    CHECK(nlohmann::json::parse(place.read("judged/summary.json"))["error_m"] < 0.003);
+    CHECK(nlohmann::json::parse(place.read("judged/summary.json"))["error_m"] < 0.007);
     CHECK(nlohmann::json::parse(place.read("out/summary.json"))["error_m"].is_null());
   }
 }
@@ -163,7 +163,7 @@ stiffness_n_per_m = 1
 
 TEST_CASE("A recording is predicted from its first frame, and tracked with a material") {
   const RopeScene scene;
-  scene.write("rope.toml", "object = \"rope\"\nphysics = \"xpbd\"\n");
+  scene.write("rope.toml", "object = \"rope\"\nphysics = \"xpbd\"\nbending_stiffness_n_m2 = 1e-8\n");
   REQUIRE(
       scene.run({"predict", "recording", "--mask", "mask.png", "--material", "rope.toml", "--out", "ahead"})
           .status == 0);

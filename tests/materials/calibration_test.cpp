@@ -116,7 +116,7 @@ TEST_CASE("The rest shape is found") {
                    {.gravity = {0, g, 0}, .pinned = {Sphere{{0.1, 0, 0}, 0.03}}}};
   const MaterialFit fit = calibrate({watched(bent, truth, 15, 5e-4)}, springy_rope(),
                                     {.fit = {"shape_memory", "rest_scale"}, .threads = 2});
-  CAPTURE(fit.misfit.position_m, fit.estimates[1].uncertainty, fit.estimates[0].uncertainty);
+
   CHECK(fit.material.shape_memory == Approx(0.7).epsilon(0.05));
   CHECK(fit.material.rest_scale == Approx(0.98).margin(0.002));
 }

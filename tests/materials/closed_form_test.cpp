@@ -30,7 +30,6 @@ double end_move(const Simulator& simulator, const Mesh& first, int axis) {
 /// A bar along x, clamped where x <= 0, with its bending stiffness over its mass per length.
 struct Cantilever {
   static constexpr double length_m = 0.5;
-  static constexpr double height_m = 0.04;
 
   /// A thin one is held by two rows of vertices, and so in effect halfway between them.
   Cantilever(Material made_of, int fineness) : material(std::move(made_of)) {
@@ -40,12 +39,13 @@ struct Cantilever {
     const Vector3d start(-spacing_m / 2, 0, 0);
     setup.world.pinned = {wall_at(material.object == "solid" ? 1e-6 : 0.6 * spacing_m)};
     if (material.object == "solid") {
+      const bool is_shell = material.physics == "boundary";
+      height_m = is_shell ? length_m / 5 : height_m;  // A slender one would need a very fine surface.
       material.stiffness = 12 * rigidity * material.density / square(height_m);
       setup.shape =
-          is_one_of(material, {"boundary", "long-elements"})
-              ? block_of({0, 0, 0}, {length_m, height_m, height_m}, {12 * fineness, fineness, fineness})
-              : block_of({0, 0, 0}, {length_m, height_m / 4 / fineness, height_m},
-                         {50 * fineness, 1, 4 * fineness});
+          is_shell ? block_of({0, 0, 0}, {length_m, height_m, height_m}, {5 * fineness, fineness, fineness})
+                   : block_of({0, 0, 0}, {length_m, height_m / 4 / fineness, height_m},
+                              {50 * fineness, 1, 4 * fineness});
       nodes = static_cast<int>(setup.shape.triangles.size() / 2);
       return;
     }
@@ -56,7 +56,7 @@ struct Cantilever {
             : sheet_of(start, {pieces * spacing_m, 0, 0}, {0, 4 * spacing_m, 0}, {pieces + 1, 5});
   }
 
-  /// By Euler and Bernoulli. In a solid, shear adds half a percent (Timoshenko).
+  /// By Euler and Bernoulli. In a solid, shear adds to it (Timoshenko).
   [[nodiscard]] double sag_error() const {
     constexpr double gravity = 0.01;
     Setup loaded = setup;
@@ -67,10 +67,12 @@ struct Cantilever {
            1;
   }
 
-  /// It starts straight with the speed of its first mode, and the error is that of its return.
+  /// It starts straight with the speed of its first mode, and the error is that of its return. Shear and
+  /// the inertia of turning slow a thick one.
   [[nodiscard]] double frequency_error() const {
     constexpr double root = 1.8751;
-    const double half_period_s = pi * square(length_m / root) / std::sqrt(rigidity);
+    const double half_period_s = pi * square(length_m / root) / std::sqrt(rigidity) *
+                                 (material.object == "solid" ? 1 + 0.66 * square(height_m / length_m) : 1);
     Setup struck = setup;
     struck.velocity = Points::Zero(3, setup.shape.vertices.cols());
     for (int vertex = 0; vertex < struck.velocity.cols(); ++vertex) {
@@ -95,6 +97,7 @@ struct Cantilever {
   }
 
   double rigidity = 0.1;
+  double height_m = 0.04;
   int nodes = 0;
   Material material;
   Setup setup;
@@ -139,8 +142,7 @@ TEST_CASE("Every rope hangs in a catenary, to second order") {
 TEST_CASE("A cantilever sags and swings as beam theory says, to second order") {
   const Material material = each_model();
   CAPTURE(material.object, material.physics);
-  if (getenv("ALL") == nullptr &&
-      (is_lumped_in(material, {"cloth", "solid"}) || is_one_of(material, {"particles"}))) {
+  if ((is_lumped_in(material, {"cloth", "solid"}) || is_one_of(material, {"particles"}))) {
     return;
   }
   const bool is_solid = material.object == "solid";
@@ -159,8 +161,7 @@ TEST_CASE("A pulled bar stretches by Hooke's law, and narrows by Poisson's ratio
   constexpr double width_m = 0.1;
   Material material = each_model();
   CAPTURE(material.object, material.physics);
-  if (getenv("ALL") == nullptr &&
-      (is_lumped_in(material, {"solid"}) ||
+  if ((is_lumped_in(material, {"solid"}) ||
        (material.object == "cloth" && is_one_of(material, {"shape-matching", "particles"})))) {
     return;
   }

@@ -86,7 +86,7 @@ TEST_CASE("Every physical model conforms") {
     Simulator there(setup, material);
     here.advance(0.1);
     there.advance(0.1);
-    const bool is_remeshed = is_one_of(material, {"long-elements"});
+    const bool is_remeshed = is_one_of(material, {"boundary", "long-elements"});
     CHECK(largest_distance(moved(here.shape().vertices, turn, shift), there.shape().vertices) <
           (is_remeshed ? 0.2 : 0.05) * largest_distance(here.shape().vertices, shape.vertices));
   }

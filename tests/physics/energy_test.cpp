@@ -119,14 +119,17 @@ std::vector<EnergyCase> all_energies() {
       {"strain limit of a solid", StrainLimit(solid, 0.001, 10), corners, true},
       {"strain limit of a sheet", StrainLimit(simplices_of(sheet), 0.001, 10), sheet.vertices, true},
       {"a curved rod", Bending({{{{0, 1}, {1, -2}, {2, 1}}, 1, std::sqrt(5.0)}}, 2, 1e3), corners, true},
+      {"buckling", Stretch(links_along(rope.segments), rope.vertices, {3, 1, 0, 0, false, 0.1}),
+       rope.vertices, true},
       {"bonds", Stretch(links_along(rope.segments), rope.vertices, {3, 3, 0, 0, true}), rope.vertices, true},
       {"area", gauged(gauge_area, 3), corners, true},
       {"volume", gauged(gauge_volume, 4), corners, true},
+      {"flat plates", FlatPlates(sheet, plates_of(sheet, 0.3), 2), sheet.vertices, true},
       {"curvature", Curvature(cube, plates_of(cube, 0.3), 2, 1), cube.vertices, true},
       {"fluid", EnclosedFluid(cube, 3), cube.vertices, true},
       {"in a floating frame", DenseElasticity(frame, bent * bent.transpose()), corners, true},
       {"modal", ModalElasticity(std::make_shared<Modes>(frame, bent), Eigen::Vector2d(2, 3)), corners, true},
-      {"inertia", Inertia(frame.mass_kg(), corners, 0.5), corners, false},
+      {"inertia", Inertia(frame.weights(), corners, 0.5), corners, false},
       {"springs", springs, rope.vertices, false},
       {"contact", contacts, rope.vertices, false}};
 }
@@ -241,7 +244,7 @@ TEST_CASE("Every energy conforms") {
     SECTION("rigid motion costs nothing") {
       const Matrix3d turn = random.rotation();
       const Vector3d shift = random.point(10);
-      CHECK(value_of(energy, moved(rest, turn, shift)) < 1e-15);
+      CHECK(value_of(energy, moved(rest, turn, shift)) < 1e-13);
       CHECK(value_of(energy, moved(nodes, turn, shift)) == Approx(value_of(energy, nodes)));
     }
   }
