@@ -269,22 +269,4 @@ Strain Engine::strain() const {
   return strain_in(situation_->body, anatomy(), situation_->material, state_.position);
 }
 
-Eigen::Vector3d Engine::holding_force() const {
-  const Situation& all = *situation_;
-  Linearisation slopes(all.body.node_count());
-  all.body.elasticity.linearise(state_.position, slopes);
-  all.body.viscoelasticity.linearise(state_.position, slopes);
-  Eigen::Vector3d force = Eigen::Vector3d::Zero();
-  for (int node = 0; node < all.body.node_count(); ++node) {
-    const auto is_near = [&](const Obstacle& obstacle) {
-      return obstacle.gap(state_.position.col(node), all.clearance_m + all.spacing_m / 2).has_value();
-    };
-    if (std::ranges::none_of(all.obstacles, is_near)) {
-      force -= all.body.mass_kg[node] * all.gravity;
-      force += all.dimension == 3 ? Eigen::Vector3d(slopes.gradient().col(node)) : Eigen::Vector3d::Zero();
-    }
-  }
-  return force;
-}
-
 }  // namespace limber

@@ -19,6 +19,9 @@ class Engine {
   /// Keeps its position and speed.
   void set_material(const Material& material);
 
+  /// The same at no cost, from a copy that has had the material set.
+  void take_material_of(const Engine& copy) { situation_ = copy.situation_; }
+
   /// Puts the vertices where they were seen, and adds to their velocities.
   void correct(const Points& vertices, const Points& velocity_change);
 
@@ -33,8 +36,7 @@ class Engine {
   [[nodiscard]] const Forces& forces() const { return forces_; }
   [[nodiscard]] Strain strain() const;
 
-  /// The force that keeps it in its present shape, on all that does not lie on an obstacle.
-  [[nodiscard]] Eigen::Vector3d holding_force() const;
+  [[nodiscard]] const Points& nodes() const { return state_.position; }
 
   [[nodiscard]] const Anatomy& anatomy() const { return origin_->anatomy; }
   [[nodiscard]] const Situation& situation() const { return *situation_; }

@@ -34,7 +34,7 @@ std::span<const Property> properties() {
       {&Material::strain_limit, {"strain_limit", "strain_limit", "strain_limit"}, 0, 100, 3, true},
       {&Material::damping_s, {"damping_s", "damping_s", "damping_s"}, 0, 100, 5, true},
       {&Material::drag_per_s, {"drag_per_s", "drag_per_s", "drag_per_s"}, 0, 1e3, 4, true},
-      {&Material::friction, {"friction", "friction", "friction"}, 0, 10, 2, true},
+      {&Material::friction, {"friction", "friction", "friction"}, 0, 10, 1.6, true},
       {&Material::thickness_m, {"thickness_m", "thickness_m", ""}, 0, 10, 2, true},
       {&Material::rest_scale, {"rest_scale", "rest_scale", "rest_scale"}, 0.2, 5, 1.02, true},
       {&Material::shape_memory, {"shape_memory", "shape_memory", ""}, 0, 1, 0.4},

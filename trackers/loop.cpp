@@ -212,7 +212,8 @@ void Loop::conclude(const Frame& frame, const Verdict& verdict) {
   grasps_.update(moved(sensor_->to_loop(), frame.grippers), mesh);
   grippers_ = frame.grippers;
   std::erase_if(grippers_, [](const Gripper& gripper) { return !gripper.position.allFinite(); });
-  dynamics->learn(motion, grippers_, verdict.trusted_vertices());
+  const std::vector<int> seen = verdict.trusted_vertices();
+  dynamics->learn(motion, grippers_, seen);
   result_.time_s = frame.time_s;
   result_.status = verdict.status;
   result_.confidence = verdict.confidence;
@@ -221,7 +222,7 @@ void Loop::conclude(const Frame& frame, const Verdict& verdict) {
       model.mapping->vertices(motion.position + usual_step_s * motion.velocity) - mesh.vertices;
   result_.measures = {model.size_of(mesh), {"speed_m_per_s", step.colwise().norm().mean() / usual_step_s}};
   if (const Engine* const engine = dynamics->engine()) {
-    report_mechanics(*engine, result_);
+    report_mechanics(*engine, seen, result_);
   }
   result_.parameters = model.mapping->parameters(motion.position);
   result_.vertex_visible.clear();

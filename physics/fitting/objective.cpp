@@ -10,7 +10,7 @@ namespace limber {
 namespace {
 
 constexpr int blocks_in_each = 12;
-constexpr double facts_in_a_block = 5;
+constexpr double facts_in_a_block = 2.5;
 
 }  // namespace
 

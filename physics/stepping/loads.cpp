@@ -46,13 +46,14 @@ void Loads::prepare(const Points& start, const Points& guess, double span_s) {
   const Situation& all = *situation_;
   const bool is_moving = std::isfinite(span_s);
   const double creep_m = 2e-3 * all.size_m * std::min(span_s, 0.1);
+  const double friction = action_.has_friction ? all.material.friction : 0;
   unnamed_ = {};
   if (all.material.drag_per_s > 0 && (is_moving || !all.wind.isZero())) {
     // At rest only the wind is left, as from a spring that is very soft and very long.
     unnamed_.add(drag(start, is_moving ? span_s : 1e5 * all.size_m / all.wind.norm()));
   }
   if (!action_.self_contacts.empty()) {
-    unnamed_.add(ContactEnergy(action_.self_contacts, start, all.material.friction, creep_m));
+    unnamed_.add(ContactEnergy(action_.self_contacts, start, friction, creep_m));
   }
   obstacles_.clear();
   probes_.clear();
@@ -67,7 +68,7 @@ void Loads::prepare(const Points& start, const Points& guess, double span_s) {
   for (std::size_t i = 0; i < all.obstacles.size(); ++i) {
     obstacles_.emplace_back(all.contacts_with(all.obstacles[i], all.sunk[i],
                                               {pressed_, vertices, Eigen::Vector3d::Zero(), reach_m}),
-                            start, all.material.friction, creep_m);
+                            start, friction, creep_m);
   }
   for (const auto& [id, probe] : action_.probes) {
     std::vector<Contact> contacts =
@@ -77,7 +78,7 @@ void Loads::prepare(const Points& start, const Points& guess, double span_s) {
     for (Contact& contact : contacts) {
       contact.drift = probe.shift * std::min(span_s / action_.step_s, 1.0);
     }
-    probes_.try_emplace(id, std::move(contacts), start, all.material.friction, creep_m);
+    probes_.try_emplace(id, std::move(contacts), start, friction, creep_m);
   }
 }
 

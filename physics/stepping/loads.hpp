@@ -21,6 +21,7 @@ class Loads final : public Energy {
     std::map<int, Springs> grips{};
     std::map<int, Probe> probes{};
     std::vector<Contact> self_contacts{};
+    bool has_friction = true;
   };
 
   /// The body is at `nodes` when the step begins. It does not keep `situation` alive.
