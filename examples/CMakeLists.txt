@@ -18,3 +18,10 @@ set_tests_properties(example_solid PROPERTIES FIXTURES_SETUP solid)
 # The bar is about a third as wide as it is long.
 set_tests_properties(example_own_shape PROPERTIES FIXTURES_REQUIRED solid
   PASS_REGULAR_EXPRESSION "^tracked [^\n]* width=0\\.[23]" FAIL_REGULAR_EXPRESSION "nan")
+
+add_executable(learn_material learn_material.cpp)
+target_link_libraries(learn_material PRIVATE limber::physics)
+add_test(NAME example_material COMMAND learn_material)
+set_tests_properties(example_material PROPERTIES PASS_REGULAR_EXPRESSION "^bending 0\\.001 ")
+
+add_test(NAME example_scene COMMAND limber simulate ${CMAKE_CURRENT_SOURCE_DIR}/drape.toml --out ${demo}_drape --overwrite)

@@ -175,7 +175,8 @@ std::string to_json(const SimulationSummary& summary) {
   json["simulated_s"] = rounded(summary.simulated_s);
   json["simulate_ms"] = rounded(summary.simulate_ms);
   json["times_real_time"] = rounded(summary.times_real_time());
-  json["error_m"] = summary.misfit ? Json(summary.misfit->position_m) : Json();
+  json["error_m"] =
+      summary.misfit && summary.misfit->position_m > 0 ? Json(summary.misfit->position_m) : Json();
   json["force_error_n"] = number_or_null(summary.misfit ? summary.misfit->force_n : std::nullopt);
   json["settings"] = summary.settings;
   return to_text(json);

@@ -78,6 +78,9 @@ std::string name_of_vertex(const Episode& episode, int vertex) {
 }  // namespace
 
 std::string describe(const Misfit& misfit) {
+  if (misfit.force_n && misfit.position_m == 0) {
+    return fmt::format("{:.3g} N", *misfit.force_n);
+  }
   return fmt::format("{:.3g} mm", 1000 * misfit.position_m) +
          (misfit.force_n ? fmt::format(" and {:.3g} N", *misfit.force_n) : "");
 }

@@ -107,41 +107,62 @@ Material with_regions(Material material, const Experiment& experiment, int count
   return material;
 }
 
-/// Each model takes over the default's material, with its main stiffness fitted anew. Returns the chosen one.
-Material choose_physics(const std::vector<Experiment>& experiments, const Material& guess,
-                        const CalibrationOptions& options, std::vector<Candidate>& ranking) {
-  constexpr double as_good = 1.1;
+/// Its regions' stiffnesses, if it is a model that trains them.
+Material trained(const Objective& objective, const Material& material, const CalibrationOptions& options,
+                 double work) {
+  const int count = options.regions > 1 ? options.regions : recipe_for(material).trained_regions;
+  return recipe_for(material).trained_regions == 0
+             ? material
+             : train_regions(objective, with_regions(material, objective.experiments().front(), count), work);
+}
+
+/// As much as the work allows, which is enough for so many runs: all of the material, or its main stiffness.
+Material refitted(const Objective& objective, const Material& material, const CalibrationOptions& options,
+                  double runs, double work) {
+  constexpr int runs_for_all = 30;
+
+  Search search(objective,
+                {material, runs < runs_for_all ? std::vector{&main_stiffness(material)}
+                                               : sought_in(material, Evidence(objective), options)});
+  search.refine(work, 1);
+  return runs < runs_for_all ? search.material() : trained(objective, search.material(), options, work);
+}
+
+std::string_view choose_physics(const std::vector<Experiment>& experiments, const Material& guess,
+                                const CalibrationOptions& options, std::vector<Candidate>& ranking) {
+  constexpr int runs_for_one = 5;
   const Objective training(experiments, training_share, options);
   const Objective whole(experiments, 1, options);
   const Material common =
       searched(training, {guess, sought_in(guess, Evidence(training), options)}, 0.3 * all_work).material();
   const std::vector<PhysicsModel> models = physics_models(guess.object);
-  std::map<std::string_view, Material> materials;
-  for (const PhysicsModel& model : models) {
-    Material material = common;
-    material.physics = model.name;
-    Search search(training, {material, {&main_stiffness(material)}});
-    search.refine(0.4 * all_work / static_cast<double>(models.size()), 1);
-    const Objective::Trial trial = whole.trials({search.material()}).front();
-    if (trial.failure.empty()) {
-      ranking.push_back({model.name, misfit_of(experiments, trial.replays, training_share), trial.work});
-      materials.emplace(model.name, search.material());
+  std::vector<Material> materials(models.size(), common);
+  for (std::size_t i = 0; i < models.size(); ++i) {
+    materials[i].physics = models[i].name;
+  }
+  std::vector<Objective::Trial> trials = whole.trials(materials);
+  const double work = 0.6 * all_work / static_cast<double>(models.size());
+  for (std::size_t i = 0; i < models.size(); ++i) {
+    if (const double runs = work / (training_share * trials[i].work);
+        trials[i].failure.empty() && runs >= runs_for_one) {
+      trials[i] = whole.trials({refitted(training, materials[i], options, runs, work)}).front();
+    }
+    if (trials[i].failure.empty()) {
+      ranking.push_back(
+          {models[i].name, misfit_of(experiments, trials[i].replays, training_share), trials[i].work});
     }
   }
   if (ranking.empty()) {
     throw InputError("no model can follow the last third of the data: check the grippers' path there");
   }
-  const auto error_of = [](const Candidate& candidate) {
+  std::ranges::stable_sort(ranking, {}, [](const Candidate& candidate) {
     const auto& [position_m, force_n] = candidate.held_out;
-    return force_n > 0 ? std::sqrt((position_m + 1e-6) * *force_n) : position_m;
-  };
-  std::ranges::stable_sort(ranking, {}, error_of);
+    return (force_n > 0 ? std::sqrt((position_m + 1e-6) * *force_n) : position_m) *
+           std::pow(candidate.cost, 0.1);
+  });
   const double cheapest = std::ranges::min(ranking, {}, &Candidate::cost).cost;
   std::ranges::for_each(ranking, [&](Candidate& candidate) { candidate.cost /= cheapest; });
-  const auto worse = std::ranges::find_if(ranking, [&](const Candidate& candidate) {
-    return error_of(candidate) > as_good * error_of(ranking.front());
-  });
-  return materials.at(std::ranges::min_element(ranking.begin(), worse, {}, &Candidate::cost)->physics);
+  return ranking.front().physics;
 }
 
 std::vector<Estimate> estimates_of(const Search& search, const std::vector<const Property*>& sought,
@@ -212,19 +233,17 @@ MaterialFit calibrate(const std::vector<Experiment>& experiments, const Material
   }
 
   MaterialFit fit;
-  Material start = options.chooses_physics ? choose_physics(experiments, guess, options, fit.ranking) : guess;
-  start.physics = recipe_for(start).name;
-  const int trained = recipe_for(start).trained_regions;
-  double work = options.chooses_physics ? 0.3 * all_work : all_work;
+  Material start = guess;
+  start.physics = options.chooses_physics ? choose_physics(experiments, guess, options, fit.ranking)
+                                          : recipe_for(guess).name;
+  const bool is_trained = recipe_for(start).trained_regions > 0;
+  const double work = all_work * (options.chooses_physics ? 0.5 : 1) * (is_trained ? 0.4 : 1);
   const Evidence evidence(objective);
   const std::vector<const Property*> sought = sought_in(start, evidence, options);
-  if (trained > 0) {
-    work /= 3;
-    start = with_regions(searched(objective, {start, sought}, work).material(), experiments.front(),
-                         options.regions > 1 ? options.regions : trained);
-    start = train_regions(objective, start, work / 2);
+  if (is_trained) {
+    start = trained(objective, searched(objective, {start, sought}, work).material(), options, work / 2);
   }
-  const bool fits_regions = trained == 0 && options.regions > 1;
+  const bool fits_regions = !is_trained && options.regions > 1;
   const Search search = searched(
       objective, {with_regions(start, experiments.front(), options.regions), sought, fits_regions}, work);
 

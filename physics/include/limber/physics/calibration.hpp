@@ -26,8 +26,8 @@ struct CalibrationOptions {
   std::vector<std::string> fit{};
   bool knows_density = false;  ///< Whether that of the first guess is true, and so to be kept.
   int regions = 0;             ///< If more than one, as many regions each get a stiffness of their own.
-  /// Tries every model on the first two thirds of each experiment, and takes the cheapest of those that
-  /// predict the last third about as well as any.
+  /// Tries every model on the first two thirds of each experiment, and takes the one that best predicts the
+  /// last third. Twice the cost counts as 7% more error.
   bool chooses_physics = false;
   int threads = 1;                   ///< The result does not depend on it.
   std::function<void()> on_trial{};  ///< Called after each run of the model. It may throw to stop the work.
@@ -50,7 +50,7 @@ struct Estimate {
 
 /// How far a model strays from what was measured.
 struct Misfit {
-  double position_m = 0;            ///< The mean distance.
+  double position_m = 0;            ///< The mean distance; 0 if no position was measured.
   std::optional<double> force_n{};  ///< The root of the mean square, if forces were measured.
 };
 
@@ -72,7 +72,7 @@ struct MaterialFit {
   Misfit misfit;
   Misfit if_still;                             ///< That of an object that neither moves nor resists.
   std::vector<std::vector<Replayed>> replays;  ///< By experiment and measurement.
-  std::vector<Candidate> ranking;              ///< If the physics was to be chosen; the most accurate first.
+  std::vector<Candidate> ranking;              ///< If the physics was to be chosen; the chosen one first.
 };
 
 /// Fits a material to experiments on one object, by a global search and then least squares on the whole
