@@ -22,7 +22,12 @@ class ContactEnergy final : public Energy {
  public:
   /// Sliding is measured from `start`, and so are the normal forces that bound friction: with those held
   /// fixed, friction has a potential (Li et al. 2020). Slips under `creep_m` are resisted in proportion.
-  ContactEnergy(std::vector<Contact> contacts, const Points& start, double friction, double creep_m);
+  /// `damping` is a time over that of the step: by so much an overlap's rate adds to the overlap.
+  ContactEnergy(std::vector<Contact> contacts, const Points& start, double friction, double creep_m,
+                double damping = 0);
+
+  /// The sum of the normal forces that bound friction, and the same for other nodes.
+  [[nodiscard]] Eigen::Array2d pressures(const Points& nodes) const;
 
   double linearise(const Points& nodes, Linearisation& terms) const override;
 
@@ -31,6 +36,7 @@ class ContactEnergy final : public Energy {
   Points origins_;           ///< Of the sliding of each,
   Eigen::VectorXd grips_n_;  ///< and the most that friction can bear there.
   double creep_m_;
+  double pressure_n_ = 0;
 };
 
 }  // namespace limber

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <limber/physics/material_file.hpp>
 #include <limber/trackers/tracker.hpp>
 #include <memory>
 #include <span>
@@ -102,6 +103,13 @@ void add_track_command(CLI::App& program) {
   command.callback([settings, &command] {
     if (!settings->settings_file.empty()) {
       apply_settings_file(command, settings->settings_file);
+    }
+    if (command.count("--object") == 0 && !settings->material.empty()) {
+      settings->object = read_material(settings->material).object;
+    }
+    if (settings->calibrate && settings->grippers.empty()) {
+      print_warning(
+          "there are no --grippers, so the learned material is right only if nothing holds the object.");
     }
     print_note(describe(run_track(*settings)));
   });

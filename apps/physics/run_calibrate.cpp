@@ -54,7 +54,8 @@ void warn_of_a_poor_fit(const MaterialFit& fit) {
     print_warning(
         "the model explains little of what was seen, so do not trust this material. Check that --grippers, "
         "--held, "
-        "--probe and --pin name all that touches the object, and that --fps and --down are right.");
+        "--probe and --pin name all that touches the object, that --fps and --down are right, and that "
+        "forces are those on the object.");
   }
 }
 

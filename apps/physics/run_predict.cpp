@@ -143,6 +143,22 @@ void warn_of_idle_grippers(const Episode& episode, const std::set<int>& holding)
   }
 }
 
+void warn_of_an_odd_start(const Episode& episode, const Engine& engine) {
+  const Setup& setup = episode.experiment.setup;
+  const World& world = setup.world;
+  if (!world.gravity.isZero() && world.obstacles.empty() && world.pinned.empty() && world.tethers.empty() &&
+      episode.grippers.all().empty()) {
+    print_warning("nothing holds the object or bears it, so it falls freely.");
+  }
+  const Situation& situation = engine.situation();
+  if (std::ranges::any_of(situation.sunk, [&](const Eigen::VectorXd& depths) {
+        return depths.maxCoeff() >= most_sunk * situation.size_m;
+      })) {
+    print_warning(
+        "the object starts deep within the table or an obstacle, and is pushed out. Check where that is.");
+  }
+}
+
 void play(const Episode& episode, const Material& material, const SimulatorOptions& options,
           ResultFolder& folder, const std::filesystem::path& out,
           std::map<std::string, std::string> settings) {
@@ -162,6 +178,7 @@ void play(const Episode& episode, const Material& material, const SimulatorOptio
     Stopwatch stopwatch;
     Engine engine(experiment.setup, material, options);
     summary.simulate_ms = stopwatch.milliseconds();
+    warn_of_an_odd_start(episode, engine);
     writer.add(0, 0, engine);
     double time_s = 0;
     for (const Measurement& measured : experiment.measurements) {

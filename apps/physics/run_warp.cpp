@@ -57,6 +57,10 @@ void run_warp(const WarpSettings& settings) {
     reject(settings.out, fmt::format("is no name for {}. Let it end in {}.",
                                      is_volume ? "a stack" : "a picture", is_volume ? ".tif" : ".png"));
   }
+  if (const std::string ending = lower_case(settings.out.extension().string());
+      slices.front().depth() != CV_8U && ending != ".png" && !ending.starts_with(".tif")) {
+    reject(settings.out, "cannot hold 16 bits. Let it end in .png or .tif.");
+  }
   check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {
     return !std::filesystem::equivalent(file, settings.image) &&
            !std::filesystem::equivalent(std::filesystem::absolute(file).parent_path(), settings.image);

@@ -138,6 +138,9 @@ void read_action(TomlTable& top, Episode& episode) {
     const Route route(table);
     const double from_s = table.number("from_s", 0);
     const double until_s = table.number("until_s", instants.back().time_s);
+    if (!(from_s < until_s)) {
+      table.refuse("from_s", "is not before until_s or the end. Give the times between which it holds.");
+    }
     for (Measurement& instant : instants) {
       if (instant.time_s > from_s - 1e-9 && instant.time_s < until_s + 1e-9) {
         instant.handling.grippers.push_back({id, route.at(instant.time_s)});

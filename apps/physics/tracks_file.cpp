@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/numbers.hpp"
+#include "physics/simplex.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/hull.hpp"
 #include "shapes/primitives.hpp"
@@ -40,7 +41,11 @@ bool is_missing(const CsvReader& table) {
   return word.empty() || word == "nan" || word == "na";
 }
 
-/// In the order of their ids if those are numbers, else in that of the rows.
+std::string stem_of(const std::string& id) {
+  return id.substr(0, id.find_last_not_of("0123456789") + 1);
+}
+
+/// In the order of their ids if those differ only in a number, else in that of the rows.
 std::vector<Marker3d> read_markers(const std::filesystem::path& file) {
   CsvReader table(file, {{"frame", "id", "x", "y", "z"}});
   Names names;
@@ -70,6 +75,10 @@ std::vector<Marker3d> read_markers(const std::filesystem::path& file) {
   const auto number_of = [](const Marker3d& marker) { return parse_number(marker.id); };
   if (std::ranges::all_of(markers, [&](const Marker3d& marker) { return number_of(marker).has_value(); })) {
     std::ranges::stable_sort(markers, {}, number_of);
+  } else if (std::ranges::all_of(markers, [&](const Marker3d& marker) {
+               return stem_of(marker.id) == stem_of(markers.front().id);
+             })) {
+    std::ranges::stable_sort(markers, naturally_less, &Marker3d::id);
   }
   return markers;
 }
@@ -95,7 +104,8 @@ Mesh shape_through(const Points& markers, std::string_view object, const std::fi
   vertices.resize(markers.cols());
   std::iota(vertices.begin(), vertices.end(), 0);
   Mesh shape{markers, {}, object == "cloth" ? sheet_through(markers) : convex_hull(markers), {}};
-  if (shape.triangles.empty()) {
+  if (shape.triangles.empty() ||
+      (object == "cloth" && node_measures(simplices_of(shape), markers.cols()).minCoeff() == 0)) {
     reject(file, object == "cloth"
                      ? "makes no cloth. Give markers that are spread over it in the first frame."
                      : "makes no solid. Give markers on all its sides.");

@@ -68,8 +68,8 @@ std::vector<const Property*> sought_in(const Material& material, const Evidence&
     seek(property_named(name, material).value);
   }
   if (!options.fit.empty()) {
-    std::ranges::stable_partition(
-        sought, [&](const Property* property) { return property == &main_stiffness(material); });
+    std::stable_partition(sought.begin(), sought.end(),
+                          [&](const Property* property) { return property == &main_stiffness(material); });
     return sought;
   }
   const bool is_solid = dimension_of(material.object) == 3;
@@ -183,6 +183,9 @@ std::vector<Estimate> estimates_of(const Search& search, const std::vector<const
     }
     estimate.name = sought[axis]->name_in(material);
     estimate.value = material.*sought[axis]->value;
+    if (sought[axis]->is_logarithmic && estimate.uncertainty > std::log(2) * estimate.value) {
+      estimate.knowledge = Knowledge::undetermined;
+    }
     if (!knows_mass && sought[axis]->scales_with_mass() && estimate.knowledge == Knowledge::determined) {
       estimate.knowledge = Knowledge::over_mass;
     }

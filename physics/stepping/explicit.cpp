@@ -95,7 +95,11 @@ double stable_step_s(const State& state, Loads& loads) {
   const Body& body = situation.body;
   RowSums sums(body);
   body.viscoelasticity.linearise(state.position, sums);
-  const double damping_per_s = body.damping_s * sums.highest() + situation.material.drag_per_s;
+  double damping_per_s = body.damping_s * sums.highest() + situation.material.drag_per_s;
+  for (const Obstacle& obstacle : situation.obstacles) {
+    damping_per_s +=
+        2 * situation.contact_damping_s(obstacle) * situation.contact_stiffness / body.mass_kg.sum();
+  }
   body.elasticity.linearise(state.position, sums);
   loads.prepare(state.position, state.position, loads.step_s());
   loads.linearise(state.position, sums);

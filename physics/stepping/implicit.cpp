@@ -16,12 +16,23 @@ bool step_from_ahead(State& state, Loads& loads, Workbench& bench, double extrap
     velocity += extrapolation * state.last_gain;
   }
   Points end = bench.solver().moved(start, span_s * velocity);
-  loads.prepare(start, end, span_s);
   const ImplicitStep cost(loads, start, velocity, span_s);
-  const double tolerance_m = 0.1 * loads.situation().size_m * square(loads.step_s());
-  if (minimise(cost, end, bench.solver(), bench.slopes, tolerance_m, most_steps) >
-      std::max(tolerance_m, 0.02 * loads.situation().spacing_m)) {
+  const double tolerance_m = std::min(0.1 * loads.situation().size_m * square(loads.step_s()),
+                                      loads.may_touch() ? loads.situation().contact_tolerance_m : HUGE_VAL);
+  const auto converges = [&] {
+    loads.prepare(start, end, span_s);
+    return minimise(cost, end, bench.solver(), bench.slopes, tolerance_m, most_steps) <=
+           std::max(tolerance_m, 0.02 * loads.situation().spacing_m);
+  };
+  if (!converges()) {
     return false;
+  }
+  const bool is_jolted = loads.is_jolted(end);
+  if (is_jolted) {
+    loads.press(end);
+    if (!converges()) {
+      return false;
+    }
   }
   bench.slopes.clear();
   loads.exert(end, bench.slopes);
@@ -29,7 +40,8 @@ bool step_from_ahead(State& state, Loads& loads, Workbench& bench, double extrap
     bench.tape->push_back({loads, start, velocity, span_s, extrapolation, end});
   }
   velocity = (end - start) / span_s;
-  state = {end, velocity, end - state.position, velocity - state.velocity, loads.step_s()};
+  // BDF2 would carry the jolt of an impact on into a bounce.
+  state = {end, velocity, end - state.position, velocity - state.velocity, is_jolted ? 0 : loads.step_s()};
   return true;
 }
 

@@ -29,7 +29,7 @@ struct State {
 /// The energy whose minimum ends a step of backward Euler from `start`.
 class ImplicitStep final : public Energy {
  public:
-  /// The loads have been prepared for it. It does not keep them alive.
+  /// The loads must be prepared before it is used. It does not keep them alive.
   ImplicitStep(const Loads& loads, const Points& start, const Points& velocity, double span_s);
 
   double linearise(const Points& nodes, Linearisation& terms) const override;

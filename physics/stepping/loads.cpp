@@ -68,7 +68,7 @@ void Loads::prepare(const Points& start, const Points& guess, double span_s) {
   for (std::size_t i = 0; i < all.obstacles.size(); ++i) {
     obstacles_.emplace_back(all.contacts_with(all.obstacles[i], all.sunk[i],
                                               {pressed_, vertices, Eigen::Vector3d::Zero(), reach_m}),
-                            start, friction, creep_m);
+                            start, friction, creep_m, all.contact_damping_s(all.obstacles[i]) / span_s);
   }
   for (const auto& [id, probe] : action_.probes) {
     std::vector<Contact> contacts =
@@ -80,6 +80,18 @@ void Loads::prepare(const Points& start, const Points& guess, double span_s) {
     }
     probes_.try_emplace(id, std::move(contacts), start, friction, creep_m);
   }
+}
+
+bool Loads::is_jolted(const Points& nodes) const {
+  Eigen::Array2d pressures = Eigen::Array2d::Zero();
+  for (const ContactEnergy& contacts : obstacles_) {
+    pressures += contacts.pressures(nodes);
+  }
+  for (const auto& [id, contacts] : probes_) {
+    pressures += contacts.pressures(nodes);
+  }
+  const double weight_n = situation_->gravity.norm() * body().mass_kg.sum();
+  return pressures.maxCoeff() > 1.5 * pressures.minCoeff() + 0.1 * weight_n;
 }
 
 double Loads::linearise(const Points& nodes, Linearisation& terms) const {

@@ -34,6 +34,9 @@ class Loads final : public Energy {
   /// From now on friction bears what the normal forces at these nodes allow, at the end of the step.
   void press(const Points& nodes);
 
+  /// Whether the normal forces at these nodes are far from those that friction was given.
+  [[nodiscard]] bool is_jolted(const Points& nodes) const;
+
   /// Gravity is not among them: see `acceleration`.
   double linearise(const Points& nodes, Linearisation& terms) const override;
 

@@ -35,7 +35,8 @@ double minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisati
   // A step along a stiff rope's tangent stretches it, and the next one mends that. So the energy may rise, as
   // long as it stays under those of the last few steps.
   std::array<double, 3> recent{};
-  recent.fill(energy.linearise(nodes, solver));
+  double value = energy.linearise(nodes, solver);
+  recent.fill(value);
   Points gradient = solver.gradient();
   std::vector<Secant> secants;
   bool is_fresh = true;
@@ -46,14 +47,12 @@ double minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisati
     }
     Points step = descent(solver, gradient, secants);
     length_m = step.allFinite() ? step.cwiseAbs().maxCoeff() : HUGE_VAL;
-    if (length_m < tolerance_m) {
-      nodes = solver.moved(nodes, step);
-      break;
-    }
-    is_fresh = ++uses > solver.reuses();
-    const double ceiling = *std::ranges::max_element(recent);
+    // Even a short step may run into a stiff contact, so the last one is checked too.
+    const bool is_short = length_m < tolerance_m;
+    is_fresh = ++uses > solver.reuses() && !is_short;
+    const double ceiling = is_short ? value : *std::ranges::max_element(recent);
     Points next;
-    double value = 0;
+
     for (double share = 1;; share /= 3) {
       next = solver.moved(nodes, share * step);
       is_fresh ? solver.start_at(next) : slopes.clear();
@@ -61,10 +60,14 @@ double minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisati
       if (value <= ceiling + 1e-13 * std::abs(ceiling)) {
         break;
       }
-      if (share < least_share) {
+      if (share < least_share || share * length_m < least_share * tolerance_m) {
         return length_m;
       }
       is_fresh = true;
+    }
+    if (is_short && !is_fresh) {
+      nodes = std::move(next);
+      break;
     }
     recent[count % recent.size()] = value;
     const Points& latest = (is_fresh ? solver : slopes).gradient();

@@ -22,6 +22,8 @@ Obstacle::Obstacle(const Volume& volume) {
     }
     form_ = Surface{*mesh, vertex_normals(*mesh),
                     BoxTree(swept_boxes(mesh->triangles, mesh->vertices, mesh->vertices))};
+    const Eigen::RowVectorXd across = principal_axes(mesh->vertices).col(1).transpose() * mesh->vertices;
+    radius_m_ = std::max((across.maxCoeff() - across.minCoeff()) / 2, 1e-9);
   } else {
     const auto* sphere = std::get_if<Sphere>(&volume);
     const Capsule capsule = sphere != nullptr ? Capsule{sphere->centre, sphere->centre, sphere->radius_m}
@@ -30,6 +32,7 @@ Obstacle::Obstacle(const Volume& volume) {
       throw InputError("a sphere or capsule has no size or no place: give it a positive radius, in metres");
     }
     form_ = capsule;
+    radius_m_ = capsule.radius_m;
   }
 }
 
@@ -60,11 +63,6 @@ std::optional<Obstacle::Gap> Obstacle::gap(const Vector3d& point, double reach_m
     });
   }
   return gap && gap->distance_m < reach_m ? gap : std::nullopt;
-}
-
-std::optional<double> Obstacle::radius_m() const {
-  const auto* capsule = std::get_if<Capsule>(&form_);
-  return capsule != nullptr ? std::optional(capsule->radius_m) : std::nullopt;
 }
 
 }  // namespace limber

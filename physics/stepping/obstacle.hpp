@@ -23,8 +23,8 @@ class Obstacle {
 
   [[nodiscard]] bool is_plane() const { return std::holds_alternative<Plane>(form_); }
 
-  /// The radius of a sphere or a capsule, which may be small enough to pass between vertices.
-  [[nodiscard]] std::optional<double> radius_m() const;
+  /// About that of the smallest hole that it could pass through, as between the vertices of a cloth.
+  [[nodiscard]] double radius_m() const { return radius_m_; }
 
  private:
   struct Surface {
@@ -34,6 +34,7 @@ class Obstacle {
   };
 
   std::variant<Plane, Capsule, Surface> form_;
+  double radius_m_ = HUGE_VAL;
 };
 
 }  // namespace limber

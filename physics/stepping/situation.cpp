@@ -82,7 +82,9 @@ Situation::Situation(const Setup& setup, const Anatomy& anatomy, const Material&
   const double of_a_node = material.stiffness * std::pow(spacing_m, dimension - 2);
   const double outer_nodes = extent / std::pow(spacing_m, std::min(dimension, 2));
   pin_stiffness = 100 * of_a_node + weight_n / (1e-5 * size_m);
-  contact_stiffness = (dimension == 3 ? 20 : 0.02) * of_a_node * outer_nodes + weight_n / (1e-4 * size_m);
+  contact_stiffness =
+      std::min((dimension == 3 ? 20 : 0.02) * of_a_node * outer_nodes, weight_n / (1e-7 * size_m)) +
+      weight_n / (1e-4 * size_m);
   broad_softening = dimension == 3 ? 1 : 0.1;
 
   std::vector<Spring> springs;
@@ -103,12 +105,19 @@ Situation::Situation(const Setup& setup, const Anatomy& anatomy, const Material&
     const Obstacle& obstacle = obstacles.emplace_back(volume);
     Eigen::VectorXd& depths = sunk.emplace_back(Eigen::VectorXd::Zero(shape.vertices.cols()));
     for (int vertex = 0; vertex < depths.size(); ++vertex) {
-      if (const auto gap = obstacle.gap(shape.vertices.col(vertex), spacing_m + clearance_m)) {
-        depths[vertex] = std::clamp(clearance_m - gap->distance_m, 0.0, spacing_m);
+      if (const auto gap = obstacle.gap(shape.vertices.col(vertex), size_m)) {
+        depths[vertex] = std::clamp(clearance_m - gap->distance_m, 0.0, most_sunk * size_m);
       }
     }
   }
   sink_m = weight_n * gravity.norm() / standard_gravity / contact_stiffness;
+  contact_tolerance_m = dimension == 3 ? 5 * weight_n / contact_stiffness : HUGE_VAL;
+}
+
+double Situation::contact_damping_s(const Obstacle& obstacle) const {
+  return dimension == 3 ? 0
+                        : 2 * std::sqrt(body.mass_kg.sum() / contact_stiffness /
+                                        (obstacle.is_plane() ? broad_softening : 1));
 }
 
 Springs Situation::on_nodes(std::vector<Spring> on_vertices) const {
@@ -139,20 +148,33 @@ std::vector<Contact> Situation::contacts_with(const Obstacle& obstacle, const Ei
     const auto last = obstacle.gap(before, 2 * reach_m);
     const bool has_crossed = last && last->normal.dot(gap->normal) < 0.5;
     const auto& [distance_m, normal] = has_crossed ? *last : *gap;
-    contacts.push_back(
-        {through(body.skin, point), normal, normal.dot(has_crossed ? before : after) - distance_m + kept_m,
-         share * softening * contact_stiffness, passage.shift, last ? kept_m - last->distance_m : 0});
+    Contact contact{through(body.skin, point),
+                    normal,
+                    normal.dot(has_crossed ? before : after) - distance_m + kept_m,
+                    share * softening * contact_stiffness,
+                    passage.shift,
+                    last ? kept_m - last->distance_m : 0};
+    contacts.push_back(contact);
+    if (softening < 1) {  // A stiff layer beneath the soft one bears loads that are not spread.
+      const double layer_m = 2 * sink_m / softening;
+      contact.clearance_m -= layer_m;
+      *contact.last_overlap_m -= layer_m;
+      contact.stiffness /= softening;
+      contacts.push_back(contact);
+    }
   };
 
-  const std::optional<double> radius_m = obstacle.radius_m();
-  if (!radius_m) {
-    for (int vertex = 0; vertex < shares.size(); ++vertex) {
-      if (shares[vertex] > 0 && obstacle.gap(passage.after.col(vertex), reach_m)) {
-        consider({{vertex, 1}}, shares[vertex]);
-      }
+  for (int vertex = 0; vertex < shares.size(); ++vertex) {
+    if (shares[vertex] > 0 && obstacle.gap(passage.after.col(vertex), reach_m)) {
+      consider({{vertex, 1}}, shares[vertex]);
     }
+  }
+  const double radius_m = obstacle.radius_m() + clearance_m;
+  if (radius_m > 10 * spacing_m) {
     return contacts;
   }
+  // A small obstacle meets little of the skin, which must still bear what a whole element can.
+  const double stiffening = std::max(square(spacing_m / radius_m), 1.0);
   for (const Simplex& facet : facets) {
     double side_m = 0;
     for (int k = 0; k <= facet.dimension; ++k) {
@@ -161,10 +183,9 @@ std::vector<Contact> Situation::contacts_with(const Obstacle& obstacle, const Ei
           span_of({facet.nodes[k], facet.nodes[(k + 1) % (facet.dimension + 1)]}, shape.vertices).norm());
     }
     if (obstacle.gap(passage.after.col(facet.nodes[0]), reach_m + 2 * side_m)) {
-      const int cuts =
-          std::min(static_cast<int>(std::ceil(3 * side_m / (*radius_m + clearance_m))), most_cuts);
+      const int cuts = std::min(static_cast<int>(std::ceil(3 * side_m / radius_m)), most_cuts);
       for_each_piece(facet, cuts, [&](const Stencil& point) {
-        consider(point, facet.measure / std::pow(cuts, facet.dimension));
+        consider(point, stiffening * facet.measure / std::pow(cuts, facet.dimension));
       });
     }
   }

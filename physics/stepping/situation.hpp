@@ -8,6 +8,9 @@
 
 namespace limber {
 
+/// The share of its size by which a shape may start within an obstacle, and stay so.
+inline constexpr double most_sunk = 0.03;
+
 /// A body in its world: all that stays the same through a simulation.
 struct Situation {
   /// Leaves the body to be built, which may need to know the springs that hold it.
@@ -15,6 +18,9 @@ struct Situation {
 
   /// The same springs as an energy of the nodes, given them on the vertices.
   [[nodiscard]] Springs on_nodes(std::vector<Spring> on_vertices) const;
+
+  /// Enough that a rope or a cloth does not bounce. A solid has its own damping.
+  [[nodiscard]] double contact_damping_s(const Obstacle& obstacle) const;
 
   /// How an obstacle has moved, and where the vertices were and are going.
   struct Passage {
@@ -49,7 +55,9 @@ struct Situation {
   Eigen::VectorXd shares;        ///< and the share of each vertex in that.
   /// Where a thin body lies on a plane or on itself, its load is spread, and softer contact saves iterations.
   double broad_softening = 1;
-  double sink_m = 0;            ///< By which contact gives under the weight, and so starts early.
+  double sink_m = 0;  ///< By which contact gives under the weight, and so starts early.
+  double contact_tolerance_m =
+      0;                        ///< A greater error in a step would spoil the normal forces, and so friction.
   std::vector<Simplex> facets;  ///< The shape's triangles or segments, with their share as their measure.
 };
 

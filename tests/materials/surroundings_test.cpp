@@ -39,6 +39,56 @@ TEST_CASE("A cloth that falls on any obstacle comes to rest on it") {
   CHECK(simulator.forces().obstacles.at(0).z() == Approx(0.04 * material.density * g).epsilon(0.03));
 }
 
+TEST_CASE("A solid of any stiffness slides as far as Coulomb's law says, in the default steps") {
+  Material material = material_of("solid");
+  material.stiffness = GENERATE(2e4, 1e8, 2e11);
+  material.drag_per_s = 0;
+  CAPTURE(material.stiffness);
+  const Mesh shape = specimen(material);
+  Simulator simulator({shape, {.gravity = {6, 0, -8}, .obstacles = {Plane{}}}}, material);
+  simulator.advance(1);
+  CHECK(mean_move(simulator, shape).x() == Approx((6 - material.friction * 8) / 2).epsilon(0.05));
+}
+
+TEST_CASE("What is dropped neither bounces high nor sinks in, and then presses with its weight") {
+  Material material = material_of(GENERATE("rope", "cloth", "solid"));
+  material.drag_per_s = 0;
+  material.stiffness *= material.object == "solid" ? 1e6 : 1;
+  const double step_s = GENERATE(0.0, 0.002);
+  CAPTURE(material.object, step_s);
+  Simulator simulator(
+      {specimen(material), {.gravity = {0, 0, -g}, .obstacles = {Plane{Vector3d::UnitZ(), -0.3}}}}, material,
+      {.step_s = step_s});
+  simulator.advance(0.28);
+  for (int frame = 0; frame < 20; ++frame) {
+    simulator.advance(1 / 30.0);
+    CHECK(simulator.shape().vertices.row(2).minCoeff() == Approx(-0.29).margin(0.012));
+  }
+  CHECK(simulator.forces().obstacles.at(0).z() == Approx(mass_of(material) * g).epsilon(0.02));
+}
+
+TEST_CASE("Obstacles that are smaller than the elements do not pass through") {
+  SECTION("a ball in a solid") {
+    Simulator simulator({block_of({0, 0, 0}, {0.1, 0.1, 0.1}, {6, 6, 6}),
+                         {.obstacles = {Plane{}}},
+                         {{}, {{0, {{0.054, 0.047, 0.103}, 0.003}}}}},
+                        material_of("solid"));
+    double force_n = 0;
+    for (int depth_mm = 2; depth_mm <= 12; depth_mm += 2) {
+      simulator.advance(0.1, {{}, {{0, {{0.054, 0.047, 0.103 - 0.001 * depth_mm}, 0.003}}}});
+      const double last_n = std::exchange(force_n, -simulator.forces().probes.at(0).z());
+      CHECK(force_n > last_n);
+    }
+  }
+  SECTION("a post under a cloth") {
+    Simulator simulator({sheet_of({-0.1, -0.1, 0.06}, {0.2, 0, 0}, {0, 0.2, 0}, {6, 6}),
+                         {.gravity = {0, 0, -g}, .obstacles = {box(0.03, 0.03, 0.1)}}},
+                        material_of("cloth"));
+    simulator.advance(1);
+    CHECK(simulator.shape().vertices.row(2).maxCoeff() > 0.045);
+  }
+}
+
 TEST_CASE("A rope over a peg holds or slips as the capstan equation says") {
   constexpr double radius_m = 0.01;
   Material material = material_of("rope");
