@@ -17,7 +17,7 @@ namespace {
 
 constexpr double farthest_m = 1e6;
 constexpr double shortest_step_s = 1e-7;
-constexpr std::array usual_strides_s{0.01, 1.0 / 30, 1.0 / 30};  // By dimension.
+constexpr std::array usual_strides_s{0.012, 1.0 / 30, 1.0 / 30};  // By dimension.
 
 void check_handling(const Handling& handling) {
   for (const Gripper& gripper : handling.grippers) {

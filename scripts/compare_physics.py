@@ -55,7 +55,7 @@ point = [{self.clamp_m}, 0, 0]
 
 
 SPECIMENS = [
-    Specimen("rope", (33,), (1.0,), "bending_stiffness_n_m2 = 2e-3\ndrag_per_s = 1", 0.063, 1 / 120),
+    Specimen("rope", (33,), (1.0,), "bending_stiffness_n_m2 = 2e-3\ndrag_per_s = 1", 0.063, 1 / 90),
     Specimen("cloth", (15, 15), (0.42, 0.42), "bending_stiffness_n_m = 2e-4", 0.061, 1 / 30),
     Specimen("solid", (13, 5, 5), (0.24, 0.08, 0.08), "young_modulus_pa = 2e4", 1e-6, 1 / 30),
 ]
@@ -140,7 +140,14 @@ def main() -> None:
     for specimen in SPECIMENS:
 
         def row(name: str, error: str, step_s: float, cost_ms: float, kind: str = specimen.kind) -> None:
-            cells = [kind, name, error, f"{1000 * step_s:.3g}", f"{cost_ms * step_s:.2g}", f"{1000 / cost_ms:.3g}"]
+            cells = [
+                kind,
+                name,
+                error,
+                f"{1000 * step_s:.3g}",
+                f"{cost_ms * step_s:.2g}",
+                f"{1000 / cost_ms:.3g}",
+            ]
             print("|", " | ".join(cells), "|", flush=True)
 
         reference, _ = simulate(limber, specimen, models[specimen.kind][0], fineness=2)

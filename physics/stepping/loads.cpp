@@ -91,7 +91,7 @@ bool Loads::is_jolted(const Points& nodes) const {
     pressures += contacts.pressures(nodes);
   }
   const double weight_n = situation_->gravity.norm() * body().mass_kg.sum();
-  return pressures.maxCoeff() > 1.5 * pressures.minCoeff() + 0.1 * weight_n;
+  return action_.has_friction && pressures.maxCoeff() > 1.5 * pressures.minCoeff() + 0.1 * weight_n;
 }
 
 double Loads::linearise(const Points& nodes, Linearisation& terms) const {
