@@ -1,5 +1,4 @@
 find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(X11 REQUIRED)
 
@@ -52,3 +51,12 @@ set_source_files_properties(window/x11_window.cpp PROPERTIES SKIP_UNITY_BUILD_IN
 add_executable(limber main.cpp)
 limber_configure(limber)
 target_link_libraries(limber PRIVATE limber::apps)
+
+if(LIMBER_INSTALL)
+  # The installed program finds the libraries that it was linked to, also those that scripts/realsense fetched.
+  set_target_properties(limber PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  if(TARGET realsense2::realsense2)
+    set_property(TARGET limber APPEND PROPERTY INSTALL_RPATH $<TARGET_FILE_DIR:realsense2::realsense2>)
+  endif()
+  install(TARGETS limber COMPONENT program)
+endif()

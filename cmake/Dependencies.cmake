@@ -1,21 +1,26 @@
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(nanoflann REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/FindTargets.cmake)
 
-# Debian ships OpenCV's CMake package only with libopencv-dev, which pulls in every module and VTK. Without
-# it, the few modules that limber uses are found one by one.
-set(limber_opencv_modules core imgproc imgcodecs videoio)
-find_package(OpenCV QUIET COMPONENTS ${limber_opencv_modules})
-if(NOT OpenCV_FOUND)
-  find_path(OpenCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
-  find_path(OpenCV_CONFIG_INCLUDE_DIR opencv2/cvconfig.h PATH_SUFFIXES opencv4 REQUIRED)
-  foreach(module IN LISTS limber_opencv_modules)
-    find_library(OpenCV_${module}_LIBRARY opencv_${module} REQUIRED)
-    add_library(opencv_${module} UNKNOWN IMPORTED)
-    set_target_properties(opencv_${module} PROPERTIES
-      IMPORTED_LOCATION ${OpenCV_${module}_LIBRARY}
-      INTERFACE_INCLUDE_DIRECTORIES "${OpenCV_INCLUDE_DIR};${OpenCV_CONFIG_INCLUDE_DIR}")
+# Finds the given targets, or stops.
+function(limber_require)
+  foreach(target IN LISTS ARGN)
+    limber_find_target(${target})
+    if(NOT TARGET ${target})
+      message(FATAL_ERROR "limber cannot find ${target}. Install the packages in ${PROJECT_SOURCE_DIR}/scripts/packages.txt, "
+                          "or add their prefix to CMAKE_PREFIX_PATH. The trackers alone, with -DLIMBER_IO=OFF, need "
+                          "only Eigen, fmt, nanoflann, and OpenCV's core and imgproc.")
+    endif()
   endforeach()
+endfunction()
+
+# What several folders use. Each finds the rest of what it needs itself.
+limber_require(Eigen3::Eigen fmt::fmt Threads::Threads opencv_core opencv_imgproc)
+if(LIMBER_IO)
+  limber_require(opencv_imgcodecs opencv_videoio nlohmann_json::nlohmann_json)
+  find_package(yaml-cpp REQUIRED)
+  # Its target was renamed in version 0.8.
+  if(TARGET yaml-cpp::yaml-cpp)
+    set(limber_yaml yaml-cpp::yaml-cpp)
+  else()
+    set(limber_yaml yaml-cpp)
+  endif()
 endif()

@@ -8,16 +8,32 @@ function(limber_configure target)
   # -Wrestrict misfires on std::string in g++ 12.
   target_compile_options(${target} PRIVATE
     "$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local;-Wno-subobject-linkage;-Wno-restrict>")
+  # A project that adds limber often names no build type, and Eigen without optimisation is too slow to track.
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
 endfunction()
 
-# Adds the library limber::NAME. Only the headers under its folder's include/ are for users.
+# Adds the library limber::NAME, which is all headers if it has no sources. Only the headers under its folder's
+# include/ are for users, and a library that has them is installed as the component NAME.
 function(limber_add_library name)
-  add_library(limber_${name} STATIC ${ARGN})
-  add_library(limber::${name} ALIAS limber_${name})
-  limber_configure(limber_${name})
-  set_target_properties(limber_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
-    target_include_directories(limber_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  set(target limber_${name})
+  if(ARGN)
+    # It is built when something links it or installs it.
+    add_library(${target} STATIC EXCLUDE_FROM_ALL ${ARGN})
+    limber_configure(${target})
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    target_link_libraries(${target} PUBLIC limber::core PRIVATE fmt::fmt)
+    set(scope PUBLIC)
+  else()
+    add_library(${target} INTERFACE)
+    target_compile_features(${target} INTERFACE cxx_std_20)
+    set(scope INTERFACE)
   endif()
-  target_link_libraries(limber_${name} PUBLIC limber::core PRIVATE fmt::fmt)
+  add_library(limber::${name} ALIAS ${target})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/include)
+    target_include_directories(${target} ${scope} $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+    if(LIMBER_INSTALL)
+      set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL OFF)
+      limber_install_library(${name})
+    endif()
+  endif()
 endfunction()

@@ -1,14 +1,13 @@
 find_package(BZip2 REQUIRED)
 find_package(JPEG REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
-find_package(yaml-cpp REQUIRED)
 find_package(ZLIB REQUIRED)
-pkg_check_modules(limber_containers REQUIRED IMPORTED_TARGET liblz4 libzstd libebml libmatroska)
 # PCL's CMake package would look for all of VTK and Qt.
-pkg_check_modules(limber_pcl REQUIRED IMPORTED_TARGET pcl_io pcl_filters)
+set(modules liblz4 libzstd libebml libmatroska pcl_io pcl_filters)
+list(TRANSFORM modules PREPEND PkgConfig::limber_)
+limber_require(${modules})
 
 limber_add_library(recordings
   calibration.cpp camera_file.cpp csv_reader.cpp files.cpp film_reel.cpp film_times.cpp folder_reel.cpp image_file.cpp
@@ -21,9 +20,9 @@ limber_add_library(recordings
   ros/ros1_bag.cpp ros/sqlite_bag.cpp ros/topics.cpp ros/transforms.cpp)
 target_link_libraries(limber_recordings
   PUBLIC limber::vision opencv_core
-  PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio BZip2::BZip2 JPEG::JPEG nlohmann_json::nlohmann_json
-          PNG::PNG SQLite::SQLite3 TIFF::TIFF ZLIB::ZLIB PkgConfig::limber_containers PkgConfig::limber_pcl
-          $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+  PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio BZip2::BZip2 JPEG::JPEG
+          $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PNG::PNG SQLite::SQLite3 TIFF::TIFF ZLIB::ZLIB
+          ${modules} ${limber_yaml})
 target_compile_options(limber_recordings PRIVATE $<$<CONFIG:Release>:-O2>)
 # These libraries put short names and macros into every file that follows.
 set_source_files_properties(clouds/cloud_file.cpp devices/matroska_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
