@@ -12,7 +12,7 @@ using Eigen::Vector3d;
 void ShapeMatching::add(const std::vector<int>& nodes, const Points& rest, const Eigen::VectorXd& mass_kg,
                         double firmness) {
   const Eigen::VectorXd shares = mass_kg(nodes) / mass_kg(nodes).sum();
-  Points offsets = rest(Eigen::all, nodes);
+  Points offsets = rest(Eigen::indexing::all, nodes);
   offsets.colwise() -= Vector3d(offsets * shares);
   const Matrix3d spread = Points(offsets * shares.asDiagonal()).lazyProduct(offsets.transpose());
   const Matrix3d padding = 1e-9 * spread.trace() * Matrix3d::Identity();  // A cluster may be flat.

@@ -108,7 +108,7 @@ Points largest_loop(const Mesh& outlines) {
   Points largest(3, 0);
   double largest_area = 0;
   for (const Polyline& polyline : polylines_of(outlines)) {
-    const Points loop = outlines.vertices(Eigen::all, polyline.vertices);
+    const Points loop = outlines.vertices(Eigen::indexing::all, polyline.vertices);
     if (const double area = shoelace_area(loop); area > largest_area) {
       largest = loop;
       largest_area = area;

@@ -69,7 +69,7 @@ std::vector<CellRun> runs_inside(const Mesh& closed, const Grid& grid) {
     cross_segment(cells.col(from), cells.col(to), 0, grid, crossings);
   }
   for (const Triangle& triangle : closed.triangles) {
-    cross_triangle(cells(Eigen::all, triangle), grid, crossings);
+    cross_triangle(cells(Eigen::indexing::all, triangle), grid, crossings);
   }
   std::ranges::sort(crossings, {},
                     [](const RowCrossing& at) { return std::pair(at.row_start, at.first_after); });

@@ -118,10 +118,12 @@ void Mechanics::learn(const Motion& motion, const std::vector<Gripper>& grippers
     }
     return;
   }
-  const Points found = vertices(Eigen::all, seen);
+  const Points found = vertices(Eigen::indexing::all, seen);
   if (ahead_) {
-    plain_misses_ = memory * plain_misses_ + (found - plain_vertices_(Eigen::all, seen)).squaredNorm();
-    own_misses_ = memory * own_misses_ + (found - ahead_->shape().vertices(Eigen::all, seen)).squaredNorm();
+    plain_misses_ =
+        memory * plain_misses_ + (found - plain_vertices_(Eigen::indexing::all, seen)).squaredNorm();
+    own_misses_ =
+        memory * own_misses_ + (found - ahead_->shape().vertices(Eigen::indexing::all, seen)).squaredNorm();
     ahead_->take_material_of(*live_);
     live_ = std::exchange(ahead_, std::nullopt);
   } else {

@@ -70,7 +70,7 @@ cv::Mat warp_picture(const cv::Mat& picture, const Mesh& before, const Points& a
   cv::Mat1d depths(picture.size(), HUGE_VAL);
   for (const Triangle& triangle : before.triangles) {
     for_each_cell_near(
-        flat(Eigen::all, triangle), Eigen::Array3d(picture.cols, picture.rows, 1),
+        flat(Eigen::indexing::all, triangle), Eigen::Array3d(picture.cols, picture.rows, 1),
         [&](int u, int v, int /*z*/) {
           const Eigen::Vector3d weights = barycentric(Eigen::Vector3d(u, v, 0), triangle, flat);
           if (const double depth = point_on(triangle, weights).of(after).z();
@@ -102,8 +102,8 @@ std::vector<cv::Mat> warp_volume(const std::vector<cv::Mat>& slices, const Mesh&
   }
   const Eigen::Array3d size(slices.front().cols, slices.front().rows, static_cast<double>(slices.size()));
   for (const Tetrahedron& corners : solid.first.tetrahedra) {
-    const Points now = solid.second(Eigen::all, corners);
-    const Points then = solid.first.vertices(Eigen::all, corners);
+    const Points now = solid.second(Eigen::indexing::all, corners);
+    const Points then = solid.first.vertices(Eigen::indexing::all, corners);
     const Eigen::Matrix3d to_weights = Eigen::Matrix3d(now.rightCols<3>().colwise() - now.col(0)).inverse();
     for_each_cell_near(now, size, [&](int x, int y, int z) {
       const Eigen::Vector3d weights = to_weights * (Eigen::Vector3d(x, y, z) - now.col(0));

@@ -82,7 +82,7 @@ Measurement seen_in(const Result& result) {
       measured.seen.push_back(vertex);
     }
   }
-  measured.positions = result.mesh.vertices(Eigen::all, measured.seen);
+  measured.positions = result.mesh.vertices(Eigen::indexing::all, measured.seen);
   return measured;
 }
 

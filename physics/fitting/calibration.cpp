@@ -202,8 +202,9 @@ Replays standing_still(const std::vector<Experiment>& experiments) {
   Replays replays(experiments.size());
   for (std::size_t place = 0; place < replays.size(); ++place) {
     for (const Measurement& measured : experiments[place].measurements) {
-      Replayed& still = replays[place].emplace_back(Replayed{
-          experiments[place].setup.shape.vertices(Eigen::all, measured.seen), measured.probe_forces});
+      Replayed& still = replays[place].emplace_back(
+          Replayed{experiments[place].setup.shape.vertices(Eigen::indexing::all, measured.seen),
+                   measured.probe_forces});
       std::ranges::for_each(still.probe_forces, [](auto& force) { force.second.setZero(); });
     }
   }

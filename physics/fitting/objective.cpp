@@ -15,7 +15,7 @@ constexpr double facts_in_a_block = 2.5;
 }  // namespace
 
 Replayed replayed(const Engine& engine, const Measurement& measurement) {
-  return {engine.shape().vertices(Eigen::all, measurement.seen), engine.forces().probes};
+  return {engine.shape().vertices(Eigen::indexing::all, measurement.seen), engine.forces().probes};
 }
 
 Points softened(Points misses, double soft_m) {

@@ -132,8 +132,8 @@ Eigen::VectorXd volumes_beneath(const Mesh& shell) {
   Eigen::VectorXd volumes = Eigen::VectorXd::Zero(shell.vertices.cols());
   for (const Simplex& cell : simplices_of({lattice.nodes, {}, {}, lattice.tetrahedra}, lattice.fill)) {
     std::array<int, 1> nearest{};
-    volumes[index.nearest(lattice.nodes(Eigen::all, cell.nodes).rowwise().mean(), nearest).front()] +=
-        cell.measure;
+    volumes[index.nearest(lattice.nodes(Eigen::indexing::all, cell.nodes).rowwise().mean(), nearest)
+                .front()] += cell.measure;
   }
   return volumes;
 }

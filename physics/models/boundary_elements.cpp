@@ -77,7 +77,7 @@ MatrixXd collocated_stiffness(const Mesh& shell, double poisson_ratio) {
     Matrix3d total = Matrix3d::Zero();
     for (int column = 0; column < faces; ++column) {
       const Triangle& corners = shell.triangles[column];
-      const KelvinIntegrals kelvin(source, shell.vertices(Eigen::all, corners), poisson_ratio);
+      const KelvinIntegrals kelvin(source, shell.vertices(Eigen::indexing::all, corners), poisson_ratio);
       of_tractions.block<3, 3>(3 * row, 3 * column) = kelvin.displacement;
       for (int k = 0; k < 3; ++k) {
         of_displacements.block<3, 3>(3 * row, 3 * corners[k]) += kelvin.traction[k];
@@ -109,7 +109,8 @@ struct AffinePart {
     const Eigen::Index count = shell.vertices.cols();
     Points gradients = Points::Zero(3, count);
     for (const Triangle& triangle : shell.triangles) {
-      gradients(Eigen::all, triangle).colwise() += area_vector(triangle, shell.vertices) / (3 * volume_m3);
+      gradients(Eigen::indexing::all, triangle).colwise() +=
+          area_vector(triangle, shell.vertices) / (3 * volume_m3);
     }
     const Points arms = shell.vertices.colwise() - Vector3d(shell.vertices.rowwise().mean());
     for (int a = 0; a < count; ++a) {

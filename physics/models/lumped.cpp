@@ -164,8 +164,9 @@ void long_elements(const Blueprint& plan, Body& body) {
   const double modulus = 2 * plan.elasticity.mu(3);
   const Eigen::Matrix3d axes = tight_axes(plan.rest.vertices);
   for (int axis = 0; axis < 3; ++axis) {
-    std::vector<Link> chords = chords_along(
-        plan.rest, axes(Eigen::all, {(axis + 1) % 3, (axis + 2) % 3, axis}), plan.anatomy.spacing_m / 2);
+    std::vector<Link> chords =
+        chords_along(plan.rest, axes(Eigen::indexing::all, {(axis + 1) % 3, (axis + 2) % 3, axis}),
+                     plan.anatomy.spacing_m / 2);
     for (Link& chord : chords) {
       chord.weight *= plan.factor(chord.span);
     }

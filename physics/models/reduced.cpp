@@ -183,10 +183,11 @@ std::vector<std::pair<int, double>> cubature(const MatrixXd& columns) {
       chosen.push_back(best);
       promise[best] = 0;
     }
-    MatrixXd products = columns(Eigen::all, chosen).transpose() * columns(Eigen::all, chosen);
+    MatrixXd products =
+        columns(Eigen::indexing::all, chosen).transpose() * columns(Eigen::indexing::all, chosen);
     products.diagonal() *= 1 + 1e-8;
     for (bool is_positive = false; !is_positive;) {
-      weights = solve_general(products, columns(Eigen::all, chosen).transpose() * target);
+      weights = solve_general(products, columns(Eigen::indexing::all, chosen).transpose() * target);
       std::vector<int> kept;
       for (int k = 0; k < weights.size(); ++k) {
         if (weights[k] > 0) {
@@ -198,7 +199,7 @@ std::vector<std::pair<int, double>> cubature(const MatrixXd& columns) {
       chosen.resize(kept.size());
       products = products(kept, kept).eval();
     }
-    missing = target - columns(Eigen::all, chosen) * weights;
+    missing = target - columns(Eigen::indexing::all, chosen) * weights;
   }
   std::vector<std::pair<int, double>> sample(chosen.size());
   for (int k = 0; k < weights.size(); ++k) {
@@ -232,7 +233,7 @@ MatrixXd training_forces(const Blueprint& plan, const Modes& modes, const Vector
     const Continuum energy({alone}, Law::neo_hookean, plan.elasticity);
     for (int pose = 0; pose < poses; ++pose) {
       Linearisation terms(4);
-      energy.linearise(shapes[pose](Eigen::all, corners), terms);
+      energy.linearise(shapes[pose](Eigen::indexing::all, corners), terms);
       for (int a = 0; a < 4; ++a) {
         forces.col(element).segment(pose * count, count) +=
             even.middleRows<3>(3 * corners[a]).transpose().lazyProduct(terms.gradient().col(a));

@@ -199,7 +199,7 @@ TEST_CASE("A rope through points on an arc passes through them, and has the arc'
   const Points markers = circle(1, 16).leftCols(9);
   std::vector<int> places;
   const Mesh rope = rope_through(markers, 0.05, places);
-  CHECK(largest_distance(rope.vertices(Eigen::all, places), markers) < 1e-12);
+  CHECK(largest_distance(rope.vertices(Eigen::indexing::all, places), markers) < 1e-12);
   CHECK(length_of(rope) == Approx(pi).epsilon(0.002));
 }
 

@@ -80,7 +80,7 @@ std::vector<Measure> stack_measures(Mesh surface, std::optional<double> pixel_si
   double volume = 0;
   Eigen::Vector3d moment = Eigen::Vector3d::Zero();
   for (const Triangle& triangle : surface.triangles) {
-    const Eigen::Vector3d sum = surface.vertices(Eigen::all, triangle).rowwise().sum();
+    const Eigen::Vector3d sum = surface.vertices(Eigen::indexing::all, triangle).rowwise().sum();
     const double cone = area_vector(triangle, surface.vertices).dot(sum) / 9;
     volume += cone;
     moment += cone * sum / 4;

@@ -227,7 +227,8 @@ class VideoSensor final : public Sensor {
     cv::Mat1b pixels(box.size(), 0);
     for (const Polyline& loop : polylines_of(outline)) {
       pixels ^=
-          Sketch{all(Eigen::all, loop.vertices).colwise() - Eigen::Vector2d(box.x, box.y)}.drawn(box.size());
+          Sketch{all(Eigen::indexing::all, loop.vertices).colwise() - Eigen::Vector2d(box.x, box.y)}.drawn(
+              box.size());
     }
     cv::Mat1b cover = (frame_.object | frame_.background) < Observation::likely;
     if (const cv::Rect shared = box & window_; !shared.empty() && cv::countNonZero(cover) > 0) {
