@@ -13,7 +13,8 @@ function(limber_require)
 endfunction()
 
 # What several folders use. Each finds the rest of what it needs itself.
-limber_require(Eigen3::Eigen fmt::fmt Threads::Threads opencv_core opencv_imgproc)
+limber_require(Eigen3::Eigen Threads::Threads opencv_core opencv_imgproc)
+find_package(fmt REQUIRED)
 if(LIMBER_IO)
   limber_require(opencv_imgcodecs opencv_videoio nlohmann_json::nlohmann_json)
   find_package(yaml-cpp REQUIRED)

@@ -8,6 +8,14 @@ function(limber_configure target)
   # -Wrestrict misfires on std::string in g++ 12.
   target_compile_options(${target} PRIVATE
     "$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local;-Wno-subobject-linkage;-Wno-restrict>")
+  # g++ 15 takes the inverse of Eigen 5's Isometry3d for uninitialised.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 15)
+    target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized)
+  endif()
+  # From version 12.2, <fmt/core.h> declares fmt::format only on request.
+  if(fmt_VERSION VERSION_GREATER_EQUAL 12.2)
+    target_compile_definitions(${target} PRIVATE FMT_DEPRECATED_HEAVY_CORE)
+  endif()
   # A project that adds limber often names no build type, and Eigen without optimisation is too slow to track.
   target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
 endfunction()

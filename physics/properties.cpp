@@ -1,6 +1,6 @@
 #include "physics/properties.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limber/error.hpp>

@@ -1,6 +1,6 @@
 #include "trackers/recipes.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limber/error.hpp>
 

@@ -1,8 +1,7 @@
 #include "vision/depth_marking.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include "vision/colour_histogram.hpp"
+#include "vision/imgproc.hpp"
 #include "vision/marking.hpp"
 #include "vision/mask_tools.hpp"
 #include "vision/survey.hpp"

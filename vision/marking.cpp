@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <opencv2/imgproc.hpp>
 #include <utility>
 
+#include "vision/imgproc.hpp"
 #include "vision/observation.hpp"
 
 namespace limber {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <limits>
-#include <opencv2/imgproc.hpp>
 
+#include "vision/imgproc.hpp"
 #include "vision/observation.hpp"
 
 namespace limber {

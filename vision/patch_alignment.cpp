@@ -1,7 +1,8 @@
 #include "vision/patch_alignment.hpp"
 
 #include <Eigen/LU>
-#include <opencv2/imgproc.hpp>
+
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

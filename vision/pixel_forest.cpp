@@ -1,6 +1,6 @@
 #include "vision/pixel_forest.hpp"
 
-#include <opencv2/core/hal/intrin.hpp>
+#include "vision/lanes.hpp"
 
 namespace limber {
 namespace {
@@ -17,7 +17,7 @@ std::array<float, 16> shares_above(std::span<const Traits> examples, const Trait
   cv::v_uint8x16 above = cv::v_setzero_u8();
   float counted = 0;
   for (std::size_t index = 0; index < examples.size(); index += stride, ++counted) {
-    above = cv::v_sub_wrap(above, cv::v_load(examples[index].data()) > limits);
+    above = cv::v_sub_wrap(above, lanes::v_gt(cv::v_load(examples[index].data()), limits));
   }
   Traits counts;
   cv::v_store(counts.data(), above);

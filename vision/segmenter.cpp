@@ -2,9 +2,9 @@
 
 #include <cstring>
 #include <limits>
-#include <opencv2/imgproc.hpp>
 
 #include "core/vectorise.hpp"
+#include "vision/imgproc.hpp"
 #include "vision/mask_tools.hpp"
 #include "vision/survey.hpp"
 #include "vision/tube_filter.hpp"

@@ -1,9 +1,9 @@
 #include "vision/skeleton.hpp"
 
 #include <numeric>
-#include <opencv2/imgproc.hpp>
 #include <optional>
 
+#include "vision/imgproc.hpp"
 #include "vision/observation.hpp"
 
 namespace limber {

@@ -3,8 +3,8 @@
 #include <map>
 #include <numbers>
 #include <numeric>
-#include <opencv2/imgproc.hpp>
 
+#include "vision/imgproc.hpp"
 #include "vision/observation.hpp"
 
 namespace limber {

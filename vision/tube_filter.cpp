@@ -1,6 +1,6 @@
 #include "vision/tube_filter.hpp"
 
-#include <opencv2/imgproc.hpp>
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

@@ -1,6 +1,6 @@
 #include "apps/commands/settings_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limber/vision/cameras.hpp>
 #include <set>

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <limber/error.hpp>
 #include <limber/vision/mask_io.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include "apps/output/backdrop.hpp"
 #include "core/numbers.hpp"
 #include "trackers/recipes.hpp"
+#include "vision/imgproc.hpp"
 #include "vision/marking.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/text.hpp"
@@ -45,7 +45,7 @@ std::vector<Mark> given_marks(const TrackSettings& settings, cv::Size size) {
                          [&](const std::string& text) { return parse_box(text, size); });
   for (const std::string& text : settings.clicks) {
     const std::vector<int> n = whole_numbers(text);
-    if (n.size() != 2 || !frame.contains({n[0], n[1]})) {
+    if (n.size() != 2 || !frame.contains(cv::Point(n[0], n[1]))) {
       throw InputError(fmt::format("--click {} is no pixel of the {} frame. Give u and v, such as 10,20.",
                                    text, to_string(size)));
     }

@@ -1,6 +1,6 @@
 #include "apps/input/mask_folder.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limber/vision/mask_io.hpp>

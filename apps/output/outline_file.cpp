@@ -1,13 +1,13 @@
 #include "apps/output/outline_file.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iterator>
-#include <opencv2/imgproc.hpp>
 
 #include "apps/output/file_names.hpp"
 #include "shapes/polylines.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber::apps {
 namespace {

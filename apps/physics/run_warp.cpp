@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limber/shapes/mesh_io.hpp>
 #include <limber/trackers/warp.hpp>

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <opencv2/imgcodecs.hpp>
-#include <opencv2/imgproc.hpp>
 #include <vector>
 
 #include "shapes/geometry.hpp"
 #include "shapes/io/base64.hpp"
 #include "shapes/polylines.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber::apps {
 namespace {

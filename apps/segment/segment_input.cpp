@@ -1,6 +1,6 @@
 #include "apps/segment/segment_input.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <limber/error.hpp>

@@ -1,6 +1,6 @@
 #include "apps/track/settings.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "physics/models/catalogue.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limber/error.hpp>
 

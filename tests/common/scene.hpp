@@ -1,9 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <opencv2/imgproc.hpp>
 
 #include <limber/plane.hpp>
+#include "vision/imgproc.hpp"
 #include "vision/observation.hpp"
 
 namespace limber::test {

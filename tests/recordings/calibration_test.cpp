@@ -1,11 +1,11 @@
 #include <numbers>
 #include <opencv2/imgcodecs.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
 #include "tests/recordings/playback.hpp"
 #include "tests/scratch_folder.hpp"
+#include "vision/imgproc.hpp"
 #include "vision/recordings/camera_file.hpp"
 #include "vision/recordings/devices/primesense.hpp"
 #include "vision/recordings/files.hpp"

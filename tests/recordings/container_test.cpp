@@ -175,6 +175,11 @@ TEST_CASE("tf places the depth camera beside the colour camera, and both in the 
   CHECK_THAT(Playback(bags / "wrist.bag", {.world = "map"}).error, ContainsSubstring("one of: base"));
 }
 
+#ifdef LIMBER_WITHOUT_MATROSKA
+TEST_CASE("an Azure Kinect's recording is not mistaken for a film") {
+  CHECK_THAT(Playback(devices / "kinect.mkv").error, ContainsSubstring("without libmatroska"));
+}
+#else
 TEST_CASE("an Azure Kinect's depth lands where its calibration puts it") {
   const Playback played(devices / "kinect.mkv");
   INFO(played.error);
@@ -189,6 +194,7 @@ TEST_CASE("an Azure Kinect's depth lands where its calibration puts it") {
   CHECK(cv::countNonZero(board) <= 51 * 51);
   CHECK(depth_mm(frame)(90, 110) == Approx(1000));
 }
+#endif
 
 TEST_CASE("OpenNI's JPEG colour is not reversed") {
   CHECK(cv::norm(Playback(devices / "openni_jpeg.oni").frames.at(3).color, Sample(3).color, cv::NORM_INF) <

@@ -9,6 +9,7 @@
 #include "trackers/start/rope.hpp"
 #include "trackers/start/solid.hpp"
 #include "trackers/start/surface.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber::test {
 namespace {

@@ -1,8 +1,8 @@
-#include <opencv2/imgproc.hpp>
 
 #include "tests/catch.hpp"
 #include "tests/trackers/trial.hpp"
 #include "vision/depth_marking.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber::test {
 namespace {

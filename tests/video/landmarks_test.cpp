@@ -2,10 +2,10 @@
 
 #include <limber/trackers/learning.hpp>
 #include <numbers>
-#include <opencv2/imgproc.hpp>
 
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber::test {
 namespace {

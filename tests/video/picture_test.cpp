@@ -1,9 +1,8 @@
 #include "vision/picture.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include "tests/catch.hpp"
 #include "tests/video/footage.hpp"
+#include "vision/imgproc.hpp"
 #include "vision/marking.hpp"
 
 namespace limber::test {

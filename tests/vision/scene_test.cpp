@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "tests/catch.hpp"
+#include "vision/imgproc.hpp"
 #include "vision/patch_alignment.hpp"
 #include "vision/segmenter.hpp"
 #include "vision/survey.hpp"

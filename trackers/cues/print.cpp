@@ -1,10 +1,10 @@
 #include "trackers/cues/print.hpp"
 
 #include <Eigen/LU>
-#include <opencv2/imgproc.hpp>
 
 #include "shapes/closest.hpp"
 #include "shapes/geometry.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

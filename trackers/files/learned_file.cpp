@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limber/error.hpp>
 #include <limber/trackers/shape_files.hpp>

@@ -1,6 +1,6 @@
 #include "trackers/files/toml_table.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text.hpp"

@@ -2,13 +2,13 @@
 
 #include <limber/error.hpp>
 #include <limber/trackers/learning.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include "shapes/loops.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
 #include "shapes/zero_level.hpp"
 #include "trackers/learning/feature_maps.hpp"
 #include "trackers/recipes.hpp"
+#include "vision/imgproc.hpp"
 #include "vision/marking.hpp"
 #include "vision/picture.hpp"
 
@@ -120,7 +120,7 @@ std::vector<Eigen::MatrixXf> looks_in(const std::vector<ShapeExample>& examples,
     const cv::Mat picture = examples[index].picture();
     check_picture(picture);
     const Eigen::Vector3d middle = points[index].rowwise().mean();
-    if (!cv::Rect2d(0, 0, picture.cols, picture.rows).contains({middle.x(), middle.y()})) {
+    if (!cv::Rect2d(0, 0, picture.cols, picture.rows).contains(cv::Point2d(middle.x(), middle.y()))) {
       refuse_example(
           examples[index],
           fmt::format("lies outside its {}x{} picture. Give pixels of that picture at its full size.",

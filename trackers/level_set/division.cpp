@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <numbers>
-#include <opencv2/imgproc.hpp>
 #include <vector>
+
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

@@ -1,11 +1,11 @@
 #include "trackers/level_set/evolution.hpp"
 
-#include <opencv2/imgproc.hpp>
 #include <vector>
 
 #include "core/numbers.hpp"
 #include "core/vectorise.hpp"
 #include "trackers/level_set/cellwise.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

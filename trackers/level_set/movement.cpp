@@ -42,7 +42,7 @@ cv::Mat1f trust_in(const FramePair& pair, const cv::Mat1f& mismatch, float noise
   for (int y = 0; y < trust.rows; ++y) {
     const cv::Vec2f* steps = pair.backward[y];
     for (int x = 0; x < trust.cols; ++x) {
-      if (!window.contains({x + steps[x][0], y + steps[x][1]})) {
+      if (!window.contains(cv::Point2f(x + steps[x][0], y + steps[x][1]))) {
         trust(y, x) = depth(y, x) > 0 ? entering : unknown * trust(y, x);
       }
     }

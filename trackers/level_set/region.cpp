@@ -1,11 +1,11 @@
 #include "trackers/level_set/region.hpp"
 
 #include <limits>
-#include <opencv2/imgproc.hpp>
 
 #include "trackers/level_set/cellwise.hpp"
 #include "trackers/level_set/evidence.hpp"
 #include "trackers/level_set/evolution.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <limber/error.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
@@ -14,6 +13,7 @@
 #include "trackers/level_set/evolution.hpp"
 #include "trackers/models/given_shape.hpp"
 #include "trackers/sensors/picture_segmenter.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

@@ -1,9 +1,8 @@
 #include "trackers/level_set/subject.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include "shapes/zero_level.hpp"
 #include "trackers/labels.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {
@@ -153,7 +152,8 @@ const Result& Subject::report(double time_s) {
   const cv::Rect2f view(-0.5F, -0.5F, mask().frame.width, mask().frame.height);
   result_.points.clear();
   for (const auto& [id, pixel, offset_px, seat] : riders_) {
-    const bool visible = shows && view.contains(pixel) && region_.depth_px(pixel) > -offset_px - slack_px;
+    const bool visible =
+        shows && view.contains(cv::Point2f(pixel)) && region_.depth_px(pixel) > -offset_px - slack_px;
     result_.points.push_back({{pixel[0], pixel[1], 0}, {pixel[0], pixel[1]}, visible, id});
   }
   return result_;

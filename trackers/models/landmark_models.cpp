@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <limber/error.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include "shapes/loops.hpp"
 #include "shapes/parametric/dense.hpp"
@@ -15,6 +14,7 @@
 #include "trackers/models/given_shape.hpp"
 #include "trackers/models/parametric_models.hpp"
 #include "trackers/start/tracing.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

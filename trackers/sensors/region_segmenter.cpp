@@ -1,10 +1,9 @@
 #include "trackers/sensors/region_segmenter.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include "trackers/level_set/cellwise.hpp"
 #include "vision/flow/affine_motion.hpp"
 #include "vision/flow/optical_flow.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

@@ -1,7 +1,6 @@
 #include "trackers/sensors/video_sensor.hpp"
 
 #include <Eigen/Geometry>
-#include <opencv2/imgproc.hpp>
 
 #include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
@@ -11,6 +10,7 @@
 #include "trackers/sensors/filament_segmenter.hpp"
 #include "trackers/sensors/particle_filter.hpp"
 #include "trackers/sensors/region_segmenter.hpp"
+#include "vision/imgproc.hpp"
 #include "vision/picture.hpp"
 
 namespace limber {

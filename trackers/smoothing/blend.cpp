@@ -1,11 +1,11 @@
 #include "trackers/smoothing/blend.hpp"
 
 #include <algorithm>
-#include <opencv2/imgproc.hpp>
 
 #include "shapes/geometry.hpp"
 #include "shapes/polylines.hpp"
 #include "shapes/zero_level.hpp"
+#include "vision/imgproc.hpp"
 #include "vision/observation.hpp"
 
 namespace limber {

@@ -2,11 +2,11 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Geometry>
-#include <opencv2/imgproc.hpp>
 
 #include "shapes/geometry.hpp"
 #include "shapes/remesh.hpp"
 #include "shapes/stencil.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

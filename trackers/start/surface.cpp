@@ -1,8 +1,8 @@
 #include "trackers/start/surface.hpp"
 
 #include <limber/error.hpp>
-#include <opencv2/imgproc.hpp>
 
+#include "vision/imgproc.hpp"
 #include "vision/plane_fit.hpp"
 #include "vision/triangulation.hpp"
 

@@ -1,12 +1,12 @@
 #include "trackers/start/tracing.hpp"
 
 #include <limber/error.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
 #include "trackers/sensors/picture_segmenter.hpp"
 #include "trackers/start/rope.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber {
 

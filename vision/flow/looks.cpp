@@ -1,7 +1,8 @@
 #include "vision/flow/looks.hpp"
 
-#include <opencv2/core/hal/intrin.hpp>
 #include <opencv2/imgproc.hpp>
+
+#include "vision/lanes.hpp"
 
 namespace limber {
 namespace {
@@ -26,7 +27,7 @@ cv::v_float32x4 lanes_of(const cv::Vec4f& pixel) {
 template <typename Pixel>
 Planes warp_four_channels(const cv::Mat_<Pixel>& image, const Flow& flow) {
   const auto mix = [](const cv::v_float32x4& from, const cv::v_float32x4& to, float share) {
-    return cv::v_muladd(to - from, cv::v_setall_f32(share), from);
+    return cv::v_muladd(lanes::v_sub(to, from), cv::v_setall_f32(share), from);
   };
   cv::Mat4f warped(flow.size());
   for_each_source(

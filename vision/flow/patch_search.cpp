@@ -1,7 +1,8 @@
 #include "vision/flow/patch_search.hpp"
 
 #include <opencv2/core.hpp>
-#include <opencv2/core/hal/intrin.hpp>
+
+#include "vision/lanes.hpp"
 
 namespace limber {
 namespace {
@@ -67,8 +68,9 @@ class PatchGrid {
         const uchar* target = target_of(at, steps_(row, column));
         for (int y = 0, width = flow.cols; y < patch_side; ++y, source += from_.step, target += to_.step) {
           for (int x = 0; x < patch_side; x += 4) {
-            const cv::v_float32x4 error = noise + errors_of_four(source + 4 * x, target + 4 * x);
-            const cv::v_float32x4 weight = votes[2] / (error * error * error);
+            const cv::v_float32x4 error = lanes::v_add(noise, errors_of_four(source + 4 * x, target + 4 * x));
+            const cv::v_float32x4 weight =
+                lanes::v_div(votes[2], lanes::v_mul(lanes::v_mul(error, error), error));
             for (std::size_t sum = 0; sum < totals.size(); ++sum) {
               float* total = totals[sum] + y * width + x;
               cv::v_store(total, cv::v_muladd(votes[sum], weight, cv::v_load(total)));

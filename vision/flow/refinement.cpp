@@ -145,7 +145,7 @@ class FlowEquations {
     for (int y = 0; y < flow.rows; ++y) {
       const cv::Vec2f* steps = flow[y];
       for (int x = 0; x < width_; ++x) {
-        if (x == 0 || x == width_ - 1 || !seen.contains({x + steps[x][0], y + steps[x][1]})) {
+        if (x == 0 || x == width_ - 1 || !seen.contains(cv::Point2f(x + steps[x][0], y + steps[x][1]))) {
           for (const Array term : {xx, xy, yy, xt, yt, tt}) {
             (*this)[term][y * width_ + x] = 0;
           }

@@ -1,6 +1,6 @@
 #include "vision/recordings/csv_reader.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -96,12 +96,14 @@ std::vector<double> unsorted_times_s(const std::filesystem::path& file) {
   InputFile input(file);
   std::vector<double> times;
   if (input.read_some(0, 4) == matroska_signature) {
+#ifndef LIMBER_WITHOUT_MATROSKA
     MatroskaFile film(file);
     while (const auto block = film.tracks().size() == 1
                                   ? film.next_block(film.tracks().begin()->second.number)
                                   : std::nullopt) {
       times.push_back(block->time_s);
     }
+#endif
     return times;
   }
   for (uint64_t place = 0;;) {

@@ -1,6 +1,6 @@
 #include "vision/recordings/layout.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>

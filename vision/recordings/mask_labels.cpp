@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <limber/vision/mask_io.hpp>
 #include <limits>
-#include <opencv2/imgproc.hpp>
 #include <span>
 #include <vector>
+
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

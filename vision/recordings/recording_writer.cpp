@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limber/vision/recording.hpp>
 #include <opencv2/core.hpp>

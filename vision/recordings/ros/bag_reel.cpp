@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "vision/recordings/camera_file.hpp"
 #include "vision/recordings/clouds/cloud_camera.hpp"
