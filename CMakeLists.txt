@@ -6,6 +6,7 @@ option(LIMBER_IO "Offer the libraries that read and write files: recordings, mes
 cmake_dependent_option(LIMBER_CAMERAS "Offer the library for live cameras" ON LIMBER_IO OFF)
 cmake_dependent_option(LIMBER_BUILD_PROGRAM "Build the command line" ${PROJECT_IS_TOP_LEVEL} LIMBER_CAMERAS OFF)
 cmake_dependent_option(LIMBER_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} LIMBER_BUILD_PROGRAM OFF)
+option(LIMBER_INVERSE_SOLVER "Offer the inverse solver for soft robots: see docs/control.md" ON)
 option(LIMBER_INSTALL "Add limber to what `cmake --install` installs" ${PROJECT_IS_TOP_LEVEL})
 option(LIMBER_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -30,6 +31,10 @@ add_subdirectory(shapes)
 add_subdirectory(physics)
 add_subdirectory(vision)
 add_subdirectory(trackers)
+add_subdirectory(control)
+if(LIMBER_INVERSE_SOLVER)
+  add_subdirectory(control/inverse)
+endif()
 add_subdirectory(simulation)
 
 if(LIMBER_IO)

@@ -36,4 +36,14 @@ double Linearisation::work() const {
   return static_cast<double>(term_count_) * (takes_hessian() ? 40 : 14);
 }
 
+void Solver::add_scalar(std::span<const Slope> slopes, double force, double stiffness) {
+  Linearisation::add_scalar(slopes, force, stiffness);
+  for (std::size_t a = 0; a < slopes.size(); ++a) {
+    for (std::size_t b = 0; b <= a; ++b) {
+      add_block(slopes[a].node, slopes[b].node,
+                stiffness * slopes[a].direction * slopes[b].direction.transpose());
+    }
+  }
+}
+
 }  // namespace limber

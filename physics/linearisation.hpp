@@ -77,6 +77,9 @@ class Solver : public Linearisation {
 
   [[nodiscard]] bool takes_hessian() const final { return true; }
 
+  /// Block by block.
+  void add_scalar(std::span<const Slope> slopes, double force, double stiffness) override;
+
   /// Clears it for terms at these nodes.
   virtual void start_at(const Points& /*nodes*/) { clear(); }
 

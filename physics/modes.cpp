@@ -68,7 +68,7 @@ void ModalSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, double
 }
 
 void ModalSystem::add_scalar(std::span<const Slope> slopes, double force, double stiffness) {
-  Solver::add_scalar(slopes, force, stiffness);
+  Linearisation::add_scalar(slopes, force, stiffness);
   Eigen::VectorXd row = Eigen::VectorXd::Zero(basis_.rows());
   for (const auto& [node, direction] : slopes) {
     row += of_node(node).lazyProduct(direction);

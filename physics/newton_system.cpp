@@ -172,16 +172,6 @@ void NewtonSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, doubl
   scatter(at, gradient, [&](Block block, double weight) { block.diagonal().array() += weight * scaled; });
 }
 
-void NewtonSystem::add_scalar(std::span<const Slope> slopes, double force, double stiffness) {
-  Solver::add_scalar(slopes, force, stiffness);
-  for (std::size_t a = 0; a < slopes.size(); ++a) {
-    for (std::size_t b = 0; b <= a; ++b) {
-      add_block(slopes[a].node, slopes[b].node,
-                stiffness * slopes[a].direction * slopes[b].direction.transpose());
-    }
-  }
-}
-
 void NewtonSystem::add_block(int row, int column, const Eigen::Matrix3d& block) {
   assert(std::min(row, column) >= rows_[std::max(row, column)].first_node);
   if (row >= column) {

@@ -21,8 +21,7 @@ class NewtonSystem final : public Solver {
   void add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian) override;
   void add(const Stencil& at, const Eigen::Vector3d& gradient, double stiffness) override;
 
-  /// For these the nodes must be coupled.
-  void add_scalar(std::span<const Slope> slopes, double force, double stiffness) override;
+  /// For this, and so for a scalar, the nodes must be coupled.
   void add_block(int row, int column, const Eigen::Matrix3d& block) override;
 
   void clear() override;

@@ -42,6 +42,17 @@ Vector3d closest_on_triangle(const Vector3d& point, const Triangle& triangle, co
   return best;
 }
 
+Gap gap_to(const Vector3d& point, const Triangle& triangle, const Vector3d& weights, const Points& vertices,
+           const Points& normals) {
+  const Stencil nearest = point_on(triangle, weights);
+  const Vector3d away = point - nearest.of(vertices);
+  // At an edge the triangle's own normal may point either way.
+  const bool is_on_face = weights.minCoeff() > 0 || away.norm() < 1e-12;
+  const Vector3d out = is_on_face ? area_vector(triangle, vertices) : nearest.of(normals);
+  const double side = away.dot(out) < 0 ? -1 : 1;
+  return {side * away.norm(), (is_on_face ? out : side * away).normalized()};
+}
+
 std::pair<double, double> closest_between(const Segment& first, const Segment& second,
                                           const Points& vertices) {
   const Vector3d a0 = vertices.col(first[0]);

@@ -22,6 +22,15 @@ template <typename Vector>
 [[nodiscard]] Eigen::Vector3d closest_on_triangle(const Eigen::Vector3d& point, const Triangle& triangle,
                                                   const Points& vertices);
 
+struct Gap {
+  double distance_m = 0;  ///< Negative inside.
+  Eigen::Vector3d normal;
+};
+
+/// From a surface to a point, given the `weights` of its closest point, and its `normals` at the vertices.
+[[nodiscard]] Gap gap_to(const Eigen::Vector3d& point, const Triangle& triangle,
+                         const Eigen::Vector3d& weights, const Points& vertices, const Points& normals);
+
 /// How far along each of two segments they come closest.
 [[nodiscard]] std::pair<double, double> closest_between(const Segment& first, const Segment& second,
                                                         const Points& vertices);

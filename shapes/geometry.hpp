@@ -54,8 +54,24 @@ struct Edge {
 [[nodiscard]] double area_of(const Mesh& surface);
 [[nodiscard]] double volume_of(const Mesh& closed_surface);
 
+/// Of the box around the points, along x, y and z.
+[[nodiscard]] inline double diagonal_of(const Points& points) {
+  return (points.rowwise().maxCoeff() - points.rowwise().minCoeff()).norm();
+}
+
+/// Between points and their partners.
+[[nodiscard]] inline double mean_distance(const Points& points, const Points& partners) {
+  return (points - partners).colwise().norm().mean();
+}
+
 /// The directions in which points spread, as the columns of a rotation, widest first.
 [[nodiscard]] Eigen::Matrix3d principal_axes(const Points& points);
+
+/// How far points spread along the second of those.
+[[nodiscard]] inline double width_of(const Points& points) {
+  const Eigen::RowVectorXd across = principal_axes(points).col(1).transpose().lazyProduct(points);
+  return across.maxCoeff() - across.minCoeff();
+}
 
 /// The rotation nearest to a matrix, also when that one mirrors or flattens.
 [[nodiscard]] Eigen::Matrix3d nearest_rotation(const Eigen::Matrix3d& matrix);

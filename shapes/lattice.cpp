@@ -94,10 +94,12 @@ std::array<Tetrahedron, 5> split(const Index3& cell, const std::map<Index3, int>
   return parts;
 }
 
-Stencil embed(const Vector3d& point, const std::array<Tetrahedron, 5>& parts, const Points& nodes) {
+}  // namespace
+
+Stencil embed(const Vector3d& point, std::span<const Tetrahedron> tetrahedra, const Points& nodes) {
   Stencil best;
   double deepest = -std::numeric_limits<double>::infinity();
-  for (const auto& [a, b, c, d] : parts) {
+  for (const auto& [a, b, c, d] : tetrahedra) {
     Eigen::Matrix3d edges;
     edges << span_of({a, b}, nodes), span_of({a, c}, nodes), span_of({a, d}, nodes);
     const Vector3d weights = edges.inverse() * (point - nodes.col(a));
@@ -108,8 +110,6 @@ Stencil embed(const Vector3d& point, const std::array<Tetrahedron, 5>& parts, co
   }
   return best;
 }
-
-}  // namespace
 
 Eigen::Matrix3d tight_axes(const Points& points) {
   const auto sides = [&](const Eigen::Matrix3d& axes) -> Array3d {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "shapes/stencil.hpp"
@@ -14,6 +15,10 @@ struct Lattice {
   std::vector<Stencil> embedding;  ///< Each vertex of the surface as a sum of nodes.
   double spacing_m = 0;
 };
+
+/// A point as a sum of the corners of the tetrahedron that it is deepest in, or least far out of.
+[[nodiscard]] Stencil embed(const Eigen::Vector3d& point, std::span<const Tetrahedron> tetrahedra,
+                            const Points& nodes);
 
 /// The axes of the smallest box around the points that a local search from their principal axes finds.
 [[nodiscard]] Eigen::Matrix3d tight_axes(const Points& points);

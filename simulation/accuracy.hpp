@@ -16,6 +16,8 @@ class Accuracy {
   /// The landmarks as they lie in the first frame, to give to a tracker.
   [[nodiscard]] std::vector<Query> queries() const;
 
+  [[nodiscard]] const std::vector<int>& vertices() const { return vertices_; }
+
   /// The landmarks of any frame, in the order of `queries`.
   [[nodiscard]] std::vector<TrackedPoint> landmarks(const SimulatedFrame& simulated) const;
 

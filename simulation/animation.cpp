@@ -67,10 +67,7 @@ std::vector<Vector3d> Animation::grippers() const {
 }
 
 std::vector<Prop> Animation::props() const {
-  const Mesh mesh = object();
-  std::vector<Prop> props{mesh.segments.empty()
-                              ? Prop{mesh, scene_.mesh.vertices, scene_.paint}
-                              : tube(mesh.vertices, mesh.radius_m, mesh.radius_m, scene_.paint)};
+  std::vector<Prop> props{painted(object(), scene_.mesh.vertices, scene_.paint)};
   std::ranges::move(human_arm(scene_.wrist.at(progress_)), std::back_inserter(props));
   for (const Grip& grip : scene_.grips) {
     std::ranges::move(robot_arm(grip.path.at(progress_), grip.path.at(0).x() < 0), std::back_inserter(props));

@@ -24,12 +24,17 @@ std::vector<Triangle> join_rings(int ring_count) {
   return triangles;
 }
 
+}  // namespace
+
+Prop painted(const Mesh& object, const Points& first, const Paint& paint) {
+  return object.segments.empty() ? Prop{object, first, paint}
+                                 : tube(object.vertices, object.radius_m, object.radius_m, paint);
+}
+
 Prop limb(const Vector3d& from, const Vector3d& to, double from_radius_m, double to_radius_m,
           const Colour& colour) {
   return tube(to_points({from, to}), from_radius_m, to_radius_m, plain(colour));
 }
-
-}  // namespace
 
 Prop tube(const Points& axis, double first_radius_m, double last_radius_m, const Paint& paint) {
   constexpr double cap_step_rad = 1.55 / rings_per_cap;  // Stops short of the pole, where triangles collapse.

@@ -18,6 +18,13 @@ struct Prop {
 /// number of a point of the axis, and the angle around it.
 [[nodiscard]] Prop tube(const Points& axis, double first_radius_m, double last_radius_m, const Paint& paint);
 
+/// A rope as a tube, or a surface whose paint stays where it was on `first`.
+[[nodiscard]] Prop painted(const Mesh& object, const Points& first, const Paint& paint);
+
+/// A rod with round ends, in one colour.
+[[nodiscard]] Prop limb(const Eigen::Vector3d& from, const Eigen::Vector3d& to, double from_radius_m,
+                        double to_radius_m, const Colour& colour);
+
 /// A robot's arm, whose two fingers meet at `grip`. It leans to one side, clear of the camera's view.
 [[nodiscard]] std::vector<Prop> robot_arm(const Eigen::Vector3d& grip, bool from_left);
 

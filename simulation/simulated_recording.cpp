@@ -8,8 +8,6 @@
 namespace limber::simulation {
 namespace {
 
-constexpr double frame_interval_s = 1.0 / 30;
-
 Eigen::Vector3d camera_position(cv::RNG& random) {
   Eigen::Vector3d eye(0, -0.42, 0.7);
   eye.x() += random.uniform(-0.06, 0.06);
@@ -30,12 +28,35 @@ bool shows(const Shot& shot, const Camera& camera, const Eigen::Vector3d& point,
   });
 }
 
+Frame sensed(const Shot& shot, const Studio& studio, cv::RNG& random) {
+  Frame frame;
+  frame.color = sense_color(shot.color, random);
+  frame.depth = sense_depth(shot.depth_m, random);
+  frame.camera = studio.camera();
+  return frame;
+}
+
 }  // namespace
+
+cv::RNG seeded(unsigned seed) {
+  return {seed * 0x9E3779B97F4A7C15};  // Small seeds would all start with similar numbers.
+}
+
+SimulatedFrame film(const Mesh& object, const std::vector<Prop>& props, Studio& studio, cv::RNG& random) {
+  const Shot shot = studio.film(props);
+  SimulatedFrame simulated{
+      sensed(shot, studio, random), {object.vertices, {}, shot.mask}, studio.table_to_camera().inverse()};
+  for (auto vertex : simulated.truth.vertices.colwise()) {
+    vertex = studio.table_to_camera() * Eigen::Vector3d(vertex);
+    simulated.truth.visible.push_back(shows(shot, studio.camera(), vertex, object.radius_m));
+  }
+  return simulated;
+}
 
 struct SimulatedRecording::State {
   explicit State(SimulationOptions given)
       : options(std::move(given)),
-        random(options.seed * 0x9E3779B97F4A7C15),  // Small seeds would all start with similar numbers.
+        random(seeded(options.seed)),
         animation(make_scene(options.object)),
         front(camera_position(random)),
         studio(studio_at(0)) {}
@@ -44,15 +65,6 @@ struct SimulatedRecording::State {
     return {options.size, Eigen::AngleAxisd(options.bearing_rad + progress * options.circling_rad,
                                             Eigen::Vector3d::UnitZ()) *
                               front};
-  }
-
-  Frame sense(const Shot& shot) {
-    Frame frame;
-    frame.color = sense_color(shot.color, random);
-    frame.depth = sense_depth(shot.depth_m, random);
-    frame.camera = studio.camera();
-    frame.time_s = index * frame_interval_s;
-    return frame;
   }
 
   SimulationOptions options;
@@ -80,14 +92,8 @@ std::optional<SimulatedFrame> SimulatedRecording::next() {
       studio = state_->studio_at(progress);
     }
   }
-  const Shot shot = studio.film(animation.props());
-  const Mesh object = animation.object();
-  SimulatedFrame simulated{
-      state_->sense(shot), {object.vertices, {}, shot.mask}, studio.table_to_camera().inverse()};
-  for (auto vertex : simulated.truth.vertices.colwise()) {
-    vertex = studio.table_to_camera() * Eigen::Vector3d(vertex);
-    simulated.truth.visible.push_back(shows(shot, studio.camera(), vertex, object.radius_m));
-  }
+  SimulatedFrame simulated = film(animation.object(), animation.props(), studio, random);
+  simulated.frame.time_s = index * frame_interval_s;
   int id = 0;
   for (const Eigen::Vector3d& place : animation.grippers()) {
     simulated.frame.grippers.push_back({id++, studio.table_to_camera() * place});
@@ -97,7 +103,9 @@ std::optional<SimulatedFrame> SimulatedRecording::next() {
 }
 
 Frame SimulatedRecording::bare_table() {
-  return state_->sense(state_->studio.film({}));
+  Frame frame = sensed(state_->studio.film({}), state_->studio, state_->random);
+  frame.time_s = state_->index * frame_interval_s;
+  return frame;
 }
 
 Eigen::Vector3d SimulatedRecording::down() const {

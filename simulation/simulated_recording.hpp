@@ -9,6 +9,8 @@
 
 namespace limber::simulation {
 
+inline constexpr double frame_interval_s = 1.0 / 30;
+
 struct SimulationOptions {
   std::string object;  ///< The name of a kind of object.
   cv::Size size{640, 480};
@@ -30,6 +32,15 @@ struct SimulatedFrame {
   Truth truth;
   Eigen::Isometry3d to_table;  ///< From the camera's frame.
 };
+
+class Studio;
+struct Prop;
+
+[[nodiscard]] cv::RNG seeded(unsigned seed);
+
+/// One noisy frame, with no time and no grippers. The first of `props` is the object.
+[[nodiscard]] SimulatedFrame film(const Mesh& object, const std::vector<Prop>& props, Studio& studio,
+                                  cv::RNG& random);
 
 /// A robot handles an object on a table while a person's arm passes over. The same options give the same
 /// frames.

@@ -86,8 +86,7 @@ std::vector<Marker3d> read_markers(const std::filesystem::path& file) {
 /// `vertices` gets that of each marker.
 Mesh shape_through(const Points& markers, std::string_view object, const std::filesystem::path& file,
                    std::vector<int>& vertices) {
-  if (const double size_m = (markers.rowwise().maxCoeff() - markers.rowwise().minCoeff()).norm();
-      size_m > widest_m) {
+  if (const double size_m = diagonal_of(markers); size_m > widest_m) {
     reject(file, fmt::format("the object is {:.4g} m across, and the limit is {} m. Give x,y,z in metres.",
                              size_m, widest_m));
   }

@@ -1,10 +1,10 @@
 #include "physics/fitting/objective.hpp"
 
-#include <atomic>
-#include <future>
 #include <limber/error.hpp>
 
 #include "core/numbers.hpp"
+#include "core/parallel.hpp"
+#include "shapes/geometry.hpp"
 
 namespace limber {
 namespace {
@@ -32,7 +32,7 @@ Objective::Objective(const std::vector<Experiment>& experiments, double share,
   for (std::size_t place = 0; place < experiments.size(); ++place) {
     const auto& [setup, measurements] = experiments[place];
     const Points& vertices = setup.shape.vertices;
-    size_m_ = std::max(size_m_, (vertices.rowwise().maxCoeff() - vertices.rowwise().minCoeff()).norm());
+    size_m_ = std::max(size_m_, diagonal_of(vertices));
     const std::size_t length = length_of(experiments[place]);
     for (std::size_t i = 0; i < length; ++i) {
       const auto block = static_cast<int>(blocks_in_each * place + blocks_in_each * i / length);
@@ -91,29 +91,14 @@ Objective::Trial Objective::trial(const Material& material) const {
 
 std::vector<Objective::Trial> Objective::trials(const std::vector<Material>& materials) const {
   std::vector<Trial> results(materials.size());
-  std::atomic<std::size_t> next = 0;
-  const auto work_on = [&](bool is_callers_thread) {
-    for (std::size_t place = next++; place < materials.size(); place = next++) {
-      try {
-        results[place] = trial(materials[place]);
-      } catch (const InputError& error) {
-        results[place].failure = error.what();
-      }
-      if (is_callers_thread) {
-        report_trial();
-      }
+  const auto run = [&](std::size_t place) {
+    try {
+      results[place] = trial(materials[place]);
+    } catch (const InputError& error) {
+      results[place].failure = error.what();
     }
   };
-  std::vector<std::future<void>> helpers(
-      std::clamp<std::ptrdiff_t>(options_->threads, 1, std::ssize(materials)) - 1);
-  std::ranges::generate(helpers, [&] { return std::async(std::launch::async, work_on, false); });
-  try {
-    work_on(true);
-  } catch (...) {
-    next = materials.size();
-    throw;
-  }
-  std::ranges::for_each(helpers, &std::future<void>::get);
+  for_each_in_parallel(materials.size(), options_->threads, run, options_->on_trial);
   return results;
 }
 

@@ -6,6 +6,7 @@
 #include "physics/models/dense_algebra.hpp"
 #include "physics/modes.hpp"
 #include "physics/newton_system.hpp"
+#include "shapes/geometry.hpp"
 
 namespace limber::builders {
 namespace {
@@ -59,9 +60,7 @@ class Vibrations {
     rigid_ = orthonormal(rigid_, weights_);
   }
 
-  [[nodiscard]] double size_m() const {
-    return (rest_.rowwise().maxCoeff() - rest_.rowwise().minCoeff()).norm();
-  }
+  [[nodiscard]] double size_m() const { return diagonal_of(rest_); }
 
   /// The `count` lowest modes of the body as it is held, by subspace iteration.
   [[nodiscard]] MatrixXd lowest(int count) const {

@@ -22,8 +22,7 @@ Obstacle::Obstacle(const Volume& volume) {
     }
     form_ = Surface{*mesh, vertex_normals(*mesh),
                     BoxTree(swept_boxes(mesh->triangles, mesh->vertices, mesh->vertices))};
-    const Eigen::RowVectorXd across = principal_axes(mesh->vertices).col(1).transpose() * mesh->vertices;
-    radius_m_ = std::max((across.maxCoeff() - across.minCoeff()) / 2, 1e-9);
+    radius_m_ = std::max(width_of(mesh->vertices) / 2, 1e-9);
   } else {
     const auto* sphere = std::get_if<Sphere>(&volume);
     const Capsule capsule = sphere != nullptr ? Capsule{sphere->centre, sphere->centre, sphere->radius_m}
@@ -36,7 +35,13 @@ Obstacle::Obstacle(const Volume& volume) {
   }
 }
 
-std::optional<Obstacle::Gap> Obstacle::gap(const Vector3d& point, double reach_m) const {
+bool Obstacle::holds(const Vector3d& point, double slack_m) const {
+  constexpr double everywhere_m = 1e9;
+  const std::optional<Gap> found = gap(point, everywhere_m);
+  return found && found->distance_m < slack_m;
+}
+
+std::optional<Gap> Obstacle::gap(const Vector3d& point, double reach_m) const {
   std::optional<Gap> gap;
   if (const auto* plane = std::get_if<Plane>(&form_)) {
     gap = {plane->height_of(point), plane->normal};
@@ -50,15 +55,9 @@ std::optional<Obstacle::Gap> Obstacle::gap(const Vector3d& point, double reach_m
     surface.tree.for_each_meeting(widened(Eigen::AlignedBox3d(point), reach_m), [&](int index) {
       const Triangle& triangle = surface.mesh.triangles[index];
       const Vector3d weights = closest_on_triangle(point, triangle, surface.mesh.vertices);
-      const Stencil nearest = point_on(triangle, weights);
-      const Vector3d away = point - nearest.of(surface.mesh.vertices);
+      const Vector3d away = point - point_on(triangle, weights).of(surface.mesh.vertices);
       if (gap ? away.norm() < std::abs(gap->distance_m) : away.norm() < reach_m) {
-        // At an edge the triangle's own normal may point either way.
-        const bool is_on_face = weights.minCoeff() > 0 || away.norm() < 1e-12;
-        const Vector3d out =
-            is_on_face ? area_vector(triangle, surface.mesh.vertices) : nearest.of(surface.normals);
-        const double side = away.dot(out) < 0 ? -1 : 1;
-        gap = {side * away.norm(), (is_on_face ? out : side * away).normalized()};
+        gap = gap_to(point, triangle, weights, surface.mesh.vertices, surface.normals);
       }
     });
   }

@@ -4,22 +4,21 @@
 #include <optional>
 
 #include "shapes/box_tree.hpp"
+#include "shapes/closest.hpp"
 
 namespace limber {
 
 /// A volume, ready to be asked how near a point is.
 class Obstacle {
  public:
-  struct Gap {
-    double distance_m = 0;  ///< Negative inside.
-    Eigen::Vector3d normal;
-  };
-
   /// Throws InputError if there can be no such volume.
   explicit Obstacle(const Volume& volume);
 
   /// Nothing if the point is farther than `reach_m`: outside, or from any triangle of a mesh.
   [[nodiscard]] std::optional<Gap> gap(const Eigen::Vector3d& point, double reach_m) const;
+
+  /// Whether the point is inside, or less than `slack_m` out.
+  [[nodiscard]] bool holds(const Eigen::Vector3d& point, double slack_m) const;
 
   [[nodiscard]] bool is_plane() const { return std::holds_alternative<Plane>(form_); }
 

@@ -13,8 +13,6 @@ namespace {
 
 using Eigen::Vector3d;
 
-constexpr double everywhere_m = 1e9;
-
 /// Calls `visit` with the centres of the pieces of a facet that is cut into `cuts` along each side.
 template <typename Visit>
 void for_each_piece(const Simplex& facet, int cuts, Visit visit) {
@@ -38,8 +36,7 @@ std::vector<Spring> pins_within(const Obstacle& region, const Anatomy& anatomy, 
   const Points& nodes = anatomy.nodes.vertices;
   std::vector<Spring> pins;
   const auto pin_if_within = [&](const Stencil& point) {
-    if (const auto gap = region.gap(point.of(nodes), everywhere_m);
-        gap && gap->distance_m < 1e-6 * anatomy.spacing_m) {
+    if (region.holds(point.of(nodes), 1e-6 * anatomy.spacing_m)) {
       pins.push_back({point, point.of(nodes), in_all_directions(stiffness)});
     }
   };
@@ -64,8 +61,7 @@ Situation::Situation(const Setup& setup, const Anatomy& anatomy, const Material&
       material(material),
       dimension(anatomy.dimension),
       spacing_m(anatomy.spacing_m),
-      size_m(std::max((shape.vertices.rowwise().maxCoeff() - shape.vertices.rowwise().minCoeff()).norm(),
-                      spacing_m)),
+      size_m(std::max(diagonal_of(shape.vertices), spacing_m)),
       gravity(setup.world.gravity),
       wind(setup.world.wind) {
   body.skin = anatomy.skin;

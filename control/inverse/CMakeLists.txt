@@ -1,0 +1,3 @@
+limber_add_library(inverse inverse.cpp)
+target_link_libraries(limber_inverse PUBLIC limber::control)
+target_compile_definitions(limber_inverse PUBLIC LIMBER_HAS_INVERSE_SOLVER)

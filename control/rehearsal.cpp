@@ -1,0 +1,68 @@
+#include "control/rehearsal.hpp"
+
+#include <limber/error.hpp>
+
+#include "shapes/geometry.hpp"
+
+namespace limber {
+namespace {
+
+Engine engine_at_start(const Task& task, double step_s) {
+  const Setup& now = task.setup;
+  if (task.relaxed.size() == 0) {
+    return {now, task.material, {.step_s = step_s}};
+  }
+  Engine engine(relaxed_setup(task), task.material, {.step_s = step_s});
+  engine.correct(now.shape.vertices,
+                 now.velocity.cols() == task.relaxed.cols() ? now.velocity : 0 * task.relaxed);
+  engine.take_hold(now.handling);
+  return engine;
+}
+
+}  // namespace
+
+Rehearsal::Rehearsal(const Task& task, const Confines& confines, double fps, double step_s)
+    : task_(&task),
+      confines_(&confines),
+      fps_(fps),
+      start_(engine_at_start(task, step_s)),
+      points_(task.points, task.setup.shape) {}
+
+Take Rehearsal::play(const Route& route, double duration_s) const {
+  constexpr double settling_s = 0.8;
+  const auto moving = static_cast<int>(std::ceil(duration_s * fps_));
+  const auto frames = moving + static_cast<int>(std::ceil(settling_s * fps_));
+  Engine engine = start_;
+  BoundPoints points = points_;
+  Take take{
+      route, {{task_->setup.handling}, {task_->points}}, confines_->slack_of(task_->setup.shape.vertices)};
+  const auto note = [&](Hindrance cause, double margin_m) {
+    if (-margin_m > take.trespass_m) {
+      take.trespass_m = -margin_m;
+      take.trespassed = cause;
+    }
+  };
+  try {
+    for (int frame = 1; frame <= frames; ++frame) {
+      const Points grippers = route.at(std::min(1.0 * frame / moving, 1.0));
+      Handling& handling = take.plan.path.emplace_back(task_->setup.handling);
+      for (int i = 0; i < grippers.cols(); ++i) {
+        handling.grippers[i].position = grippers.col(i);
+      }
+      for (const Margin& margin : confines_->margins_of(grippers)) {
+        note(margin.cause, margin.distance_m);
+      }
+      engine.advance(1 / fps_, handling);
+      take.plan.points.push_back(points.follow(engine.shape()));
+      take.slack_m = take.slack_m.cwiseMin(confines_->slack_of(engine.shape().vertices));
+    }
+    take.plan.error_m = mean_distance(take.plan.points.back(), task_->goal);
+  } catch (const InputError&) {  // A wild route is only a bad guess.
+    take.plan.error_m = HUGE_VAL;
+  }
+  note(Hindrance::stretch, take.slack_m.minCoeff());
+  take.work_s = 1e-9 * (engine.work() - start_.work());
+  return take;
+}
+
+}  // namespace limber

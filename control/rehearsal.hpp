@@ -1,0 +1,39 @@
+#pragma once
+
+#include <limber/control/plan.hpp>
+
+#include "control/confines.hpp"
+#include "control/route.hpp"
+#include "control/task.hpp"
+#include "physics/engine.hpp"
+
+namespace limber {
+
+/// What comes of a route.
+struct Take {
+  Route route;
+  Plan plan{};                             ///< Its error is infinite if the model could not follow.
+  Eigen::VectorXd slack_m{};               ///< The least that each of the object's sinews had.
+  double trespass_m = 0;                   ///< By which the worst limit was passed,
+  Hindrance trespassed = Hindrance::none;  ///< and which that is.
+  double work_s = 0;
+};
+
+/// Plays routes on the model of a task. It does not keep the task or its confines alive.
+class Rehearsal {
+ public:
+  /// It looks at the object `fps` times a second. A `step_s` of 0 is the simulator's own.
+  Rehearsal(const Task& task, const Confines& confines, double fps, double step_s);
+
+  /// Takes a whole number of frames. Routes that are to be compared closely should be given one duration.
+  [[nodiscard]] Take play(const Route& route, double duration_s) const;
+
+ private:
+  const Task* task_;
+  const Confines* confines_;
+  double fps_;
+  Engine start_;
+  BoundPoints points_;
+};
+
+}  // namespace limber

@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+
+#include <limber/control/servo.hpp>
+#include <limber/error.hpp>
+
+#include "control/confines.hpp"
+#include "control/jacobian.hpp"
+#include "control/quadratic_programme.hpp"
+#include "shapes/geometry.hpp"
+#include "shapes/parametric/dense.hpp"
+
+namespace limber {
+namespace {
+
+const Task& checked_for_servo(const Task& task, const ServoOptions& options) {
+  validate(task);
+  if (!(options.gain_per_s > 0 && options.acceleration_m_per_s2 > 0) || !std::isfinite(options.gain_per_s)) {
+    throw InputError("the servo's gain or acceleration cannot be: give positive numbers");
+  }
+  return task;
+}
+
+}  // namespace
+
+struct Servo::State {
+  State(const Task& given, const ServoOptions& options)
+      : task(checked_for_servo(given, options)),
+        options(options),
+        confines(task),
+        points(task.points, task.setup.shape),
+        jacobian(options.uses_model ? modelled_jacobian(task) : learned_jacobian(task)),
+        size_m(diagonal_of(task.setup.shape.vertices)) {}
+
+  [[nodiscard]] std::vector<Gripper> own_of(const std::vector<Gripper>& grippers) const {
+    std::vector<Gripper> own = task.setup.handling.grippers;
+    for (Gripper& gripper : own) {
+      const auto found = std::ranges::find(grippers, gripper.id, &Gripper::id);
+      if (found == grippers.end() || !found->position.allFinite()) {
+        throw InputError(
+            fmt::format("gripper {} is missing: give its position with each result", gripper.id));
+      }
+      gripper = *found;
+    }
+    return own;
+  }
+
+  /// The time since the last result, for which the next command is expected to stand too.
+  double interval_to(double now_s) {
+    constexpr double usual_s = 1.0 / 30;
+    const double interval_s = now_s - std::exchange(time_s, now_s);
+    return interval_s > 0 ? interval_s : usual_s;
+  }
+
+  /// The move of the grippers that would bring the points nearest to the goal, if all were linear.
+  [[nodiscard]] std::pair<Points, Hindrance> best_move(const Glimpse& now, const Result& result) {
+    constexpr double hidden_weight = 0.5;  // Where a point is hidden, the tracker only guesses.
+    constexpr double damping = 2e-3;
+    Eigen::VectorXd weights(now.points.size());
+    for (int point = 0; point < now.points.cols(); ++point) {
+      double seen = 0;
+      for (const auto& [vertex, share] : points.anchor(point)) {
+        seen += result.vertex_visible[vertex] ? share : 0;
+      }
+      weights.segment<3>(3 * point).setConstant(std::lerp(hidden_weight, 1, seen));
+    }
+    QuadraticProgramme programme(weights.asDiagonal() * jacobian->at(now),
+                                 weights.cwiseProduct(flat(task.goal - now.points)),
+                                 damping * weights.squaredNorm() / 3);
+    const std::vector<Margin> margins = confines.margins_of(positions_of(now.grippers));
+    for (const Margin& margin : margins) {
+      programme.require(margin.slope, margin.distance_m - size_m / 1000);
+    }
+    const auto [move, pressures] = programme.solve();
+    int hardest = 0;
+    return {Points::Map(move.data(), 3, move.size() / 3), !margins.empty() && pressures.maxCoeff(&hardest) > 0
+                                                              ? margins[hardest].cause
+                                                              : Hindrance::object};
+  }
+
+  /// It comes to rest when little is left to gain, and does not start again for noise alone.
+  [[nodiscard]] bool rests_at(const Points& move, double interval_s) {
+    mean_move = mean_move.size() == 0
+                    ? move
+                    : mean_move + (move - mean_move) * std::min(options.gain_per_s * interval_s, 1.0);
+    is_resting = mean_move.colwise().norm().maxCoeff() < task.tolerance_m * (is_resting ? 0.5 : 0.15);
+    return is_resting;
+  }
+
+  /// Scaled as a whole, the move keeps to the limits that it was found within.
+  [[nodiscard]] Points velocities_for(const Points& move, const Points& grippers, double interval_s) const {
+    constexpr int most_halvings = 8;
+    const double fastest_m_per_s =
+        std::min(task.limits.speed_m_per_s, speed_m_per_s + options.acceleration_m_per_s2 * interval_s);
+    double rate_per_s =
+        std::min({options.gain_per_s, 0.5 / interval_s, fastest_m_per_s / move.colwise().norm().maxCoeff()});
+    // Those limits were taken for flat, and some are curved.
+    const std::vector<Margin> before = confines.margins_of(grippers);
+    const auto is_kept = [](const Margin& then, const Margin& now) {
+      return then.distance_m >= std::min(now.distance_m, 0.0);
+    };
+    for (int halving = 0; halving < most_halvings; ++halving, rate_per_s /= 2) {
+      if (std::ranges::equal(confines.margins_of(grippers + rate_per_s * interval_s * move), before,
+                             is_kept)) {
+        return rate_per_s * move;
+      }
+    }
+    return 0 * move;
+  }
+
+  Task task;
+  ServoOptions options;
+  Confines confines;
+  BoundPoints points;
+  std::unique_ptr<Jacobian> jacobian;
+  double size_m;
+  double time_s = HUGE_VAL;
+  double speed_m_per_s = 0;
+  Points mean_move;
+  bool is_resting = false;
+};
+
+std::string_view to_string(ServoState state) {
+  constexpr std::array<std::string_view, 4> names{"moving", "arrived", "stuck", "blind"};
+  return names.at(static_cast<std::size_t>(state));
+}
+
+Servo::Servo(const Task& task, const ServoOptions& options)
+    : state_(std::make_unique<State>(task, options)) {}
+Servo::Servo(Servo&&) noexcept = default;
+Servo& Servo::operator=(Servo&&) noexcept = default;
+Servo::~Servo() = default;
+
+void Servo::aim_at(const Points& goal) {
+  validate_goal(goal, state_->task.points);
+  state_->task.goal = goal;
+}
+
+Command Servo::step(const Result& result, const std::vector<Gripper>& grippers) {
+  State& state = *state_;
+  const Task& task = state.task;
+  const Mesh& shape = task.setup.shape;
+  if (result.mesh.vertices.cols() != shape.vertices.cols() || result.mesh.triangles != shape.triangles ||
+      result.mesh.segments != shape.segments || std::ssize(result.vertex_visible) != shape.vertices.cols()) {
+    throw InputError("the result is of another shape than the task: take both from one tracker");
+  }
+  const std::vector<Gripper> own = state.own_of(grippers);
+  const double interval_s = state.interval_to(result.time_s);
+  const Points points =
+      result.mesh.vertices.allFinite() ? state.points.follow(result.mesh) : NAN * task.points;
+
+  Command command{.state = ServoState::blind, .error_m = mean_distance(points, task.goal)};
+  Points velocities = Points::Zero(3, std::ssize(own));
+  if (result.status == Status::tracked && points.allFinite()) {
+    const auto [move, hindrance] = state.best_move({result.mesh, own, points}, result);
+    if (!state.rests_at(move, interval_s)) {
+      command.state = ServoState::moving;
+      velocities = state.velocities_for(move, positions_of(own), interval_s);
+    } else if (command.error_m <= task.tolerance_m) {
+      command.state = ServoState::arrived;
+    } else {
+      command.state = ServoState::stuck;
+      command.hindrance = hindrance;
+    }
+  }
+  state.speed_m_per_s = velocities.colwise().norm().maxCoeff();
+  for (int i = 0; i < velocities.cols(); ++i) {
+    command.velocities[own[i].id] = velocities.col(i);
+  }
+  return command;
+}
+
+}  // namespace limber

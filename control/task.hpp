@@ -1,0 +1,32 @@
+#pragma once
+
+#include <limber/control/task.hpp>
+
+#include "shapes/material_point.hpp"
+
+namespace limber {
+
+/// Throws InputError unless grippers could set about it. It does not look at the material.
+void validate(const Task& task);
+void validate_goal(const Points& goal, const Points& points);
+
+/// The object in its world before anything strained it or held it.
+[[nodiscard]] Setup relaxed_setup(const Task& task);
+
+[[nodiscard]] Points positions_of(const std::vector<Gripper>& grippers);
+
+/// Material points, followed from shape to shape.
+class BoundPoints {
+ public:
+  BoundPoints(const Points& points, const Mesh& shape);
+
+  /// Where they are on the next shape.
+  Points follow(const Mesh& shape);
+
+  [[nodiscard]] const Stencil& anchor(int point) const { return points_[point].anchor(); }
+
+ private:
+  std::vector<MaterialPoint> points_;
+};
+
+}  // namespace limber

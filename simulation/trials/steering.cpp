@@ -1,0 +1,165 @@
+#include "simulation/trials/steering.hpp"
+
+#include <limber/control/plan.hpp>
+#include <limber/control/servo.hpp>
+
+#include "control/route.hpp"
+#include "control/task.hpp"
+#include "shapes/geometry.hpp"
+#include "simulation/trials/workpieces.hpp"
+
+namespace limber::simulation {
+namespace {
+
+using Eigen::Vector3d;
+
+/// The real thing, as far as a trial goes.
+struct Plant {
+  Plant(const Workpiece& piece, double stiffening)
+      : simulator(piece.setup, stiffened(piece.material, stiffening)), handling(piece.setup.handling) {
+    simulator.advance(1, handling);
+  }
+
+  static Material stiffened(Material material, double factor) {
+    material.stiffness *= factor;
+    material.bending *= factor;
+    return material;
+  }
+
+  void move_to(const Points& grippers) {
+    for (int i = 0; i < grippers.cols(); ++i) {
+      handling.grippers[i].position = grippers.col(i);
+    }
+    simulator.advance(frame_interval_s, handling);
+  }
+
+  Simulator simulator;
+  Handling handling;
+};
+
+/// The vertices after a move that bows out by up to a quarter of its length.
+Points random_goal(Plant plant, const Workpiece& piece, cv::RNG random) {
+  const auto drawn_from = [&](const Eigen::AlignedBox3d& box) {
+    Vector3d point;
+    for (int axis = 0; axis < 3; ++axis) {
+      point[axis] = random.uniform(box.min()[axis], box.max()[axis]);
+    }
+    return point;
+  };
+  const Points start = positions_of(plant.handling.grippers);
+  Points end = start;
+  Eigen::VectorXd bow = Eigen::VectorXd::Zero(2 * start.size());
+  for (int i = 0; i < start.cols(); ++i) {
+    const Vector3d move = drawn_from(piece.moves[i]);
+    end.col(i) += move;
+    bow.segment<3>(3 * i) = move.norm() * drawn_from({Vector3d(-0.3, -0.3, 0), Vector3d::Constant(0.3)});
+  }
+  const Route route = Route(start, end).refined().changed_by(bow);
+  const auto frames = static_cast<int>(route.duration_s(Limits().speed_m_per_s) / frame_interval_s);
+  for (int frame = 1; frame <= frames; ++frame) {
+    plant.move_to(route.at(1.0 * frame / frames));
+  }
+  plant.simulator.advance(1, plant.handling);
+  return plant.simulator.shape().vertices;
+}
+
+class Steering {
+ public:
+  explicit Steering(const SteeringTrial& trial)
+      : trial_(trial),
+        piece_(make_workpiece(trial.object)),
+        plant_(piece_, trial.seed % 2 == 1 ? 2 : 0.5),
+        workcell_({0, -0.42, 0.7}, trial.seed) {
+    const SimulatedFrame first = look();
+    marks_ = Accuracy(first.truth).vertices();
+    tracker_.emplace(first.frame, first.truth.mask, TrackerOptions{.object = trial.object});
+    task_ = {tracker_->setup(), piece_.material, true_points(),
+             random_goal(plant_, piece_, seeded(~trial.seed))(Eigen::indexing::all, marks_)};
+    task_.setup.world.pinned = piece_.setup.world.pinned;
+    task_.limits.stretch = 0.1;
+    show(first.frame);
+  }
+
+  SteeringOutcome run() {
+    trial_.method == Method::plan ? follow_plan() : follow_servo();
+    return outcome_;
+  }
+
+ private:
+  [[nodiscard]] Points true_points() const {
+    return plant_.simulator.shape().vertices(Eigen::indexing::all, marks_);
+  }
+
+  SimulatedFrame look() {
+    const Mesh& shape = plant_.simulator.shape();
+    std::vector<Prop> props{painted(shape, piece_.setup.shape.vertices, piece_.paint)};
+    for (const Gripper& gripper : plant_.handling.grippers) {
+      const bool is_left = piece_.setup.handling.grippers[gripper.id].position.x() < 0;
+      std::ranges::move(robot_arm(gripper.position, is_left), std::back_inserter(props));
+    }
+    SimulatedFrame simulated = workcell_.look(shape, props);
+    simulated.frame.grippers = plant_.handling.grippers;
+    return simulated;
+  }
+
+  void show(const Frame& frame) {
+    if (trial_.spectator) {
+      trial_.spectator(frame, tracker_->result(), task_.goal);
+    }
+  }
+
+  void move_to(const Points& grippers, bool is_watched) {
+    outcome_.errors_m.push_back(mean_distance(true_points(), task_.goal));
+    plant_.move_to(grippers);
+    if (is_watched) {
+      const Frame frame = look().frame;
+      tracker_->track(frame);
+      show(frame);
+    }
+  }
+
+  void follow_plan() {
+    const ThreadClock clock;
+    const Plan found = plan(task_, {.threads = trial_.threads});
+    outcome_.steps_ms = {clock.milliseconds()};
+    outcome_.believed_error_m = found.error_m;
+    for (const Handling& handling : found.path) {
+      move_to(positions_of(handling.grippers), static_cast<bool>(trial_.spectator));
+    }
+  }
+
+  void follow_servo() {
+    constexpr int most_frames = 240;
+    constexpr int frames_at_rest = 15;
+    Servo servo(task_, {.uses_model = trial_.method == Method::servo});
+    for (int frame = 0, rested = 0; frame < most_frames && rested < frames_at_rest; ++frame) {
+      const ThreadClock clock;
+      const Command command = servo.step(tracker_->result(), plant_.handling.grippers);
+      outcome_.steps_ms.push_back(clock.milliseconds());
+      outcome_.believed_error_m = command.error_m;
+      rested = command.state == ServoState::moving ? 0 : rested + 1;
+      Points grippers = positions_of(plant_.handling.grippers);
+      for (const auto& [id, velocity] : command.velocities) {
+        grippers.col(id) += frame_interval_s * velocity;
+      }
+      move_to(grippers, true);
+    }
+  }
+
+  const SteeringTrial& trial_;
+  Workpiece piece_;
+  Plant plant_;
+  Workcell workcell_;
+  std::vector<int> marks_;
+  std::optional<Tracker> tracker_;
+  Task task_;
+  SteeringOutcome outcome_;
+};
+
+}  // namespace
+
+SteeringOutcome steer(const SteeringTrial& trial) {
+  return Steering(trial).run();
+}
+
+}  // namespace limber::simulation

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "simulation/trials/workcell.hpp"
+
+namespace limber::simulation {
+
+enum class Method { plan, servo, servo_without_model };
+
+struct SteeringTrial {
+  std::string object;
+  Method method = Method::servo;
+  /// Of the goal and of the camera's noise. With an odd one the object is twice as stiff as the controller
+  /// believes, and with an even one half.
+  unsigned seed = 1;
+  int threads = 1;
+  Spectator spectator{};
+};
+
+struct SteeringOutcome {
+  std::vector<double> errors_m;  ///< The true mean distance of the points from their goal, in each frame.
+  double believed_error_m = 0;   ///< In the end, by the tracker or the plan.
+  std::vector<double> steps_ms;  ///< The processor time of each servo step, or of the one plan.
+};
+
+/// Steers a simulated object to a shape that a random move of its grippers once gave it. The controller knows
+/// it only through noisy frames and the tracker, whose mesh is its own.
+[[nodiscard]] SteeringOutcome steer(const SteeringTrial& trial);
+
+}  // namespace limber::simulation
