@@ -86,7 +86,7 @@ class ModelledJacobian final : public Jacobian {
       const bool is_borne = std::ranges::any_of(all.obstacles, [&](const Obstacle& obstacle) {
         return obstacle.gap(seen.col(node), near_m).has_value();
       });
-      const double stiffness = body_.mass_kg[node] * standard_gravity / (all.size_m * (is_borne ? 0.1 : 2));
+      const double stiffness = body_.mass_kg[node] * standard_gravity / (all.size_m * (is_borne ? 0.03 : 2));
       const Eigen::Vector3d weight_n =
           is_borne ? Eigen::Vector3d::Zero().eval() : body_.mass_kg[node] * all.gravity;
       system_.add({{node, 1}}, stiffness * (nodes_.col(node) - seen.col(node)) - weight_n, stiffness);

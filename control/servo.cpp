@@ -54,7 +54,7 @@ struct Servo::State {
   /// The move of the grippers that would bring the points nearest to the goal, if all were linear.
   [[nodiscard]] std::pair<Points, Hindrance> best_move(const Glimpse& now, const Result& result) {
     constexpr double hidden_weight = 0.5;  // Where a point is hidden, the tracker only guesses.
-    constexpr double damping = 2e-3;
+    constexpr double damping = 5e-4;
     Eigen::VectorXd weights(now.points.size());
     for (int point = 0; point < now.points.cols(); ++point) {
       double seen = 0;

@@ -74,7 +74,8 @@ double reach_for(SoftRobot& robot, const Points& wanted) {
     VectorXd change = spans.cwiseProduct(programme.solve().x);
     const double stride_m = compliance->nodes.lazyProduct(change).cwiseAbs().maxCoeff();
     change *= std::min(trust_m / stride_m, 1.0);
-    if (compliance->tips.lazyProduct(change).norm() < precision_m / 2 && excess.isZero(0)) {
+    if (miss.norm() - (miss - compliance->tips.lazyProduct(change)).norm() < precision_m / 4 &&
+        excess.isZero(0)) {
       break;
     }
 

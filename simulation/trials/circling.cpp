@@ -70,8 +70,8 @@ int count_broken(const RobotDesign& design, const VectorXd& angles_rad, const Ve
 }  // namespace
 
 CirclingOutcome circle(const CirclingTrial& trial) {
-  constexpr double radius_m = 0.012;
-  constexpr double home_rad = -1.1;
+  constexpr double radius_m = 0.007;
+  constexpr double home_rad = -1.25;
   const int lead_in = trial.frames / 6;  // From the middle out to the circle.
   const RobotDesign design = tripod(2);
   SoftRobot twin(design);

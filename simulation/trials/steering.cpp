@@ -73,19 +73,44 @@ class Steering {
     const SimulatedFrame first = look();
     marks_ = Accuracy(first.truth).vertices();
     tracker_.emplace(first.frame, first.truth.mask, TrackerOptions{.object = trial.object});
-    task_ = {tracker_->setup(), piece_.material, true_points(),
-             random_goal(plant_, piece_, seeded(~trial.seed))(Eigen::indexing::all, marks_)};
-    task_.setup.world.pinned = piece_.setup.world.pinned;
-    task_.limits.stretch = 0.1;
+    first_vertices_ = tracker_->result().mesh.vertices;
+    marked_.emplace(true_points(), tracker_->result().mesh);
+    goal_ = random_goal(plant_, piece_, seeded(~trial.seed))(Eigen::indexing::all, marks_);
     show(first.frame);
   }
 
   SteeringOutcome run() {
-    trial_.method == Method::plan ? follow_plan() : follow_servo();
+    constexpr int most_plans = 3;
+    if (trial_.method == Method::plan) {
+      follow_plan(static_cast<bool>(trial_.spectator));
+    } else {
+      follow_servo();
+    }
+    outcome_.first_error_m = mean_distance(true_points(), goal_);
+    // Friction leaves dead ends, from which the way to the goal first leads away from it.
+    while (trial_.method == Method::servo && outcome_.believed_error_m > tolerance_m &&
+           outcome_.plans < most_plans) {
+      follow_plan(true);
+      follow_servo();
+    }
+    outcome_.errors_m.push_back(mean_distance(true_points(), goal_));
     return outcome_;
   }
 
  private:
+  static constexpr double tolerance_m = 0.004;  // Under what is asked, since the tracker errs too.
+
+  [[nodiscard]] Task task_now() {
+    Task task{tracker_->setup(), piece_.material, marked_->follow(tracker_->result().mesh), goal_,
+              {.stretch = 0.1},  tolerance_m};
+    task.setup.world.pinned = piece_.setup.world.pinned;
+    task.setup.velocity = {};
+    if (trial_.object == "solid") {
+      task.relaxed = first_vertices_;
+    }
+    return task;
+  }
+
   [[nodiscard]] Points true_points() const {
     return plant_.simulator.shape().vertices(Eigen::indexing::all, marks_);
   }
@@ -104,34 +129,33 @@ class Steering {
 
   void show(const Frame& frame) {
     if (trial_.spectator) {
-      trial_.spectator(frame, tracker_->result(), task_.goal);
+      trial_.spectator(frame, tracker_->result(), goal_);
     }
   }
 
   void move_to(const Points& grippers, bool is_watched) {
-    outcome_.errors_m.push_back(mean_distance(true_points(), task_.goal));
+    outcome_.errors_m.push_back(mean_distance(true_points(), goal_));
     plant_.move_to(grippers);
     if (is_watched) {
       const Frame frame = look().frame;
-      tracker_->track(frame);
+      marked_->follow(tracker_->track(frame).mesh);
       show(frame);
     }
   }
 
-  void follow_plan() {
-    const ThreadClock clock;
-    const Plan found = plan(task_, {.threads = trial_.threads});
-    outcome_.steps_ms = {clock.milliseconds()};
+  void follow_plan(bool is_watched) {
+    const Plan found = plan(task_now(), {.effort_s = 10, .threads = trial_.threads});
+    ++outcome_.plans;
     outcome_.believed_error_m = found.error_m;
     for (const Handling& handling : found.path) {
-      move_to(positions_of(handling.grippers), static_cast<bool>(trial_.spectator));
+      move_to(positions_of(handling.grippers), is_watched);
     }
   }
 
   void follow_servo() {
     constexpr int most_frames = 240;
     constexpr int frames_at_rest = 15;
-    Servo servo(task_, {.uses_model = trial_.method == Method::servo});
+    Servo servo(task_now(), {.uses_model = trial_.method == Method::servo});
     for (int frame = 0, rested = 0; frame < most_frames && rested < frames_at_rest; ++frame) {
       const ThreadClock clock;
       const Command command = servo.step(tracker_->result(), plant_.handling.grippers);
@@ -152,7 +176,9 @@ class Steering {
   Workcell workcell_;
   std::vector<int> marks_;
   std::optional<Tracker> tracker_;
-  Task task_;
+  Points first_vertices_;
+  std::optional<BoundPoints> marked_;
+  Points goal_;
   SteeringOutcome outcome_;
 };
 

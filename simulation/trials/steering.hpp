@@ -4,7 +4,11 @@
 
 namespace limber::simulation {
 
-enum class Method { plan, servo, servo_without_model };
+enum class Method {
+  plan,   ///< One plan, followed blindly.
+  servo,  ///< Where it is stuck, a plan is followed, and it tries again.
+  servo_without_model,
+};
 
 struct SteeringTrial {
   std::string object;
@@ -18,8 +22,10 @@ struct SteeringTrial {
 
 struct SteeringOutcome {
   std::vector<double> errors_m;  ///< The true mean distance of the points from their goal, in each frame.
+  double first_error_m = 0;      ///< When the servo first came to rest, or the first plan ended.
   double believed_error_m = 0;   ///< In the end, by the tracker or the plan.
-  std::vector<double> steps_ms;  ///< The processor time of each servo step, or of the one plan.
+  int plans = 0;
+  std::vector<double> steps_ms;  ///< The processor time of each servo step.
 };
 
 /// Steers a simulated object to a shape that a random move of its grippers once gave it. The controller knows

@@ -1,6 +1,7 @@
 #include "simulation/trials/tripod.hpp"
 
 #include <numbers>
+#include <span>
 
 #include "physics/dynamics.hpp"
 #include "shapes/geometry.hpp"
@@ -16,6 +17,7 @@ constexpr double arm_length_m = 0.072;
 constexpr double star_thickness_m = 0.006;
 constexpr double clamp_m = arm_length_m / 8;  // At each arm's end.
 constexpr double horn_m = 0.025;
+constexpr double mast_m = 0.05;
 constexpr double stand_m = 0.045;
 constexpr double hub_m = arm_width_m / 2 / std::numbers::sqrt3;  // From the middle to where an arm starts.
 
@@ -70,18 +72,20 @@ Mesh flat_star(int cells) {
   return star;
 }
 
-/// Each prism is cut by the order of its corners' numbers, so neighbours agree on their common side.
-Mesh extruded(const Mesh& flat, int layers) {
+/// Raises the star by two layers, and its hub by one more for the mast. Each prism is cut by the order of its
+/// corners' numbers, so neighbours agree on their common side.
+Mesh raised(const Mesh& flat, int cells) {
   const auto count = static_cast<int>(flat.vertices.cols());
+  const int hub_count = (cells + 1) * (cells + 2) / 2;  // They come first, as do the hub's triangles.
+  const std::array heights_m{-star_thickness_m / 2, 0.0, star_thickness_m / 2, mast_m};
   Mesh solid;
-  solid.vertices = flat.vertices.replicate(1, layers + 1);
-  for (int layer = 0; layer <= layers; ++layer) {
-    solid.vertices.row(2)
-        .segment(layer * count, count)
-        .setConstant(stand_m + star_thickness_m * (1.0 * layer / layers - 0.5));
+  solid.vertices = flat.vertices.replicate(1, 4).leftCols(3 * count + hub_count);
+  for (int vertex = 0; vertex < solid.vertices.cols(); ++vertex) {
+    solid.vertices(2, vertex) = stand_m + heights_m.at(vertex / count);
   }
-  for (int layer = 0; layer < layers; ++layer) {
-    for (Triangle triangle : flat.triangles) {
+  for (int layer = 0; layer < 3; ++layer) {
+    for (Triangle triangle :
+         std::span(flat.triangles).first(layer < 2 ? flat.triangles.size() : cells * cells)) {
       std::ranges::sort(triangle);
       std::ranges::for_each(triangle, [&](int& corner) { corner += layer * count; });
       const auto [a, b, c] = triangle;
@@ -101,12 +105,13 @@ RobotDesign tripod(int cells) {
   constexpr Range angles_rad{-2.0225, -0.0255};
   constexpr double stall_n_m = 0.15;  // About that of a hobby servo of 9 g.
   const Vector3d middle(0, 0, stand_m);
-  RobotDesign design{extruded(flat_star(cells), 2), typical_material("solid")};
+  RobotDesign design{raised(flat_star(cells), cells), typical_material("solid")};
   design.material.stiffness = 8e5;  // The tutorial's 800 is in kg, mm and s.
   design.material.poisson_ratio = 0.45;
   design.material.density = mass_kg / volume_of(design.shape);
   design.world.gravity = {0, 0, -standard_gravity};
-  design.rigid_parts = {Sphere{middle, std::hypot(2 * hub_m, star_thickness_m / 2)}};
+  design.tips = middle + mast_m * Vector3d::UnitZ();
+  design.rigid_parts = {Capsule{middle - star_thickness_m * Vector3d::UnitZ(), design.tips, 2 * hub_m}};
   for (int arm = 0; arm < 3; ++arm) {
     const double clamped_m = hub_m + arm_length_m - clamp_m;
     design.actuators.push_back(
@@ -115,7 +120,6 @@ RobotDesign tripod(int cells) {
          angles_rad,
          {-stall_n_m, stall_n_m}});
   }
-  design.tips = middle + star_thickness_m / 2 * Vector3d::UnitZ();
   return design;
 }
 
