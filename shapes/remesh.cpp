@@ -1,5 +1,6 @@
 #include "shapes/remesh.hpp"
 
+#include <Eigen/Geometry>
 #include <Eigen/LU>
 #include <algorithm>
 #include <map>
@@ -50,7 +51,7 @@ class Cluster {
 };
 
 /// Merges the vertices that share a cell of a grid (Rossignac and Borrel 1993).
-Mesh merge_within_cells(const Mesh& surface, double cell_m) {
+Mesh merge_within_cells(const Mesh& surface, const std::vector<Edge>& border, double cell_m) {
   const Vector3d origin = surface.vertices.rowwise().minCoeff();
   std::map<std::array<double, 3>, int> cells;
   std::vector<int> cluster_of;
@@ -69,6 +70,14 @@ Mesh merge_within_cells(const Mesh& surface, double cell_m) {
         Triangle{cluster_of[triangle[0]], cluster_of[triangle[1]], cluster_of[triangle[2]]};
     if (a != b && b != c && c != a) {
       triangles.push_back({a, b, c});
+    }
+  }
+  // A plane that stands on each edge of the border keeps that from shrinking.
+  for (const Edge& edge : border) {
+    const Vector3d normal = area_vector(surface.triangles[edge.triangles[0]], surface.vertices).normalized();
+    for (const int end : edge.ends) {
+      clusters[cluster_of[end]].add(surface.vertices.col(end),
+                                    10 * cell_m * span_of(edge.ends, surface.vertices).cross(normal));
     }
   }
   std::vector<Vector3d> vertices(clusters.size());
@@ -111,10 +120,12 @@ Mesh subdivide(const Mesh& surface, double longest_edge_m) {
 
 Mesh simplify(const Mesh& surface, int most_triangles) {
   Mesh simple = surface_of(list_of(surface.vertices), surface.triangles);
+  std::vector<Edge> border = edges_of(surface.triangles);
+  std::erase_if(border, [](const Edge& edge) { return !edge.on_border(); });
   // A surface has about two triangles to each cell that it crosses.
   double cell_m = std::max(std::sqrt(2 * area_of(surface) / most_triangles), 1e-9);
   for (; std::ssize(simple.triangles) > most_triangles; cell_m *= 1.07) {
-    simple = merge_within_cells(surface, cell_m);
+    simple = merge_within_cells(surface, border, cell_m);
   }
   return simple;
 }

@@ -7,15 +7,14 @@ namespace {
 
 constexpr double last_reach_px = 3;  // The model is this close by the last round.
 
-/// Makes neighbours depart from the prediction alike, so that hidden parts follow the seen ones.
+}  // namespace
+
 void add_coherence(const std::vector<Coherence>& coherence, const Points& departure, NewtonSystem& system) {
   for (const auto& [difference, slack_m] : coherence) {
     const double stiffness = 1 / square(slack_m);
     system.add(difference, stiffness * difference.of(departure), stiffness);
   }
 }
-
-}  // namespace
 
 Fit Registration::run(Model& model, View& view, Witnesses& witnesses, const Prediction& prediction,
                       const Energy& pins, const Doubt& doubt) {

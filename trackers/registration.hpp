@@ -10,6 +10,9 @@ struct Fit {
   Points pull;  ///< The acceleration that the matches give each node.
 };
 
+/// Makes neighbours depart from the prediction alike, so that hidden parts follow the seen ones.
+void add_coherence(const std::vector<Coherence>& coherence, const Points& departure, NewtonSystem& system);
+
 /// Fits a model to a frame: matches and solves in turn, with a reach that narrows from round to round.
 class Registration {
  public:

@@ -79,8 +79,19 @@ std::vector<double> plausible_units(const Mesh& shape, const Points& seen) {
   return units;
 }
 
-/// The shape about its origin, facing outward, with triangles that suit the cues, which work on vertices.
-Mesh prepared(Mesh shape) {
+/// The poses that ICP finds from rotations all around, and that lie closest to the visible points.
+std::vector<Pose> rough_poses(const RigidFit& fit, double metres_per_unit) {
+  constexpr int kept = 30;
+  std::vector<Pose> poses;
+  for (const Eigen::Matrix3d& rotation : rotations_all_round()) {
+    poses.push_back(fit.approach({.rotation = rotation, .metres_per_unit = metres_per_unit}));
+  }
+  return best_of(poses, kept, [&](const Pose& pose) { return fit.mean_gap_m(pose); });
+}
+
+}  // namespace
+
+Mesh prepared_solid(Mesh shape) {
   constexpr int most_triangles = 4000;
   shape.segments.clear();
   const Eigen::Vector3d low = shape.vertices.rowwise().minCoeff();
@@ -102,50 +113,6 @@ Mesh prepared(Mesh shape) {
   return std::ssize(shape.triangles) > most_triangles ? simplify(shape, most_triangles) : shape;
 }
 
-bool are_alike(const Pose& a, const Pose& b) {
-  constexpr double trace_at_15_degrees = 2.93;
-  return a.metres_per_unit == b.metres_per_unit &&
-         (a.rotation.transpose() * b.rotation).trace() > trace_at_15_degrees;
-}
-
-/// At most `count` poses, lowest in `cost` first, of which no two are alike.
-template <typename Cost>
-std::vector<Pose> best_of(const std::vector<Pose>& poses, std::size_t count, const Cost& cost) {
-  std::vector<std::pair<double, std::size_t>> ranking;
-  for (std::size_t i = 0; i < poses.size(); ++i) {
-    ranking.emplace_back(cost(poses[i]), i);
-  }
-  std::ranges::sort(ranking);
-  std::vector<Pose> best;
-  for (const auto& entry : ranking) {
-    const Pose& pose = poses[entry.second];
-    if (best.size() < count &&
-        std::ranges::none_of(best, [&](const Pose& other) { return are_alike(pose, other); })) {
-      best.push_back(pose);
-    }
-  }
-  return best;
-}
-
-/// The poses that ICP finds from rotations all around, and that lie closest to the visible points.
-std::vector<Pose> rough_poses(const RigidFit& fit, double metres_per_unit) {
-  constexpr int starts = 300;  // Leaves few rotations more than 35 degrees from a start.
-  constexpr int kept = 30;
-  cv::RNG random(1);
-  std::vector<Pose> poses;
-  for (int start = 0; start < starts; ++start) {
-    Eigen::Quaterniond turn;
-    for (double& coefficient : turn.coeffs()) {
-      coefficient = random.gaussian(1);
-    }
-    poses.push_back(
-        fit.approach({.rotation = turn.normalized().matrix(), .metres_per_unit = metres_per_unit}));
-  }
-  return best_of(poses, kept, [&](const Pose& pose) { return fit.mean_gap_m(pose); });
-}
-
-}  // namespace
-
 Mesh align_to_mask(const Mesh& shape, const Observation& frame, const cv::Mat1b& mask,
                    const std::optional<Plane>& table) {
   constexpr int finalists = 5;
@@ -155,7 +122,7 @@ Mesh align_to_mask(const Mesh& shape, const Observation& frame, const cv::Mat1b&
 
   check(shape);
   const std::vector<double> units = plausible_units(shape, points_of_object(frame, mask));
-  const Mesh mesh = prepared(shape);
+  const Mesh mesh = prepared_solid(shape);
   RigidFit fit(mesh, frame, mask, table);
   const auto misfit = [&](const Pose& pose) { return fit.misfit(pose); };
 

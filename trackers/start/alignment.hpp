@@ -8,6 +8,9 @@
 
 namespace limber {
 
+/// The shape about its origin, facing outward, with triangles that suit the cues, which work on vertices.
+[[nodiscard]] Mesh prepared_solid(Mesh shape);
+
 /// Places a closed mesh rigidly on the masked object, and returns it in the camera's frame, in metres.
 ///
 /// The mesh may have any pose, and be in metres, centimetres, millimetres or inches. It is resized a little

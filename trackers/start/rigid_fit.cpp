@@ -1,11 +1,10 @@
 #include "trackers/start/rigid_fit.hpp"
 
-#include <Eigen/Cholesky>
 #include <Eigen/Geometry>
 
+#include "shapes/centres.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/remesh.hpp"
-#include "shapes/stencil.hpp"
 #include "vision/imgproc.hpp"
 
 namespace limber {
@@ -13,14 +12,6 @@ namespace {
 
 using Eigen::Vector2d;
 using Eigen::Vector3d;
-
-Points triangle_centres(const Mesh& surface) {
-  Points centres(3, surface.triangles.size());
-  for (int i = 0; i < centres.cols(); ++i) {
-    centres.col(i) = centre_of(surface.triangles[i]).of(surface.vertices);
-  }
-  return centres;
-}
 
 double spacing_of_samples(const Mesh& shape) {
   const double radius = shape.vertices.colwise().norm().maxCoeff();
@@ -49,64 +40,6 @@ cv::Mat1f distance_outside(const cv::Mat1b& mask) {
 
 }  // namespace
 
-Mesh Pose::of(Mesh mesh) const {
-  for (auto vertex : mesh.vertices.colwise()) {
-    vertex = of(Vector3d(vertex));
-  }
-  return mesh;
-}
-
-/// One Gauss-Newton step of a pose. Its unknowns are a turn, a shift and a growth, all scaled to metres.
-class RigidFit::Step {
- public:
-  Step(Pose pose, double lever_m) : pose_(std::move(pose)), lever_m_(lever_m) {}
-
-  void add(const Pull& pull, double weight) {
-    const Vector3d arm = (pull.point - pose_.translation_m) / lever_m_;
-    Unknowns row;
-    row << arm.cross(pull.direction), pull.direction, arm.dot(pull.direction);
-    hessian_ += weight * row * row.transpose();
-    descent_ += weight * pull.distance_m * row;
-  }
-
-  /// Trusts pulls as far as they agree, so that the fit is soft at first and sharpens as it closes in.
-  void add_robustly(const std::vector<Pull>& pulls, double least_spread_m) {
-    std::vector<double> distances(pulls.size());
-    std::ranges::transform(pulls, distances.begin(),
-                           [](const Pull& pull) { return std::abs(pull.distance_m); });
-    const double spread_m = std::max(quantile(distances, 0.7), least_spread_m);
-    for (const Pull& pull : pulls) {
-      add(pull, robust_weight(pull.distance_m, 2 * spread_m) / square(spread_m));
-    }
-  }
-
-  [[nodiscard]] Pose taken(bool may_grow) const {
-    constexpr double damping = 1e-3;  // A plane or a sphere leaves some motions undecided.
-    constexpr int growth = 6;
-    Eigen::Matrix<double, 7, 7> damped = hessian_;
-    damped.diagonal().array() += damping * hessian_.diagonal().mean() + 1e-9;
-    Unknowns descent = descent_;
-    if (!may_grow) {
-      damped.row(growth) = Unknowns::Unit(growth);
-      damped.col(growth) = Unknowns::Unit(growth);
-      descent[growth] = 0;
-    }
-    const Unknowns change = damped.ldlt().solve(descent);
-    const Vector3d turn = change.head<3>() / lever_m_;
-    return {Eigen::AngleAxisd(turn.norm(), turn.normalized()) * pose_.rotation,
-            pose_.translation_m + change.segment<3>(3),
-            pose_.metres_per_unit * std::exp(change[growth] / lever_m_)};
-  }
-
- private:
-  using Unknowns = Eigen::Matrix<double, 7, 1>;
-
-  Pose pose_;
-  double lever_m_;
-  Eigen::Matrix<double, 7, 7> hessian_ = Eigen::Matrix<double, 7, 7>::Zero();
-  Unknowns descent_ = Unknowns::Zero();
-};
-
 RigidFit::RigidFit(const Mesh& shape, const Observation& frame, const cv::Mat1b& mask,
                    const std::optional<Plane>& table)
     : shape_(shape),
@@ -115,7 +48,7 @@ RigidFit::RigidFit(const Mesh& shape, const Observation& frame, const cv::Mat1b&
       table_(table),
       sample_spacing_(spacing_of_samples(shape)),
       samples_(subdivide(shape, sample_spacing_)),
-      sample_centres_(triangle_centres(samples_)),
+      sample_centres_(centres_of(samples_.triangles, samples_.vertices)),
       sample_index_(sample_centres_),
       few_points_(points_under(mask, frame, 80)),
       many_points_(points_under(mask, frame, 1000)),
@@ -138,7 +71,7 @@ Pose RigidFit::approach(Pose pose) const {
   }
   pose.translation_m += centre_ - pose.of(Vector3d(front / front_area));
   for (int round = 0; round < rounds; ++round) {
-    Step step(pose, width_m_);
+    PoseStep step(pose, width_m_);
     step.add_robustly(pulls_to_points(pose, few_points_), tolerance_m_);
     pose = step.taken(false);
   }
@@ -160,7 +93,7 @@ Pose RigidFit::refine(Pose pose, double most_resizing) {
   for (int round = 0; round < rounds; ++round) {
     const Mesh posed = pose.of(shape_);
     picture_.draw(posed);
-    Step step(pose, width_m_);
+    PoseStep step(pose, width_m_);
     step.add_robustly(pulls_to_points(pose, many_points_), noise_m_);
     step.add_robustly(pulls_to_outline(), frame_.pixel_size_m(centre_.z()));
     for (const Pull& pull : pulls_out_of_table(posed)) {
@@ -190,8 +123,7 @@ double RigidFit::misfit(const Pose& pose) {
   return wrong_px / cv::countNonZero(mask_) + sunk_m / width_m_;
 }
 
-std::vector<RigidFit::Pull> RigidFit::pulls_to_points(const Pose& pose,
-                                                      const std::vector<Vector3d>& points) const {
+std::vector<Pull> RigidFit::pulls_to_points(const Pose& pose, const std::vector<Vector3d>& points) const {
   std::vector<Pull> pulls;
   for (const Vector3d& point : points) {
     const Vector3d local = pose.rotation.transpose() * (point - pose.translation_m) / pose.metres_per_unit;
@@ -212,7 +144,7 @@ std::vector<RigidFit::Pull> RigidFit::pulls_to_points(const Pose& pose,
   return pulls;
 }
 
-std::vector<RigidFit::Pull> RigidFit::pulls_to_outline() const {
+std::vector<Pull> RigidFit::pulls_to_outline() const {
   const cv::Point right(1, 0);
   const cv::Point down(0, 1);
   const cv::Rect box = picture_.box & grown(frame_.bounds(), -1);
@@ -236,7 +168,7 @@ std::vector<RigidFit::Pull> RigidFit::pulls_to_outline() const {
   return pulls;
 }
 
-std::vector<RigidFit::Pull> RigidFit::pulls_out_of_table(const Mesh& posed) const {
+std::vector<Pull> RigidFit::pulls_out_of_table(const Mesh& posed) const {
   std::vector<Pull> pulls;
   for (int i = 0; table_ && i < posed.vertices.cols(); ++i) {
     if (const double height_m = table_->height_of(posed.vertices.col(i)); height_m < 0) {

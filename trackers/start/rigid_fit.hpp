@@ -6,21 +6,10 @@
 #include <limber/plane.hpp>
 #include "shapes/point_index.hpp"
 #include "trackers/rendering.hpp"
+#include "trackers/start/pose.hpp"
 #include "vision/observation.hpp"
 
 namespace limber {
-
-/// Carries a mesh from its own frame and unit into the camera's.
-struct Pose {
-  Eigen::Matrix3d rotation = Eigen::Matrix3d::Identity();
-  Eigen::Vector3d translation_m = Eigen::Vector3d::Zero();
-  double metres_per_unit = 1;
-
-  [[nodiscard]] Eigen::Vector3d of(const Eigen::Vector3d& point) const {
-    return metres_per_unit * (rotation * point) + translation_m;
-  }
-  [[nodiscard]] Mesh of(Mesh mesh) const;
-};
 
 /// Judges and improves poses of one closed mesh in one frame. It refers to its arguments, and copies none.
 class RigidFit {
@@ -42,14 +31,6 @@ class RigidFit {
   [[nodiscard]] double misfit(const Pose& pose);
 
  private:
-  /// A wish that a point of the posed mesh move some way along a unit direction.
-  struct Pull {
-    Eigen::Vector3d point;
-    Eigen::Vector3d direction;
-    double distance_m;
-  };
-  class Step;
-
   [[nodiscard]] std::vector<Pull> pulls_to_points(const Pose& pose,
                                                   const std::vector<Eigen::Vector3d>& points) const;
   [[nodiscard]] std::vector<Pull> pulls_to_outline() const;
