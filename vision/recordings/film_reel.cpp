@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <opencv2/videoio.hpp>
 
 #include "vision/recordings/film_times.hpp"
@@ -12,6 +13,10 @@ namespace {
 
 /// OpenCV 4.6 turns a film that a phone shot upright the wrong way (opencv/opencv issue 22088).
 constexpr bool opencv_turns_wrongly = CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR == 6;
+
+/// FFmpeg prints what it finds wrong with a film, and OpenCV offers only this way to stop it. It is done when
+/// the program starts, since no other thread may read the environment meanwhile. A user's own value stays.
+[[maybe_unused]] const int ffmpeg_is_quiet = setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
 
 /// A video file, decoded by FFmpeg through OpenCV.
 class FilmReader {

@@ -9,8 +9,10 @@
 
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/jpeg_decoder.hpp"
+#include "vision/recordings/picture_length.hpp"
 #include "vision/recordings/png_decoder.hpp"
 #include "vision/recordings/text.hpp"
+#include "vision/recordings/tiff_file.hpp"
 
 namespace limber {
 namespace {
@@ -20,9 +22,12 @@ namespace fs = std::filesystem;
 constexpr std::size_t max_image_mib = 128;
 
 cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
+  if (is_cut_short(bytes)) {
+    reject_damaged_image(file, "it is cut short");
+  }
   cv::Mat pixels;
   try {
-    pixels = cv::imdecode({bytes.data(), static_cast<int>(bytes.size())}, cv::IMREAD_UNCHANGED);
+    pixels = cv::imdecode({reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())}, cv::IMREAD_UNCHANGED);
   } catch (const cv::Exception& error) {
     reject_damaged_image(file, error.err);
   }
@@ -46,7 +51,11 @@ cv::Mat StoredImage::colors() const {
 }
 
 StoredImage read_image(const fs::path& file) {
-  return decode_image(file, read_bytes(file, max_image_mib));
+  const std::string bytes = read_bytes(file, max_image_mib);
+  if ((bytes.starts_with("II") || bytes.starts_with("MM")) && fs::is_regular_file(file)) {
+    TiffFile(file).require_length(bytes.size());  // OpenCV would print its complaints.
+  }
+  return decode_image(file, bytes);
 }
 
 StoredImage decode_image(const fs::path& file, std::string_view bytes) {

@@ -98,6 +98,16 @@ cv::Mat TiffFile::pixels() {
   return meaning == PHOTOMETRIC_MINISWHITE ? ~pixels : pixels;
 }
 
+void TiffFile::require_length(std::size_t file_bytes) const {
+  TIFF* const page = tiff_.get();
+  const std::uint32_t blocks = TIFFIsTiled(page) != 0 ? TIFFNumberOfTiles(page) : TIFFNumberOfStrips(page);
+  for (std::uint32_t block = 0; block < blocks; ++block) {
+    if (TIFFGetStrileOffset(page, block) + TIFFGetStrileByteCount(page, block) > file_bytes) {
+      fail();
+    }
+  }
+}
+
 std::string TiffFile::description() const {
   const char* text = nullptr;
   return TIFFGetField(tiff_.get(), TIFFTAG_IMAGEDESCRIPTION, &text) != 0 && text != nullptr ? text : "";

@@ -26,6 +26,9 @@ class TiffFile {
   /// This page as 8- or 16-bit grey or BGR. Signed values are shifted to start at 0.
   [[nodiscard]] cv::Mat pixels();
 
+  /// Fails if this page's pixels reach beyond so many bytes.
+  void require_length(std::size_t file_bytes) const;
+
   /// What the writer noted on this page.
   [[nodiscard]] std::string description() const;
 

@@ -31,7 +31,7 @@ class ByteReader {
   template <typename Number>
   Number read() {
     std::array<char, sizeof(Number)> bytes{};
-    std::ranges::copy(take(bytes.size()), bytes.begin());
+    take(bytes.size()).copy(bytes.data(), bytes.size());
     if (order_ != std::endian::native) {
       std::ranges::reverse(bytes);
     }

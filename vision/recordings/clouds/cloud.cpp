@@ -85,8 +85,7 @@ Cloud unpack_cloud(const PackedCloud& packed, double units_per_m) {
     const PackedPoint point{place.take(packed.point_bytes), packed.order};
     const Eigen::Vector3d position =
         Eigen::Vector3d{point.number(xyz[0]), point.number(xyz[1]), point.number(xyz[2])} / units_per_m;
-    // Many programs write zeros for a point that is missing.
-    const bool is_known = position.norm() > 0 && position.norm() < farthest;
+    const bool is_known = (position.norm() > 0 || !packed.zero_is_missing) && position.norm() < farthest;
     cloud.points.push_back(is_known ? position
                                     : Eigen::Vector3d::Constant(std::numeric_limits<double>::quiet_NaN()));
     if (!rgb.empty()) {

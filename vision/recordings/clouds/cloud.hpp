@@ -34,6 +34,7 @@ struct PackedCloud {
   std::uint64_t point_bytes = 0;
   std::uint64_t row_bytes = 0;
   std::string_view bytes;
+  bool zero_is_missing = true;  ///< Many programs write zeros for a point that is missing.
 };
 
 /// Throws Malformed if it has no x, y and z, too few bytes or too many points.

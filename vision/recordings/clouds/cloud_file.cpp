@@ -6,6 +6,8 @@
 #include <pcl/io/pcd_io.h>
 #include <pcl/io/ply_io.h>
 
+#include <mutex>
+
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
@@ -14,16 +16,30 @@
 namespace limber {
 namespace {
 
-/// While one exists, PCL prints nothing.
+/// While one exists, PCL prints nothing. It has one verbosity for the whole process, so the first thread to
+/// come lowers that, and the last to leave puts it back.
 class QuietPcl {
  public:
-  QuietPcl() { pcl::console::setVerbosityLevel(pcl::console::L_ALWAYS); }
+  QuietPcl() {
+    const std::scoped_lock lock(turn);
+    if (holders++ == 0) {
+      earlier = pcl::console::getVerbosityLevel();
+      pcl::console::setVerbosityLevel(pcl::console::L_ALWAYS);
+    }
+  }
   QuietPcl(const QuietPcl&) = delete;
   QuietPcl& operator=(const QuietPcl&) = delete;
-  ~QuietPcl() { pcl::console::setVerbosityLevel(earlier_); }
+  ~QuietPcl() {
+    const std::scoped_lock lock(turn);
+    if (--holders == 0) {
+      pcl::console::setVerbosityLevel(earlier);
+    }
+  }
 
  private:
-  pcl::console::VERBOSITY_LEVEL earlier_ = pcl::console::getVerbosityLevel();
+  static inline std::mutex turn;
+  static inline int holders = 0;
+  static inline pcl::console::VERBOSITY_LEVEL earlier = pcl::console::L_INFO;
 };
 
 [[noreturn]] void reject_damaged_cloud(const std::filesystem::path& file, std::string_view cause) {
@@ -58,6 +74,29 @@ void check_cloud_header(const std::filesystem::path& file) {
 
 }  // namespace
 
+PackedCloud packed_of(const pcl::PCLPointCloud2& cloud) {
+  PackedCloud packed{.width = cloud.width,
+                     .height = cloud.height,
+                     .fields = {},
+                     .order = std::endian::native,
+                     .point_bytes = cloud.point_step,
+                     .row_bytes = cloud.row_step,
+                     .bytes = {reinterpret_cast<const char*>(cloud.data.data()), cloud.data.size()}};
+  for (const pcl::PCLPointField& field : cloud.fields) {
+    packed.fields[lower_case(field.name)] = {field.offset, field.datatype};
+  }
+  return packed;
+}
+
+Eigen::Isometry3d sensor_pose(const Eigen::Vector4f& origin, const Eigen::Quaternionf& orientation,
+                              double units_per_m) {
+  if (!origin.allFinite() || !(std::abs(orientation.norm() - 1) < 1e-2)) {
+    return Eigen::Isometry3d::Identity();
+  }
+  return Eigen::Translation3d(origin.head<3>().cast<double>() / units_per_m) *
+         orientation.cast<double>().normalized();
+}
+
 Cloud read_cloud(const std::filesystem::path& file, double units_per_m) try {
   check_cloud_header(file);
   const QuietPcl quiet;
@@ -71,20 +110,9 @@ Cloud read_cloud(const std::filesystem::path& file, double units_per_m) try {
               : pcl::PCDReader().read(file, stored, origin, orientation, version)) < 0) {
     reject_damaged_cloud(file, "PCL finds it cut short or damaged");
   }
-  PackedCloud packed{.width = stored.width,
-                     .height = stored.height,
-                     .fields = {},
-                     .order = std::endian::native,
-                     .point_bytes = stored.point_step,
-                     .bytes = {reinterpret_cast<const char*>(stored.data.data()), stored.data.size()}};
-  for (const pcl::PCLPointField& field : stored.fields) {
-    packed.fields[lower_case(field.name)] = {field.offset, field.datatype};
-  }
-  Cloud cloud = unpack_cloud(packed, units_per_m);
-  if (origin.allFinite() && std::abs(orientation.norm() - 1) < 1e-2) {
-    cloud.viewpoint = Eigen::Translation3d(origin.head<3>().cast<double>() / units_per_m) *
-                      orientation.cast<double>().normalized();
-  }
+  stored.row_step = 0;  // A file has no gaps between its rows, whatever PCL says.
+  Cloud cloud = unpack_cloud(packed_of(stored), units_per_m);
+  cloud.viewpoint = sensor_pose(origin, orientation, units_per_m);
   return cloud;
 } catch (const Malformed& error) {
   reject_damaged_cloud(file, error.what());
