@@ -10,7 +10,8 @@ Points mapped(const Eigen::Affine3d& map, const Points& points) {
 }
 
 Eigen::MatrixXd turned(const Eigen::Matrix3d& linear, Eigen::MatrixXd modes) {
-  for (auto triple : Points::Map(modes.data(), 3, modes.size() / 3).colwise()) {
+  Eigen::Map<Points> triples(modes.data(), 3, modes.size() / 3);
+  for (auto triple : triples.colwise()) {
     triple = linear * triple;
   }
   return modes;

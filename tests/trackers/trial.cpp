@@ -101,8 +101,9 @@ std::vector<Trial> all_trials() {
 
 }  // namespace
 
-const Clip& clip_of(const std::string& object) {
+const Clip& clip_of(std::string_view kind) {
   static std::map<std::string, Clip> clips;
+  const std::string object(kind);
   if (!clips.contains(object)) {
     clips.emplace(object, simulate(object));
   }

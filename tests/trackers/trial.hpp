@@ -20,7 +20,7 @@ struct Clip {
 };
 
 /// Each kind is simulated once, when it is first asked for.
-const Clip& clip_of(const std::string& object);
+const Clip& clip_of(std::string_view kind);
 
 /// What a tracker is given of a simulated frame.
 using Feed = std::function<Frame(const SimulatedFrame&)>;
