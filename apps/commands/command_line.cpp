@@ -22,11 +22,11 @@ int report_wrong_call(const CLI::App& program, const CLI::ParseError& error) {
 
 }  // namespace
 
-int run_command_line(std::vector<std::string> arguments) {
-  CLI::App program(
+void define_program(CLI::App& program) {
+  program.name("limber");
+  program.description(
       "Tracks things that change shape: ropes, cloth and soft solids with depth; outlines, curves, patches "
-      "and landmarks in video.",
-      "limber");
+      "and landmarks in video.");
   program.set_version_flag("--version", "limber " LIMBER_VERSION);
   program.require_subcommand(0, 1);
   program.get_formatter()->column_width(26);
@@ -40,7 +40,11 @@ int run_command_line(std::vector<std::string> arguments) {
   add_physics_commands(program);
   add_demo_command(program);
   add_benchmark_command(program);
+}
 
+int run_command_line(std::vector<std::string> arguments) {
+  CLI::App program;
+  define_program(program);
   try {
     std::ranges::reverse(arguments);  // CLI11 takes them from the back.
     program.parse(arguments);

@@ -12,6 +12,9 @@ namespace limber::apps {
 /// Runs the program and returns its exit status: 0 done, 2 a wrong call or bad input, 1 anything else.
 int run_command_line(std::vector<std::string> arguments);
 
+/// Gives it its name and all its commands.
+void define_program(CLI::App& program);
+
 // Each of these adds one subcommand, with a callback that does its work and throws if it fails.
 void add_track_command(CLI::App& program);
 void add_info_command(CLI::App& program);

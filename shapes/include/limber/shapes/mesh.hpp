@@ -27,3 +27,9 @@ struct Mesh {
 };
 
 }  // namespace limber
+
+#ifdef LIMBER_EIGEN_ALIGN_BYTES
+static_assert(EIGEN_DEFAULT_ALIGN_BYTES == LIMBER_EIGEN_ALIGN_BYTES,
+              "Eigen aligns its matrices differently here than in the installed limber, so passing one would "
+              "crash. Build both with the same -march and -mavx flags.");
+#endif
