@@ -31,13 +31,14 @@ add_library(limber_apps STATIC
   window/sketch.cpp window/viewer.cpp window/x11_window.cpp
   learn/examples.cpp learn/landmark_files.cpp learn/mode_pictures.cpp learn/run_learn.cpp
   output/single_file.cpp physics/episode.cpp physics/fit_report.cpp physics/page.cpp physics/run_calibrate.cpp
-  physics/run_predict.cpp physics/run_warp.cpp physics/scene_file.cpp physics/tracks_file.cpp)
+  physics/run_predict.cpp physics/run_warp.cpp physics/scene_file.cpp physics/tracks_file.cpp
+  physics/simulation_writer.cpp control/demos.cpp control/run_plan.cpp)
 add_library(limber::apps ALIAS limber_apps)
 limber_configure(limber_apps)
 target_compile_definitions(limber_apps PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limber_apps
   PUBLIC limber::trackers limber::cameras limber::recordings Threads::Threads
-  PRIVATE limber::mesh_io limber::shape_files limber::shapes limber::simulation CLI11::CLI11 fmt::fmt
+  PRIVATE limber::mesh_io limber::shape_files limber::shapes limber::trials CLI11::CLI11 fmt::fmt
           nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc opencv_videoio
           tomlplusplus::tomlplusplus X11::X11)
 

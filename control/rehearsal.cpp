@@ -5,21 +5,6 @@
 #include "shapes/geometry.hpp"
 
 namespace limber {
-namespace {
-
-Engine engine_at_start(const Task& task, double step_s) {
-  const Setup& now = task.setup;
-  if (task.relaxed.size() == 0) {
-    return {now, task.material, {.step_s = step_s}};
-  }
-  Engine engine(relaxed_setup(task), task.material, {.step_s = step_s});
-  engine.correct(now.shape.vertices,
-                 now.velocity.cols() == task.relaxed.cols() ? now.velocity : 0 * task.relaxed);
-  engine.take_hold(now.handling);
-  return engine;
-}
-
-}  // namespace
 
 Rehearsal::Rehearsal(const Task& task, const Confines& confines, double fps, double step_s)
     : task_(&task),

@@ -77,13 +77,25 @@ struct Servo::State {
                                                               : Hindrance::object};
   }
 
-  /// It comes to rest when little is left to gain, and does not start again for noise alone.
-  [[nodiscard]] bool rests_at(const Points& move, double interval_s) {
-    mean_move = mean_move.size() == 0
-                    ? move
-                    : mean_move + (move - mean_move) * std::min(options.gain_per_s * interval_s, 1.0);
-    is_resting = mean_move.colwise().norm().maxCoeff() < task.tolerance_m * (is_resting ? 0.5 : 0.15);
+  /// It comes to rest when the error has stopped falling, and soon if little was left to do. It starts again
+  /// only for more than noise.
+  [[nodiscard]] bool rests_at(double error_m, const Points& move, double interval_s) {
+    const double patience_s =
+        (move.colwise().norm().maxCoeff() < task.tolerance_m ? 0.6 : 6) / options.gain_per_s;
+    if (is_resting ? std::abs(error_m - marked_error_m) > task.tolerance_m / 2
+                   : error_m < marked_error_m - task.tolerance_m / 40) {
+      start_anew(error_m);
+    } else if (!is_resting && (stalled_s += interval_s) > patience_s) {
+      marked_error_m = error_m;
+      is_resting = true;
+    }
     return is_resting;
+  }
+
+  void start_anew(double error_m = HUGE_VAL) {
+    marked_error_m = error_m;
+    stalled_s = 0;
+    is_resting = false;
   }
 
   /// Scaled as a whole, the move keeps to the limits that it was found within.
@@ -115,7 +127,8 @@ struct Servo::State {
   double size_m;
   double time_s = HUGE_VAL;
   double speed_m_per_s = 0;
-  Points mean_move;
+  double marked_error_m = HUGE_VAL;  ///< When it last fell, or came to rest.
+  double stalled_s = 0;
   bool is_resting = false;
 };
 
@@ -132,7 +145,9 @@ Servo::~Servo() = default;
 
 void Servo::aim_at(const Points& goal) {
   validate_goal(goal, state_->task.points);
-  state_->task.goal = goal;
+  if (std::exchange(state_->task.goal, goal) != goal) {
+    state_->start_anew();
+  }
 }
 
 Command Servo::step(const Result& result, const std::vector<Gripper>& grippers) {
@@ -152,7 +167,7 @@ Command Servo::step(const Result& result, const std::vector<Gripper>& grippers) 
   Points velocities = Points::Zero(3, std::ssize(own));
   if (result.status == Status::tracked && points.allFinite()) {
     const auto [move, hindrance] = state.best_move({result.mesh, own, points}, result);
-    if (!state.rests_at(move, interval_s)) {
+    if (!state.rests_at(command.error_m, move, interval_s)) {
       command.state = ServoState::moving;
       velocities = state.velocities_for(move, positions_of(own), interval_s);
     } else if (command.error_m <= task.tolerance_m) {

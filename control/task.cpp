@@ -89,6 +89,18 @@ Setup relaxed_setup(const Task& task) {
   return setup;
 }
 
+Engine engine_at_start(const Task& task, double step_s) {
+  const Setup& now = task.setup;
+  if (task.relaxed.size() == 0) {
+    return {now, task.material, {.step_s = step_s}};
+  }
+  Engine engine(relaxed_setup(task), task.material, {.step_s = step_s});
+  engine.correct(now.shape.vertices,
+                 now.velocity.cols() == task.relaxed.cols() ? now.velocity : 0 * task.relaxed);
+  engine.take_hold(now.handling);
+  return engine;
+}
+
 Points positions_of(const std::vector<Gripper>& grippers) {
   Points positions(3, grippers.size());
   for (int i = 0; i < positions.cols(); ++i) {

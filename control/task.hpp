@@ -2,6 +2,7 @@
 
 #include <limber/control/task.hpp>
 
+#include "physics/engine.hpp"
 #include "shapes/material_point.hpp"
 
 namespace limber {
@@ -12,6 +13,9 @@ void validate_goal(const Points& goal, const Points& points);
 
 /// The object in its world before anything strained it or held it.
 [[nodiscard]] Setup relaxed_setup(const Task& task);
+
+/// The object as it is now, held, with the task's material. A `step_s` of 0 is the simulator's own.
+[[nodiscard]] Engine engine_at_start(const Task& task, double step_s = 0);
 
 [[nodiscard]] Points positions_of(const std::vector<Gripper>& grippers);
 

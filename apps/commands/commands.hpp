@@ -23,7 +23,7 @@ void add_devices_command(CLI::App& program);
 void add_segment_command(CLI::App& program);
 void add_learn_command(CLI::App& program);
 void add_fit_command(CLI::App& program);
-void add_physics_commands(CLI::App& program);  // calibrate, predict, simulate and warp.
+void add_physics_commands(CLI::App& program);  // calibrate, predict, plan, simulate and warp.
 void add_demo_command(CLI::App& program);
 void add_benchmark_command(CLI::App& program);
 

@@ -7,6 +7,7 @@
 
 #include "apps/commands/commands.hpp"
 #include "apps/console.hpp"
+#include "apps/control/demos.hpp"
 #include "apps/output/file_names.hpp"
 #include "apps/output/result_folder.hpp"
 #include "apps/output/text_output.hpp"
@@ -31,6 +32,8 @@ struct DemoSettings {
   simulation::SimulationOptions scene{.object = "rope"};
   fs::path out{};
   bool overwrite = false;
+  std::string what = "track";
+  int goals = 1;
 };
 
 /// Removes the recording of an earlier demo, and nothing else: limber's notice tells it from a user's own.
@@ -121,11 +124,28 @@ void run_demo(const DemoSettings& demo) {
   print_note(describe(summary));
 }
 
+/// A flag that would be ignored is refused, since the user expects something of it.
+void require_flags_to_suit_demo(const CLI::App& command, const std::string& what) {
+  const bool steers = what == "plan" || what == "servo";
+  for (const auto& [flag, suits] : {std::pair("--object", steers || what == "track"),
+                                    {"--frames", what == "track" || what == "tripod"},
+                                    {"--goals", steers},
+                                    {"--seed", what != "pinch"}}) {
+    if (!suits && command.count(flag) > 0) {
+      throw InputError(fmt::format("{} means nothing to the demo {}. Leave it out.", flag, what));
+    }
+  }
+}
+
 }  // namespace
 
 void add_demo_command(CLI::App& program) {
   const auto demo = std::make_shared<DemoSettings>();
-  CLI::App& command = *program.add_subcommand("demo", "Simulate a short recording, track it and report");
+  CLI::App& command = *program.add_subcommand("demo", "Try limber on a simulation of its own, and report");
+  command.add_option("WHAT", demo->what, "track (default), plan, servo, tripod or pinch")
+      ->type_name("")
+      ->transform(
+          CLI::IsMember({"track", "plan", "servo", "tripod", "pinch"}, CLI::ignore_case).description(""));
   command.add_option("--out", demo->out, "The folder for the recording and the result")
       ->type_name("DIR")
       ->required();
@@ -134,8 +154,20 @@ void add_demo_command(CLI::App& program) {
   command.add_option("--frames", demo->scene.frames, "Fewer make the action faster (default: 120)")
       ->type_name("N")
       ->check(CLI::Range(2, 10000).description(""));
+  command.add_option("--goals", demo->goals, "How many goals to plan or servo for (default: 1)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1000).description(""));
+  command.add_option("--seed", demo->scene.seed, "Of the noise and of the first goal (default: 1)")
+      ->type_name("N");
   command.add_flag("--overwrite", demo->overwrite, "Replace an earlier demo in DIR");
-  command.callback([demo] { run_demo(*demo); });
+  command.callback([demo, &command] {
+    require_flags_to_suit_demo(command, demo->what);
+    if (demo->what == "track") {
+      run_demo(*demo);
+    } else {
+      run_control_demo({demo->what, demo->scene, demo->goals, demo->out, demo->overwrite});
+    }
+  });
 }
 
 }  // namespace limber::apps

@@ -5,7 +5,7 @@
 
 #include "apps/commands/commands.hpp"
 #include "apps/commands/options.hpp"
-#include "apps/physics/settings.hpp"
+#include "apps/control/run_plan.hpp"
 
 namespace limber::apps {
 namespace {
@@ -25,8 +25,6 @@ std::string describe_physics() {
 void add_episode_options(CLI::App& command, PhysicsSettings& settings) {
   TrackSettings& track = settings.track;
   add(command, "--object", "KIND", track.object, "rope, cloth or solid (default: the material's)");
-  add(command, "--probe", "CSV", settings.probes,
-      "A ball that pushes: frame,id,x,y,z,radius, and fx,fy,fz if measured");
   add(command, "--grippers", "CSV", settings.grippers, "Points that hold the object: frame,id,x,y,z");
   add(command, "--pin", "X,Y,Z,R", settings.pins,
       "A ball within which the object is clamped; may be repeated");
@@ -35,9 +33,6 @@ void add_episode_options(CLI::App& command, PhysicsSettings& settings) {
   add(command, "--floor", "HEIGHT", settings.floor_m, "Of a level table, in metres above the origin");
   add(command, "--threads", "N", track.threads, "The most threads to use (default: one for each core)");
   command.add_flag("--overwrite", track.overwrite, "Replace an earlier result");
-
-  command.option_defaults()->group("For a tracks file");
-  add(command, "--held", "ID,ID...", settings.held, "The markers that are held")->delimiter(',');
 
   command.option_defaults()->group("For a recording");
   add(command, "--mask", "PNG", settings.masks, "The object in the first frame");
@@ -48,6 +43,14 @@ void add_episode_options(CLI::App& command, PhysicsSettings& settings) {
   add_source_options(command, track.input);
   add_stretch_options(command, track.input);
   command.get_option("--fps")->group("Options");
+}
+
+void add_measurement_options(CLI::App& command, PhysicsSettings& settings) {
+  add(command, "--probe", "CSV", settings.probes,
+      "A ball that pushes: frame,id,x,y,z,radius, and fx,fy,fz if measured");
+  add(command, "--held", "ID,ID...", settings.held, "The markers that are held")
+      ->delimiter(',')
+      ->group("For a tracks file");
 }
 
 void add_calibrate_command(CLI::App& program) {
@@ -65,6 +68,7 @@ void add_calibrate_command(CLI::App& program) {
   add(command, "--fit", "NAME,...", settings->fit, "Fit only these values of the material file")
       ->delimiter(',');
   add(command, "--regions", "N", settings->regions, "Let the stiffness differ between N parts");
+  add_measurement_options(command, *settings);
   add_episode_options(command, *settings);
   command.footer(
       describe_physics() +
@@ -91,12 +95,52 @@ void add_predict_command(CLI::App& program) {
   add(command, "--step", "SECONDS", settings->simulator.step_s, "The longest time step");
   add(command, "--duration", "SECONDS", settings->duration_s,
       "How long (default: as long as the paths, or the source)");
+  add_measurement_options(command, *settings);
   add_episode_options(command, *settings);
   add(command, "--points", "CSV", track.points, "Points to report, id,u,v or id,x,y,z (default: vertices)");
   command.footer(describe_physics() +
                  "\nExample:\n  limber predict recording --mask first.png --material foam.toml --probe "
                  "path.csv --out result");
   command.callback([settings] { run_predict(*settings); });
+}
+
+void add_plan_command(CLI::App& program) {
+  const auto settings = std::make_shared<PlanSettings>();
+  TrackSettings& track = settings->physics.track;
+  CLI::App& command =
+      *program.add_subcommand("plan", "Find how to move the held points so that an object takes a shape");
+  add(command, "SOURCE", "", track.input.sources, "A recording, from whose last frame the plan starts")
+      ->expected(1)
+      ->required();
+  add(command, "--points", "CSV", track.points, "Points as they lie in the first frame: id,u,v or id,x,y,z")
+      ->required();
+  add(command, "--held", "ID,ID...", settings->held, "Those of them that grippers move")
+      ->delimiter(',')
+      ->required();
+  add(command, "--goal", "CSV", settings->goal, "Where some or all of them are wanted: id,x,y,z")->required();
+  add(command, "--out", "DIR", track.out, "The folder for the path and the prediction")->required();
+  add(command, "--material", "FILE", track.material, "From `limber calibrate` (default: a typical material)");
+  add(command, "--physics", "NAME", track.physics, "As for `limber predict` (default: the material's)");
+  add(command, "--tolerance", "M", settings->tolerance_m,
+      "The mean distance that counts as there (default: 0.005)");
+  add(command, "--effort", "SECONDS", settings->effort_s, "About how long to search (default: 20)");
+  command.option_defaults()->group("Limits");
+  add(command, "--speed", "M/S", settings->limits.speed_m_per_s, "Of a gripper (default: 0.1)");
+  add(command, "--stretch", "SHARE", settings->limits.stretch,
+      "By which the object may lengthen (default: 0.05)");
+  add(command, "--reach", "[ID:]X,Y,Z,R", settings->reaches,
+      "A ball that one gripper stays in, or all; may be repeated");
+  add(command, "--obstacle", "X,Y,Z,R|MESH", settings->obstacles,
+      "A ball or a mesh file, in metres; may be repeated");
+  add(command, "--clearance", "M", settings->limits.clearance_m,
+      "Between a gripper and an obstacle (default: 0.01)");
+  command.option_defaults()->group("Options");
+  add_episode_options(command, settings->physics);
+  command.footer(
+      "Example:\n  limber plan recording --object rope --mask first.png --points points.csv --held 0,19 "
+      "--goal "
+      "goal.csv --out plan");
+  command.callback([settings] { run_plan(*settings); });
 }
 
 void add_simulate_command(CLI::App& program) {
@@ -144,6 +188,7 @@ void add_warp_command(CLI::App& program) {
 void add_physics_commands(CLI::App& program) {
   add_calibrate_command(program);
   add_predict_command(program);
+  add_plan_command(program);
   add_simulate_command(program);
   add_warp_command(program);
 }

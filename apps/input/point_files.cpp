@@ -62,6 +62,11 @@ int Names::number_of(const std::string& id) {
   return place->second;
 }
 
+std::optional<int> Names::find(const std::string& id) const {
+  const auto place = numbers_.find(lower_case(id));
+  return place == numbers_.end() ? std::nullopt : std::optional(place->second);
+}
+
 /// A table that has been through floating point has 12.0 for 12.
 std::string read_id(const CsvReader& table) {
   std::string id = table.text("id");
@@ -106,6 +111,17 @@ std::vector<NamedQuery> read_queries(const std::filesystem::path& file, Places p
   return queries;
 }
 
+Names read_point_ids(const std::filesystem::path& file) {
+  CsvReader table(file, {{"id", "u", "v"}, {"id", "x", "y", "z"}});
+  Names names;
+  while (table.next_row()) {
+    if (names.number_of(read_id(table)) == max_queries) {
+      table.reject_row(fmt::format("the limit is {} points. Shorten the table.", max_queries));
+    }
+  }
+  return names;
+}
+
 GripperTracks read_grippers(const std::filesystem::path& file, const Eigen::Isometry3d& pose, Names* names) {
   CsvReader table(file, {{"frame", "id", "x", "y", "z"}});
   if (const auto has = [&](std::string_view name) { return table.has({name}); };
@@ -133,6 +149,32 @@ GripperTracks read_grippers(const std::filesystem::path& file, const Eigen::Isom
     reject(file, "lists no grippers. Add a row for each in each frame, or leave out --grippers.");
   }
   return tracks;
+}
+
+std::map<int, Eigen::Vector3d> read_goal(const std::filesystem::path& file, const Names& names) {
+  CsvReader table(file, {{"id", "x", "y", "z"}});
+  std::map<int, Eigen::Vector3d> goal;
+  std::map<int, std::size_t> frames;
+  while (table.next_row()) {
+    const std::string id = read_id(table);
+    const std::optional<int> point = names.find(id);
+    if (!point) {
+      table.reject_row(fmt::format("there is no point \"{:.40}\". Give the ids of --points.", id));
+    }
+    const std::size_t frame = table.has({"frame"}) ? table.index("frame") : 0;
+    const auto [latest, is_new] = frames.try_emplace(*point, frame);
+    if (!is_new && latest->second == frame) {
+      table.reject_row("this point has a goal already. Remove one of the two rows.");
+    }
+    if (frame >= latest->second) {
+      latest->second = frame;
+      goal[*point] = {table.number("x"), table.number("y"), table.number("z")};
+    }
+  }
+  if (goal.empty()) {
+    reject(file, "lists no points. Add a row for each that has a goal.");
+  }
+  return goal;
 }
 
 std::map<std::size_t, ProbeFrame> read_probes(const std::filesystem::path& file,

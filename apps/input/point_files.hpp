@@ -26,6 +26,7 @@ using GripperTracks = std::map<std::size_t, std::vector<Gripper>>;
 class Names {
  public:
   int number_of(const std::string& id);
+  [[nodiscard]] std::optional<int> find(const std::string& id) const;
   [[nodiscard]] const std::vector<std::string>& all() const { return names_; }
 
  private:
@@ -40,11 +41,18 @@ enum class Places { any, pixels };
 [[nodiscard]] std::vector<NamedQuery> read_queries(const std::filesystem::path& file,
                                                    Places places = Places::any, const Frame& first = {});
 
+/// The ids in such a table, whatever their frames.
+[[nodiscard]] Names read_point_ids(const std::filesystem::path& file);
+
 /// Reads `frame,id,x,y,z`, and `qx,qy,qz,qw` and `closed` where they are given. The ids become numbers, by
 /// `names` if given. `pose` is the camera's.
 [[nodiscard]] GripperTracks read_grippers(const std::filesystem::path& file,
                                           const Eigen::Isometry3d& pose = Eigen::Isometry3d::Identity(),
                                           Names* names = nullptr);
+
+/// Reads `id,x,y,z`. Of a table with a `frame` column, such as a result, it takes each point's last row.
+/// `names` gives the ids their numbers, and must know them all.
+[[nodiscard]] std::map<int, Eigen::Vector3d> read_goal(const std::filesystem::path& file, const Names& names);
 
 struct ProbeFrame {
   std::map<int, Sphere> balls;

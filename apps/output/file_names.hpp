@@ -21,6 +21,9 @@ inline constexpr std::string_view mesh_series = "meshes.pvd";
 inline constexpr std::string_view film = "overlay.mp4";
 inline constexpr std::string_view report = "report.html";
 
+/// A plan's alone. Other runs leave it be, since it is a common name for an input.
+inline constexpr std::string_view path = "grippers.csv";
+
 /// The summary vouches for the others, so it comes last.
 inline constexpr std::array all{points,   frames, parameters, strain,      forces, reactions, material,
                                 outlines, masks,  meshes,     mesh_series, film,   report,    summary};

@@ -51,10 +51,14 @@ void move_part(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
-ResultFolder::ResultFolder(fs::path folder, bool overwrite, const std::vector<fs::path>& inputs)
+ResultFolder::ResultFolder(fs::path folder, bool overwrite, const std::vector<fs::path>& inputs, bool is_plan)
     : folder_(std::move(folder)),
-      has_earlier_result_(is_limber_summary(folder_.path() / file_names::summary)) {
-  folder_.protect(inputs, file_names::all);
+      has_earlier_result_(is_limber_summary(folder_.path() / file_names::summary)),
+      parts_(file_names::all.begin(), file_names::all.end()) {
+  if (is_plan) {
+    parts_.insert(parts_.begin(), file_names::path);
+  }
+  folder_.protect(inputs, parts_);
   protect_other_files();
   if (has_earlier_result_ && !overwrite) {
     reject(folder_.path(),
@@ -66,7 +70,7 @@ void ResultFolder::publish() {
   // A crash among the moves must not leave a mixture under a summary that calls it complete.
   write_bytes(draft() / "placeholder", placeholder_summary());
   fs::rename(draft() / "placeholder", folder_.path() / file_names::summary);
-  for (const std::string_view part : file_names::all) {
+  for (const std::string_view part : parts_) {
     if (part != file_names::summary) {
       remove_part(folder_.path(), part);
     }
@@ -76,10 +80,13 @@ void ResultFolder::publish() {
 
 /// limber writes no links, and nothing at all without a summary.
 void ResultFolder::protect_other_files() const {
-  for (const std::string_view part : file_names::all) {
+  for (const std::string_view part : parts_) {
     const fs::file_type found = fs::symlink_status(folder_.path() / part).type();
     const fs::file_type written = holds_frames(part) ? fs::file_type::directory : fs::file_type::regular;
-    if (found != fs::file_type::not_found && (found != written || !has_earlier_result_)) {
+    const bool is_vouched_for =
+        has_earlier_result_ &&
+        (part != file_names::path || is_plan_summary(folder_.path() / file_names::summary));
+    if (found != fs::file_type::not_found && (found != written || !is_vouched_for)) {
       reject(
           folder_.path() / part,
           "is not part of a result of limber's, so not even --overwrite replaces it. Move it away, or give "

@@ -10,8 +10,8 @@ class ResultFolder {
  public:
   /// Throws InputError if a result would replace one of `inputs`, a file that limber did not write, or,
   /// without `overwrite`, an earlier result; also if another run is writing there.
-  ResultFolder(std::filesystem::path folder, bool overwrite,
-               const std::vector<std::filesystem::path>& inputs);
+  ResultFolder(std::filesystem::path folder, bool overwrite, const std::vector<std::filesystem::path>& inputs,
+               bool is_plan = false);
 
   [[nodiscard]] std::filesystem::path draft() const { return folder_.draft(); }
   [[nodiscard]] bool has_earlier_result() const { return has_earlier_result_; }
@@ -24,6 +24,7 @@ class ResultFolder {
 
   DraftFolder folder_;
   bool has_earlier_result_;
+  std::vector<std::string_view> parts_;
 };
 
 }  // namespace limber::apps

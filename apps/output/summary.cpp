@@ -182,6 +182,25 @@ std::string to_json(const SimulationSummary& summary) {
   return to_text(json);
 }
 
+std::string to_json(const PlanSummary& summary) {
+  Json json = head(true);
+  json["reached"] = summary.hindrance.empty();
+  json["hindrance"] = text_or_null(std::string(summary.hindrance));
+  json["error_m"] = summary.error_m;
+  json["first_error_m"] = summary.first_error_m;
+  json["frames"] = summary.frames;
+  json["duration_s"] = rounded(summary.duration_s);
+  json["settings"] = summary.settings;
+  return to_text(json);
+}
+
+std::string to_json(std::string_view demo, const std::map<std::string, double>& figures) {
+  Json json = head(true);
+  json["demo"] = demo;
+  json["figures"] = figures;
+  return to_text(json);
+}
+
 std::string describe(const RunSummary& summary) {
   std::string text = fmt::format("Tracked {} frames in {:.1f} s ({:.1f} ms of tracking per frame).\n",
                                  summary.frames, summary.outcome.wall_s, summary.track_ms_median);
@@ -207,6 +226,10 @@ std::string tracked_kind(const std::filesystem::path& file) {
     reject(file, "is not the summary of a finished `limber track`. Track the recording again.");
   }
   return json[kind];
+}
+
+bool is_plan_summary(const std::filesystem::path& file) {
+  return is_limber_summary(file) && Json::parse(read_bytes(file, 32)).contains("reached");
 }
 
 bool is_limber_summary(const std::filesystem::path& file) {

@@ -57,6 +57,21 @@ struct SimulationSummary {
   [[nodiscard]] double times_real_time() const { return 1000 * simulated_s / simulate_ms; }
 };
 
+/// The same for `limber plan`.
+struct PlanSummary {
+  std::map<std::string, std::string> settings;
+  std::size_t frames = 0;
+  double duration_s = 0;
+  double first_error_m = 0;
+  double error_m = 0;
+  std::string_view hindrance{};  ///< Empty if the goal is reached.
+};
+
+[[nodiscard]] std::string to_json(const PlanSummary& summary);
+
+/// The same for a demonstration of control.
+[[nodiscard]] std::string to_json(std::string_view demo, const std::map<std::string, double>& figures);
+
 [[nodiscard]] std::string to_json(const RunSummary& summary);
 [[nodiscard]] std::string to_json(const SimulationSummary& summary);
 
@@ -70,6 +85,7 @@ struct SimulationSummary {
 [[nodiscard]] std::string placeholder_summary();
 
 [[nodiscard]] bool is_limber_summary(const std::filesystem::path& file);
+[[nodiscard]] bool is_plan_summary(const std::filesystem::path& file);
 
 /// The `--object` of the run that a summary is of. Throws InputError if it is not that of a run.
 [[nodiscard]] std::string tracked_kind(const std::filesystem::path& file);

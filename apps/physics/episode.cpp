@@ -17,22 +17,6 @@
 namespace limber::apps {
 namespace {
 
-bool is_tracks_file(const std::filesystem::path& source) {
-  const std::string ending = lower_case(source.extension().string());
-  return ending == ".csv" || ending == ".tsv" || ending == ".txt";
-}
-
-Sphere pinned_ball(const std::string& text) {
-  std::vector<double> numbers;
-  for (const std::string_view part : split(text, ", ")) {
-    numbers.push_back(parse_number(part).value_or(NAN));
-  }
-  if (numbers.size() != 4 || !(numbers[3] > 0) || !std::isfinite(numbers[0] + numbers[1] + numbers[2])) {
-    throw InputError(fmt::format("--pin {} is no ball. Give x,y,z,radius in metres.", text));
-  }
-  return {{numbers[0], numbers[1], numbers[2]}, numbers[3]};
-}
-
 /// A flag that would be ignored is refused, since the user expects something of it.
 void require_flags_to_suit(const PhysicsSettings& settings, const std::filesystem::path& source) {
   const TrackSettings& track = settings.track;
@@ -162,6 +146,7 @@ Timing read_recording(const TrackSettings& track, Looking looking, Episode& epis
   Timing timing{input.fps(), input.first().index + input.frame_count().value_or(1) - 1, input.first().pose};
   if (looking == Looking::throughout) {
     track_throughout(input, session, episode);
+    episode.last = session.latest().results.front();
   }
   return timing;
 }
@@ -169,7 +154,7 @@ Timing read_recording(const TrackSettings& track, Looking looking, Episode& epis
 void add_surroundings(const PhysicsSettings& settings, Episode& episode) {
   World& world = episode.experiment.setup.world;
   for (const std::string& pin : settings.pins) {
-    world.pinned.emplace_back(pinned_ball(pin));
+    world.pinned.emplace_back(ball_in(pin, "--pin"));
   }
   if (settings.floor_m) {
     world.obstacles = {Plane{-down_of(settings.track).value(), *settings.floor_m}};
@@ -181,6 +166,22 @@ void add_surroundings(const PhysicsSettings& settings, Episode& episode) {
 }
 
 }  // namespace
+
+bool is_tracks_file(const std::filesystem::path& source) {
+  const std::string ending = lower_case(source.extension().string());
+  return ending == ".csv" || ending == ".tsv" || ending == ".txt";
+}
+
+Sphere ball_in(std::string_view text, std::string_view flag) {
+  std::vector<double> numbers;
+  for (const std::string_view part : split(text, ", ")) {
+    numbers.push_back(parse_number(part).value_or(NAN));
+  }
+  if (numbers.size() != 4 || !(numbers[3] > 0) || !std::isfinite(numbers[0] + numbers[1] + numbers[2])) {
+    throw InputError(fmt::format("{} {} is no ball. Give x,y,z,radius in metres.", flag, text));
+  }
+  return {{numbers[0], numbers[1], numbers[2]}, numbers[3]};
+}
 
 std::vector<std::filesystem::path> PhysicsSettings::paths() const {
   std::vector<std::filesystem::path> all = track.input.paths();
@@ -222,7 +223,9 @@ PhysicsSettings checked(PhysicsSettings settings) {
   if (!down_of(track) && settings.floor_m) {
     throw InputError("--floor is a height, and needs to know which way is up. Give --down too.");
   }
-  std::ranges::for_each(settings.pins, pinned_ball);
+  for (const std::string& pin : settings.pins) {
+    static_cast<void>(ball_in(pin, "--pin"));
+  }
   for (const std::filesystem::path& source : track.input.sources) {
     require_flags_to_suit(settings, source);
   }
@@ -240,6 +243,13 @@ Material material_of(const PhysicsSettings& settings) {
   return material;
 }
 
+void warn_of_a_typical_material(const TrackSettings& track) {
+  if (track.material.empty()) {
+    print_warning(fmt::format(
+        "there is no --material, so this is a typical {}. `limber calibrate` fits yours.", track.object));
+  }
+}
+
 Episode read_episode(const PhysicsSettings& settings, std::size_t source, Looking looking) {
   Episode episode{settings.track.input.sources[source]};
   Timing timing{settings.track.input.fps.value_or(30)};
@@ -253,6 +263,7 @@ Episode read_episode(const PhysicsSettings& settings, std::size_t source, Lookin
     timing = read_recording(for_tracking(settings, source), looking, episode);
     episode.experiment.setup.handling = {};
   }
+  episode.fps = timing.fps;
   add_surroundings(settings, episode);
 
   const GripperTracks grippers =

@@ -16,6 +16,8 @@ struct Episode {
   Experiment experiment{};
   std::vector<std::size_t> frames{};  ///< The number of the start, and then that of each measurement.
   double start_s = 0;
+  double fps = 0;
+  std::optional<Result> last{};  ///< Of a recording that was watched throughout.
 
   /// Each point to report is a vertex of the shape, or else bound to it.
   std::vector<std::string> point_ids{};
@@ -31,6 +33,12 @@ struct Episode {
 
 /// The file of `--material`, or else a typical one, with the physics that was asked for.
 [[nodiscard]] Material material_of(const PhysicsSettings& settings);
+void warn_of_a_typical_material(const TrackSettings& track);
+
+[[nodiscard]] bool is_tracks_file(const std::filesystem::path& source);
+
+/// Reads x,y,z,radius, the value of `flag`. Throws InputError.
+[[nodiscard]] Sphere ball_in(std::string_view text, std::string_view flag);
 
 enum class Looking { at_the_start, throughout };
 

@@ -6,7 +6,7 @@ namespace limber::simulation {
 
 struct CirclingTrial {
   unsigned seed = 1;  ///< As for a SteeringTrial. It also draws how far each real horn is off its zero.
-  int frames = 180;   ///< For one round.
+  int frames = 120;   ///< For one round.
   bool is_corrected = true;
   Spectator spectator{};
 };

@@ -64,22 +64,22 @@ PinchingOutcome try_pinches() {
   constexpr double grip_n = 4;
   const Vector3d size_m(0.06, 2 * half_width_m, 0.03);
   const PinchDesign design{block_of(-size_m / 2, size_m, {20, 8, 10}), 0.05};
-  PinchingOutcome outcome{design.shape, {}, dangle(design, true, grip_n), dangle(design, false, grip_n), {}};
-
   const double modulus_pa =
       1 / (1 / design.young_modulus_pa + 1 / design.finger_modulus_pa) / (1 - square(design.poisson_ratio));
   const double patch_radius_m = std::cbrt(0.75 * grip_n * design.finger_radius_m / modulus_pa);
   const double pull_n = 2 * design.friction * grip_n;
   const double torque_n_m = 3 * std::numbers::pi / 16 * patch_radius_m * pull_n;
-  outcome.breakaways = {
-      {"Pull at which it slips, N",
-       pull_n * breakaway_share(design, grip_n, {.force_n = pull_n * Vector3d::UnitX()}, outcome.steps_ms),
-       pull_n},
-      {"Torque at which it twists, N m",
-       torque_n_m *
-           breakaway_share(design, grip_n, {.torque_n_m = torque_n_m * Vector3d::UnitY()}, outcome.steps_ms),
-       torque_n_m}};
-  return outcome;
+  std::vector<double> steps_ms;
+  const double slip_n =
+      pull_n * breakaway_share(design, grip_n, {.force_n = pull_n * Vector3d::UnitX()}, steps_ms);
+  const double twist_n_m =
+      torque_n_m * breakaway_share(design, grip_n, {.torque_n_m = torque_n_m * Vector3d::UnitY()}, steps_ms);
+  return {design.shape,
+          {slip_n, pull_n},
+          {twist_n_m, torque_n_m},
+          dangle(design, true, grip_n),
+          dangle(design, false, grip_n),
+          steps_ms};
 }
 
 }  // namespace limber::simulation

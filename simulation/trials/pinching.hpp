@@ -1,14 +1,12 @@
 #pragma once
 
 #include <limber/control/pinch.hpp>
-#include <string_view>
 #include <vector>
 
 namespace limber::simulation {
 
 /// A load that is raised slowly until the object gets away.
 struct Breakaway {
-  std::string_view name;
   double simulated = 0;
   double by_coulomb = 0;
 };
@@ -22,7 +20,8 @@ struct Dangling {
 
 struct PinchingOutcome {
   Mesh shape;
-  std::vector<Breakaway> breakaways;
+  Breakaway slip_n;
+  Breakaway twist_n_m;
   Dangling with_torsion;
   Dangling without_torsion;
   std::vector<double> steps_ms;  ///< The processor time of each step of a millisecond.

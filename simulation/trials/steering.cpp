@@ -82,7 +82,7 @@ class Steering {
   SteeringOutcome run() {
     constexpr int most_plans = 3;
     if (trial_.method == Method::plan) {
-      follow_plan(static_cast<bool>(trial_.spectator));
+      follow(next_plan(), static_cast<bool>(trial_.spectator));
     } else {
       follow_servo();
     }
@@ -90,7 +90,11 @@ class Steering {
     // Friction leaves dead ends, from which the way to the goal first leads away from it.
     while (trial_.method == Method::servo && outcome_.believed_error_m > tolerance_m &&
            outcome_.plans < most_plans) {
-      follow_plan(true);
+      const Plan way_out = next_plan();
+      if (way_out.error_m > 0.7 * outcome_.believed_error_m) {
+        break;
+      }
+      follow(way_out, true);
       follow_servo();
     }
     outcome_.errors_m.push_back(mean_distance(true_points(), goal_));
@@ -143,9 +147,12 @@ class Steering {
     }
   }
 
-  void follow_plan(bool is_watched) {
-    const Plan found = plan(task_now(), {.effort_s = 10, .threads = trial_.threads});
+  Plan next_plan() {
     ++outcome_.plans;
+    return plan(task_now(), {.effort_s = 8, .threads = trial_.threads});
+  }
+
+  void follow(const Plan& found, bool is_watched) {
     outcome_.believed_error_m = found.error_m;
     for (const Handling& handling : found.path) {
       move_to(positions_of(handling.grippers), is_watched);
@@ -154,7 +161,7 @@ class Steering {
 
   void follow_servo() {
     constexpr int most_frames = 240;
-    constexpr int frames_at_rest = 15;
+    constexpr int frames_at_rest = 5;
     Servo servo(task_now(), {.uses_model = trial_.method == Method::servo});
     for (int frame = 0, rested = 0; frame < most_frames && rested < frames_at_rest; ++frame) {
       const ThreadClock clock;

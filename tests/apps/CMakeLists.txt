@@ -1,4 +1,4 @@
-limber_add_test(apps bad_input_test.cpp learn_test.cpp live_test.cpp parts_test.cpp physics_test.cpp point_files_test.cpp rope_scene.cpp track_test.cpp
+limber_add_test(apps bad_input_test.cpp learn_test.cpp live_test.cpp parts_test.cpp physics_test.cpp plan_test.cpp point_files_test.cpp rope_scene.cpp track_test.cpp
   robot_test.cpp segment_command_test.cpp source_test.cpp video_test.cpp window_test.cpp workplace.cpp
   LIBRARIES limber::apps limber::mesh_io limber::shape_files nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc
             opencv_videoio)

@@ -1,0 +1,251 @@
+#include "apps/control/run_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <limber/shapes/mesh_io.hpp>
+#include <limber/vision/mask_io.hpp>
+
+#include "apps/console.hpp"
+#include "apps/output/file_names.hpp"
+#include "apps/output/result_folder.hpp"
+#include "apps/output/summary.hpp"
+#include "apps/output/tables.hpp"
+#include "apps/physics/simulation_writer.hpp"
+#include "apps/track/interrupt.hpp"
+#include "control/task.hpp"
+#include "shapes/geometry.hpp"
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/text.hpp"
+
+namespace limber::apps {
+namespace {
+
+bool names_a_ball(const std::string& obstacle) {
+  return obstacle.find_first_not_of("0123456789+-.,eE ") == std::string::npos;
+}
+
+/// What the flags and the small files ask for. It is read first, since tracking takes long.
+struct Wishes {
+  explicit Wishes(const PlanSettings& settings) : limits(settings.limits) {
+    require_within("--speed", limits.speed_m_per_s, 1e-4, 10);
+    require_within("--stretch", limits.stretch, 0, 10);
+    require_within("--clearance", limits.clearance_m, 0, 10);
+    require_within("--tolerance", settings.tolerance_m, 1e-6, 10);
+    require_within("--effort", settings.effort_s, 0.01, 3600);
+    const TrackSettings& track = settings.physics.track;
+    points = read_point_ids(track.points);
+    for (const std::string& id : settings.held) {
+      if (const int point = point_named(id, "--held", track); std::ranges::count(held, point) == 0) {
+        held.push_back(point);
+      }
+    }
+    goal = read_goal(settings.goal, points);
+    for (const std::string& reach : settings.reaches) {
+      add_reach(reach, track);
+    }
+    for (const std::string& obstacle : settings.obstacles) {
+      obstacles.push_back(names_a_ball(obstacle) ? Volume(ball_in(obstacle, "--obstacle"))
+                                                 : read_mesh(obstacle));
+    }
+  }
+
+  [[nodiscard]] int point_named(std::string_view id, std::string_view flag,
+                                const TrackSettings& track) const {
+    const std::optional<int> point = points.find(std::string(trimmed(id)));
+    if (!point) {
+      reject(track.points, fmt::format("has no point \"{:.40}\". Give {} ids from this table.", id, flag));
+    }
+    return *point;
+  }
+
+  void add_reach(std::string_view text, const TrackSettings& track) {
+    const std::size_t colon = text.rfind(':');
+    const Sphere ball = ball_in(text.substr(colon + 1), "--reach");
+    const std::size_t before = limits.reach.size();
+    for (int gripper = 0; gripper < std::ssize(held); ++gripper) {
+      if (colon == std::string_view::npos ||
+          held[gripper] == point_named(text.substr(0, colon), "--reach", track)) {
+        limits.reach.emplace(gripper, ball);
+      }
+    }
+    if (limits.reach.size() == before) {
+      throw InputError(
+          fmt::format("--reach {} is for a point that is not held, or that has a reach already. Give one for "
+                      "each held id.",
+                      text));
+    }
+  }
+
+  Names points;
+  std::vector<int> held;  ///< The point that each gripper holds.
+  std::map<int, Eigen::Vector3d> goal;
+  Limits limits;
+  std::vector<Volume> obstacles;
+};
+
+/// By their numbers among the wishes.
+std::map<int, Eigen::Vector3d> last_places(const Episode& watched, const Wishes& wishes) {
+  std::map<int, Eigen::Vector3d> places;
+  for (std::size_t i = 0; i < watched.point_ids.size(); ++i) {
+    if (!places.emplace(wishes.points.find(watched.point_ids[i]).value(), watched.last->points[i].position)
+             .second) {
+      throw InputError(fmt::format("two --points differ from \"{}\" only in letter case. Rename one.",
+                                   watched.point_ids[i]));
+    }
+  }
+  return places;
+}
+
+Task task_after(const Episode& watched, const Wishes& wishes, const PlanSettings& settings,
+                const Material& material) {
+  const Result& last = watched.last.value();
+  if (last.status != Status::tracked) {
+    reject(watched.source,
+           fmt::format("the object is {} in the last frame, so no plan can start there. Choose "
+                       "an earlier one with --end.",
+                       to_string(last.status)));
+  }
+  const std::map<int, Eigen::Vector3d> places = last_places(watched, wishes);
+  const auto place_of = [&](int point) {
+    if (!places.contains(point)) {
+      reject(settings.physics.track.points,
+             fmt::format("has no row for \"{}\" in the first frame. Add one.", wishes.points.all()[point]));
+    }
+    return places.at(point);
+  };
+  const Setup& first = watched.experiment.setup;
+  Task task{{last.mesh, first.world},      material,      Points(3, wishes.goal.size()),
+            Points(3, wishes.goal.size()), wishes.limits, settings.tolerance_m};
+  std::ranges::copy(wishes.obstacles, std::back_inserter(task.setup.world.obstacles));
+  for (int gripper = 0; gripper < std::ssize(wishes.held); ++gripper) {
+    task.setup.handling.grippers.push_back({gripper, place_of(wishes.held[gripper])});
+  }
+  for (int column = 0; const auto& [point, place] : wishes.goal) {
+    task.points.col(column) = place_of(point);
+    task.goal.col(column++) = place;
+  }
+  // A rope or a cloth that forgets its shape needs only its lengths, and the tracker keeps those.
+  if (material.object == "solid" || material.shape_memory > 0) {
+    task.relaxed = first.shape.vertices;
+  }
+  return task;
+}
+
+/// The plan as an episode that goes on from the recording.
+Episode sequel_to(const Episode& watched, const Wishes& wishes, const Task& task, const Plan& found) {
+  Episode sequel{watched.source, {task.setup, {}}};
+  sequel.start_s = watched.last->time_s;
+  sequel.point_ids = watched.point_ids;
+  for (const TrackedPoint& point : watched.last->points) {
+    sequel.points.emplace_back(MaterialPoint(point.position, task.setup.shape));
+  }
+  for (const int point : wishes.held) {
+    sequel.grippers.number_of(wishes.points.all()[point]);
+  }
+  for (std::size_t place = 0; place < found.path.size(); ++place) {
+    sequel.frames.push_back(watched.frames.back() + place);
+  }
+  return sequel;
+}
+
+void write_prediction(const std::filesystem::path& folder, const Episode& sequel, const Task& task,
+                      const Plan& found, double fps, StaticPage& page) {
+  SimulationWriter writer(folder, sequel, task.material);
+  TextOutput path(folder / file_names::path);
+  path.write("frame,id,x,y,z\n");
+  Engine engine = engine_at_start(task);
+  Curves errors_mm;
+  for (std::size_t place = 0; place < found.path.size(); ++place) {
+    const double time_s = static_cast<double>(place) / fps;
+    if (place > 0) {
+      engine.advance(1 / fps, found.path[place]);
+    }
+    writer.add(place, time_s, engine);
+    for (const auto& [id, position, orientation] : found.path[place].grippers) {
+      path.write(fmt::format("{},{},{:.6f},{:.6f},{:.6f}\n", sequel.frames[place],
+                             csv_cell(sequel.grippers.all()[id]), position.x(), position.y(), position.z()));
+    }
+    errors_mm.add(time_s, Eigen::VectorXd::Constant(1, 1000 * mean_distance(found.points[place], task.goal)));
+    InterruptGuard::throw_if_requested();
+  }
+  path.close();
+  writer.close(page);
+  page.add_plot("Mean distance from the goal, mm", errors_mm);
+}
+
+std::string_view advice_on(Hindrance hindrance) {
+  switch (hindrance) {
+    case Hindrance::reach:
+      return "A gripper would have to leave its --reach.";
+    case Hindrance::stretch:
+      return "The object would have to lengthen by more than --stretch allows.";
+    case Hindrance::obstacle:
+      return "The table or an obstacle is in a gripper's way.";
+    default:
+      return "No way was found to give it that shape: hold it elsewhere, or allow more --effort.";
+  }
+}
+
+std::string outcome_of(const PlanSummary& summary, Hindrance hindrance) {
+  const std::string path = fmt::format(
+      "takes {:.1f} s, and brings the points from {:.1f} mm to {:.1f} mm from the goal on average.",
+      summary.duration_s, 1000 * summary.first_error_m, 1000 * summary.error_m);
+  return hindrance == Hindrance::none
+             ? fmt::format("The goal can be reached. The path {}", path)
+             : fmt::format("The goal cannot be reached. The best path {} {}", path, advice_on(hindrance));
+}
+
+}  // namespace
+
+void run_plan(const PlanSettings& request) {
+  if (const std::filesystem::path& source = request.physics.track.input.sources.front();
+      is_tracks_file(source)) {
+    reject(source, "is a table, and a plan starts from a recording. Give one with depth.");
+  }
+  const PhysicsSettings settings = checked(request.physics);
+  const TrackSettings& track = settings.track;
+  const Material material = material_of(settings);
+  const Wishes wishes(request);
+  std::vector<std::filesystem::path> inputs = settings.paths();
+  inputs.push_back(request.goal);
+  std::ranges::remove_copy_if(request.obstacles, std::back_inserter(inputs), names_a_ball);
+  ResultFolder folder(track.out, track.overwrite, inputs, true);
+  warn_of_a_typical_material(track);
+
+  const InterruptGuard interrupt_guard;
+  const Episode watched = read_episode(settings, 0, Looking::throughout);
+  const Task task = task_after(watched, wishes, request, material);
+  Plan found;
+  try {
+    found = plan(task, {watched.fps, request.effort_s, std::min(track.threads, available_cores()),
+                        InterruptGuard::throw_if_requested});
+  } catch (const InputError& error) {
+    reject(request.goal, fmt::format("{}.", error.what()));
+  }
+
+  const bool is_reached = found.hindrance == Hindrance::none;
+  const PlanSummary summary{{{"source", watched.source.string()},
+                             {"object", material.object},
+                             {"material", track.material.string()},
+                             {"goal", request.goal.string()},
+                             {"held", fmt::format("{}", fmt::join(request.held, ","))}},
+                            found.path.size(),
+                            static_cast<double>(found.path.size() - 1) / watched.fps,
+                            mean_distance(task.points, task.goal),
+                            found.error_m,
+                            is_reached ? "" : to_string(found.hindrance)};
+  const std::string outcome = outcome_of(summary, found.hindrance);
+  StaticPage page(watched.source.string());
+  page.add_paragraph(outcome);
+  write_prediction(folder.draft(), sequel_to(watched, wishes, task, found), task, found, watched.fps, page);
+  std::filesystem::create_directory(folder.draft() / file_names::masks);
+  write_mask(folder.draft() / file_names::masks / fmt::format("{:06}.png", watched.frames.back()),
+             watched.last->mask.whole());
+  page.write(folder.draft() / file_names::report);
+  write_bytes(folder.draft() / file_names::summary, to_json(summary));
+  folder.publish();
+  (is_reached ? print_note : print_warning)(outcome);
+  print_note(fmt::format("Open {} to see the result.", (track.out / file_names::report).string()));
+}
+
+}  // namespace limber::apps

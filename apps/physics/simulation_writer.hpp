@@ -1,0 +1,38 @@
+#pragma once
+
+#include "apps/output/mesh_series.hpp"
+#include "apps/output/text_output.hpp"
+#include "apps/physics/episode.hpp"
+#include "apps/physics/page.hpp"
+#include "physics/engine.hpp"
+
+namespace limber::apps {
+
+/// Writes the state of a simulation, frame by frame. It does not keep the episode alive.
+class SimulationWriter {
+ public:
+  SimulationWriter(const std::filesystem::path& folder, const Episode& episode, const Material& material);
+
+  /// `place` is among the episode's frames.
+  void add(std::size_t place, double time_s, const Engine& engine);
+
+  /// Also adds pictures and plots to `page`.
+  void close(StaticPage& page);
+
+ private:
+  void add_points(std::size_t frame, const Mesh& shape);
+  void add_forces(std::size_t frame, double time_s, const Forces& forces);
+
+  const Episode& episode_;
+  std::vector<std::variant<int, MaterialPoint>> bound_;
+  TextOutput points_;
+  TextOutput frames_;
+  TextOutput reactions_;
+  std::optional<TextOutput> forces_;
+  MeshSeries meshes_;
+  std::string_view stress_name_;
+  std::map<std::string, Curves> plots_;
+  std::vector<std::pair<double, Points>> poses_;
+};
+
+}  // namespace limber::apps
