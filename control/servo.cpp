@@ -51,18 +51,29 @@ struct Servo::State {
     return interval_s > 0 ? interval_s : usual_s;
   }
 
-  /// The move of the grippers that would bring the points nearest to the goal, if all were linear.
-  [[nodiscard]] std::pair<Points, Hindrance> best_move(const Glimpse& now, const Result& result) {
+  /// For x, y and z of each point. What friction holds can be pulled too far but hardly pushed back, so the
+  /// points near the grippers, which answer most surely, are placed first.
+  [[nodiscard]] Eigen::VectorXd weights_for(const Glimpse& now, const Result& result) const {
     constexpr double hidden_weight = 0.5;  // Where a point is hidden, the tracker only guesses.
-    constexpr double damping = 5e-4;
+    const Points grippers = positions_of(now.grippers);
     Eigen::VectorXd weights(now.points.size());
     for (int point = 0; point < now.points.cols(); ++point) {
       double seen = 0;
       for (const auto& [vertex, share] : points.anchor(point)) {
         seen += result.vertex_visible[vertex] ? share : 0;
       }
-      weights.segment<3>(3 * point).setConstant(std::lerp(hidden_weight, 1, seen));
+      const double away = (grippers.colwise() - now.points.col(point)).colwise().norm().minCoeff() / size_m;
+      weights.segment<3>(3 * point).setConstant(std::exp(-focus * std::min(away, 1.0)) *
+                                                std::lerp(hidden_weight, 1, seen));
     }
+    return weights;
+  }
+
+  /// The move of the grippers that would bring the points nearest to the goal, if all were linear.
+  [[nodiscard]] std::pair<Points, Hindrance> best_move(const Glimpse& now, const Result& result) {
+    constexpr double damping = 5e-4;
+    constexpr double widening = 0.7;
+    const Eigen::VectorXd weights = weights_for(now, result);
     QuadraticProgramme programme(weights.asDiagonal() * jacobian->at(now),
                                  weights.cwiseProduct(flat(task.goal - now.points)),
                                  damping * weights.squaredNorm() / 3);
@@ -71,6 +82,7 @@ struct Servo::State {
       programme.require(margin.slope, margin.distance_m - size_m / 1000);
     }
     const auto [move, pressures] = programme.solve();
+    focus *= move.cwiseAbs().maxCoeff() < size_m / 80 || stalled_s > 0.5 / options.gain_per_s ? widening : 1;
     int hardest = 0;
     return {Points::Map(move.data(), 3, move.size() / 3), !margins.empty() && pressures.maxCoeff(&hardest) > 0
                                                               ? margins[hardest].cause
@@ -127,6 +139,7 @@ struct Servo::State {
   double size_m;
   double time_s = HUGE_VAL;
   double speed_m_per_s = 0;
+  double focus = 12;  ///< How fast a point's weight falls with its distance from a gripper, in sizes.
   double marked_error_m = HUGE_VAL;  ///< When it last fell, or came to rest.
   double stalled_s = 0;
   bool is_resting = false;
