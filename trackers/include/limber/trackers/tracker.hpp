@@ -63,6 +63,7 @@ struct ObjectKind {
 [[nodiscard]] std::vector<ObjectKind> object_kinds();
 
 class Follower;
+struct Outset;
 
 /// Follows several objects of one kind from frame to frame. Separate trackers may run on separate threads.
 class SceneTracker {
@@ -89,14 +90,18 @@ class SceneTracker {
   /// See Tracker.
   [[nodiscard]] Setup setup(int label) const;
   [[nodiscard]] Simulator forecast(int label) const;
+  [[nodiscard]] std::string save() const;
+  [[nodiscard]] static SceneTracker resume(std::string_view state,
+                                           std::shared_ptr<const ParametricShape> own_shape = nullptr);
 
  private:
   friend class Tracker;
-  SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options, bool may_divide);
+  explicit SceneTracker(Outset outset);
+  [[nodiscard]] static SceneTracker resume(std::string_view state,
+                                           std::shared_ptr<const ParametricShape> own_shape, bool may_divide);
 
+  std::unique_ptr<const Outset> outset_;
   bool needs_depth_;
-  cv::Size size_;
-  int color_depth_;
   std::unique_ptr<Follower> follower_;
 };
 
@@ -125,7 +130,18 @@ class Tracker {
   /// path to see what will happen: the tracker stays as it is. Throws InputError in video.
   [[nodiscard]] Simulator forecast() const;
 
+  /// The tracker's state as bytes, which this and later releases can resume. It includes the first frame.
+  [[nodiscard]] std::string save() const;
+
+  /// Goes on from a saved state: give it the frame after the one that `result()` describes. A ParametricShape
+  /// is code and so is not saved: give it again as `own_shape`. Throws InputError if the state is damaged,
+  /// is of a newer release, or is a SceneTracker's.
+  [[nodiscard]] static Tracker resume(std::string_view state,
+                                      std::shared_ptr<const ParametricShape> own_shape = nullptr);
+
  private:
+  explicit Tracker(SceneTracker scene);
+
   SceneTracker scene_;
 };
 
