@@ -47,6 +47,7 @@ struct Grips {
   const std::vector<Gripper>& grippers;  ///< Those behind the pins, in the user's frame.
 };
 
+class Archive;
 class Engine;
 
 /// Says where a body will be after a time step.
@@ -59,6 +60,10 @@ class Dynamics {
   /// Tells it how a frame has ended, the first included, and which points of the skin were seen there.
   virtual void learn(const Motion& /*motion*/, const std::vector<Gripper>& /*grippers*/,
                      const std::vector<int>& /*seen*/) {}
+
+  /// Saves or resumes what it has learned, as of a frame that ended so.
+  virtual void keep(const Archive& /*archive*/, const Motion& /*motion*/,
+                    const std::vector<Gripper>& /*grippers*/) {}
 
   /// If it knows the material: the object as of that frame.
   [[nodiscard]] virtual const Engine* engine() const { return nullptr; }

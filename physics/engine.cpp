@@ -4,6 +4,7 @@
 
 #include <limber/error.hpp>
 
+#include "core/archive.hpp"
 #include "core/numbers.hpp"
 #include "physics/modes.hpp"
 #include "physics/self_collision.hpp"
@@ -259,6 +260,17 @@ void Engine::correct(const Points& vertices, const Points& velocity_change) {
 
 void Engine::set_support(const Points& acceleration) {
   acceleration_ = skin_fit().nodes_for(acceleration).colwise() + situation_->gravity;
+}
+
+void Engine::keep(const Archive& archive) {
+  if (archive.agrees("rest_nodes", anatomy().nodes.vertices)) {
+    archive.hint("nodes", state_.position);
+    archive.hint("node_velocities", state_.velocity);
+  }
+  if (archive.is_read()) {
+    shape_.vertices = skin_at(situation_->body.skin, state_.position);
+  }
+  grasps_.keep(archive, origin_->setup.shape, shape_);
 }
 
 Points Engine::velocity() const {

@@ -31,6 +31,9 @@ class Engine {
   /// From now on, unseen things give each vertex this acceleration.
   void set_support(const Points& acceleration);
 
+  /// Its nodes and grasps. Before they are read, `correct` it to the shape, which holds for any nodes.
+  void keep(const Archive& archive);
+
   [[nodiscard]] const Mesh& shape() const { return shape_; }
   [[nodiscard]] Points velocity() const;
   [[nodiscard]] const Forces& forces() const { return forces_; }

@@ -1,5 +1,7 @@
 #include "physics/grasps.hpp"
 
+#include "core/archive.hpp"
+
 namespace limber {
 namespace {
 
@@ -62,6 +64,40 @@ void Grasps::update(const std::vector<Gripper>& grippers, const Mesh& mesh) {
                                                                         : std::map<int, Eigen::Vector3d>()});
       }
     }
+  }
+}
+
+void Grasps::keep(const Archive& archive, const Mesh& rest, const Mesh& now) {
+  struct Described {
+    int id = 0;
+    MaterialPoint::Description point = MaterialPoint::Description::Zero();
+    /// Each vertex's place in the rest shape, and then in the gripper's frame.
+    std::vector<Eigen::Vector<double, 6>> clamped{};
+  };
+  std::vector<Described> all;
+  for (const auto& [id, grasp] : held_) {
+    all.push_back({id, grasp.point.described(rest, now)});
+    for (const auto& [vertex, place] : grasp.clamped) {
+      all.back().clamped.emplace_back() << rest.vertices.col(vertex), place;
+    }
+  }
+  archive.list("grasps", all, [](const Archive& part, Described& grasp) {
+    part.keep("gripper", grasp.id);
+    part.keep("point", grasp.point);
+    part.keep("clamped", grasp.clamped);
+  });
+  if (!archive.is_read()) {
+    return;
+  }
+  held_.clear();
+  for (const auto& [id, point, clamped] : all) {
+    Grasp grasp{MaterialPoint(point, rest, now), {}};
+    for (const Eigen::Vector<double, 6>& places : clamped) {
+      int vertex = 0;
+      (rest.vertices.colwise() - places.head<3>()).colwise().squaredNorm().minCoeff(&vertex);
+      grasp.clamped[vertex] = places.tail<3>();
+    }
+    held_.emplace(id, grasp);
   }
 }
 

@@ -8,6 +8,8 @@
 
 namespace limber {
 
+class Archive;
+
 /// Which gripper holds which material point.
 class Grasps {
  public:
@@ -16,6 +18,8 @@ class Grasps {
 
   /// With `mesh` fitted to the frame that lists `grippers`: new ones take hold, and missing ones let go.
   void update(const std::vector<Gripper>& grippers, const Mesh& mesh);
+
+  void keep(const Archive& archive, const Mesh& rest, const Mesh& now);
 
  private:
   struct Grasp {

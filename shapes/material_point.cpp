@@ -47,6 +47,26 @@ MaterialPoint::MaterialPoint(const Vector3d& position, const Mesh& mesh)
   local_offset_ = axes_.transpose() * (position - anchor().of(mesh.vertices));
 }
 
+MaterialPoint::MaterialPoint(const Description& description, const Mesh& rest, const Mesh& now)
+    : anchor_(closest_on_mesh(description.head<3>(), rest)), is_enclosed_(description[6] != 0) {
+  if (is_enclosed_) {
+    anchor_.at = from_all_round(description.head<3>(), rest.vertices, anchor_.element);
+  }
+  follow(now);
+  local_offset_ = axes_.transpose() * (description.segment<3>(3) - anchor().of(now.vertices));
+}
+
+MaterialPoint::Description MaterialPoint::described(const Mesh& rest, const Mesh& now) const {
+  constexpr double nudge = 1e-7;  // Off a shared edge or corner, so that the same element is found again.
+  const Stencil middle = rest.triangles.empty() ? point_on(rest.segments[anchor_.element], 0.5)
+                                                : centre_of(rest.triangles[anchor_.element]);
+  const Vector3d home = anchor().of(rest.vertices);
+  Description description;
+  description << home + nudge * (middle.of(rest.vertices) - home), anchor().of(now.vertices) + offset(),
+      is_enclosed_ ? 1 : 0;
+  return description;
+}
+
 void MaterialPoint::rebind(const Mesh& old, const Mesh& mesh) {
   // After a correction the new mesh may be far from the old.
   const auto middle = [](const Points& points) -> Vector3d {

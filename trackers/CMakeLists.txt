@@ -1,3 +1,5 @@
+find_package(ZLIB REQUIRED)
+
 limber_add_library(trackers
   doubt.cpp mechanics.cpp support.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp witnesses.cpp
   labels.cpp loop.cpp loop_follower.cpp outline_measures.cpp
@@ -15,5 +17,6 @@ limber_add_library(trackers
   start/tracing.cpp strain.cpp level_set/shape_prior.cpp learning/feature_maps.cpp learning/learning.cpp
   cues/continuity.cpp cues/contour.cpp cues/landmark_looks.cpp cues/print.cpp cues/smoothness.cpp
   cues/table.cpp cues/template_features.cpp models/given_shape.cpp models/landmark_models.cpp models/parametric_models.cpp
-  models/patch_model.cpp sensors/colour_segmenter.cpp warp.cpp)
-target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc)
+  models/patch_model.cpp sensors/colour_segmenter.cpp warp.cpp
+  state/state_bytes.cpp state/transfer.cpp state/values.cpp)
+target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc ZLIB::ZLIB)

@@ -1,4 +1,5 @@
 #include "trackers/doubt.hpp"
+#include "core/archive.hpp"
 
 namespace limber {
 
@@ -27,6 +28,11 @@ void TrackRecord::learn(const Points& predicted, const Points& found, const Verd
   };
   follow(typical_error_m_per_s_, quantile(errors, 0.5));
   follow(large_error_m_per_s_, quantile(errors, 0.9) + wrong_share * lost_m_per_s);
+}
+
+void TrackRecord::keep(const Archive& archive) {
+  archive.hint("typical_error_m_per_s", typical_error_m_per_s_);
+  archive.hint("large_error_m_per_s", large_error_m_per_s_);
 }
 
 }  // namespace limber

@@ -4,6 +4,8 @@
 
 namespace limber {
 
+class Archive;
+
 /// How far to believe a prediction.
 struct Doubt {
   double trust = 1;    ///< Scales the cost of leaving it.
@@ -17,6 +19,8 @@ class TrackRecord {
 
   /// Compares the vertices as predicted with the vertices as found.
   void learn(const Points& predicted, const Points& found, const Verdict& verdict, double step_s);
+
+  void keep(const Archive& archive);
 
  private:
   // The first step comes with no velocity at all.

@@ -22,6 +22,7 @@ struct Opening {
   bool may_divide = true;  ///< If not, the results are those of `objects` for ever.
 };
 
+class Archive;
 class Loop;
 
 /// Follows all the objects of a labelled mask. It keeps none of the caller's images.
@@ -40,6 +41,9 @@ class Follower {
 
   /// One for each object alive, by rising label.
   [[nodiscard]] virtual const std::vector<Result>& results() const = 0;
+
+  /// Saves all that has changed since the opening, or resumes from it in a follower that is new.
+  virtual void keep(const Archive& archive) = 0;
 
   /// That of one object, if it has physics.
   [[nodiscard]] virtual const Loop* loop(int /*label*/) const { return nullptr; }

@@ -1,9 +1,11 @@
 #include "trackers/loop.hpp"
 
 #include "physics/mapped_springs.hpp"
+#include "shapes/loops.hpp"
 #include "trackers/laps.hpp"
 #include "trackers/mechanics.hpp"
 #include "trackers/recipes.hpp"
+#include "trackers/state/values.hpp"
 #include "trackers/strain.hpp"
 
 namespace limber {
@@ -123,7 +125,9 @@ Setup Loop::setup() const {
   const Mapping& mapping = *subject_->model.mapping;
   const Points step =
       mapping.vertices(motion.position + usual_step_s * motion.velocity) - mapping.vertices(motion.position);
-  return {result_.mesh,
+  Mesh shape = subject_->view.in_loop();
+  shape.vertices = to_user * shape.vertices;
+  return {shape,
           world_of(sensor_->surroundings(), to_user),
           {grippers_},
           to_user.linear().lazyProduct(step) / usual_step_s};
@@ -181,7 +185,7 @@ Verdict Loop::accept(const Fit& fit, const Points& predicted, double step_s) {
 /// Replaces a model that no longer suits its shape. Returns whether it did.
 bool Loop::renew() {
   const Subject& old = *subject_;
-  std::optional<Model> model = old.model.renew ? old.model.renew(old.model, old.view) : std::nullopt;
+  std::optional<Model> model = old.model.renew ? old.model.renew(old.model.mesh, old.view) : std::nullopt;
   if (!model) {
     return false;
   }
@@ -195,19 +199,24 @@ bool Loop::renew() {
     point.rebind(old.view.mesh(), fresh->view.mesh());
   }
   grasps_ = {};
+  renewal_ = {sensor_->frame().cloned(), old.model.mesh, old.view.mesh()};
   subject_ = std::move(fresh);
   return true;
+}
+
+void Loop::teach_cues() {
+  for (const Cues* const cues : {&subject_->model.cues, &subject_->model.habits}) {
+    for (const auto& cue : *cues) {
+      cue->learn(subject_->view);
+    }
+  }
 }
 
 /// What the first frame and every later one end with.
 void Loop::conclude(const Frame& frame, const Verdict& verdict) {
   const auto& [model, dynamics, motion, support, registration, view] = *subject_;
   const Mesh& mesh = view.in_loop();
-  for (const Cues* const cues : {&model.cues, &model.habits}) {
-    for (const auto& cue : *cues) {
-      cue->learn(view);
-    }
-  }
+  teach_cues();
   witnesses_.learn(frame, model, mesh, verdict, down());
   grasps_.update(moved(sensor_->to_loop(), frame.grippers), mesh);
   grippers_ = frame.grippers;
@@ -248,6 +257,77 @@ void Loop::conclude(const Frame& frame, const Verdict& verdict) {
     }
   }
   sensor_->finish(view, result_);
+}
+
+/// Makes the latest model anew, and shows it its first frame.
+void Loop::keep_renewal(const Archive& archive) {
+  if (!archive.kept("has_happened", renewal_.has_value())) {
+    return;
+  }
+  auto& [frame, rest, found] = renewal_ ? *renewal_ : renewal_.emplace();
+  frame.keep_flat(archive / "frame");
+  keep_mesh(archive / "rest", rest);
+  keep_mesh(archive / "found", found);
+  if (!archive.is_read()) {
+    return;
+  }
+  const Model& first = subject_->model;
+  archive.require(first.renew && rest.vertices.cols() == found.vertices.cols() && !links_of(found).empty() &&
+                      found.triangles.empty() == first.mesh.triangles.empty() &&
+                      is_loop(found) == is_loop(first.mesh),
+                  "found");
+  sensor_->frame() = frame.cloned();
+  std::optional<Model> model = first.renew(rest, View(sensor_->frame(), found));
+  archive.require(model.has_value(), "frame");
+  subject_ = std::make_unique<Subject>(std::move(model).value(), *sensor_, options_);
+  static_cast<void>(examine());
+  teach_cues();
+}
+
+/// Where another model takes over, the saved one's vertices become material points on it.
+void Loop::keep_material_points(const Archive& archive, const Transfer& transfer) {
+  const Mesh& rest = subject_->model.mesh;
+  const Mesh& now = subject_->view.in_loop();
+  std::vector<MaterialPoint::Description> descriptions;
+  descriptions.reserve(points_.size());
+  for (const MaterialPoint& point : points_) {
+    descriptions.push_back(point.described(rest, now));
+  }
+  archive.keep("points", descriptions);
+  if (!archive.is_read()) {
+    return;
+  }
+  if (descriptions.empty() && !transfer.is_same_model() && !subject_->model.has_landmarks) {
+    descriptions = transfer.saved_vertices(archive);
+  }
+  points_.clear();
+  for (const MaterialPoint::Description& description : descriptions) {
+    points_.emplace_back(description, rest, now);
+  }
+}
+
+void Loop::keep(const Archive& archive) {
+  keep_renewal(archive / "renewal");
+  auto& [model, dynamics, motion, support, registration, view] = *subject_;
+  const Transfer transfer(archive, model);
+  transfer.keep_motion(archive, motion);
+  if (archive.is_read()) {
+    view.move_to(model.mapping->vertices(motion.position));
+    for (const auto& habit : model.habits) {
+      habit->learn(view);
+    }
+  }
+  sensor_->keep(archive / "sensor", view);
+  witnesses_.keep(archive / "cameras", model, transfer, down());
+  keep_material_points(archive, transfer);
+  keep_grippers(archive, grippers_);
+  grasps_.keep(archive, model.mesh, view.in_loop());
+  dynamics->keep(archive / "physics", motion, grippers_);
+  record_.keep(archive);
+  if (transfer.is_same_model()) {
+    support.keep(archive);
+  }
+  keep_result(archive / "result", result_);
 }
 
 }  // namespace limber

@@ -22,7 +22,17 @@ class Loop {
   [[nodiscard]] Setup setup() const;
   [[nodiscard]] Simulator forecast() const;
 
+  /// Saves all that has changed since the first frame, or resumes from it in a loop that is new.
+  void keep(const Archive& archive);
+
  private:
+  /// What a model that is not the first was made from.
+  struct Renewal {
+    Observation frame;
+    Mesh rest;   ///< Of the model before it,
+    Mesh found;  ///< and that model in this frame.
+  };
+
   /// A model, and all that has one entry for each of its nodes or vertices.
   struct Subject {
     Subject(Model made, Sensor& sensor, const TrackerOptions& options);
@@ -41,11 +51,15 @@ class Loop {
   [[nodiscard]] Verdict judge_at(const Points& vertices);
   [[nodiscard]] Verdict accept(const Fit& fit, const Points& predicted, double step_s);
   bool renew();
+  void keep_renewal(const Archive& archive);
+  void keep_material_points(const Archive& archive, const Transfer& transfer);
+  void teach_cues();
   void conclude(const Frame& frame, const Verdict& verdict);
 
   TrackerOptions options_;
   std::unique_ptr<Sensor> sensor_;
   std::unique_ptr<Subject> subject_;
+  std::optional<Renewal> renewal_;
   Witnesses witnesses_;
   TrackRecord record_;
   Grasps grasps_;

@@ -5,6 +5,7 @@
 #include <deque>
 #include <limber/error.hpp>
 
+#include "core/archive.hpp"
 #include "trackers/loop.hpp"
 
 namespace limber {
@@ -49,6 +50,16 @@ class LoopFollower final : public Follower {
   }
 
   [[nodiscard]] const std::vector<Result>& results() const override { return results_; }
+
+  void keep(const Archive& archive) override {
+    archive.require(archive.count(loops_.size()) == loops_.size(), "count");
+    for (std::size_t i = 0; i < loops_.size(); ++i) {
+      loops_[i].keep(archive / i);
+      if (archive.is_read()) {
+        results_[i] = named(loops_[i].result(), objects_[i]);
+      }
+    }
+  }
 
   [[nodiscard]] const Loop* loop(int label) const override {
     for (std::size_t i = 0; i < loops_.size(); ++i) {

@@ -2,6 +2,7 @@
 
 #include "core/numbers.hpp"
 #include "physics/stress.hpp"
+#include "trackers/state/values.hpp"
 
 namespace limber {
 namespace {
@@ -135,6 +136,29 @@ void Mechanics::learn(const Motion& motion, const std::vector<Gripper>& grippers
       learned.stiffness = material_.stiffness;
     }
     set_material(learned);
+  }
+}
+
+void Mechanics::keep(const Archive& archive, const Motion& motion, const std::vector<Gripper>& grippers) {
+  Engine& live = live_.value();
+  Material learned = live.situation().material;
+  keep_material(archive / "material", learned);
+  if (archive.is_read()) {
+    live.correct(placed(motion.position), turned(motion.velocity) - live.velocity());
+  }
+  live.keep(archive);
+  archive.hint("plain_misses", plain_misses_);
+  archive.hint("own_misses", own_misses_);
+  if (archive.is_read()) {
+    live.take_hold({grippers});
+  }
+  if (online_) {
+    if (archive.is_read()) {
+      archive.require(learned.object == material_.object && learned.physics == material_.physics, "material");
+      validate(learned);
+      set_material(learned);
+    }
+    online_->keep(archive / "fit", live);
   }
 }
 

@@ -16,6 +16,7 @@ class Mechanics final : public Dynamics {
   [[nodiscard]] Prediction predict(const Motion& motion, double step_s, const Grips& grips) override;
   void learn(const Motion& motion, const std::vector<Gripper>& grippers,
              const std::vector<int>& seen) override;
+  void keep(const Archive& archive, const Motion& motion, const std::vector<Gripper>& grippers) override;
   [[nodiscard]] const Engine* engine() const override { return live_ ? &*live_ : nullptr; }
 
  private:

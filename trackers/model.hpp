@@ -44,9 +44,9 @@ struct Model {
   bool reports_strain = false;
 
   Measure (*size_of)(const Mesh&) = [](const Mesh& line) { return Measure{"length_m", length_of(line)}; };
-  /// For a shape that can outgrow its nodes: a new model of it as the view shows it, if this one no longer
-  /// suits.
-  std::function<std::optional<Model>(const Model&, const View&)> renew;
+  /// For a shape that can outgrow its nodes: a new model of it as the view shows it, if one with that rest
+  /// shape no longer suits.
+  std::function<std::optional<Model>(const Mesh& rest, const View&)> renew;
 };
 
 /// What `make` makes, or nothing if its mask will not do. A later mask is then taken as a segmentation only.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/archive.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/polylines.hpp"
 
@@ -94,6 +95,11 @@ std::vector<Measure> OutlineMeasures::next(const Mesh& mesh, double time_s) {
   add("curvature_per_px", "curvature_per_m", sums.length > 0 ? sums.turning / sums.length : 0, -1);
   add("speed_px_per_s", "speed_m_per_s", speed, 1);
   return measures;
+}
+
+void OutlineMeasures::keep(const Archive& archive) {
+  archive.keep("centroid", centroid_);
+  archive.hint("time_s", time_s_);
 }
 
 }  // namespace limber

@@ -6,6 +6,8 @@
 
 namespace limber {
 
+class Archive;
+
 /// Measures one object in video, frame after frame: in pixels, or with a pixel size in SI units.
 ///
 /// A region has an area and a perimeter, an open curve a length. Both have a centroid, the mean of the
@@ -16,6 +18,8 @@ class OutlineMeasures {
 
   /// `mesh` is as `Result::mesh` in video. An empty one is a region of no size, where the last one was.
   [[nodiscard]] std::vector<Measure> next(const Mesh& mesh, double time_s);
+
+  void keep(const Archive& archive);
 
  private:
   std::optional<double> pixel_size_m_;

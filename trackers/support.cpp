@@ -1,5 +1,6 @@
 #include "trackers/support.hpp"
 
+#include "core/archive.hpp"
 #include "shapes/geometry.hpp"
 
 namespace limber {
@@ -49,6 +50,13 @@ void UnseenSupport::learn(const Points& nodes, const Points& pull, const std::ve
       hooks_.push_back(node);
     }
   }
+}
+
+void UnseenSupport::keep(const Archive& archive) {
+  archive.hint("borne", borne_);
+  archive.keep("hooks", hooks_);
+  archive.require(std::ranges::all_of(hooks_, [&](int node) { return node >= 0 && node < borne_.size(); }),
+                  "hooks");
 }
 
 }  // namespace limber

@@ -20,6 +20,8 @@ class UnseenSupport {
 
   void apply_to(Motion& motion) const;
 
+  void keep(const Archive& archive);
+
  private:
   [[nodiscard]] bool is_on_table(const Eigen::Vector3d& node) const;
 

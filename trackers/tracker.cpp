@@ -8,6 +8,9 @@
 #include "trackers/labels.hpp"
 #include "trackers/loop.hpp"
 #include "trackers/recipes.hpp"
+#include "trackers/state/outset.hpp"
+#include "trackers/state/state_bytes.hpp"
+#include "trackers/state/values.hpp"
 
 namespace limber {
 namespace {
@@ -135,23 +138,39 @@ Frame with_one_label(Frame frame) {
   return frame;
 }
 
+cv::Size size_of_start(const Frame& first, bool needs_depth) {
+  return (needs_depth ? first.depth : first.color).size();
+}
+
+void keep_outset(const Archive& archive, Outset& outset) {
+  archive.keep("is_scene", outset.may_divide);
+  keep_options((archive / "options").as_given(), outset.options);
+  keep_frame((archive / "first").as_given(), outset.first);
+  archive.keep("labels", outset.labels);
+}
+
 }  // namespace
 
 SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options)
-    : SceneTracker(first, labels, options, true) {}
+    : SceneTracker(Outset{first, labels, options, true}) {}
 
-SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options,
-                           bool may_divide)
-    : needs_depth_(needs_depth(options.object)),
-      size_((needs_depth_ ? first.depth : first.color).size()),
-      color_depth_(first.color.depth()) {
+SceneTracker::SceneTracker(Outset outset) : needs_depth_(needs_depth(outset.options.object)) {
+  auto& [first, labels, options, may_divide] = outset;
+  const cv::Size size = size_of_start(first, needs_depth_);
   if (!needs_depth_) {
     check_video_start(first, options);
-    check_video_frame(first, size_, color_depth_);
+    check_video_frame(first, size, first.color.depth());
   }
-  const cv::Mat1w marks = checked_labels(labels, size_);
-  follower_ = make_follower({with_checked_labels(first, size_), marks,
+  const cv::Mat1w marks = checked_labels(labels, size);
+  follower_ = make_follower({with_checked_labels(first, size), marks,
                              marked_objects(marks, options.points, first), options, may_divide});
+
+  // A later release may have other defaults.
+  options.physics = chosen_physics(options);
+  options.model = chosen_model(options);
+  first = kept_part_of(first);
+  labels = labels.clone();
+  outset_ = std::make_unique<const Outset>(std::move(outset));
 }
 
 SceneTracker::SceneTracker(SceneTracker&&) noexcept = default;
@@ -159,10 +178,11 @@ SceneTracker& SceneTracker::operator=(SceneTracker&&) noexcept = default;
 SceneTracker::~SceneTracker() = default;
 
 const std::vector<Result>& SceneTracker::track(const Frame& frame) {
+  const cv::Size size = size_of_start(outset_->first, needs_depth_);
   if (!needs_depth_) {
-    check_video_frame(frame, size_, color_depth_);
+    check_video_frame(frame, size, outset_->first.color.depth());
   }
-  return follower_->track(with_checked_labels(frame, size_));
+  return follower_->track(with_checked_labels(frame, size));
 }
 
 const std::vector<Result>& SceneTracker::results() const {
@@ -182,8 +202,55 @@ Simulator SceneTracker::forecast(int label) const {
   return loop_in_space(*follower_, label, needs_depth_).forecast();
 }
 
+std::string SceneTracker::save() const {
+  NamedBlocks blocks;
+  const Archive archive = Archive::writing(blocks);
+  Outset outset = *outset_;
+  keep_outset(archive, outset);
+  follower_->keep(archive / "objects");
+  return encode_state(blocks);
+}
+
+SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const ParametricShape> own_shape) {
+  return resume(state, std::move(own_shape), true);
+}
+
+SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const ParametricShape> own_shape,
+                                  bool may_divide) {
+  NamedBlocks blocks = decode_state(state);
+  const Archive archive = Archive::reading(blocks);
+  Outset outset;
+  keep_outset(archive, outset);
+  if (outset.may_divide != may_divide) {
+    throw InputError(fmt::format("the saved state is a {0}'s: resume it as a {0}",
+                                 outset.may_divide ? "SceneTracker" : "Tracker"));
+  }
+  Shape& shape = outset.options.shape;
+  if (std::holds_alternative<std::shared_ptr<const ParametricShape>>(shape) != (own_shape != nullptr)) {
+    throw InputError(own_shape ? "the saved tracker had no ParametricShape of its own: resume it without one"
+                               : "the saved tracker had a ParametricShape of its own, which cannot be saved: "
+                                 "give it again to resume");
+  }
+  if (own_shape) {
+    shape = std::move(own_shape);
+  }
+  SceneTracker tracker(std::move(outset));
+  tracker.follower_->keep(archive / "objects");
+  return tracker;
+}
+
 Tracker::Tracker(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
-    : scene_(with_one_label(first), as_one_label(mask), options, false) {}
+    : scene_(Outset{with_one_label(first), as_one_label(mask), options, false}) {}
+
+Tracker::Tracker(SceneTracker scene) : scene_(std::move(scene)) {}
+
+std::string Tracker::save() const {
+  return scene_.save();
+}
+
+Tracker Tracker::resume(std::string_view state, std::shared_ptr<const ParametricShape> own_shape) {
+  return Tracker(SceneTracker::resume(state, std::move(own_shape), false));
+}
 
 const Result& Tracker::track(const Frame& frame) {
   return scene_.track(with_one_label(frame)).front();

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "trackers/sensors/depth_sensor.hpp"
+#include "trackers/state/values.hpp"
 
 namespace limber {
 namespace {
@@ -107,25 +108,54 @@ void Witnesses::learn(const Frame& frame, const Model& model, const Mesh& mesh, 
     const cv::Mat1b mask = cameras_[index] || other.depth.empty()
                                ? cv::Mat1b()
                                : mask_by_model(other, other.pose.inverse() * first_pose_, mesh);
-    if (mask.empty()) {
-      continue;
+    if (!mask.empty()) {
+      present_.push_back(
+          &cameras_[index].emplace(witness_of({kept_part_of(other), mask, mesh.vertices}, model, down)));
     }
-    std::unique_ptr<Sensor> sensor = further_depth_sensor(other, mask, down, first_pose_);
-    const View view(sensor->frame(), mesh);
-    Witness& witness = cameras_[index].emplace(Witness{std::move(sensor), view, {}});
-    for (const auto& cue : model.cues) {
-      if (std::unique_ptr<Cue> twin = cue->for_another_camera()) {
-        witness.cues.push_back(std::move(twin));
-      }
-    }
-    present_.push_back(&witness);
   }
   for (Witness* const witness : present_) {
-    witness->sensor->learn(witness->view, verdict);
-    for (const auto& cue : witness->cues) {
-      cue->learn(witness->view);
+    witness->learn(verdict);
+  }
+}
+
+Witnesses::Witness Witnesses::witness_of(Arrival arrival, const Model& model,
+                                         const std::optional<Eigen::Vector3d>& down) const {
+  std::unique_ptr<Sensor> sensor = further_depth_sensor(arrival.frame, arrival.mask, down, first_pose_);
+  View view(sensor->frame(), model.mesh);
+  view.move_to(arrival.vertices);
+  Cues cues;
+  for (const auto& cue : model.cues) {
+    if (std::unique_ptr<Cue> twin = cue->for_another_camera()) {
+      cues.push_back(std::move(twin));
     }
-    witness->sensor->frame().color.release();
+  }
+  return {std::move(arrival), std::move(sensor), std::move(view), std::move(cues)};
+}
+
+void Witnesses::Witness::learn(const Verdict& verdict) {
+  sensor->learn(view, verdict);
+  for (const auto& cue : cues) {
+    cue->learn(view);
+  }
+  sensor->frame().color.release();
+}
+
+void Witnesses::keep(const Archive& archive, const Model& model, const Transfer& transfer,
+                     const std::optional<Eigen::Vector3d>& down) {
+  for (std::size_t index = 0; index < cameras_.size(); ++index) {
+    const Archive part = archive / index;
+    std::optional<Witness>& witness = cameras_[index];
+    if (!part.kept("has_joined", witness.has_value())) {
+      continue;
+    }
+    Arrival arrival = witness ? witness->arrival : Arrival();
+    keep_frame((part / "first").as_given(), arrival.frame);
+    part.keep("first_mask", arrival.mask);
+    transfer.keep_vertices(part, "first_vertices", arrival.vertices);
+    if (!witness) {
+      witness.emplace(witness_of(std::move(arrival), model, down)).learn(Verdict());
+    }
+    witness->sensor->keep(part / "sensor", witness->view);
   }
 }
 

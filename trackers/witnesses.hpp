@@ -3,6 +3,7 @@
 #include "shapes/material_point.hpp"
 #include "trackers/model.hpp"
 #include "trackers/sensors/sensor.hpp"
+#include "trackers/state/transfer.hpp"
 
 namespace limber {
 
@@ -28,12 +29,28 @@ class Witnesses {
   void learn(const Frame& frame, const Model& model, const Mesh& mesh, const Verdict& verdict,
              const std::optional<Eigen::Vector3d>& down);
 
+  void keep(const Archive& archive, const Model& model, const Transfer& transfer,
+            const std::optional<Eigen::Vector3d>& down);
+
  private:
+  /// The frame in which a camera joined in, and the object in it.
+  struct Arrival {
+    Frame frame;
+    cv::Mat1b mask;
+    Points vertices;
+  };
+
   struct Witness {
+    Arrival arrival;
     std::unique_ptr<Sensor> sensor;
     View view;
     Cues cues;
+
+    void learn(const Verdict& verdict);
   };
+
+  [[nodiscard]] Witness witness_of(Arrival arrival, const Model& model,
+                                   const std::optional<Eigen::Vector3d>& down) const;
 
   Eigen::Isometry3d first_pose_;
   std::vector<std::optional<Witness>> cameras_;

@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/numbers.hpp"
+#include "vision/archived_images.hpp"
 
 namespace limber {
 namespace {
@@ -61,6 +62,15 @@ void ColourHistogram::learn() {
     latest.copyTo(density_);
   }
   density_ = (1 - rate) * density_ + rate * (anchor_share * anchor_ + (1 - anchor_share) * latest);
+}
+
+void ColourHistogram::keep(const Archive& archive) {
+  archive.hint("fresh", fresh_);
+  archive.hint("density", density_);
+  if (archive.kept("is_anchored", !anchor_.empty()) && anchor_.empty()) {
+    anchor_ = density_.clone();
+  }
+  archive.hint("anchor", anchor_);
 }
 
 }  // namespace limber

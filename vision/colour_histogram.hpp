@@ -5,6 +5,8 @@
 
 namespace limber {
 
+class Archive;
+
 /// Sorts colours by two log ratios, which shading leaves alone, and more coarsely by brightness.
 class ColourBins {
  public:
@@ -38,6 +40,8 @@ class ColourHistogram {
 
   /// How likely each bin is, where 1 is as likely as under a uniform choice. All zero until it has learned.
   [[nodiscard]] const cv::Mat1f& density() const { return density_; }
+
+  void keep(const Archive& archive);
 
  private:
   cv::Mat1f fresh_;

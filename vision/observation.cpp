@@ -5,6 +5,7 @@
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
 #include <span>
+#include "vision/archived_images.hpp"
 
 namespace limber {
 namespace {
@@ -99,6 +100,34 @@ void Observation::blank_ignored() {
   if (!ignored.empty()) {
     object.setTo(0, ignored);
     background.setTo(0, ignored);
+  }
+}
+
+Observation Observation::cloned() const {
+  Observation copy = *this;
+  for (cv::Mat* const image : std::initializer_list<cv::Mat*>{
+           &copy.color, &copy.depth, &copy.given_mask, &copy.ignored, &copy.object, &copy.background}) {
+    *image = image->empty() ? *image : image->clone();
+  }
+  return copy;
+}
+
+void Observation::keep_flat(const Archive& archive) {
+  keep_camera(archive / "camera", camera);
+  archive.keep("color", color);
+  archive.keep("depth_m", depth);
+  archive.keep("given_mask", given_mask);
+  archive.keep("object", object);
+  archive.keep("background", background);
+  archive.keep("noise_per_m", noise_per_m);
+  const cv::Size size = color.size();
+  archive.require(!size.empty() && depth.size() == size && object.size() == size &&
+                      background.size() == size && (given_mask.empty() || given_mask.size() == size) &&
+                      depth(0) > 0 && camera.fx > 0 && camera.fy > 0,
+                  "color");
+  if (archive.is_read()) {
+    is_flat = true;
+    region = bounds();
   }
 }
 

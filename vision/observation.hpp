@@ -7,6 +7,8 @@
 
 namespace limber {
 
+class Archive;
+
 inline cv::Point nearest_pixel(const Eigen::Vector2d& pixel) {
   return {nearest_int(pixel.x()), nearest_int(pixel.y())};
 }
@@ -43,6 +45,12 @@ struct Observation {
 
   /// Makes the ignored pixels clutter, which hides whatever may be there.
   void blank_ignored();
+
+  /// A copy with images of its own.
+  [[nodiscard]] Observation cloned() const;
+
+  /// Saves or resumes one of video.
+  void keep_flat(const Archive& archive);
 
   [[nodiscard]] cv::Rect bounds() const { return {{}, depth.size()}; }
   [[nodiscard]] bool is_object(cv::Point pixel) const {

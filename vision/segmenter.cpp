@@ -5,6 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/vectorise.hpp"
+#include "vision/archived_images.hpp"
 #include "vision/mask_tools.hpp"
 #include "vision/survey.hpp"
 #include "vision/tube_filter.hpp"
@@ -101,6 +102,10 @@ void Segmenter::update_colours() {
   object_colours_.learn();
   background_colours_.learn();
   clutter_colours_.learn();
+  weigh_colours();
+}
+
+void Segmenter::weigh_colours() {
   // Neighbouring pixels share their colour errors, so a colour's evidence is only partly believed.
   const auto believed = [](const ColourHistogram& colours, int bin, float unforeseen) {
     return std::sqrt(colours.density()(bin) + unforeseen);
@@ -272,6 +277,18 @@ void Segmenter::learn(const Observation& frame, const Expectation& found) {
   }
   if (++frames_learned_ % frames_between_updates == 0) {
     update_colours();
+  }
+}
+
+void Segmenter::keep(const Archive& archive) {
+  object_colours_.keep(archive / "object");
+  background_colours_.keep(archive / "background");
+  clutter_colours_.keep(archive / "clutter");
+  archive.hint("background_depth_m", background_depth_);
+  archive.hint("frames_learned", frames_learned_);
+  archive.require(frames_learned_ >= 0, "frames_learned");
+  if (archive.is_read()) {
+    weigh_colours();
   }
 }
 

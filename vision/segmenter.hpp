@@ -35,6 +35,9 @@ class Segmenter {
   /// Adapts to a segmented frame in which the object was found at `found`.
   void learn(const Observation& frame, const Expectation& found);
 
+  /// The colours and the background that it has learned.
+  void keep(const Archive& archive);
+
  private:
   /// The likelihood of some evidence under each explanation.
   struct Likelihoods {
@@ -48,6 +51,7 @@ class Segmenter {
   bool segment_cell(Observation& frame, const cv::Mat1f& expected, cv::Point corner, DepthRange near,
                     DepthRange far);
   void update_colours();
+  void weigh_colours();
 
   ColourBins bins_;
   ColourHistogram object_colours_;

@@ -2,6 +2,7 @@
 
 #include <limber/error.hpp>
 
+#include "core/archive.hpp"
 #include "core/numbers.hpp"
 #include "physics/models/dense_algebra.hpp"
 
@@ -82,6 +83,16 @@ bool OnlineFit::observe(const Engine& live, const Measurement& measured) {
   update();
   restart(live);
   return true;
+}
+
+void OnlineFit::keep(const Archive& archive, const Engine& live) {
+  archive.hint("point", point_);
+  archive.hint("information", information_);
+  archive.hint("evidence", evidence_);
+  if (archive.is_read()) {
+    point_ = unknowns_.clamped(point_);
+    restart(live);
+  }
 }
 
 }  // namespace limber

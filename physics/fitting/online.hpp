@@ -18,6 +18,9 @@ class OnlineFit {
 
   [[nodiscard]] Material material() const { return unknowns_.material_at(point_); }
 
+  /// What it has concluded so far. One that is read starts its next blind run from `live`.
+  void keep(const Archive& archive, const Engine& live);
+
  private:
   void restart(const Engine& live);
   void update();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
+#include "core/archive.hpp"
 
 namespace limber {
 namespace {
@@ -156,6 +157,14 @@ void Appearance::draw(const std::vector<Traits>& traits, const cv::Mat1b& chosen
       examples[random_(examples.size())] = example;
     }
   }
+}
+
+void Appearance::keep(const Archive& archive) {
+  archive.keep("object/anchored", object_.anchored);
+  archive.keep("object/recent", object_.recent);
+  archive.keep("surroundings/anchored", surroundings_.anchored);
+  archive.keep("surroundings/recent", surroundings_.recent);
+  archive.hint("random", random_.state);
 }
 
 }  // namespace limber

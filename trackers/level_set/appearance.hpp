@@ -7,6 +7,8 @@
 
 namespace limber {
 
+class Archive;
+
 /// The colour and texture of each cell, and its place relative to an object at `centre`, row after row.
 [[nodiscard]] std::vector<Traits> traits_of(const Looks& looks, const cv::Vec2f& centre, float radius);
 
@@ -26,6 +28,8 @@ class Appearance {
   /// From 0 to 1: how far the `chosen` cells together have the object's mix of colours. A patch of background
   /// may pass for the object cell by cell, but seldom as a whole.
   [[nodiscard]] float resemblance(const std::vector<Traits>& traits, const cv::Mat1b& chosen) const;
+
+  void keep(const Archive& archive);
 
  private:
   /// The examples of one side of the outline.

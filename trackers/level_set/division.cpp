@@ -4,6 +4,7 @@
 #include <numbers>
 #include <opencv2/imgproc.hpp>
 #include <vector>
+#include "core/archive.hpp"
 
 namespace limber {
 namespace {
@@ -104,6 +105,12 @@ std::optional<std::array<Mask, 2>> DivisionWatch::next(const Mask& mask) {
   }
   const cv::Mat1b smaller = numbers == numbers(cv::Point(pieces[1].pixels.front()));
   return std::array{part_of(mask, mask.pixels & ~smaller), part_of(mask, smaller)};
+}
+
+void DivisionWatch::keep(const Archive& archive) {
+  archive.keep("is_blob", is_blob_);
+  archive.keep("whole_area_px", whole_area_px_);
+  archive.keep("frames_apart", frames_apart_);
 }
 
 }  // namespace limber

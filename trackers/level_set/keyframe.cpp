@@ -3,6 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "trackers/level_set/cellwise.hpp"
+#include "vision/archived_images.hpp"
 
 namespace limber {
 
@@ -20,6 +21,13 @@ cv::Mat1f Keyframe::recognise(const Looks& looks, float noise) const {
   const cv::Mat1f depth = warp(depth_, flow);
   const float mismatch = mean_on_rim(difference(planes, warped_planes(pyramid_.front(), flow)), depth);
   return mismatch < most_noises * noise ? depth : cv::Mat1f();
+}
+
+void Keyframe::keep(const Archive& archive) {
+  window_.keep(archive);
+  window_.keep_looks(archive, pyramid_);
+  window_.keep_map(archive, "depth", depth_);
+  archive.keep("centre", centre_);
 }
 
 }  // namespace limber

@@ -18,6 +18,8 @@ class Keyframe {
   /// around the outline that is not much above `noise`.
   [[nodiscard]] cv::Mat1f recognise(const Looks& looks, float noise) const;
 
+  void keep(const Archive& archive);
+
  private:
   Window window_;
   LooksPyramid pyramid_;

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "core/archive.hpp"
 #include "trackers/labels.hpp"
 #include "trackers/level_set/subject.hpp"
 
@@ -45,6 +46,20 @@ class LevelSetFollower final : public Follower {
   }
 
   [[nodiscard]] const std::vector<Result>& results() const override { return results_; }
+
+  void keep(const Archive& archive) override {
+    const std::size_t count = archive.count(subjects_.size());
+    archive.require(count == 1 || (count > 1 && may_divide_), "count");
+    archive.keep("last_label", last_label_);
+    subjects_.resize(count, subjects_.front());
+    results_.resize(count);
+    for (std::size_t index = 0; index < count; ++index) {
+      subjects_[index].keep(archive / index);
+      if (archive.is_read()) {
+        results_[index] = subjects_[index].result();
+      }
+    }
+  }
 
  private:
   /// A lone object keeps the threads for its own work.

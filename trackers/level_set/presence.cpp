@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include "core/archive.hpp"
 
 namespace limber {
 namespace {
@@ -80,6 +81,21 @@ float Presence::search_factor() const {
   constexpr float per_frame = 0.2F;
   constexpr float widest = 6;
   return std::min(1 + per_frame * static_cast<float>(frames_missed_), widest);
+}
+
+void Presence::keep(const Archive& archive) {
+  archive.choice("status", status_, static_cast<int>(Status::lost) + 1);
+  archive.keep("confidence", confidence_);
+  archive.keep("usual_area_px", usual_area_px_);
+  archive.keep("share", share_);
+  archive.keep("area_px", area_px_);
+  archive.keep("radius_px", radius_px_);
+  archive.keep("frames_missed", frames_missed_);
+  archive.keep("is_emerging", is_emerging_);
+  archive.keep("whole_box", whole_box_);
+  archive.keep("drift_px", drift_px_);
+  archive.keep("centre", centre_);
+  archive.keep("step_px", step_px_);
 }
 
 }  // namespace limber

@@ -4,6 +4,8 @@
 
 namespace limber {
 
+class Archive;
+
 /// What one frame shows of an object.
 struct Sighting {
   float area_px = 0;
@@ -47,6 +49,8 @@ class Presence {
   /// How far it has probably gone since it was last whole, and the box that it would have now.
   [[nodiscard]] const cv::Vec2f& drift_px() const { return drift_px_; }
   [[nodiscard]] cv::Rect expected_box() const { return whole_box_ + cv::Point(cv::Point2f(drift_px_)); }
+
+  void keep(const Archive& archive);
 
  private:
   Status status_ = Status::tracked;

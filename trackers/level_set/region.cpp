@@ -6,6 +6,7 @@
 #include "trackers/level_set/cellwise.hpp"
 #include "trackers/level_set/evidence.hpp"
 #include "trackers/level_set/evolution.hpp"
+#include "vision/archived_images.hpp"
 
 namespace limber {
 namespace {
@@ -240,6 +241,23 @@ void Region::move_on(const Shot& shot, const cv::Mat1b& foreign, float margin_px
   before_ = Window(with_margin(box, margin_px), now_.frame(), most_cells_);
   pyramid_ = pyramid_of(before_.read(shot.picture, shot.image));
   trace_ = trace.moved(now_, before_);
+}
+
+void Region::keep(const Archive& archive) {
+  archive.keep("most_cells", most_cells_);
+  archive.require(most_cells_ > 0, "most_cells");
+  before_.keep(archive);
+  before_.keep_looks(archive, pyramid_);
+  before_.keep_map(archive, "depth", trace_.depth);
+  before_.keep_map(archive, "belief", trace_.belief);
+  before_.keep_map(archive, "anchor", trace_.anchor);
+  before_.keep_map(archive, "oddness", trace_.oddness);
+  before_.keep_map(archive, "extent", trace_.extent);
+  appearance_.keep(archive);
+  keyframe_.value().keep(archive / "keyframe");
+  archive.hint("frames_since_anchored", frames_since_anchored_);
+  presence_.keep(archive / "presence");
+  archive.keep("background_step_px", background_step_px_);
 }
 
 }  // namespace limber

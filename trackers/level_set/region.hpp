@@ -52,6 +52,9 @@ class Region {
   [[nodiscard]] const cv::Mat1f& level() const { return level_; }  ///< On `window`: positive on the object.
   [[nodiscard]] const Presence& presence() const { return presence_; }
 
+  /// Between frames. One that is read has no `level` until it has proposed.
+  void keep(const Archive& archive);
+
  private:
   [[nodiscard]] float reach_px() const;
   [[nodiscard]] std::vector<Traits> traits_around(const Looks& looks, const cv::Vec2f& centre) const;

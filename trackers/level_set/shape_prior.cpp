@@ -5,6 +5,7 @@
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "core/archive.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
 #include "shapes/parametric/dense.hpp"
@@ -206,6 +207,11 @@ std::vector<NamedValue> ShapePrior::parameters() const {
     named.push_back({fmt::format("distance_mode{}", mode + 1), state_[4 + mode]});
   }
   return named;
+}
+
+void ShapePrior::keep(const Archive& archive) {
+  archive.hint("pose_and_weights", state_);
+  archive.hint("last_pose_and_weights", last_);
 }
 
 }  // namespace limber

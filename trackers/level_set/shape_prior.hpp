@@ -59,6 +59,8 @@ class ShapePrior {
 
   [[nodiscard]] std::vector<NamedValue> parameters() const;
 
+  void keep(const Archive& archive);
+
  private:
   [[nodiscard]] Eigen::Affine2d to_pixels() const;
   [[nodiscard]] double scale_px() const { return std::exp(state_[3]); }

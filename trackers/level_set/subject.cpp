@@ -4,6 +4,7 @@
 
 #include "shapes/zero_level.hpp"
 #include "trackers/labels.hpp"
+#include "trackers/state/values.hpp"
 
 namespace limber {
 namespace {
@@ -182,6 +183,23 @@ void Subject::add_outline_points() {
     const auto vertex = vertices.col(id * vertices.cols() / count);
     riders_.push_back({id, cv::Vec2d(vertex.x(), vertex.y()), 0});
   }
+}
+
+void Subject::keep(const Archive& archive) {
+  keep_result(archive / "result", result_);
+  region_.keep(archive / "region");
+  if (prior_) {
+    prior_->keep(archive / "prior");
+  }
+  watch_.keep(archive / "division");
+  measures_.keep(archive);
+  const Archive points = archive / "points";
+  points.column("ids", riders_, &Rider::id);
+  points.column("pixels", riders_, &Rider::pixel);
+  points.column("offsets_px", riders_, &Rider::offset_px);
+  points.column("seats", riders_, &Rider::seat);
+  points.keep("are_astray", riders_are_astray_);
+  keep_mesh(archive / "whole_outline", whole_outline_);
 }
 
 }  // namespace limber

@@ -38,9 +38,13 @@ class Subject {
   /// To be asked once a frame.
   [[nodiscard]] const Result& report(double time_s);
 
+  [[nodiscard]] const Result& result() const { return result_; }
   [[nodiscard]] int label() const { return result_.label; }
   [[nodiscard]] const Mask& mask() const { return result_.mask; }
   [[nodiscard]] const Region& region() const { return region_; }
+
+  /// Any subject of the same tracker may be read into, and becomes the saved one.
+  void keep(const Archive& archive);
 
  private:
   struct Rider {

@@ -1,6 +1,7 @@
 #include "trackers/level_set/window.hpp"
 
 #include <opencv2/imgproc.hpp>
+#include "vision/archived_images.hpp"
 
 namespace limber {
 namespace {
@@ -11,6 +12,10 @@ cv::Rect pushed_into(cv::Rect box, cv::Size frame) {
   box.x = std::clamp(box.x, 0, frame.width - box.width);
   box.y = std::clamp(box.y, 0, frame.height - box.height);
   return box;
+}
+
+cv::Vec2f pixels_per_cell(cv::Size pixels, cv::Size cells) {
+  return {static_cast<float>(pixels.width) / cells.width, static_cast<float>(pixels.height) / cells.height};
 }
 
 /// `map` at first + step * (x, y) for each (x, y) of `size`, one axis after the other.
@@ -50,7 +55,7 @@ Window::Window(const cv::Rect& wanted, cv::Size frame, double most_cells)
   const double scale = std::min(1.0, std::sqrt(most_cells / box_.area()));
   cells_ = {std::max(cvRound(box_.width * scale), fewest_cells_across),
             std::max(cvRound(box_.height * scale), fewest_cells_across)};
-  cell_px_ = {static_cast<float>(box_.width) / cells_.width, static_cast<float>(box_.height) / cells_.height};
+  cell_px_ = pixels_per_cell(box_.size(), cells_);
 }
 
 Window Window::moved(const cv::Vec2f& step_px) const {
@@ -114,6 +119,33 @@ cv::Mat1f Window::take(const cv::Mat1f& map, const Window& other, float beyond) 
 cv::Mat1f Window::enlarge(const cv::Mat1f& map, const cv::Rect& pixels) const {
   return resampled_map(map, to_cell(cv::Vec2f(pixels.x, pixels.y)), {1 / cell_px_[0], 1 / cell_px_[1]},
                        pixels.size());
+}
+
+void Window::keep(const Archive& archive) {
+  archive.keep("box", box_);
+  archive.keep("cells", cells_);
+  archive.require(box_.x >= 0 && box_.y >= 0 &&
+                      std::min(cells_.width, cells_.height) >= fewest_cells_across &&
+                      cells_.width <= box_.width && cells_.height <= box_.height &&
+                      box_.width <= frame_.width - box_.x && box_.height <= frame_.height - box_.y,
+                  "box");
+  if (archive.is_read()) {
+    cell_px_ = pixels_per_cell(box_.size(), cells_);
+  }
+}
+
+void Window::keep_map(const Archive& archive, std::string_view name, cv::Mat1f& map) const {
+  archive.keep(name, map);
+  archive.require(map.size() == cells_, name);
+}
+
+void Window::keep_looks(const Archive& archive, LooksPyramid& pyramid) const {
+  Looks looks = pyramid.front();
+  archive.keep("looks", looks);
+  archive.require(looks.size() == cells_, "looks");
+  if (archive.is_read()) {
+    pyramid = pyramid_of(looks);
+  }
 }
 
 }  // namespace limber

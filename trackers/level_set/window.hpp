@@ -2,10 +2,13 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "vision/flow/looks.hpp"
+#include <string_view>
+#include "vision/flow/optical_flow.hpp"
 #include "vision/picture.hpp"
 
 namespace limber {
+
+class Archive;
 
 /// A part of the frame, and the grid of cells on which an object in it is worked on. A large part gets cells
 /// of several pixels, which bounds the cost of an object.
@@ -37,6 +40,11 @@ class Window {
 
   /// A map on these cells, on the `pixels` of the frame.
   [[nodiscard]] cv::Mat1f enlarge(const cv::Mat1f& map, const cv::Rect& pixels) const;
+
+  // These keep the window itself, and what lies on its cells.
+  void keep(const Archive& archive);
+  void keep_map(const Archive& archive, std::string_view name, cv::Mat1f& map) const;
+  void keep_looks(const Archive& archive, LooksPyramid& pyramid) const;
 
  private:
   cv::Size frame_;

@@ -98,7 +98,7 @@ Model landmarks_at(const Figure& figure, const LandmarkKit& kit) {
   // A box is only a hint, so the first fit starts far and wide, and is repeated at the angle that it found.
   model.settlings = {
       {.trust = 0.01, .reach_m = 0.06}, {.trust = 0.01, .reach_m = 0.03}, {.trust = 0.01, .reach_m = 0.01}};
-  model.renew = [kit](const Model& /*old*/, const View& view) {
+  model.renew = [kit](const Mesh& /*rest*/, const View& view) {
     const Observation& frame = view.frame();
     return is_corrected(view) ? unless_refused([&] {
       return landmarks_at(placed_by_mask(kit, frame, frame.given_mask), kit);

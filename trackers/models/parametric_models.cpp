@@ -61,7 +61,7 @@ Model described_outline(const Describer& describer, const Observation& frame, co
   model.habits.push_back(std::make_unique<ContinuityCue>(0.5, 0.3, 1));
   model.rounds = 4;
   model.drag_s = model.coasting_s = 0.2;
-  model.renew = [describer](const Model& /*old*/, const View& view) {
+  model.renew = [describer](const Mesh& /*rest*/, const View& view) {
     return is_corrected(view) ? unless_refused([&] {
       return described_outline(describer, view.frame(), view.frame().given_mask);
     })
@@ -82,8 +82,8 @@ Model described_tube(const Describer& describer, const Mesh& line, double strain
 
 Model described_curve(const Describer& describer, const Mesh& line, bool grows) {
   Model model = described_tube(describer, line, grows ? 100 : 0.08);
-  model.renew = [describer, grows](const Model& old, const View& view) {
-    const auto marked = corrected_line(view, old.mesh, grows);
+  model.renew = [describer, grows](const Mesh& rest, const View& view) {
+    const auto marked = corrected_line(view, rest, grows);
     return marked ? std::optional(described_curve(describer, *marked, grows)) : std::nullopt;
   };
   return model;

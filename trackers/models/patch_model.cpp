@@ -49,7 +49,7 @@ Model patch_under(const cv::Mat1b& mask, const Observation& frame) {
   model.drag_s = model.coasting_s = 0.2;
   model.settlings.clear();
   model.reports_strain = true;
-  model.renew = [](const Model& /*old*/, const View& view) {
+  model.renew = [](const Mesh& /*rest*/, const View& view) {
     return is_corrected(view)
                ? unless_refused([&] { return patch_under(view.frame().given_mask, view.frame()); })
                : std::nullopt;

@@ -16,7 +16,7 @@
 namespace limber {
 namespace {
 
-std::optional<Model> renewed_snake(const Model& old, const View& view);
+std::optional<Model> renewed_snake(const Mesh& rest, const View& view);
 
 Model snake_along(const Points& outline, double pixel_m) {
   constexpr double surprise_px = 6;
@@ -59,9 +59,9 @@ bool is_distorted(const Mesh& rest, const Mesh& now) {
   });
 }
 
-std::optional<Model> renewed_snake(const Model& old, const View& view) {
+std::optional<Model> renewed_snake(const Mesh& rest, const View& view) {
   const Observation& frame = view.frame();
-  if (frame.given_mask.empty() && !is_distorted(old.mesh, view.mesh())) {
+  if (frame.given_mask.empty() && !is_distorted(rest, view.mesh())) {
     return std::nullopt;
   }
   // Drawing the outline and tracing it again undoes any loop or spur.
@@ -74,8 +74,8 @@ std::optional<Model> renewed_snake(const Model& old, const View& view) {
                             : std::optional(snake_along(outline, frame.pixel_size_m(frame.depth(0))));
 }
 
-std::optional<Model> renewed_curve(const Model& old, const View& view);
-std::optional<Model> grown_curve(const Model& old, const View& view);
+std::optional<Model> renewed_curve(const Mesh& rest, const View& view);
+std::optional<Model> grown_curve(const Mesh& rest, const View& view);
 
 Model curve_along(Mesh line, bool grows) {
   constexpr double usual_bend_rad = 0.5;
@@ -98,20 +98,20 @@ Model curve_along(Mesh line, bool grows) {
   return model;
 }
 
-std::optional<Model> renewed_curve(const Model& old, const View& view) {
-  auto line = corrected_line(view, old.mesh, false);
+std::optional<Model> renewed_curve(const Mesh& rest, const View& view) {
+  auto line = corrected_line(view, rest, false);
   return line ? std::optional(curve_along(std::move(*line), false)) : std::nullopt;
 }
 
 /// A curve that grows takes whatever length it has reached as its own.
-std::optional<Model> grown_curve(const Model& old, const View& view) {
+std::optional<Model> grown_curve(const Mesh& rest, const View& view) {
   constexpr double noticed_change = 0.02;
   constexpr int most_vertices = 400;
-  if (auto line = corrected_line(view, old.mesh, true)) {
+  if (auto line = corrected_line(view, rest, true)) {
     return curve_along(std::move(*line), true);
   }
   const double length_m = length_of(view.mesh());
-  if (std::abs(length_m / length_of(old.mesh) - 1) < noticed_change) {
+  if (std::abs(length_m / length_of(rest) - 1) < noticed_change) {
     return std::nullopt;
   }
   Mesh line = view.mesh();

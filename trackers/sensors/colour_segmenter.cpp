@@ -1,6 +1,7 @@
 #include "trackers/sensors/colour_segmenter.hpp"
 
 #include <opencv2/imgproc.hpp>
+#include "vision/archived_images.hpp"
 
 namespace limber {
 namespace {
@@ -83,6 +84,15 @@ void ColourSegmenter::learn(const Observation& frame, const Sketch& found, bool 
     const cv::Mat1f& own = object_colours_.density();
     cv::divide(own, own + other_colours_.density() + unforeseen, likelihoods_, 255, CV_8U);
   }
+}
+
+void ColourSegmenter::keep(const Archive& archive, const Observation& /*frame*/, const Sketch& /*found*/) {
+  object_colours_.keep(archive / "object");
+  other_colours_.keep(archive / "other");
+  archive.hint("likelihoods", likelihoods_);
+  archive.hint("usual_shares", usual_shares_);
+  archive.hint("frames_learned", frames_learned_);
+  archive.require(frames_learned_ > 0, "frames_learned");
 }
 
 }  // namespace limber

@@ -11,6 +11,7 @@ class ColourSegmenter final : public PictureSegmenter {
  public:
   void segment(Observation& frame, const Sketch& expected, double reach_px) override;
   void learn(const Observation& frame, const Sketch& found, bool is_sound) override;
+  void keep(const Archive& archive, const Observation& frame, const Sketch& found) override;
 
  private:
   static constexpr int rough_bins = 512;

@@ -5,6 +5,7 @@
 #include <limber/error.hpp>
 
 #include "shapes/geometry.hpp"
+#include "vision/archived_images.hpp"
 #include "vision/segmenter.hpp"
 #include "vision/survey.hpp"
 
@@ -156,6 +157,17 @@ class DepthSensor final : public Sensor {
       point.position = pose_ * point.position;
     }
     frame_.color.release();
+  }
+
+  void keep(const Archive& archive, View& view) override {
+    keep_camera(archive / "camera", frame_.camera);
+    archive.keep("pose", pose_);
+    archive.hint("is_lost", is_lost_);
+    segmenter_.keep(archive);
+    if (archive.is_read()) {
+      frame_.to_camera = from_loop();
+      view.move_to(view.in_loop().vertices);
+    }
   }
 
  private:

@@ -1,6 +1,7 @@
 #include "trackers/sensors/filament_segmenter.hpp"
 
 #include <opencv2/imgproc.hpp>
+#include "vision/archived_images.hpp"
 
 namespace limber {
 namespace {
@@ -170,6 +171,20 @@ void FilamentSegmenter::learn(const Observation& frame, const Sketch& found, boo
   if (frames_learned_++ % frames_between_updates == 0) {
     update_odds();
   }
+}
+
+void FilamentSegmenter::keep(const Archive& archive, const Observation& /*frame*/, const Sketch& /*found*/) {
+  object_colours_.keep(archive / "object");
+  other_colours_.keep(archive / "other");
+  ground_colours_.keep(archive / "ground");
+  archive.hint("object_contrasts", object_contrasts_);
+  archive.hint("other_contrasts", other_contrasts_);
+  archive.hint("odds_by_colour", odds_by_colour_);
+  archive.hint("odds_by_contrast", odds_by_contrast_);
+  archive.hint("is_ground", is_ground_);
+  archive.keep("flanks", flanks_);
+  archive.hint("frames_learned", frames_learned_);
+  archive.require(frames_learned_ > 0, "frames_learned");
 }
 
 }  // namespace limber

@@ -12,6 +12,7 @@ class FilamentSegmenter final : public PictureSegmenter {
  public:
   void segment(Observation& frame, const Sketch& expected, double reach_px) override;
   void learn(const Observation& frame, const Sketch& found, bool is_sound) override;
+  void keep(const Archive& archive, const Observation& frame, const Sketch& found) override;
 
  private:
   void measure_contrast(const Observation& frame, double radius_px);

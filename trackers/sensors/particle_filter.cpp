@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <opencv2/imgproc.hpp>
+#include "core/archive.hpp"
 
 namespace limber {
 namespace {
@@ -158,6 +159,16 @@ void ParticleFilter::learn(const Observation& frame, const Sketch& found, bool i
     object_colours_.learn();
     other_colours_.learn();
   }
+}
+
+void ParticleFilter::keep(const Archive& archive) {
+  const std::size_t count = particles_.size();
+  archive.column("poses", particles_, &Particle::pose);
+  archive.column("starts", particles_, &Particle::start);
+  archive.require(particles_.size() == count, "poses");
+  object_colours_.keep(archive / "object");
+  other_colours_.keep(archive / "other");
+  archive.hint("random", random_.state);
 }
 
 }  // namespace limber

@@ -21,6 +21,8 @@ class ParticleFilter {
   /// Makes the guesses relative to a new fit, and learns the object's colours if that `is_sound`.
   void learn(const Observation& frame, const Sketch& found, bool is_sound);
 
+  void keep(const Archive& archive);
+
  private:
   /// A shift in sizes of the object, a turn, a growth, and two shears, about the middle of the last fit.
   using Pose = Eigen::Vector<double, 6>;

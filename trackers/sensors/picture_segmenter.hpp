@@ -7,6 +7,8 @@
 
 namespace limber {
 
+class Archive;
+
 /// A curve or a closed outline, in the pixels of an observation.
 struct Sketch {
   Eigen::Matrix2Xd line;
@@ -34,6 +36,9 @@ class PictureSegmenter {
   /// Takes note of the first frame, or of the one that it segmented last. It learns the object's looks only
   /// if the fit `is_sound`.
   virtual void learn(const Observation& frame, const Sketch& found, bool is_sound) = 0;
+
+  /// Saves or resumes what it has learned. Of `frame`, only the camera is that of the latest fit.
+  virtual void keep(const Archive& archive, const Observation& frame, const Sketch& found) = 0;
 };
 
 }  // namespace limber

@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "trackers/level_set/cellwise.hpp"
+#include "vision/archived_images.hpp"
 #include "vision/flow/affine_motion.hpp"
 #include "vision/flow/optical_flow.hpp"
 
@@ -157,6 +158,16 @@ void RegionSegmenter::learn(const Observation& frame, const Sketch& found, bool 
     const cv::Mat1f depth = depth_within(found.drawn(frame.color.size()));
     appearance_.refresh(traits_, (depth > 1) & (frame.object > sure),
                         (depth < -1) & (depth > -band_px) & (frame.object < 255 - sure));
+  }
+}
+
+void RegionSegmenter::keep(const Archive& archive, const Observation& frame, const Sketch& found) {
+  appearance_.keep(archive);
+  archive.keep("looks", looks_);
+  archive.require(!looks_.empty(), "looks");
+  if (archive.is_read()) {
+    last_camera_ = frame.camera;
+    last_ = found;
   }
 }
 

@@ -12,6 +12,7 @@ class RegionSegmenter final : public PictureSegmenter {
   /// Also fills in `frame.carried`.
   void segment(Observation& frame, const Sketch& expected, double reach_px) override;
   void learn(const Observation& frame, const Sketch& found, bool is_sound) override;
+  void keep(const Archive& archive, const Observation& frame, const Sketch& found) override;
 
  private:
   Appearance appearance_;

@@ -45,6 +45,9 @@ class Sensor {
   /// Adds the mask to a result, takes it from the camera's frame to the user's, and lets go of the caller's
   /// images.
   virtual void finish(const View& view, Result& result) = 0;
+
+  /// Saves or resumes where the camera is and what it has learned. The view shows the latest fit.
+  virtual void keep(const Archive& archive, View& view) = 0;
 };
 
 }  // namespace limber

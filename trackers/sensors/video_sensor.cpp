@@ -11,6 +11,7 @@
 #include "trackers/sensors/filament_segmenter.hpp"
 #include "trackers/sensors/particle_filter.hpp"
 #include "trackers/sensors/region_segmenter.hpp"
+#include "vision/archived_images.hpp"
 #include "vision/picture.hpp"
 
 namespace limber {
@@ -43,6 +44,7 @@ class NoSegmenter final : public PictureSegmenter {
     frame.background = frame.object.clone();
   }
   void learn(const Observation& /*frame*/, const Sketch& /*found*/, bool /*is_sound*/) override {}
+  void keep(const Archive& /*archive*/, const Observation& /*frame*/, const Sketch& /*found*/) override {}
 };
 
 /// The cell size at which an object's box has about `Count` cells to a side.
@@ -153,6 +155,19 @@ class VideoSensor final : public Sensor {
                   : result.mesh.radius_m > 0 ? seen_part(view)
                                              : enclosed_by(result.mesh);
     result.measures = measures_.next(result.mesh, result.time_s);
+  }
+
+  void keep(const Archive& archive, View& view) override {
+    keep_camera(archive / "camera", frame_.camera);
+    archive.require(frame_.camera.fx > 0, "camera");
+    if (archive.is_read()) {
+      view.move_to(view.in_loop().vertices);
+    }
+    segmenter_->keep(archive, frame_, sketch_of(view));
+    measures_.keep(archive);
+    if (particles_) {
+      particles_->keep(archive / "particles");
+    }
   }
 
  private:

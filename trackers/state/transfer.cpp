@@ -1,0 +1,89 @@
+#include "trackers/state/transfer.hpp"
+
+#include "physics/inertia.hpp"
+#include "physics/mapped_springs.hpp"
+#include "shapes/parametric/eigenmodes.hpp"
+#include "trackers/sensors/sensor.hpp"
+#include "trackers/state/values.hpp"
+
+namespace limber {
+namespace {
+
+/// The nodes that bring the vertices closest to `targets`, sought from `nodes`.
+Points nodes_towards(const Points& targets, const Model& model, Points nodes) {
+  constexpr double slack_m = 1e-5;
+  constexpr int steps = 10;
+  std::vector<Spring> springs;
+  springs.reserve(targets.cols());
+  for (int vertex = 0; vertex < targets.cols(); ++vertex) {
+    springs.push_back({{{vertex, 1}}, targets.col(vertex), in_all_directions(1 / square(slack_m))});
+  }
+  NewtonSystem system(model.body.node_count(), model.body.couplings);
+  for (int step = 0; step < steps; ++step) {
+    system.clear();
+    MappedSprings(*model.mapping, springs).linearise(nodes, system);
+    model.body.elasticity.linearise(nodes, system);
+    Inertia(model.body.mass_kg, nodes, usual_step_s).linearise(nodes, system);
+    nodes += system.solve();
+  }
+  return nodes;
+}
+
+}  // namespace
+
+Transfer::Transfer(const Archive& archive, const Model& model)
+    : model_(&model),
+      saved_(model.mesh),
+      is_same_model_(archive.agrees("rest_nodes", model.body.rest.vertices) &&
+                     (archive / "rest").agrees("vertices", model.mesh.vertices)) {
+  keep_mesh(archive / "rest", saved_);
+  archive.require(!saved_.segments.empty() || !saved_.triangles.empty(), "rest");
+  for (int vertex = 0; !is_same_model_ && vertex < model.mesh.vertices.cols(); ++vertex) {
+    on_saved_.emplace_back(model.mesh.vertices.col(vertex), saved_);
+  }
+}
+
+void Transfer::keep_vertices(const Archive& archive, std::string_view name, Points& vertices) const {
+  archive.keep(name, vertices);
+  archive.require(vertices.cols() == saved_.vertices.cols(), name);
+  if (is_same_model_) {
+    return;
+  }
+  Mesh moved = saved_;
+  moved.vertices = std::exchange(vertices, Points(3, on_saved_.size()));
+  for (int vertex = 0; vertex < vertices.cols(); ++vertex) {
+    MaterialPoint point = on_saved_[vertex];
+    point.follow(moved);
+    vertices.col(vertex) = point.anchor().of(moved.vertices) + point.offset();
+  }
+}
+
+void Transfer::keep_motion(const Archive& archive, Motion& motion) const {
+  const Mapping& mapping = *model_->mapping;
+  Points now = mapping.vertices(motion.position);
+  Points soon = mapping.vertices(motion.position + usual_step_s * motion.velocity);
+  keep_vertices(archive, "vertices", now);
+  keep_vertices(archive, "vertices_in_a_thirtieth_s", soon);
+  if (is_same_model_) {
+    archive.keep("nodes", motion.position);
+    archive.keep("node_velocities", motion.velocity);
+    const int count = model_->body.node_count();
+    archive.require(motion.position.cols() == count && motion.velocity.cols() == count, "nodes");
+    return;
+  }
+  const bool is_flat = (now.row(2).array() - now(2, 0)).abs().maxCoeff() < 1e-9;
+  const Eigen::Affine3d roughly = similarity(mapping.vertices(motion.position), now, is_flat ? 2 : 3);
+  motion.position = nodes_towards(now, *model_, mapping.moved(motion.position, roughly));
+  motion.velocity = (nodes_towards(soon, *model_, motion.position) - motion.position) / usual_step_s;
+}
+
+std::vector<MaterialPoint::Description> Transfer::saved_vertices(const Archive& archive) const {
+  const Points now = archive.kept("vertices", Points());
+  std::vector<MaterialPoint::Description> descriptions(now.cols());
+  for (int vertex = 0; vertex < now.cols(); ++vertex) {
+    descriptions[vertex] << saved_.vertices.col(vertex), now.col(vertex), 0;
+  }
+  return descriptions;
+}
+
+}  // namespace limber

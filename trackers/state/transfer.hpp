@@ -1,0 +1,33 @@
+#pragma once
+
+#include "shapes/material_point.hpp"
+#include "trackers/model.hpp"
+
+namespace limber {
+
+/// Takes the shapes of a saved model over to the one that was rebuilt in its place. That is usually the very
+/// same, but another release may mesh the first frame differently.
+class Transfer {
+ public:
+  /// Keeps the model's rest shape.
+  Transfer(const Archive& archive, const Model& model);
+
+  [[nodiscard]] bool is_same_model() const { return is_same_model_; }
+
+  /// Keeps positions of the model's vertices.
+  void keep_vertices(const Archive& archive, std::string_view name, Points& vertices) const;
+
+  /// Keeps the motion of its nodes.
+  void keep_motion(const Archive& archive, Motion& motion) const;
+
+  /// The saved model's own vertices, as of the motion that `archive` has.
+  [[nodiscard]] std::vector<MaterialPoint::Description> saved_vertices(const Archive& archive) const;
+
+ private:
+  const Model* model_;
+  Mesh saved_;
+  bool is_same_model_;
+  std::vector<MaterialPoint> on_saved_;  ///< Each vertex of another model.
+};
+
+}  // namespace limber
