@@ -18,5 +18,5 @@ limber_add_library(trackers
   cues/continuity.cpp cues/contour.cpp cues/landmark_looks.cpp cues/print.cpp cues/smoothness.cpp
   cues/table.cpp cues/template_features.cpp models/given_shape.cpp models/landmark_models.cpp models/parametric_models.cpp
   models/patch_model.cpp sensors/colour_segmenter.cpp warp.cpp
-  state/state_bytes.cpp state/transfer.cpp state/values.cpp)
+  state/loop_state.cpp state/state_bytes.cpp state/transfer.cpp state/values.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc ZLIB::ZLIB)

@@ -1,11 +1,9 @@
 #include "trackers/loop.hpp"
 
 #include "physics/mapped_springs.hpp"
-#include "shapes/loops.hpp"
 #include "trackers/laps.hpp"
 #include "trackers/mechanics.hpp"
 #include "trackers/recipes.hpp"
-#include "trackers/state/values.hpp"
 #include "trackers/strain.hpp"
 
 namespace limber {
@@ -44,6 +42,7 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
       subject_(std::make_unique<Subject>(make_model(start_of(*sensor_, options)), *sensor_, options)),
       witnesses_(first) {
   settle();
+  settled_vertices_ = subject_->view.in_loop().vertices;
   bind_points();
   const Verdict verdict = examine();
   sensor_->learn(subject_->view, verdict);
@@ -200,6 +199,7 @@ bool Loop::renew() {
   }
   grasps_ = {};
   renewal_ = {sensor_->frame().cloned(), old.model.mesh, old.view.mesh()};
+  settled_vertices_ = fresh->model.mesh.vertices;
   subject_ = std::move(fresh);
   return true;
 }
@@ -257,77 +257,6 @@ void Loop::conclude(const Frame& frame, const Verdict& verdict) {
     }
   }
   sensor_->finish(view, result_);
-}
-
-/// Makes the latest model anew, and shows it its first frame.
-void Loop::keep_renewal(const Archive& archive) {
-  if (!archive.kept("has_happened", renewal_.has_value())) {
-    return;
-  }
-  auto& [frame, rest, found] = renewal_ ? *renewal_ : renewal_.emplace();
-  frame.keep_flat(archive / "frame");
-  keep_mesh(archive / "rest", rest);
-  keep_mesh(archive / "found", found);
-  if (!archive.is_read()) {
-    return;
-  }
-  const Model& first = subject_->model;
-  archive.require(first.renew && rest.vertices.cols() == found.vertices.cols() && !links_of(found).empty() &&
-                      found.triangles.empty() == first.mesh.triangles.empty() &&
-                      is_loop(found) == is_loop(first.mesh),
-                  "found");
-  sensor_->frame() = frame.cloned();
-  std::optional<Model> model = first.renew(rest, View(sensor_->frame(), found));
-  archive.require(model.has_value(), "frame");
-  subject_ = std::make_unique<Subject>(std::move(model).value(), *sensor_, options_);
-  static_cast<void>(examine());
-  teach_cues();
-}
-
-/// Where another model takes over, the saved one's vertices become material points on it.
-void Loop::keep_material_points(const Archive& archive, const Transfer& transfer) {
-  const Mesh& rest = subject_->model.mesh;
-  const Mesh& now = subject_->view.in_loop();
-  std::vector<MaterialPoint::Description> descriptions;
-  descriptions.reserve(points_.size());
-  for (const MaterialPoint& point : points_) {
-    descriptions.push_back(point.described(rest, now));
-  }
-  archive.keep("points", descriptions);
-  if (!archive.is_read()) {
-    return;
-  }
-  if (descriptions.empty() && !transfer.is_same_model() && !subject_->model.has_landmarks) {
-    descriptions = transfer.saved_vertices(archive);
-  }
-  points_.clear();
-  for (const MaterialPoint::Description& description : descriptions) {
-    points_.emplace_back(description, rest, now);
-  }
-}
-
-void Loop::keep(const Archive& archive) {
-  keep_renewal(archive / "renewal");
-  auto& [model, dynamics, motion, support, registration, view] = *subject_;
-  const Transfer transfer(archive, model);
-  transfer.keep_motion(archive, motion);
-  if (archive.is_read()) {
-    view.move_to(model.mapping->vertices(motion.position));
-    for (const auto& habit : model.habits) {
-      habit->learn(view);
-    }
-  }
-  sensor_->keep(archive / "sensor", view);
-  witnesses_.keep(archive / "cameras", model, transfer, down());
-  keep_material_points(archive, transfer);
-  keep_grippers(archive, grippers_);
-  grasps_.keep(archive, model.mesh, view.in_loop());
-  dynamics->keep(archive / "physics", motion, grippers_);
-  record_.keep(archive);
-  if (transfer.is_same_model()) {
-    support.keep(archive);
-  }
-  keep_result(archive / "result", result_);
 }
 
 }  // namespace limber

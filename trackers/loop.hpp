@@ -65,6 +65,7 @@ class Loop {
   Grasps grasps_;
   std::vector<Gripper> grippers_;  ///< Of the latest frame.
   Points first_vertices_;
+  Points settled_vertices_;  ///< Of the present model, when points were bound to it.
   std::vector<MaterialPoint> points_;
   Result result_;
 };

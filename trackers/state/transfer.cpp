@@ -31,21 +31,22 @@ Points nodes_towards(const Points& targets, const Model& model, Points nodes) {
 
 }  // namespace
 
-Transfer::Transfer(const Archive& archive, const Model& model)
-    : model_(&model),
-      saved_(model.mesh),
-      is_same_model_(archive.agrees("rest_nodes", model.body.rest.vertices) &&
-                     (archive / "rest").agrees("vertices", model.mesh.vertices)) {
+Transfer::Transfer(const Archive& archive, const Model& model, const Points& settled_vertices)
+    : model_(&model), rest_(model.mesh) {
+  rest_.vertices = settled_vertices;
+  saved_ = rest_;
   keep_mesh(archive / "rest", saved_);
   archive.require(!saved_.segments.empty() || !saved_.triangles.empty(), "rest");
-  for (int vertex = 0; !is_same_model_ && vertex < model.mesh.vertices.cols(); ++vertex) {
-    on_saved_.emplace_back(model.mesh.vertices.col(vertex), saved_);
+  is_same_model_ = archive.agrees("built_nodes", model.body.rest.vertices) &&
+                   archive.agrees("built_vertices", model.mesh.vertices);
+  for (int vertex = 0; !is_same_model_ && vertex < rest_.vertices.cols(); ++vertex) {
+    on_saved_.emplace_back(rest_.vertices.col(vertex), saved_);
   }
 }
 
 void Transfer::keep_vertices(const Archive& archive, std::string_view name, Points& vertices) const {
   archive.keep(name, vertices);
-  archive.require(vertices.cols() == saved_.vertices.cols(), name);
+  archive.require(vertices.cols() == (is_same_model_ ? rest_ : saved_).vertices.cols(), name);
   if (is_same_model_) {
     return;
   }

@@ -9,9 +9,10 @@ namespace limber {
 /// same, but another release may mesh the first frame differently.
 class Transfer {
  public:
-  /// Keeps the model's rest shape.
-  Transfer(const Archive& archive, const Model& model);
+  /// Keeps the rest shape: the model as it settled on its first frame.
+  Transfer(const Archive& archive, const Model& model, const Points& settled_vertices);
 
+  [[nodiscard]] const Mesh& rest() const { return rest_; }  ///< Of the model that is here now.
   [[nodiscard]] bool is_same_model() const { return is_same_model_; }
 
   /// Keeps positions of the model's vertices.
@@ -25,8 +26,9 @@ class Transfer {
 
  private:
   const Model* model_;
+  Mesh rest_;
   Mesh saved_;
-  bool is_same_model_;
+  bool is_same_model_ = false;
   std::vector<MaterialPoint> on_saved_;  ///< Each vertex of another model.
 };
 
