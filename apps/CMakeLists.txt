@@ -23,7 +23,7 @@ add_library(limber_apps STATIC
   output/backdrop.cpp output/draft_folder.cpp output/film.cpp output/mesh_series.cpp output/outline_file.cpp
   output/overlay.cpp output/recorder.cpp output/result_folder.cpp output/result_writer.cpp
   output/run_statistics.cpp output/stream.cpp output/summary.cpp output/tables.cpp output/text_output.cpp
-  output/time_histogram.cpp
+  output/time_histogram.cpp output/result_bag.cpp
   recording/run_convert.cpp recording/run_info.cpp
   report/even_sample.cpp report/report.cpp report/report_data.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp
   segment/run_segment.cpp segment/segment_input.cpp

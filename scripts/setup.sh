@@ -40,6 +40,16 @@ install_packages() {
   echo "Going on, in case they are there already." >&2
 }
 
+# Makes a prefix with a package from conda-forge. Usage: install_from_conda PREFIX PACKAGE
+install_from_conda() {
+  local installer
+  if ! installer=$(command -v micromamba || command -v mamba || command -v conda); then
+    echo "This needs micromamba, mamba or conda. Install one, or install $2 from its makers." >&2
+    return 1
+  fi
+  "$installer" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "$2"
+}
+
 # Prints how many MiB of memory are free, within a container's limit if there is one.
 free_memory_mib() {
   local free=4096 limit

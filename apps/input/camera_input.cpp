@@ -50,15 +50,13 @@ std::optional<Frame> CameraInput::next() {
 }
 
 Frame CameraInput::alongside(const Frame& frame, const CameraInput& leader) {
-  constexpr double calendar_s =
-      1e8;  // A clock that is past this counts from 1970, and not from its own start.
   constexpr double most_skew_s = 3600;
   if (source_.reel().is_live) {
     return next().value_or(Frame());
   }
   const double skew_s = source_.epoch_s() - leader.source().epoch_s();
   const bool share_a_clock = source_.reel().path == leader.source().reel().path ||
-                             (source_.epoch_s() > calendar_s && std::abs(skew_s) < most_skew_s);
+                             (source_.has_dates() && std::abs(skew_s) < most_skew_s);
   const double time_s = frame.time_s - (share_a_clock ? skew_s : 0);
   const double near_s = 0.501 / std::max(source_.fps(), leader.source().fps());
   std::optional<Frame> own = next();

@@ -35,6 +35,9 @@ class TrackInput final : public FrameSource {
   [[nodiscard]] const ReelSource& source() const { return cameras_.front().source(); }
   [[nodiscard]] const Frame& first() const { return first_; }
 
+  /// When the frames' time is 0, in seconds since 1970. It is 0 unless the source's stamps are dates.
+  [[nodiscard]] double date_s() const { return source().has_dates() ? source().epoch_s() + time_zero_s_ : 0; }
+
   /// `--mask` or what stands in for it. It has a label, and the size of the frames.
   [[nodiscard]] const cv::Mat& first_mask() const { return first_mask_; }
 

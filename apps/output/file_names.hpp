@@ -19,10 +19,11 @@ inline constexpr std::string_view masks = "masks";
 inline constexpr std::string_view meshes = "meshes";
 inline constexpr std::string_view mesh_series = "meshes.pvd";
 inline constexpr std::string_view film = "overlay.mp4";
+inline constexpr std::string_view bag = "result.mcap";
 inline constexpr std::string_view report = "report.html";
 
 /// The summary vouches for the others, so it comes last.
-inline constexpr std::array all{points,   frames, parameters, strain,      forces, reactions, material,
-                                outlines, masks,  meshes,     mesh_series, film,   report,    summary};
+inline constexpr std::array all{points, frames, parameters,  strain, forces, reactions, material, outlines,
+                                masks,  meshes, mesh_series, film,   bag,    report,    summary};
 
 }  // namespace limber::apps::file_names

@@ -10,11 +10,6 @@ namespace {
 
 constexpr int subpixel_bits = 4;
 
-/// The report's colours: teal for what is seen, amber for what is hidden.
-cv::Scalar color_of(bool visible) {
-  return visible ? cv::Scalar(191, 212, 45) : cv::Scalar(36, 191, 251);
-}
-
 /// Draws on a picture that is `zoom` times the size of the camera's.
 struct Painter {
   cv::Mat picture;
@@ -35,7 +30,8 @@ struct Painter {
     const auto pixel = [&](int vertex) { return subpixel(result.mesh.vertices.col(vertex)); };
     const auto draw_edge = [&](int from, int to, int width_px) {
       if ((result.vertex_visible[from] && result.vertex_visible[to]) == visible) {
-        cv::line(picture, pixel(from), pixel(to), color_of(visible), width_px, cv::LINE_AA, subpixel_bits);
+        cv::line(picture, pixel(from), pixel(to), overlay_color(visible), width_px, cv::LINE_AA,
+                 subpixel_bits);
       }
     };
     for (const auto& [from, to] : result.mesh.segments) {
@@ -57,7 +53,7 @@ struct Painter {
     for (std::size_t i = 0; scene.shows_points() && i < result.points.size(); ++i) {
       const TrackedPoint& point = result.points[i];
       cv::circle(picture, subpixel(point.position), 3 << subpixel_bits,
-                 point.visible ? cv::Scalar::all(255) : color_of(false), cv::FILLED, cv::LINE_AA,
+                 point.visible ? cv::Scalar::all(255) : overlay_color(false), cv::FILLED, cv::LINE_AA,
                  subpixel_bits);
     }
   }
@@ -78,6 +74,10 @@ std::string describe_status(const SceneFrame& frame) {
 }
 
 }  // namespace
+
+cv::Scalar overlay_color(bool visible) {
+  return visible ? cv::Scalar(191, 212, 45) : cv::Scalar(36, 191, 251);
+}
 
 void draw_overlay(cv::Mat picture, const Scene& scene, const SceneFrame& frame) {
   constexpr double opacity = 0.7;

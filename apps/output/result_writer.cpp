@@ -34,6 +34,9 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, const TrackSetti
   if (settings.video) {
     film_.emplace(folder / file_names::film, settings.input.fps.value());
   }
+  if (settings.mcap) {
+    bag_.emplace(folder / file_names::bag, settings.input.world);
+  }
 }
 
 void ResultWriter::add(const SceneFrame& frame) {
@@ -51,6 +54,9 @@ void ResultWriter::add(const SceneFrame& frame) {
   if (film_) {
     film_->add(scene_, frame);
   }
+  if (bag_) {
+    bag_->add(scene_, frame);
+  }
 }
 
 void ResultWriter::finish(const RunSummary& summary) {
@@ -61,6 +67,9 @@ void ResultWriter::finish(const RunSummary& summary) {
     meshes_->close();
   }
   film_.reset();
+  if (bag_) {
+    bag_->close();
+  }
   if (summary.settings.calibrate && material_) {
     write_material(folder_ / file_names::material, *material_);
   }

@@ -6,6 +6,7 @@
 #include "apps/output/film.hpp"
 #include "apps/output/mesh_series.hpp"
 #include "apps/output/outline_file.hpp"
+#include "apps/output/result_bag.hpp"
 #include "apps/output/summary.hpp"
 #include "apps/output/tables.hpp"
 #include "apps/report/report.hpp"
@@ -31,6 +32,7 @@ class ResultWriter {
 
   Report report_;
   std::optional<Film> film_;
+  std::optional<ResultBag> bag_;
 };
 
 }  // namespace limber::apps

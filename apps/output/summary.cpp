@@ -77,6 +77,7 @@ Json settings_json(const TrackSettings& settings) {
           {"down", settings.down.empty() ? Json() : Json(settings.down)},
           {"threads", settings.threads},
           {"video", settings.video},
+          {"mcap", settings.mcap},
           {"show", settings.show},
           {"realtime", settings.realtime},
           {"record", text_or_null(settings.record)}};

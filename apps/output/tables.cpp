@@ -58,9 +58,8 @@ void Tables::add(const Scene& scene, const SceneFrame& frame) {
 }
 
 std::string Tables::name_of(const TrackedPoint& point, int label, const Scene& scene) {
-  return scene.point_ids.empty()
-             ? std::to_string(default_ids_.try_emplace({label, point.id}, default_ids_.size()).first->second)
-             : csv_cell(scene.point_ids.at(point.id));
+  const std::size_t number = numbers_.of(point, label, scene);
+  return scene.point_ids.empty() ? std::to_string(number) : csv_cell(scene.point_ids.at(number));
 }
 
 void Tables::add_parameters(std::size_t frame, const Result& result) {

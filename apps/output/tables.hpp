@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
+#include "apps/output/point_numbers.hpp"
 #include "apps/output/text_output.hpp"
 #include "apps/track/scene.hpp"
 
@@ -29,8 +29,8 @@ class Tables {
   void add_parameters(std::size_t frame, const Result& result);
   void add_strain(const Scene& scene, std::size_t frame, const Result& result);
 
-  std::map<std::pair<int, int>, std::size_t> default_ids_;  ///< By label and `TrackedPoint::id`.
-  std::map<std::string, Eigen::Vector2d> first_pixels_;     ///< Of the points with strain, by name.
+  PointNumbers numbers_;
+  std::map<std::string, Eigen::Vector2d> first_pixels_;  ///< Of the points with strain, by name.
   std::filesystem::path folder_;
   TextOutput points_;
   TextOutput frames_;

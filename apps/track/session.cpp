@@ -65,7 +65,9 @@ std::string describe_start(const TrackSettings& settings) {
 
 Session::Session(const TrackInput& input, const TrackSettings& settings)
     : source_(settings.input.first()),
-      scene_{.is_video = is_video(settings), .has_landmarks = settings.object == "landmarks"},
+      scene_{.is_video = is_video(settings),
+             .has_landmarks = settings.object == "landmarks",
+             .date_s = input.date_s()},
       options_(options_of(settings)),
       latest_{.input = input.first(), .results = {}} {
   if (!settings.points.empty()) {

@@ -71,7 +71,7 @@ void require_flags_to_suit(const ObjectKind& kind, const TrackSettings& settings
 }
 
 void require_run_to_be_possible(const TrackSettings& settings) {
-  if (settings.out.empty() && (settings.video || !(settings.show || settings.stream))) {
+  if (settings.out.empty() && (settings.video || settings.mcap || !(settings.show || settings.stream))) {
     throw InputError("--out is missing. Name a folder for the result; only --show and --stream do without.");
   }
   if (settings.smooth && (is_live(settings) || settings.stream || (settings.show && !settings.select))) {

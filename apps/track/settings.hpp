@@ -42,6 +42,7 @@ struct TrackSettings {
   int threads = available_cores();
   bool overwrite = false;
   bool video = false;
+  bool mcap = false;
   bool show = false;
   bool stream = false;
   bool realtime = false;

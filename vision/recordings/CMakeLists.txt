@@ -18,7 +18,8 @@ limber_add_library(recordings
   clouds/cloud.cpp clouds/cloud_camera.cpp clouds/cloud_file.cpp clouds/cloud_view.cpp
   devices/kinect_reel.cpp devices/matroska_file.cpp devices/oni_reel.cpp devices/primesense.cpp
   ros/bag.cpp ros/bag_reel.cpp ros/chunked_bag.cpp ros/mcap.cpp ros/messages.cpp ros/realsense_bag.cpp
-  ros/ros1_bag.cpp ros/sqlite_bag.cpp ros/topics.cpp ros/transforms.cpp)
+  ros/ros1_bag.cpp ros/sqlite_bag.cpp ros/topics.cpp ros/transforms.cpp
+  ros/mcap_writer.cpp ros/message_definitions.cpp ros/message_writer.cpp)
 target_link_libraries(limber_recordings
   PUBLIC limber::vision opencv_core
   PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio BZip2::BZip2 JPEG::JPEG nlohmann_json::nlohmann_json

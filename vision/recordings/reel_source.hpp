@@ -26,6 +26,9 @@ class ReelSource final : public FrameSource {
   /// The recording's own clock at its frame 0.
   [[nodiscard]] double epoch_s() const { return epoch_s_; }
 
+  /// Whether that clock counts from 1970, and not from its own start.
+  [[nodiscard]] bool has_dates() const { return epoch_s_ > 1e8; }
+
   /// A mask or a pixel as a user would give it, as it lies in the frames.
   template <typename Drawn>
   [[nodiscard]] Drawn in_frames(const Drawn& drawn) const {

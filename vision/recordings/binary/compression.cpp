@@ -3,6 +3,7 @@
 #include <bzlib.h>
 #include <fmt/core.h>
 #include <lz4frame.h>
+#include <zlib.h>
 #include <zstd.h>
 
 #include <functional>
@@ -114,6 +115,21 @@ void unpack_zstd_file(const std::filesystem::path& file, std::ostream& out) {
   for (std::uint64_t place = 0; place < input.size() && out; place += piece_bytes) {
     pump(decode, input.read_some(place, piece_bytes), [&](std::string_view piece) { out << piece; });
   }
+}
+
+std::string zstd_packed(std::string_view bytes) {
+  constexpr int quickest = 1;
+  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
+  const std::size_t size = ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), quickest);
+  if (ZSTD_isError(size) != 0) {
+    throw std::bad_alloc();  // With room enough, nothing else can fail.
+  }
+  packed.resize(size);
+  return packed;
+}
+
+std::uint32_t crc32_of(std::string_view bytes) {
+  return static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
 }  // namespace limber

@@ -10,7 +10,7 @@
 namespace limber {
 namespace {
 
-enum FieldType : std::uint8_t { int8 = 1, uint8, int16, uint16, int32, uint32, float32, float64 };
+using enum PackedCloud::FieldType;
 
 /// One point's bytes.
 struct PackedPoint {

@@ -22,9 +22,12 @@ struct Cloud {
 
 /// Points as PCL and ROS store them.
 struct PackedCloud {
+  /// As in sensor_msgs/PointField.
+  enum FieldType : std::uint8_t { int8 = 1, uint8, int16, uint16, int32, uint32, float32, float64 };
+
   struct Field {
     std::uint64_t offset = 0;
-    std::uint8_t type = 0;  ///< As in sensor_msgs/PointField.
+    std::uint8_t type = 0;  ///< A FieldType, if the file is sound.
   };
 
   std::uint64_t width = 0;

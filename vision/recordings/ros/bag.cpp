@@ -12,6 +12,7 @@
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/ros/mcap_format.hpp"
 #include "vision/recordings/text.hpp"
 
 namespace limber::ros {
@@ -24,7 +25,7 @@ constexpr std::size_t head_bytes = 16;
 
 Opener opener_for(std::string_view head) {
   return head.starts_with("#ROSBAG V")         ? open_ros1_bag
-         : head.starts_with("\x89MCAP")        ? open_mcap
+         : head.starts_with(mcap_signature)    ? open_mcap
          : head.starts_with("SQLite format 3") ? open_sqlite_bag
                                                : nullptr;
 }

@@ -1,8 +1,7 @@
-#include <zlib.h>
-
 #include "vision/recordings/binary/byte_reader.hpp"
 #include "vision/recordings/binary/compression.hpp"
 #include "vision/recordings/ros/chunked_bag.hpp"
+#include "vision/recordings/ros/mcap_format.hpp"
 
 namespace limber::ros {
 namespace {
@@ -10,22 +9,6 @@ namespace {
 using std::uint16_t;
 using std::uint32_t;
 using std::uint64_t;
-
-constexpr std::string_view mcap_signature = "\x89MCAP0\r\n";
-constexpr uint64_t record_head_bytes = 9;
-
-enum class McapOp : std::uint8_t {
-  none = 0,
-  footer = 2,
-  schema = 3,
-  channel = 4,
-  message = 5,
-  chunk = 6,
-  message_index = 7,
-  chunk_index = 8,
-  statistics = 11,
-  data_end = 15,
-};
 
 /// The format of mcap.dev, with ROS 1 or ROS 2 messages.
 class Mcap final : public ChunkedBag {
@@ -58,7 +41,7 @@ class Mcap final : public ChunkedBag {
       defined.type = schema_names_[body.read<uint16_t>()];
       defined.topic = body.sized();
       const std::string_view encoding = body.sized();
-      defined.is_cdr = encoding == "cdr";
+      defined.is_cdr = encoding == cdr_encoding;
       if (!defined.is_cdr && encoding != "ros1") {
         defined.type.append(" in ").append(encoding);  // Such a type is listed, and never read.
       }
@@ -66,7 +49,7 @@ class Mcap final : public ChunkedBag {
   }
 
   void read_index() override {
-    constexpr uint64_t footer_bytes = record_head_bytes + 20 + mcap_signature.size();
+    constexpr uint64_t footer_bytes = record_head_bytes + footer_body_bytes + mcap_signature.size();
     const uint64_t footer_place = file_.size() - std::min(file_.size(), footer_bytes);
     const std::string footer = file_.read(footer_place, footer_bytes);
     ByteReader footer_reader(footer);
@@ -169,8 +152,7 @@ class Mcap final : public ChunkedBag {
     const std::string_view method = body.sized();
     const auto packed_bytes = body.read<uint64_t>();
     std::string records = unpacked(method, std::string(is_whole ? body.take(packed_bytes) : body.rest()));
-    if (is_whole && checksum != 0 &&
-        checksum != crc32_z(0, reinterpret_cast<const Bytef*>(records.data()), records.size())) {
+    if (is_whole && checksum != 0 && checksum != crc32_of(records)) {
       throw Malformed("a chunk does not match its checksum");
     }
     return records;

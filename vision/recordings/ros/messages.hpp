@@ -15,6 +15,11 @@ struct Header {
   std::string frame;  ///< Without a leading slash.
 };
 
+/// The bytes that CDR leaves free at `place`, before a number of this width.
+[[nodiscard]] constexpr std::size_t cdr_padding(std::size_t place, std::size_t width) {
+  return (width - place % width) % width;
+}
+
 /// Reads the fields of a message in turn, as ROS 1 or ROS 2 lays them out.
 class MessageReader {
  public:
@@ -23,7 +28,7 @@ class MessageReader {
   template <typename Number>
   Number read() {
     if (message_.is_cdr) {
-      bytes_.take((sizeof(Number) - (size_ - bytes_.rest().size()) % sizeof(Number)) % sizeof(Number));
+      bytes_.take(cdr_padding(size_ - bytes_.rest().size(), sizeof(Number)));
     }
     return bytes_.read<Number>();
   }
