@@ -22,7 +22,7 @@ int report_wrong_call(const CLI::App& program, const CLI::ParseError& error) {
 
 }  // namespace
 
-int run_command_line(std::vector<std::string> arguments) {
+int run_command_line(std::vector<std::string> arguments, Effect effect) {
   CLI::App program(
       "Tracks things that change shape: ropes, cloth and soft solids with depth; outlines, curves, patches "
       "and landmarks in video.",
@@ -41,6 +41,9 @@ int run_command_line(std::vector<std::string> arguments) {
   add_demo_command(program);
   add_benchmark_command(program);
 
+  if (effect == Effect::only_parse) {
+    program.parse_complete_callback([] { throw CLI::Success(); });  // It comes before a command's own.
+  }
   try {
     std::ranges::reverse(arguments);  // CLI11 takes them from the back.
     program.parse(arguments);

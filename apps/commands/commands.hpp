@@ -9,8 +9,11 @@ class App;
 
 namespace limber::apps {
 
+/// The manual's commands that need a camera or a person are only parsed.
+enum class Effect { run, only_parse };
+
 /// Runs the program and returns its exit status: 0 done, 2 a wrong call or bad input, 1 anything else.
-int run_command_line(std::vector<std::string> arguments);
+int run_command_line(std::vector<std::string> arguments, Effect effect = Effect::run);
 
 // Each of these adds one subcommand, with a callback that does its work and throws if it fails.
 void add_track_command(CLI::App& program);
