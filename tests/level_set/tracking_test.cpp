@@ -45,6 +45,7 @@ struct Script {
   Format format = Format::colour;
   std::vector<Query> points{};
   std::function<cv::Mat(int, const cv::Mat1b&)> correction{};
+  bool is_resumed = false;  // From its saved state, in every frame.
 };
 
 Run play(const Script& script) {
@@ -64,6 +65,8 @@ Run play(const Script& script) {
     frame.mask = script.correction ? script.correction(index, drawing.labels) : cv::Mat();
     if (!tracker) {
       tracker.emplace(frame, drawing.labels, TrackerOptions{.object = "outline", .points = script.points});
+    } else if (script.is_resumed) {
+      tracker = SceneTracker::resume(tracker->save());
     }
     run.results.push_back(index == 0 ? tracker->results() : tracker->track(frame));
     run.truth.push_back(drawing.labels);
@@ -198,7 +201,8 @@ TEST_CASE("A cell that divides records its parent and hands on its points") {
                         .frames = frames,
                         .backdrop = &medium,
                         .format = Format::grey,
-                        .points = {Eigen::Vector2d(87, 70), Eigen::Vector2d(113, 70)}});
+                        .points = {Eigen::Vector2d(87, 70), Eigen::Vector2d(113, 70)},
+                        .is_resumed = GENERATE(false, true)});
   CAPTURE(speed);
   const std::vector<Result>& last = run.results.back();
   REQUIRE(last.size() == 2);

@@ -1,5 +1,5 @@
 limber_add_test(trackers bad_input_test.cpp marking_test.cpp material_test.cpp robot_test.cpp tracker_test.cpp trial.cpp value_test.cpp
-  warp_test.cpp
+  state_test.cpp warp_test.cpp
   LIBRARIES limber::simulation limber::trackers opencv_imgproc)
 
 # The time goes to the libraries, so optimising the tests would only slow the build.

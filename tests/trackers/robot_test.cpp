@@ -37,6 +37,12 @@ std::vector<SimulatedFrame> filmed_on_table(const std::string& object, double be
   return frames;
 }
 
+void resume_midway(std::size_t index, Tracker& tracker) {
+  if (index == 20) {
+    tracker = Tracker::resume(tracker.save());
+  }
+}
+
 /// With a board over a part of the view.
 Frame covered(Frame frame, const cv::Rect& part) {
   frame.color = frame.color.clone();
@@ -63,9 +69,11 @@ TEST_CASE("with a pose, all that goes in and comes out is in the world's frame")
 TEST_CASE("a camera that circles the table follows the object nearly as well as one that stands") {
   const Trial trial{{.object = GENERATE("rope", "cloth", "solid")}};
   INFO(trial.name());
-  const TrialRun run = trial.run(filmed_on_table(trial.options.object, 0, 0.6));
+  const std::vector<SimulatedFrame> frames = filmed_on_table(trial.options.object, 0, 0.6);
+  const TrialRun run = trial.run(frames);
   CHECK(run.accuracy.error_m() < 1.5 * trial.run(trial.clip().action).accuracy.error_m() + 0.001);
   CHECK(std::ranges::count(run.results, Status::lost, &Result::status) == 0);
+  CHECK(trial.run(frames, images_alone, resume_midway).accuracy.error_m() < 1.1 * run.accuracy.error_m());
 }
 
 TEST_CASE("a second camera carries the object while the first is covered") {
@@ -86,6 +94,9 @@ TEST_CASE("a second camera carries the object while the first is covered") {
   CHECK(run.results.back().status == Status::tracked);
   CHECK(2 * std::ranges::count(run.results.back().points, true, &TrackedPoint::visible) >
         std::ssize(run.results.back().points));
+
+  const TrialRun resumed = trial.run(frames, images_alone, resume_midway);
+  CHECK(resumed.accuracy.error_m() < 1.1 * run.accuracy.error_m());
 }
 
 TEST_CASE("a frame with other cameras than the first, or a pose that is none, is refused") {
@@ -143,6 +154,7 @@ TEST_CASE("a hidden end turns with the gripper that holds it, and only while tha
   for (int step = 0; step < 10; ++step) {
     blind.grippers[0].orientation = Eigen::AngleAxisd(0.06, up) * *blind.grippers[0].orientation;
     tracker.track(blind);
+    tracker = Tracker::resume(tracker.save());
   }
   CHECK((end_direction() - Eigen::AngleAxisd(0.6, up) * before).norm() < 0.1);
   const Points held = tracker.result().mesh.vertices;

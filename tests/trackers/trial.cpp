@@ -119,13 +119,16 @@ Tracker Trial::start() const {
   return {images_alone(first()), first().truth.mask, options};
 }
 
-TrialRun Trial::run(const std::vector<SimulatedFrame>& frames, const Feed& feed) const {
+TrialRun Trial::run(const std::vector<SimulatedFrame>& frames, const Feed& feed, const Pause& pause) const {
   TrialRun run{{}, simulation::Accuracy(frames.front().truth)};
   TrackerOptions with_landmarks = options;
   with_landmarks.points = run.accuracy.queries();
   Tracker tracker(feed(frames.front()), frames.front().truth.mask, with_landmarks);
   run.results.push_back(tracker.result());
   for (std::size_t i = 1; i < frames.size(); ++i) {
+    if (pause) {
+      pause(i - 1, tracker);
+    }
     run.results.push_back(tracker.track(feed(frames[i])));
     run.accuracy.add(run.accuracy.landmarks(frames[i]), run.results.back().points);
   }

@@ -28,6 +28,9 @@ using Feed = std::function<Frame(const SimulatedFrame&)>;
 /// The default feed: no grippers and no mask.
 Frame images_alone(const SimulatedFrame& simulated);
 
+/// What is done to a tracker after it has seen the frame with this index.
+using Pause = std::function<void(std::size_t, Tracker&)>;
+
 struct TrialRun {
   std::vector<Result> results;
   simulation::Accuracy accuracy;
@@ -54,8 +57,8 @@ struct Trial {
   [[nodiscard]] Tracker start() const;
 
   /// Tracks the landmarks through `frames`.
-  [[nodiscard]] TrialRun run(const std::vector<SimulatedFrame>& frames,
-                             const Feed& feed = images_alone) const;
+  [[nodiscard]] TrialRun run(const std::vector<SimulatedFrame>& frames, const Feed& feed = images_alone,
+                             const Pause& pause = {}) const;
 };
 
 /// Makes the calling test case run once for every model, and the default ones also with no physics and with a

@@ -1,5 +1,6 @@
 limber_add_test(video
   bad_input_test.cpp follower_test.cpp footage.cpp landmarks_test.cpp loop_test.cpp patch_test.cpp measures_test.cpp picture_test.cpp smoothing_test.cpp
+  state_test.cpp
   LIBRARIES limber::trackers opencv_imgproc)
 
 # The time goes to the libraries, so optimising the tests would only slow the build. Filming is the exception.
