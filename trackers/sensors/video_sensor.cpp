@@ -17,6 +17,7 @@
 namespace limber {
 namespace {
 
+// Saved states are in the space that these two define.
 constexpr double first_diagonal_m = 0.5;
 constexpr double flat_world_m = 20;      // From the camera. So far off, there is next to no perspective.
 constexpr double least_margin_m = 0.06;  // Of the window, round the object.
