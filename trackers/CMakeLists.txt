@@ -15,5 +15,5 @@ limber_add_library(trackers
   start/tracing.cpp strain.cpp level_set/shape_prior.cpp learning/feature_maps.cpp learning/learning.cpp
   cues/continuity.cpp cues/contour.cpp cues/landmark_looks.cpp cues/print.cpp cues/smoothness.cpp
   cues/table.cpp cues/template_features.cpp models/given_shape.cpp models/landmark_models.cpp models/parametric_models.cpp
-  models/patch_model.cpp sensors/colour_segmenter.cpp warp.cpp)
+  models/patch_model.cpp marker.cpp sensors/colour_segmenter.cpp warp.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc)

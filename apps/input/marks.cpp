@@ -7,10 +7,7 @@
 #include <limber/vision/mask_io.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "apps/output/backdrop.hpp"
 #include "core/numbers.hpp"
-#include "trackers/recipes.hpp"
-#include "vision/marking.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/text.hpp"
 
@@ -66,6 +63,16 @@ Mark in_frames(const Mark& mark, const ReelSource& source, cv::Size size) {
   return mark.empty() ? Mark(border.front(), cv::Size()) : cv::boundingRect(border);
 }
 
+cv::Mat1b lone_object(const Marker& marker) {
+  cv::Mat1b object = marker.lone_object();
+  if (object.empty() || cv::countNonZero(object) == 0) {
+    throw InputError(
+        fmt::format("the object must be marked{}. Give --mask, or --box and --click, or else --select.",
+                    object.empty() ? "" : ", since no one thing stands out on a table"));
+  }
+  return object;
+}
+
 }  // namespace
 
 cv::Rect parse_box(const std::string& text, cv::Size size) {
@@ -81,34 +88,8 @@ cv::Rect parse_box(const std::string& text, cv::Size size) {
   return box;
 }
 
-Marker::Marker(const TrackSettings& settings, const Frame& frame)
-    : picture_(Backdrop().draw(frame)),
-      is_box_whole_(takes_box_whole({.object = settings.object, .shape = settings.shape_read})) {
-  if (!is_video(settings)) {
-    by_depth_.emplace(frame, settings.object == "rope");
-  }
-}
-
-cv::Mat1b Marker::object_of(const Mark& mark) const {
-  if (by_depth_) {
-    return mark.empty() ? by_depth_->at_pixel(mark.tl()) : by_depth_->in_box(mark);
-  }
-  if (mark.empty() || !is_box_whole_) {
-    return mark.empty() ? object_at_pixel(picture_, mark.tl()) : object_in_box(picture_, mark);
-  }
-  cv::Mat1b whole(picture_.size(), 0);
-  whole(mark) = 255;
-  return whole;
-}
-
-cv::Mat1b Marker::lone_object() const {
-  cv::Mat1b object = by_depth_ ? by_depth_->alone() : cv::Mat1b();
-  if (object.empty() || cv::countNonZero(object) == 0) {
-    throw InputError(
-        fmt::format("the object must be marked{}. Give --mask, or --box and --click, or else --select.",
-                    by_depth_ ? ", since no one thing stands out on a table" : ""));
-  }
-  return object;
+Marker marker_for(const TrackSettings& settings, const Frame& frame) {
+  return {frame, {.object = settings.object, .shape = settings.shape_read}};
 }
 
 cv::Mat as_first_mask(const cv::Mat& labels) {
@@ -124,9 +105,9 @@ cv::Mat marked_labels(const TrackSettings& settings, const Frame& first, const R
     throw InputError(fmt::format("{} objects are marked, and the limit is {}. Give more of them with --mask.",
                                  marks.size(), most_marks));
   }
-  const Marker marker(settings, first);
+  const Marker marker = marker_for(settings, first);
   if (marks.empty()) {
-    return marker.lone_object();
+    return lone_object(marker);
   }
   cv::Mat1b labels(first.size(), 0);
   for (std::size_t i = 0; i < marks.size(); ++i) {

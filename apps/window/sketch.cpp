@@ -60,7 +60,7 @@ void Sketch::mark(cv::Point from, cv::Point to) {
   const cv::Rect box = cv::Rect(in_frame(from), in_frame(to)) + cv::Size(1, 1);
   const bool is_click = cv::norm(to - from) < least_drag_px || std::min(box.width, box.height) < 3;
   if (!marker_) {
-    marker_.emplace(settings_, frame_);
+    marker_.emplace(marker_for(settings_, frame_));
   }
   cv::Mat1b object = marker_->object_of(is_click ? Mark(in_frame(from), cv::Size()) : box);
   double label = 0;
