@@ -6,6 +6,7 @@ option(LIMBER_IO "Offer the libraries that read and write files: recordings, mes
 cmake_dependent_option(LIMBER_CAMERAS "Offer the library for live cameras" ON LIMBER_IO OFF)
 cmake_dependent_option(LIMBER_BUILD_PROGRAM "Build the command line" ${PROJECT_IS_TOP_LEVEL} LIMBER_CAMERAS OFF)
 cmake_dependent_option(LIMBER_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} LIMBER_BUILD_PROGRAM OFF)
+cmake_dependent_option(LIMBER_PYTHON "Build the Python package" OFF LIMBER_CAMERAS OFF)
 option(LIMBER_INSTALL "Add limber to what `cmake --install` installs" ${PROJECT_IS_TOP_LEVEL})
 option(LIMBER_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -42,6 +43,9 @@ if(LIMBER_CAMERAS)
 endif()
 if(LIMBER_BUILD_PROGRAM)
   add_subdirectory(apps)
+endif()
+if(LIMBER_PYTHON)
+  add_subdirectory(python)
 endif()
 
 if(LIMBER_BUILD_TESTS)

@@ -1,0 +1,63 @@
+# The tests need more than the package does, and the first Python on the path may not have it.
+function(limber_can_test result python)
+  execute_process(COMMAND ${python} -c "import distributed, mypy, numpy, pandas, pip, pytest"
+                  RESULT_VARIABLE failure OUTPUT_QUIET ERROR_QUIET)
+  if(failure)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+if(LIMBER_BUILD_TESTS)
+  find_program(Python_EXECUTABLE NAMES python3 python VALIDATOR limber_can_test)
+  if(NOT Python_EXECUTABLE)
+    message(FATAL_ERROR "No Python has the packages that the tests need. Install those in scripts/packages.txt, "
+                        "or give -DLIMBER_PYTHON=OFF.")
+  endif()
+endif()
+
+find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
+if(Python_FOUND)
+  # pip hides the packages of the environment from the build, but not from an isolated interpreter.
+  execute_process(COMMAND ${Python_EXECUTABLE} -I -m pybind11 --cmakedir
+                  OUTPUT_VARIABLE own_pybind11 OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+  find_package(pybind11 2.10 CONFIG HINTS ${own_pybind11})
+endif()
+if(NOT pybind11_FOUND)
+  message(FATAL_ERROR "The Python package needs Python 3.10 or later with its headers, and pybind11. On Debian, "
+                      "install python3-dev and pybind11-dev.")
+endif()
+
+# The build folder gets a whole package, in which the sources are links.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/limber)
+file(GLOB sources CONFIGURE_DEPENDS limber/*.py limber/*.pyi limber/py.typed)
+file(MAKE_DIRECTORY ${package})
+foreach(source IN LISTS sources)
+  cmake_path(GET source FILENAME name)
+  file(CREATE_LINK ${source} ${package}/${name} SYMBOLIC)
+endforeach()
+install(FILES ${sources} DESTINATION limber COMPONENT python EXCLUDE_FROM_ALL)
+add_custom_target(limber_python)
+
+function(limber_add_module name)
+  set(target limber_python_${name})
+  Python_add_library(${target} MODULE WITH_SOABI ${ARGN})
+  limber_configure(${target})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME _${name} LIBRARY_OUTPUT_DIRECTORY ${package}
+                                             CXX_VISIBILITY_PRESET hidden INSTALL_RPATH_USE_LINK_PATH ON)
+  target_link_libraries(${target} PRIVATE pybind11::headers)
+  # More optimisation takes much longer, and the time of a call goes to the libraries.
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  # Other modules bring their own Eigen and OpenCV, which must not take the place of limber's, nor the reverse.
+  target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+  install(TARGETS ${target} DESTINATION limber COMPONENT python EXCLUDE_FROM_ALL)
+  add_dependencies(limber_python ${target})
+endfunction()
+
+limber_add_module(core
+  bindings/array.cpp bindings/core.cpp bindings/input.cpp bindings/output.cpp bindings/own_shape.cpp bindings/physics.cpp
+  bindings/recordings.cpp bindings/shapes.cpp bindings/tracking.cpp)
+target_compile_definitions(limber_python_core PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
+target_link_libraries(limber_python_core PRIVATE limber::trackers limber::recordings limber::mesh_io
+                                                 limber::shape_files fmt::fmt opencv_imgproc)
+
+limber_add_module(cameras bindings/cameras.cpp)
+target_link_libraries(limber_python_cameras PRIVATE limber::cameras)

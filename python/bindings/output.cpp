@@ -1,0 +1,118 @@
+#include "python/bindings/output.hpp"
+
+#include <opencv2/core.hpp>
+
+namespace limber::python {
+
+py::object Output::made(py::handle record_class, const py::dict& fields) {
+  return checked(PyObject_VectorcallDict(record_class.ptr(), nullptr, 0, fields.ptr()));
+}
+
+py::object Output::write(std::string_view text) {
+  // A message may quote a file's name or its content, in any encoding.
+  return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+py::object Output::write(cv::Mat& image) {
+  if (image.empty()) {
+    return py::none();
+  }
+  const bool is_own = image.isContinuous() && image.u != nullptr && image.u->refcount == 1;
+  const auto kept = std::make_shared<cv::Mat>(is_own ? std::move(image) : image.clone());
+  const Numbers pixels{kept, kept->data, std::string_view("BbHhifd").at(kept->depth()), kept->elemSize1()};
+  return kept->channels() == 1 ? array_on(pixels, {kept->rows, kept->cols})
+                               : array_on(pixels, {kept->rows, kept->cols, kept->channels()});
+}
+
+py::object Output::write(std::vector<int>& values) {
+  return array_of<int>(values, {std::ssize(values)});
+}
+
+py::object Output::write(std::vector<bool>& flags) {
+  std::vector<std::uint8_t> bytes(flags.begin(), flags.end());
+  return array_of<bool>(bytes, {std::ssize(flags)});
+}
+
+py::object Output::write(std::vector<Measure>& measures) {
+  py::dict dict;
+  for (const auto& [name, value] : measures) {
+    dict[write(name)] = value;
+  }
+  return dict;
+}
+
+py::object Output::write(Eigen::Quaterniond& orientation) {
+  return to_python(orientation.coeffs());
+}
+
+py::object Output::write(Eigen::Isometry3d& pose) {
+  std::array<double, 16> rows{};
+  Eigen::Matrix4d::Map(rows.data()) = pose.matrix().transpose();
+  return array_of<double>(rows, {4, 4});
+}
+
+py::object Output::write(Frame& frame) {
+  py::dict fields;
+  fields["color"] = write(frame.color);
+  fields["depth"] = write(frame.depth);
+  fields["camera"] = frame.camera.fx > 0 ? write(frame.camera) : py::none();
+  fields["time_s"] = frame.time_s;
+  fields["depth_scale"] = frame.depth_counts_per_m;
+  fields["pose"] = frame.pose.matrix().isIdentity(0) ? py::none() : write(frame.pose);
+  fields["index"] = frame.index;
+  return made(class_of<Frame>(), fields);
+}
+
+py::object Output::write(Result& result) {
+  const py::ssize_t count = std::ssize(result.points);
+  Points positions(3, count);
+  Eigen::Matrix2Xd pixels(2, count);
+  std::vector<std::uint8_t> visible;
+  std::vector<int> ids;
+  std::vector<double> strains;
+  for (const TrackedPoint& point : result.points) {
+    positions.col(std::ssize(ids)) = point.position;
+    pixels.col(std::ssize(ids)) = point.pixel;
+    visible.push_back(static_cast<std::uint8_t>(point.visible));
+    ids.push_back(point.id);
+    if (point.strain) {
+      strains.insert(strains.end(), point.strain->data(), point.strain->data() + 4);
+    }
+  }
+  std::vector<Measure> parameters;
+  for (const auto& [name, value] : result.parameters) {
+    parameters.push_back({name, value});
+  }
+  const auto& [size, box, inside] = result.mask;
+  const auto cutout = std::make_shared<cv::Mat>();
+  if (!inside.empty()) {
+    cv::min(inside, 1, *cutout);
+  }
+
+  py::dict fields;
+  fields["time_s"] = result.time_s;
+  fields["label"] = result.label;
+  fields["parent"] = result.parent;
+  fields["status"] = write(to_string(result.status));
+  fields["confidence"] = result.confidence;
+  fields["ids"] = write(ids);
+  fields["positions"] = write(positions);
+  fields["pixels"] = write(pixels);
+  fields["visible"] = array_of<bool>(visible, {count});
+  fields["has_depth"] = !result.mesh.vertices.row(2).isZero(0);
+  fields["mesh"] = write(result.mesh);
+  fields["vertex_visible"] = write(result.vertex_visible);
+  fields["size"] = py::make_tuple(size.width, size.height);
+  fields["box"] = py::make_tuple(box.x, box.y, inside.cols, inside.rows);
+  fields["mask_in_box"] = array_on({cutout, cutout->data, '?', 1}, {inside.rows, inside.cols});
+  fields["measures"] = write(result.measures);
+  fields["parameters"] = write(parameters);
+  fields["timings"] = write(result.timings);
+  fields["material"] = write(result.material);
+  fields["strain"] = result.strain.strain.size() > 0 ? write(result.strain) : py::none();
+  const bool has_strains = count > 0 && std::ssize(strains) == 4 * count;
+  fields["point_strain"] = has_strains ? array_of<double>(strains, {count, 2, 2}) : py::none();
+  return made(class_of<Result>(), fields);
+}
+
+}  // namespace limber::python

@@ -1,0 +1,74 @@
+#include <limber/vision/mask_io.hpp>
+
+#include "python/bindings/parts.hpp"
+#include "vision/recordings/reel_source.hpp"
+
+namespace limber::python {
+
+// clang-format off
+template <> inline constexpr auto record<RecordingOptions> = described(nullptr,
+    member("camera", &RecordingOptions::camera), member("depth_scale", &RecordingOptions::depth_counts_per_m),
+    member("fps", &RecordingOptions::fps), member("with_depth", &RecordingOptions::with_depth),
+    member("not_a_frame", &RecordingOptions::not_a_frame), member("color_topic", &RecordingOptions::color_topic),
+    member("depth_topic", &RecordingOptions::depth_topic), member("pose", &RecordingOptions::pose),
+    member("world", &RecordingOptions::world), member("start", &RecordingOptions::start),
+    member("end", &RecordingOptions::end));
+// clang-format on
+
+namespace {
+
+template <typename Drawn>
+Drawn undistorted(const FrameSource& source, const Drawn& drawn) {
+  const auto* const reel = dynamic_cast<const ReelSource*>(&source);
+  return reel != nullptr ? reel->in_frames(drawn) : drawn;
+}
+
+void bind_source(py::module_& module) {
+  py::class_<RecordingOptions>(module, "RecordingOptions", py::is_final())
+      .def(py::init([](py::handle options) { return from_python<RecordingOptions>(options, ""); }));
+  py::class_<FrameSource>(module, "Source", py::is_final())
+      .def("next", [](FrameSource& source) { return computed([&] { return source.next(); }); })
+      .def("frame_count", [](const FrameSource& source) { return to_python(source.frame_count()); })
+      .def("fps", &FrameSource::fps)
+      .def("warnings", [](const FrameSource& source) { return to_python(source.warnings()); })
+      .def("undistort_mask",
+           [](const FrameSource& source, py::handle mask) {
+             Input input;
+             const cv::Mat drawn = input.image(mask, Role::mask, "mask");
+             return computed([&] { return undistorted(source, drawn); });
+           })
+      .def("undistort_pixels", [](const FrameSource& source, py::handle drawn) {
+        auto pixels = from_python<Eigen::Matrix2Xd>(drawn, "pixels");
+        for (int point = 0; point < pixels.cols(); ++point) {
+          pixels.col(point) = undistorted(source, Eigen::Vector2d(pixels.col(point)));
+        }
+        return to_python(std::move(pixels));
+      });
+  module.def("open_recording", [](py::handle path, const RecordingOptions& options) {
+    return without_gil([&, file = path_of(path)] { return open_recording(file, options); });
+  });
+}
+
+}  // namespace
+
+void bind_recordings(py::module_& module) {
+  bind_source(module);
+  py::class_<RecordingWriter>(module, "Writer", py::is_final())
+      .def(py::init([](py::handle folder, bool is_raw) {
+        return RecordingWriter(path_of(folder),
+                               is_raw ? RecordingWriter::Form::raw : RecordingWriter::Form::compact);
+      }))
+      .def("write", [](RecordingWriter& writer, py::handle frame) {
+        Input input;
+        without_gil([&, given = input.get<Frame>(frame, "frame")] { writer.write(given); });
+      });
+  module.def("read_mask",
+             [](py::handle path) { return computed([file = path_of(path)] { return read_mask(file); }); });
+  module.def("write_mask", [](py::handle path, py::handle mask) {
+    Input input;
+    without_gil(
+        [file = path_of(path), image = input.image(mask, Role::mask, "mask")] { write_mask(file, image); });
+  });
+}
+
+}  // namespace limber::python

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+
+#include <limber/error.hpp>
+#include <limber/trackers/smoothing.hpp>
+#include <opencv2/core.hpp>
+
+#include "python/bindings/parts.hpp"
+#include "trackers/marker.hpp"
+#include "trackers/recipes.hpp"
+
+namespace limber::python {
+
+// clang-format off
+template <> inline constexpr auto record<ModelKind> = described("ModelKind",
+    member("name", &ModelKind::name), member("description", &ModelKind::description),
+    member("physics", &ModelKind::physics));
+template <> inline constexpr auto record<ObjectKind> = described("ObjectKind",
+    member("name", &ObjectKind::name), member("description", &ObjectKind::description),
+    member("models", &ObjectKind::models), member("needs_depth", &ObjectKind::needs_depth));
+template <> inline constexpr auto record<TrackerOptions> = described(nullptr,
+    member("object", &TrackerOptions::object), member("model", &TrackerOptions::model),
+    member("physics", &TrackerOptions::physics), member("points", &TrackerOptions::points),
+    member("shape", &TrackerOptions::shape), member("down", &TrackerOptions::down),
+    member("length_m", &TrackerOptions::length_m), member("pixel_size_m", &TrackerOptions::pixel_size_m),
+    member("grows", &TrackerOptions::grows), member("particles", &TrackerOptions::particles),
+    member("material", &TrackerOptions::material), member("learns_material", &TrackerOptions::learns_material));
+// clang-format on
+
+namespace {
+
+/// What both kinds of tracker can do.
+template <typename Either>
+py::class_<Either> bind_tracker(py::module_& module, const char* name) {
+  py::class_<Either> bound(module, name, py::is_final());
+  bound
+      .def(py::init([](py::handle frame, py::handle mask, const TrackerOptions& options) {
+        Input input;
+        return without_gil(
+            [&, first = input.get<Frame>(frame, "frame"), marks = input.image(mask, Role::mask, "mask")] {
+              return Either(first, marks, options);
+            });
+      }))
+      .def("track",
+           [](Either& tracker, py::handle frame) {
+             Input input;
+             return computed([&, next = input.get<Frame>(frame, "frame")] { return tracker.track(next); });
+           });
+  return bound;
+}
+
+py::object smoothed(py::handle given, py::handle mask, const TrackerOptions& options, bool is_periodic,
+                    py::handle on_step) {
+  Input input;
+  const SmoothingOptions smoothing{is_periodic, [=] { look_in(on_step); }};
+  return computed([&, frames = input.get<std::vector<Frame>>(given, "frames"),
+                   labels = input.image(mask, Role::mask, "mask")] {
+    return track_and_smooth(frames, labels, options, smoothing);
+  });
+}
+
+std::optional<Mark> mark_in(cv::Size size, py::handle box, py::handle click) {
+  constexpr int least_side_px = 3;
+  const cv::Rect frame({}, size);
+  if (!box.is_none()) {
+    const cv::Rect seen = from_python<cv::Rect>(box, "box") & frame;
+    if (std::min(seen.width, seen.height) < least_side_px) {
+      throw InputError(fmt::format("the box is not in the {}x{} frame. Give its u, v, width and height.",
+                                   size.width, size.height));
+    }
+    return seen;
+  }
+  if (click.is_none()) {
+    return std::nullopt;
+  }
+  const Eigen::Vector2d pixel = from_python<Eigen::Vector2d>(click, "click").array().round();
+  if (!cv::Rect2d(frame).contains({pixel.x(), pixel.y()})) {
+    throw InputError(
+        fmt::format("the click is not in the {}x{} frame. Give its u and v.", size.width, size.height));
+  }
+  return Mark(nearest_pixel(pixel), cv::Size());
+}
+
+py::object marked(py::handle frame, py::handle box, py::handle click, const TrackerOptions& options) {
+  Input input;
+  const auto first = input.get<Frame>(frame, "frame");
+  const Marker marker = without_gil([&] { return Marker(first, options); });
+  const std::optional<Mark> mark = mark_in(first.size(), box, click);
+  cv::Mat object = without_gil([&] { return mark ? marker.object_of(*mark) : marker.lone_object(); });
+  if (object.empty() || cv::countNonZero(object) == 0) {
+    throw InputError(
+        mark ? "nothing stands out at the mark in the first frame. Mark it in another way, or give a mask."
+             : "the object must be marked. Give the tracker a mask, a box or a click.");
+  }
+  return Output::write(object);
+}
+
+}  // namespace
+
+void bind_tracking(py::module_& module) {
+  module.def("object_kinds", [] { return to_python(object_kinds()); });
+  py::class_<TrackerOptions>(module, "TrackerOptions", py::is_final()).def(py::init([](py::handle given) {
+    auto options = from_python<TrackerOptions>(given, "");
+    static_cast<void>(chosen_physics(options));  // So that a wrong choice is told where it is made.
+    return options;
+  }));
+  bind_tracker<Tracker>(module, "Tracker")
+      .def("latest", [](const Tracker& tracker) { return to_python(tracker.result()); })
+      .def("down", [](const Tracker& tracker) { return to_python(tracker.down()); })
+      .def("setup", [](const Tracker& tracker) { return computed([&] { return tracker.setup(); }); })
+      .def("forecast",
+           [](const Tracker& tracker) { return without_gil([&] { return tracker.forecast(); }); });
+  bind_tracker<SceneTracker>(module, "SceneTracker")
+      .def("latest", [](const SceneTracker& scene) { return to_python(scene.results()); })
+      .def("down", [](const SceneTracker& scene, int label) { return to_python(scene.down(label)); })
+      .def("setup",
+           [](const SceneTracker& scene, int label) { return computed([&] { return scene.setup(label); }); })
+      .def("forecast", [](const SceneTracker& scene, int label) {
+        return without_gil([&] { return scene.forecast(label); });
+      });
+  module.def("track_and_smooth", smoothed);
+  module.def("mark", marked);
+  module.def("own_mask",
+             [](py::handle mask) { return to_python(Input().image(mask, Role::mask, "mask").clone()); });
+}
+
+}  // namespace limber::python

@@ -1,0 +1,64 @@
+"""What the plain values of the package have in common."""
+
+import dataclasses
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike as _ArrayLike
+    from numpy.typing import NDArray
+
+    Array: TypeAlias = NDArray[Any]
+    ArrayLike: TypeAlias = _ArrayLike
+else:
+    Array = ArrayLike = Any
+
+Path: TypeAlias = str | os.PathLike[str]
+Box: TypeAlias = Sequence[float]
+# A field that takes any numbers, and that holds an array when limber has filled it.
+Numbers: TypeAlias = Array | Any
+
+
+class InputError(ValueError):
+    """Input that limber cannot use. The message gives the cause and the remedy."""
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _brief(value: Any) -> str:
+    shape = getattr(value, "shape", None)
+    if isinstance(shape, tuple):
+        is_short = shape in ((), (3,), (4,))
+        return repr(value.tolist()) if is_short else f"<array {'x'.join(map(str, shape))}>"
+    if isinstance(value, list | tuple) and len(value) > 6:
+        return f"<{len(value)} items>"
+    return repr(value)
+
+
+class Record:
+    """A dataclass that compares its arrays by value, and prints in a line."""
+
+    __slots__ = ()
+
+    def __eq__(self: Any, other: object) -> bool:
+        return type(other) is type(self) and all(
+            _plain(getattr(self, field.name)) == _plain(getattr(other, field.name))
+            for field in dataclasses.fields(self)
+            if field.compare
+        )
+
+    def __repr__(self: Any) -> str:
+        shown = []
+        for field in dataclasses.fields(self):
+            value = getattr(self, field.name)
+            is_empty = getattr(value, "shape", None) == (0,) or _brief(value).startswith("<array 0x")
+            if field.repr and not is_empty and _brief(value) not in (repr(field.default), "[]", "{}"):
+                shown.append(f"{field.name}={_brief(value)}")
+        return f"{type(self).__name__}({', '.join(shown)})"

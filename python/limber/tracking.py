@@ -1,0 +1,289 @@
+"""Following objects from frame to frame."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+import pathlib
+import re
+import threading
+import uuid
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+from . import _core
+from ._record import Array, ArrayLike, Box, InputError, Path, Record
+from .frames import Frame
+from .materials import Material
+from .physics import Setup, Simulator
+from .results import Result
+from .shapes import ParametricShape, Shape
+
+Outcome = TypeVar("Outcome", Result, list[Result])
+Self = TypeVar("Self", bound="_Tracking[Any]")
+
+# The line that goes before the library's state, which does not have the frame's number.
+_HEADING = b"limber tracker at frame %d\n"
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class ModelKind(Record):
+    """A way to describe a kind of object, and its predictors with the default first."""
+
+    name: str
+    description: str
+    physics: list[str]
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class ObjectKind(Record):
+    """Something that limber can track, and its models with the default first."""
+
+    name: str
+    description: str
+    models: list[ModelKind]
+    needs_depth: bool
+
+
+def object_kinds() -> list[ObjectKind]:
+    """All that a tracker's `object`, `model` and `physics` may be."""
+    return _core.object_kinds()
+
+
+def set_threads(count: int) -> None:
+    """Bounds the threads that trackers use within a frame. It is OpenCV's setting, for the whole process."""
+    _core.set_threads(count)
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _numbered(outcome: Result | list[Result], frame: int) -> None:
+    for result in outcome if isinstance(outcome, list) else (outcome,):
+        result.frame = frame
+
+
+def _has_booleans(frame: Frame) -> bool:
+    return "bool" in str(getattr(getattr(frame, "mask", None), "dtype", ""))
+
+
+def _labels_in(mask: ArrayLike) -> list[int]:
+    import numpy
+
+    return [int(label) for label in numpy.unique(mask) if label]
+
+
+def _labelled(frame: Frame, labels: list[int]) -> Frame:
+    """With its booleans as the label of the only object."""
+    import numpy
+
+    if len(labels) > 1:
+        raise InputError("a mask of booleans does not tell the objects apart. Give each its label.")
+    return dataclasses.replace(frame, mask=numpy.asarray(frame.mask) * numpy.uint16(sum(labels)))
+
+
+class _Tracking(Generic[Outcome]):
+    _compiled_class: ClassVar[Any]
+
+    def __init__(
+        self,
+        object: str = "outline",
+        mask: ArrayLike | Path | None = None,
+        *,
+        box: Box | None = None,
+        click: tuple[float, float] | None = None,
+        points: ArrayLike | None = None,
+        model: str | None = None,
+        physics: str | None = None,
+        shape: Shape | Path | None = None,
+        material: Material | Path | None = None,
+        learns_material: bool = False,
+        down: ArrayLike | None = None,
+        length_m: float | None = None,
+        pixel_size_m: float | None = None,
+        grows: bool = False,
+        particles: int = 0,
+    ) -> None:
+        """Makes a tracker that starts with the first frame that it is given.
+
+        Args:
+            object: With depth "rope", "cloth" or "solid". In video "outline", "curve", "patch", "landmarks".
+            mask: The object in the first frame, as an image or a file. Without it, `box` or `click`, the
+                first frame's own mask marks the object; or else, with depth, the one thing on a table does.
+            box, click: u, v, width and height around the object; or u and v on it.
+            points: Rows of u and v, or of x, y and z: the material points to report, as they lie in the
+                first frame. They do not shape the model, except for landmarks. The default is the model's.
+            model, physics: See `object_kinds`.
+            shape: What is known of the shape beforehand, or its file. A mesh is a solid's own, in any pose.
+            material: With depth, one to predict with, or its file. Results then have strain and stress.
+            learns_material: Whether to go on fitting that material, or a typical one, while tracking.
+            down: Gravity's direction in the world's frame. The default is from the table, if there is one.
+            length_m: Of a rope, if part of it is hidden in the first frame.
+            pixel_size_m: In video, the width of a pixel on the object. With it the measures are in SI units.
+            grows: Whether a curve's length may change.
+            particles: In video, the guesses with which a particle filter first looks far and wide.
+        """
+        given = {name: value for name, value in locals().items() if name != "self"}
+        if sum(mark is not None for mark in (mask, box, click)) > 1:
+            raise InputError("the object must be marked in one way. Give one of mask, box and click.")
+        if _is_path(mask):
+            given["mask"] = _core.read_mask(mask)
+        elif mask is not None:
+            given["mask"] = _core.own_mask(mask)
+        if _is_path(shape):
+            given["shape"] = _core.read_shape(shape)
+        if _is_path(material):
+            given["material"] = _core.read_material(material, object)
+        self._begin(given, None, -1)
+
+    def _begin(self, given: dict[str, Any], compiled: Any, frame: int) -> None:
+        self._given = given
+        self._options = None if compiled else _core.TrackerOptions(given)
+        self._compiled = compiled
+        self._frame = frame
+        self._lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        stage = f"at frame {self._frame}" if self._compiled else "before its first frame"
+        return f"<limber.{type(self).__name__} {stage}>"
+
+    def _started(self) -> Any:
+        if self._compiled is None:
+            raise InputError("the tracker has seen no frame yet. Call track first.")
+        return self._compiled
+
+    def _first_mask(self, frame: Frame) -> Any:
+        mask, box, click = (self._given[name] for name in ("mask", "box", "click"))
+        if mask is None and box is None and click is None:
+            mask = getattr(frame, "mask", None)
+        return _core.mark(frame, box, click, self._options) if mask is None else mask
+
+    def _suited(self, frame: Frame, first_mask: Any = None) -> Frame:
+        return frame
+
+    def _latest(self) -> Outcome:
+        with self._lock:
+            outcome: Outcome = self._started().latest()
+            _numbered(outcome, self._frame)
+        return outcome
+
+    def track(self, frame: Frame, *, mask: ArrayLike | None = None) -> Outcome:
+        """Moves on to a frame. Losing the object is no error: see `Result.status`.
+
+        Args:
+            mask: From your own segmenter, in place of `frame.mask`.
+
+        Raises:
+            InputError: If the frame cannot be used. The tracker then stays as it was.
+        """
+        if mask is not None and isinstance(frame, Frame):
+            frame = dataclasses.replace(frame, mask=mask)
+        with self._lock:
+            if self._compiled is None:
+                first_mask = self._first_mask(frame)
+                self._compiled = self._compiled_class(self._suited(frame, first_mask), first_mask, self._options)
+                outcome: Outcome = self._compiled.latest()
+            else:
+                outcome = self._compiled.track(self._suited(frame))
+            self._frame = self._frame + 1 if frame.index is None else frame.index
+            _numbered(outcome, self._frame)
+        return outcome
+
+
+class Tracker(_Tracking[Result]):
+    """Follows one object: all that is true or non-zero in its mask.
+
+    Threads that share a tracker take turns, and separate trackers run side by side. It can be pickled and
+    copied.
+    """
+
+    _compiled_class = _core.Tracker
+
+    @property
+    def result(self) -> Result:
+        """That of the latest frame."""
+        return self._latest()
+
+    def down(self) -> Array | None:
+        """Gravity's direction as given or as found; None if gravity is off."""
+        with self._lock:
+            return self._started().down()
+
+    def setup(self) -> Setup:
+        """With depth: the object, its speed, its grippers, gravity and the table as of the latest frame."""
+        with self._lock:
+            return self._started().setup()
+
+    def forecast(self) -> Simulator:
+        """A simulator in that state, with the tracker's material or a typical one. The tracker stays put."""
+        with self._lock:
+            return Simulator._of(self._started().forecast())
+
+
+class SceneTracker(_Tracking[list[Result]]):
+    """Follows several objects of one kind: one for each non-zero value of the first mask.
+
+    It gives a result for each object alive, by rising label. Later masks carry the same labels. In all else
+    it is like `Tracker`.
+    """
+
+    _compiled_class = _core.SceneTracker
+
+    def _suited(self, frame: Frame, first_mask: Any = None) -> Frame:
+        if not _has_booleans(frame):
+            return frame
+        if first_mask is None:
+            return _labelled(frame, [result.label for result in self._compiled.latest()])
+        return _labelled(frame, _labels_in(first_mask))
+
+    @property
+    def results(self) -> list[Result]:
+        """Those of the latest frame."""
+        return self._latest()
+
+    def down(self, label: int) -> Array | None:
+        """See `Tracker.down`."""
+        with self._lock:
+            return self._started().down(label)
+
+    def setup(self, label: int) -> Setup:
+        """See `Tracker.setup`."""
+        with self._lock:
+            return self._started().setup(label)
+
+    def forecast(self, label: int) -> Simulator:
+        """See `Tracker.forecast`."""
+        with self._lock:
+            return Simulator._of(self._started().forecast(label))
+
+
+def track_and_smooth(
+    frames: Iterable[Frame],
+    object: str = "outline",
+    mask: ArrayLike | Path | None = None,
+    *,
+    periodic: bool = False,
+    on_step: Callable[[], Any] | None = None,
+    **options: Any,
+) -> list[list[Result]]:
+    """Tracks recorded video as a SceneTracker does, but each frame's results draw on later frames too.
+
+    A mask in any frame corrects the frames before it as well as those after it. All frames are held in memory.
+
+    Args:
+        object, mask, options: Those of `Tracker`.
+        periodic: Whether the first frame follows the last, as in a heartbeat.
+        on_step: Called after each frame of each pass. What it raises ends the work, as Ctrl-C does.
+    """
+    start = SceneTracker(object, mask, **options)
+    frames = list(frames)
+    if not frames:
+        raise InputError("there are no frames. If they come from a recording that has been read, open it again.")
+    first_mask = start._first_mask(frames[0])
+    frames = [start._suited(frame, first_mask) for frame in frames]
+    outcomes = _core.track_and_smooth(frames, first_mask, start._options, bool(periodic), on_step)
+    for place, (frame, outcome) in enumerate(zip(frames, outcomes)):
+        _numbered(outcome, place if frame.index is None else frame.index)
+    return outcomes
