@@ -1,30 +1,10 @@
 #include "trackers/mechanics.hpp"
 
 #include "core/numbers.hpp"
+#include "physics/steady_forces.hpp"
 #include "physics/stress.hpp"
 
 namespace limber {
-namespace {
-
-/// Forces that are the same wherever the nodes go.
-class SteadyForces final : public Energy {
- public:
-  /// The energy is zero at `origin`.
-  SteadyForces(Points forces, Points origin) : forces_(std::move(forces)), origin_(std::move(origin)) {}
-
-  double linearise(const Points& nodes, Linearisation& terms) const override {
-    for (int node = 0; node < nodes.cols(); ++node) {
-      terms.add_gradient(node, -forces_.col(node));
-    }
-    return forces_.cwiseProduct(origin_ - nodes).sum();
-  }
-
- private:
-  Points forces_;
-  Points origin_;
-};
-
-}  // namespace
 
 Mechanics::Mechanics(const Start& start, const Model& model, Material material)
     : body_(model.body),
@@ -118,10 +98,12 @@ void Mechanics::learn(const Motion& motion, const std::vector<Gripper>& grippers
     }
     return;
   }
-  const Points found = vertices(Eigen::all, seen);
+  const Points found = vertices(Eigen::indexing::all, seen);
   if (ahead_) {
-    plain_misses_ = memory * plain_misses_ + (found - plain_vertices_(Eigen::all, seen)).squaredNorm();
-    own_misses_ = memory * own_misses_ + (found - ahead_->shape().vertices(Eigen::all, seen)).squaredNorm();
+    plain_misses_ =
+        memory * plain_misses_ + (found - plain_vertices_(Eigen::indexing::all, seen)).squaredNorm();
+    own_misses_ =
+        memory * own_misses_ + (found - ahead_->shape().vertices(Eigen::indexing::all, seen)).squaredNorm();
     ahead_->take_material_of(*live_);
     live_ = std::exchange(ahead_, std::nullopt);
   } else {
