@@ -42,6 +42,7 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
       subject_(std::make_unique<Subject>(make_model(start_of(*sensor_, options)), *sensor_, options)),
       witnesses_(first) {
   settle();
+  settled_vertices_ = subject_->view.in_loop().vertices;
   bind_points();
   const Verdict verdict = examine();
   sensor_->learn(subject_->view, verdict);
@@ -123,7 +124,9 @@ Setup Loop::setup() const {
   const Mapping& mapping = *subject_->model.mapping;
   const Points step =
       mapping.vertices(motion.position + usual_step_s * motion.velocity) - mapping.vertices(motion.position);
-  return {result_.mesh,
+  Mesh shape = subject_->view.in_loop();
+  shape.vertices = to_user * shape.vertices;
+  return {shape,
           world_of(sensor_->surroundings(), to_user),
           {grippers_},
           to_user.linear().lazyProduct(step) / usual_step_s};
@@ -181,7 +184,7 @@ Verdict Loop::accept(const Fit& fit, const Points& predicted, double step_s) {
 /// Replaces a model that no longer suits its shape. Returns whether it did.
 bool Loop::renew() {
   const Subject& old = *subject_;
-  std::optional<Model> model = old.model.renew ? old.model.renew(old.model, old.view) : std::nullopt;
+  std::optional<Model> model = old.model.renew ? old.model.renew(old.model.mesh, old.view) : std::nullopt;
   if (!model) {
     return false;
   }
@@ -195,19 +198,25 @@ bool Loop::renew() {
     point.rebind(old.view.mesh(), fresh->view.mesh());
   }
   grasps_ = {};
+  renewal_ = {sensor_->frame().cloned(), old.model.mesh, old.view.mesh()};
+  settled_vertices_ = fresh->model.mesh.vertices;
   subject_ = std::move(fresh);
   return true;
+}
+
+void Loop::teach_cues() {
+  for (const Cues* const cues : {&subject_->model.cues, &subject_->model.habits}) {
+    for (const auto& cue : *cues) {
+      cue->learn(subject_->view);
+    }
+  }
 }
 
 /// What the first frame and every later one end with.
 void Loop::conclude(const Frame& frame, const Verdict& verdict) {
   const auto& [model, dynamics, motion, support, registration, view] = *subject_;
   const Mesh& mesh = view.in_loop();
-  for (const Cues* const cues : {&model.cues, &model.habits}) {
-    for (const auto& cue : *cues) {
-      cue->learn(view);
-    }
-  }
+  teach_cues();
   witnesses_.learn(frame, model, mesh, verdict, down());
   grasps_.update(moved(sensor_->to_loop(), frame.grippers), mesh);
   grippers_ = frame.grippers;
