@@ -2,10 +2,10 @@
 
 #include <cstring>
 #include <limits>
-#include <opencv2/imgproc.hpp>
 
 #include "core/vectorise.hpp"
 #include "vision/archived_images.hpp"
+#include "vision/imgproc.hpp"
 #include "vision/mask_tools.hpp"
 #include "vision/survey.hpp"
 #include "vision/tube_filter.hpp"

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <numbers>
-#include <opencv2/imgproc.hpp>
 #include <vector>
 #include "core/archive.hpp"
+
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {

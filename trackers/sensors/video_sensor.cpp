@@ -1,7 +1,6 @@
 #include "trackers/sensors/video_sensor.hpp"
 
 #include <Eigen/Geometry>
-#include <opencv2/imgproc.hpp>
 
 #include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
@@ -12,6 +11,7 @@
 #include "trackers/sensors/particle_filter.hpp"
 #include "trackers/sensors/region_segmenter.hpp"
 #include "vision/archived_images.hpp"
+#include "vision/imgproc.hpp"
 #include "vision/picture.hpp"
 
 namespace limber {
@@ -243,7 +243,8 @@ class VideoSensor final : public Sensor {
     cv::Mat1b pixels(box.size(), 0);
     for (const Polyline& loop : polylines_of(outline)) {
       pixels ^=
-          Sketch{all(Eigen::all, loop.vertices).colwise() - Eigen::Vector2d(box.x, box.y)}.drawn(box.size());
+          Sketch{all(Eigen::indexing::all, loop.vertices).colwise() - Eigen::Vector2d(box.x, box.y)}.drawn(
+              box.size());
     }
     cv::Mat1b cover = (frame_.object | frame_.background) < Observation::likely;
     if (const cv::Rect shared = box & window_; !shared.empty() && cv::countNonZero(cover) > 0) {
