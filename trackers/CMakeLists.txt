@@ -18,3 +18,5 @@ limber_add_library(trackers
   models/patch_model.cpp sensors/colour_segmenter.cpp warp.cpp start/pose.cpp
   cloud/cloud_fit.cpp cloud/gaps.cpp cloud/point_warp.cpp cloud/stand_in.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc)
+# clang does not know `#pragma GCC ivdep`, which is only a hint.
+target_compile_options(limber_trackers PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-pragmas>)

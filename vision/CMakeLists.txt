@@ -3,3 +3,5 @@ limber_add_library(vision
   flow/affine_motion.cpp flow/looks.cpp flow/optical_flow.cpp flow/patch_search.cpp flow/refinement.cpp pixel_forest.cpp
   facets.cpp marking.cpp mask_tools.cpp picture.cpp triangulation.cpp tube_filter.cpp)
 target_link_libraries(limber_vision PUBLIC opencv_core PRIVATE opencv_imgproc)
+# clang does not know `#pragma GCC ivdep`, which is only a hint.
+target_compile_options(limber_vision PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-pragmas>)
