@@ -1,4 +1,4 @@
-find_package(ZLIB REQUIRED)
+limber_require(ZLIB::ZLIB)
 
 limber_add_library(trackers
   doubt.cpp mechanics.cpp support.cpp recipes.cpp registration.cpp rendering.cpp tracker.cpp verdict.cpp view.cpp witnesses.cpp
@@ -21,3 +21,5 @@ limber_add_library(trackers
   cloud/cloud_fit.cpp cloud/gaps.cpp cloud/point_warp.cpp cloud/stand_in.cpp
   state/loop_state.cpp state/state_bytes.cpp state/transfer.cpp state/values.cpp marker.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc ZLIB::ZLIB)
+# clang does not know `#pragma GCC ivdep`, which is only a hint.
+target_compile_options(limber_trackers PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-pragmas>)

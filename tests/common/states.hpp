@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <fstream>
 #include <limber/trackers/tracker.hpp>
-#include <opencv2/imgproc.hpp>
 #include <sstream>
 
 #include "trackers/state/state_bytes.hpp"
 #include "vision/archived_images.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber::test {
 
