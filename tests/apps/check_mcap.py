@@ -83,7 +83,7 @@ def check_indexes(data, message_count):
             chunk = record_at(data, chunk_place)[1]
             assert len(chunk) + 9 == chunk_length
             records = zstandard.decompress(chunk[44:])
-            assert struct.unpack_from("<QQQI", chunk) == (first_ns, last_ns, len(records), zlib.crc32(records))
+            assert chunk[:28] == struct.pack("<QQQI", first_ns, last_ns, len(records), zlib.crc32(records))
             for channel, index_place in struct.iter_unpack("<HQ", body[36:36 + map_bytes]):
                 for time_ns, offset in struct.iter_unpack("<QQ", record_at(data, index_place)[1][6:]):
                     op, message = record_at(records, offset)
@@ -124,7 +124,7 @@ def points_of(cloud):
 def check_status(statuses, rows):
     assert len(statuses) == len(rows)
     for status, row in zip(statuses, rows):
-        assert (status.level, status.message) == (["tracked", "occluded", "lost"].index(row["status"]), row["status"])
+        assert ["tracked", "occluded", "lost"][status.level] == status.message == row["status"]
         values = {each.key: float(each.value) for each in status.values}
         assert_allclose(values["confidence"], float(row["confidence"]), atol=6e-4)
         for name in row.keys() - {"time", "status", "confidence"}:
@@ -186,8 +186,9 @@ def check(folder, name, arguments, spaces, world="limber_world", date_ns=0):
 
         assert len(transforms) == (2 if world == "limber_world" else 1)
         if "z" in tracks[frame][0] and world == "limber_world" and frame == 0:  # It lies on a table.
-            assert np.ptp(places @ matrix_of(transforms[1].transform)[0][2]) < 0.07
-            assert (rotation[:, 2] @ matrix_of(transforms[1].transform)[0][2]) < -0.3  # The camera looks down.
+            up = matrix_of(transforms[1].transform)[0][2]
+            assert np.ptp(places @ up) < 0.07
+            assert rotation[:, 2] @ up < -0.3  # The camera looks down.
     print(f"{name}: {len(moments)} frames of {len(rows)} object(s) agree")
 
 
@@ -207,11 +208,13 @@ def write_robot_bag(recording, folder):
             depth = bytes(12) + (recording / "depth" / color.name).read_bytes()
             mount = make("geometry_msgs/Transform", make("geometry_msgs/Vector3", 1.0, 0.0, 0.5),
                          make("geometry_msgs/Quaternion", 0.8, 0.0, 0.0, 0.6))
-            info = make("sensor_msgs/CameraInfo", header, 480, 640, "plumb_bob", np.zeros(5), k, np.eye(3).ravel(),
-                        np.zeros(12), 0, 0, make("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False))
+            info = make("sensor_msgs/CameraInfo", header, 480, 640, "plumb_bob", np.zeros(5), k,
+                        np.eye(3).ravel(), np.zeros(12), 0, 0,
+                        make("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False))
+            base = make("std_msgs/Header", stamp, "base")
             for topic, message in {
-                "/tf": make("tf2_msgs/TFMessage", [
-                    make("geometry_msgs/TransformStamped", make("std_msgs/Header", stamp, "base"), "eye", mount)]),
+                "/tf": make("tf2_msgs/TFMessage",
+                            [make("geometry_msgs/TransformStamped", base, "eye", mount)]),
                 "/color/camera_info": info,
                 "/depth/camera_info": info,
                 "/color/image/compressed":
@@ -245,10 +248,11 @@ def main(folder):
     write_two_labels(folder / "cloth/points.csv", folder / "two.pgm")
     (folder / "pose.txt").write_text("0 1 0 2\n0 0 1 0\n1 0 0 0.5\n")
 
-    check(folder, "a_rope", f"{scene('rope')} --object rope --points rope/recording/truth.csv", {"line", "points"})
+    check(folder, "a_rope", f"{scene('rope')} --object rope --points rope/recording/truth.csv",
+          {"line", "points"})
     check(folder, "a_cloth", f"{scene('cloth')} --object cloth --pose pose.txt", {"surface"})
     check(folder, "a_solid", f"{scene('solid')} --object solid", {"surface"})
-    check(folder, "two_cloths", "cloth/recording --mask two.pgm --object cloth --start 0 --end 5", {"surface"})
+    check(folder, "two_cloths", "cloth/recording --mask two.pgm --object cloth --end 5", {"surface"})
     check(folder, "a_robot", "robot --mask rope/recording/mask.png --object rope --world base", {"line"},
           world="base", date_ns=DATE_NS)
     check(folder, "two_outlines", "cloth/recording --mask two.pgm --end 5", {"line"})

@@ -24,8 +24,8 @@ BLOCK = re.compile(
     r"(?P<code>.*?)(?:^(?P=indent)(?P=fence)$|(?P<unclosed>\Z))", re.M | re.S)
 NEEDS_HARDWARE = re.compile(r"realsense:|openni2:|camera:[\d/]|limber devices|--select|--show")
 RUN = {"limber", "python3", "cd", "head", "ls", "mkdir", "cp", "export"}
-# These build, install or need the network or another project. Only their syntax and our own paths are checked.
-NOT_RUN = {"sudo", "apt", "apt-get", "cmake", "cpack", "ctest", "git", "pip", "man", "source", "ros2", "rviz2"}
+# These build, install, or need the network or another project. Their syntax and our own paths are checked.
+NOT_RUN = {"sudo", "apt", "cmake", "git", "pip", "source", "ros2"}
 
 
 class Failure(Exception):
@@ -155,7 +155,7 @@ def python_of(block):
     if NEEDS_HARDWARE.search(block.code):
         code = "import limber\n" + "\n".join(
             ast.unparse(node) for node in ast.walk(tree)
-            if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and node.value.id == "limber")
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value) == "limber")
     return f"{block.notes.get('given', '')}\nexec(compile({code!r}, {str(block.page)!r}, 'exec'))\n"
 
 
@@ -226,7 +226,7 @@ def check_page(page, data):
         if python and not lacks_module:
             (folder / "page.py").write_text("".join(python))
             attempt(1, run, ["python3", "page.py"], folder)
-    print("\n".join(failures) or ("The Python was not run: the module is not built." if lacks_module else "Passed."))
+    print("\n".join(failures) or ("Python was not run: no module." if lacks_module else "Passed."))
     return 1 if failures else SKIPPED if lacks_module else 0
 
 
