@@ -42,9 +42,12 @@ void define_program(CLI::App& program) {
   add_benchmark_command(program);
 }
 
-int run_command_line(std::vector<std::string> arguments) {
+int run_command_line(std::vector<std::string> arguments, Effect effect) {
   CLI::App program;
   define_program(program);
+  if (effect == Effect::only_parse) {
+    program.parse_complete_callback([] { throw CLI::Success(); });  // It comes before a command's own.
+  }
   try {
     std::ranges::reverse(arguments);  // CLI11 takes them from the back.
     program.parse(arguments);

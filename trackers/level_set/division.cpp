@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numbers>
 #include <vector>
+#include "core/archive.hpp"
 
 #include "vision/imgproc.hpp"
 
@@ -105,6 +106,12 @@ std::optional<std::array<Mask, 2>> DivisionWatch::next(const Mask& mask) {
   }
   const cv::Mat1b smaller = numbers == numbers(cv::Point(pieces[1].pixels.front()));
   return std::array{part_of(mask, mask.pixels & ~smaller), part_of(mask, smaller)};
+}
+
+void DivisionWatch::keep(const Archive& archive) {
+  archive.keep("is_blob", is_blob_);
+  archive.keep("whole_area_px", whole_area_px_);
+  archive.keep("frames_apart", frames_apart_);
 }
 
 }  // namespace limber

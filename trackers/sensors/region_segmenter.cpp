@@ -1,6 +1,7 @@
 #include "trackers/sensors/region_segmenter.hpp"
 
 #include "trackers/level_set/cellwise.hpp"
+#include "vision/archived_images.hpp"
 #include "vision/flow/affine_motion.hpp"
 #include "vision/flow/optical_flow.hpp"
 #include "vision/imgproc.hpp"
@@ -156,6 +157,16 @@ void RegionSegmenter::learn(const Observation& frame, const Sketch& found, bool 
     const cv::Mat1f depth = depth_within(found.drawn(frame.color.size()));
     appearance_.refresh(traits_, (depth > 1) & (frame.object > sure),
                         (depth < -1) & (depth > -band_px) & (frame.object < 255 - sure));
+  }
+}
+
+void RegionSegmenter::keep(const Archive& archive, const Observation& frame, const Sketch& found) {
+  appearance_.keep(archive);
+  archive.keep("looks", looks_);
+  archive.require(!looks_.empty(), "looks");
+  if (archive.is_read()) {
+    last_camera_ = frame.camera;
+    last_ = found;
   }
 }
 
