@@ -9,6 +9,7 @@ import sys
 import tempfile
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import limber
 from distributed import Client, Nanny, Scheduler, SpecCluster, as_completed
@@ -30,10 +31,17 @@ def track(recording: Path, kind: str, result: Path) -> int:
 
 
 def local_cluster(workers: int) -> SpecCluster:
-    """Each worker is a process, so a crash spares the others. LocalCluster would open ports to the network."""
-    private = {"host": "127.0.0.1", "port": 0, "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    """Each worker is a process, so a crash spares the rest. LocalCluster would listen to the network."""
+    private: dict[str, Any] = {
+        "host": "127.0.0.1",
+        "port": 0,
+        "dashboard": False,
+        "dashboard_address": "127.0.0.1:0",
+    }
     worker = {"cls": Nanny, "options": {**private, "nthreads": 1}}
-    return SpecCluster(dict.fromkeys(range(workers), worker), scheduler={"cls": Scheduler, "options": private})
+    return SpecCluster(
+        dict.fromkeys(range(workers), worker), scheduler={"cls": Scheduler, "options": private}
+    )
 
 
 def main() -> int:
@@ -54,14 +62,18 @@ def main() -> int:
         return 0
 
     failures = 0
-    cluster = nullcontext(args.scheduler) if args.scheduler else local_cluster(max(args.workers, 1))
+    cluster: Any = nullcontext(args.scheduler) if args.scheduler else local_cluster(max(args.workers, 1))
     with cluster as address, Client(address) as client:
-        names = {client.submit(track, recording, args.object, result, pure=False): result.name
-                 for result, recording in missing.items()}
+        names = {
+            client.submit(track, recording, args.object, result, pure=False): result.name
+            for result, recording in missing.items()
+        }
         for future in as_completed(names):
             try:
                 print(f"{names[future]}: {future.result()} frames", flush=True)
-            except Exception as error:  # Also Dask's own, for a recording on which workers die again and again.
+            except (
+                Exception
+            ) as error:  # Also Dask's own, for a recording on which workers die again and again.
                 print(f"{names[future]}: FAILED: {error}", flush=True)
                 failures += 1
     return 1 if failures else 0

@@ -53,11 +53,32 @@ function(limber_add_module name)
 endfunction()
 
 limber_add_module(core
-  bindings/array.cpp bindings/core.cpp bindings/input.cpp bindings/output.cpp bindings/own_shape.cpp bindings/physics.cpp
-  bindings/recordings.cpp bindings/shapes.cpp bindings/tracking.cpp)
+  bindings/array.cpp bindings/control.cpp bindings/core.cpp bindings/input.cpp bindings/output.cpp
+  bindings/own_shape.cpp bindings/physics.cpp bindings/recordings.cpp bindings/shapes.cpp bindings/tracking.cpp)
 target_compile_definitions(limber_python_core PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
-target_link_libraries(limber_python_core PRIVATE limber::trackers limber::recordings limber::mesh_io
-                                                 limber::shape_files fmt::fmt opencv_imgproc)
+target_link_libraries(limber_python_core PRIVATE
+  limber::trackers limber::control $<TARGET_NAME_IF_EXISTS:limber::inverse> limber::recordings limber::mesh_io
+  limber::shape_files fmt::fmt opencv_imgproc)
 
 limber_add_module(cameras bindings/cameras.cpp)
-target_link_libraries(limber_python_cameras PRIVATE limber::cameras)
+
+# conda-forge's librealsense needs a newer C++ library than the system's, which Python has loaded by then. A module
+# that linked it could drive no camera at all, so it then compiles the other back ends for itself.
+if(TARGET realsense2::realsense2)
+  get_target_property(realsense realsense2::realsense2 LOCATION)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import ctypes, sys; [*map(ctypes.CDLL, sys.argv[1:])]"
+                          libstdc++.so.6 ${realsense}
+                  RESULT_VARIABLE cannot_load_realsense ERROR_QUIET)
+endif()
+if(cannot_load_realsense)
+  message(STATUS "This Python cannot load ${realsense}, so the package drives no RealSense camera")
+  foreach(property IN ITEMS SOURCES LINK_LIBRARIES COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
+    get_target_property(values limber_cameras ${property})
+    list(FILTER values EXCLUDE REGEX "^realsense|WITH_REALSENSE")
+    list(TRANSFORM values PREPEND ${PROJECT_SOURCE_DIR}/vision/cameras/ REGEX "\\.cpp$")
+    set_property(TARGET limber_python_cameras APPEND PROPERTY ${property} ${values})
+  endforeach()
+  target_compile_definitions(limber_python_cameras PRIVATE linux=1)  # As in vision/cameras.
+else()
+  target_link_libraries(limber_python_cameras PRIVATE limber::cameras)
+endif()

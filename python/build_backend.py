@@ -32,12 +32,21 @@ def version() -> str:
 
 def metadata() -> bytes:
     project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]
-    lines = ["Metadata-Version: 2.1", f"Name: {project['name']}", f"Version: {version()}",
-             f"Summary: {project['description']}", f"License: {project['license']}",
-             f"Requires-Python: {project['requires-python']}", "Description-Content-Type: text/markdown"]
+    lines = [
+        "Metadata-Version: 2.1",
+        f"Name: {project['name']}",
+        f"Version: {version()}",
+        f"Summary: {project['description']}",
+        f"License: {project['license']}",
+        f"Requires-Python: {project['requires-python']}",
+        "Description-Content-Type: text/markdown",
+    ]
     lines += [f"Requires-Dist: {each}" for each in project.get("dependencies", ())]
     for extra, needs in project["optional-dependencies"].items():
-        lines += [f"Provides-Extra: {extra}", *(f'Requires-Dist: {each}; extra == "{extra}"' for each in needs)]
+        lines += [
+            f"Provides-Extra: {extra}",
+            *(f'Requires-Dist: {each}; extra == "{extra}"' for each in needs),
+        ]
     return "\n".join([*lines, "", Path(project["readme"]).read_text("utf-8")]).encode()
 
 
@@ -50,13 +59,29 @@ def compilers_at_once() -> int:
 
 def compile_package() -> Path:
     if not shutil.which("cmake"):
-        sys.exit("limber needs CMake. Install the packages that scripts/packages.txt lists for build and python.")
+        sys.exit(
+            "limber needs CMake. Install the packages that scripts/packages.txt lists for build and python."
+        )
     # The folder stays, so that installing again compiles only what has changed.
     build = Path("build-python")
-    subprocess.run(["cmake", "--fresh", "-S", ".", "-B", build, *(["-GNinja"] if shutil.which("ninja") else []),
-                    "-DCMAKE_BUILD_TYPE=Release", "-DLIMBER_BUILD_PROGRAM=OFF", "-DLIMBER_INSTALL=OFF",
-                    "-DLIMBER_PYTHON=ON", f"-DPython_EXECUTABLE={sys.executable}",
-                    *shlex.split(os.environ.get("CMAKE_ARGS", ""))], check=True)
+    subprocess.run(
+        [
+            "cmake",
+            "--fresh",
+            "-S",
+            ".",
+            "-B",
+            build,
+            *(["-GNinja"] if shutil.which("ninja") else []),
+            "-DCMAKE_BUILD_TYPE=Release",
+            "-DLIMBER_BUILD_PROGRAM=OFF",
+            "-DLIMBER_INSTALL=OFF",
+            "-DLIMBER_PYTHON=ON",
+            f"-DPython_EXECUTABLE={sys.executable}",
+            *shlex.split(os.environ.get("CMAKE_ARGS", "")),
+        ],
+        check=True,
+    )
     jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(compilers_at_once())
     subprocess.run(["cmake", "--build", build, "--target", "limber_python", "--parallel", jobs], check=True)
     return build
@@ -65,13 +90,16 @@ def compile_package() -> Path:
 def pack(build: Path, wheel_directory: str) -> str:
     """Makes a wheel of the package in a build folder."""
     with tempfile.TemporaryDirectory() as staged:
-        subprocess.run(["cmake", "--install", build, "--component", "python", "--strip", "--prefix", staged],
-                       check=True)
+        subprocess.run(
+            ["cmake", "--install", build, "--component", "python", "--strip", "--prefix", staged], check=True
+        )
         files = {str(file.relative_to(staged)): file.read_bytes() for file in Path(staged).glob("limber/*")}
     info = f"limber-{version()}.dist-info"
     files[f"{info}/METADATA"] = metadata()
     files[f"{info}/LICENSE"] = Path("LICENSE").read_bytes()
-    files[f"{info}/WHEEL"] = f"Wheel-Version: 1.0\nGenerator: limber\nRoot-Is-Purelib: false\nTag: {TAG}\n".encode()
+    files[
+        f"{info}/WHEEL"
+    ] = f"Wheel-Version: 1.0\nGenerator: limber\nRoot-Is-Purelib: false\nTag: {TAG}\n".encode()
     record = ""
     for name, content in files.items():
         digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
@@ -85,7 +113,9 @@ def pack(build: Path, wheel_directory: str) -> str:
     return wheel.name
 
 
-def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: object = None) -> str:
+def build_wheel(
+    wheel_directory: str, config_settings: object = None, metadata_directory: object = None
+) -> str:
     return pack(compile_package(), wheel_directory)
 
 
@@ -105,5 +135,7 @@ def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
         for name in names.split("\0")[:-1]:
             archive.add(name, f"{stem}/{name}")
         with tempfile.TemporaryDirectory() as folder:
-            archive.add(Path(folder, prepare_metadata_for_build_wheel(folder), "METADATA"), f"{stem}/PKG-INFO")
+            archive.add(
+                Path(folder, prepare_metadata_for_build_wheel(folder), "METADATA"), f"{stem}/PKG-INFO"
+            )
     return f"{stem}.tar.gz"

@@ -1,6 +1,6 @@
 """Measures what Python adds to the time per frame. Usage: measure_python.py RECORDING KIND MASK [MODEL]
 
-Each call of `Tracker.track` is timed from outside, and the library's own times of its stages are taken from that.
+Each call of `Tracker.track` is timed from outside, and the library's own times of its stages are subtracted.
 All that is left counts as Python's, though some of it is the library's too.
 """
 

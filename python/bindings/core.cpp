@@ -6,11 +6,9 @@
 namespace limber::python {
 namespace {
 
-// pybind11 fixes the signature.
-// NOLINTNEXTLINE(performance-unnecessary-value-param)
 void translate_error(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const InputError& error) {
     PyErr_SetObject(from_package("InputError").ptr(), Output::write(error.what()).ptr());
   } catch (const std::system_error& error) {
@@ -36,6 +34,7 @@ PYBIND11_MODULE(_core, module) {
   bind_shapes(module);
   bind_physics(module);
   bind_tracking(module);
+  bind_control(module);
 }
 
 }  // namespace limber::python

@@ -278,10 +278,15 @@ void Input::read(py::handle from, Mesh& to, const std::string& name) {
   }
 }
 
-void Input::read(py::handle from, Volume& to, const std::string& name) {
-  if (!read_one_of<Plane, Sphere, Capsule, Mesh>(from, to, name)) {
-    refuse_type(from, "a limber.Plane, Sphere, Capsule or Mesh", name);
-  }
+void Input::read(py::handle from, Result& to, const std::string& name) {
+  require<Result>(from, name);
+  constexpr std::array statuses{"tracked", "occluded", "lost"};
+  to.status = static_cast<Status>(choice(from.attr("status"), statuses, name + ".status"));
+  read(from.attr("time_s"), to.time_s, name + ".time_s");
+  read(from.attr("confidence"), to.confidence, name + ".confidence");
+  read(from.attr("mesh"), to.mesh, name + ".mesh");
+  const auto flags = get<Eigen::VectorXd>(from.attr("vertex_visible"), name + ".vertex_visible");
+  to.vertex_visible.assign(flags.data(), flags.data() + flags.size());
 }
 
 void Input::read(py::handle from, Shape& to, const std::string& name) {
@@ -293,9 +298,7 @@ void Input::read(py::handle from, Shape& to, const std::string& name) {
 }
 
 void Input::read(py::handle from, Frame& to, const std::string& name) {
-  if (!py::isinstance(from, class_of<Frame>())) {
-    refuse_type(from, "a limber.Frame", name);
-  }
+  require<Frame>(from, name);
   to.color = image_or_none(from.attr("color"), Role::picture, "color");
   to.color = in_bgr(to.color, from.attr("order"));
   to.depth = image_or_none(from.attr("depth"), Role::depth, "depth");

@@ -53,9 +53,10 @@ class Input {
   static void read(py::handle from, Eigen::Isometry3d& to, const std::string& name);
   static void read(py::handle from, std::vector<Query>& to, const std::string& name);
   void read(py::handle from, Mesh& to, const std::string& name);
-  void read(py::handle from, Volume& to, const std::string& name);
   void read(py::handle from, Shape& to, const std::string& name);
   void read(py::handle from, Frame& to, const std::string& name);
+  /// Only its time, its verdict and its mesh, which are what a servo looks at.
+  void read(py::handle from, Result& to, const std::string& name);
 
   /// Each column of a matrix is a row in Python, as it is for points.
   template <typename Scalar, int rows, int columns>
@@ -104,6 +105,20 @@ class Input {
     }
   }
 
+  template <Recorded... Structs>
+  void read(py::handle from, std::variant<Structs...>& to, const std::string& name) {
+    if (!read_one_of<Structs...>(from, to, name)) {
+      refuse_type(from, ("one of limber's" + ... + (std::string(" ") + record<Structs>.name)), name);
+    }
+  }
+
+  template <Recorded Struct>
+  static void require(py::handle from, const std::string& name) {
+    if (!py::isinstance(from, class_of<Struct>())) {
+      refuse_type(from, std::string("a limber.") + record<Struct>.name, name);
+    }
+  }
+
   template <Recorded Struct>
   void read(py::handle from, Struct& to, const std::string& name) {
     read_members(from, to, name);
@@ -121,9 +136,7 @@ class Input {
       }
     };
     if constexpr (record<Struct>.name != nullptr) {
-      if (!py::isinstance(from, class_of<Struct>())) {
-        refuse_type(from, std::string("a limber.") + record<Struct>.name, name);
-      }
+      require<Struct>(from, name);
     }
     std::apply([&](const auto&... members) { (read_member(members), ...); }, record<Struct>.members);
   }

@@ -24,8 +24,9 @@ class OwnShape final : public ParametricShape {
   OwnShape& operator=(const OwnShape&) = delete;
 
   ~OwnShape() override {
-    const py::gil_scoped_acquire gil;
-    shape_.dec_ref();
+    const PyGILState_STATE earlier = PyGILState_Ensure();
+    Py_DECREF(shape_.ptr());
+    PyGILState_Release(earlier);
   }
 
   [[nodiscard]] std::vector<Parameter> parameters() const override { return parameters_; }

@@ -12,6 +12,7 @@ void bind_recordings(py::module_& module);
 void bind_shapes(py::module_& module);
 void bind_physics(py::module_& module);
 void bind_tracking(py::module_& module);
+void bind_control(py::module_& module);
 
 /// Does `work` without the GIL, and converts what it gives.
 py::object computed(auto work) {

@@ -1,5 +1,6 @@
 #include <limber/error.hpp>
 #include <limber/shapes/mesh_io.hpp>
+#include <limber/trackers/cloud_fit.hpp>
 #include <limber/trackers/learning.hpp>
 #include <limber/trackers/segment.hpp>
 #include <limber/trackers/shape_files.hpp>
@@ -18,6 +19,8 @@ template <> inline constexpr auto record<SegmentOptions> = described(nullptr,
     member("balloon", &SegmentOptions::balloon), member("smoothness_px", &SegmentOptions::smoothness_px),
     member("blur_px", &SegmentOptions::blur_px), member("slice_spacing_px", &SegmentOptions::slice_spacing_px),
     member("pixel_size_m", &SegmentOptions::pixel_size_m));
+template <> inline constexpr auto record<CloudFitOptions> = described(nullptr,
+    member("finds_pose", &CloudFitOptions::finds_pose), member("stiffness", &CloudFitOptions::stiffness));
 // clang-format on
 
 namespace {
@@ -95,6 +98,16 @@ py::tuple segmented(py::handle images, const py::dict& options) {
                         found.settled);
 }
 
+py::tuple fitted_to_cloud(py::handle shape, py::handle cloud, py::handle options) {
+  CloudFit fit = without_gil(
+      [mesh = from_python<Mesh>(shape, "shape"), points = from_python<Points>(cloud, "cloud"),
+       how = from_python<CloudFitOptions>(options, "")] { return fit_to_cloud(mesh, points, how); });
+  const py::cpp_function warp([carry = std::move(fit.warp)](py::handle given) {
+    return computed([&, points = from_python<Points>(given, "points")] { return carry(points); });
+  });
+  return py::make_tuple(Output::write(fit.mesh), Output::write(fit.gaps_m), warp);
+}
+
 }  // namespace
 
 void bind_shapes(py::module_& module) {
@@ -114,6 +127,7 @@ void bind_shapes(py::module_& module) {
                      model = input.get<Shape>(shape, "shape"),
                      around = input.get<cv::Rect>(box, "box")] { return fit_shape(image, model, around); });
   });
+  module.def("fit_to_cloud", fitted_to_cloud);
   module.def("segment", segmented);
   module.def("warp_picture", [](py::handle picture, py::handle before, py::handle after) {
     Input input;

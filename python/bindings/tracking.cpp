@@ -44,7 +44,13 @@ py::class_<Either> bind_tracker(py::module_& module, const char* name) {
            [](Either& tracker, py::handle frame) {
              Input input;
              return computed([&, next = input.get<Frame>(frame, "frame")] { return tracker.track(next); });
-           });
+           })
+      .def("save",
+           [](const Either& tracker) { return py::bytes(without_gil([&] { return tracker.save(); })); })
+      .def_static("resume", [](const std::string& state, py::handle shape) {
+        return without_gil(
+            [&, own = shape.is_none() ? nullptr : own_shape(shape)] { return Either::resume(state, own); });
+      });
   return bound;
 }
 

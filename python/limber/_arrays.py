@@ -28,8 +28,10 @@ def _image(value: Any, name: str, most_channels: int) -> Array:
     if image.ndim == 2 or (image.ndim == 3 and image.shape[2] <= most_channels):
         if 0 < image.size < 2**31:
             return image
-        raise InputError(f"{name} has the shape {image.shape}. Give an image with fewer than 2^31 values, "
-                         "and at least one.")
+        raise InputError(
+            f"{name} has the shape {image.shape}. Give an image with fewer than 2^31 values, "
+            "and at least one."
+        )
     if image.ndim == 3 and image.shape[0] <= most_channels:
         remedy = "Its channels come first: put them last, with numpy.moveaxis(image, 0, -1)."
     elif most_channels == 1:
@@ -60,7 +62,9 @@ def as_picture(value: Any, name: str) -> Array:
     # A scale that followed the values could change from frame to frame.
     if image.dtype.kind in "bf" and _fits(image, -0.001, 1.001):
         return _packed(image.astype("float32") * 255 + 0.5, "uint8")
-    raise _refusal(image, name, "Give uint8, uint16, or floats from 0 to 1: convert it with astype, or scale it.")
+    raise _refusal(
+        image, name, "Give uint8, uint16, or floats from 0 to 1: convert it with astype, or scale it."
+    )
 
 
 def as_depth(value: Any, name: str) -> Array:

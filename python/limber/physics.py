@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from . import _core
+from ._machine import Machine
 from ._record import Array, Numbers, Record
 from .frames import Gripper
 from .materials import Material
@@ -114,7 +114,7 @@ class Strain(Record):
     stress: Array
 
 
-class Simulator:
+class Simulator(Machine):
     """Moves an object by its physics. What it tells stays as it is when it moves on.
 
     Args:
@@ -123,6 +123,8 @@ class Simulator:
         nodes: The most that a solid without tetrahedra is given.
         touches_itself: Whether parts of the object collide.
     """
+
+    _compiled: _core.Simulator
 
     def __init__(
         self,
@@ -134,54 +136,33 @@ class Simulator:
         nodes: int | None = None,
         touches_itself: bool = True,
     ) -> None:
-        self._simulator = _core.Simulator(setup, material, locals())
-        self._lock = threading.Lock()
-
-    @classmethod
-    def _of(cls, compiled: _core.Simulator) -> Simulator:
-        simulator = cls.__new__(cls)
-        simulator._simulator, simulator._lock = compiled, threading.Lock()
-        return simulator
-
-    def __repr__(self) -> str:
-        return f"<limber.Simulator of {len(self.shape.vertices)} vertices>"
-
-    def __copy__(self) -> Simulator:
-        return self.copy()
-
-    def __deepcopy__(self, memo: object) -> Simulator:
-        return self.copy()
-
-    def copy(self) -> Simulator:
-        """One that goes its own way from here."""
-        with self._lock:
-            return self._of(self._simulator.copy())
+        super().__init__(_core.Simulator(setup, material, locals()))
 
     def advance(self, duration_s: float, handling: Handling | None = None) -> None:
         """Lets time pass, in which grippers and probes move evenly to `handling`. Those not in it let go."""
         with self._lock:
-            self._simulator.advance(duration_s, Handling() if handling is None else handling)
+            self._compiled.advance(duration_s, Handling() if handling is None else handling)
 
     @property
     def shape(self) -> Mesh:
         """The first shape, with its vertices where they are now."""
         with self._lock:
-            return self._simulator.shape()
+            return self._compiled.shape()
 
     @property
     def velocity(self) -> Array:
         """Of each vertex."""
         with self._lock:
-            return self._simulator.velocity()
+            return self._compiled.velocity()
 
     @property
     def forces(self) -> Forces:
         """What acts on the object now."""
         with self._lock:
-            return self._simulator.forces()
+            return self._compiled.forces()
 
     @property
     def strain(self) -> Strain:
         """Strain and stress now."""
         with self._lock:
-            return self._simulator.strain()
+            return self._compiled.strain()

@@ -72,7 +72,9 @@ def segment(
     return Segmentation((numpy.stack(masks) if stack else masks[0]) != 0, mesh, measures, settled)
 
 
-def fit_shape(picture: ArrayLike, shape: LearnedShape | Template, box: Box, *, order: Order = "bgr") -> Result:
+def fit_shape(
+    picture: ArrayLike, shape: LearnedShape | Template, box: Box, *, order: Order = "bgr"
+) -> Result:
     """Fits a shape to one picture, in which it about fills the box u, v, width, height.
 
     The result's points are the landmarks.

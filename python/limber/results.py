@@ -65,7 +65,7 @@ class Result(Record):
 
     @property
     def mask(self) -> Array:
-        """True on the visible part of the object. It has the size of the frame, and is made when asked for."""
+        """True on the visible part of the object. It has the frame's size, and is made when asked for."""
         import numpy
 
         u, v, width, height = self.box

@@ -34,9 +34,14 @@ def _point_columns(result: Result) -> dict[str, Any]:
     import numpy
 
     count = len(result.ids)
-    columns = dict(frame=numpy.full(count, result.frame), id=result.ids.astype("int64"),
-                   object=numpy.full(count, result.label), u=result.pixels[:, 0], v=result.pixels[:, 1],
-                   visible=result.visible)
+    columns = dict(
+        frame=numpy.full(count, result.frame),
+        id=result.ids.astype("int64"),
+        object=numpy.full(count, result.label),
+        u=result.pixels[:, 0],
+        v=result.pixels[:, 1],
+        visible=result.visible,
+    )
     if result.has_depth:
         columns.update(zip("xyz", result.positions.T))
     return columns
@@ -58,18 +63,26 @@ def to_pandas(results: Iterable[Result | Iterable[Result]]) -> Tables:
     frames, points, parameters, strains = [], [], [], []
     for outcome in results:
         for result in [outcome] if isinstance(outcome, Result) else outcome:
-            row = dict(zip(_COLUMNS["frames"],
-                           (result.frame, result.time_s, result.label, result.status, result.confidence)))
+            row = dict(
+                zip(
+                    _COLUMNS["frames"],
+                    (result.frame, result.time_s, result.label, result.status, result.confidence),
+                )
+            )
             frames.append(row | result.measures | ({} if result.has_depth else {"parent": result.parent}))
             points.append(_point_columns(result))
             parameters += [(result.frame, result.label, *named) for named in result.parameters.items()]
             if (strain := result.point_strain) is not None:
-                strains.append(dict(points[-1], e_uu=strain[:, 0, 0], e_vv=strain[:, 1, 1], e_uv=strain[:, 0, 1]))
+                strains.append(
+                    dict(points[-1], e_uu=strain[:, 0, 0], e_vv=strain[:, 1, 1], e_uv=strain[:, 0, 1])
+                )
 
     strained = pandas.DataFrame(_joined(strains))
     if strains:
         pixels = strained[["u", "v"]]
-        strained[["du", "dv"]] = pixels - pixels.groupby([strained["object"], strained["id"]]).transform("first")
+        strained[["du", "dv"]] = pixels - pixels.groupby([strained["object"], strained["id"]]).transform(
+            "first"
+        )
     return Tables(
         pandas.DataFrame(frames, columns=None if frames else _COLUMNS["frames"]),
         pandas.DataFrame(_joined(points), columns=None if points else _COLUMNS["points"]),
@@ -86,8 +99,10 @@ def _require_complete(file: pathlib.Path) -> None:
     if summary.get("format_version", 1) != 1:
         raise InputError(f"{file}: has a format that this limber does not know. Get a newer limber.")
     if not summary.get("complete", True):
-        raise InputError(f"{file.parent}: the run stopped early ({summary.get('stopped_by')}). Track again, "
-                         "or give incomplete=True to read the frames that it has.")
+        raise InputError(
+            f"{file.parent}: the run stopped early ({summary.get('stopped_by')}). Track again, "
+            "or give incomplete=True to read the frames that it has."
+        )
 
 
 def _read_table(file: pathlib.Path) -> pandas.DataFrame:
@@ -118,5 +133,9 @@ def read_tables(folder: Path, *, incomplete: bool = False) -> Tables:
         raise InputError(f"{folder}: has no points.csv. Name the folder that was given as --out.")
     if not incomplete and (folder / "summary.json").exists():
         _require_complete(folder / "summary.json")
-    return Tables(*(_read_table(file) if file.exists() else pandas.DataFrame(columns=_COLUMNS[name])
-                    for name, file in files.items()))
+    return Tables(
+        *(
+            _read_table(file) if file.exists() else pandas.DataFrame(columns=_COLUMNS[name])
+            for name, file in files.items()
+        )
+    )

@@ -183,13 +183,72 @@ class _Tracking(Generic[Outcome]):
         with self._lock:
             if self._compiled is None:
                 first_mask = self._first_mask(frame)
-                self._compiled = self._compiled_class(self._suited(frame, first_mask), first_mask, self._options)
+                self._compiled = self._compiled_class(
+                    self._suited(frame, first_mask), first_mask, self._options
+                )
                 outcome: Outcome = self._compiled.latest()
             else:
                 outcome = self._compiled.track(self._suited(frame))
             self._frame = self._frame + 1 if frame.index is None else frame.index
             _numbered(outcome, self._frame)
         return outcome
+
+    def _state(self) -> bytes:
+        with self._lock:
+            state: bytes = self._started().save()
+            return _HEADING % self._frame + state
+
+    def _restore(self, state: bytes, shape: ParametricShape | None) -> None:
+        heading = re.match(_HEADING.replace(b"%d", rb"(-?\d{1,18})"), state)
+        compiled = self._compiled_class.resume(state.removeprefix(heading[0] if heading else b""), shape)
+        self._begin({"shape": shape}, compiled, int(heading[1]) if heading else 0)
+
+    def save(self, path: Path) -> None:
+        """Writes the tracker's state for `resume`. An earlier one there stays until the new one is whole."""
+        path = pathlib.Path(path)
+        state = self._state()
+        if path.exists():
+            with path.open("rb") as earlier:
+                if not _HEADING.startswith(earlier.read(_HEADING.index(b"%"))):
+                    raise InputError(
+                        f"{path} is no saved tracker, and so is not replaced. Name another file."
+                    )
+        draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+        try:
+            with draft.open("xb") as file:
+                file.write(state)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    @classmethod
+    def resume(cls: type[Self], path: Path, *, shape: ParametricShape | None = None) -> Self:
+        """Goes on from a file that `save` wrote. Give it the frame after that of its latest result.
+
+        Args:
+            shape: A ParametricShape is code, and so is not in the file: give it again.
+        """
+        tracker = cls.__new__(cls)
+        try:
+            tracker._restore(pathlib.Path(path).read_bytes(), shape)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        return tracker
+
+    def __getstate__(self) -> tuple[dict[str, Any], bytes | None]:
+        if self._compiled is None:
+            return self._given, None
+        shape = self._given["shape"]
+        return {"shape": shape if isinstance(shape, ParametricShape) else None}, self._state()
+
+    def __setstate__(self, pickled: tuple[dict[str, Any], bytes | None]) -> None:
+        given, state = pickled
+        if state is None:
+            self._begin(given, None, -1)
+        else:
+            self._restore(state, given["shape"])
 
 
 class Tracker(_Tracking[Result]):
@@ -270,7 +329,7 @@ def track_and_smooth(
 ) -> list[list[Result]]:
     """Tracks recorded video as a SceneTracker does, but each frame's results draw on later frames too.
 
-    A mask in any frame corrects the frames before it as well as those after it. All frames are held in memory.
+    A mask in any frame corrects the frames before it as well as those after it. It holds all frames.
 
     Args:
         object, mask, options: Those of `Tracker`.
@@ -280,7 +339,9 @@ def track_and_smooth(
     start = SceneTracker(object, mask, **options)
     frames = list(frames)
     if not frames:
-        raise InputError("there are no frames. If they come from a recording that has been read, open it again.")
+        raise InputError(
+            "there are no frames. If they come from a recording that has been read, open it again."
+        )
     first_mask = start._first_mask(frames[0])
     frames = [start._suited(frame, first_mask) for frame in frames]
     outcomes = _core.track_and_smooth(frames, first_mask, start._options, bool(periodic), on_step)

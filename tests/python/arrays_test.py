@@ -13,7 +13,7 @@ from support import disc, painted, rolling_disc, track_all
 
 def padded(image):
     """A crop of a wider image."""
-    return np.concatenate([image, image], axis=1)[:, :image.shape[1]]
+    return np.concatenate([image, image], axis=1)[:, : image.shape[1]]
 
 
 def read_only(image):
@@ -44,8 +44,10 @@ LAYOUTS = {
     "big-endian": lambda image: image.astype(image.dtype.newbyteorder(">")),
     "tensor": Tensor,
 }
-VARIANTS = {name: lambda frame, change=change: dict(color=change(frame.color), depth=change(frame.depth))
-            for name, change in LAYOUTS.items()} | {
+VARIANTS = {
+    name: lambda frame, change=change: dict(color=change(frame.color), depth=change(frame.depth))
+    for name, change in LAYOUTS.items()
+} | {
     "rgb": lambda frame: dict(color=frame.rgb, order="rgb"),
     "rgb view": lambda frame: dict(color=frame.color[..., ::-1], order="rgb"),
     "float colour": lambda frame: dict(color=frame.color / 255),
@@ -61,8 +63,12 @@ def test_any_layout_gives_the_same_result(variant, frames, rope):
 
 
 def test_float_depth_is_in_metres(frames, rope):
-    metres = [dataclasses.replace(each, depth=np.where(each.depth, each.depth / 1000, np.nan)) for each in frames]
-    assert np.allclose(track_all(rope(), metres)[-1].positions, track_all(rope(), frames)[-1].positions, atol=1e-3)
+    metres = [
+        dataclasses.replace(each, depth=np.where(each.depth, each.depth / 1000, np.nan)) for each in frames
+    ]
+    assert np.allclose(
+        track_all(rope(), metres)[-1].positions, track_all(rope(), frames)[-1].positions, atol=1e-3
+    )
 
 
 @pytest.mark.parametrize("change", [np.float32, np.int64, np.asfortranarray, Tensor, np.ndarray.tolist])
@@ -71,20 +77,23 @@ def test_a_mask_may_be_of_any_type(change):
     assert limber.Tracker().track(frame, mask=change(disc(40))) == limber.Tracker(mask=disc(40)).track(frame)
 
 
-@pytest.mark.parametrize("field, change, message", [
-    ("color", lambda color: color.astype(float), "floats from 0 to 1"),
-    ("color", lambda color: color.astype(int), "astype"),
-    ("color", lambda color: color * np.nan, "nan"),
-    ("color", lambda color: color.transpose(2, 0, 1), "channels come first"),
-    ("color", lambda color: color[None], r"\(1, 480, 640, 3\)"),
-    ("color", lambda color: color[:0], "at least one"),
-    ("depth", lambda depth: depth.astype(np.uint8), "16 bits"),
-    ("depth", lambda depth: depth.astype(int) - 1000, "16 bits"),
-    ("depth", lambda depth: np.dstack([depth] * 3), "one value for each pixel"),
-    ("mask", lambda _: np.full((480, 640), 0.7), "mask > 0.5"),
-    ("mask", lambda _: np.full((480, 640), -1), "labels from 0"),
-    ("order", lambda _: "RGBA", "bgr, rgb"),
-])
+@pytest.mark.parametrize(
+    "field, change, message",
+    [
+        ("color", lambda color: color.astype(float), "floats from 0 to 1"),
+        ("color", lambda color: color.astype(int), "astype"),
+        ("color", lambda color: color * np.nan, "nan"),
+        ("color", lambda color: color.transpose(2, 0, 1), "channels come first"),
+        ("color", lambda color: color[None], r"\(1, 480, 640, 3\)"),
+        ("color", lambda color: color[:0], "at least one"),
+        ("depth", lambda depth: depth.astype(np.uint8), "16 bits"),
+        ("depth", lambda depth: depth.astype(int) - 1000, "16 bits"),
+        ("depth", lambda depth: np.dstack([depth] * 3), "one value for each pixel"),
+        ("mask", lambda _: np.full((480, 640), 0.7), "mask > 0.5"),
+        ("mask", lambda _: np.full((480, 640), -1), "labels from 0"),
+        ("order", lambda _: "RGBA", "bgr, rgb"),
+    ],
+)
 def test_an_array_that_cannot_work_says_why(field, change, message, frames, rope):
     with pytest.raises(limber.InputError, match=message):
         rope().track(dataclasses.replace(frames[0], **{field: change(getattr(frames[0], field))}))

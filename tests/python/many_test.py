@@ -9,8 +9,8 @@ import limber
 import pytest
 from support import ROOT, track_all, write_clip
 
-# Each process of a batch loads this. It keeps them to this machine, and kills a worker that is about to write a
-# certain file, as a crash or a lack of memory would.
+# Each process of a batch loads this. It keeps them to this machine, and kills a worker that is about to
+# write a certain file, as a crash or a lack of memory would.
 WATCHER = """
 import os, sys
 
@@ -31,10 +31,20 @@ def batch(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(WATCHER)
 
     def run(*names, fatal_file="no file"):
-        environment = dict(os.environ, FATAL_FILE=fatal_file, DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="1",
-                           PYTHONPATH=f"{tmp_path}{os.pathsep}{os.environ['PYTHONPATH']}")
-        done = subprocess.run([sys.executable, ROOT / "examples/track_many.py", *names, "--out", "out", "--workers", "2"],
-                              cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True, timeout=600)
+        environment = dict(
+            os.environ,
+            FATAL_FILE=fatal_file,
+            DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="1",
+            PYTHONPATH=f"{tmp_path}{os.pathsep}{os.environ['PYTHONPATH']}",
+        )
+        done = subprocess.run(
+            [sys.executable, ROOT / "examples/track_many.py", *names, "--out", "out", "--workers", "2"],
+            cwd=tmp_path,
+            env=environment,
+            stdout=subprocess.PIPE,
+            text=True,
+            timeout=600,
+        )
         assert "BEYOND LOOPBACK" not in done.stdout
         return done.returncode, done.stdout
 
@@ -63,7 +73,9 @@ def test_bad_recordings_fail_alone_and_a_rerun_does_only_what_is_missing(batch, 
     assert sorted(finished(out)) == sorted(names) and first.items() < finished(out).items()
     for name in names:
         alone = track_all(limber.Tracker(mask=tmp_path / name / "mask.png"), limber.open(tmp_path / name))
-        assert list(limber.read_tables(out / name).points["u"]) == pytest.approx(list(limber.to_pandas(alone).points["u"]))
+        assert list(limber.read_tables(out / name).points["u"]) == pytest.approx(
+            list(limber.to_pandas(alone).points["u"])
+        )
 
 
 def test_recordings_of_one_name_are_refused(batch, tmp_path):

@@ -11,8 +11,21 @@ from support import ROOT, run_python, write_clip
 
 def test_the_stubs_match_the_compiled_modules(tmp_path):
     (tmp_path / "mypy.ini").write_text("[mypy]\nignore_missing_imports = True\n")
-    done = subprocess.run([sys.executable, "-m", "mypy.stubtest", "--concise", "--mypy-config-file", "mypy.ini",
-                           "limber._core", "limber._cameras"], cwd=tmp_path, capture_output=True, text=True)
+    done = subprocess.run(
+        [
+            sys.executable,
+            "-m",
+            "mypy.stubtest",
+            "--concise",
+            "--mypy-config-file",
+            "mypy.ini",
+            "limber._core",
+            "limber._cameras",
+        ],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
     # pybind11 gives each class a metaclass and some members of its own, so there is always something to say.
     of_pybind11 = re.compile(r"metaclass differs|\.(__init__|_pybind11_\w+) ")
     findings = done.stdout.splitlines()
@@ -22,11 +35,19 @@ def test_the_stubs_match_the_compiled_modules(tmp_path):
 
 def test_all_that_is_public_is_documented():
     public = [getattr(limber, name) for name in [*limber.__all__, "open"]]
-    members = [member for each in public if inspect.isclass(each) for name, member in inspect.getmembers(each)
-               if name[0] != "_" and (inspect.isfunction(member) or isinstance(member, property))]
+    members = [
+        member
+        for each in public
+        if inspect.isclass(each)
+        for name, member in inspect.getmembers(each)
+        if name[0] != "_" and (inspect.isfunction(member) or isinstance(member, property))
+    ]
     # A dataclass without a docstring gets its signature as one.
-    assert [each for each in public + members
-            if not each.__doc__ or each.__doc__.startswith(f"{getattr(each, '__name__', '')}(")] == []
+    assert [
+        each
+        for each in public + members
+        if not each.__doc__ or each.__doc__.startswith(f"{getattr(each, '__name__', '')}(")
+    ] == []
 
 
 def test_the_wheel_installs_and_tracks_with_no_other_package(tmp_path, monkeypatch):
@@ -35,8 +56,17 @@ def test_the_wheel_installs_and_tracks_with_no_other_package(tmp_path, monkeypat
     import build_backend
 
     wheel = tmp_path / build_backend.pack(Path(os.environ["LIMBER_BUILD"]), tmp_path)
-    run_python("-m", "pip", "install", "--quiet", "--no-index", "--disable-pip-version-check",
-               "--target", tmp_path / "site", wheel)
+    run_python(
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-index",
+        "--disable-pip-version-check",
+        "--target",
+        tmp_path / "site",
+        wheel,
+    )
     assert (tmp_path / "site/limber/py.typed").exists() and (tmp_path / "site/limber/_core.pyi").exists()
     script = """if True:
         import importlib.metadata, sys
@@ -45,6 +75,12 @@ def test_the_wheel_installs_and_tracks_with_no_other_package(tmp_path, monkeypat
         tracker = limber.Tracker(mask="clip/mask.png", points=[(40, 48)])
         for frame in limber.open("clip"):
             result = tracker.track(frame)
-        print(importlib.metadata.version("limber"), result.status, round(result.pixels[0, 1]), "numpy" in sys.modules)"""
+        print(importlib.metadata.version("limber"))
+        print(result.status, round(result.pixels[0, 1]), "numpy" in sys.modules)"""
     write_clip(tmp_path / "clip")
-    assert run_python("-I", "-S", "-c", script, cwd=tmp_path).split() == [limber.__version__, "tracked", "48", "False"]
+    assert run_python("-I", "-S", "-c", script, cwd=tmp_path).split() == [
+        limber.__version__,
+        "tracked",
+        "48",
+        "False",
+    ]

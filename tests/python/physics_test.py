@@ -51,25 +51,45 @@ def test_a_table_bears_the_weight_of_a_block():
 
 
 def test_calibration_finds_the_material(tmp_path):
-    experiment, guess = shaken_cable(limber.typical_material("rope", bending=1e-3)), limber.typical_material("rope")
+    experiment, guess = shaken_cable(limber.typical_material("rope", bending=1e-3)), limber.typical_material(
+        "rope"
+    )
     fit = limber.calibrate([experiment], guess, fit=["bending_stiffness_n_m2"], threads=2)
     assert fit.material.bending == pytest.approx(1e-3, rel=0.05)
     assert fit.estimates[0].name == "bending_stiffness_n_m2"
     assert fit.misfit.position_m < fit.if_still.position_m / 20
     assert np.allclose(fit.replays[0][-1].positions, experiment.measurements[-1].positions, atol=0.005)
     limber.write_material(tmp_path / "cable.toml", fit.material, fit.estimates)
-    assert limber.read_material(tmp_path / "cable.toml").bending == pytest.approx(fit.material.bending, rel=1e-3)
+    assert limber.read_material(tmp_path / "cable.toml").bending == pytest.approx(
+        fit.material.bending, rel=1e-3
+    )
     with pytest.raises(ZeroDivisionError):
         limber.calibrate([experiment], guess, threads=2, on_trial=lambda: 1 / 0)
 
 
 def test_each_field_of_a_material_is_the_one_of_that_name_in_its_file(tmp_path):
-    keys = dict(density="mass_per_length_kg_per_m", stiffness="stretch_stiffness_n", bending="bending_stiffness_n_m2",
-                twisting="twist_stiffness_n_m2")
-    names = [*keys, "stiffening", "strain_limit", "damping_s", "drag_per_s", "friction", "thickness_m",
-             "rest_scale", "shape_memory", "rest_curvature_per_m"]
+    keys = dict(
+        density="mass_per_length_kg_per_m",
+        stiffness="stretch_stiffness_n",
+        bending="bending_stiffness_n_m2",
+        twisting="twist_stiffness_n_m2",
+    )
+    names = [
+        *keys,
+        "stiffening",
+        "strain_limit",
+        "damping_s",
+        "drag_per_s",
+        "friction",
+        "thickness_m",
+        "rest_scale",
+        "shape_memory",
+        "rest_curvature_per_m",
+    ]
     values = {name: 0.25 + place / 32 for place, name in enumerate(names)}
-    (tmp_path / "rope.toml").write_text("".join(f"{keys.get(name, name)} = {values[name]}\n" for name in names))
+    (tmp_path / "rope.toml").write_text(
+        "".join(f"{keys.get(name, name)} = {values[name]}\n" for name in names)
+    )
     material = limber.read_material(tmp_path / "rope.toml", "rope")
     assert {name: getattr(material, name) for name in names} == values
 
@@ -81,7 +101,9 @@ def test_errors_name_what_is_wrong(tmp_path):
     with pytest.raises(limber.InputError, match=r"setup\.world\.gravity has the shape \(2,\)"):
         limber.Simulator(limber.Setup(rope, limber.World(gravity=(0, 1))), material)
     with pytest.raises(limber.InputError, match="its 16 vertices"):
-        limber.Simulator(limber.Setup(limber.Mesh(rope.vertices, segments=rope.segments + [(15, 16)])), material)
+        limber.Simulator(
+            limber.Setup(limber.Mesh(rope.vertices, segments=rope.segments + [(15, 16)])), material
+        )
     with pytest.raises(limber.InputError, match=limber.physics_models("rope")[0].integrators[0]):
         limber.Simulator(limber.Setup(rope), material, integrator="guess")
     with pytest.raises(FileNotFoundError):

@@ -16,8 +16,9 @@ def run_limber(*arguments):
 
 def run_python(*arguments, **options):
     """What a fresh interpreter prints."""
-    done = subprocess.run([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True,
-                          timeout=300, **options)
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], stdout=subprocess.PIPE, text=True, timeout=300, **options
+    )
     assert done.returncode == 0, done.stdout
     return done.stdout
 
@@ -68,7 +69,11 @@ def block(size, cells):
             corners = numbers[tuple(path.T)]
             is_positive = np.linalg.det(vertices[corners[1:]] - vertices[corners[0]]) > 0
             tetrahedra.append(corners if is_positive else corners[[1, 0, 2, 3]])
-    faces = [tuple(each[list(face)]) for each in tetrahedra for face in ((0, 2, 1), (0, 1, 3), (1, 2, 3), (0, 3, 2))]
+    faces = [
+        tuple(each[list(face)])
+        for each in tetrahedra
+        for face in ((0, 2, 1), (0, 1, 3), (1, 2, 3), (0, 3, 2))
+    ]
     keys = [frozenset(face) for face in faces]
     outside = [face for face, key in zip(faces, keys) if keys.count(key) == 1]
     return limber.Mesh(vertices, triangles=np.array(outside), tetrahedra=np.array(tetrahedra))

@@ -50,7 +50,9 @@ def test_threads_that_share_a_tracker_and_a_recording_take_turns(demo, rope):
 
 def test_separate_trackers_do_not_disturb_each_other(frames, rope):
     with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(lambda _: track_all(rope(), frames), range(3))) == 3 * [track_all(rope(), frames)]
+        assert list(pool.map(lambda _: track_all(rope(), frames), range(3))) == 3 * [
+            track_all(rope(), frames)
+        ]
 
 
 @contextlib.contextmanager

@@ -18,13 +18,26 @@ def assert_same_tables(live, written):
             if name == "object":  # One object alone is 1 here, and has the mask's value there.
                 continue
             digits = {"u": 3, "v": 3, "confidence": 3, "du": 4, "dv": 4}.get(name, 6)
-            pd.testing.assert_series_equal(ours[name], theirs[name], check_dtype=False, rtol=5e-6,
-                                           atol=0.51 * 10.0**-digits)
+            pd.testing.assert_series_equal(
+                ours[name], theirs[name], check_dtype=False, rtol=5e-6, atol=0.51 * 10.0**-digits
+            )
 
 
 def test_a_rope_is_tracked_as_by_the_command_line(demo, rope, tmp_path):
-    run_limber("track", demo, "--object", "rope", "--mask", demo / "mask.png", "--start", 1, "--end", 9,
-               "--out", tmp_path)
+    run_limber(
+        "track",
+        demo,
+        "--object",
+        "rope",
+        "--mask",
+        demo / "mask.png",
+        "--start",
+        1,
+        "--end",
+        9,
+        "--out",
+        tmp_path,
+    )
     results = track_all(rope(), limber.open(demo, start=1, end=9))
     assert_same_tables(limber.to_pandas(results), limber.read_tables(tmp_path))
     assert np.array_equal(results[-1].mask, limber.read_mask(tmp_path / "masks/000009.png") != 0)
@@ -33,8 +46,17 @@ def test_a_rope_is_tracked_as_by_the_command_line(demo, rope, tmp_path):
 @pytest.mark.parametrize("kind, model", [("outline", "levelset"), ("outline", "snake"), ("patch", None)])
 def test_video_is_tracked_from_a_box_as_by_the_command_line(kind, model, tmp_path):
     clip = write_clip(tmp_path / "clip")
-    run_limber("track", clip, "--object", kind, *(["--model", model] if model else []), "--box", "20,28,41,41",
-               "--out", tmp_path / "out")
+    run_limber(
+        "track",
+        clip,
+        "--object",
+        kind,
+        *(["--model", model] if model else []),
+        "--box",
+        "20,28,41,41",
+        "--out",
+        tmp_path / "out",
+    )
     tracker = limber.Tracker(kind, model=model, box=(20, 28, 41, 41))
     tables = limber.to_pandas(map(tracker.track, limber.open(clip)))
     assert_same_tables(tables, limber.read_tables(tmp_path / "out"))
@@ -45,10 +67,21 @@ def test_marks_on_a_distorted_picture_move_as_on_the_command_line(tmp_path):
     clip = write_clip(tmp_path / "clip")
     (clip / "camera.yaml").write_text(
         "image_width: 128\nimage_height: 96\ncamera_matrix: {data: [90, 0, 64, 0, 90, 48, 0, 0, 1]}\n"
-        "distortion_model: plumb_bob\ndistortion_coefficients: {data: [-0.3, 0, 0, 0, 0]}\n")
+        "distortion_model: plumb_bob\ndistortion_coefficients: {data: [-0.3, 0, 0, 0, 0]}\n"
+    )
     (tmp_path / "points.csv").write_text("id,u,v\n0,26,48\n")
-    run_limber("track", clip, "--mask", clip / "mask.png", "--points", tmp_path / "points.csv",
-               "--camera", clip / "camera.yaml", "--out", tmp_path / "out")
+    run_limber(
+        "track",
+        clip,
+        "--mask",
+        clip / "mask.png",
+        "--points",
+        tmp_path / "points.csv",
+        "--camera",
+        clip / "camera.yaml",
+        "--out",
+        tmp_path / "out",
+    )
     recording = limber.open(clip)
     points = recording.undistort_pixels([(26, 48)])
     assert points[0, 0] < 25
@@ -173,11 +206,14 @@ def test_a_shape_written_in_python_is_fitted(shape):
     assert "width" in set(limber.to_pandas([result]).parameters["name"])
 
 
-@pytest.mark.parametrize("method, wrong, error, message", [
-    ("mesh", lambda values: 1 / 0, ZeroDivisionError, "division"),
-    ("mesh", lambda values: limber.Mesh.chain(np.eye(3), closed=True), limber.InputError, "another mesh"),
-    ("jacobian", lambda values: np.zeros((1, 5, 3)), limber.InputError, r"\(1, 60, 3\)"),
-])
+@pytest.mark.parametrize(
+    "method, wrong, error, message",
+    [
+        ("mesh", lambda values: 1 / 0, ZeroDivisionError, "division"),
+        ("mesh", lambda values: limber.Mesh.chain(np.eye(3), closed=True), limber.InputError, "another mesh"),
+        ("jacobian", lambda values: np.zeros((1, 5, 3)), limber.InputError, r"\(1, 60, 3\)"),
+    ],
+)
 def test_a_mistake_in_such_a_shape_is_an_exception(method, wrong, error, message):
     shape = Ellipse()
     tracker = limber.Tracker(mask=OVAL, shape=shape)
@@ -187,26 +223,35 @@ def test_a_mistake_in_such_a_shape_is_an_exception(method, wrong, error, message
         tracker.track(limber.Frame(painted(OVAL)))
 
 
-@pytest.mark.parametrize("options, error, message", [
-    (dict(object="rop"), limber.InputError, "rope"),
-    (dict(model="snek"), limber.InputError, "snake"),
-    (dict(mask="absent.png"), limber.InputError, "absent.png"),
-    (dict(mask=disc(40), click=(1, 1)), limber.InputError, "one way"),
-    (dict(points=np.zeros((2, 9))), limber.InputError, "one row for each point"),
-    (dict(points=[(1, 2), (3,)]), TypeError, "points"),
-    (dict(down="z"), TypeError, "down"),
-    (dict(particles=2.5), limber.InputError, "whole number"),
-    (dict(shape=3), TypeError, "limber.Mesh"),
-])
+@pytest.mark.parametrize(
+    "options, error, message",
+    [
+        (dict(object="rop"), limber.InputError, "rope"),
+        (dict(model="snek"), limber.InputError, "snake"),
+        (dict(mask="absent.png"), limber.InputError, "absent.png"),
+        (dict(mask=disc(40), click=(1, 1)), limber.InputError, "one way"),
+        (dict(points=np.zeros((2, 9))), limber.InputError, "one row for each point"),
+        (dict(points=[(1, 2), (3,)]), TypeError, "points"),
+        (dict(down="z"), TypeError, "down"),
+        (dict(particles=2.5), limber.InputError, "whole number"),
+        (dict(shape=3), TypeError, "limber.Mesh"),
+    ],
+)
 def test_a_wrong_option_is_told_before_the_first_frame(options, error, message):
     with pytest.raises(error, match=message):
         limber.Tracker(**options)
 
 
-@pytest.mark.parametrize("mark, message", [
-    ({}, "must be marked"), (dict(box=(500, 0, 9, 9)), "128x96"), (dict(click=(-4, 0)), "128x96"),
-    (dict(mask=np.ones((20, 20), bool)), "20x20"), (dict(mask=disc(-100)), "empty"),
-])
+@pytest.mark.parametrize(
+    "mark, message",
+    [
+        ({}, "must be marked"),
+        (dict(box=(500, 0, 9, 9)), "128x96"),
+        (dict(click=(-4, 0)), "128x96"),
+        (dict(mask=np.ones((20, 20), bool)), "20x20"),
+        (dict(mask=disc(-100)), "empty"),
+    ],
+)
 def test_a_wrong_mark_is_told(mark, message):
     with pytest.raises(limber.InputError, match=message):
         limber.Tracker(**mark).track(rolling_disc(1)[0])
@@ -230,8 +275,16 @@ def test_a_recording_gives_what_was_written(tmp_path):
     pose = np.eye(4)[[1, 2, 0, 3]] + np.outer((1, 2, 3, 0), (0, 0, 0, 1))
     writer = limber.RecordingWriter(folder)
     for step in range(4):
-        writer.write(limber.Frame(painted(disc(40)), (U + step) / 100, limber.Camera(90, 91, 64, 48), pose=pose,
-                                  time_s=step / 2, order="rgb"))
+        writer.write(
+            limber.Frame(
+                painted(disc(40)),
+                (U + step) / 100,
+                limber.Camera(90, 91, 64, 48),
+                pose=pose,
+                time_s=step / 2,
+                order="rgb",
+            )
+        )
     with limber.open(folder, start=datetime.timedelta(seconds=1)) as recording:
         assert recording.frame_count == 2
         frame = next(recording)
