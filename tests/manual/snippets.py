@@ -23,6 +23,8 @@ BLOCK = re.compile(
     r"^(?P<notes>(?: *<!-- \w+: (?:(?!-->).)*-->\n)*)(?P<indent> *)(?P<fence>```+|~~~+)(?P<language>[^\n]*)\n"
     r"(?P<code>.*?)(?:^(?P=indent)(?P=fence)$|(?P<unclosed>\Z))", re.M | re.S)
 NEEDS_HARDWARE = re.compile(r"realsense:|openni2:|camera:[\d/]|limber devices|--select|--show")
+NEEDS_MODULE = re.compile(r"import limber|python3 examples/")
+HAS_MODULE = "LIMBER_HAS_MODULE" in os.environ
 RUN = {"limber", "python3", "cd", "head", "ls", "mkdir", "cp", "export"}
 # These build, install, or need the network or another project. Their syntax and our own paths are checked.
 NOT_RUN = {"sudo", "apt", "cmake", "git", "pip", "source", "ros2"}
@@ -135,6 +137,12 @@ def parse_command(command, folder):
             raise Failure(f"the project has no {word}")
 
 
+def may_run(command):
+    text = " ".join(command)
+    return (command[0] in RUN and not re.match(r"python3 -m (pip|venv)", text)
+            and not NEEDS_HARDWARE.search(text) and (HAS_MODULE or not NEEDS_MODULE.search(text)))
+
+
 def check_shell(block, folder):
     run(["bash", "-nc", block.code], folder)
     script = [block.notes.get("given", "")]
@@ -142,8 +150,7 @@ def check_shell(block, folder):
         commands = commands_in(line)
         for command in commands:
             parse_command(command, folder)
-        if all(command[0] in RUN and command[1:3] != ["-m", "pip"] and command[1:3] != ["-m", "venv"]
-               and not NEEDS_HARDWARE.search(" ".join(command)) for command in commands):
+        if all(map(may_run, commands)):
             script.append(line)
     run_shell("set -o pipefail\n" + "\n".join(script), folder)
 
@@ -222,7 +229,7 @@ def check_page(page, data):
         attempt(1, check_links, page)
         for block in blocks_of(page):
             attempt(block.line, check_block, block, folder, python)
-        lacks_module = "import limber" in "".join(python) and "LIMBER_HAS_MODULE" not in os.environ
+        lacks_module = not HAS_MODULE and any(NEEDS_MODULE.search(block.code) for block in blocks_of(page))
         if python and not lacks_module:
             (folder / "page.py").write_text("".join(python))
             attempt(1, run, ["python3", "page.py"], folder)
