@@ -44,7 +44,7 @@ class Planner {
         size_m_(diagonal_of(task.setup.shape.vertices)),
         start_(positions_of(task.setup.handling.grippers)),
         best_(full_.play({start_, start_}, 1 / options.fps)),
-        unavoidable_m_(best_.trespass_m) {
+        least_slack_m_((best_.slack_m.array() - 2 * caution_m()).min(0)) {
     if (!std::isfinite(best_.plan.error_m)) {
       throw InputError("the model is unstable even with the grippers still: check the material's units");
     }
@@ -73,6 +73,13 @@ class Planner {
     Hindrance hindrance = Hindrance::object;
   };
 
+  /// Kept in hand, since the limits are curved, and are looked at only here and there.
+  [[nodiscard]] double caution_m() const { return size_m_ / 1000; }
+
+  [[nodiscard]] double excess_of(const Take& take) const {
+    return std::max(take.trespass_m, (least_slack_m_ - take.slack_m).maxCoeff());
+  }
+
   [[nodiscard]] bool is_there() const { return best_.plan.error_m <= task_.tolerance_m; }
 
   [[nodiscard]] bool is_done() const {
@@ -86,9 +93,9 @@ class Planner {
   [[nodiscard]] double cost_of(const Take& take) const {
     constexpr double penalty = 5;
     const Points misses = take.plan.points.back() - task_.goal;
-    return std::isfinite(take.plan.error_m) ? misses.norm() / std::sqrt(misses.cols()) +
-                                                  penalty * std::max(take.trespass_m - unavoidable_m_, 0.0)
-                                            : HUGE_VAL;
+    return std::isfinite(take.plan.error_m)
+               ? misses.norm() / std::sqrt(misses.cols()) + penalty * excess_of(take)
+               : HUGE_VAL;
   }
 
   std::vector<Take> play_roughly(const std::vector<Route>& routes, std::optional<double> duration_s) {
@@ -111,7 +118,7 @@ class Planner {
     }
     Take take = full_.play(route, duration_of(route));
     work_s_ += take.work_s;
-    if (take.trespass_m <= unavoidable_m_ + 1e-9 && take.plan.error_m < best_.plan.error_m) {
+    if (excess_of(take) < 1e-12 && take.plan.error_m < best_.plan.error_m) {
       best_ = take;
     }
     if (options_.on_trial) {
@@ -163,19 +170,17 @@ class Planner {
 
   [[nodiscard]] Proposal propose(const Take& take, const Slopes& slopes, double damping) const {
     constexpr int samples = 40;
-    const double caution_m = size_m_ / 1000;  // The limits are curved, and are looked at only here and there.
     QuadraticProgramme programme(slopes.points, flat(task_.goal - take.plan.points.back()),
                                  damping * static_cast<double>(task_.goal.cols()));
     std::vector<Hindrance> causes(take.slack_m.size(), Hindrance::stretch);
     for (int i = 0; i < take.slack_m.size(); ++i) {
-      programme.require(slopes.slack.row(i),
-                        take.slack_m[i] + unavoidable_m_ - (unavoidable_m_ > 0 ? 0 : caution_m));
+      programme.require(slopes.slack.row(i), take.slack_m[i] - least_slack_m_[i] - caution_m());
     }
     for (int sample = 1; sample <= samples; ++sample) {
       const double share = 1.0 * sample / samples;
       for (const auto& [cause, distance_m, slope] : confines_.margins_of(take.route.at(share))) {
         programme.require(take.route.slope_in_change(slope, share),
-                          distance_m - caution_m * std::min(square(3 * share), 1.0));
+                          distance_m - caution_m() * std::min(square(3 * share), 1.0));
         causes.push_back(cause);
       }
     }
@@ -238,7 +243,7 @@ class Planner {
   double size_m_;
   Points start_;
   Take best_;
-  double unavoidable_m_;  ///< The stretch beyond the limit with which the object hangs if nothing is done.
+  VectorXd least_slack_m_;  ///< Under 0 for a sinew that is too long even if nothing is done.
   Hindrance hindrance_ = Hindrance::object;  ///< That of the best take.
   double work_s_ = 0;
 };

@@ -21,12 +21,6 @@ Take Rehearsal::play(const Route& route, double duration_s) const {
   BoundPoints points = points_;
   Take take{
       route, {{task_->setup.handling}, {task_->points}}, confines_->slack_of(task_->setup.shape.vertices)};
-  const auto note = [&](Hindrance cause, double margin_m) {
-    if (-margin_m > take.trespass_m) {
-      take.trespass_m = -margin_m;
-      take.trespassed = cause;
-    }
-  };
   try {
     for (int frame = 1; frame <= frames; ++frame) {
       const Points grippers = route.at(std::min(1.0 * frame / moving, 1.0));
@@ -35,7 +29,7 @@ Take Rehearsal::play(const Route& route, double duration_s) const {
         handling.grippers[i].position = grippers.col(i);
       }
       for (const Margin& margin : confines_->margins_of(grippers)) {
-        note(margin.cause, margin.distance_m);
+        take.trespass_m = std::max(take.trespass_m, -margin.distance_m);
       }
       engine.advance(1 / fps_, handling);
       take.plan.points.push_back(points.follow(engine.shape()));
@@ -45,7 +39,6 @@ Take Rehearsal::play(const Route& route, double duration_s) const {
   } catch (const InputError&) {  // A wild route is only a bad guess.
     take.plan.error_m = HUGE_VAL;
   }
-  note(Hindrance::stretch, take.slack_m.minCoeff());
   take.work_s = 1e-9 * (engine.work() - start_.work());
   return take;
 }

@@ -12,10 +12,9 @@ namespace limber {
 /// What comes of a route.
 struct Take {
   Route route;
-  Plan plan{};                             ///< Its error is infinite if the model could not follow.
-  Eigen::VectorXd slack_m{};               ///< The least that each of the object's sinews had.
-  double trespass_m = 0;                   ///< By which the worst limit was passed,
-  Hindrance trespassed = Hindrance::none;  ///< and which that is.
+  Plan plan{};                ///< Its error is infinite if the model could not follow.
+  Eigen::VectorXd slack_m{};  ///< The least that each of the object's sinews had.
+  double trespass_m = 0;      ///< The most by which the grippers passed a margin.
   double work_s = 0;
 };
 

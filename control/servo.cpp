@@ -119,8 +119,8 @@ struct Servo::State {
         std::min({options.gain_per_s, 0.5 / interval_s, fastest_m_per_s / move.colwise().norm().maxCoeff()});
     // Those limits were taken for flat, and some are curved.
     const std::vector<Margin> before = confines.margins_of(grippers);
-    const auto is_kept = [](const Margin& then, const Margin& now) {
-      return then.distance_m >= std::min(now.distance_m, 0.0);
+    const auto is_kept = [](const Margin& next, const Margin& now) {
+      return next.distance_m >= std::min(now.distance_m, 0.0);
     };
     for (int halving = 0; halving < most_halvings; ++halving, rate_per_s /= 2) {
       if (std::ranges::equal(confines.margins_of(grippers + rate_per_s * interval_s * move), before,

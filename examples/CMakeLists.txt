@@ -31,3 +31,10 @@ target_link_libraries(fit_cloud PRIVATE limber::trackers)
 add_test(NAME example_fit COMMAND fit_cloud)
 # The arc ends at 250 (sin 1, 1 - cos 1).
 set_tests_properties(example_fit PROPERTIES PASS_REGULAR_EXPRESSION "^clip at 2(09|10|11) +11[3-6] +20 mm")
+
+if(LIMBER_INVERSE_SOLVER)
+  add_executable(bend_finger bend_finger.cpp)
+  target_link_libraries(bend_finger PRIVATE limber::inverse)
+  add_test(NAME example_finger COMMAND bend_finger)
+  set_tests_properties(example_finger PROPERTIES PASS_REGULAR_EXPRESSION "^reached ")
+endif()

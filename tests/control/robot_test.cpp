@@ -213,11 +213,12 @@ TEST_CASE("the inverse solver makes use of a contact") {
   design.material.stiffness = modulus_pa;
   design.world.obstacles = {Capsule{{0.04, -1, -0.02}, {0.04, 1, -0.02}, 0.005}};
   SoftRobot forward(design);
+  forward.actuate(one(0.25));
   SoftRobot robot = forward;
-  forward.actuate(one(0.3));
-  REQUIRE(forward.tips()(2) > -0.8 * bar_m * std::sin(0.3));
+  forward.actuate(one(0.45));
+  REQUIRE(forward.tips()(2) > robot.tips()(2) + 0.001);  // The root turns down, and levers the tip up.
   CHECK(reach_for(robot, forward.tips()) < 1e-4);
-  CHECK_THAT(robot.settings()[0], WithinAbs(0.3, 0.02));
+  CHECK_THAT(robot.settings()[0], WithinAbs(0.45, 0.02));
 }
 
 TEST_CASE("the tracker keeps the tripod's tip on its circle") {

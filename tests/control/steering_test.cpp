@@ -130,6 +130,7 @@ TEST_CASE("every way of steering reaches what it can, and keeps to the limits wh
   SECTION("a goal within a ball") {
     const Vector3d centre(0.5, 0, 0.003);
     task.setup.world.obstacles.emplace_back(Sphere{centre, 0.03});
+    task.tolerance_m = 0.001;
     const Attempt attempt = attempt_by(method, task);
     CHECK(attempt.hindrance != Hindrance::none);
     CHECK(greatest_on(attempt, [&](auto&, auto& second) { return -(second - centre).norm(); }) <=
