@@ -186,13 +186,14 @@ std::string_view advice_on(Hindrance hindrance) {
   }
 }
 
-std::string outcome_of(const PlanSummary& summary, Hindrance hindrance) {
+std::string outcome_of(const PlanSummary& summary, Hindrance hindrance, double tolerance_m) {
   const std::string path = fmt::format(
       "takes {:.1f} s, and brings the points from {:.1f} mm to {:.1f} mm from the goal on average.",
       summary.duration_s, 1000 * summary.first_error_m, 1000 * summary.error_m);
   return hindrance == Hindrance::none
              ? fmt::format("The goal can be reached. The path {}", path)
-             : fmt::format("The goal cannot be reached. The best path {} {}", path, advice_on(hindrance));
+             : fmt::format("The goal cannot be reached within {:g} mm. The best path {} {}",
+                           1000 * tolerance_m, path, advice_on(hindrance));
 }
 
 }  // namespace
@@ -234,7 +235,7 @@ void run_plan(const PlanSettings& request) {
                             mean_distance(task.points, task.goal),
                             found.error_m,
                             is_reached ? "" : to_string(found.hindrance)};
-  const std::string outcome = outcome_of(summary, found.hindrance);
+  const std::string outcome = outcome_of(summary, found.hindrance, task.tolerance_m);
   StaticPage page(watched.source.string());
   page.add_paragraph(outcome);
   write_prediction(folder.draft(), sequel_to(watched, wishes, task, found), task, found, watched.fps, page);
