@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import limber
-from distributed import Client, Nanny, Scheduler, SpecCluster, as_completed
+from distributed import Client, KilledWorker, Nanny, Scheduler, SpecCluster, as_completed
 
 
 def track(recording: Path, kind: str, result: Path) -> int:
@@ -28,6 +28,18 @@ def track(recording: Path, kind: str, result: Path) -> int:
             table.to_csv(draft / f"{name}.csv", index=False)
         draft.rename(result)
     return int(tables.frames["frame"].nunique())
+
+
+def track_all(client: Client, jobs: dict[Path, Path], kind: str) -> dict[Path, Exception]:
+    """Takes recordings by their results' folders, and gives the errors of those that fail."""
+    results = {client.submit(track, jobs[result], kind, result, pure=False): result for result in jobs}
+    errors = {}
+    for future in as_completed(results):
+        try:
+            print(f"{results[future].name}: {future.result()} frames", flush=True)
+        except Exception as error:
+            errors[results[future]] = error
+    return errors
 
 
 def local_cluster(workers: int) -> SpecCluster:
@@ -61,22 +73,16 @@ def main() -> int:
     if not missing:
         return 0
 
-    failures = 0
     cluster: Any = nullcontext(args.scheduler) if args.scheduler else local_cluster(max(args.workers, 1))
     with cluster as address, Client(address) as client:
-        names = {
-            client.submit(track, recording, args.object, result, pure=False): result.name
-            for result, recording in missing.items()
-        }
-        for future in as_completed(names):
-            try:
-                print(f"{names[future]}: {future.result()} frames", flush=True)
-            except (
-                Exception
-            ) as error:  # Also Dask's own, for a recording on which workers die again and again.
-                print(f"{names[future]}: FAILED: {error}", flush=True)
-                failures += 1
-    return 1 if failures else 0
+        errors = track_all(client, missing, args.object)
+        # Dask also blames the tasks that only waited on a worker when it died, so each gets a turn alone.
+        for result in [result for result, error in errors.items() if isinstance(error, KilledWorker)]:
+            del errors[result]
+            errors |= track_all(client, {result: missing[result]}, args.object)
+    for result, error in errors.items():
+        print(f"{result.name}: FAILED: {error}")
+    return 1 if errors else 0
 
 
 if __name__ == "__main__":

@@ -82,7 +82,8 @@ def test_a_cable_shortens_a_bar_by_hookes_law(piston):
     with pytest.raises(limber.InputError):
         piston.actuate([2])
     seen = piston.tips + (0.001, 0, 0)
-    piston.correct(seen, share=1)
+    for _ in range(4):
+        piston.correct(seen)
     assert np.allclose(piston.tips, seen, atol=2e-4)
 
 

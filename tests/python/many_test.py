@@ -34,7 +34,7 @@ def batch(tmp_path):
         environment = dict(
             os.environ,
             FATAL_FILE=fatal_file,
-            DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="1",
+            DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES="0",
             PYTHONPATH=f"{tmp_path}{os.pathsep}{os.environ['PYTHONPATH']}",
         )
         done = subprocess.run(
