@@ -1,4 +1,5 @@
 find_package(BZip2 REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
@@ -29,7 +30,7 @@ limber_add_library(recordings
   ros/ros1_bag.cpp ros/sqlite_bag.cpp ros/topics.cpp ros/transforms.cpp picture_length.cpp)
 target_link_libraries(limber_recordings
   PUBLIC limber::vision opencv_core
-  PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio BZip2::BZip2 JPEG::JPEG
+  PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio BZip2::BZip2 Iconv::Iconv JPEG::JPEG
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PNG::PNG TIFF::TIFF ZLIB::ZLIB
           ${modules} ${limber_yaml})
 if(NOT TARGET PkgConfig::limber_libmatroska)
