@@ -7,7 +7,7 @@ function(limber_require)
     if(NOT TARGET ${target})
       message(FATAL_ERROR "limber cannot find ${target}. Install the packages in ${PROJECT_SOURCE_DIR}/scripts/packages.txt, "
                           "or add their prefix to CMAKE_PREFIX_PATH. The trackers alone, with -DLIMBER_IO=OFF, need "
-                          "only Eigen, fmt, nanoflann, and OpenCV's core and imgproc.")
+                          "only Eigen, fmt, nanoflann, zlib, and OpenCV's core and imgproc.")
     endif()
   endforeach()
 endfunction()

@@ -51,18 +51,29 @@ struct Servo::State {
     return interval_s > 0 ? interval_s : usual_s;
   }
 
-  /// The move of the grippers that would bring the points nearest to the goal, if all were linear.
-  [[nodiscard]] std::pair<Points, Hindrance> best_move(const Glimpse& now, const Result& result) {
+  /// For x, y and z of each point. What friction holds can be pulled too far but hardly pushed back, so the
+  /// points near the grippers, which answer most surely, are placed first.
+  [[nodiscard]] Eigen::VectorXd weights_for(const Glimpse& now, const Result& result) const {
     constexpr double hidden_weight = 0.5;  // Where a point is hidden, the tracker only guesses.
-    constexpr double damping = 5e-4;
+    const Points grippers = positions_of(now.grippers);
     Eigen::VectorXd weights(now.points.size());
     for (int point = 0; point < now.points.cols(); ++point) {
       double seen = 0;
       for (const auto& [vertex, share] : points.anchor(point)) {
         seen += result.vertex_visible[vertex] ? share : 0;
       }
-      weights.segment<3>(3 * point).setConstant(std::lerp(hidden_weight, 1, seen));
+      const double away = (grippers.colwise() - now.points.col(point)).colwise().norm().minCoeff() / size_m;
+      weights.segment<3>(3 * point).setConstant(std::exp(-focus * std::min(away, 1.0)) *
+                                                std::lerp(hidden_weight, 1, seen));
     }
+    return weights;
+  }
+
+  /// The move of the grippers that would bring the points nearest to the goal, if all were linear.
+  [[nodiscard]] std::pair<Points, Hindrance> best_move(const Glimpse& now, const Result& result) {
+    constexpr double damping = 5e-4;
+    constexpr double widening = 0.7;
+    const Eigen::VectorXd weights = weights_for(now, result);
     QuadraticProgramme programme(weights.asDiagonal() * jacobian->at(now),
                                  weights.cwiseProduct(flat(task.goal - now.points)),
                                  damping * weights.squaredNorm() / 3);
@@ -71,19 +82,32 @@ struct Servo::State {
       programme.require(margin.slope, margin.distance_m - size_m / 1000);
     }
     const auto [move, pressures] = programme.solve();
+    focus *= move.cwiseAbs().maxCoeff() < size_m / 80 || stalled_s > 0.5 / options.gain_per_s ? widening : 1;
     int hardest = 0;
     return {Points::Map(move.data(), 3, move.size() / 3), !margins.empty() && pressures.maxCoeff(&hardest) > 0
                                                               ? margins[hardest].cause
                                                               : Hindrance::object};
   }
 
-  /// It comes to rest when little is left to gain, and does not start again for noise alone.
-  [[nodiscard]] bool rests_at(const Points& move, double interval_s) {
-    mean_move = mean_move.size() == 0
-                    ? move
-                    : mean_move + (move - mean_move) * std::min(options.gain_per_s * interval_s, 1.0);
-    is_resting = mean_move.colwise().norm().maxCoeff() < task.tolerance_m * (is_resting ? 0.5 : 0.15);
+  /// It comes to rest when the error has stopped falling, and soon if little was left to do. It starts again
+  /// only for more than noise.
+  [[nodiscard]] bool rests_at(double error_m, const Points& move, double interval_s) {
+    const double patience_s =
+        (move.colwise().norm().maxCoeff() < task.tolerance_m ? 0.6 : 6) / options.gain_per_s;
+    if (is_resting ? std::abs(error_m - marked_error_m) > task.tolerance_m / 2
+                   : error_m < marked_error_m - task.tolerance_m / 40) {
+      start_anew(error_m);
+    } else if (!is_resting && (stalled_s += interval_s) > patience_s) {
+      marked_error_m = error_m;
+      is_resting = true;
+    }
     return is_resting;
+  }
+
+  void start_anew(double error_m = HUGE_VAL) {
+    marked_error_m = error_m;
+    stalled_s = 0;
+    is_resting = false;
   }
 
   /// Scaled as a whole, the move keeps to the limits that it was found within.
@@ -95,8 +119,8 @@ struct Servo::State {
         std::min({options.gain_per_s, 0.5 / interval_s, fastest_m_per_s / move.colwise().norm().maxCoeff()});
     // Those limits were taken for flat, and some are curved.
     const std::vector<Margin> before = confines.margins_of(grippers);
-    const auto is_kept = [](const Margin& then, const Margin& now) {
-      return then.distance_m >= std::min(now.distance_m, 0.0);
+    const auto is_kept = [](const Margin& next, const Margin& now) {
+      return next.distance_m >= std::min(now.distance_m, 0.0);
     };
     for (int halving = 0; halving < most_halvings; ++halving, rate_per_s /= 2) {
       if (std::ranges::equal(confines.margins_of(grippers + rate_per_s * interval_s * move), before,
@@ -115,7 +139,9 @@ struct Servo::State {
   double size_m;
   double time_s = HUGE_VAL;
   double speed_m_per_s = 0;
-  Points mean_move;
+  double focus = 12;  ///< How fast a point's weight falls with its distance from a gripper, in sizes.
+  double marked_error_m = HUGE_VAL;  ///< When it last fell, or came to rest.
+  double stalled_s = 0;
   bool is_resting = false;
 };
 
@@ -132,7 +158,9 @@ Servo::~Servo() = default;
 
 void Servo::aim_at(const Points& goal) {
   validate_goal(goal, state_->task.points);
-  state_->task.goal = goal;
+  if (std::exchange(state_->task.goal, goal) != goal) {
+    state_->start_anew();
+  }
 }
 
 Command Servo::step(const Result& result, const std::vector<Gripper>& grippers) {
@@ -152,7 +180,7 @@ Command Servo::step(const Result& result, const std::vector<Gripper>& grippers) 
   Points velocities = Points::Zero(3, std::ssize(own));
   if (result.status == Status::tracked && points.allFinite()) {
     const auto [move, hindrance] = state.best_move({result.mesh, own, points}, result);
-    if (!state.rests_at(move, interval_s)) {
+    if (!state.rests_at(command.error_m, move, interval_s)) {
       command.state = ServoState::moving;
       velocities = state.velocities_for(move, positions_of(own), interval_s);
     } else if (command.error_m <= task.tolerance_m) {
