@@ -85,16 +85,19 @@ simulation::Onlooker painter(const std::filesystem::path& folder) {
   };
 }
 
-void put_through_faults(const Sequence& sequence, const Request& request, std::map<std::string, Tally>& tallies) {
+void put_through_faults(const Sequence& sequence, const Request& request,
+                        std::map<std::string, Tally>& tallies) {
   FaultPlan plan = request.plan;
   plan.frames = nearest_int(2 * sequence.fps);
   plan.down = sequence.down;
-  const auto frames_needed = [&] { return plan.end() + Aftermath::frames_to_find + Aftermath::frames_judged; };
+  const auto frames_needed = [&] {
+    return plan.end() + Aftermath::frames_to_find + Aftermath::frames_judged;
+  };
   const std::vector<Exhibit> whole = back_and_forth(sequence.exhibits, frames_needed());
   const auto run = [&](std::string_view name, const std::vector<Exhibit>& recording) {
-    const std::vector<Grade> grades = grades_of(
-        recording, sequence.options,
-        request.pictures.empty() ? nullptr : painter(request.pictures / sequence.name / name));
+    const std::vector<Grade> grades =
+        grades_of(recording, sequence.options,
+                  request.pictures.empty() ? nullptr : painter(request.pictures / sequence.name / name));
     tallies["all"].add(grades);
     tallies[std::string(name)].add(grades);
     return grades;
@@ -108,8 +111,11 @@ void put_through_faults(const Sequence& sequence, const Request& request, std::m
       continue;
     }
     plan.fault = fault;
-    const std::vector<Grade> grades = run(name, with_fault({whole.begin(), whole.begin() + frames_needed()}, plan));
-    const Aftermath aftermath = aftermath_of(plan, grades, undisturbed);
+    const std::vector<Exhibit> recording(whole.begin(), whole.begin() + frames_needed());
+    const std::vector<Grade> grades = run(name, with_fault(recording, plan));
+    const Aftermath aftermath = aftermath_of(
+        plan, grades,
+        fault == Fault::jump ? grades_of(with_glide(recording, plan), sequence.options) : undisturbed);
     tallies["all"].add(aftermath);
     tallies[name].add(aftermath);
     fmt::print("{:17} {:11} {:3} {:>5} {:9.3g} {:9.3g} {}\n", sequence.name, name, aftermath.unnoticed,
@@ -139,11 +145,12 @@ void measure_recovery(const Request& request) {
     put_through_faults(sequence, request, tallies);
   }
   for (const auto& [name, tally] : tallies) {
-    fmt::print("{:11} of {:2} runs: {:2} noticed, {:2} found, {:2} restored; {:5.2f}% of tracked frames bad, "
-               "{:5.2f}% of good frames lost\n",
-               name, tally.runs, tally.noticed, tally.found, tally.restored,
-               100.0 * tally.tracked_but_bad / std::max(tally.tracked, 1),
-               100.0 * tally.good_but_lost / std::max(tally.good, 1));
+    fmt::print(
+        "{:11} of {:2} runs: {:2} noticed, {:2} found, {:2} restored; {:5.2f}% of tracked frames bad, "
+        "{:5.2f}% of good frames lost\n",
+        name, tally.runs, tally.noticed, tally.found, tally.restored,
+        100.0 * tally.tracked_but_bad / std::max(tally.tracked, 1),
+        100.0 * tally.good_but_lost / std::max(tally.good, 1));
   }
 }
 
@@ -153,7 +160,8 @@ void measure_recovery(const Request& request) {
 int main(int count, char** arguments) try {
   limber::benchmarks::Request request;
   CLI::App app("Measures how the tracker bears faults: see docs/trust.md");
-  app.add_option("sequences", request.folders, "Folders with a true mask or outline in each frame")->required();
+  app.add_option("sequences", request.folders, "Folders with a true mask or outline in each frame")
+      ->required();
   app.add_option("--fault", request.faults, "Only these")->delimiter(',')->allow_extra_args(false);
   app.add_option("--start", request.plan.start, "The frame in which each fault starts");
   app.add_option("--ramp", request.plan.ramp, "The frames that it takes to come and to go");

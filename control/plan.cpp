@@ -211,7 +211,8 @@ class Planner {
     Slopes slopes = slopes_at(take.route);
     double damping = 1e-3;
     for (int step = 0; step < steps && !is_done(); ++step) {
-      const auto [change, hindrance] = propose(take, slopes, damping);
+      const auto [proposed, hindrance] = propose(take, slopes, damping);
+      const VectorXd& change = proposed;  // A lambda cannot capture a binding in clang 14.
       if (!(change.norm() > 1e-5 * size_m_)) {
         hindrance_ = take.plan.error_m <= best_.plan.error_m ? hindrance : hindrance_;
         return;

@@ -14,12 +14,9 @@ bool has_ramps(Fault fault) {
   return fault == Fault::cover || fault == Fault::absence || fault == Fault::twin;
 }
 
-/// From 0 before and after the fault to 1 at its height.
+/// From near 0 at the ends of the fault to 1 at its height.
 double strength_at(int index, const FaultPlan& plan) {
-  const double ramp = has_ramps(plan.fault) ? plan.ramp + 1 : 1;
-  const int inside = plan.fault == Fault::jump ? index + 1 - plan.start
-                                               : std::min(index + 1 - plan.start, plan.end() - index);
-  return std::clamp(inside / ramp, 0.0, 1.0);
+  return std::min(std::min(index + 1 - plan.start, plan.end() - index) / (plan.ramp + 1.0), 1.0);
 }
 
 /// The object, and with depth all else that stands before the rest of its row of pixels.
@@ -91,7 +88,8 @@ class ImageMove {
     if (!from.depth.empty()) {
       cv::Mat1w depth = from.depth.clone();
       depth.forEach([&](std::uint16_t& count, const int* at) {
-        count = cv::saturate_cast<std::uint16_t>(count * of_pixels_.row(2).dot(Eigen::Vector3d(at[1], at[0], 1)));
+        count =
+            cv::saturate_cast<std::uint16_t>(count * of_pixels_.row(2).dot(Eigen::Vector3d(at[1], at[0], 1)));
       });
       into.depth = into.depth.clone();
       of_image(depth).copyTo(into.depth, place);
@@ -117,8 +115,8 @@ double stride_of(const Exhibit& exhibit, const Eigen::Vector3d& down) {
     return exhibit.mask.cols / 4.0;
   }
   const cv::Moments moments = cv::moments(exhibit.mask, true);
-  const double distance_m =
-      cv::mean(exhibit.frame.depth, exhibit.mask & (exhibit.frame.depth > 0))[0] / exhibit.frame.depth_counts_per_m;
+  const double distance_m = cv::mean(exhibit.frame.depth, exhibit.mask & (exhibit.frame.depth > 0))[0] /
+                            exhibit.frame.depth_counts_per_m;
   const Eigen::Vector3d middle =
       exhibit.frame.camera.back_project({moments.m10 / moments.m00, moments.m01 / moments.m00}, distance_m);
   return 2 * std::asin(std::min(jump_m / 2 / middle.cross(down.normalized()).norm(), 0.5));
@@ -129,7 +127,8 @@ template <typename Test>
 double way_until(const Exhibit& exhibit, const Eigen::Vector3d& down, double step, Test is_clear) {
   constexpr int most_steps = 60;
   int steps = 1;
-  while (steps < most_steps && !is_clear(ImageMove(exhibit.frame, down, steps * step).of_image(exhibit.mask))) {
+  while (steps < most_steps &&
+         !is_clear(ImageMove(exhibit.frame, down, steps * step).of_image(exhibit.mask))) {
     ++steps;
   }
   return steps * step;
@@ -203,7 +202,23 @@ void take_away(std::vector<Exhibit>& recording, const FaultPlan& plan) {
   }
 }
 
+/// Towards the middle of the picture, between the frame `last_in_place` and the plan's start.
+void move_aside(std::vector<Exhibit>& recording, const FaultPlan& plan, int last_in_place) {
+  const Exhibit& first = recording.at(plan.start);
+  const cv::Rect box = cv::boundingRect(first.mask);
+  const double way = (box.x + box.br().x < first.mask.cols ? 1 : -1) * stride_of(first, plan.down);
+  for (int index = last_in_place + 1; index < std::ssize(recording); ++index) {
+    const double share = std::min(1.0 * (index - last_in_place) / (plan.start - last_in_place), 1.0);
+    displace(recording[index], {recording[index].frame, plan.down, share * way});
+  }
+}
+
 }  // namespace
+
+std::vector<Exhibit> with_glide(std::vector<Exhibit> recording, const FaultPlan& jump) {
+  move_aside(recording, jump, 0);
+  return recording;
+}
 
 std::string_view to_string(Fault fault) {
   constexpr std::array<std::string_view, all_faults.size()> names{"cover",  "absence",     "jump",
@@ -224,17 +239,9 @@ std::vector<Exhibit> with_fault(std::vector<Exhibit> recording, const FaultPlan&
     case Fault::absence:
       take_away(recording, plan);
       break;
-    case Fault::jump: {
-      // Towards the middle of the picture, so that it stays in view.
-      const Exhibit& first = recording.at(plan.start);
-      const cv::Rect box = cv::boundingRect(first.mask);
-      const double side = box.x + box.br().x < first.mask.cols ? 1 : -1;
-      const ImageMove move(first.frame, plan.down, side * stride_of(first, plan.down));
-      for (Exhibit& exhibit : std::span(recording).subspan(plan.start)) {
-        displace(exhibit, move);
-      }
+    case Fault::jump:
+      move_aside(recording, plan, plan.start - 1);
       break;
-    }
     case Fault::lights:
       for (Exhibit& exhibit : during) {
         if (cv::Mat& color = exhibit.frame.color; !color.empty()) {

@@ -29,15 +29,18 @@ inline constexpr std::array all_faults{Fault::cover,  Fault::absence,     Fault:
 
 struct FaultPlan {
   Fault fault = Fault::cover;
-  int start = 20;    ///< The first frame that it touches.
-  int frames = 60;   ///< For which it is at its height. A jump takes none.
-  int ramp = 8;      ///< The frames that a board, the object or its twin takes to come or to go.
-  double side = 1;   ///< 1 or -1: which way things move.
+  int start = 20;   ///< The first frame that it touches.
+  int frames = 60;  ///< For which it is at its height. A jump takes none.
+  int ramp = 12;    ///< The frames that a board, the object or its twin takes to come or to go.
+  double side = 1;  ///< 1 or -1: which way things move.
   Eigen::Vector3d down = Eigen::Vector3d::UnitY();  ///< With depth, things turn about this at the camera.
 
   /// The first frame after it.
   [[nodiscard]] int end() const;
 };
+
+/// What a jump is fairly compared with: the object glides to the same place over the frames before it.
+[[nodiscard]] std::vector<Exhibit> with_glide(std::vector<Exhibit> recording, const FaultPlan& jump);
 
 /// Paints a fault into a recording, in which the object goes on moving. The recording must reach its end.
 [[nodiscard]] std::vector<Exhibit> with_fault(std::vector<Exhibit> recording, const FaultPlan& plan);

@@ -19,7 +19,9 @@ limber_add_library(trackers
   cues/table.cpp cues/template_features.cpp models/given_shape.cpp models/landmark_models.cpp models/parametric_models.cpp
   models/patch_model.cpp sensors/colour_segmenter.cpp warp.cpp start/pose.cpp
   cloud/cloud_fit.cpp cloud/gaps.cpp cloud/point_warp.cpp cloud/stand_in.cpp
-  state/loop_state.cpp state/state_bytes.cpp state/transfer.cpp state/values.cpp marker.cpp)
+  state/loop_state.cpp state/state_bytes.cpp state/transfer.cpp state/values.cpp marker.cpp
+  cues/stripes.cpp steady_light.cpp uncertainty.cpp
+  recovery/guesses.cpp recovery/lookalikes.cpp cues/distance.cpp level_set/identity.cpp recovery/picture_seeker.cpp recovery/recovery.cpp recovery/shape_seeker.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc ZLIB::ZLIB)
 # clang does not know `#pragma GCC ivdep`, which is only a hint.
 target_compile_options(limber_trackers PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-pragmas>)

@@ -5,6 +5,7 @@
 #include "trackers/mechanics.hpp"
 #include "trackers/recipes.hpp"
 #include "trackers/strain.hpp"
+#include "trackers/uncertainty.hpp"
 
 namespace limber {
 namespace {
@@ -45,7 +46,7 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
   settled_vertices_ = subject_->view.in_loop().vertices;
   bind_points();
   const Verdict verdict = examine();
-  sensor_->learn(subject_->view, verdict);
+  start_recovery();
   conclude(first, verdict);
   first_vertices_ = result_.mesh.vertices;
   result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
@@ -56,37 +57,85 @@ const Result& Loop::track(const Frame& frame) {
   witnesses_.check(frame);
   auto& [model, dynamics, motion, support, registration, view] = *subject_;
   const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
-
-  if (const auto jump = sensor_->search(frame, view)) {
-    motion = Motion(model.mapping->moved(motion.position, *jump));
-  }
-  support.apply_to(motion);
   const std::vector<Spring> grips =
       grasps_.pins(moved(sensor_->to_loop(), frame.grippers), 1 / square(grip_slack_m));
   const MappedSprings pins(*model.mapping, grips);
-  const Prediction prediction = dynamics->predict(motion, step_s, {pins, frame.grippers});
-  const Points predicted = model.mapping->vertices(prediction.position);
+
+  Prediction prediction = predict(frame, step_s, pins);
   const Doubt doubt = record_.doubt(step_s);
   laps.end("predict");
 
-  sensor_->observe(frame, predicted, doubt.reach_m, view);
-  witnesses_.observe(frame, predicted, doubt.reach_m);
+  observe(frame, prediction.position, doubt);
   laps.end("segment");
 
-  const Fit fit = registration.run(model, view, witnesses_, prediction, pins, doubt);
-  laps.end("register");
-
-  Verdict verdict = accept(fit, predicted, step_s);
-  record_.learn(predicted, view.in_loop().vertices, verdict, step_s);
-  if (renew()) {
+  Fit found = fit(prediction, pins, doubt);
+  Verdict verdict = examine();
+  if (recovery_->doubts(frame, verdict)) {
+    if (relocate(frame, verdict, pins)) {
+      prediction = ConstantVelocity(model.body, model.coasting_s).predict(motion, step_s, {pins, {}});
+    }
+    observe(frame, prediction.position, doubt);
+    found = fit(prediction, pins, doubt);
     verdict = examine();
   }
-  sensor_->learn(subject_->view, verdict);
+  laps.end("register");
+
+  const Points predicted = model.mapping->vertices(prediction.position);
+  verdict = accept(found, verdict, predicted, step_s);
+  record_.learn(predicted, view.in_loop().vertices, verdict, step_s);
+  recovery_->review(frame, verdict);
+  if (renew(verdict)) {
+    verdict = examine();
+    start_recovery();
+  }
   conclude(frame, verdict);
   laps.end("learn");
 
   result_.timings = laps.all();
   return result_;
+}
+
+Prediction Loop::predict(const Frame& frame, double step_s, const Energy& pins) {
+  auto& [model, dynamics, motion, support, registration, view] = *subject_;
+  if (const auto jump = sensor_->search(frame, view)) {
+    motion = Motion(model.mapping->moved(motion.position, *jump));
+  }
+  support.apply_to(motion);
+  return dynamics->predict(motion, step_s, {pins, frame.grippers});
+}
+
+void Loop::observe(const Frame& frame, const Points& nodes, const Doubt& doubt) {
+  const Points vertices = subject_->model.mapping->vertices(nodes);
+  sensor_->observe(frame, vertices, doubt.reach_m, subject_->view);
+  recovery_->screen(sensor_->frame());
+  witnesses_.observe(frame, vertices, doubt.reach_m);
+}
+
+Fit Loop::fit(const Prediction& prediction, const Energy& pins, const Doubt& doubt) {
+  return subject_->registration.run(subject_->model, subject_->view, witnesses_, prediction, pins, doubt);
+}
+
+/// Looks for the object all over the frame. If it is found elsewhere, the model starts again there, at rest.
+bool Loop::relocate(const Frame& frame, const Verdict& verdict, const Energy& pins) {
+  Subject& subject = *subject_;
+  ConstantVelocity stillness(subject.model.body, subject.model.coasting_s);
+  const std::optional<Points> found =
+      recovery_->search(frame, verdict, [&](Points& nodes, const Doubt& doubt) {
+        observe(frame, nodes, doubt);
+        nodes = fit(stillness.predict(Motion(nodes), usual_step_s, {pins, {}}), pins, doubt).nodes;
+        return examine();
+      });
+  if (found) {
+    subject.motion = Motion(*found);
+    subject.support.start_at(*found);
+    record_ = {};
+  }
+  return found.has_value();
+}
+
+void Loop::start_recovery() {
+  recovery_ =
+      std::make_unique<Recovery>(subject_->model, *sensor_, subject_->view, subject_->motion.position);
 }
 
 void Loop::settle() {
@@ -95,7 +144,7 @@ void Loop::settle() {
     support.apply_to(motion);
     const Prediction prediction = dynamics->predict(motion, usual_step_s, {Springs(), {}});
     view.move_to(model.mapping->vertices(prediction.position));
-    motion.position = registration.run(model, view, witnesses_, prediction, Springs(), doubt).nodes;
+    motion.position = fit(prediction, Springs(), doubt).nodes;
   }
 }
 
@@ -120,16 +169,19 @@ std::optional<Eigen::Vector3d> Loop::down() const {
 
 Setup Loop::setup() const {
   const Eigen::Affine3d to_user = sensor_->to_loop().inverse();
-  const Motion& motion = subject_->motion;
-  const Mapping& mapping = *subject_->model.mapping;
-  const Points step =
-      mapping.vertices(motion.position + usual_step_s * motion.velocity) - mapping.vertices(motion.position);
   Mesh shape = subject_->view.in_loop();
   shape.vertices = to_user * shape.vertices;
   return {shape,
           world_of(sensor_->surroundings(), to_user),
           {grippers_},
-          to_user.linear().lazyProduct(step) / usual_step_s};
+          to_user.linear().lazyProduct(vertex_velocity())};
+}
+
+Points Loop::vertex_velocity() const {
+  const Motion& motion = subject_->motion;
+  return (subject_->model.mapping->vertices(motion.position + usual_step_s * motion.velocity) -
+          subject_->view.in_loop().vertices) /
+         usual_step_s;
 }
 
 Simulator Loop::forecast() const {
@@ -163,9 +215,8 @@ void Loop::bind_points() {
 
 /// Moves on to the fit, unless that has only fled from an empty scene to where nothing can be checked. Then
 /// the object is lost, and the model waits where it was.
-Verdict Loop::accept(const Fit& fit, const Points& predicted, double step_s) {
+Verdict Loop::accept(const Fit& found, Verdict verdict, const Points& predicted, double step_s) {
   auto& [model, dynamics, motion, support, registration, view] = *subject_;
-  Verdict verdict = examine();
   if (verdict.is_blind()) {
     if (judge_at(predicted).status == Status::lost) {
       motion.velocity.setZero();
@@ -173,18 +224,20 @@ Verdict Loop::accept(const Fit& fit, const Points& predicted, double step_s) {
       verdict.status = Status::lost;
       return verdict;
     }
-    view.move_to(model.mapping->vertices(fit.nodes));
+    view.move_to(model.mapping->vertices(found.nodes));
     witnesses_.move_to(view.in_loop().vertices);
   }
-  motion.move_to(fit.nodes, step_s);
-  support.learn(fit.nodes, fit.pull, verdict.sights, step_s);
+  motion.move_to(found.nodes, step_s);
+  support.learn(found.nodes, found.pull, verdict.sights, step_s);
   return verdict;
 }
 
 /// Replaces a model that no longer suits its shape. Returns whether it did.
-bool Loop::renew() {
+bool Loop::renew(const Verdict& verdict) {
   const Subject& old = *subject_;
-  std::optional<Model> model = old.model.renew ? old.model.renew(old.model.mesh, old.view) : std::nullopt;
+  const bool is_worth_it = verdict.status == Status::tracked || !sensor_->frame().given_mask.empty();
+  std::optional<Model> model =
+      old.model.renew && is_worth_it ? old.model.renew(old.model.mesh, old.view) : std::nullopt;
   if (!model) {
     return false;
   }
@@ -216,26 +269,32 @@ void Loop::teach_cues() {
 void Loop::conclude(const Frame& frame, const Verdict& verdict) {
   const auto& [model, dynamics, motion, support, registration, view] = *subject_;
   const Mesh& mesh = view.in_loop();
+  sensor_->learn(view, verdict);
+  recovery_->learn(frame, verdict, motion.position);
   teach_cues();
   witnesses_.learn(frame, model, mesh, verdict, down());
   grasps_.update(moved(sensor_->to_loop(), frame.grippers), mesh);
   grippers_ = frame.grippers;
   std::erase_if(grippers_, [](const Gripper& gripper) { return !gripper.position.allFinite(); });
-  const std::vector<int> seen = verdict.trusted_vertices();
-  dynamics->learn(motion, grippers_, seen);
+  dynamics->learn(motion, grippers_, verdict.trusted_vertices());
+  report(frame, verdict);
+}
+
+void Loop::report(const Frame& frame, const Verdict& verdict) {
+  const auto& [model, dynamics, motion, support, registration, view] = *subject_;
+  const Mesh& mesh = view.in_loop();
+  const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
   result_.time_s = frame.time_s;
   result_.status = verdict.status;
   result_.confidence = verdict.confidence;
   result_.mesh = view.mesh();
-  const Points step =
-      model.mapping->vertices(motion.position + usual_step_s * motion.velocity) - mesh.vertices;
-  result_.measures = {model.size_of(mesh), {"speed_m_per_s", step.colwise().norm().mean() / usual_step_s}};
+  result_.measures = {model.size_of(mesh), {"speed_m_per_s", vertex_velocity().colwise().norm().mean()}};
   if (const Engine* const engine = dynamics->engine()) {
-    report_mechanics(*engine, seen, result_);
+    report_mechanics(*engine, verdict.trusted_vertices(), result_);
   }
   result_.parameters = model.mapping->parameters(motion.position);
   result_.vertex_visible.clear();
-  result_.points.clear();
+  const std::vector<TrackedPoint> earlier = std::exchange(result_.points, {});
   for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
     const bool visible = verdict.sights[vertex] != Sight::hidden;
     result_.vertex_visible.push_back(visible);
@@ -257,6 +316,7 @@ void Loop::conclude(const Frame& frame, const Verdict& verdict) {
     }
   }
   sensor_->finish(view, result_);
+  update_uncertainty(result_, earlier, step_s, sensor_->noise(view));
 }
 
 }  // namespace limber

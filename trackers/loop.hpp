@@ -3,6 +3,7 @@
 #include <limber/trackers/tracker.hpp>
 
 #include "physics/grasps.hpp"
+#include "trackers/recovery/recovery.hpp"
 #include "trackers/registration.hpp"
 #include "trackers/sensors/sensor.hpp"
 #include "trackers/support.hpp"
@@ -46,20 +47,28 @@ class Loop {
   };
 
   void settle();
+  [[nodiscard]] Prediction predict(const Frame& frame, double step_s, const Energy& pins);
+  void observe(const Frame& frame, const Points& nodes, const Doubt& doubt);
+  [[nodiscard]] Fit fit(const Prediction& prediction, const Energy& pins, const Doubt& doubt);
+  [[nodiscard]] bool relocate(const Frame& frame, const Verdict& verdict, const Energy& pins);
   void bind_points();
   [[nodiscard]] Verdict examine();
   [[nodiscard]] Verdict judge_at(const Points& vertices);
-  [[nodiscard]] Verdict accept(const Fit& fit, const Points& predicted, double step_s);
-  bool renew();
+  [[nodiscard]] Verdict accept(const Fit& found, Verdict verdict, const Points& predicted, double step_s);
+  bool renew(const Verdict& verdict);
   void keep_renewal(const Archive& archive);
   void keep_material_points(const Archive& archive, const Transfer& transfer);
   void teach_cues();
+  void start_recovery();
   void conclude(const Frame& frame, const Verdict& verdict);
+  void report(const Frame& frame, const Verdict& verdict);
+  [[nodiscard]] Points vertex_velocity() const;
 
   TrackerOptions options_;
   std::unique_ptr<Sensor> sensor_;
   std::unique_ptr<Subject> subject_;
   std::optional<Renewal> renewal_;
+  std::unique_ptr<Recovery> recovery_;
   Witnesses witnesses_;
   TrackRecord record_;
   Grasps grasps_;

@@ -17,6 +17,7 @@
 #include "trackers/models/video_models.hpp"
 #include "trackers/sensors/depth_sensor.hpp"
 #include "trackers/sensors/video_sensor.hpp"
+#include "trackers/steady_light.hpp"
 
 namespace limber {
 namespace {
@@ -260,7 +261,8 @@ std::unique_ptr<Follower> make_follower(const Opening& opening) {
   check_particles(opening.options.particles,
                   has_common_loop && !needs_depth(opening.options.object) &&
                       recipe_of(opening.options.object).make_sensor != print_sensor);
-  return has_common_loop ? one_loop_each(opening) : one_level_set_each(opening);
+  return in_steady_light(has_common_loop ? one_loop_each(opening) : one_level_set_each(opening),
+                         opening.first);
 }
 
 std::unique_ptr<Sensor> make_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {

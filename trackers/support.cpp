@@ -15,9 +15,14 @@ UnseenSupport::UnseenSupport(const Body& body, Surroundings surroundings, const 
       resting_height_m_(body.thickness_m / 2 + 2 * first.depth_noise_m(body.rest.vertices.row(2).mean())),
       links_(links_of(body.rest)),
       borne_(body.node_count()) {
+  start_at(body.rest.vertices);
+}
+
+void UnseenSupport::start_at(const Points& nodes) {
   for (int node = 0; node < borne_.size(); ++node) {
-    borne_[node] = is_on_table(body.rest.vertices.col(node)) ? 0 : 1;
+    borne_[node] = is_on_table(nodes.col(node)) ? 0 : 1;
   }
+  hooks_.clear();
 }
 
 bool UnseenSupport::is_on_table(const Eigen::Vector3d& node) const {

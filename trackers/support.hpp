@@ -15,6 +15,9 @@ class UnseenSupport {
   /// The first frame is taken to be an equilibrium: all that is off the table is borne.
   UnseenSupport(const Body& body, Surroundings surroundings, const Observation& first);
 
+  /// Takes this shape to be one instead.
+  void start_at(const Points& nodes);
+
   /// `pull` is the acceleration that the matches gave each node in the step that ended at `nodes`.
   void learn(const Points& nodes, const Points& pull, const std::vector<Sight>& sights, double step_s);
 

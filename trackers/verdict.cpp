@@ -54,13 +54,16 @@ Verdict judge(const View& view) {
           has_depth ? robust_weight(frame.depth(pixel) - vertex.z(), 3 * view.depth_margin_m(vertex.z())) : 1;
     }
   }
-  const double in_sight = checked / std::max(exposed, 1.0);
-  const double agreement = agreeing / std::max(checked, 1.0);
-  verdict.confidence = agreement * std::sqrt(in_sight);
-  if (in_sight < least_in_sight) {
+  verdict.in_sight = checked / std::max(exposed, 1.0);
+  verdict.agreement = agreeing / std::max(checked, 1.0);
+  verdict.confidence = verdict.agreement * std::sqrt(verdict.in_sight);
+  if (verdict.in_sight < least_in_sight) {
     verdict.status = Status::occluded;
-  } else if (agreement < least_agreement) {
+  } else if (verdict.agreement < least_agreement) {
     verdict.status = Status::lost;
+  } else if (!view.has_depth()) {  // Colour alone says little of how far away it is.
+    verdict.status = Status::occluded;
+    verdict.confidence /= 2;
   }
   return verdict;
 }

@@ -39,6 +39,19 @@ const Rendering& View::rendering() const {
   return rendering_;
 }
 
+bool View::has_depth() const {
+  const cv::Mat1f& depth = frame_->depth;
+  const cv::Rect box =
+      grown({nearest_pixel(pixels_.rowwise().minCoeff()), nearest_pixel(pixels_.rowwise().maxCoeff())}, 4) &
+      frame_->bounds();
+  for (int v = box.y; v < box.br().y; ++v) {
+    if (std::any_of(depth[v] + box.x, depth[v] + box.br().x, [](float value) { return value > 0; })) {
+      return true;
+    }
+  }
+  return box.empty();
+}
+
 bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
   const cv::Point pixel = nearest_pixel(frame_->camera.project(point));
   if (point.z() <= 0 || !frame_->bounds().contains(pixel)) {

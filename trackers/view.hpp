@@ -34,6 +34,9 @@ class View {
   /// Drawn when first asked for, since the cues of a rope do without it.
   [[nodiscard]] const Rendering& rendering() const;
 
+  /// Whether the frame has any depth in the box round the model, if that is in view.
+  [[nodiscard]] bool has_depth() const;
+
   /// Whether a point of the model is behind another part of it, or out of the picture.
   [[nodiscard]] bool is_out_of_sight(const Eigen::Vector3d& point) const;
 

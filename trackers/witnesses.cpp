@@ -91,6 +91,10 @@ Verdict Witnesses::joined_with(Verdict verdict) const {
     if (verdict.status == Status::occluded || other.status == Status::tracked) {
       verdict.status = other.status;
     }
+    if (other.confidence > verdict.confidence) {
+      verdict.in_sight = other.in_sight;
+      verdict.agreement = other.agreement;
+    }
     verdict.confidence = std::max(verdict.confidence, other.confidence);
   }
   return verdict;

@@ -4,10 +4,10 @@
 
 namespace limber {
 
-DepthRanges::DepthRanges(cv::Size image)
+DepthRanges::DepthRanges(cv::Size image, DepthRange everywhere)
     : nearest_((image.height + cell_px - 1) / cell_px, (image.width + cell_px - 1) / cell_px,
-               std::numeric_limits<float>::max()),
-      farthest_(nearest_.size(), std::numeric_limits<float>::lowest()) {}
+               everywhere.nearest),
+      farthest_(nearest_.size(), everywhere.farthest) {}
 
 DepthRanges DepthRanges::widened(double margin_m, const Observation& frame) const {
   const double distance_m = std::max(cv::mean(farthest_, farthest_ > 0)[0], 1e-3);

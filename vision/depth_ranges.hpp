@@ -19,8 +19,9 @@ class DepthRanges {
  public:
   static constexpr int cell_px = 8;
 
-  /// Empty everywhere.
-  explicit DepthRanges(cv::Size image);
+  /// By default it is empty.
+  explicit DepthRanges(cv::Size image, DepthRange everywhere = {std::numeric_limits<float>::max(),
+                                                                std::numeric_limits<float>::lowest()});
 
   void add(cv::Point pixel, float depth_m) {
     const cv::Point cell(pixel.x / cell_px, pixel.y / cell_px);

@@ -77,6 +77,16 @@ cv::Mat1i pieces_of(const cv::Mat1b& mask, const cv::Mat1f& depth) {
   return pieces;
 }
 
+cv::Mat1b pieces_above(const cv::Mat1b& mask, double area_px) {
+  cv::Mat1i pieces;
+  cv::connectedComponents(mask, pieces);
+  const std::vector<int> areas = areas_of(pieces);
+  cv::Mat1b large(mask.size());
+  std::transform(pieces[0], pieces[0] + pieces.total(), large[0],
+                 [&](int piece) { return areas[piece] > area_px ? 255 : 0; });
+  return large;
+}
+
 cv::Mat1b piece_near(const cv::Mat1i& pieces, cv::Point pixel) {
   std::vector<cv::Point> all;
   cv::findNonZero(pieces, all);

@@ -20,6 +20,9 @@ namespace limber {
 /// Numbers the parts of a mask that hang together in the picture, and in depth where that is given.
 [[nodiscard]] cv::Mat1i pieces_of(const cv::Mat1b& mask, const cv::Mat1f& depth = {});
 
+/// The parts of a mask that have more pixels than this.
+[[nodiscard]] cv::Mat1b pieces_above(const cv::Mat1b& mask, double area_px);
+
 /// The piece nearest to a pixel, as 255. There must be one.
 [[nodiscard]] cv::Mat1b piece_near(const cv::Mat1i& pieces, cv::Point pixel);
 

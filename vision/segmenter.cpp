@@ -118,8 +118,18 @@ void Segmenter::weigh_colours() {
 
 void Segmenter::segment(Observation& frame, const Expectation& expected) {
   const DepthRanges exact = ranges_of(expected);
-  const DepthRanges near = exact.widened(expected.error_m, frame);
-  const DepthRanges far = exact.widened(expected.reach_m, frame);
+  segment_within(frame, expected, exact.widened(expected.error_m, frame),
+                 exact.widened(expected.reach_m, frame));
+}
+
+void Segmenter::survey(Observation& frame, double radius_m) {
+  const cv::Size size = frame.depth.size();
+  segment_within(frame, {.depth = cv::Mat1f(size, nowhere), .box = {}, .radius_m = radius_m},
+                 DepthRanges(size), DepthRanges(size, {0, nowhere}));
+}
+
+void Segmenter::segment_within(Observation& frame, const Expectation& expected, const DepthRanges& near,
+                               const DepthRanges& far) {
   frame.object.create(frame.depth.size());
   frame.background.create(frame.depth.size());
   frame.object = 0;

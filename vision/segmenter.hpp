@@ -27,6 +27,9 @@ class Segmenter {
   /// Fills in `frame.region`, `frame.object` and `frame.background`.
   void segment(Observation& frame, const Expectation& expected);
 
+  /// The same for all of the frame, with no expectation. `radius_m` is positive for a tube.
+  void survey(Observation& frame, double radius_m);
+
   /// Carries what is known of the scene into the view of `frame`, whose camera has moved. `motion` takes
   /// points from its last frame to the present one, in which the table is given.
   void follow_camera(const Observation& frame, const Eigen::Isometry3d& motion,
@@ -46,8 +49,10 @@ class Segmenter {
     float clutter = 1;
   };
 
-  /// The object is expected at depths in `near`, and may be in `far`. Returns whether any of the cell is
-  /// object.
+  /// The object is expected at depths in `near`, and may be in `far`. The second does one cell, and returns
+  /// whether any of it is object.
+  void segment_within(Observation& frame, const Expectation& expected, const DepthRanges& near,
+                      const DepthRanges& far);
   bool segment_cell(Observation& frame, const cv::Mat1f& expected, cv::Point corner, DepthRange near,
                     DepthRange far);
   void update_colours();

@@ -9,8 +9,10 @@
 
 namespace limber::apps {
 
-MeshSeries::MeshSeries(const std::filesystem::path& folder)
-    : folder_(folder), index_(folder / file_names::mesh_series) {
+MeshSeries::MeshSeries(const std::filesystem::path& folder, const std::filesystem::path& draft)
+    : folder_(folder),
+      unfinished_(draft / "unfinished.vtu"),
+      index_(folder / file_names::mesh_series, "  </Collection>\n</VTKFile>\n") {
   std::filesystem::create_directory(folder / file_names::meshes);
   index_.write("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n  <Collection>\n");
 }
@@ -23,15 +25,11 @@ void MeshSeries::add(std::size_t frame, double time_s, const std::vector<Result>
     if (const auto& [strain, stress] = results[i].strain; strain.size() > 0) {
       fields = {{"strain", strain}, {"stress", stress}};
     }
-    write_vtu(folder_ / file, results[i].mesh, results[i].vertex_visible, fields);
+    write_vtu(unfinished_, results[i].mesh, results[i].vertex_visible, fields);
+    std::filesystem::rename(unfinished_, folder_ / file);
     index_.write(
         fmt::format("    <DataSet timestep=\"{:.6f}\" part=\"{}\" file=\"{}\"/>\n", time_s, i, file));
   }
-}
-
-void MeshSeries::close() {
-  index_.write("  </Collection>\n</VTKFile>\n");
-  index_.close();
 }
 
 }  // namespace limber::apps

@@ -10,13 +10,15 @@ namespace limber::apps {
 /// A VTU file for each object in each frame, and the PVD file with which ParaView plays them.
 class MeshSeries {
  public:
-  explicit MeshSeries(const std::filesystem::path& folder);
+  /// A mesh is written in `draft`, and has its place in `folder` only once it is whole.
+  MeshSeries(const std::filesystem::path& folder, const std::filesystem::path& draft);
 
   void add(std::size_t frame, double time_s, const std::vector<Result>& results);
-  void close();
+  [[nodiscard]] TextOutput& index() { return index_; }
 
  private:
   std::filesystem::path folder_;
+  std::filesystem::path unfinished_;
   TextOutput index_;
 };
 

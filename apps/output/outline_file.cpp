@@ -73,7 +73,8 @@ std::string geometry_json(const Mesh& mesh) {
 
 }  // namespace
 
-OutlineFile::OutlineFile(const std::filesystem::path& folder) : file_(folder / file_names::outlines) {
+OutlineFile::OutlineFile(const std::filesystem::path& folder)
+    : file_(folder / file_names::outlines, "\n]}\n") {
   file_.write(fmt::format(R"({{"type":"FeatureCollection","format_version":{},"features":[)",
                           outline_format_version));
 }
@@ -86,11 +87,6 @@ void OutlineFile::add(const SceneFrame& frame) {
         to_string(result.status), geometry_json(result.mesh)));
     has_features_ = true;
   }
-}
-
-void OutlineFile::close() {
-  file_.write("\n]}\n");
-  file_.close();
 }
 
 }  // namespace limber::apps

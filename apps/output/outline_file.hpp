@@ -13,7 +13,7 @@ class OutlineFile {
   explicit OutlineFile(const std::filesystem::path& folder);
 
   void add(const SceneFrame& frame);
-  void close();
+  [[nodiscard]] TextOutput& file() { return file_; }
 
  private:
   TextOutput file_;

@@ -66,12 +66,33 @@ ResultFolder::ResultFolder(fs::path folder, bool overwrite, const std::vector<fs
   }
 }
 
+void ResultFolder::put_summary(const fs::path& folder, std::string_view text) const {
+  write_bytes(draft() / "unfinished.json", text);
+  fs::rename(draft() / "unfinished.json", folder / file_names::summary);
+}
+
+fs::path ResultFolder::open() {
+  constexpr std::size_t room_for_summary = std::size_t{16} << 10U;
+  is_open_ = !has_earlier_result_;
+  fs::path place = is_open_ ? folder_.path() : draft();
+  put_summary(place, placeholder_summary());
+  write_bytes(draft() / "room", std::string(room_for_summary, ' '));
+  return place;
+}
+
+void ResultFolder::abandon(std::string_view summary) {
+  if (is_open_) {
+    fs::remove_all(draft());
+    fs::create_directory(draft());
+    put_summary(folder_.path(), summary);
+  }
+}
+
 void ResultFolder::publish() {
   // A crash among the moves must not leave a mixture under a summary that calls it complete.
-  write_bytes(draft() / "placeholder", placeholder_summary());
-  fs::rename(draft() / "placeholder", folder_.path() / file_names::summary);
+  put_summary(folder_.path(), placeholder_summary());
   for (const std::string_view part : parts_) {
-    if (part != file_names::summary) {
+    if (part != file_names::summary && !is_open_) {
       remove_part(folder_.path(), part);
     }
     move_part(draft() / part, folder_.path() / part);

@@ -13,17 +13,21 @@
 
 namespace limber::apps {
 
-/// Writes every file of a result into an empty folder. The settings must hold the frame rate.
+/// Writes every file of a result. Those that grow by frames go to `folder`, and can be read after each frame.
+/// The others are whole only at the end, and go to `draft`. The settings must hold the frame rate.
 class ResultWriter {
  public:
-  ResultWriter(const std::filesystem::path& folder, const TrackSettings& settings, const Scene& scene,
-               std::optional<std::size_t> frame_count);
+  ResultWriter(const std::filesystem::path& folder, const std::filesystem::path& draft,
+               const TrackSettings& settings, const Scene& scene, std::optional<std::size_t> frame_count);
 
   void add(const SceneFrame& frame);
   void finish(const RunSummary& summary);
 
  private:
+  [[nodiscard]] std::vector<TextOutput*> growing_files();
+
   std::filesystem::path folder_;
+  std::filesystem::path draft_;
   Scene scene_;
   std::optional<Material> material_;  ///< Of the first object, as of the latest frame.
   Tables tables_;

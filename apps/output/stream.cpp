@@ -26,6 +26,7 @@ Json streamed_point(const Scene& scene, const TrackedPoint& point) {
     json["y"] = to_places(point.position.y(), 6);
     json["z"] = to_places(point.position.z(), 6);
   }
+  json["uncertainty"] = to_places(point.uncertainty, scene.is_video ? 3 : 6);
   return json;
 }
 

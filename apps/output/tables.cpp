@@ -46,7 +46,8 @@ Tables::Tables(const std::filesystem::path& folder)
 
 void Tables::add(const Scene& scene, const SceneFrame& frame) {
   if (frame.place == 0) {
-    points_.write(scene.is_video ? "frame,id,object,u,v,visible\n" : "frame,id,object,u,v,visible,x,y,z\n");
+    points_.write(scene.is_video ? "frame,id,object,u,v,visible,uncertainty\n"
+                                 : "frame,id,object,u,v,visible,x,y,z,uncertainty\n");
     frames_.write(frames_header(scene, frame.results.front()));
   }
   for (const Result& result : frame.results) {
@@ -91,24 +92,26 @@ void Tables::add_strain(const Scene& scene, std::size_t frame, const Result& res
 std::string Tables::point_rows(const Scene& scene, std::size_t frame, const Result& result) {
   std::string rows;
   for (const TrackedPoint& point : result.points) {
-    const auto& [position, pixel, visible, id, strain] = point;
+    const auto& [position, pixel, visible, id, strain, uncertainty] = point;
     const std::string name = name_of(point, result.label, scene);
     fmt::format_to(std::back_inserter(rows), "{},{},{},{:.3f},{:.3f},{:d}", frame, name, result.label,
                    pixel.x(), pixel.y(), visible);
-    rows += scene.is_video ? "\n"
-                           : fmt::format(",{:.6f},{:.6f},{:.6f}\n", position.x(), position.y(), position.z());
+    rows += scene.is_video ? fmt::format(",{:.3f}\n", uncertainty)
+                           : fmt::format(",{:.6f},{:.6f},{:.6f},{:.6f}\n", position.x(), position.y(),
+                                         position.z(), uncertainty);
   }
   return rows;
 }
 
-void Tables::close() {
-  points_.close();
-  frames_.close();
+std::vector<TextOutput*> Tables::files() {
+  std::vector<TextOutput*> all{&points_};
   for (std::optional<TextOutput>* table : {&parameters_, &strain_}) {
     if (*table) {
-      (*table)->close();
+      all.push_back(&**table);
     }
   }
+  all.push_back(&frames_);
+  return all;
 }
 
 }  // namespace limber::apps

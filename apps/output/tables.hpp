@@ -21,7 +21,9 @@ class Tables {
   explicit Tables(const std::filesystem::path& folder);
 
   void add(const Scene& scene, const SceneFrame& frame);
-  void close();
+
+  /// frames.csv comes last, so that a frame that it lists is in all the others.
+  [[nodiscard]] std::vector<TextOutput*> files();
 
  private:
   [[nodiscard]] std::string name_of(const TrackedPoint& point, int label, const Scene& scene);

@@ -15,7 +15,7 @@ SimulationWriter::SimulationWriter(const std::filesystem::path& folder, const Ep
       points_(folder / file_names::points),
       frames_(folder / file_names::frames),
       reactions_(folder / file_names::reactions),
-      meshes_(folder),
+      meshes_(folder, folder),
       stress_name_(peak_stress_name(material)) {
   points_.write("frame,id,x,y,z\n");
   frames_.write(fmt::format("frame,time,strain_peak,{}\n", stress_name_));
@@ -48,7 +48,7 @@ void SimulationWriter::close(StaticPage& page) {
   points_.close();
   frames_.close();
   reactions_.close();
-  meshes_.close();
+  meshes_.index().close();
   if (forces_) {
     forces_->close();
   }

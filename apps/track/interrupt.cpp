@@ -19,12 +19,14 @@ void on_signal(int signal) {
 InterruptGuard::InterruptGuard()
     : earlier_sigint_(std::signal(SIGINT, on_signal)),
       earlier_sigterm_(std::signal(SIGTERM, on_signal)),
-      earlier_sigpipe_(std::signal(SIGPIPE, SIG_IGN)) {}
+      earlier_sigpipe_(std::signal(SIGPIPE, SIG_IGN)),
+      earlier_sigxfsz_(std::signal(SIGXFSZ, SIG_IGN)) {}
 
 InterruptGuard::~InterruptGuard() {
   std::signal(SIGINT, earlier_sigint_);
   std::signal(SIGTERM, earlier_sigterm_);
   std::signal(SIGPIPE, earlier_sigpipe_);
+  std::signal(SIGXFSZ, earlier_sigxfsz_);
   interrupted = false;
 }
 

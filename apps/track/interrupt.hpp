@@ -22,6 +22,7 @@ class InterruptGuard {
   Handler earlier_sigint_;
   Handler earlier_sigterm_;
   Handler earlier_sigpipe_;
+  Handler earlier_sigxfsz_;  // A file that may grow no more is an error like a full disk.
 };
 
 }  // namespace limber::apps

@@ -12,13 +12,20 @@ void Outputs::begin(const TrackSettings& settings, const Scene& scene,
                     std::optional<std::size_t> frame_count) {
   statistics_.emplace(settings, scene);
   if (folder_) {
-    writer_.emplace(folder_->draft(), settings, scene, frame_count);
+    // Smoothing has no result until it has them all.
+    writer_.emplace(settings.smooth ? folder_->draft() : folder_->open(), folder_->draft(), settings, scene,
+                    frame_count);
   }
 }
 
 void Outputs::add(const SceneFrame& frame) {
+  if (has_failed_) {  // Frames that were waiting their turn would leave a gap.
+    return;
+  }
   if (writer_) {
+    has_failed_ = true;
     writer_->add(frame);
+    has_failed_ = false;
   }
   statistics_->add(frame);
 }
@@ -30,6 +37,13 @@ RunSummary Outputs::finish(Outcome outcome) {
     folder_->publish();
   }
   return summary;
+}
+
+void Outputs::abandon(Outcome outcome) {
+  writer_.reset();
+  if (folder_) {
+    folder_->abandon(to_json(statistics_->summary(std::move(outcome))));
+  }
 }
 
 }  // namespace limber::apps

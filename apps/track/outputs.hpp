@@ -21,10 +21,14 @@ class Outputs {
   /// Puts the result in place.
   RunSummary finish(Outcome outcome);
 
+  /// After writing has failed: keeps the frames that are whole, and drops the rest.
+  void abandon(Outcome outcome);
+
  private:
   std::optional<ResultFolder> folder_;
   std::optional<ResultWriter> writer_;
   std::optional<RunStatistics> statistics_;
+  bool has_failed_ = false;
 };
 
 }  // namespace limber::apps

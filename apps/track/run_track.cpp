@@ -132,24 +132,34 @@ RunSummary run_track(const TrackSettings& request) {
   outputs.begin(settings, session.scene(), input.frame_count());
   input.start_recording();
   std::optional<EarlyStop> stop;
-  if (settings.smooth) {
-    smooth_to_end(input, session, outputs, settings);
-  } else {
-    stop = track_to_end(input, session, outputs, viewer.get(), settings);
-  }
-  input.finish_recording();
+  RunSummary summary;
+  const auto outcome = [&](bool is_complete, const std::string& cause) -> Outcome {
+    return {.is_complete = is_complete,
+            .stopped_by = cause,
+            .warnings = input.warnings(),
+            .wall_s = stopwatch.seconds()};
+  };
+  try {
+    if (settings.smooth) {
+      smooth_to_end(input, session, outputs, settings);
+    } else {
+      stop = track_to_end(input, session, outputs, viewer.get(), settings);
+    }
+    input.finish_recording();
 
-  // A live run has no last frame to reach, and cannot be repeated.
-  const bool is_complete = !stop || is_live(settings);
-  if (!is_complete && outputs.would_replace()) {
-    print_warning(
-        fmt::format("the run stopped early, so the earlier result in {} stays.", settings.out.string()));
-    std::rethrow_exception(stop->error);
+    // A live run has no last frame to reach, and cannot be repeated.
+    const bool is_complete = !stop || is_live(settings);
+    if (!is_complete && outputs.would_replace()) {
+      print_warning(
+          fmt::format("the run stopped early, so the earlier result in {} stays.", settings.out.string()));
+      std::rethrow_exception(stop->error);
+    }
+    summary = outputs.finish(outcome(is_complete, stop ? stop->cause : ""));
+  } catch (const std::exception& error) {
+    outputs.abandon(outcome(false, error.what()));
+    throw;
   }
-  RunSummary summary = outputs.finish({.is_complete = is_complete,
-                                       .stopped_by = stop ? stop->cause : "",
-                                       .warnings = input.warnings(),
-                                       .wall_s = stopwatch.seconds()});
+  const bool is_complete = summary.outcome.is_complete;
   std::ranges::for_each(summary.outcome.warnings, print_warning);
   if (stop && !(is_complete && stop->is_wanted)) {
     if (!settings.out.empty()) {

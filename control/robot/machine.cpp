@@ -126,7 +126,8 @@ void Machine::factorise() {
 
 Machine::Compliance Machine::compliance() {
   factorise();
-  const auto& [nodes, settings, unseen_n] = posture_;
+  const Points& nodes = posture_.nodes;
+  const VectorXd& settings = posture_.settings;
   const auto count = settings.size();
   Compliance compliance{MatrixXd(nodes.size(), count), MatrixXd(3 * build_->tips.size(), count),
                         MatrixXd(count, count)};

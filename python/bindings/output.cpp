@@ -68,11 +68,13 @@ py::object Output::write(Result& result) {
   Points positions(3, count);
   Eigen::Matrix2Xd pixels(2, count);
   std::vector<std::uint8_t> visible;
+  Eigen::VectorXd uncertainty(count);
   std::vector<int> ids;
   std::vector<double> strains;
   for (const TrackedPoint& point : result.points) {
     positions.col(std::ssize(ids)) = point.position;
     pixels.col(std::ssize(ids)) = point.pixel;
+    uncertainty[std::ssize(ids)] = point.uncertainty;
     visible.push_back(static_cast<std::uint8_t>(point.visible));
     ids.push_back(point.id);
     if (point.strain) {
@@ -99,6 +101,7 @@ py::object Output::write(Result& result) {
   fields["positions"] = write(positions);
   fields["pixels"] = write(pixels);
   fields["visible"] = array_of<bool>(visible, {count});
+  fields["uncertainty"] = write(uncertainty);
   fields["has_depth"] = !result.mesh.vertices.row(2).isZero(0);
   fields["mesh"] = write(result.mesh);
   fields["vertex_visible"] = write(result.vertex_visible);

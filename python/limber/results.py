@@ -19,13 +19,14 @@ class Result(Record):
         frame: `Frame.index`, or without that one more than in the last result.
         label: Its value in a SceneTracker's first mask. An object born later gets one above all so far.
         parent: The label of the object whose division it was born of; otherwise 0.
-        status: If "occluded", nearly all is hidden and this is a prediction. If "lost", the frame
+        status: If "occluded", too little shows and this is mostly a prediction. If "lost", the frame
             contradicts it.
         confidence: From 0 to 1: how much of the object this frame confirms.
         positions: Of the material points, as rows of x, y and z in metres in the world's frame. In video
             they are u, v and 0.
         pixels: Their u and v.
         visible: Whether each is seen.
+        uncertainty: How far from its position each probably is. It grows while the point is not seen.
         ids: The place of each among the tracker's `points`, or else among this object's default points.
         point_strain: On a patch, the 2x2 Green-Lagrange strain at each since the first frame.
         mesh: With depth, only its vertices change from frame to frame. In video they may change in number.
@@ -49,6 +50,7 @@ class Result(Record):
     positions: Array
     pixels: Array = field(repr=False)
     visible: Array = field(repr=False)
+    uncertainty: Array = field(repr=False)
     ids: Array = field(repr=False)
     point_strain: Array | None = field(repr=False)
     mesh: Mesh = field(repr=False)

@@ -44,7 +44,7 @@ def _point_columns(result: Result) -> dict[str, Any]:
     )
     if result.has_depth:
         columns.update(zip("xyz", result.positions.T))
-    return columns
+    return dict(columns, uncertainty=result.uncertainty)
 
 
 def _joined(parts: list[dict[str, Any]]) -> dict[str, Any]:

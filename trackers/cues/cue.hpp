@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "physics/springs.hpp"
@@ -36,6 +37,10 @@ class Cue {
   /// A cue that knows the object's looks says where the frame shows it, in place of segmentation. The view
   /// shows the fit. A new model's frame has a given mask.
   virtual void recognise(const View& /*view*/, Observation& /*frame*/) {}
+
+  /// If it knows marks on the object: from 0 to 1, how many of those in view lie where the latest fit has
+  /// them.
+  [[nodiscard]] virtual std::optional<double> familiarity(const View& /*view*/) const { return std::nullopt; }
 
   /// Remembers what it needs of a finished frame, the first included. The view shows the result.
   virtual void learn(const View& /*view*/) {}

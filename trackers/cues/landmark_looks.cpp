@@ -7,6 +7,8 @@
 namespace limber {
 namespace {
 
+constexpr float least_response = 0.35F;
+
 cv::Mat1b grey_of(const Observation& frame) {
   cv::Mat1b grey;
   cv::cvtColor(frame.color, grey, cv::COLOR_BGR2GRAY);
@@ -83,7 +85,6 @@ void LandmarkLooksCue::match(const View& view, const Round& round, std::vector<M
 }
 
 void LandmarkLooksCue::recognise(const View& view, Observation& frame) {
-  constexpr float least_response = 0.35F;
   if (filters_.empty()) {
     LooksLearner learner(mean_);
     learner.add(grey_of(frame), view.pixels());
@@ -94,6 +95,12 @@ void LandmarkLooksCue::recognise(const View& view, Observation& frame) {
     found[index] = responses_[index] > least_response;
   }
   paint_found(view, found, frame);
+}
+
+std::optional<double> LandmarkLooksCue::familiarity(const View& /*view*/) const {
+  const auto missing =
+      std::ranges::count_if(responses_, [](float response) { return response <= least_response; });
+  return 1 - static_cast<double>(missing) / static_cast<double>(mean_.cols());
 }
 
 void paint_found(const View& view, const std::vector<bool>& found, Observation& frame) {

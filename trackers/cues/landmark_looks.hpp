@@ -17,6 +17,7 @@ class LandmarkLooksCue final : public Cue {
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
   void recognise(const View& view, Observation& frame) override;
+  [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
 
  private:
   Points mean_;

@@ -178,7 +178,8 @@ void PrintCue::recognise(const View& view, Observation& frame) {
   // too.
   const Mesh& mesh = view.mesh();
   Eigen::VectorXd votes = Eigen::VectorXd::Zero(mesh.vertices.cols());
-  double balance = 0;
+  double in_place = 0;
+  double telling = 0;
   for (const Anchored& anchored : layers_.front()) {
     const Eigen::Vector2d pixel = frame.camera.project(anchored.at.of(mesh.vertices));
     const bool is_found = anchored.found && anchored.found->correlation > sure_correlation;
@@ -188,10 +189,13 @@ void PrintCue::recognise(const View& view, Observation& frame) {
     }
     const bool can_tell = frame.bounds().contains(nearest_pixel(pixel)) && !anchored.facet.is_blank();
     // Small facets find some likeness anywhere, so only one where the mesh has it proves anything.
-    balance += (is_found && (anchored.found->pixel - pixel).norm() < 0.08 * anchored.facet.width() ? 1 : 0) -
-               (can_tell ? least_found_share : 0);
+    in_place +=
+        static_cast<int>(is_found && (anchored.found->pixel - pixel).norm() < 0.08 * anchored.facet.width());
+    telling += static_cast<int>(can_tell);
   }
-  const bool is_lost = balance < 0;
+  const bool is_lost = in_place < least_found_share * telling;
+  // Half of it may well be covered or folded away.
+  found_share_ = std::min(2 * in_place / std::max(telling, 1.0), 1.0);
   frame.object = cv::Mat1b::zeros(frame.color.size());
   frame.background = cv::Mat1b(frame.color.size(), is_lost ? 255 : 0);
   for (int index = 0; !is_lost && index < std::ssize(mesh.triangles); ++index) {

@@ -14,6 +14,9 @@ class PrintCue final : public Cue {
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
   void recognise(const View& view, Observation& frame) override;
+  [[nodiscard]] std::optional<double> familiarity(const View& /*view*/) const override {
+    return found_share_;
+  }
 
  private:
   struct Anchored {
@@ -33,6 +36,7 @@ class PrintCue final : public Cue {
 
   std::vector<Layer> layers_;  ///< The finest first.
   GreyLevels picture_;
+  double found_share_ = 1;  ///< Of the finest facets that could be, in the latest fit.
 };
 
 }  // namespace limber

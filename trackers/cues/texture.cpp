@@ -81,6 +81,7 @@ void TextureCue::follow_from_last(const View& view) {
 }
 
 void TextureCue::compare_with_first(const View& view) {
+  spots_in_view_ = spots_recognised_ = 0;
   for (Spot& spot : spots_) {
     if (const auto now = spot.first ? footprint_of(spot.triangle, view) : std::nullopt) {
       const Patch patch{&*first_, spot.first->centre, spot.first->edges * now->edges.inverse()};
@@ -89,6 +90,8 @@ void TextureCue::compare_with_first(const View& view) {
         found = find_patch(patch, present_, now->centre, 1);
       }
       spot.found = found ? found : spot.found;
+      spots_in_view_ += static_cast<int>(found || view.frame().is_object(nearest_pixel(now->centre)));
+      spots_recognised_ += static_cast<int>(found.has_value());
     }
   }
   is_anchored_ = true;
@@ -119,6 +122,16 @@ void TextureCue::match(const View& view, const Round& round, std::vector<Match>&
         noise_m * std::sqrt(std::max((target - point).dot(information * (target - point)), 0.0));
     matches.push_back({at, target, round.stiffness(residual_m, noise_m) * square(noise_m) * information});
   }
+}
+
+std::optional<double> TextureCue::familiarity(const View& view) const {
+  constexpr int fewest_spots = 60;
+  constexpr double unchecked = 10;  // A fit that hides nearly all the spots proves nothing by the rest.
+  const bool has_print =
+      std::ranges::count_if(spots_, [](const Spot& spot) { return spot.first.has_value(); }) >= fewest_spots;
+  return has_print && is_anchored_ && !view.frame().color.empty()
+             ? std::optional(spots_recognised_ / (spots_in_view_ + unchecked))
+             : std::nullopt;
 }
 
 void TextureCue::learn(const View& view) {

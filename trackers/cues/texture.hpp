@@ -15,6 +15,7 @@ class TextureCue final : public Cue {
   [[nodiscard]] std::unique_ptr<Cue> for_another_camera() const override {
     return std::make_unique<TextureCue>();
   }
+  [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
   void learn(const View& view) override;
 
  private:
@@ -42,6 +43,8 @@ class TextureCue final : public Cue {
   Pyramid present_;
   bool was_calm_ = false;  ///< Most spots were where the last prediction put them.
   bool is_anchored_ = false;
+  int spots_in_view_ = 0;     ///< Of those that the first frame showed,
+  int spots_recognised_ = 0;  ///< and how many of them look as they did then.
 };
 
 }  // namespace limber

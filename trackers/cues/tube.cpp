@@ -167,6 +167,24 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
 
 }  // namespace
 
+std::optional<double> TubeCue::familiarity(const View& view) const {
+  const Mesh& mesh = view.mesh();
+  const Observation& frame = view.frame();
+  double on_object = 1;
+  double on_blob = 0;
+  for (const auto& [from, to] : mesh.segments) {
+    const Vector2d pixel = view.pixels().col(from);
+    const Vector2d side = (view.pixels().col(to) - pixel).unitOrthogonal() *
+                          (mesh.radius_m / frame.pixel_size_m(view.distance_m()) + 1);
+    const auto is_object = [&](double radii) { return frame.is_object(nearest_pixel(pixel + radii * side)); };
+    if (side.allFinite() && is_object(0)) {
+      ++on_object;
+      on_blob += static_cast<int>(std::ranges::count_if(std::array{-4, -3, -2, 2, 3, 4}, is_object) > 2);
+    }
+  }
+  return 1 - on_blob / on_object;
+}
+
 void TubeCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   constexpr double ordered_until = 0.35;
   const Mesh& mesh = view.mesh();

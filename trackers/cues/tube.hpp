@@ -14,6 +14,9 @@ class TubeCue final : public Cue {
     return std::make_unique<TubeCue>();
   }
 
+  /// The share of the model that lies on something thin, of what lies on the object's pixels.
+  [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
+
  private:
   std::vector<ThreadedBead> beads_;
 };

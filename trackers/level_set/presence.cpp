@@ -36,6 +36,14 @@ bool Presence::believes(const Sighting& sighting) const {
   return share > speck_share && sighting.likeness + sighting.trust > least_support;
 }
 
+void Presence::found_again(const Sighting& guess) {
+  centre_ = guess.centre;
+  whole_box_ = guess.box;
+  drift_px_ = step_px_ = {};
+  frames_missed_ = 0;
+  is_emerging_ = false;
+}
+
 void Presence::seen(const Sighting& sighting) {
   // An object may recede or turn, so what is usual follows it down, but more slowly than things get covered.
   constexpr float area_kept = 0.98F;

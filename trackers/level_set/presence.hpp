@@ -26,6 +26,9 @@ class Presence {
   /// Whether the sighting is of the object. After a time out of view, it takes more to believe so.
   [[nodiscard]] bool believes(const Sighting& sighting) const;
 
+  /// It was recognised somewhere else, in the frame that is about to be seen.
+  void found_again(const Sighting& guess);
+
   void seen(const Sighting& sighting);
   void missed(cv::Size frame);
 

@@ -50,6 +50,7 @@ Region::Region(const Shot& shot, const Mask& mask, const cv::Mat1w& labels)
 
 void Region::adopt(const Shot& shot, const Mask& mask, const cv::Mat1w& labels) {
   presence_.marked(sighting_of(mask));
+  identity_.marked(shot, mask);
   most_cells_ = cell_budget(mask);
   now_ = Window(with_margin(mask.box, reach_px()), mask.frame, most_cells_);
   cv::Mat1b pixels = cv::Mat1b::zeros(now_.box().size());
@@ -68,10 +69,45 @@ void Region::adopt(const Shot& shot, const Mask& mask, const cv::Mat1w& labels) 
   move_on(shot, foreign, 2 * reach_px());  // Its speed is not known yet.
 }
 
-void Region::propose(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps) {
+bool Region::propose(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps) {
+  outline(shot, prior, laps);
+  const Sighting found = sighting();
+  identity_.examine(shot, found);
+  const std::optional<Mask> guess = identity_.search(shot, is_missed(found));
+  if (guess) {
+    start_at(shot, *guess);
+    Laps untimed;
+    outline(shot, std::nullopt, untimed);
+    identity_.examine(shot, sighting());
+  }
+  laps.end("evolve");
+  return guess.has_value();
+}
+
+bool Region::is_missed(const Sighting& sighting) const {
+  return !presence_.believes(sighting) || identity_.is_strange();
+}
+
+/// As if the frame before had been this one, with the object at the guess.
+void Region::start_at(const Shot& shot, const Mask& guess) {
+  presence_.found_again(sighting_of(guess));
+  background_step_px_ = {};
+  before_ = Window(with_margin(guess.box, reach_px()), guess.frame, most_cells_);
+  cv::Mat1b pixels = cv::Mat1b::zeros(before_.box().size());
+  guess.pixels.copyTo(pixels(guess.box - before_.box().tl()));
+  pyramid_ = pyramid_of(before_.read(shot.picture, shot.image));
+  trace_ = Trace::marked(depth_inside(level_of(before_.coverage(pixels))));
+  trace_.anchor = 0;
+  is_guessed_ = true;
+}
+
+void Region::outline(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps) {
   look(shot, laps);
   const float reach = reach_px() / now_.cell_px();
   movement_ = movement_of(pair_, trace_, presence_.is_missing() ? everywhere : reach);
+  if (std::exchange(is_guessed_, false)) {  // That nothing has moved proves nothing.
+    movement_.calm = 0;
+  }
   renew_anchor(shot);
   cv::Mat1f evidence = presence_.is_missing() ? evidence_of_return(movement_, likeness_)
                                               : evidence_of(movement_, likeness_, reach);
@@ -82,7 +118,6 @@ void Region::propose(const Shot& shot, const std::optional<ShapePrior>& prior, L
   level_ = evolve(evidence, pair_.now, movement_.band);
   const cv::Rect cells = cv::boundingRect(above(level_, 0));
   claim_ = cells.empty() ? cv::Rect() : now_.to_pixels(cells);
-  laps.end("evolve");
 }
 
 void Region::settle(const Shot& shot, const cv::Mat1f& rivals) {
@@ -93,7 +128,7 @@ void Region::settle(const Shot& shot, const cv::Mat1f& rivals) {
   }
   const Sighting found = sighting();
   Trace& trace = movement_.carried;
-  if (presence_.believes(found)) {
+  if (!is_missed(found)) {
     presence_.seen(found);
   } else {
     presence_.missed(now_.frame());
@@ -102,9 +137,10 @@ void Region::settle(const Shot& shot, const cv::Mat1f& rivals) {
   }
   trace.conclude(level_);
   background_step_px_ = step_px(movement_.background, now_.to_cell(presence_.centre()));
-  if (presence_.status() == Status::tracked) {
+  if (presence_.status() == Status::tracked && identity_.is_familiar()) {
     learn(foreign);
   }
+  identity_.learn(shot, presence_, [&] { return mask(); });
   move_on(shot, foreign, presence_.search_factor() * reach_px());
 }
 
@@ -257,6 +293,7 @@ void Region::keep(const Archive& archive) {
   keyframe_.value().keep(archive / "keyframe");
   archive.hint("frames_since_anchored", frames_since_anchored_);
   presence_.keep(archive / "presence");
+  identity_.keep(archive / "identity");
   archive.keep("background_step_px", background_step_px_);
 }
 

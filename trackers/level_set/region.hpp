@@ -5,6 +5,7 @@
 
 #include "trackers/laps.hpp"
 #include "trackers/level_set/appearance.hpp"
+#include "trackers/level_set/identity.hpp"
 #include "trackers/level_set/keyframe.hpp"
 #include "trackers/level_set/movement.hpp"
 #include "trackers/level_set/presence.hpp"
@@ -12,12 +13,6 @@
 #include "vision/flow/optical_flow.hpp"
 
 namespace limber {
-
-/// One frame of a video, as all objects read it.
-struct Shot {
-  const Picture& picture;
-  const cv::Mat& image;
-};
 
 /// One object's level set from frame to frame. A frame takes `propose`, then `settle` once all objects have
 /// proposed; `adopt` may follow.
@@ -30,7 +25,8 @@ class Region {
   void adopt(const Shot& shot, const Mask& mask, const cv::Mat1w& labels);
 
   /// Finds the outline in the next frame as if there were no other object.
-  void propose(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps);
+  /// Returns whether it was found afresh, so that nothing links it with the last frame.
+  bool propose(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps);
 
   /// Gives up the cells where `rivals`, the highest level of any other object, is above its own, and learns
   /// from the rest. An empty map means that there is no other object near.
@@ -50,6 +46,7 @@ class Region {
 
   [[nodiscard]] const Window& window() const { return now_; }
   [[nodiscard]] const cv::Mat1f& level() const { return level_; }  ///< On `window`: positive on the object.
+  [[nodiscard]] Mask mask() const { return now_.mask_of(level_); }
   [[nodiscard]] const Presence& presence() const { return presence_; }
 
   /// Between frames. One that is read has no `level` until it has proposed.
@@ -58,6 +55,9 @@ class Region {
  private:
   [[nodiscard]] float reach_px() const;
   [[nodiscard]] std::vector<Traits> traits_around(const Looks& looks, const cv::Vec2f& centre) const;
+  void outline(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps);
+  void start_at(const Shot& shot, const Mask& guess);
+  [[nodiscard]] bool is_missed(const Sighting& sighting) const;
   void look(const Shot& shot, Laps& laps);
   void renew_anchor(const Shot& shot);
   [[nodiscard]] cv::Vec2f step_px(const AffineMotion& motion, const cv::Vec2f& cell) const;
@@ -80,6 +80,8 @@ class Region {
   std::optional<Keyframe> keyframe_;
   int frames_since_anchored_ = 0;
   Presence presence_;
+  Identity identity_;
+  bool is_guessed_ = false;  // Whether `trace_` is.
   cv::Vec2f background_step_px_;
 };
 

@@ -3,6 +3,7 @@
 #include "shapes/zero_level.hpp"
 #include "trackers/labels.hpp"
 #include "trackers/state/values.hpp"
+#include "trackers/uncertainty.hpp"
 #include "vision/imgproc.hpp"
 
 namespace limber {
@@ -21,15 +22,6 @@ Mesh outline_of(const Window& window, const cv::Mat1f& level) {
 
 Mesh outline_of(const Region& region) {
   return outline_of(region.window(), region.level());
-}
-
-Mask mask_of(const Window& window, const cv::Mat1f& level) {
-  const cv::Rect cells = cv::boundingRect(level > 0);
-  if (cells.empty()) {
-    return {window.frame(), {}, {}};
-  }
-  const cv::Rect box = window.to_pixels(cells);
-  return {window.frame(), box, window.enlarge(level, box) > 0};
 }
 
 }  // namespace
@@ -69,7 +61,8 @@ void Subject::propose(const Shot& shot) {
   if (prior_) {
     prior_->predict();
   }
-  region_.propose(shot, prior_, laps);
+  was_found_afresh_ = region_.propose(shot, prior_, laps);
+  riders_are_astray_ = riders_are_astray_ || was_found_afresh_;
   for (Rider& rider : riders_) {
     rider.pixel = region_.follow(rider.pixel);
   }
@@ -78,9 +71,9 @@ void Subject::propose(const Shot& shot) {
 
 void Subject::settle(const Shot& shot, const cv::Mat1f& rivals) {
   Laps laps;
-  const bool was_missing = region_.presence().is_missing();
+  const bool was_missing = region_.presence().is_missing() || was_found_afresh_;
   region_.settle(shot, rivals);
-  result_.mask = mask_of(region_.window(), region_.level());
+  result_.mask = region_.mask();
   restored_.reset();
   if (prior_ && !region_.presence().is_missing()) {
     if (was_missing) {
@@ -88,7 +81,7 @@ void Subject::settle(const Shot& shot, const cv::Mat1f& rivals) {
     }
     prior_->fit(outline_of(region_));
     const auto [window, level] = prior_->restore(region_.window(), region_.level());
-    result_.mask = mask_of(window, level);
+    result_.mask = window.mask_of(level);
     restored_ = outline_of(window, level);
   }
   laps.end("learn");
@@ -130,6 +123,7 @@ Subject Subject::daughter(const Shot& shot, int label, const std::map<int, Mask>
 const Result& Subject::report(double time_s) {
   const Presence& presence = region_.presence();
   const bool shows = !presence.is_missing();
+  const double step_s = time_s > result_.time_s ? std::min(time_s - result_.time_s, 1.0) : 1.0 / 30;
   result_.time_s = time_s;
   result_.status = presence.status();
   result_.confidence = presence.confidence();
@@ -151,12 +145,13 @@ const Result& Subject::report(double time_s) {
 
   seat_riders();
   const cv::Rect2f view(-0.5F, -0.5F, mask().frame.width, mask().frame.height);
-  result_.points.clear();
+  const std::vector<TrackedPoint> earlier = std::exchange(result_.points, {});
   for (const auto& [id, pixel, offset_px, seat] : riders_) {
     const bool visible =
         shows && view.contains(cv::Point2f(pixel)) && region_.depth_px(pixel) > -offset_px - slack_px;
     result_.points.push_back({{pixel[0], pixel[1], 0}, {pixel[0], pixel[1]}, visible, id});
   }
+  update_uncertainty(result_, earlier, step_s, slack_px);
   return result_;
 }
 

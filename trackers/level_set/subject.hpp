@@ -67,7 +67,8 @@ class Subject {
   OutlineMeasures measures_;
   std::vector<Rider> riders_;
   bool riders_are_astray_ = false;
-  Mesh whole_outline_;  // The last one that nothing covered.
+  bool was_found_afresh_ = false;  // In the frame proposed.
+  Mesh whole_outline_;             // The last one that nothing covered.
   Result result_;
 };
 

@@ -121,6 +121,15 @@ cv::Mat1f Window::enlarge(const cv::Mat1f& map, const cv::Rect& pixels) const {
                        pixels.size());
 }
 
+Mask Window::mask_of(const cv::Mat1f& level) const {
+  const cv::Rect cells = cv::boundingRect(level > 0);
+  if (cells.empty()) {
+    return {frame_, {}, {}};
+  }
+  const cv::Rect box = to_pixels(cells);
+  return {frame_, box, enlarge(level, box) > 0};
+}
+
 void Window::keep(const Archive& archive) {
   archive.keep("box", box_);
   archive.keep("cells", cells_);

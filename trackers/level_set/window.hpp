@@ -1,8 +1,8 @@
 #pragma once
 
-#include <opencv2/core/mat.hpp>
-
+#include <limber/trackers/result.hpp>
 #include <string_view>
+
 #include "vision/flow/optical_flow.hpp"
 #include "vision/picture.hpp"
 
@@ -40,6 +40,9 @@ class Window {
 
   /// A map on these cells, on the `pixels` of the frame.
   [[nodiscard]] cv::Mat1f enlarge(const cv::Mat1f& map, const cv::Rect& pixels) const;
+
+  /// The pixels on which a map on these cells is positive.
+  [[nodiscard]] Mask mask_of(const cv::Mat1f& level) const;
 
   // These keep the window itself, and what lies on its cells.
   void keep(const Archive& archive);

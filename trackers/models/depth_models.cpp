@@ -2,8 +2,10 @@
 
 #include "shapes/geometry.hpp"
 #include "trackers/cues/depth.hpp"
+#include "trackers/cues/distance.hpp"
 #include "trackers/cues/free_space.hpp"
 #include "trackers/cues/silhouette.hpp"
+#include "trackers/cues/stripes.hpp"
 #include "trackers/cues/texture.hpp"
 #include "trackers/cues/tube.hpp"
 #include "trackers/models/priors.hpp"
@@ -21,11 +23,19 @@ constexpr int most_lattice_nodes = 300;
 
 }  // namespace
 
+void add_tube_cues(Model& model) {
+  model.cues.push_back(std::make_unique<TubeCue>());
+  model.cues.push_back(std::make_unique<FreeSpaceCue>());
+  model.cues.push_back(std::make_unique<StripesCue>());
+  model.cues.push_back(std::make_unique<DistanceCue>());
+}
+
 void add_surface_cues(Model& model) {
   model.cues.push_back(std::make_unique<DepthCue>());
   model.cues.push_back(std::make_unique<SilhouetteCue>(model.mesh));
   model.cues.push_back(std::make_unique<FreeSpaceCue>());
   model.cues.push_back(std::make_unique<TextureCue>());
+  model.cues.push_back(std::make_unique<DistanceCue>());
 }
 
 Measure area_measure(const Mesh& sheet) {
@@ -48,8 +58,7 @@ Model rope(const Start& start) {
                              .stretch = {.tension_n = modulus, .compression_n = modulus_for(0.02, spacing_m)},
                              .rigidity = spacing_m / square(0.3)});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
-  model.cues.push_back(std::make_unique<TubeCue>());
-  model.cues.push_back(std::make_unique<FreeSpaceCue>());
+  add_tube_cues(model);
   model.rounds = 8;
   model.steps_per_round = 2;
   model.drag_s = 0.15;

@@ -8,10 +8,8 @@
 #include "shapes/parametric/fitting.hpp"
 #include "shapes/parametric/parametric_mapping.hpp"
 #include "trackers/cues/continuity.hpp"
-#include "trackers/cues/free_space.hpp"
 #include "trackers/cues/outline.hpp"
 #include "trackers/cues/table.hpp"
-#include "trackers/cues/tube.hpp"
 #include "trackers/models/depth_models.hpp"
 #include "trackers/models/given_shape.hpp"
 #include "trackers/start/completion.hpp"
@@ -72,8 +70,7 @@ Model described_outline(const Describer& describer, const Observation& frame, co
 
 Model described_tube(const Describer& describer, const Mesh& line, double strain) {
   Model model = describer.model_for(line, 0.3);
-  model.cues.push_back(std::make_unique<TubeCue>());
-  model.cues.push_back(std::make_unique<FreeSpaceCue>());
+  add_tube_cues(model);
   model.habits.push_back(std::make_unique<ContinuityCue>(0.2, 0.2, strain));
   model.rounds = 8;
   model.drag_s = model.coasting_s = 0.05;

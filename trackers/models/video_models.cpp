@@ -5,9 +5,8 @@
 
 #include "physics/snake.hpp"
 #include "shapes/geometry.hpp"
-#include "trackers/cues/free_space.hpp"
 #include "trackers/cues/outline.hpp"
-#include "trackers/cues/tube.hpp"
+#include "trackers/models/depth_models.hpp"
 #include "trackers/models/priors.hpp"
 #include "trackers/sensors/picture_segmenter.hpp"
 #include "trackers/start/rope.hpp"
@@ -89,8 +88,7 @@ Model curve_along(Mesh line, bool grows) {
                                                   .compression_n = modulus_for(strain, spacing_m)},
                                       .rigidity = spacing_m / square(usual_bend_rad)});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
-  model.cues.push_back(std::make_unique<TubeCue>());
-  model.cues.push_back(std::make_unique<FreeSpaceCue>());
+  add_tube_cues(model);
   model.rounds = 8;
   model.steps_per_round = 2;
   model.drag_s = model.coasting_s = 0.05;

@@ -85,24 +85,6 @@ class DepthSensor final : public Sensor {
     return later_s > earlier_s ? std::clamp(later_s - earlier_s, shortest_s, longest_s) : usual_step_s;
   }
 
-  /// A mask tells where a lost object has gone.
-  [[nodiscard]] std::optional<Eigen::Affine3d> search(const Frame& frame, const View& last) override {
-    constexpr int samples = 2000;
-    if (frame.mask.empty() || !is_lost_) {
-      return std::nullopt;
-    }
-    Observation marked;
-    marked.load(frame);
-    const std::vector<Eigen::Vector3d> points = points_under(marked.given_mask, marked, samples);
-    if (points.empty() ||
-        2 * cv::countNonZero(marked.given_mask) < cv::countNonZero(last.rendering().element >= 0)) {
-      return std::nullopt;
-    }
-    const Eigen::Vector3d centre = to_points(points).rowwise().mean();
-    return Eigen::Affine3d(
-        Eigen::Translation3d(to_loop() * frame.pose * centre - last.in_loop().vertices.rowwise().mean()));
-  }
-
   void observe(const Frame& frame, const Points& predicted, double reach_m, View& view) override {
     frame_.load(frame);
     if (frame.pose.matrix() != pose_.matrix()) {
@@ -117,8 +99,19 @@ class DepthSensor final : public Sensor {
     segmenter_.segment(frame_, expectation(view, reach_m));
   }
 
+  [[nodiscard]] Observation survey(const Frame& /*frame*/, const View& view) override {
+    Observation all = frame_;
+    all.object.release();
+    all.background.release();
+    segmenter_.survey(all, view.mesh().radius_m);
+    return all;
+  }
+
+  [[nodiscard]] double noise(const View& view) const override {
+    return frame_.depth_noise_m(view.distance_m()) + 0.5 * view.mesh().radius_m;
+  }
+
   void learn(const View& view, const Verdict& verdict) override {
-    is_lost_ = verdict.status != Status::tracked;
     if (verdict.status == Status::tracked) {
       segmenter_.learn(frame_, expectation(view, 2 * view.depth_margin_m(view.distance_m())));
     }
@@ -162,7 +155,6 @@ class DepthSensor final : public Sensor {
   void keep(const Archive& archive, View& view) override {
     keep_camera(archive / "camera", frame_.camera);
     archive.keep("pose", pose_);
-    archive.hint("is_lost", is_lost_);
     segmenter_.keep(archive);
     if (archive.is_read()) {
       frame_.to_camera = from_loop();
@@ -186,7 +178,6 @@ class DepthSensor final : public Sensor {
   Eigen::Isometry3d loop_pose_;  // All three are in the world.
   Eigen::Isometry3d first_pose_;
   Eigen::Isometry3d pose_;
-  bool is_lost_ = false;
 };
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace limber {
 class FilamentSegmenter final : public PictureSegmenter {
  public:
   void segment(Observation& frame, const Sketch& expected, double reach_px) override;
+  [[nodiscard]] bool needs_no_guess() const override { return true; }
   void learn(const Observation& frame, const Sketch& found, bool is_sound) override;
   void keep(const Archive& archive, const Observation& frame, const Sketch& found) override;
 

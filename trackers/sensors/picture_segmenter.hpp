@@ -33,6 +33,9 @@ class PictureSegmenter {
   /// Fills in `frame.object` and `frame.background`. The object is probably within `reach_px` of `expected`.
   virtual void segment(Observation& frame, const Sketch& expected, double reach_px) = 0;
 
+  /// Whether it finds the object also where that is not expected, and little else.
+  [[nodiscard]] virtual bool needs_no_guess() const { return false; }
+
   /// Takes note of the first frame, or of the one that it segmented last. It learns the object's looks only
   /// if the fit `is_sound`.
   virtual void learn(const Observation& frame, const Sketch& found, bool is_sound) = 0;

@@ -98,13 +98,16 @@ cv::Mat1f unexplained(const Looks& before, const Looks& now, const Motions& moti
 void RegionSegmenter::segment(Observation& frame, const Sketch& expected, double /*reach_px*/) {
   // The last frame and its outline, as this frame's window would have shown them.
   const double zoom = frame.camera.fx / last_camera_.fx;
-  const Eigen::Vector2d shift(frame.camera.cx - zoom * last_camera_.cx,
-                              frame.camera.cy - zoom * last_camera_.cy);
+  Eigen::Vector2d shift(frame.camera.cx - zoom * last_camera_.cx, frame.camera.cy - zoom * last_camera_.cy);
+  if (const Eigen::Vector2d way = expected.line.rowwise().mean() - zoom * last_.line.rowwise().mean() - shift;
+      way.norm() > 2 * band_px) {  // The object has been found elsewhere, and its last picture goes with it.
+    shift += way;
+  }
   const Sketch outline{(zoom * last_.line).colwise() + shift};
   const cv::Size size = frame.color.size();
   Looks before;
-  cv::warpAffine(looks_, before, cv::Matx23d(zoom, 0, shift.x(), 0, zoom, shift.y()), size, cv::INTER_LINEAR,
-                 cv::BORDER_REPLICATE);
+  cv::warpAffine(last_looks_, before, cv::Matx23d(zoom, 0, shift.x(), 0, zoom, shift.y()), size,
+                 cv::INTER_LINEAR, cv::BORDER_REPLICATE);
   looks_ = looks_of(frame.color);
 
   const Motions motions =
@@ -146,12 +149,16 @@ void RegionSegmenter::segment(Observation& frame, const Sketch& expected, double
 
 void RegionSegmenter::learn(const Observation& frame, const Sketch& found, bool is_sound) {
   constexpr int sure = 180;
+  const bool is_marked = !frame.given_mask.empty() && cv::countNonZero(frame.given_mask) > 0;
+  if (!is_marked && !is_sound && found.line.cols() == last_.line.cols()) {
+    return;
+  }
   last_camera_ = frame.camera;
   last_ = found;
-  if (!frame.given_mask.empty() && cv::countNonZero(frame.given_mask) > 0) {
-    looks_ = looks_of(frame.color);
+  last_looks_ = is_marked ? looks_of(frame.color) : looks_;
+  if (is_marked) {
     const cv::Mat1f depth = depth_within(frame.given_mask);
-    appearance_.anchor(traits_around(looks_, found.line), depth > 0, (depth < 0) & (depth > -band_px));
+    appearance_.anchor(traits_around(last_looks_, found.line), depth > 0, (depth < 0) & (depth > -band_px));
   } else if (is_sound) {
     // Where the outline and the segmentation disagree, neither is a teacher.
     const cv::Mat1f depth = depth_within(found.drawn(frame.color.size()));
@@ -162,8 +169,8 @@ void RegionSegmenter::learn(const Observation& frame, const Sketch& found, bool 
 
 void RegionSegmenter::keep(const Archive& archive, const Observation& frame, const Sketch& found) {
   appearance_.keep(archive);
-  archive.keep("looks", looks_);
-  archive.require(!looks_.empty(), "looks");
+  archive.keep("looks", last_looks_);
+  archive.require(!last_looks_.empty(), "looks");
   if (archive.is_read()) {
     last_camera_ = frame.camera;
     last_ = found;

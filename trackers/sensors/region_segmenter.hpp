@@ -18,6 +18,7 @@ class RegionSegmenter final : public PictureSegmenter {
   Appearance appearance_;
   Looks looks_;                 ///< Of the latest frame.
   std::vector<Traits> traits_;  ///< Likewise.
+  Looks last_looks_;            ///< These three are of the last frame with a sound fit.
   Camera last_camera_;
   Sketch last_;
 };

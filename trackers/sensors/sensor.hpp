@@ -36,8 +36,18 @@ class Sensor {
   /// Throws InputError, and changes nothing, if the frame is unusable.
   virtual void observe(const Frame& frame, const Points& predicted, double reach_m, View& view) = 0;
 
+  /// Whether it can tell the object with no idea of where it is.
+  [[nodiscard]] virtual bool can_survey() const { return true; }
+
+  /// If so, segments all of the frame that it has just observed. Before it learns, it must observe that
+  /// again.
+  [[nodiscard]] virtual Observation survey(const Frame& frame, const View& view) = 0;
+
   /// Adapts to the frame, in which the view shows the object as found.
   virtual void learn(const View& view, const Verdict& verdict) = 0;
+
+  /// How far a point that it sees well may be off, in the user's units.
+  [[nodiscard]] virtual double noise(const View& view) const = 0;
 
   /// The place that a query means in the first frame.
   [[nodiscard]] virtual Eigen::Vector3d locate(const Query& query, const View& view) const = 0;

@@ -1,6 +1,7 @@
 #include "trackers/sensors/video_sensor.hpp"
 
 #include <Eigen/Geometry>
+#include <utility>
 
 #include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
@@ -122,6 +123,24 @@ class VideoSensor final : public Sensor {
       frame_.given_mask.copyTo(frame_.object);
       frame_.background.setTo(0, frame_.given_mask);
     }
+  }
+
+  [[nodiscard]] bool can_survey() const override { return segmenter_->needs_no_guess(); }
+
+  [[nodiscard]] Observation survey(const Frame& frame, const View& view) override {
+    constexpr double farthest_m = 2;
+    const Observation near = std::exchange(frame_, {});
+    const std::tuple kept(window_, cell_px_, correction_);
+    read(frame.color, {}, box_of(view.mesh().vertices), view.mesh().radius_m * px_per_m_,
+         px_per_m_ * farthest_m);
+    frame_.is_flat = true;
+    segmenter_->segment(frame_, sketch_of(View(frame_, view.in_loop())), 0);
+    std::tie(window_, cell_px_, correction_) = kept;
+    return std::exchange(frame_, near);
+  }
+
+  [[nodiscard]] double noise(const View& view) const override {
+    return cell_px_ + view.mesh().radius_m * px_per_m_ / 2;
   }
 
   void learn(const View& view, const Verdict& verdict) override {

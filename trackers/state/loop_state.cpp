@@ -29,6 +29,7 @@ void Loop::keep_renewal(const Archive& archive) {
   subject_ = std::make_unique<Subject>(std::move(model).value(), *sensor_, options_);
   settled_vertices_ = subject_->model.mesh.vertices;
   static_cast<void>(examine());
+  start_recovery();
   teach_cues();
 }
 
@@ -72,6 +73,7 @@ void Loop::keep(const Archive& archive) {
   grasps_.keep(archive, transfer.rest(), view.in_loop());
   dynamics->keep(archive / "physics", motion, grippers_);
   record_.keep(archive);
+  recovery_->keep(archive / "recovery", transfer.is_same_model(), motion.position);
   if (transfer.is_same_model()) {
     support.keep(archive);
   }

@@ -85,8 +85,12 @@ void keep_points(const Archive& archive, std::vector<TrackedPoint>& points) {
   archive.column("positions", points, &TrackedPoint::position);
   archive.column("pixels", points, &TrackedPoint::pixel);
   archive.column("visible", points, &TrackedPoint::visible);
+  std::vector<double> uncertainties(points.size());
+  std::ranges::transform(points, uncertainties.begin(), &TrackedPoint::uncertainty);
+  archive.hint("uncertainties", uncertainties);
   std::vector<Eigen::Matrix2d> strains;
-  for (const TrackedPoint& point : points) {
+  for (std::size_t index = 0; TrackedPoint & point : points) {
+    point.uncertainty = uncertainties[index++];
     if (point.strain) {
       strains.push_back(*point.strain);
     }

@@ -12,7 +12,7 @@ namespace limber {
 
 enum class Status {
   tracked,   ///< The frame shows the object where the result says it is.
-  occluded,  ///< Nearly all of it is covered or out of view: the result is a prediction.
+  occluded,  ///< Too little of it shows, or has depth: the result is mostly a prediction.
   lost,      ///< The frame contradicts the result.
 };
 
@@ -26,6 +26,8 @@ struct TrackedPoint {
   int id = 0;  ///< Its place in `TrackerOptions::points`, or else among this object's default points.
   /// On a patch: the Green-Lagrange strain since the first frame, in that frame's u and v.
   std::optional<Eigen::Matrix2d> strain{};
+  /// How far from `position` it probably is, in the same unit. It grows for as long as the point is not seen.
+  double uncertainty = 0;
 };
 
 /// A part of a frame. It takes memory for the box around the object only.

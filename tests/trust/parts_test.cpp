@@ -1,0 +1,100 @@
+#include <opencv2/imgproc.hpp>
+
+#include "tests/catch.hpp"
+#include "tests/trust/clips.hpp"
+#include "vision/lighting.hpp"
+#include "vision/lookout.hpp"
+#include "vision/spots.hpp"
+
+namespace limber::test {
+namespace {
+
+cv::Mat lit_by(const cv::Mat& picture, const cv::Scalar& gain) {
+  cv::Mat lit;
+  cv::multiply(picture, gain, lit);
+  return lit;
+}
+
+double mean_change(const cv::Mat& one, const cv::Mat& other) {
+  return cv::norm(one, other, cv::NORM_L1) / static_cast<double>(one.total() * one.channels());
+}
+
+TEST_CASE("A switch of the light is undone, also over several frames, and so is its reverse") {
+  const std::vector<simulation::Exhibit> clip = known_clip("cloth").exhibits;
+  const int frames = GENERATE(1, 8);
+  Lighting lighting(clip[0].frame.color);
+  cv::Mat steady;
+  for (int index = 1; index <= 10; ++index) {
+    const double share = std::min(1.0 * index / frames, 1.0);
+    steady = lighting.steadied(
+        lit_by(clip[index].frame.color, {1 - 0.7 * share, 1 - 0.6 * share, 1 - 0.5 * share}));
+  }
+  CHECK(mean_change(steady, clip[10].frame.color) < (frames == 1 ? 2 : 15));
+  static_cast<void>(lighting.steadied(lit_by(clip[11].frame.color, {0, 0, 0})));
+  CHECK(mean_change(lighting.steadied(clip[12].frame.color), clip[12].frame.color) == 0);
+}
+
+TEST_CASE("Movement and a plain board are no change of the light") {
+  const std::vector<simulation::Exhibit> clip = known_clip("cloth").exhibits;
+  Lighting lighting(clip[0].frame.color);
+  for (const cv::Mat& picture :
+       {clip.back().frame.color, cv::Mat(clip[0].mask.size(), CV_8UC3, cv::Scalar::all(60)),
+        clip[1].frame.color}) {
+    CHECK(lighting.steadied(picture).data == picture.data);
+  }
+}
+
+TEST_CASE("Spots of a print are found turned, mirrored and farther away") {
+  const simulation::Exhibit first = known_clip("cloth").exhibits.front();
+  Observation before;
+  before.load(first.frame);
+  before.depth = 0.8F;
+  before.object = first.mask;
+  const Points places = [&] {
+    const std::vector<Eigen::Vector3d> points = points_under(first.mask, before, 250);
+    return Points(Points::Map(points.front().data(), 3, std::ssize(points)));
+  }();
+
+  const double mirror = GENERATE(1.0, -1.0);
+  const Eigen::Vector2d middle(before.camera.cx, before.camera.cy);
+  const Eigen::Matrix2d turn = Eigen::Rotation2Dd(1.1).matrix() * Eigen::Vector2d(mirror, 1).asDiagonal();
+  const Eigen::Affine2d map =
+      Eigen::Translation2d(middle) * Eigen::Affine2d(0.8 * turn) * Eigen::Translation2d(-middle);
+  const cv::Matx23d warp(map(0, 0), map(0, 1), map(0, 2), map(1, 0), map(1, 1), map(1, 2));
+  Observation after = before.cloned();
+  after.depth = 1.F;
+  cv::warpAffine(before.color, after.color, warp, before.color.size());
+  cv::warpAffine(before.object, after.object, warp, before.color.size());
+
+  const std::vector<SpotAtlas::Sighting> sightings = SpotAtlas(before, places).find_in(after);
+  const auto right = std::ranges::count_if(sightings, [&](const SpotAtlas::Sighting& sighting) {
+    return (sighting.point.head<2>() - turn * places.col(sighting.place).head<2>()).norm() < 0.01;
+  });
+  CHECK(right > places.cols() / 4);
+  CHECK(static_cast<double>(right) > 0.9 * static_cast<double>(sightings.size()));
+}
+
+TEST_CASE("A lookout finds its object elsewhere, unless a twin was in the picture") {
+  const simulation::Exhibit scene = known_clip("outline").exhibits.front();
+  const cv::Mat& image = scene.frame.color;
+  const cv::Rect box = cv::boundingRect(scene.mask);
+  const Picture picture(image);
+  const cv::Mat blank(image.size(), image.type(), cv::mean(image));
+  const auto side_by_side = [](const cv::Mat& left, const cv::Mat& right) {
+    cv::Mat both;
+    cv::hconcat(left, right, both);
+    return both;
+  };
+  Lookout lookout;
+  lookout.remember(picture, side_by_side(image, blank), scene.mask(box), box);
+  const Lookout::Place place = lookout.find(picture, side_by_side(blank, image)).value();
+  CHECK(cv::norm(place.centre - lookout.centre() - cv::Point2f(static_cast<float>(image.cols), 0)) < 6);
+  CHECK(place.likeness >
+        3 * lookout.best_near(picture, side_by_side(blank, image), lookout.centre()).likeness);
+
+  lookout.remember(picture, side_by_side(image, image), scene.mask(box), box);
+  CHECK_FALSE(lookout.find(picture, side_by_side(blank, image)).has_value());
+}
+
+}  // namespace
+}  // namespace limber::test

@@ -1,0 +1,128 @@
+// What every kind of tracker must do when things go wrong.
+
+#include <opencv2/core.hpp>
+
+#include "simulation/ordeal.hpp"
+#include "tests/catch.hpp"
+#include "tests/trust/clips.hpp"
+
+namespace limber::test {
+namespace {
+
+using simulation::Aftermath;
+using simulation::Exhibit;
+using simulation::Fault;
+using simulation::FaultPlan;
+using simulation::Grade;
+
+std::vector<Exhibit> without_grippers(std::vector<Exhibit> recording) {
+  for (Exhibit& exhibit : recording) {
+    exhibit.frame.grippers.clear();
+  }
+  return recording;
+}
+
+std::vector<Exhibit> clip_for(std::string_view object, const FaultPlan& plan) {
+  return back_and_forth(without_grippers(known_clip(object).exhibits),
+                        plan.end() + Aftermath::frames_to_find + Aftermath::frames_judged);
+}
+
+TEST_CASE("A tracker notices a fault, and afterwards finds its object, the right way round") {
+  const auto [object, model] = GENERATE(table<std::string, std::string>({{"rope", ""},
+                                                                         {"cloth", ""},
+                                                                         {"solid", ""},
+                                                                         {"outline", "levelset"},
+                                                                         {"outline", "snake"},
+                                                                         {"curve", ""},
+                                                                         {"patch", ""}}));
+  const TrackerOptions options{.object = object, .model = model};
+  FaultPlan plan{.start = 8, .frames = 12, .ramp = 0, .down = known_clip(object).down};
+  const std::vector<Exhibit> recording = clip_for(object, {.start = 8, .frames = 12, .ramp = 6});
+  const std::vector<Grade> undisturbed = grades_of(recording, options);
+  const bool has_depth = !recording.front().frame.depth.empty();
+  for (const Fault fault : simulation::all_faults) {
+    if (fault == Fault::blank_depth && !has_depth) {
+      continue;
+    }
+    INFO(object << " " << model << ": " << to_string(fault));
+    plan.fault = fault;
+    plan.ramp = fault == Fault::twin ? 6 : 0;
+    const std::vector<Grade> grades = grades_of(with_fault(recording, plan), options);
+    const Aftermath aftermath = aftermath_of(
+        plan, grades, fault == Fault::jump ? grades_of(with_glide(recording, plan), options) : undisturbed);
+    CHECK(aftermath.unnoticed <= 3);
+    CHECK(aftermath.found_after.value_or(100) <= Aftermath::frames_to_find);
+    // The errors of these clips are a fraction of a pixel, and a ratio of such says little.
+    const double pixel = has_depth ? 0.003 : object == "outline" ? 0.05 : 1;
+    CHECK(aftermath.error < 1.5 * aftermath.undisturbed_error + pixel);
+  }
+}
+
+TEST_CASE("A look-alike that was there before is not taken for a covered object") {
+  const std::string object = GENERATE("rope", "solid");
+  const KnownClip clip = known_clip(object);
+  std::vector<Exhibit> recording = back_and_forth(without_grippers({clip.exhibits[0], clip.exhibits[1]}), 40);
+  // Side by side, the same picture shows the same thing twice.
+  for (Exhibit& exhibit : recording) {
+    for (cv::Mat* const image : {&exhibit.frame.color, &exhibit.frame.depth}) {
+      *image = cv::repeat(*image, 1, 2);
+    }
+    cv::hconcat(exhibit.mask.clone(), cv::Mat1b::zeros(exhibit.mask.size()), exhibit.mask);
+  }
+  const FaultPlan cover{.start = 10, .frames = 15, .ramp = 0};
+  const std::vector<Grade> grades = grades_of(with_fault(recording, cover), {.object = object});
+  CHECK(std::ranges::none_of(grades, &Grade::is_bad));
+  CHECK(to_string(grades[20].status) == "occluded");
+  CHECK(to_string(grades.back().status) == "tracked");
+}
+
+TEST_CASE("A rope whose ends differ in colour is found the right way round when it comes back turned") {
+  const Exhibit plain = without_grippers(known_clip("rope").exhibits).front();
+  const auto with_green_end = [&](Eigen::Index end) {
+    Exhibit painted = plain;
+    cv::Mat3b color = painted.frame.color = plain.frame.color.clone();
+    const Eigen::Vector2d tip = plain.frame.camera.project(plain.points.col(end));
+    color.forEach([&](cv::Vec3b& pixel, const int* at) {
+      if (plain.mask(at[0], at[1]) != 0 && (Eigen::Vector2d(at[1], at[0]) - tip).norm() < 40) {
+        pixel = {40, 200, 40};
+      }
+    });
+    return painted;
+  };
+  Eigen::Index left = 0;
+  plain.points.row(0).minCoeff(&left);
+  const Eigen::Index right =
+      (plain.points.col(0) - plain.points.col(left)).norm() < 0.2 ? plain.points.cols() - 1 : 0;
+  Tracker tracker(with_green_end(left).frame, plain.mask,
+                  {.object = "rope", .points = {Eigen::Vector3d(plain.points.col(left))}});
+  const auto green_end_after = [&](const Frame& frame) {
+    for (int repeat = 0; repeat < 15; ++repeat) {
+      tracker.track(frame);
+    }
+    return tracker.result().points.front().position;
+  };
+  CHECK((green_end_after(with_green_end(left).frame) - plain.points.col(left)).norm() < 0.02);
+  green_end_after(with_fault({plain}, {.start = 0, .frames = 1, .ramp = 0}).front().frame);
+  CHECK((green_end_after(with_green_end(right).frame) - plain.points.col(right)).norm() < 0.1);
+}
+
+TEST_CASE("A point's uncertainty grows while it is hidden, and falls when it shows") {
+  const std::string object = GENERATE("rope", "cloth", "solid", "outline", "curve", "patch");
+  INFO(object);
+  const FaultPlan plan{.start = 5, .frames = 12, .ramp = 0};
+  std::vector<double> uncertainties;
+  static_cast<void>(grades_of(
+      with_fault(clip_for(object, plan), plan), {.object = object},
+      [&](const Exhibit& /*exhibit*/, const Result& result, const Grade& /*grade*/) {
+        uncertainties.push_back(std::ranges::min(result.points, {}, &TrackedPoint::uncertainty).uncertainty);
+      }));
+  CHECK(uncertainties[0] > 0);
+  for (int frame = plan.start + 3; frame < plan.end(); ++frame) {
+    CHECK(uncertainties[frame] > uncertainties[frame - 1]);
+  }
+  CHECK(uncertainties[plan.end() - 1] > 3 * uncertainties[plan.start - 1]);
+  CHECK(uncertainties.back() < 1.5 * uncertainties[plan.start - 1]);
+}
+
+}  // namespace
+}  // namespace limber::test

@@ -1,0 +1,75 @@
+#include "trackers/level_set/identity.hpp"
+
+#include "core/archive.hpp"
+#include "vision/imgproc.hpp"
+
+namespace limber {
+
+void Identity::marked(const Shot& shot, const Mask& mask) {
+  lookout_.remember(shot.picture, shot.image, mask.pixels, mask.box);
+  age_ = 0;
+}
+
+void Identity::examine(const Shot& shot, const Sighting& sighting) {
+  likeness_ =
+      sighting.area_px > 0 ? lookout_.best_near(shot.picture, shot.image, sighting.centre).likeness : 0;
+  palette_ = sighting.likeness;
+  centre_ = sighting.centre;
+  radius_px_ = std::sqrt(sighting.area_px) / 2;
+}
+
+// The pattern fails when the pose changes fast, and the colours in new light, but seldom both.
+bool Identity::is_strange() const {
+  return likeness_ < 0.3 * usual_likeness_ && palette_ < 0.7;
+}
+
+bool Identity::is_familiar() const {
+  return likeness_ > 0.7 * usual_likeness_ || palette_ > 0.78;
+}
+
+std::optional<Mask> Identity::search(const Shot& shot, bool is_missed) {
+  constexpr int frames_between_searches = 3;
+  const bool is_in_doubt = is_missed || likeness_ < 0.55 * usual_likeness_;
+  doubtful_frames_ = is_in_doubt ? doubtful_frames_ + 1 : 0;
+  if (doubtful_frames_ % frames_between_searches != 1) {
+    return std::nullopt;
+  }
+  const std::optional<Lookout::Place> place = lookout_.find(shot.picture, shot.image);
+  if (!place || place->likeness < std::max({0.3, 0.6 * usual_likeness_, is_missed ? 0 : 1.5 * likeness_})) {
+    return std::nullopt;
+  }
+  if (!is_missed && is_familiar() && cv::norm(place->centre - centre_) < radius_px_) {
+    return std::nullopt;
+  }
+  const cv::Rect frame({}, shot.image.size());
+  const cv::Mat1b pixels = lookout_.mask_at(*place, frame) > 127;
+  const cv::Rect box = cv::boundingRect(pixels);
+  return box.empty() ? std::nullopt : std::optional(Mask{frame.size(), box, pixels(box)});
+}
+
+void Identity::learn(const Shot& shot, const Presence& presence, const std::function<Mask()>& mask) {
+  constexpr int frames_between_looks = 3;
+  constexpr int patience_frames = 16;
+  constexpr float rate = 0.1F;
+  constexpr float least_share = 0.8F;
+  if (presence.status() != Status::tracked || presence.share() < least_share) {
+    return;
+  }
+  if (is_familiar()) {
+    usual_likeness_ += rate * (likeness_ - usual_likeness_);
+  }
+  if (++age_ >= (is_familiar() ? frames_between_looks : patience_frames)) {
+    if (const Mask now = mask(); !now.box.empty() && cv::countNonZero(now.pixels) > 0) {
+      marked(shot, now);
+    }
+  }
+}
+
+void Identity::keep(const Archive& archive) {
+  lookout_.keep(archive);
+  archive.hint("usual_likeness", usual_likeness_);
+  archive.hint("age", age_);
+  archive.hint("doubtful_frames", doubtful_frames_);
+}
+
+}  // namespace limber

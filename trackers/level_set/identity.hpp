@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+
+#include "trackers/level_set/presence.hpp"
+#include "vision/lookout.hpp"
+
+namespace limber {
+
+/// One frame of a video, as all objects read it.
+struct Shot {
+  const Picture& picture;
+  const cv::Mat& image;
+};
+
+/// Whether an outline is still on the thing that was marked. The level set itself cannot tell, since it
+/// learns the looks of whatever it is on.
+class Identity {
+ public:
+  void marked(const Shot& shot, const Mask& mask);
+
+  /// Compares a proposed outline with the object as it last looked.
+  void examine(const Shot& shot, const Sighting& sighting);
+
+  /// Whether that looks nothing like it; or enough like it to be learned from.
+  [[nodiscard]] bool is_strange() const;
+  [[nodiscard]] bool is_familiar() const;
+
+  /// Where the object is, if that outline is in doubt and something elsewhere is much more like it.
+  [[nodiscard]] std::optional<Mask> search(const Shot& shot, bool is_missed);
+
+  /// Ends a frame. `mask` is asked for only now and then.
+  void learn(const Shot& shot, const Presence& presence, const std::function<Mask()>& mask);
+
+  void keep(const Archive& archive);
+
+ private:
+  Lookout lookout_;
+  // Of the outline examined.
+  float likeness_ = 1;
+  float palette_ = 1;
+  cv::Point2f centre_;
+  float radius_px_ = 0;
+
+  float usual_likeness_ = 0.7F;
+  int age_ = 0;              ///< Of the thumbnail, in frames in which the object was tracked.
+  int doubtful_frames_ = 0;  ///< On end.
+};
+
+}  // namespace limber

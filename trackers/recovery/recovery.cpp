@@ -1,0 +1,238 @@
+#include "trackers/recovery/recovery.hpp"
+
+#include "core/archive.hpp"
+#include "physics/inertia.hpp"
+#include "physics/mapped_springs.hpp"
+#include "trackers/recovery/picture_seeker.hpp"
+#include "trackers/recovery/shape_seeker.hpp"
+#include "trackers/registration.hpp"
+
+namespace limber {
+namespace {
+
+constexpr int probation_frames = 12;
+constexpr double mostly_in_sight = 0.5;
+constexpr double sure_flaws = 0.45;
+constexpr double doubtful_cost = 0.6;
+constexpr double worst_flaws = 1.2;
+
+std::vector<int> vertices_in_view(const View& view) {
+  std::vector<int> seen;
+  for (int vertex = 0; vertex < view.pixels().cols(); ++vertex) {
+    if (!view.is_out_of_sight(view.mesh().vertices.col(vertex))) {
+      seen.push_back(vertex);
+    }
+  }
+  return seen;
+}
+
+}  // namespace
+
+Recovery::Recovery(const Model& model, Sensor& sensor, const View& view, const Points& nodes)
+    : model_(&model),
+      view_(&view),
+      seeker_(sensor.can_survey() ? shape_seeker(sensor, view) : picture_seeker(sensor)),
+      links_(view.frame().is_flat ? std::vector<Segment>() : links_of(view.mesh())),
+      first_{nodes, view.in_loop().vertices, vertices_in_view(view)},
+      last_(first_),
+      before_(first_.vertices) {}
+
+Recovery::Appraisal Recovery::appraisal(const Frame& frame) const {
+  Appraisal result;
+  double length_m = 1e-30;
+  for (const Segment& link : links_) {
+    const double rest_m = span_of(link, first_.vertices).norm();
+    result.strain += std::abs(span_of(link, view_->in_loop().vertices).norm() - rest_m);
+    length_m += rest_m;
+  }
+  result.strain /= length_m;
+  for (const auto& cue : model_->cues) {
+    if (const std::optional<double> share = cue->familiarity(*view_)) {
+      result.familiarity = *share * result.familiarity.value_or(1);
+    }
+  }
+  // A cue that knows the looks knows them better.
+  result.misfit = seeker_->judges_looks() && result.familiarity ? 0 : seeker_->misfit(frame, *view_);
+  return result;
+}
+
+double Recovery::flaws(const Appraisal& appraisal, const Verdict& verdict) const {
+  constexpr double faint = 0.3;  // Marks that are seldom found prove little by their absence.
+  const double strangeness =
+      appraisal.familiarity && usual_familiarity_ > 0
+          ? (usual_familiarity_ - *appraisal.familiarity) / (usual_familiarity_ + faint)
+          : 0;
+  return 3 * (usual_agreement_ - verdict.agreement) + 20 * (appraisal.strain - usual_strain_) +
+         2.5 * strangeness + (seeker_->judges_looks() ? 3 * (appraisal.misfit - usual_misfit_) : 0);
+}
+
+double Recovery::cost(const Appraisal& appraisal, const Verdict& verdict) const {
+  return flaws(appraisal, verdict) + (seeker_->judges_looks() ? 0 : 3 * (appraisal.misfit - usual_misfit_));
+}
+
+double Recovery::surprise() const {
+  const Points& now = view_->in_loop().vertices;
+  const Eigen::Vector3d shift = (now - last_.vertices).rowwise().mean();
+  const double size_m = diagonal_of(first_.vertices);
+  return 1.5 * mean_distance(now.colwise() - shift, last_.vertices) / size_m +
+         0.3 * std::min(shift.norm() / size_m, 1.0);
+}
+
+bool Recovery::doubts(const Frame& frame, const Verdict& verdict) const {
+  const bool is_corrected = view_->frame().is_flat && !frame.mask.empty();
+  return !is_corrected && (probation_ > 0 || verdict.status != Status::tracked ||
+                           cost(appraisal(frame), verdict) > doubtful_cost);
+}
+
+/// A search takes as long as many frames, so it is repeated at once only if there is something new to see.
+bool Recovery::is_due(double amount) {
+  constexpr double least_amount = 0.1;
+  constexpr double noticed_change = 0.2;
+  const int longest_pause = probation_ > 0 ? 4 : 16;
+  const bool is_new = std::abs(amount - amount_) > noticed_change * std::max(amount_, 0.5);
+  if (amount < least_amount || (!is_new && waited_ < std::min(pause_, longest_pause))) {
+    amount_ = amount < least_amount ? amount : amount_;
+    return false;
+  }
+  pause_ = is_new ? 1 : std::min(2 * pause_ + 1, 2 * longest_pause);
+  waited_ = 0;
+  amount_ = amount;
+  return true;
+}
+
+Points Recovery::nodes_for(const Guess& guess) const {
+  constexpr int steps = 12;
+  constexpr double freedom_s = 1;
+  constexpr double smoothing = 0.02;
+  const Body& body = model_->body;
+  const Points start = model_->mapping->moved(guess.posture->nodes, guess.move);
+  Points nodes = start;
+  NewtonSystem system(body.node_count(), body.couplings);
+  std::vector<Match> anchors = guess.anchors;
+  for (int step = 0; step < steps && !anchors.empty(); ++step) {
+    system.clear();
+    MappedSprings(*model_->mapping, anchors).linearise(nodes, system);
+    Inertia(body.mass_kg, nodes, freedom_s).linearise(nodes, system);
+    // The body is soft at first, so that a fold or a loop can pass through shapes that it could not take.
+    system.set_scale(std::min(1e-3 * std::pow(3, step), 1.0));
+    body.elasticity.linearise(nodes, system);
+    system.set_scale(smoothing);
+    add_coherence(model_->coherence, step == 0 ? Points(nodes - start) : Points::Zero(3, nodes.cols()),
+                  system);
+    nodes += system.solve();
+
+    const Points vertices = model_->mapping->vertices(nodes);
+    for (std::size_t index = 0; index < anchors.size() && 2 * step >= steps; ++index) {
+      const auto& [at, target, stiffness] = guess.anchors[index];
+      anchors[index].stiffness =
+          robust_weight((at.of(vertices) - target).norm(), 2 / std::sqrt(stiffness(0, 0))) * stiffness;
+    }
+  }
+  return nodes;
+}
+
+std::optional<Points> Recovery::search(const Frame& frame, const Verdict& verdict, const Trial& trial) {
+  constexpr double least_in_sight = 0.25;
+  constexpr std::size_t finalists = 2;
+  const double amount = seeker_->sweep(frame, *view_);
+  if (!is_due(amount)) {
+    return std::nullopt;
+  }
+  const double size_m = diagonal_of(first_.vertices);
+  const double margin = probation_ > 0 ? 0.1 : 0.4;
+  double least = cost(appraisal(frame), verdict) + surprise() - margin;
+  std::vector<Guess> guesses = seeker_->guesses(first_, last_);
+  guesses.push_back({&last_});
+  std::vector<std::pair<double, Points>> ranking;
+  for (const Guess& guess : guesses) {
+    Points nodes = nodes_for(guess);
+    const Verdict tried =
+        trial(nodes, {.trust = 0.05, .reach_m = (guess.anchors.empty() ? 0.07 : 0.03) * size_m});
+    ranking.emplace_back(cost(appraisal(frame), tried) + surprise(), nodes);
+  }
+  std::ranges::stable_sort(ranking, {}, [](const auto& entry) { return entry.first; });
+  ranking.resize(std::min(ranking.size(), finalists));
+
+  std::optional<Points> best;
+  for (auto& [first_cost, nodes] : ranking) {
+    static_cast<void>(trial(nodes, {.trust = 0.1, .reach_m = 0.04 * size_m}));
+    const Verdict tried = trial(nodes, {.trust = 0.3, .reach_m = 0.02 * size_m});
+    const Appraisal found = appraisal(frame);
+    const double total = cost(found, tried) + surprise();
+    if (total < least && tried.status == Status::tracked && tried.in_sight > least_in_sight &&
+        flaws(found, tried) < worst_flaws) {
+      least = total;
+      best = nodes;
+    }
+  }
+  if (best) {
+    probation_ = probation_frames;
+    pause_ = 1;
+  }
+  return best;
+}
+
+void Recovery::review(const Frame& frame, Verdict& verdict) {
+  constexpr double fast_share = 0.015;  // Of its size, in a frame.
+  is_glimpse_ = false;
+  if (verdict.status != Status::tracked || (view_->frame().is_flat && !frame.mask.empty())) {
+    return;
+  }
+  const double excess = flaws(appraisal(frame), verdict);
+  verdict.confidence *= robust_weight(std::max(excess, 0.0), 1);
+  if (excess > (probation_ > 0 ? worst_flaws : 1.5 * worst_flaws)) {
+    verdict.status = Status::lost;
+  }
+  // What little shows of an object that has been away, or is moving fast, does not tell where the rest is.
+  const bool is_fast =
+      mean_distance(view_->in_loop().vertices, before_) > fast_share * diagonal_of(first_.vertices);
+  if (verdict.status == Status::tracked && verdict.in_sight < (probation_ > 0 ? 0.7 : is_fast ? 0.35 : 0)) {
+    verdict.status = Status::occluded;
+    is_glimpse_ = true;
+  }
+}
+
+void Recovery::learn(const Frame& frame, const Verdict& verdict, const Points& nodes) {
+  const Appraisal now = appraisal(frame);
+  const bool is_tracked = verdict.status == Status::tracked;
+  probation_ = is_tracked || is_glimpse_
+                   ? std::max(probation_ - 1, static_cast<int>(is_glimpse_ && probation_ == 0))
+                   : probation_frames;
+  before_ = view_->in_loop().vertices;
+  ++waited_;
+  const bool is_sure =
+      probation_ == 0 && verdict.in_sight > mostly_in_sight && flaws(now, verdict) < sure_flaws;
+  const double rate = is_sure ? 0.1 : 0.03;  // What is usual must not follow a fit that is going wrong.
+  if (probation_ == 0) {
+    usual_strain_ += rate * (now.strain - usual_strain_);
+    usual_misfit_ += rate * (now.misfit - usual_misfit_);
+    usual_agreement_ += rate * (verdict.agreement - usual_agreement_);
+    if (now.familiarity) {
+      usual_familiarity_ += (usual_familiarity_ < 0 ? 1 : rate) * (*now.familiarity - usual_familiarity_);
+    }
+  }
+  if (is_sure) {
+    last_ = {nodes, view_->in_loop().vertices, verdict.trusted_vertices()};
+  }
+  seeker_->learn(frame, *view_, is_sure);
+}
+
+void Recovery::keep(const Archive& archive, bool is_same_model, const Points& nodes) {
+  if (archive.is_read()) {
+    last_.nodes = nodes;
+    before_ = view_->in_loop().vertices;
+    last_.seen = vertices_in_view(*view_);
+  }
+  if (is_same_model) {
+    archive.hint("sure_nodes", last_.nodes);
+  }
+  last_.vertices = model_->mapping->vertices(last_.nodes);
+  archive.hint("usual_strain", usual_strain_);
+  archive.hint("usual_misfit", usual_misfit_);
+  archive.hint("usual_agreement", usual_agreement_);
+  archive.hint("usual_familiarity", usual_familiarity_);
+  archive.hint("probation", probation_);
+  seeker_->keep(archive);
+}
+
+}  // namespace limber

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+
+#include "trackers/model.hpp"
+#include "trackers/recovery/seeker.hpp"
+#include "trackers/sensors/sensor.hpp"
+
+namespace limber {
+
+/// Tells when a fit is in doubt, and finds the object again.
+///
+/// Every fit has a cost, from what contradicts it, what it leaves unexplained, its strain and the marks that
+/// it puts in the wrong place. When that rises, guesses from all over the frame compete with the fit. Of
+/// those that are about as good, the one most like the last sure posture wins, which keeps ends and corners
+/// apart.
+class Recovery {
+ public:
+  /// Fits the model to the frame from the given nodes, which it changes. The view then shows that fit.
+  using Trial = std::function<Verdict(Points& nodes, const Doubt& doubt)>;
+
+  /// The view shows the model at `nodes`, fitted to its first frame. It must outlive this, like the others.
+  Recovery(const Model& model, Sensor& sensor, const View& view, const Points& nodes);
+
+  /// Takes look-alikes out of a frame that has been segmented round the view.
+  void screen(Observation& frame) const { seeker_->screen(frame, *view_); }
+
+  /// Whether the fit in the view is doubtful enough for the frame to be swept.
+  [[nodiscard]] bool doubts(const Frame& frame, const Verdict& verdict) const;
+
+  /// Nodes that suit the frame better than that fit, if there are any. It spoils the view and the sensor's
+  /// frame.
+  [[nodiscard]] std::optional<Points> search(const Frame& frame, const Verdict& verdict, const Trial& trial);
+
+  /// Takes back a verdict of `tracked` that the fit has not earned.
+  void review(const Frame& frame, Verdict& verdict);
+
+  /// Ends a frame.
+  void learn(const Frame& frame, const Verdict& verdict, const Points& nodes);
+
+  /// Unless it `is_same_model`, `nodes` stand in for the last sure posture.
+  void keep(const Archive& archive, bool is_same_model, const Points& nodes);
+
+ private:
+  struct Appraisal {
+    double strain = 0;
+    double misfit = 0;
+    std::optional<double> familiarity;
+  };
+
+  [[nodiscard]] Appraisal appraisal(const Frame& frame) const;
+
+  /// By how much a fit is worse than usual in itself, and with what it leaves unexplained.
+  [[nodiscard]] double flaws(const Appraisal& appraisal, const Verdict& verdict) const;
+  [[nodiscard]] double cost(const Appraisal& appraisal, const Verdict& verdict) const;
+
+  /// How unlike the last sure posture the fit is.
+  [[nodiscard]] double surprise() const;
+
+  [[nodiscard]] bool is_due(double amount);
+  [[nodiscard]] Points nodes_for(const Guess& guess) const;
+
+  const Model* model_;
+  const View* view_;
+  std::unique_ptr<Seeker> seeker_;
+  std::vector<Segment> links_;  ///< Those that keep their length.
+  Posture first_;
+  Posture last_;             ///< The latest of which it was sure.
+  Points before_;            ///< The vertices in the frame before.
+  bool is_glimpse_ = false;  ///< The fit is good, but of too little of the object.
+
+  // Running means over the fits that it was sure of.
+  double usual_strain_ = 0;
+  double usual_misfit_ = 0;
+  double usual_agreement_ = 1;
+  double usual_familiarity_ = -1;  ///< Negative until it is known.
+
+  int probation_ =
+      0;           ///< For how many more frames an object that was missed must be tracked to be sure of it.
+  int pause_ = 0;  ///< In frames, from the last search to the next. It grows while they find nothing.
+  int waited_ = 0;
+  double amount_ = 0;  ///< Of the object that showed in the last search.
+};
+
+}  // namespace limber
