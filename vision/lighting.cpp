@@ -90,7 +90,9 @@ cv::Mat Lighting::steadied(const cv::Mat& picture) {
       log_gain_ *= log_gain_.cwiseAbs().maxCoeff() < noticed_log_gain ? 0 : 1;
       lately_ = now;
     }
-    lately_ = (lately_.array().min(now.array()) > 0).select(memory * lately_ + (1 - memory) * now, now);
+    // Where a sample has jumped, something has come or gone, and its past says nothing of the light.
+    lately_ =
+        ((now - last_).array().abs() < noticed_log_gain).select(memory * lately_ + (1 - memory) * now, now);
     last_ = now;
   }
   if (log_gain_.isZero()) {

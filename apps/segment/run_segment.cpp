@@ -43,7 +43,7 @@ void write_polygons(const std::filesystem::path& folder, const Mesh& outlines) {
   result.status = outlines.segments.empty() ? Status::lost : Status::tracked;
   OutlineFile file(folder);
   file.add(frame);
-  file.close();
+  file.file().close();
 }
 
 void write_surface(const std::filesystem::path& folder, Mesh surface, double pixel_size) {

@@ -1,4 +1,4 @@
-limber_require(pugixml::pugixml)
+find_package(pugixml REQUIRED)
 
 limber_add_test(apps bad_input_test.cpp learn_test.cpp live_test.cpp parts_test.cpp physics_test.cpp plan_test.cpp point_files_test.cpp rope_scene.cpp track_test.cpp
   mcap_test.cpp robot_test.cpp segment_command_test.cpp source_test.cpp survival_test.cpp video_test.cpp window_test.cpp workplace.cpp

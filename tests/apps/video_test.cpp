@@ -147,7 +147,7 @@ TEST_CASE_METHOD(ScratchFolder, "each hole is written into the smallest outline 
   line.mesh.segments = {{0, 1}};
   apps::OutlineFile file(path());
   file.add({.input = {}, .results = {nested, line, Result()}});
-  file.close();
+  file.file().close();
 
   const auto features = nlohmann::json::parse(read("outlines.geojson")).at("features");
   const auto expected = nlohmann::json::parse(R"([

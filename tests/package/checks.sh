@@ -29,7 +29,7 @@ require_same() {
 # Builds and runs a consumer that wants only the trackers, where none of the other packages can be found.
 # Usage: check_trackers_alone SOURCE_FOLDER BUILD_FOLDER [-DOPTION=VALUE...]
 check_trackers_alone() {
-  local absent=(PkgConfig PCL BZip2 CLI11 JPEG PNG TIFF X11 ZLIB nlohmann_json pugixml realsense2 tomlplusplus yaml-cpp)
+  local absent=(PkgConfig PCL BZip2 CLI11 JPEG PNG TIFF X11 nlohmann_json pugixml realsense2 tomlplusplus yaml-cpp)
   absent=("${absent[@]/#/-DCMAKE_DISABLE_FIND_PACKAGE_}")
   cmake -S "$1" -B "$2" --no-warn-unused-cli -DTRACKERS_ALONE=ON "${absent[@]/%/=ON}" "${@:3}"
   cmake --build "$2"

@@ -102,7 +102,7 @@ TEST_CASE("A rope whose ends differ in colour is found the right way round when 
     return tracker.result().points.front().position;
   };
   CHECK((green_end_after(with_green_end(left).frame) - plain.points.col(left)).norm() < 0.02);
-  green_end_after(with_fault({plain}, {.start = 0, .frames = 1, .ramp = 0}).front().frame);
+  green_end_after(simulation::with_fault({plain}, {.start = 0, .frames = 1, .ramp = 0}).front().frame);
   CHECK((green_end_after(with_green_end(right).frame) - plain.points.col(right)).norm() < 0.1);
 }
 

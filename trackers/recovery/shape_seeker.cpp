@@ -119,6 +119,9 @@ class ShapeSeeker final : public Seeker {
     constexpr int frames_between_sweeps = 15;
     constexpr double suspicious_share = 0.1;
     swept_.reset();
+    if (!frame.mask.empty()) {  // The user may have marked one of them.
+      lookalikes_ = Lookalikes(view.frame());
+    }
     if (!is_sure) {
       return;
     }

@@ -39,8 +39,9 @@ void Loop::keep_material_points(const Archive& archive, const Transfer& transfer
   const Mesh& now = subject_->view.in_loop();
   std::vector<MaterialPoint::Description> descriptions;
   descriptions.reserve(points_.size());
-  for (const MaterialPoint& point : points_) {
-    descriptions.push_back(point.described(rest, now));
+  // When reading, the points are still those of the first model, which a renewal may have replaced.
+  for (std::size_t index = 0; !archive.is_read() && index < points_.size(); ++index) {
+    descriptions.push_back(points_[index].described(rest, now));
   }
   archive.keep("points", descriptions);
   if (!archive.is_read()) {
