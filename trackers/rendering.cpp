@@ -70,7 +70,7 @@ LIMBER_VECTORISED void draw_triangle(Rendering& picture, const Mesh& mesh, int i
   }
 }
 
-void draw_tube(Rendering& picture, const Mesh& mesh, int index) {
+LIMBER_VECTORISED void draw_tube(Rendering& picture, const Mesh& mesh, int index) {
   const auto [first, last] = mesh.segments[index];
   const double near_z = mesh.vertices(2, first);
   const double far_z = mesh.vertices(2, last);
@@ -86,22 +86,28 @@ void draw_tube(Rendering& picture, const Mesh& mesh, int index) {
       pixels_in(Eigen::AlignedBox2d(from).extend(from + span), radius_px, picture.depth.size());
   picture.box |= area;
   // Joints are round, and the two tips are cut square.
-  const double least = index == 0 ? 0 : -1e9;
-  const double most = index + 1 == std::ssize(mesh.segments) ? 1 : 1e9;
-  for (int v = area.y; v < area.br().y; ++v) {
-    for (int u = area.x; u < area.br().x; ++u) {
-      const Vector2d offset = Vector2d(u, v) - from;
-      const double free_along = offset.dot(to_along);
-      const double along = std::clamp(free_along, 0.0, 1.0);
-      const double bulge = 1 - (offset - along * span).squaredNorm() / square(radius_px);
-      if (bulge < 0 || free_along < least || free_along > most) {
-        continue;
-      }
-      const auto z = static_cast<float>(near_z + along * (far_z - near_z) - mesh.radius_m * std::sqrt(bulge));
-      if (z < picture.depth(v, u)) {
-        picture.depth(v, u) = z;
-        picture.element(v, u) = index;
-      }
+  const float least = index == 0 ? 0 : -1e9F;
+  const float most = index + 1 == std::ssize(mesh.segments) ? 1 : 1e9F;
+  const Eigen::Vector2f corner = ((Vector2d(area.x, area.y) - from) / radius_px).cast<float>();
+  const Eigen::Vector2f run = (span / radius_px).cast<float>();
+  const Eigen::Vector2f slope = (to_along * radius_px).cast<float>();
+  const auto step = static_cast<float>(1 / radius_px);
+  const auto near_m = static_cast<float>(near_z);
+  const auto rise_m = static_cast<float>(far_z - near_z);
+  const auto radius_m = static_cast<float>(mesh.radius_m);
+  for (int row = 0; row < area.height; ++row) {
+    float* depth = picture.depth[area.y + row] + area.x;
+    int* element = picture.element[area.y + row] + area.x;
+    const float y = corner.y() + step * static_cast<float>(row);
+    for (int u = 0, width = area.width; u < width; ++u) {
+      const float x = corner.x() + step * static_cast<float>(u);
+      const float free_along = x * slope.x() + y * slope.y();
+      const float along = std::min(std::max(free_along, 0.F), 1.F);
+      const float bulge = 1 - square(x - along * run.x()) - square(y - along * run.y());
+      const float z = near_m + along * rise_m - radius_m * std::sqrt(std::abs(bulge));
+      const float drawn = std::min({bulge, free_along - least, most - free_along}) >= 0 ? z : nothing;
+      element[u] = drawn < depth[u] ? index : element[u];
+      depth[u] = std::min(depth[u], drawn);
     }
   }
 }

@@ -124,16 +124,17 @@ void Segmenter::segment(Observation& frame, const Expectation& expected) {
 
 void Segmenter::survey(Observation& frame, double radius_m) {
   const cv::Size size = frame.depth.size();
-  segment_within(frame, {.depth = cv::Mat1f(size, nowhere), .box = {}, .radius_m = radius_m},
-                 DepthRanges(size), DepthRanges(size, {0, nowhere}));
+  const cv::Mat1f row(1, size.width, nowhere);
+  segment_within(frame, {.depth = row, .box = {}, .radius_m = radius_m}, DepthRanges(size),
+                 DepthRanges(size, {0, nowhere}));
 }
 
 void Segmenter::segment_within(Observation& frame, const Expectation& expected, const DepthRanges& near,
                                const DepthRanges& far) {
   frame.object.create(frame.depth.size());
   frame.background.create(frame.depth.size());
-  frame.object = 0;
-  frame.background = 255;
+  std::fill_n(frame.object.data, frame.object.total(), 0);
+  std::fill_n(frame.background.data, frame.background.total(), 255);
   frame.region = {};
   for (int index = 0; index < far.size().area(); ++index) {
     const cv::Point cell(index % far.size().width, index / far.size().width);
@@ -182,7 +183,7 @@ LIMBER_VECTORISED bool Segmenter::segment_cell(Observation& frame, const cv::Mat
     Row model;
     Row scenery;
     std::memcpy(&depth, &frame.depth(start), sizeof(Row));
-    std::memcpy(&model, &expected(start), sizeof(Row));
+    std::memcpy(&model, &expected(std::min(start.y, expected.rows - 1), start.x), sizeof(Row));
     std::memcpy(&scenery, &background_depth_(start), sizeof(Row));
 
     const Row noise = static_cast<float>(frame.noise_per_m) * depth * depth + 1e-9F;

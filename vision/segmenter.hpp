@@ -10,7 +10,7 @@ namespace limber {
 
 /// Where the tracker believes the object to be.
 struct Expectation {
-  cv::Mat1f depth;      ///< Of its surface; infinite elsewhere.
+  cv::Mat1f depth;      ///< Of its surface; infinite elsewhere. One row may stand for all.
   cv::Rect box;         ///< Holds all of that.
   double error_m = 0;   ///< It is probably no farther off than this,
   double reach_m = 0;   ///< and is not looked for beyond this.

@@ -39,6 +39,8 @@ TEST_CASE("a mask brings back an object that was lost") {
   Frame moved = images_alone(trial.first());
   moved.pose = Eigen::Translation3d(trial.first().to_table.linear().transpose() * Eigen::Vector3d(0, 0.5, 0));
   const Points expected = moved.pose * tracker.result().mesh.vertices;
+  // In colours that it has never had, it cannot be found alone.
+  moved.color = cv::Mat(moved.color.size(), CV_8UC3, cv::mean(trial.clip().bare_table.color));
   CHECK(tracker.track(moved).status != Status::tracked);
   moved.mask = trial.first().truth.mask;
   for (int pass = 0; pass < 8; ++pass) {

@@ -27,27 +27,22 @@ StripesCue::Hues StripesCue::hues_along(const View& view) {
   return hues;
 }
 
+/// A rope that rolls shows other hues, so it counts only whether they would suit it better turned round.
 std::optional<double> StripesCue::familiarity(const View& view) const {
-  constexpr double least_spread = 0.15;  // Shade and the ground's colour make less than this.
-  constexpr double fewest = 6;
+  constexpr double shade = 0.15;  // Shade and the ground change a hue by about this.
   const Hues now = hues_along(view);
-  double count = 0;
-  double squares = 0;
-  double changes = 0;
-  Eigen::Vector2d sum = Eigen::Vector2d::Zero();
+  double forwards = static_cast<double>(first_.size()) * square(shade);
+  double backwards = forwards;
   for (std::size_t stretch = 0; stretch < first_.size(); ++stretch) {
-    const auto& first = first_[stretch];
-    if (first) {
-      ++count;
-      sum += *first;
-      squares += first->squaredNorm();
-      changes += (now[stretch].value_or(*first) - *first).squaredNorm();
+    const auto& seen = now[stretch];
+    const auto& own = first_[stretch];
+    const auto& opposite = first_[first_.size() - 1 - stretch];
+    if (seen && own && opposite) {
+      forwards += (*seen - *own).squaredNorm();
+      backwards += (*seen - *opposite).squaredNorm();
     }
   }
-  const double spread = squares - sum.squaredNorm() / std::max(count, 1.0);
-  return count >= fewest && spread > count * square(least_spread)
-             ? std::optional(std::max(1 - changes / (2 * spread), 0.0))
-             : std::nullopt;
+  return first_.empty() ? 1 : std::min(3 * backwards / (forwards + backwards), 1.0);
 }
 
 void StripesCue::learn(const View& view) {

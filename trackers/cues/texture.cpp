@@ -126,12 +126,14 @@ void TextureCue::match(const View& view, const Round& round, std::vector<Match>&
 
 std::optional<double> TextureCue::familiarity(const View& view) const {
   constexpr int fewest_spots = 60;
-  constexpr double unchecked = 10;  // A fit that hides nearly all the spots proves nothing by the rest.
-  const bool has_print =
-      std::ranges::count_if(spots_, [](const Spot& spot) { return spot.first.has_value(); }) >= fewest_spots;
-  return has_print && is_anchored_ && !view.frame().color.empty()
-             ? std::optional(spots_recognised_ / (spots_in_view_ + unchecked))
-             : std::nullopt;
+  constexpr int fewest_in_view = 10;
+  const auto is_printed = [](const Spot& spot) { return spot.first.has_value(); };
+  if (!is_anchored_ || view.frame().color.empty() || spots_in_view_ < fewest_in_view ||
+      std::ranges::count_if(spots_, is_printed) < fewest_spots) {
+    return std::nullopt;
+  }
+  // A fit that hides most of the spots proves less by the rest.
+  return spots_recognised_ / (spots_in_view_ + fewest_in_view / 2.0);
 }
 
 void TextureCue::learn(const View& view) {

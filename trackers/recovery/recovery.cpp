@@ -13,7 +13,7 @@ namespace {
 constexpr int probation_frames = 12;
 constexpr double mostly_in_sight = 0.5;
 constexpr double sure_flaws = 0.45;
-constexpr double doubtful_cost = 0.6;
+constexpr double doubtful_cost = 1.3;  // Below this, tracking mends itself better than a search would.
 constexpr double worst_flaws = 1.2;
 
 std::vector<int> vertices_in_view(const View& view) {
@@ -139,7 +139,7 @@ std::optional<Points> Recovery::search(const Frame& frame, const Verdict& verdic
     return std::nullopt;
   }
   const double size_m = diagonal_of(first_.vertices);
-  const double margin = probation_ > 0 ? 0.1 : 0.4;
+  const double margin = probation_ > 0 || verdict.status != Status::tracked ? 0.15 : 0.5;
   double least = cost(appraisal(frame), verdict) + surprise() - margin;
   std::vector<Guess> guesses = seeker_->guesses(first_, last_);
   guesses.push_back({&last_});
