@@ -125,8 +125,10 @@ void Segmenter::segment(Observation& frame, const Expectation& expected) {
 void Segmenter::survey(Observation& frame, double radius_m) {
   const cv::Size size = frame.depth.size();
   const cv::Mat1f row(1, size.width, nowhere);
+  const cv::Mat1f scenery = background_depth_.clone();  // It is learned only where the object is expected.
   segment_within(frame, {.depth = row, .box = {}, .radius_m = radius_m}, DepthRanges(size),
                  DepthRanges(size, {0, nowhere}));
+  background_depth_ = scenery;
 }
 
 void Segmenter::segment_within(Observation& frame, const Expectation& expected, const DepthRanges& near,

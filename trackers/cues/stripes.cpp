@@ -6,7 +6,7 @@ namespace limber {
 
 StripesCue::Hues StripesCue::hues_along(const View& view) {
   constexpr int stretches = 16;
-  constexpr int places = 8;
+  constexpr int places = 5;
   constexpr double dark = 16;
   const Observation& frame = view.frame();
   const Points line = resample(view.mesh().vertices, stretches * places);

@@ -78,10 +78,14 @@ double Recovery::surprise() const {
          0.3 * std::min(shift.norm() / size_m, 1.0);
 }
 
-bool Recovery::doubts(const Frame& frame, const Verdict& verdict) const {
+const Recovery::Appraisal& Recovery::latest(const Frame& frame) {
+  return latest_ ? *latest_ : latest_.emplace(appraisal(frame));
+}
+
+bool Recovery::doubts(const Frame& frame, const Verdict& verdict) {
   const bool is_corrected = view_->frame().is_flat && !frame.mask.empty();
   return !is_corrected && (probation_ > 0 || verdict.status != Status::tracked ||
-                           cost(appraisal(frame), verdict) > doubtful_cost);
+                           cost(latest(frame), verdict) > doubtful_cost);
 }
 
 /// A search takes as long as many frames, so it is repeated at once only if there is something new to see.
@@ -134,6 +138,7 @@ Points Recovery::nodes_for(const Guess& guess) const {
 std::optional<Points> Recovery::search(const Frame& frame, const Verdict& verdict, const Trial& trial) {
   constexpr double least_in_sight = 0.25;
   constexpr std::size_t finalists = 2;
+  latest_.reset();
   const double amount = seeker_->sweep(frame, *view_);
   if (!is_due(amount)) {
     return std::nullopt;
@@ -178,7 +183,7 @@ void Recovery::review(const Frame& frame, Verdict& verdict) {
   if (verdict.status != Status::tracked || (view_->frame().is_flat && !frame.mask.empty())) {
     return;
   }
-  const double excess = flaws(appraisal(frame), verdict);
+  const double excess = flaws(latest(frame), verdict);
   verdict.confidence *= robust_weight(std::max(excess, 0.0), 1);
   if (excess > (probation_ > 0 ? worst_flaws : 1.5 * worst_flaws)) {
     verdict.status = Status::lost;
@@ -193,7 +198,8 @@ void Recovery::review(const Frame& frame, Verdict& verdict) {
 }
 
 void Recovery::learn(const Frame& frame, const Verdict& verdict, const Points& nodes) {
-  const Appraisal now = appraisal(frame);
+  const Appraisal now = latest(frame);
+  latest_.reset();
   const bool is_tracked = verdict.status == Status::tracked;
   probation_ = is_tracked || is_glimpse_
                    ? std::max(probation_ - 1, static_cast<int>(is_glimpse_ && probation_ == 0))

@@ -26,7 +26,7 @@ class Recovery {
   void screen(Observation& frame) const { seeker_->screen(frame, *view_); }
 
   /// Whether the fit in the view is doubtful enough for the frame to be swept.
-  [[nodiscard]] bool doubts(const Frame& frame, const Verdict& verdict) const;
+  [[nodiscard]] bool doubts(const Frame& frame, const Verdict& verdict);
 
   /// Nodes that suit the frame better than that fit, if there are any. It spoils the view and the sensor's
   /// frame.
@@ -50,6 +50,9 @@ class Recovery {
 
   [[nodiscard]] Appraisal appraisal(const Frame& frame) const;
 
+  /// The same, made once for the fit that a frame ends with.
+  [[nodiscard]] const Appraisal& latest(const Frame& frame);
+
   /// By how much a fit is worse than usual in itself, and with what it leaves unexplained.
   [[nodiscard]] double flaws(const Appraisal& appraisal, const Verdict& verdict) const;
   [[nodiscard]] double cost(const Appraisal& appraisal, const Verdict& verdict) const;
@@ -68,6 +71,8 @@ class Recovery {
   Posture last_;             ///< The latest of which it was sure.
   Points before_;            ///< The vertices in the frame before.
   bool is_glimpse_ = false;  ///< The fit is good, but of too little of the object.
+
+  std::optional<Appraisal> latest_;
 
   // Running means over the fits that it was sure of.
   double usual_strain_ = 0;

@@ -32,7 +32,7 @@ bool accounts_for(const View& view, cv::Point pixel) {
 }
 
 double unexplained_share(const View& view) {
-  constexpr double most_samples = 6000;
+  constexpr double most_samples = 3000;
   const Observation& frame = view.frame();
   const int stride = 1 + static_cast<int>(std::sqrt(frame.region.area() / most_samples));
   double all = 1;
