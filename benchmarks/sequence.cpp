@@ -51,7 +51,8 @@ Sequence read_sequence(const std::filesystem::path& folder) {
     const std::size_t index = sequence.exhibits.size();
     const auto mask = folder / (index == 0 ? "mask.png" : fmt::format("truth/masks/{:06}.png", index));
     frame->time_s = static_cast<double>(index) / sequence.fps;
-    sequence.exhibits.push_back({*frame, exists(mask) ? cv::Mat1b(read_mask(mask) != 0) : cv::Mat1b(), points[index]});
+    sequence.exhibits.push_back(
+        {*frame, exists(mask) ? cv::Mat1b(read_mask(mask) != 0) : cv::Mat1b(), points[index]});
   }
   return sequence;
 }

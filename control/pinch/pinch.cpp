@@ -183,8 +183,7 @@ void Pinch::step(double duration_s, const Fingers& fingers, const Load& load) {
     require_between("distance of a finger in metres", fingers[i].position.norm(), 0, 1e6);
     require_between("length of a finger's quaternion", orientation_of(fingers[i]).norm(), 0.5, 2);
     const Eigen::AngleAxisd turn(orientation_of(fingers[i]) * orientation_of(last[i]).inverse());
-    tips[i] = {last[i].position,
-               orientation_of(last[i]),
+    tips[i] = {last[i].position, orientation_of(last[i]),
                (fingers[i].position - last[i].position) / duration_s,
                turn.angle() / duration_s * turn.axis()};
     approach_m += duration_s * tips[i].velocity.norm();

@@ -205,7 +205,7 @@ void Recovery::learn(const Frame& frame, const Verdict& verdict, const Points& n
                    ? std::max(probation_ - 1, static_cast<int>(is_glimpse_ && probation_ == 0))
                    : probation_frames;
   before_ = view_->in_loop().vertices;
-  ++waited_;
+  waited_ = std::min(waited_, pause_) + 1;
   const bool is_sure =
       probation_ == 0 && verdict.in_sight > mostly_in_sight && flaws(now, verdict) < sure_flaws;
   const double rate = is_sure ? 0.1 : 0.03;  // What is usual must not follow a fit that is going wrong.
@@ -238,6 +238,9 @@ void Recovery::keep(const Archive& archive, bool is_same_model, const Points& no
   archive.hint("usual_agreement", usual_agreement_);
   archive.hint("usual_familiarity", usual_familiarity_);
   archive.hint("probation", probation_);
+  archive.hint("pause", pause_);
+  archive.hint("waited", waited_);
+  archive.hint("amount", amount_);
   seeker_->keep(archive);
 }
 

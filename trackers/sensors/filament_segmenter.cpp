@@ -158,8 +158,21 @@ void FilamentSegmenter::update_odds() {
   is_ground_ = ground > rarest_ground * typical_density;
 }
 
+/// A correction may mark another thing altogether.
+bool FilamentSegmenter::is_marked_in_new_colours(const Observation& frame) const {
+  std::vector<cv::Point> marked;
+  if (!frame.given_mask.empty()) {
+    cv::findNonZero(frame.given_mask, marked);
+  }
+  const auto is_new = [&](cv::Point pixel) { return odds_by_colour_(bins_.of(frame.color(pixel))) < 1; };
+  return 4 * std::ranges::count_if(marked, is_new) > 3 * std::ssize(marked);
+}
+
 void FilamentSegmenter::learn(const Observation& frame, const Sketch& found, bool is_sound) {
   constexpr int frames_between_updates = 6;
+  if (frames_learned_ > 0 && is_marked_in_new_colours(frame)) {
+    *this = FilamentSegmenter();
+  }
   if (frames_learned_ == 0) {
     measure_contrast(frame, found.radius_px);
   } else if (!is_sound) {

@@ -22,6 +22,7 @@ class FilamentSegmenter final : public PictureSegmenter {
   void count_along(const Observation& frame, const Sketch& found);
   void count_around(const Observation& frame, const Sketch& found);
   void update_odds();
+  [[nodiscard]] bool is_marked_in_new_colours(const Observation& frame) const;
 
   ColourBins bins_;
   ColourHistogram object_colours_;

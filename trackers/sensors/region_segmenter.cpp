@@ -175,6 +175,12 @@ void RegionSegmenter::keep(const Archive& archive, const Observation& frame, con
     last_camera_ = frame.camera;
     last_ = found;
   }
+  // They differ from the latest fit while the object is lost.
+  Eigen::Vector4d lens(last_camera_.fx, last_camera_.fy, last_camera_.cx, last_camera_.cy);
+  archive.hint("last_camera", lens);
+  archive.hint("last_line", last_.line);
+  archive.require(lens[0] > 0, "last_camera");
+  last_camera_ = {lens[0], lens[1], lens[2], lens[3]};
 }
 
 }  // namespace limber

@@ -27,7 +27,8 @@ cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
   }
   cv::Mat pixels;
   try {
-    pixels = cv::imdecode({reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())}, cv::IMREAD_UNCHANGED);
+    pixels = cv::imdecode({reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())},
+                          cv::IMREAD_UNCHANGED);
   } catch (const cv::Exception& error) {
     reject_damaged_image(file, error.err);
   }
