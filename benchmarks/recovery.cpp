@@ -95,7 +95,7 @@ void put_through_faults(const Sequence& sequence, const Request& request,
   };
   const std::vector<Exhibit> whole = back_and_forth(sequence.exhibits, frames_needed());
   const auto run = [&](std::string_view name, const std::vector<Exhibit>& recording) {
-    const std::vector<Grade> grades =
+    std::vector<Grade> grades =
         grades_of(recording, sequence.options,
                   request.pictures.empty() ? nullptr : painter(request.pictures / sequence.name / name));
     tallies["all"].add(grades);

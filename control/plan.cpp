@@ -54,7 +54,7 @@ class Planner {
     if (!is_done()) {
       std::vector<Take> guesses = first_guesses();
       for (std::size_t i = 0; i < guesses.size() && !is_done() && (i == 0 || !is_there()); ++i) {
-        improve(std::move(guesses[i]));
+        improve(guesses[i]);
       }
     }
     best_.plan.hindrance = is_there() ? Hindrance::none : hindrance_;
@@ -151,6 +151,7 @@ class Planner {
   Slopes slopes_at(const Route& route) {
     const double span_m = size_m_ / 100;
     std::vector<Route> routes;
+    routes.reserve(route.freedoms() + 1);
     for (int k = 0; k < route.freedoms(); ++k) {
       routes.push_back(route.changed_by(span_m * VectorXd::Unit(route.freedoms(), k)));
     }

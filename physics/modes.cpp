@@ -68,6 +68,7 @@ void ModalSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, double
 }
 
 void ModalSystem::add_scalar(std::span<const Slope> slopes, double force, double stiffness) {
+  // NOLINTNEXTLINE(bugprone-parent-virtual-call): the gradient alone, since the Hessian follows as one row.
   Linearisation::add_scalar(slopes, force, stiffness);
   Eigen::VectorXd row = Eigen::VectorXd::Zero(basis_.rows());
   for (const auto& [node, direction] : slopes) {

@@ -196,7 +196,7 @@ TEST_CASE("a task that cannot be is refused with its cause") {
   const auto refusal = [](auto spoil) {
     Task task = rope_task({0.1, 0, 0});
     spoil(task);
-    const std::string message = input_error([&] { static_cast<void>(plan(task)); });
+    std::string message = input_error([&] { static_cast<void>(plan(task)); });
     CHECK(input_error([&] { const Servo servo(task); }) == message);
     return message;
   };

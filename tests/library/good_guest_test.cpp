@@ -125,7 +125,7 @@ TEST_CASE("Reading prints nothing, whether a file is sound or cut short") {
       std::string error;
       CHECK(printed_by([&] {
               error = Playback(name.starts_with("a.") ? take.path() : take / ("0" + name)).error;
-            }) == "");
+            }).empty());
       if (name.starts_with("a.") && (length == bytes.size() || length <= bytes.size() / 2)) {
         CAPTURE(error);
         CHECK(error.empty() == (length == bytes.size()));
@@ -147,7 +147,7 @@ TEST_CASE("Threads that read clouds print nothing, and leave PCL as talkative as
               }
             });
           }
-        }) == "");
+        }).empty());
   CHECK(pcl::console::getVerbosityLevel() == pcl::console::L_WARN);
 }
 
@@ -164,7 +164,7 @@ TEST_CASE("Trackers on separate threads give the results of serial runs, in sile
             parallel[i] = std::async(std::launch::async, jobs[i / 2]);
           }
           std::ranges::for_each(parallel, [](const auto& run) { run.wait(); });
-        }) == "");
+        }).empty());
   for (std::size_t i = 0; i < parallel.size(); ++i) {
     CAPTURE(i);
     const auto are_same = [](const Points& a, const Points& b) {
