@@ -11,6 +11,23 @@ namespace {
 
 constexpr float noticed_log_gain = 0.13F;
 
+constexpr int spot_px = 4;
+
+/// Of the first three channels, or three times the only one. cv::mean is slow to start on so few pixels.
+template <typename Value>
+Eigen::Array3f spot_mean(const cv::Mat& picture, cv::Point corner) {
+  const int channels = picture.channels();
+  Eigen::Array3i sum = Eigen::Array3i::Zero();
+  for (int row = 0; row < spot_px; ++row) {
+    const Value* pixel = picture.ptr<Value>(corner.y + row) + corner.x * channels;
+    for (int column = 0; column < spot_px; ++column, pixel += channels) {
+      sum += channels < 3 ? Eigen::Array3i::Constant(*pixel).eval()
+                          : Eigen::Array3i(pixel[0], pixel[1], pixel[2]);
+    }
+  }
+  return sum.cast<float>() / square(spot_px);
+}
+
 /// The logarithm of the gain in each channel, if one gain explains the change.
 std::optional<Eigen::Vector3f> common_gain(const Eigen::Matrix3Xf& before, const Eigen::Matrix3Xf& now) {
   constexpr double least_usable = 0.15;
@@ -58,20 +75,21 @@ Lighting::Lighting(const cv::Mat& first)
 
 Lighting::Samples Lighting::samples_of(const cv::Mat& picture) {
   constexpr int side = 16;
-  constexpr int spot_px = 4;
-  constexpr double darkest = 6;
-  const double brightest = picture.depth() == CV_8U ? 247 : 64'000;
+  constexpr float darkest = 6;
+  const bool is_deep = picture.depth() == CV_16U;
+  const float brightest = is_deep ? 64'000 : 247;
   Samples samples = Samples::Zero(3, side * side);
-  for (int place = 0; place < samples.cols() && std::min(picture.rows, picture.cols) >= spot_px; ++place) {
+  if (std::min(picture.rows, picture.cols) < spot_px || (!is_deep && picture.depth() != CV_8U)) {
+    return samples;
+  }
+  for (int place = 0; place < samples.cols(); ++place) {
     const cv::Point corner((picture.cols - spot_px) * (2 * (place % side) + 1) / (2 * side),
                            (picture.rows - spot_px) * (2 * (place / side) + 1) / (2 * side));
-    const cv::Scalar mean = cv::mean(picture({corner, cv::Size(spot_px, spot_px)}));
-    for (int channel = 0; channel < 3; ++channel) {
-      const double value = mean[picture.channels() < 3 ? 0 : channel];
-      samples(channel, place) =
-          value > darkest && value < brightest ? static_cast<float>(std::log(value)) : 0;
-    }
+    const Eigen::Array3f mean =
+        is_deep ? spot_mean<std::uint16_t>(picture, corner) : spot_mean<std::uint8_t>(picture, corner);
+    samples.col(place) = (mean > darkest && mean < brightest).select(mean, 1);
   }
+  samples = samples.array().log();
   return samples;
 }
 
