@@ -13,7 +13,8 @@ StripesCue::Hues StripesCue::hues_along(const View& view) {
   Hues hues(stretches);
   for (int stretch = 0; stretch < stretches && !frame.color.empty(); ++stretch) {
     Eigen::Vector3d sum = Eigen::Vector3d::Zero();
-    for (const auto& point : line.middleCols(stretch * places, places).colwise()) {
+    for (int place = 0; place < places; ++place) {
+      const Eigen::Vector3d point = line.col(stretch * places + place);
       if (const cv::Point pixel = nearest_pixel(frame.camera.project(point)); frame.is_object(pixel)) {
         const cv::Vec3b& colour = frame.color(pixel);
         sum += Eigen::Vector3d(std::log((colour[0] + dark) / (colour[1] + dark)),

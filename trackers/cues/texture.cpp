@@ -124,16 +124,15 @@ void TextureCue::match(const View& view, const Round& round, std::vector<Match>&
   }
 }
 
-std::optional<double> TextureCue::familiarity(const View& view) const {
+std::optional<double> TextureCue::familiarity(const View& /*view*/) const {
   constexpr int fewest_spots = 60;
-  constexpr int fewest_in_view = 10;
+  constexpr double unchecked = 10;  // A fit that hides most of the spots proves less by the rest.
   const auto is_printed = [](const Spot& spot) { return spot.first.has_value(); };
-  if (!is_anchored_ || view.frame().color.empty() || spots_in_view_ < fewest_in_view ||
+  if (!is_anchored_ || present_.levels[0].grey.empty() ||
       std::ranges::count_if(spots_, is_printed) < fewest_spots) {
     return std::nullopt;
   }
-  // A fit that hides most of the spots proves less by the rest.
-  return spots_recognised_ / (spots_in_view_ + fewest_in_view / 2.0);
+  return spots_recognised_ / (spots_in_view_ + unchecked);
 }
 
 void TextureCue::learn(const View& view) {
