@@ -31,7 +31,7 @@ add_library(limber_apps STATIC
   window/sketch.cpp window/viewer.cpp window/x11_window.cpp
   learn/examples.cpp learn/landmark_files.cpp learn/mode_pictures.cpp learn/run_learn.cpp
   output/single_file.cpp physics/episode.cpp physics/fit_report.cpp physics/page.cpp physics/run_calibrate.cpp
-  physics/run_predict.cpp physics/run_warp.cpp physics/scene_file.cpp physics/tracks_file.cpp
+  physics/run_predict.cpp physics/run_warp.cpp physics/scene_file.cpp physics/settings.cpp physics/tracks_file.cpp
   physics/simulation_writer.cpp control/demos.cpp control/run_plan.cpp)
 add_library(limber::apps ALIAS limber_apps)
 limber_configure(limber_apps)

@@ -9,20 +9,10 @@
 #include <sstream>
 
 #include "benchmarks/sequence.hpp"
+#include "core/numbers.hpp"
 
 namespace limber::benchmarks {
 namespace {
-
-struct Mean {
-  double sum = 0;
-  double count = 0;
-
-  void add(double term) {
-    sum += term;
-    ++count;
-  }
-  [[nodiscard]] double value() const { return sum / count; }
-};
 
 struct Score {
   Mean error;   ///< In mm, or in pixels where the truth has no depth. Without points, 1 - J.
@@ -78,9 +68,9 @@ bool are_accurate(const std::map<std::string, double>& limits, std::span<char*> 
   for (const std::filesystem::path folder : folders) {
     if (const auto limit = limits.find(folder.filename()); limit != limits.end()) {
       const auto [error, within] = score_of(read_sequence(folder));
-      const bool is_good = error.value() <= limit->second;
+      const bool is_good = !error.empty() && error.value() <= limit->second;
       fmt::print("{:18} {:8.3f}, at most {:6.3f}{}{}\n", limit->first, error.value(), limit->second,
-                 within.count > 0
+                 !within.empty()
                      ? fmt::format("; {:.0f}% within twice their uncertainty", 100 * within.value())
                      : "",
                  is_good ? "" : "  TOO HIGH");

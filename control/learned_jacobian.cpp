@@ -1,7 +1,7 @@
 #include "control/jacobian.hpp"
 #include "core/numbers.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
-#include "shapes/parametric/dense.hpp"
 
 namespace limber {
 namespace {

@@ -1,9 +1,9 @@
 #include "control/jacobian.hpp"
 #include "physics/dynamics.hpp"
 #include "physics/engine.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/mapping.hpp"
-#include "shapes/parametric/dense.hpp"
 
 namespace limber {
 namespace {

@@ -6,8 +6,8 @@
 #include "control/rehearsal.hpp"
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
-#include "shapes/parametric/dense.hpp"
 
 namespace limber {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "shapes/parametric/dense.hpp"
+#include "shapes/dense.hpp"
 
 namespace limber {
 

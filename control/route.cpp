@@ -1,6 +1,6 @@
 #include "control/route.hpp"
 
-#include "shapes/parametric/dense.hpp"
+#include "shapes/dense.hpp"
 
 namespace limber {
 

@@ -6,8 +6,8 @@
 #include "control/confines.hpp"
 #include "control/jacobian.hpp"
 #include "control/quadratic_programme.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
-#include "shapes/parametric/dense.hpp"
 
 namespace limber {
 namespace {

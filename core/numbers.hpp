@@ -28,6 +28,21 @@ T quantile(std::vector<T>& values, double share) {
   return *chosen;
 }
 
+/// Of the terms added so far; 0 if there are none.
+class Mean {
+ public:
+  void add(double term) {
+    sum_ += term;
+    ++count_;
+  }
+  [[nodiscard]] bool empty() const { return count_ == 0; }
+  [[nodiscard]] double value() const { return empty() ? 0 : sum_ / count_; }
+
+ private:
+  double sum_ = 0;
+  int count_ = 0;
+};
+
 /// The Cauchy weight: 1 for a residual much smaller than `scale`, and next to nothing for an outlier.
 inline double robust_weight(double residual, double scale) {
   return 1 / (1 + square(residual / scale));

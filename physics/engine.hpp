@@ -47,6 +47,9 @@ class Engine {
   /// See `Linearisation::work`.
   [[nodiscard]] double work() const { return work_; }
 
+  /// A copy, as users see it.
+  [[nodiscard]] Simulator as_simulator() const { return Simulator(*this); }
+
  private:
   struct Origin {
     Setup setup;

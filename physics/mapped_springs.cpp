@@ -1,7 +1,7 @@
 #include "physics/mapped_springs.hpp"
 
 #include "core/vectorise.hpp"
-#include "shapes/parametric/dense.hpp"
+#include "shapes/dense.hpp"
 
 namespace limber {
 namespace {

@@ -54,8 +54,9 @@ struct Edge {
 [[nodiscard]] double area_of(const Mesh& surface);
 [[nodiscard]] double volume_of(const Mesh& closed_surface);
 
-/// Of the box around the points, along x, y and z.
-[[nodiscard]] inline double diagonal_of(const Points& points) {
+/// Of the box around points or pixels, along the axes.
+template <typename Columns>
+[[nodiscard]] double diagonal_of(const Eigen::MatrixBase<Columns>& points) {
   return (points.rowwise().maxCoeff() - points.rowwise().minCoeff()).norm();
 }
 

@@ -1,6 +1,6 @@
 #include "shapes/mapping.hpp"
 
-#include "shapes/parametric/dense.hpp"
+#include "shapes/dense.hpp"
 
 namespace limber {
 

@@ -3,6 +3,7 @@
 #include <limber/trackers/tracker.hpp>
 #include <vector>
 
+#include "core/numbers.hpp"
 #include "simulation/simulated_recording.hpp"
 
 namespace limber::simulation {
@@ -31,17 +32,6 @@ class Accuracy {
   [[nodiscard]] double standing_still_m() const { return standing_still_m_.value(); }
 
  private:
-  struct Mean {
-    double sum = 0;
-    int count = 0;
-
-    void add(double term) {
-      sum += term;
-      ++count;
-    }
-    [[nodiscard]] double value() const { return count > 0 ? sum / count : 0; }
-  };
-
   std::vector<int> vertices_;
   std::vector<Eigen::Vector3d> starts_;
   Mean error_m_;

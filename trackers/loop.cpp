@@ -86,7 +86,6 @@ const Result& Loop::track(const Frame& frame) {
   recovery_->review(frame, verdict);
   if (renew(verdict)) {
     verdict = examine();
-    start_recovery();
   }
   conclude(frame, verdict);
   laps.end("learn");
@@ -195,7 +194,7 @@ Simulator Loop::forecast() const {
     engine.correct(now.shape.vertices, now.velocity);
     engine.take_hold(now.handling);
   }
-  return Simulator(engine);
+  return engine.as_simulator();
 }
 
 void Loop::bind_points() {
@@ -254,6 +253,11 @@ bool Loop::renew(const Verdict& verdict) {
   renewal_ = {sensor_->frame().cloned(), old.model.mesh, old.view.mesh()};
   settled_vertices_ = fresh->model.mesh.vertices;
   subject_ = std::move(fresh);
+  if (sensor_->frame().given_mask.empty()) {
+    recovery_->take_over(subject_->model, subject_->view, subject_->motion.position);
+  } else {
+    start_recovery();
+  }
   return true;
 }
 

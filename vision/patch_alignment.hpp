@@ -10,7 +10,7 @@ namespace limber {
 
 /// The grey values of the object in one frame, at several scales.
 struct Pyramid {
-  static constexpr int level_count = 4;
+  static constexpr int level_count = 3;
 
   /// Takes the region of a segmented frame, reusing memory. Without colour it is left empty.
   void build(const Observation& frame);
@@ -28,6 +28,8 @@ struct Patch {
   const Pyramid* source = nullptr;
   Eigen::Vector2d pixel;
   Eigen::Matrix2d warp;  ///< From small offsets in the present frame to offsets in the source.
+  double slack =
+      0.02;  ///< A warp that is no farther than this from the identity is left out, which is faster.
 };
 
 struct PatchMatch {

@@ -26,6 +26,18 @@ struct PhysicsSettings {
   [[nodiscard]] std::vector<std::filesystem::path> paths() const;
 };
 
+/// In lower case, and checked as far as can be without reading a source. Throws InputError.
+[[nodiscard]] PhysicsSettings checked(PhysicsSettings settings);
+
+/// The file of `--material`, or else a typical one, with the physics that was asked for.
+[[nodiscard]] Material material_of(const PhysicsSettings& settings);
+void warn_of_a_typical_material(const TrackSettings& track);
+
+[[nodiscard]] bool is_tracks_file(const std::filesystem::path& source);
+
+/// Reads x,y,z,radius, the value of `flag`. Throws InputError.
+[[nodiscard]] Sphere ball_in(std::string_view text, std::string_view flag);
+
 struct WarpSettings {
   std::filesystem::path image;
   std::filesystem::path from;

@@ -3,8 +3,8 @@
 #include "control/quadratic_programme.hpp"
 #include "control/robot/machine.hpp"
 #include "core/numbers.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
-#include "shapes/parametric/dense.hpp"
 
 namespace limber {
 namespace {
@@ -45,7 +45,7 @@ struct Bounds {
 double reach_for(SoftRobot& robot, const Points& wanted) {
   constexpr int most_trials = 60;
   constexpr double caution = 2e-3;  // Answers are not linear in the settings.
-  Machine& machine = robot.machine();
+  Machine& machine = Machine::behind(robot);
   machine.validate_tips(wanted);
   const Bounds settings(machine.actuators(), &Actuator::setting);
   const Bounds answers(machine.actuators(), &Actuator::answer);

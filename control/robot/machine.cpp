@@ -6,8 +6,8 @@
 
 #include "physics/steady_forces.hpp"
 #include "physics/stepping/minimise.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/mapping.hpp"
-#include "shapes/parametric/dense.hpp"
 
 namespace limber {
 namespace {

@@ -48,6 +48,8 @@ class Machine {
   /// The farthest that a node should be taken by one linear guess, as a share of the size.
   static constexpr double longest_stride = 0.08;
 
+  [[nodiscard]] static Machine& behind(SoftRobot& robot) { return *robot.machine_; }
+
  private:
   struct Build {
     explicit Build(const RobotDesign& design);

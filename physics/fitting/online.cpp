@@ -4,7 +4,7 @@
 
 #include "core/archive.hpp"
 #include "core/numbers.hpp"
-#include "physics/models/dense_algebra.hpp"
+#include "shapes/dense.hpp"
 
 namespace limber {
 namespace {

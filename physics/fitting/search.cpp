@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "physics/models/dense_algebra.hpp"
+#include "shapes/dense.hpp"
 
 namespace limber {
 

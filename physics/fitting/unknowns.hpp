@@ -12,7 +12,6 @@ class Unknowns {
   Unknowns(Material guess, std::vector<const Property*> sought, bool has_regions = false);
 
   [[nodiscard]] Eigen::Index size() const { return least_.size(); }
-  [[nodiscard]] const std::vector<const Property*>& sought() const { return sought_; }
   [[nodiscard]] Material material_at(const Eigen::VectorXd& point) const;
   [[nodiscard]] Eigen::VectorXd clamped(const Eigen::VectorXd& point) const;
 

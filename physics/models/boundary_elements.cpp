@@ -5,8 +5,8 @@
 #include "core/numbers.hpp"
 #include "physics/floating_frame.hpp"
 #include "physics/models/builders.hpp"
-#include "physics/models/dense_algebra.hpp"
 #include "physics/plate.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
 
 // Everything here is for a shear modulus of 1.

@@ -3,9 +3,9 @@
 
 #include "core/numbers.hpp"
 #include "physics/models/builders.hpp"
-#include "physics/models/dense_algebra.hpp"
 #include "physics/modes.hpp"
 #include "physics/newton_system.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
 
 namespace limber::builders {

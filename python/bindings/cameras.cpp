@@ -14,7 +14,6 @@ class OwnFeed final : public FrameSource {
       : source_(std::move(source)), feed_(*source_, [] { return look_in(), false; }) {}
 
   std::optional<Frame> next() override { return feed_.next(); }
-  [[nodiscard]] std::optional<std::size_t> frame_count() const override { return feed_.frame_count(); }
   [[nodiscard]] double fps() const override { return feed_.fps(); }
   [[nodiscard]] std::vector<std::string> warnings() const override { return feed_.warnings(); }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "shapes/parametric/dense.hpp"
+#include "shapes/dense.hpp"
 
 namespace limber {
 namespace {

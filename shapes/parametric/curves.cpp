@@ -5,8 +5,8 @@
 #include <numbers>
 
 #include "core/numbers.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/loops.hpp"
-#include "shapes/parametric/dense.hpp"
 #include "shapes/parametric/fitting.hpp"
 
 namespace limber {

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "core/numbers.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
-#include "shapes/parametric/dense.hpp"
 
 namespace limber {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "core/numbers.hpp"
 #include "shapes/closest.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
-#include "shapes/parametric/dense.hpp"
 #include "shapes/point_index.hpp"
 
 namespace limber {

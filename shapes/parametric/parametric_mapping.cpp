@@ -1,6 +1,7 @@
 #include "shapes/parametric/parametric_mapping.hpp"
 
-#include "shapes/parametric/dense.hpp"
+#include "shapes/dense.hpp"
+#include "shapes/geometry.hpp"
 #include "shapes/parametric/fitting.hpp"
 
 namespace limber {
@@ -41,7 +42,7 @@ Points ParametricMapping::moved(const Points& nodes, const Eigen::Affine3d& move
   Figure figure = start_;
   figure.values = values_of(nodes);
   const Points targets = mapped(to_loop_.inverse() * move, vertices(nodes));
-  const double size = (targets.rowwise().maxCoeff() - targets.rowwise().minCoeff()).norm();
+  const double size = diagonal_of(targets);
   return nodes_of(fit_vertices(figure, targets, precision * size).values);
 }
 

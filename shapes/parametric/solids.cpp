@@ -5,8 +5,8 @@
 #include <map>
 
 #include "core/numbers.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
-#include "shapes/parametric/dense.hpp"
 #include "shapes/parametric/fitting.hpp"
 
 namespace limber {

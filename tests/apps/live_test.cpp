@@ -27,7 +27,8 @@ TEST_CASE_METHOD(RopeScene, "the stream has a line for each frame, with what the
 }
 
 TEST_CASE_METHOD(RopeScene,
-                 "in real time each frame is tracked or counted as dropped, and the record has them all") {
+                 "in real time each frame is tracked or counted as dropped, and the record has them all",
+                 "[threads]") {
   REQUIRE(track({"--realtime", "--fps", GENERATE("30", "100000"), "--record", "kept"}).status == 0);
   const auto summary = nlohmann::json::parse(read("out/summary.json"));
   CHECK(summary["frames"].get<int>() + summary["frames_dropped"].get<int>() == frames);

@@ -68,7 +68,7 @@ std::string grid_of_markers(int layers) {
 
 }  // namespace
 
-TEST_CASE("A material calibrated on markers predicts them from two frames") {
+TEST_CASE("A material calibrated on markers predicts them from two frames", "[threads]") {
   const Workplace place;
   place.write("scene.toml", shaken_rope);
   REQUIRE(place.run({"simulate", "scene.toml", "--out", "truth"}).status == 0);

@@ -61,7 +61,7 @@ class PlanScene : public RopeScene {
   Places goal;
 };
 
-TEST_CASE("limber predict follows a plan to its goal") {
+TEST_CASE("limber predict follows a plan to its goal", "[threads]") {
   const PlanScene scene;
   const Run run = scene.plan();
   INFO(run.messages);

@@ -87,7 +87,7 @@ TEST_CASE_METHOD(RopeScene, "a run whose files can grow no more leaves its finis
   CHECK_FALSE(std::filesystem::exists(path() / "out/report.html"));
 }
 
-TEST_CASE_METHOD(RopeScene, "the number of threads changes no result") {
+TEST_CASE_METHOD(RopeScene, "the number of threads changes no result", "[threads]") {
   const std::string object = GENERATE("rope", "curve", "outline");
   write_picture("both.png", mask(0, 1, 2));
   const auto result_with = [&](const std::string& threads) {
@@ -95,7 +95,7 @@ TEST_CASE_METHOD(RopeScene, "the number of threads changes no result") {
         track({"--object", object, "--mask", "both.png", "--threads", threads, "--out", threads}).status ==
         0);
     return std::tuple(read(threads + "/points.csv"), read(threads + "/frames.csv"),
-                      read(threads + "/masks/000005.png"));
+                      snapshot(threads + "/masks"));
   };
   const auto alone = result_with("1");
   CHECK((result_with("2") == alone));

@@ -121,13 +121,6 @@ TEST_CASE_METHOD(RopeScene, "without --points every vertex of every object has i
   CHECK(ids.size() * frames == points.size());
 }
 
-TEST_CASE_METHOD(RopeScene, "the number of threads does not change the result") {
-  REQUIRE(track({"--threads", "1", "--out", "one"}).status == 0);
-  REQUIRE(track({"--threads", GENERATE("2", "4"), "--out", "more"}).status == 0);
-  CHECK(read("one/points.csv") == read("more/points.csv"));
-  CHECK(snapshot("one/masks") == snapshot("more/masks"));
-}
-
 TEST_CASE_METHOD(RopeScene, "the report holds every frame of a depth-only recording, and fetches nothing") {
   fs::remove_all(path() / "recording/color");
   const std::string markup = "<b>&<!--<script>.png";

@@ -32,9 +32,7 @@ class Shutter final : public FrameSource {
     return frame;
   }
 
-  [[nodiscard]] std::optional<std::size_t> frame_count() const override { return {}; }
   [[nodiscard]] double fps() const override { return 30; }
-  [[nodiscard]] std::vector<std::string> warnings() const override { return {}; }
   [[nodiscard]] std::optional<Clock::time_point> arrival() const override { return Clock::now(); }
 
  private:

@@ -134,7 +134,7 @@ TEST_CASE("Reading prints nothing, whether a file is sound or cut short") {
   }
 }
 
-TEST_CASE("Threads that read clouds print nothing, and leave PCL as talkative as it was") {
+TEST_CASE("Threads that read clouds print nothing, and leave PCL as talkative as it was", "[threads]") {
   const ScratchFolder folder;
   const fs::path cut = folder.write("cut.pcd", pcd_with(30));
   pcl::console::setVerbosityLevel(pcl::console::L_WARN);
@@ -151,7 +151,7 @@ TEST_CASE("Threads that read clouds print nothing, and leave PCL as talkative as
   CHECK(pcl::console::getVerbosityLevel() == pcl::console::L_WARN);
 }
 
-TEST_CASE("Trackers on separate threads give the results of serial runs, in silence") {
+TEST_CASE("Trackers on separate threads give the results of serial runs, in silence", "[threads]") {
   const std::vector<Job> jobs = jobs_of_all_kinds();
   const std::uint64_t callers_random_state = cv::theRNG().state;
   std::vector<std::vector<Points>> serial(jobs.size());

@@ -2,10 +2,10 @@
 #include <set>
 
 #include "shapes/closest.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/hull.hpp"
 #include "shapes/lattice.hpp"
 #include "shapes/mapping.hpp"
-#include "shapes/parametric/dense.hpp"
 #include "shapes/parametric/parametric_mapping.hpp"
 #include "shapes/parametric/solids.hpp"
 #include "shapes/primitives.hpp"

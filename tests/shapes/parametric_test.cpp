@@ -4,10 +4,10 @@
 #include <numbers>
 
 #include "shapes/closest.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
 #include "shapes/parametric/curves.hpp"
-#include "shapes/parametric/dense.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
 #include "shapes/parametric/fitting.hpp"
 #include "shapes/parametric/sheets.hpp"

@@ -4,9 +4,9 @@
 #include <map>
 #include <span>
 
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/parametric/basics.hpp"
-#include "shapes/parametric/dense.hpp"
 #include "tests/catch.hpp"
 
 namespace limber::test {

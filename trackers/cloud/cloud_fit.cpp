@@ -5,6 +5,7 @@
 
 #include "physics/inertia.hpp"
 #include "physics/mapped_springs.hpp"
+#include "shapes/geometry.hpp"
 #include "shapes/orientation.hpp"
 #include "trackers/cloud/gaps.hpp"
 #include "trackers/cloud/point_warp.hpp"
@@ -249,8 +250,7 @@ CloudFit fit_to_cloud(const Mesh& shape, const Points& cloud, const CloudFitOpti
 
   const Samples samples = samples_of(small_cloud);
   const Points picked = to_points(samples);
-  if (const double spread = (picked.rowwise().maxCoeff() - picked.rowwise().minCoeff()).norm();
-      spread > 8 || spread < 0.02) {
+  if (const double spread = diagonal_of(picked); spread > 8 || spread < 0.02) {
     throw InputError(
         fmt::format("the shape is {:.3g} long but the cloud {:.3g}: give both in one unit, and crop the "
                     "cloud to the object",

@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "shapes/geometry.hpp"
 #include "trackers/sensors/picture_segmenter.hpp"
 
 namespace limber {
@@ -107,8 +108,7 @@ void paint_found(const View& view, const std::vector<bool>& found, Observation& 
   constexpr double least_found_share = 0.3;
   const Eigen::Matrix2Xd& pixels = view.pixels();
   const auto pixel = [&](Eigen::Index index) { return nearest_pixel(pixels.col(index)); };
-  const int radius_px =
-      nearest_int(0.03 * (pixels.rowwise().maxCoeff() - pixels.rowwise().minCoeff()).norm()) + 2;
+  const int radius_px = nearest_int(0.03 * diagonal_of(pixels)) + 2;
   frame.object = sketch_of(view).drawn(frame.color.size());
   frame.background = cv::Mat1b::zeros(frame.color.size());
   int in_view = 0;

@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "shapes/geometry.hpp"
 #include "trackers/cues/landmark_looks.hpp"
 #include "trackers/sensors/picture_segmenter.hpp"
 #include "vision/flow/warp.hpp"
@@ -17,14 +18,10 @@ double belief_in(double strength) {
   return 1 - robust_weight(square(std::max(strength, 0.0)), square(faint_feature));
 }
 
-double diagonal_px(const View& view) {
-  return (view.pixels().rowwise().maxCoeff() - view.pixels().rowwise().minCoeff()).norm();
-}
-
 /// Parts lie close together, so none looks farther than a share of the whole.
 int reach_of(const View& view, const Round& round) {
   const double reach_px = round.reach_m / view.frame().pixel_size_m(view.distance_m());
-  return std::clamp(nearest_int(std::min(reach_px, 0.1 * diagonal_px(view))), 2, 40);
+  return std::clamp(nearest_int(std::min(reach_px, 0.1 * diagonal_of(view.pixels()))), 2, 40);
 }
 
 }  // namespace
@@ -44,7 +41,7 @@ void TemplateFeatureCue::match(const View& view, const Round& round, std::vector
     bytes.convertTo(grey_, CV_32F, 1 / std::max(contrast[0], least_contrast));
     cv::integral(grey_, sums_, CV_64F);
   }
-  blur_px_ = std::max(1, nearest_int(0.01 * diagonal_px(view) + 0.15 * reach_of(view, round)));
+  blur_px_ = std::max(1, nearest_int(0.01 * diagonal_of(view.pixels()) + 0.15 * reach_of(view, round)));
   cv::GaussianBlur(grey_, blurred_, {}, 0.8 * blur_px_);
   within_ = sketch_of(view).drawn(frame.color.size());
   cv::erode(within_, within_, cv::Mat(), {-1, -1}, blur_px_);

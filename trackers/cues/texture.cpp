@@ -8,7 +8,7 @@
 namespace limber {
 namespace {
 
-constexpr int coarsest_level = 2;  // Of the pyramid.
+constexpr int coarsest_level = Pyramid::level_count - 1;
 
 }  // namespace
 
@@ -60,12 +60,13 @@ void TextureCue::choose_spots(const View& view) {
 void TextureCue::follow_from_last(const View& view) {
   present_.build(view.frame());
   constexpr double calm_px = 0.5;
+  constexpr double rough = 0.1;
   is_anchored_ = false;
   int balance = 0;
   for (Spot& spot : spots_) {
     spot.found.reset();
     if (const auto now = spot.last ? footprint_of(spot.triangle, view) : std::nullopt) {
-      const Patch patch{&last_, spot.last->centre, spot.last->edges * now->edges.inverse()};
+      const Patch patch{&last_, spot.last->centre, spot.last->edges * now->edges.inverse(), rough};
       // A spot that is exactly where it was expected needs no wider search.
       spot.found = was_calm_ ? find_patch(patch, present_, now->centre, 0) : std::nullopt;
       if (!spot.found || (spot.found->pixel - now->centre).norm() > calm_px) {

@@ -5,7 +5,7 @@
 
 #include "core/numbers.hpp"
 #include "core/vectorise.hpp"
-#include "shapes/parametric/dense.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
 
 namespace limber {

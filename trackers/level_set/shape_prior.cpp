@@ -5,9 +5,9 @@
 #include <limber/error.hpp>
 
 #include "core/archive.hpp"
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
-#include "shapes/parametric/dense.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
 #include "shapes/parametric/fitting.hpp"
 #include "trackers/level_set/cellwise.hpp"

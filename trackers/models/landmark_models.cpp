@@ -4,8 +4,9 @@
 
 #include <limber/error.hpp>
 
+#include "shapes/dense.hpp"
+#include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
-#include "shapes/parametric/dense.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
 #include "shapes/parametric/fitting.hpp"
 #include "trackers/cues/contour.hpp"
@@ -79,7 +80,7 @@ Figure placed_by_points(const SharedShape& shape, const std::vector<Query>& quer
   for (Eigen::Index index = 0; index < own.cols(); ++index) {
     targets.col(index).head<2>() = std::get<Eigen::Vector2d>(queries[index]);
   }
-  const double size_px = (targets.rowwise().maxCoeff() - targets.rowwise().minCoeff()).norm();
+  const double size_px = diagonal_of(targets);
   if (size_px < 3) {
     throw InputError("the points all lie in one place: give each landmark's own pixel");
   }

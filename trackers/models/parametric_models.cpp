@@ -3,8 +3,9 @@
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "shapes/dense.hpp"
+#include "shapes/geometry.hpp"
 #include "shapes/loops.hpp"
-#include "shapes/parametric/dense.hpp"
 #include "shapes/parametric/fitting.hpp"
 #include "shapes/parametric/parametric_mapping.hpp"
 #include "trackers/cues/continuity.hpp"
@@ -36,7 +37,7 @@ struct Describer {
 
   [[nodiscard]] Model model_for(Mesh seen, double surprise_m_per_s) const {
     seen.vertices = mapped(to_loop.inverse(), seen.vertices);
-    const double size = (seen.vertices.rowwise().maxCoeff() - seen.vertices.rowwise().minCoeff()).norm();
+    const double size = diagonal_of(seen.vertices);
     Model model =
         model_of(describe != nullptr ? describe(seen) : place_on(given.shape, given.pose, seen, 0.01 * size),
                  to_loop, surprise_m_per_s);

@@ -2,8 +2,8 @@
 
 #include <numbers>
 
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
-#include "shapes/parametric/dense.hpp"
 
 namespace limber {
 namespace {

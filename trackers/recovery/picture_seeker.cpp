@@ -1,6 +1,6 @@
 #include "trackers/recovery/picture_seeker.hpp"
 
-#include "shapes/parametric/dense.hpp"
+#include "shapes/dense.hpp"
 #include "vision/archived_images.hpp"
 #include "vision/imgproc.hpp"
 #include "vision/lookout.hpp"

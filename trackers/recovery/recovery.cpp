@@ -29,13 +29,18 @@ std::vector<int> vertices_in_view(const View& view) {
 }  // namespace
 
 Recovery::Recovery(const Model& model, Sensor& sensor, const View& view, const Points& nodes)
-    : model_(&model),
-      view_(&view),
-      seeker_(sensor.can_survey() ? shape_seeker(sensor, view) : picture_seeker(sensor)),
-      links_(view.frame().is_flat ? std::vector<Segment>() : links_of(view.mesh())),
-      first_{nodes, view.in_loop().vertices, vertices_in_view(view)},
-      last_(first_),
-      before_(first_.vertices) {}
+    : seeker_(sensor.can_survey() ? shape_seeker(sensor, view) : picture_seeker(sensor)) {
+  take_over(model, view, nodes);
+}
+
+void Recovery::take_over(const Model& model, const View& view, const Points& nodes) {
+  model_ = &model;
+  view_ = &view;
+  links_ = view.frame().is_flat ? std::vector<Segment>() : links_of(view.mesh());
+  first_ = last_ = {nodes, view.in_loop().vertices, vertices_in_view(view)};
+  before_ = first_.vertices;
+  latest_.reset();
+}
 
 Recovery::Appraisal Recovery::appraisal(const Frame& frame) const {
   Appraisal result;

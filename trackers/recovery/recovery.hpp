@@ -22,6 +22,9 @@ class Recovery {
   /// The view shows the model at `nodes`, fitted to its first frame. It must outlive this, like the others.
   Recovery(const Model& model, Sensor& sensor, const View& view, const Points& nodes);
 
+  /// Goes on with another model of the same object, and keeps what it knows of its looks.
+  void take_over(const Model& model, const View& view, const Points& nodes);
+
   /// Takes look-alikes out of a frame that has been segmented round the view.
   void screen(Observation& frame) const { seeker_->screen(frame, *view_); }
 
@@ -63,8 +66,8 @@ class Recovery {
   [[nodiscard]] bool is_due(double amount);
   [[nodiscard]] Points nodes_for(const Guess& guess) const;
 
-  const Model* model_;
-  const View* view_;
+  const Model* model_ = nullptr;
+  const View* view_ = nullptr;
   std::unique_ptr<Seeker> seeker_;
   std::vector<Segment> links_;  ///< Those that keep their length.
   Posture first_;
@@ -80,8 +83,8 @@ class Recovery {
   double usual_agreement_ = 1;
   double usual_familiarity_ = -1;  ///< Negative until it is known.
 
-  int probation_ =
-      0;           ///< For how many more frames an object that was missed must be tracked to be sure of it.
+  /// For how many more frames an object that was missed must be tracked to be sure of it.
+  int probation_ = 0;
   int pause_ = 0;  ///< In frames, from the last search to the next. It grows while they find nothing.
   int waited_ = 0;
   double amount_ = 0;  ///< Of the object that showed in the last search.

@@ -2,8 +2,8 @@
 
 #include <limber/error.hpp>
 
+#include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
-#include "shapes/parametric/dense.hpp"
 #include "trackers/recovery/guesses.hpp"
 #include "trackers/recovery/lookalikes.hpp"
 #include "trackers/start/rope.hpp"

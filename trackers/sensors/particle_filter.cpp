@@ -3,12 +3,13 @@
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 #include "core/archive.hpp"
+#include "shapes/geometry.hpp"
 
 namespace limber {
 namespace {
 
-double diagonal_of(const Sketch& sketch) {
-  return std::max((sketch.line.rowwise().maxCoeff() - sketch.line.rowwise().minCoeff()).norm(), 1.0);
+double extent_px(const Sketch& sketch) {
+  return std::max(diagonal_of(sketch.line), 1.0);
 }
 
 Eigen::Affine2d map_of(const Eigen::Vector<double, 6>& pose, const Eigen::Vector2d& middle, double size_px) {
@@ -109,7 +110,7 @@ Eigen::Affine2d ParticleFilter::search(const Observation& frame, const Sketch& l
                                                                      : sudden_surprise);
   }
 
-  const double size_px = diagonal_of(last);
+  const double size_px = extent_px(last);
   const Eigen::Vector2d middle = last.line.rowwise().mean();
   const cv::Mat1f likeness = likeness_in(frame);
   std::vector<double> fits(particles_.size());

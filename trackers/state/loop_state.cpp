@@ -29,7 +29,7 @@ void Loop::keep_renewal(const Archive& archive) {
   subject_ = std::make_unique<Subject>(std::move(model).value(), *sensor_, options_);
   settled_vertices_ = subject_->model.mesh.vertices;
   static_cast<void>(examine());
-  start_recovery();
+  recovery_->take_over(subject_->model, subject_->view, subject_->motion.position);
   teach_cues();
 }
 

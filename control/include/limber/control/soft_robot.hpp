@@ -71,9 +71,9 @@ class SoftRobot {
   [[nodiscard]] Eigen::VectorXd settings() const;
   [[nodiscard]] Eigen::VectorXd answers() const;
 
-  [[nodiscard]] Machine& machine() { return *machine_; }  ///< For limber's own use.
-
  private:
+  friend class Machine;
+
   std::unique_ptr<Machine> machine_;
 };
 

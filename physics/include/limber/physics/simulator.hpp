@@ -86,7 +86,6 @@ class Simulator {
  public:
   /// Throws InputError if the shape, the material or the options cannot be used.
   Simulator(const Setup& setup, const Material& material, const SimulatorOptions& options = {});
-  explicit Simulator(const Engine& engine);  ///< For limber's own use.
   Simulator(const Simulator& other);
   Simulator(Simulator&&) noexcept;
   Simulator& operator=(const Simulator& other);
@@ -104,6 +103,9 @@ class Simulator {
   [[nodiscard]] Strain strain() const;
 
  private:
+  friend class Engine;
+  explicit Simulator(const Engine& engine);
+
   std::unique_ptr<Engine> engine_;
 };
 

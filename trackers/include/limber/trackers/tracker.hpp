@@ -41,8 +41,8 @@ struct TrackerOptions {
   int particles = 0;
   /// With depth and the default model: the tracker predicts with it, and reports strain and stress.
   std::optional<Material> material{};
-  bool learns_material =
-      false;  ///< Whether to go on fitting that material, or a typical one, while tracking.
+  /// Whether to go on fitting that material, or a typical one, while tracking.
+  bool learns_material = false;
 };
 
 /// A way to describe a kind of object, and its predictors.

@@ -43,7 +43,6 @@ class LiveFeed final : public FrameSource {
   /// Waits for a frame that it has not given yet. The source's error comes after its last frame.
   std::optional<Frame> next() override;
 
-  [[nodiscard]] std::optional<std::size_t> frame_count() const override { return std::nullopt; }
   [[nodiscard]] double fps() const override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
 

@@ -46,13 +46,13 @@ class FrameSource {
   virtual std::optional<Frame> next() = 0;
 
   /// How many frames it gives in all, if it can tell. A film or a bag may be a few off until it has ended.
-  [[nodiscard]] virtual std::optional<std::size_t> frame_count() const = 0;
+  [[nodiscard]] virtual std::optional<std::size_t> frame_count() const { return {}; }
 
   /// Frames per second; a typical rate, if it varies.
   [[nodiscard]] virtual double fps() const = 0;
 
   /// What a user should know about the frames read so far, though it does not stop the reading.
-  [[nodiscard]] virtual std::vector<std::string> warnings() const = 0;
+  [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
 
   /// For a live camera, when its driver handed over the latest frame.
   [[nodiscard]] virtual std::optional<std::chrono::steady_clock::time_point> arrival() const { return {}; }

@@ -1,7 +1,8 @@
-#include "shapes/parametric/dense.hpp"
+#include "shapes/dense.hpp"
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
+#include <Eigen/LU>
 
 namespace limber {
 
@@ -29,16 +30,29 @@ Eigen::MatrixXd solve_positive(const Eigen::MatrixXd& matrix, const Eigen::Matri
   return factors.solve(right);
 }
 
+Eigen::MatrixXd solve_general(const Eigen::MatrixXd& matrix, const Eigen::MatrixXd& right) {
+  return matrix.partialPivLu().solve(right);
+}
+
+bool is_positive_definite(const Eigen::MatrixXd& symmetric) {
+  return symmetric.allFinite() && symmetric.llt().info() == Eigen::Success;
+}
+
+Spectrum spectrum_of(const Eigen::MatrixXd& symmetric) {
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(symmetric);
+  return {solver.eigenvalues(), solver.eigenvectors()};
+}
+
 Eigen::MatrixXd leading_modes(const Eigen::MatrixXd& covariance, double share, int most) {
   constexpr double rounding = 1e-14;  // Of a variance, for shapes of unit size.
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(covariance);
-  const Eigen::VectorXd variances = solver.eigenvalues().reverse();
+  const Spectrum spectrum = spectrum_of(covariance);
+  const Eigen::VectorXd variances = spectrum.values.reverse();
   Eigen::Index count = 0;
   while (count < std::min<Eigen::Index>(most, variances.size()) && variances[count] > rounding &&
          variances.head(count).sum() < share * covariance.trace()) {
     ++count;
   }
-  return solver.eigenvectors().rightCols(count).rowwise().reverse() *
+  return spectrum.vectors.rightCols(count).rowwise().reverse() *
          variances.head(count).cwiseSqrt().asDiagonal();
 }
 

@@ -23,6 +23,17 @@ namespace limber {
 /// Solves a symmetric positive definite system. The answer is zero for any other.
 [[nodiscard]] Eigen::MatrixXd solve_positive(const Eigen::MatrixXd& matrix, const Eigen::MatrixXd& right);
 
+[[nodiscard]] Eigen::MatrixXd solve_general(const Eigen::MatrixXd& matrix, const Eigen::MatrixXd& right);
+
+[[nodiscard]] bool is_positive_definite(const Eigen::MatrixXd& symmetric);
+
+struct Spectrum {
+  Eigen::VectorXd values;  ///< Rising.
+  Eigen::MatrixXd vectors;
+};
+
+[[nodiscard]] Spectrum spectrum_of(const Eigen::MatrixXd& symmetric);
+
 /// The eigenvectors of a covariance, each scaled to its standard deviation, the largest first. There are as
 /// many as hold `share` of the variance, and at most `most`.
 [[nodiscard]] Eigen::MatrixXd leading_modes(const Eigen::MatrixXd& covariance, double share, int most);
