@@ -9,14 +9,11 @@ add_custom_command(OUTPUT page.cpp
   DEPENDS ${page_files} report/embed_page.cmake
   VERBATIM)
 
-set(commands
-  commands/benchmark_command.cpp commands/command_line.cpp commands/demo_command.cpp
-  commands/learn_commands.cpp commands/recording_commands.cpp commands/segment_command.cpp
-  commands/physics_commands.cpp commands/settings_file.cpp commands/track_command.cpp)
-
 add_library(limber_apps STATIC
   console.cpp
-  ${commands}
+  commands/benchmark_command.cpp commands/command_line.cpp commands/demo_command.cpp
+  commands/learn_commands.cpp commands/recording_commands.cpp commands/segment_command.cpp
+  commands/physics_commands.cpp commands/settings_file.cpp commands/track_command.cpp
   input/camera_input.cpp input/marks.cpp input/mask_folder.cpp input/point_files.cpp input/sources.cpp
   input/track_input.cpp
   output/backdrop.cpp output/draft_folder.cpp output/film.cpp output/mesh_series.cpp output/outline_file.cpp
@@ -42,10 +39,9 @@ target_link_libraries(limber_apps
           nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc opencv_videoio
           tomlplusplus::tomlplusplus X11::X11)
 
-# The time of a run goes to the tracker and the codecs, so more optimisation here only slows the build.
+# The time of a run goes to the tracker and the codecs, so more optimisation here only slows the build. With less,
+# the linker would give the tracker the slow copies of the templates that both use.
 target_compile_options(limber_apps PRIVATE $<$<CONFIG:Release>:-O1>)
-# These run once, and their header-only libraries are the slowest of all to optimise.
-set_source_files_properties(${commands} output/summary.cpp recording/run_info.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # The macros of Xlib must reach no other file.
 set_source_files_properties(window/x11_window.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

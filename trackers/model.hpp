@@ -34,8 +34,10 @@ struct Model {
   Cues habits;              ///< Those that read no picture, and so work in the space of the loop.
   int rounds = 0;           ///< Of matching in each frame.
   int steps_per_round = 0;  ///< Of Gauss-Newton.
-  double drag_s = 0;        ///< How long a part that is not seen keeps its speed, under physics;
-  double coasting_s = 0;    ///< and with none, where nothing else slows it.
+  /// Whether a round that hardly moves it saves the next. Not so for a rope, which creeps along itself.
+  bool may_skip_rounds = false;
+  double drag_s = 0;      ///< How long a part that is not seen keeps its speed, under physics;
+  double coasting_s = 0;  ///< and with none, where nothing else slows it.
 
   /// Each fits the new model to its own frame. Otherwise the first step would shift it, and every point with
   /// it.

@@ -1,11 +1,13 @@
 #include "trackers/registration.hpp"
 
 #include "physics/mapped_springs.hpp"
+#include "shapes/geometry.hpp"
 
 namespace limber {
 namespace {
 
 constexpr double last_reach_px = 3;  // The model is this close by the last round.
+constexpr double still_px = 0.6;
 
 }  // namespace
 
@@ -18,7 +20,8 @@ void add_coherence(const std::vector<Coherence>& coherence, const Points& depart
 
 Fit Registration::run(Model& model, View& view, Witnesses& witnesses, const Prediction& prediction,
                       const Energy& pins, const Doubt& doubt) {
-  const double last_reach_m = last_reach_px * view.frame().pixel_size_m(view.distance_m());
+  const double pixel_m = view.frame().pixel_size_m(view.distance_m());
+  const double last_reach_m = last_reach_px * pixel_m;
   const double first_reach_m = std::max(doubt.reach_m, last_reach_m);
 
   Points nodes = prediction.position;
@@ -44,7 +47,12 @@ Fit Registration::run(Model& model, View& view, Witnesses& witnesses, const Pred
       add_coherence(model.coherence, nodes - prediction.position, system_);
       nodes += system_.solve();
     }
-    view.move_to(model.mapping->vertices(nodes));
+    Points vertices = model.mapping->vertices(nodes);
+    if (model.may_skip_rounds && index + 2 < model.rounds &&
+        mean_distance(vertices, view.in_loop().vertices) < still_px * pixel_m) {
+      ++index;
+    }
+    view.move_to(std::move(vertices));
     witnesses.move_to(view.in_loop().vertices);
   }
 

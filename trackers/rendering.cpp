@@ -1,6 +1,7 @@
 #include "trackers/rendering.hpp"
 
 #include <Eigen/Geometry>
+#include <cstring>
 #include <limits>
 
 #include "core/numbers.hpp"
@@ -24,48 +25,51 @@ cv::Rect pixels_in(const Eigen::AlignedBox2d& box, double margin, cv::Size size)
                     bounded(box.max().y() + margin + 0.5001, size.height))};
 }
 
+constexpr int run_px = 8;
+using Run = float __attribute__((vector_size(run_px * sizeof(float))));
+using Names = int __attribute__((vector_size(run_px * sizeof(int))));
+
+/// Draws whole runs of pixels, and leaves those beyond the triangle as they were.
 LIMBER_VECTORISED void draw_triangle(Rendering& picture, const Mesh& mesh, int index) {
-  // Each corner's barycentric weight, and the inverse depth, are linear in (u, v, 1).
-  Eigen::Matrix3d corners;
-  Eigen::RowVector3d depths;
-  Eigen::AlignedBox2d box;
-  for (int k = 0; k < 3; ++k) {
-    const int vertex = mesh.triangles[index][k];
-    corners.col(k) << picture.pixels.col(vertex), 1;
-    depths[k] = mesh.vertices(2, vertex);
-    box.extend(picture.pixels.col(vertex));
-  }
-  if (depths.minCoeff() < nearest_drawn_m || std::abs(corners.determinant()) < 1e-9) {
+  constexpr float overlap = 1e-5F;  // Rounding must leave no crack between neighbours.
+  const auto [a, b, c] = mesh.triangles[index];
+  const Eigen::Array3d depths(mesh.vertices(2, a), mesh.vertices(2, b), mesh.vertices(2, c));
+  const Vector2d origin = picture.pixels.col(a);
+  const Vector2d to_b = picture.pixels.col(b) - origin;
+  const Vector2d to_c = picture.pixels.col(c) - origin;
+  const double determinant = to_b.x() * to_c.y() - to_b.y() * to_c.x();
+  if (depths.minCoeff() < nearest_drawn_m || std::abs(determinant) < 1e-9) {
     return;
   }
-  const Eigen::Matrix3d weights = corners.inverse();
-  const Eigen::RowVector3d inverse_depth = depths.cwiseInverse() * weights;
-  const Eigen::Vector3d run = -weights.col(0).cwiseInverse();
-  const cv::Rect area = pixels_in(box, 0, picture.depth.size());
+  const cv::Rect area = pixels_in(Eigen::AlignedBox2d(origin).extend(origin + to_b).extend(origin + to_c), 0,
+                                  picture.depth.size());
   picture.box |= area;
+  // The weights of b and c are linear in the pixel, and the inverse depth is linear in them.
+  const Vector2d slope_b = Vector2d(to_c.y(), -to_c.x()) / determinant;
+  const Vector2d slope_c = Vector2d(-to_b.y(), to_b.x()) / determinant;
+  const Eigen::Array3f inverse = depths.inverse().cast<float>();
+  const Run steps{0, 1, 2, 3, 4, 5, 6, 7};
+  const Names name = Names{} + index;
   for (int v = area.y; v < area.br().y; ++v) {
-    double from = area.x;
-    double to = area.br().x - 1;
-    for (int k = 0; k < 3; ++k) {
-      const double at_left = weights(k, 1) * v + weights(k, 2) + 1e-9;
-      if (weights(k, 0) > 0) {
-        from = std::max(from, at_left * run[k]);
-      } else if (weights(k, 0) < 0) {
-        to = std::min(to, at_left * run[k]);
-      }
-    }
-    if (from > to) {
-      continue;
-    }
-    float* depth = picture.depth[v];
-    int* element = picture.element[v];
-    const auto first = static_cast<int>(from + 0.999999);
-    const auto slope = static_cast<float>(inverse_depth[0]);
-    const auto at_first = static_cast<float>(inverse_depth.dot(Eigen::RowVector3d(first, v, 1)));
-    for (int u = first, last = static_cast<int>(to); u <= last; ++u) {
-      const float z = 1 / (at_first + slope * static_cast<float>(u - first));
-      element[u] = z < depth[u] ? index : element[u];
-      depth[u] = std::min(depth[u], z);
+    for (int u = area.x; u < area.br().x; u += run_px) {
+      const Vector2d offset = Vector2d(u, v) - origin;
+      const Run of_b = static_cast<float>(slope_b.dot(offset)) + static_cast<float>(slope_b.x()) * steps;
+      const Run of_c = static_cast<float>(slope_c.dot(offset)) + static_cast<float>(slope_c.x()) * steps;
+      const Run of_a = 1 - of_b - of_c;
+      Run least = static_cast<float>(area.br().x - 1 - u) - steps;
+      least = of_a < least ? of_a : least;
+      least = of_b < least ? of_b : least;
+      least = of_c < least ? of_c : least;
+      const Run z = least > -overlap ? 1 / (of_a * inverse[0] + of_b * inverse[1] + of_c * inverse[2])
+                                     : Run{} + nothing;
+      Run depth;
+      Names element;
+      std::memcpy(&depth, &picture.depth(v, u), sizeof(Run));
+      std::memcpy(&element, &picture.element(v, u), sizeof(Run));
+      element = z < depth ? name : element;
+      depth = z < depth ? z : depth;
+      std::memcpy(&picture.depth(v, u), &depth, sizeof(Run));
+      std::memcpy(&picture.element(v, u), &element, sizeof(Run));
     }
   }
 }
@@ -112,10 +116,16 @@ LIMBER_VECTORISED void draw_tube(Rendering& picture, const Mesh& mesh, int index
   }
 }
 
+/// A run may start at the very last pixel.
+template <typename Value>
+cv::Mat_<Value> with_room_for_a_run(cv::Size size, Value value) {
+  return cv::Mat_<Value>(size.height + run_px, size.width, value).rowRange(0, size.height);
+}
+
 }  // namespace
 
 Rendering::Rendering(const Camera& viewer, cv::Size size)
-    : camera(viewer), depth(size, nothing), element(size, -1) {}
+    : camera(viewer), depth(with_room_for_a_run(size, nothing)), element(with_room_for_a_run(size, -1)) {}
 
 void Rendering::draw(const Mesh& mesh, bool is_closed) {
   for (int v = box.y; v < box.br().y; ++v) {

@@ -187,6 +187,11 @@ LIMBER_VECTORISED bool Segmenter::segment_cell(Observation& frame, const cv::Mat
     std::memcpy(&depth, &frame.depth(start), sizeof(Row));
     std::memcpy(&model, &expected(std::min(start.y, expected.rows - 1), start.x), sizeof(Row));
     std::memcpy(&scenery, &background_depth_(start), sizeof(Row));
+    // The processor cannot foresee so many rows at once, and would spend most of its time waiting for them.
+    const cv::Point ahead(std::min(start.x + 4 * cell_px, frame.depth.cols - 1), start.y);
+    __builtin_prefetch(&frame.depth(ahead));
+    __builtin_prefetch(&expected(std::min(ahead.y, expected.rows - 1), ahead.x));
+    __builtin_prefetch(&background_depth_(ahead));
 
     const Row noise = static_cast<float>(frame.noise_per_m) * depth * depth + 1e-9F;
     const Row raised = (scenery > depth ? scenery - depth : zero) / (flush_noises * noise);
@@ -205,6 +210,7 @@ LIMBER_VECTORISED bool Segmenter::segment_cell(Observation& frame, const cv::Mat
     Row clutter = depth > 0 ? clutter_odds * (1 - 0.9F * flush) : zero + by_missing_depth_.clutter;
     if (!frame.color.empty()) {
       const cv::Vec3b* colours = &frame.color(start);
+      __builtin_prefetch(&frame.color(ahead));
       Row as_object;
       Row as_background;
       Row as_clutter;

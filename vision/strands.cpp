@@ -1,5 +1,6 @@
 #include "vision/strands.hpp"
 
+#include <cstring>
 #include <opencv2/imgproc.hpp>
 
 #include "vision/probe.hpp"
@@ -232,13 +233,27 @@ std::vector<Cell> occupied_cells(const Observation& frame, int side) {
   if (frame.region.empty()) {
     return {};
   }
-  std::vector<cv::Point> pixels;
-  cv::findNonZero(frame.object(frame.region) >= Observation::likely, pixels);
   const int columns = frame.region.width / side + 1;
   std::vector<Cell> cells(static_cast<std::size_t>(columns) * (frame.region.height / side + 1));
-  for (const cv::Point pixel : pixels) {
-    Cell& cell = cells[pixel.y / side * columns + pixel.x / side];
-    cell = {cell.count + 1, cell.sum + frame.region.tl() + pixel};
+  constexpr int word = sizeof(std::uint64_t);
+  static_assert(Observation::likely == 0x80);
+  constexpr std::uint64_t likely_bits = 0x8080'8080'8080'8080;
+  const cv::Rect& region = frame.region;
+  for (int y = 0; y < region.height; ++y) {
+    const std::uint8_t* const row = &frame.object(region.y + y, region.x);
+    for (int start = 0; start < region.width; start += word) {
+      // A rope leaves most of its box empty, and eight pixels are passed over at once.
+      std::uint64_t bits = likely_bits;
+      if (start + word <= region.width) {
+        std::memcpy(&bits, row + start, word);
+      }
+      for (int x = start; (bits & likely_bits) != 0 && x < std::min(start + word, region.width); ++x) {
+        if (row[x] >= Observation::likely) {
+          Cell& cell = cells[y / side * columns + x / side];
+          cell = {cell.count + 1, cell.sum + region.tl() + cv::Point(x, y)};
+        }
+      }
+    }
   }
   std::erase_if(cells, [&](const Cell& cell) { return cell.count < 0.15 * square(side); });
   return cells;

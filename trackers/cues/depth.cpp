@@ -45,10 +45,33 @@ std::optional<Vector3d> mean_point(const Observation& frame, const cv::Rect& cel
   return frame.camera.back_project(sum.head<2>() / known, sum.z() / known);
 }
 
+/// The object's depths, averaged in cells.
+std::vector<Vector3d> cloud_of(const Observation& frame) {
+  constexpr double most_points = 1200;
+  std::vector<Vector3d> cloud;
+  if (frame.region.empty()) {
+    return cloud;
+  }
+  const int area = cv::countNonZero(frame.object(frame.region) >= Observation::likely);
+  const int side = std::max(2, static_cast<int>(std::ceil(std::sqrt(area / most_points))));
+  for (int v = frame.region.y; v < frame.region.br().y; v += side) {
+    for (int u = frame.region.x; u < frame.region.br().x; u += side) {
+      if (frame.is_object({u + side / 2, v + side / 2})) {
+        if (const auto point = mean_point(frame, {u, v, side, side})) {
+          cloud.push_back(*point);
+        }
+      }
+    }
+  }
+  return cloud;
+}
+
+}  // namespace
+
 /// The triangles that the model itself does not hide, for search by position.
-class ExposedSurface {
+class DepthCue::ExposedSurface {
  public:
-  explicit ExposedSurface(const View& view) : mesh_(&view.mesh()) {
+  explicit ExposedSurface(const View& view) : mesh_(&view.mesh()), indexed_(view.mesh().vertices) {
     std::vector<Vector3d> centres;
     for (int index = 0; index < std::ssize(mesh_->triangles); ++index) {
       const Vector3d centre = centre_of(mesh_->triangles[index]).of(mesh_->vertices);
@@ -58,6 +81,13 @@ class ExposedSurface {
       }
     }
     index_.emplace(to_points(centres));
+  }
+
+  /// Whether the model has stayed so near to where it was that the search still finds the right triangles.
+  [[nodiscard]] bool still_suits(const View& view) const {
+    constexpr double slack_px = 2;
+    return (view.mesh().vertices - indexed_).colwise().squaredNorm().maxCoeff() <
+           square(slack_px * view.frame().pixel_size_m(view.distance_m()));
   }
 
   /// The closest point on these triangles and on `also`, unless that is negative.
@@ -87,43 +117,26 @@ class ExposedSurface {
 
  private:
   const Mesh* mesh_;
+  Points indexed_;
   std::vector<int> triangles_;
   std::optional<PointIndex> index_;
 };
 
-/// The object's depths, averaged in cells.
-std::vector<Vector3d> cloud_of(const Observation& frame) {
-  constexpr double most_points = 1200;
-  std::vector<Vector3d> cloud;
-  if (frame.region.empty()) {
-    return cloud;
-  }
-  const int area = cv::countNonZero(frame.object(frame.region) >= Observation::likely);
-  const int side = std::max(2, static_cast<int>(std::ceil(std::sqrt(area / most_points))));
-  for (int v = frame.region.y; v < frame.region.br().y; v += side) {
-    for (int u = frame.region.x; u < frame.region.br().x; u += side) {
-      if (frame.is_object({u + side / 2, v + side / 2})) {
-        if (const auto point = mean_point(frame, {u, v, side, side})) {
-          cloud.push_back(*point);
-        }
-      }
-    }
-  }
-  return cloud;
-}
-
-}  // namespace
+DepthCue::DepthCue() = default;
+DepthCue::~DepthCue() = default;
 
 void DepthCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   const Observation& frame = view.frame();
   if (round.is_first()) {
     cloud_ = cloud_of(frame);
   }
-  const ExposedSurface surface(view);
+  if (round.is_first() || !surface_->still_suits(view)) {
+    surface_ = std::make_unique<ExposedSurface>(view);
+  }
   for (const Vector3d& point : cloud_) {
     const double sensor_noise_m = frame.depth_noise_m(point.z());
     const int in_line = view.rendering().element(nearest_pixel(frame.camera.project(point)));
-    const auto closest = surface.closest_to(point, in_line, 2 * sensor_noise_m);
+    const auto closest = surface_->closest_to(point, in_line, 2 * sensor_noise_m);
     if (!closest) {
       continue;
     }

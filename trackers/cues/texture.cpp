@@ -57,26 +57,46 @@ void TextureCue::choose_spots(const View& view) {
   first_.emplace().build(view.frame());
 }
 
+std::optional<PatchMatch> TextureCue::find_as_at_first(const Spot& spot, const Footprint& now,
+                                                       int level) const {
+  return spot.first && first_
+             ? find_patch({&*first_, spot.first->centre, spot.first->edges * now.edges.inverse()}, present_,
+                          now.centre, level)
+             : std::nullopt;
+}
+
 void TextureCue::follow_from_last(const View& view) {
-  present_.build(view.frame());
   constexpr double calm_px = 0.5;
   constexpr double rough = 0.1;
+  present_.build(view.frame());
   is_anchored_ = false;
   int balance = 0;
   for (Spot& spot : spots_) {
+    const bool was_recognised = std::exchange(spot.is_recognised, false);
     spot.found.reset();
-    if (const auto now = spot.last ? footprint_of(spot.triangle, view) : std::nullopt) {
+    const auto now = spot.last ? footprint_of(spot.triangle, view) : std::nullopt;
+    if (!now) {
+      continue;
+    }
+    const auto is_within = [&](double distance_px) {
+      return spot.found && (spot.found->pixel - now->centre).norm() < distance_px;
+    };
+    // A spot that is where it was expected needs no wider search, and not the last frame either.
+    if (was_calm_ && was_recognised) {
+      spot.found = find_as_at_first(spot, *now, 0);
+      spot.is_recognised = is_within(2 * calm_px);
+    }
+    if (!spot.is_recognised) {
       const Patch patch{&last_, spot.last->centre, spot.last->edges * now->edges.inverse(), rough};
-      // A spot that is exactly where it was expected needs no wider search.
       spot.found = was_calm_ ? find_patch(patch, present_, now->centre, 0) : std::nullopt;
-      if (!spot.found || (spot.found->pixel - now->centre).norm() > calm_px) {
+      if (!is_within(calm_px)) {
         spot.found = find_patch(patch, present_, now->centre, coarsest_level);
       }
-      balance += spot.found && (spot.found->pixel - now->centre).norm() < calm_px ? 1 : -1;
+      if (spot.found) {
+        spot.found->covariance *= 4;  // It inherits the last frame's error.
+      }
     }
-    if (spot.found) {
-      spot.found->covariance *= 4;  // It inherits the last frame's error.
-    }
+    balance += spot.is_recognised || is_within(calm_px) ? 1 : -1;
   }
   was_calm_ = balance > 0;
 }
@@ -85,14 +105,15 @@ void TextureCue::compare_with_first(const View& view) {
   spots_in_view_ = spots_recognised_ = 0;
   for (Spot& spot : spots_) {
     if (const auto now = spot.first ? footprint_of(spot.triangle, view) : std::nullopt) {
-      const Patch patch{&*first_, spot.first->centre, spot.first->edges * now->edges.inverse()};
-      auto found = find_patch(patch, present_, now->centre, 0);
-      if (!found) {
-        found = find_patch(patch, present_, now->centre, 1);
+      for (int level = 0; level < 2 && !spot.is_recognised; ++level) {
+        if (const auto found = find_as_at_first(spot, *now, level)) {
+          spot.found = found;
+          spot.is_recognised = true;
+        }
       }
-      spot.found = found ? found : spot.found;
-      spots_in_view_ += static_cast<int>(found || view.frame().is_object(nearest_pixel(now->centre)));
-      spots_recognised_ += static_cast<int>(found.has_value());
+      spots_in_view_ +=
+          static_cast<int>(spot.is_recognised || view.frame().is_object(nearest_pixel(now->centre)));
+      spots_recognised_ += static_cast<int>(spot.is_recognised);
     }
   }
   is_anchored_ = true;

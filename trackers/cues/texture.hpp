@@ -30,9 +30,12 @@ class TextureCue final : public Cue {
     std::optional<Footprint> first{};
     std::optional<Footprint> last{};
     std::optional<PatchMatch> found{};
+    bool is_recognised = false;  ///< It was found as it looked in the first frame.
   };
 
   static std::optional<Footprint> footprint_of(int triangle, const View& view);
+  [[nodiscard]] std::optional<PatchMatch> find_as_at_first(const Spot& spot, const Footprint& now,
+                                                           int level) const;
   void choose_spots(const View& view);
   void follow_from_last(const View& view);
   void compare_with_first(const View& view);

@@ -1,6 +1,7 @@
 #include "trackers/cues/threading.hpp"
 
 #include <limits>
+#include <numeric>
 
 #include "shapes/geometry.hpp"
 
@@ -60,6 +61,42 @@ void append_untangled(const Strand& strand, const View& view, std::vector<Strand
       travelled_m = 0;
     }
     pieces.back().push_back(strand[i]);
+  }
+}
+
+/// Where there is more rope than the model has, the strands farthest from it belong to another.
+void leave_out_strangers(std::vector<Strand>& strands, const View& view) {
+  constexpr double too_much = 1.1;
+  constexpr double enough = 0.75;
+  const double diameters = length_of(view.mesh()) / (2 * view.mesh().radius_m);
+  const auto share_of = [&](const Strand& strand) {
+    return std::accumulate(strand.begin(), strand.end(), 0.0, [&](double sum, const Bead& bead) {
+      return sum + bead.length * bead.clarity / diameters;
+    });
+  };
+  double share = 0;
+  for (const Strand& strand : strands) {
+    share += share_of(strand);
+  }
+  if (share < too_much) {
+    return;
+  }
+  std::vector<std::pair<double, Strand*>> by_gap;
+  for (Strand& strand : strands) {
+    Mean gap_m;
+    for (const Vector3d& point : centre_line(strand, view)) {
+      gap_m.add((view.mesh().vertices.colwise() - point).colwise().norm().minCoeff());
+    }
+    by_gap.emplace_back(gap_m.value(), &strand);
+  }
+  std::ranges::sort(by_gap, std::greater());
+  const double near_m = mean_length(view.mesh().segments, view.mesh().vertices) + view.mesh().radius_m;
+  for (const auto& [gap_m, strand] : by_gap) {
+    if (gap_m < near_m || share - share_of(*strand) < enough) {
+      return;
+    }
+    share -= share_of(*strand);
+    strand->clear();
   }
 }
 
@@ -179,6 +216,7 @@ std::vector<ThreadedBead> thread_strands(const std::vector<Strand>& traced, cons
   for (const Strand& strand : traced) {
     append_untangled(strand, view, strands);
   }
+  leave_out_strangers(strands, view);
   std::ranges::stable_sort(strands, std::greater(), &Strand::size);
   Stations stations(view, reach_m);
   std::vector<ThreadedBead> beads;

@@ -83,6 +83,7 @@ Model cloth(const Start& start) {
   model.coherence = coherence_of(model.mesh, links, 0.4, 0.3);
   add_surface_cues(model);
   model.rounds = 5;
+  model.may_skip_rounds = true;
   model.steps_per_round = 1;
   model.drag_s = 0.1;
   model.coasting_s = 0.3;
@@ -105,6 +106,7 @@ Model solid(const Start& start) {
   model.coherence = coherence_of(model.body.rest, model.body.couplings, 0.2, 0);
   add_surface_cues(model);
   model.rounds = 3;
+  model.may_skip_rounds = true;
   model.steps_per_round = 1;
   model.drag_s = 0.05;
   model.coasting_s = 0.05;

@@ -15,6 +15,8 @@ constexpr double mostly_in_sight = 0.5;
 constexpr double sure_flaws = 0.45;
 constexpr double doubtful_cost = 1.3;  // Below this, tracking mends itself better than a search would.
 constexpr double worst_flaws = 1.2;
+constexpr double nagging_disagreement = 0.04;
+constexpr int nagging_frames = 2;
 
 std::vector<int> vertices_in_view(const View& view) {
   std::vector<int> seen;
@@ -87,10 +89,18 @@ const Recovery::Appraisal& Recovery::latest(const Frame& frame) {
   return latest_ ? *latest_ : latest_.emplace(appraisal(frame));
 }
 
+/// A small part that is contradicted frame after frame has caught on something, and will not come free alone.
+bool Recovery::is_caught(const Verdict& verdict) const {
+  return nagged_ >= nagging_frames && verdict.agreement < usual_agreement_ - nagging_disagreement;
+}
+
+bool Recovery::is_troubled(const Verdict& verdict) const {
+  return probation_ > 0 || verdict.status != Status::tracked || is_caught(verdict);
+}
+
 bool Recovery::doubts(const Frame& frame, const Verdict& verdict) {
   const bool is_corrected = view_->frame().is_flat && !frame.mask.empty();
-  return !is_corrected && (probation_ > 0 || verdict.status != Status::tracked ||
-                           cost(latest(frame), verdict) > doubtful_cost);
+  return !is_corrected && (is_troubled(verdict) || cost(latest(frame), verdict) > doubtful_cost);
 }
 
 /// A search takes as long as many frames, so it is repeated at once only if there is something new to see.
@@ -149,7 +159,7 @@ std::optional<Points> Recovery::search(const Frame& frame, const Verdict& verdic
     return std::nullopt;
   }
   const double size_m = diagonal_of(first_.vertices);
-  const double margin = probation_ > 0 || verdict.status != Status::tracked ? 0.15 : 0.5;
+  const double margin = is_troubled(verdict) ? 0.15 : 0.5;
   double least = cost(appraisal(frame), verdict) + surprise() - margin;
   std::vector<Guess> guesses = seeker_->guesses(first_, last_);
   guesses.push_back({&last_});
@@ -190,7 +200,9 @@ void Recovery::review(const Frame& frame, Verdict& verdict) {
   }
   const double excess = flaws(latest(frame), verdict);
   verdict.confidence *= robust_weight(std::max(excess, 0.0), 1);
-  if (excess > (probation_ > 0 ? worst_flaws : 1.5 * worst_flaws)) {
+  const bool is_badly_caught =
+      is_caught(verdict) && verdict.agreement < usual_agreement_ - 2 * nagging_disagreement;
+  if (is_badly_caught || excess > (probation_ > 0 ? worst_flaws : 1.5 * worst_flaws)) {
     verdict.status = Status::lost;
   }
   // What little shows of an object that has been away, or is moving fast, does not tell where the rest is.
@@ -209,10 +221,11 @@ void Recovery::learn(const Frame& frame, const Verdict& verdict, const Points& n
   probation_ = is_tracked || is_glimpse_
                    ? std::max(probation_ - 1, static_cast<int>(is_glimpse_ && probation_ == 0))
                    : probation_frames;
+  nagged_ = verdict.agreement < usual_agreement_ - nagging_disagreement ? nagged_ + 1 : 0;
   before_ = view_->in_loop().vertices;
   waited_ = std::min(waited_, pause_) + 1;
-  const bool is_sure =
-      probation_ == 0 && verdict.in_sight > mostly_in_sight && flaws(now, verdict) < sure_flaws;
+  const bool is_sure = probation_ == 0 && nagged_ == 0 && verdict.in_sight > mostly_in_sight &&
+                       flaws(now, verdict) < sure_flaws;
   const double rate = is_sure ? 0.1 : 0.03;  // What is usual must not follow a fit that is going wrong.
   if (probation_ == 0) {
     usual_strain_ += rate * (now.strain - usual_strain_);
@@ -243,6 +256,7 @@ void Recovery::keep(const Archive& archive, bool is_same_model, const Points& no
   archive.hint("usual_agreement", usual_agreement_);
   archive.hint("usual_familiarity", usual_familiarity_);
   archive.hint("probation", probation_);
+  archive.hint("nagged", nagged_);
   archive.hint("pause", pause_);
   archive.hint("waited", waited_);
   archive.hint("amount", amount_);

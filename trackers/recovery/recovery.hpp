@@ -63,6 +63,8 @@ class Recovery {
   /// How unlike the last sure posture the fit is.
   [[nodiscard]] double surprise() const;
 
+  [[nodiscard]] bool is_caught(const Verdict& verdict) const;
+  [[nodiscard]] bool is_troubled(const Verdict& verdict) const;
   [[nodiscard]] bool is_due(double amount);
   [[nodiscard]] Points nodes_for(const Guess& guess) const;
 
@@ -85,7 +87,8 @@ class Recovery {
 
   /// For how many more frames an object that was missed must be tracked to be sure of it.
   int probation_ = 0;
-  int pause_ = 0;  ///< In frames, from the last search to the next. It grows while they find nothing.
+  int nagged_ = 0;  ///< For how many frames on end more of the fit than usual has been contradicted.
+  int pause_ = 0;   ///< In frames, from the last search to the next. It grows while they find nothing.
   int waited_ = 0;
   double amount_ = 0;  ///< Of the object that showed in the last search.
 };
