@@ -84,6 +84,9 @@ const Result& Loop::track(const Frame& frame) {
   verdict = accept(found, verdict, predicted, step_s);
   record_.learn(predicted, view.in_loop().vertices, verdict, step_s);
   recovery_->review(frame, verdict);
+  if (const std::optional<Points> refuge = recovery_->refuge(verdict)) {
+    verdict = wait_at(*refuge);
+  }
   if (renew(verdict)) {
     verdict = examine();
   }
@@ -214,20 +217,25 @@ void Loop::bind_points() {
 
 /// Moves on to the fit, unless that has only fled from an empty scene to where nothing can be checked. Then
 /// the object is lost, and the model waits where it was.
-Verdict Loop::accept(const Fit& found, Verdict verdict, const Points& predicted, double step_s) {
+Verdict Loop::accept(const Fit& found, const Verdict& verdict, const Points& predicted, double step_s) {
   auto& [model, dynamics, motion, support, registration, view] = *subject_;
   if (verdict.is_blind()) {
     if (judge_at(predicted).status == Status::lost) {
-      motion.velocity.setZero();
-      verdict = judge_at(model.mapping->vertices(motion.position));
-      verdict.status = Status::lost;
-      return verdict;
+      return wait_at(motion.position);
     }
     view.move_to(model.mapping->vertices(found.nodes));
     witnesses_.move_to(view.in_loop().vertices);
   }
   motion.move_to(found.nodes, step_s);
   support.learn(found.nodes, found.pull, verdict.sights, step_s);
+  return verdict;
+}
+
+Verdict Loop::wait_at(const Points& nodes) {
+  subject_->motion.position = nodes;
+  subject_->motion.velocity.setZero();
+  Verdict verdict = judge_at(subject_->model.mapping->vertices(nodes));
+  verdict.status = Status::lost;
   return verdict;
 }
 

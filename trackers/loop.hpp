@@ -54,7 +54,9 @@ class Loop {
   void bind_points();
   [[nodiscard]] Verdict examine();
   [[nodiscard]] Verdict judge_at(const Points& vertices);
-  [[nodiscard]] Verdict accept(const Fit& found, Verdict verdict, const Points& predicted, double step_s);
+  [[nodiscard]] Verdict accept(const Fit& found, const Verdict& verdict, const Points& predicted,
+                               double step_s);
+  [[nodiscard]] Verdict wait_at(const Points& nodes);
   bool renew(const Verdict& verdict);
   void keep_renewal(const Archive& archive);
   void keep_material_points(const Archive& archive, const Transfer& transfer);

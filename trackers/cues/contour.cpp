@@ -32,6 +32,26 @@ double on_edge(const cv::Mat3b& picture, const Probe& probe, double shift_px) {
 
 }  // namespace
 
+std::optional<double> ContourCue::familiarity(const View& view) const {
+  constexpr double slack_px = 3;
+  const Observation& frame = view.frame();
+  double open_px = 1;
+  double bordering_px = 0;
+  for (const auto& [from, to] : view.mesh().segments) {
+    const Eigen::Vector2d span = view.pixels().col(to) - view.pixels().col(from);
+    const Eigen::Vector2d middle = view.pixels().col(from) + span / 2;
+    const Eigen::Vector2d out = slack_px * Eigen::Vector2d(span.y(), -span.x()).normalized();
+    const cv::Point outside = nearest_pixel(middle + out);
+    if (frame.bounds().contains(outside) &&
+        (frame.is_object(outside) || frame.background(outside) >= Observation::likely)) {
+      open_px += span.norm();
+      bordering_px +=
+          frame.is_object(nearest_pixel(middle - out)) && !frame.is_object(outside) ? span.norm() : 0;
+    }
+  }
+  return bordering_px / open_px;
+}
+
 void ContourCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   constexpr double spacing_px = 3;
   constexpr double noise_px = 0.7;

@@ -9,6 +9,9 @@ namespace limber {
 class ContourCue final : public Cue {
  public:
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
+
+  /// How much of the outline that is in the open lies on a border of the region.
+  [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
 };
 
 }  // namespace limber

@@ -202,7 +202,11 @@ void Recovery::review(const Frame& frame, Verdict& verdict) {
   verdict.confidence *= robust_weight(std::max(excess, 0.0), 1);
   const bool is_badly_caught =
       is_caught(verdict) && verdict.agreement < usual_agreement_ - 2 * nagging_disagreement;
-  if (is_badly_caught || excess > (probation_ > 0 ? worst_flaws : 1.5 * worst_flaws)) {
+  // The benefit of the doubt is greatest for an object that was there all along, and least where marks can
+  // tell.
+  const bool must_prove_itself = seeker_->judges_looks() && latest(frame).familiarity;
+  const double leniency = probation_ == 0 ? 1.5 : must_prove_itself ? 0.65 : 1;
+  if (is_badly_caught || excess > leniency * worst_flaws) {
     verdict.status = Status::lost;
   }
   // What little shows of an object that has been away, or is moving fast, does not tell where the rest is.
@@ -214,6 +218,12 @@ void Recovery::review(const Frame& frame, Verdict& verdict) {
   }
 }
 
+std::optional<Points> Recovery::refuge(const Verdict& verdict) const {
+  constexpr double wild = 0.25;
+  const bool has_run_wild = seeker_->judges_looks() && verdict.status == Status::lost && surprise() > wild;
+  return has_run_wild ? std::optional(last_.nodes) : std::nullopt;
+}
+
 void Recovery::learn(const Frame& frame, const Verdict& verdict, const Points& nodes) {
   const Appraisal now = latest(frame);
   latest_.reset();
@@ -221,7 +231,10 @@ void Recovery::learn(const Frame& frame, const Verdict& verdict, const Points& n
   probation_ = is_tracked || is_glimpse_
                    ? std::max(probation_ - 1, static_cast<int>(is_glimpse_ && probation_ == 0))
                    : probation_frames;
-  nagged_ = verdict.agreement < usual_agreement_ - nagging_disagreement ? nagged_ + 1 : 0;
+  // In video the segmentation is too fickle for a small contradiction to mean anything.
+  const bool is_nagged =
+      !view_->frame().is_flat && verdict.agreement < usual_agreement_ - nagging_disagreement;
+  nagged_ = is_nagged ? nagged_ + 1 : 0;
   before_ = view_->in_loop().vertices;
   waited_ = std::min(waited_, pause_) + 1;
   const bool is_sure = probation_ == 0 && nagged_ == 0 && verdict.in_sight > mostly_in_sight &&

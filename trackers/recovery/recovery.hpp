@@ -38,6 +38,9 @@ class Recovery {
   /// Takes back a verdict of `tracked` that the fit has not earned.
   void review(const Frame& frame, Verdict& verdict);
 
+  /// Where a lost model should wait, if it has begun to take the shape of whatever else is there.
+  [[nodiscard]] std::optional<Points> refuge(const Verdict& verdict) const;
+
   /// Ends a frame.
   void learn(const Frame& frame, const Verdict& verdict, const Points& nodes);
 
