@@ -1,7 +1,9 @@
 #include <opencv2/imgproc.hpp>
 
 #include "tests/catch.hpp"
+#include "tests/common/meshes.hpp"
 #include "tests/trust/clips.hpp"
+#include "trackers/cues/threading.hpp"
 #include "vision/lighting.hpp"
 #include "vision/lookout.hpp"
 #include "vision/spots.hpp"
@@ -32,6 +34,29 @@ TEST_CASE("A switch of the light is undone, also over several frames, and so is 
   CHECK(mean_change(steady, clip[10].frame.color) < (frames == 1 ? 2 : 15));
   static_cast<void>(lighting.steadied(lit_by(clip[11].frame.color, {0, 0, 0})));
   CHECK(mean_change(lighting.steadied(clip[12].frame.color), clip[12].frame.color) == 0);
+}
+
+TEST_CASE("Of two ropes only the nearer is threaded, but a lone one is threaded wherever it has gone") {
+  Observation frame;
+  frame.camera = {500, 500, 0, 0};
+  frame.depth = cv::Mat1f(480, 640, 1.F);
+  frame.object = frame.background = cv::Mat1b::zeros(480, 640);
+  Mesh rope = straight_rope(21, 0.4);
+  rope.radius_m = 0.005;
+  rope.vertices.colwise() += Eigen::Vector3d(0.2, 0.4, 1) - rope.vertices.col(0);
+  const auto strand_at = [&](double v, int beads) {
+    Strand strand(beads);
+    for (int index = 0; index < beads; ++index) {
+      strand[index] = {{100 + 5 * index, v}, {1, 0}, 0.995, 1, 1};
+    }
+    return strand;
+  };
+  const View view(frame, rope);
+  const double other_v = GENERATE(170, 240, 400);
+  const auto beads = thread_strands({strand_at(other_v, 40), strand_at(201, 36)}, view, 0.05);
+  CHECK(beads.size() == 36);
+  CHECK(std::ranges::all_of(beads, [](const ThreadedBead& each) { return each.bead.pixel.y() == 201; }));
+  CHECK(thread_strands({strand_at(other_v, 40)}, view, 0.05).at(20).place.has_value());
 }
 
 TEST_CASE("Movement and a plain board are no change of the light") {

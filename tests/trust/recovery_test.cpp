@@ -1,5 +1,6 @@
 // What every kind of tracker must do when things go wrong.
 
+#include <limber/trackers/learning.hpp>
 #include <opencv2/core.hpp>
 
 #include "simulation/ordeal.hpp"
@@ -27,6 +28,14 @@ std::vector<Exhibit> clip_for(std::string_view object, const FaultPlan& plan) {
                         plan.end() + Aftermath::frames_to_find + Aftermath::frames_judged);
 }
 
+LearnedShape shape_of(const std::vector<Exhibit>& recording) {
+  std::vector<ShapeExample> examples;
+  for (std::size_t index = 0; index < recording.size(); index += 4) {
+    examples.push_back({.name = "frame", .mask = [mask = recording[index].mask] { return mask; }});
+  }
+  return learn_shape(examples);
+}
+
 TEST_CASE("A tracker notices a fault, and afterwards finds its object, the right way round") {
   const auto [object, model] = GENERATE(table<std::string, std::string>({{"rope", ""},
                                                                          {"cloth", ""},
@@ -34,10 +43,14 @@ TEST_CASE("A tracker notices a fault, and afterwards finds its object, the right
                                                                          {"outline", "levelset"},
                                                                          {"outline", "snake"},
                                                                          {"curve", ""},
-                                                                         {"patch", ""}}));
-  const TrackerOptions options{.object = object, .model = model};
+                                                                         {"patch", ""},
+                                                                         {"landmarks", ""}}));
+  const bool is_learned = object == "landmarks";
   FaultPlan plan{.start = 8, .frames = 12, .ramp = 0, .down = known_clip(object).down};
-  const std::vector<Exhibit> recording = clip_for(object, {.start = 8, .frames = 12, .ramp = 6});
+  const std::vector<Exhibit> recording =
+      clip_for(is_learned ? "outline" : object, {.start = 8, .frames = 12, .ramp = 6});
+  const TrackerOptions options{
+      .object = object, .model = model, .shape = is_learned ? Shape(shape_of(recording)) : Shape()};
   const std::vector<Grade> undisturbed = grades_of(recording, options);
   const bool has_depth = !recording.front().frame.depth.empty();
   for (const Fault fault : simulation::all_faults) {
@@ -53,7 +66,7 @@ TEST_CASE("A tracker notices a fault, and afterwards finds its object, the right
     CHECK(aftermath.unnoticed <= 3);
     CHECK(aftermath.found_after.value_or(100) <= Aftermath::frames_to_find);
     // The errors of these clips are a fraction of a pixel, and a ratio of such says little.
-    const double pixel = has_depth ? 0.003 : object == "outline" ? 0.05 : 1;
+    const double pixel = has_depth ? 0.003 : object == "outline" || is_learned ? 0.05 : 1;
     CHECK(aftermath.error < 1.5 * aftermath.undisturbed_error + pixel);
   }
 }
