@@ -43,7 +43,7 @@ TEST_CASE("Of two ropes only the nearer is threaded, but a lone one is threaded 
   frame.object = frame.background = cv::Mat1b::zeros(480, 640);
   Mesh rope = straight_rope(21, 0.4);
   rope.radius_m = 0.005;
-  rope.vertices.colwise() += Eigen::Vector3d(0.2, 0.4, 1) - rope.vertices.col(0);
+  rope.vertices.colwise() += Eigen::Vector3d(0.2, 0.4, 1);
   const auto strand_at = [&](double v, int beads) {
     Strand strand(beads);
     for (int index = 0; index < beads; ++index) {

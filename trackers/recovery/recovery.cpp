@@ -89,13 +89,12 @@ const Recovery::Appraisal& Recovery::latest(const Frame& frame) {
   return latest_ ? *latest_ : latest_.emplace(appraisal(frame));
 }
 
-/// A small part that is contradicted frame after frame has caught on something, and will not come free alone.
-bool Recovery::is_caught(const Verdict& verdict) const {
-  return nagged_ >= nagging_frames && verdict.agreement < usual_agreement_ - nagging_disagreement;
-}
-
 bool Recovery::is_troubled(const Verdict& verdict) const {
-  return probation_ > 0 || verdict.status != Status::tracked || is_caught(verdict);
+  // A small part that is contradicted frame after frame has caught on something, and will not come free
+  // alone.
+  const bool is_caught =
+      nagged_ >= nagging_frames && verdict.agreement < usual_agreement_ - nagging_disagreement;
+  return probation_ > 0 || verdict.status != Status::tracked || is_caught;
 }
 
 bool Recovery::doubts(const Frame& frame, const Verdict& verdict) {
@@ -200,13 +199,11 @@ void Recovery::review(const Frame& frame, Verdict& verdict) {
   }
   const double excess = flaws(latest(frame), verdict);
   verdict.confidence *= robust_weight(std::max(excess, 0.0), 1);
-  const bool is_badly_caught =
-      is_caught(verdict) && verdict.agreement < usual_agreement_ - 2 * nagging_disagreement;
   // The benefit of the doubt is greatest for an object that was there all along, and least where marks can
   // tell.
   const bool must_prove_itself = seeker_->judges_looks() && latest(frame).familiarity;
   const double leniency = probation_ == 0 ? 1.5 : must_prove_itself ? 0.65 : 1;
-  if (is_badly_caught || excess > leniency * worst_flaws) {
+  if (excess > leniency * worst_flaws) {
     verdict.status = Status::lost;
   }
   // What little shows of an object that has been away, or is moving fast, does not tell where the rest is.

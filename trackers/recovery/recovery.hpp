@@ -66,7 +66,6 @@ class Recovery {
   /// How unlike the last sure posture the fit is.
   [[nodiscard]] double surprise() const;
 
-  [[nodiscard]] bool is_caught(const Verdict& verdict) const;
   [[nodiscard]] bool is_troubled(const Verdict& verdict) const;
   [[nodiscard]] bool is_due(double amount);
   [[nodiscard]] Points nodes_for(const Guess& guess) const;
