@@ -1,6 +1,7 @@
 #include "apps/control/run_plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <limber/shapes/mesh_io.hpp>
 #include <limber/vision/mask_io.hpp>

@@ -1,6 +1,7 @@
 #include "python/bindings/input.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <limber/error.hpp>

@@ -15,8 +15,6 @@ constexpr double mostly_in_sight = 0.5;
 constexpr double sure_flaws = 0.45;
 constexpr double doubtful_cost = 1.3;  // Below this, tracking mends itself better than a search would.
 constexpr double worst_flaws = 1.2;
-constexpr double nagging_disagreement = 0.04;
-constexpr int nagging_frames = 2;
 
 std::vector<int> vertices_in_view(const View& view) {
   std::vector<int> seen;
@@ -89,17 +87,28 @@ const Recovery::Appraisal& Recovery::latest(const Frame& frame) {
   return latest_ ? *latest_ : latest_.emplace(appraisal(frame));
 }
 
-bool Recovery::is_troubled(const Verdict& verdict) const {
-  // A small part that is contradicted frame after frame has caught on something, and will not come free
-  // alone.
-  const bool is_caught =
-      nagged_ >= nagging_frames && verdict.agreement < usual_agreement_ - nagging_disagreement;
-  return probation_ > 0 || verdict.status != Status::tracked || is_caught;
+bool Recovery::is_unsettled(const Verdict& verdict) const {
+  return probation_ > 0 || verdict.status != Status::tracked;
+}
+
+/// Without depth or colour, segmentation is too fickle for a small contradiction to mean anything, and a
+/// coarse model always has some.
+bool Recovery::is_nagged(const Verdict& verdict) const {
+  constexpr double disagreement = 0.04;
+  return !view_->frame().is_flat && !view_->frame().color.empty() && usual_agreement_ > 1 - disagreement &&
+         verdict.agreement < usual_agreement_ - disagreement;
+}
+
+/// A small part that is contradicted frame after frame has caught on something, and will not come free alone.
+bool Recovery::is_caught(const Verdict& verdict) const {
+  constexpr int patience_frames = 2;
+  return nagged_ >= patience_frames && is_nagged(verdict);
 }
 
 bool Recovery::doubts(const Frame& frame, const Verdict& verdict) {
   const bool is_corrected = view_->frame().is_flat && !frame.mask.empty();
-  return !is_corrected && (is_troubled(verdict) || cost(latest(frame), verdict) > doubtful_cost);
+  return !is_corrected &&
+         (is_unsettled(verdict) || is_caught(verdict) || cost(latest(frame), verdict) > doubtful_cost);
 }
 
 /// A search takes as long as many frames, so it is repeated at once only if there is something new to see.
@@ -158,8 +167,8 @@ std::optional<Points> Recovery::search(const Frame& frame, const Verdict& verdic
     return std::nullopt;
   }
   const double size_m = diagonal_of(first_.vertices);
-  const double margin = is_troubled(verdict) ? 0.15 : 0.5;
-  double least = cost(appraisal(frame), verdict) + surprise() - margin;
+  const double present = cost(appraisal(frame), verdict) + surprise();
+  double least = std::numeric_limits<double>::infinity();
   std::vector<Guess> guesses = seeker_->guesses(first_, last_);
   guesses.push_back({&last_});
   std::vector<std::pair<double, Points>> ranking;
@@ -178,8 +187,11 @@ std::optional<Points> Recovery::search(const Frame& frame, const Verdict& verdic
     const Verdict tried = trial(nodes, {.trust = 0.3, .reach_m = 0.02 * size_m});
     const Appraisal found = appraisal(frame);
     const double total = cost(found, tried) + surprise();
-    if (total < least && tried.status == Status::tracked && tried.in_sight > least_in_sight &&
-        flaws(found, tried) < worst_flaws) {
+    const bool comes_free =
+        is_caught(verdict) && !is_nagged(tried) && tried.in_sight > 0.9 * verdict.in_sight;
+    const double margin = is_unsettled(verdict) || comes_free ? 0.15 : 0.5;
+    if (total < std::min(least, present - margin) && tried.status == Status::tracked &&
+        tried.in_sight > least_in_sight && flaws(found, tried) < worst_flaws) {
       least = total;
       best = nodes;
     }
@@ -228,10 +240,8 @@ void Recovery::learn(const Frame& frame, const Verdict& verdict, const Points& n
   probation_ = is_tracked || is_glimpse_
                    ? std::max(probation_ - 1, static_cast<int>(is_glimpse_ && probation_ == 0))
                    : probation_frames;
-  // In video the segmentation is too fickle for a small contradiction to mean anything.
-  const bool is_nagged =
-      !view_->frame().is_flat && verdict.agreement < usual_agreement_ - nagging_disagreement;
-  nagged_ = is_nagged ? nagged_ + 1 : 0;
+  usual_agreement_ = usual_agreement_ < 0 ? verdict.agreement : usual_agreement_;
+  nagged_ = is_nagged(verdict) ? nagged_ + 1 : 0;
   before_ = view_->in_loop().vertices;
   waited_ = std::min(waited_, pause_) + 1;
   const bool is_sure = probation_ == 0 && nagged_ == 0 && verdict.in_sight > mostly_in_sight &&

@@ -66,7 +66,9 @@ class Recovery {
   /// How unlike the last sure posture the fit is.
   [[nodiscard]] double surprise() const;
 
-  [[nodiscard]] bool is_troubled(const Verdict& verdict) const;
+  [[nodiscard]] bool is_unsettled(const Verdict& verdict) const;
+  [[nodiscard]] bool is_nagged(const Verdict& verdict) const;
+  [[nodiscard]] bool is_caught(const Verdict& verdict) const;
   [[nodiscard]] bool is_due(double amount);
   [[nodiscard]] Points nodes_for(const Guess& guess) const;
 
@@ -84,8 +86,8 @@ class Recovery {
   // Running means over the fits that it was sure of.
   double usual_strain_ = 0;
   double usual_misfit_ = 0;
-  double usual_agreement_ = 1;
-  double usual_familiarity_ = -1;  ///< Negative until it is known.
+  double usual_agreement_ = -1;  ///< These two are negative until they are known.
+  double usual_familiarity_ = -1;
 
   /// For how many more frames an object that was missed must be tracked to be sure of it.
   int probation_ = 0;
