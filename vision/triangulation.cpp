@@ -72,7 +72,10 @@ void add_inner_sites(Sites& sites, const cv::Mat1b& inside, cv::Point2f long_axi
     for (int column = -reach; column <= reach; ++column) {
       const cv::Point2f site = centre + spacing * (row * std::numbers::sqrt3 / 2 * long_axis +
                                                    (column + (row & 1) / 2.0) * across);
-      if (cv::Rect({}, inside.size()).contains(site) && to_outline(site) > 0.55 * spacing) {
+      // Newer OpenCV does not round a point before it asks whether a box contains it, but does to read a
+      // pixel.
+      const cv::Point pixel = site;
+      if (cv::Rect({}, inside.size()).contains(pixel) && to_outline(pixel) > 0.55 * spacing) {
         sites.push_back(site);
       }
     }

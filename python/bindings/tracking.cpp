@@ -79,7 +79,7 @@ std::optional<Mark> mark_in(cv::Size size, py::handle box, py::handle click) {
     return std::nullopt;
   }
   const Eigen::Vector2d pixel = from_python<Eigen::Vector2d>(click, "click").array().round();
-  if (!cv::Rect2d(frame).contains({pixel.x(), pixel.y()})) {
+  if (!cv::Rect2d(frame).contains(cv::Point2d(pixel.x(), pixel.y()))) {
     throw InputError(
         fmt::format("the click is not in the {}x{} frame. Give its u and v.", size.width, size.height));
   }

@@ -88,7 +88,8 @@ TEST_CASE_METHOD(RopeScene, "not even --overwrite replaces an input or a strange
   CHECK((snapshot(".") == before));
 }
 
-TEST_CASE_METHOD(RopeScene, "a damaged frame midway leaves the earlier result, or one marked incomplete", "[threads]") {
+TEST_CASE_METHOD(RopeScene, "a damaged frame midway leaves the earlier result, or one marked incomplete",
+                 "[threads]") {
   const std::string threads = GENERATE("1", "2", "3");
   REQUIRE(track().status == 0);
   const auto before = snapshot("out");
