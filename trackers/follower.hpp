@@ -37,7 +37,7 @@ class Follower {
 
   /// The frame's mask, if it has one, holds 16-bit labels. In video the frame is like the first in size and
   /// bit depth. Only a division ends an object: one that is lost or out of view keeps its result.
-  virtual const std::vector<Result>& track(const Frame& frame) = 0;
+  virtual std::vector<Result>& track(const Frame& frame) = 0;
 
   /// One for each object alive, by rising label.
   [[nodiscard]] virtual const std::vector<Result>& results() const = 0;

@@ -42,7 +42,7 @@ class LoopFollower final : public Follower {
     }
   }
 
-  const std::vector<Result>& track(const Frame& frame) override {
+  std::vector<Result>& track(const Frame& frame) override {
     for (std::size_t i = 0; i < loops_.size(); ++i) {
       results_[i] = named(loops_[i].track(for_label(frame, objects_[i].label)), objects_[i]);
     }

@@ -1,6 +1,7 @@
 #include "trackers/steady_light.hpp"
 
 #include "core/archive.hpp"
+#include "trackers/laps.hpp"
 #include "vision/lighting.hpp"
 
 namespace limber {
@@ -15,16 +16,20 @@ class SteadyLight final : public Follower {
     }
   }
 
-  const std::vector<Result>& track(const Frame& frame) override {
+  std::vector<Result>& track(const Frame& frame) override {
+    Laps laps;
     std::vector<Lighting> lights = lights_;  // A frame that is refused must change nothing.
     Frame steady = frame;
     for (std::size_t camera = 0; camera < std::min(lights.size(), frame.others.size() + 1); ++camera) {
       cv::Mat& color = (camera == 0 ? steady : steady.others[camera - 1]).color;
       color = lights[camera].steadied(color);
     }
-    follower_->track(steady);
+    laps.end("light");
+    std::vector<Result>& results = follower_->track(steady);
     lights_ = std::move(lights);
-    return results();
+    // It is done once for all objects, and is too brief for a stage of its own.
+    results.front().timings.front().value += laps.all().front().value;
+    return results;
   }
 
   [[nodiscard]] const std::vector<Result>& results() const override { return follower_->results(); }

@@ -25,7 +25,7 @@ class LevelSetFollower final : public Follower {
     report(opening.first.time_s);
   }
 
-  const std::vector<Result>& track(const Frame& frame) override {
+  std::vector<Result>& track(const Frame& frame) override {
     const Shot shot{picture_, frame.color};
     const std::map<int, Mask> corrections =
         frame.mask.empty() ? std::map<int, Mask>() : masks_by_label(frame.mask);
