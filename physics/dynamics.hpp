@@ -81,7 +81,8 @@ class ConstantVelocity final : public Dynamics {
   double coasting_s_;
 };
 
-/// Backward Euler as a minimisation (Martin et al. 2011), with gravity, contact and friction.
+/// Backward Euler as a minimisation (Martin et al. 2011), with gravity, contact and friction. Unlike an
+/// `Engine`, it stops short of the minimum and hands its energy on, since registration finishes the descent.
 class ImplicitEuler final : public Dynamics {
  public:
   /// Drag slows free motion over `coasting_s`. Each prediction takes `iterations` Newton steps.
