@@ -184,8 +184,7 @@ bool Engine::take_stride(const Stride& stride, const Handling& next, int halving
     return (span_of(edge, state_.position) - span).norm() >
            0.6 * std::max(span.norm(), situation_->spacing_m);
   };
-  const bool is_implicit_motion =
-      integrator_->longest_step_s == nullptr && integrator_->step != step_to_equilibrium;
+  const bool is_implicit_motion = integrator_->longest_step_s == nullptr && integrator_->has_inertia;
   if (try_stride(stride, next, bench) &&
       (halvings_left == 0 || !is_implicit_motion || std::ranges::none_of(origin_->edges, is_flung))) {
     return true;
@@ -202,10 +201,9 @@ void Engine::advance(double duration_s, const Handling& next, std::vector<Taped>
   constexpr double longest_s = 3600;
   constexpr int most_halvings = 6;
   const double asked_s = origin_->options.step_s;
-  const double stride_s = asked_s > 0 ? asked_s
-                          : integrator_->step == step_to_equilibrium
-                              ? duration_s
-                              : usual_strides_s.at(anatomy().dimension - 1);
+  const double stride_s = asked_s > 0                ? asked_s
+                          : integrator_->has_inertia ? usual_strides_s.at(anatomy().dimension - 1)
+                                                     : duration_s;
   if (!(duration_s > 0 && duration_s <= longest_s && duration_s < 1e8 * stride_s)) {
     throw InputError(fmt::format(
         "{:g} s cannot pass at once: give a time above 0, of at most an hour and 1e8 steps", duration_s));

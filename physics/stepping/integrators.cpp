@@ -20,7 +20,7 @@ std::span<const Integrator> integrators() {
   static constexpr std::array<Integrator, 7> table{
       {{"bdf2", step_bdf2, EnergyForm::modes},
        {"implicit-euler", step_backward_euler, EnergyForm::modes},
-       {"static", step_to_equilibrium, EnergyForm::modes},
+       {"static", step_to_equilibrium, EnergyForm::modes, nullptr, false},
        {"explicit-euler", step_symplectic_euler, EnergyForm::elements, stable_step_s},
        {"verlet", step_verlet, EnergyForm::elements, stable_step_s},
        {"rk4", step_runge_kutta, EnergyForm::elements, stable_step_s},

@@ -73,6 +73,7 @@ struct Integrator {
   EnergyForm takes;
   /// The longest step that it can take. Null if any will do.
   double (*longest_step_s)(const State& state, Loads& loads) = nullptr;
+  bool has_inertia = true;
 };
 
 [[nodiscard]] std::span<const Integrator> integrators();
