@@ -8,6 +8,7 @@
 #include <iostream>
 #include <limber/trackers/cloud_fit.hpp>
 #include <limber/trackers/tracker.hpp>
+#include <opencv2/core/utils/logger.hpp>
 #include <opencv2/imgcodecs.hpp>
 
 #include "simulation/simulated_recording.hpp"
@@ -134,10 +135,14 @@ TEST_CASE("Reading prints nothing, whether a file is sound or cut short") {
   }
 }
 
-TEST_CASE("Threads that read clouds print nothing, and leave PCL as talkative as it was", "[threads]") {
+TEST_CASE("Threads that read print nothing, and leave PCL and OpenCV as talkative as they were",
+          "[threads]") {
+  namespace logging = cv::utils::logging;
   const ScratchFolder folder;
-  const fs::path cut = folder.write("cut.pcd", pcd_with(30));
+  const fs::path cut =
+      GENERATE(true, false) ? folder.write("cut.pcd", pcd_with(30)) : folder.write("cut.gif", "GIF89a");
   pcl::console::setVerbosityLevel(pcl::console::L_WARN);
+  logging::setLogLevel(logging::LOG_LEVEL_WARNING);
   CHECK(printed_by([&] {
           std::array<std::future<void>, 4> readers;
           for (auto& reader : readers) {
@@ -149,6 +154,7 @@ TEST_CASE("Threads that read clouds print nothing, and leave PCL as talkative as
           }
         }).empty());
   CHECK(pcl::console::getVerbosityLevel() == pcl::console::L_WARN);
+  CHECK(logging::getLogLevel() == logging::LOG_LEVEL_WARNING);
 }
 
 TEST_CASE("Trackers on separate threads give the results of serial runs, in silence", "[threads]") {

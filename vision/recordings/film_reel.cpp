@@ -2,11 +2,13 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <opencv2/core/utils/logger.hpp>
 #include <opencv2/videoio.hpp>
 
 #include "vision/recordings/film_times.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/quiet.hpp"
 
 namespace limber {
 namespace {
@@ -18,12 +20,18 @@ constexpr bool opencv_turns_wrongly = CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR 
 /// the program starts, since no other thread may read the environment meanwhile. A user's own value stays.
 [[maybe_unused]] const int ffmpeg_is_quiet = setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
 
+cv::VideoCapture capture_of(const std::filesystem::path& film) {
+  // Newer versions of OpenCV print a warning if they cannot open it.
+  namespace logging = cv::utils::logging;
+  const Quiet<logging::getLogLevel, logging::setLogLevel, logging::LOG_LEVEL_SILENT> quiet;
+  // An absolute path, since FFmpeg takes a colon in a relative one for a protocol's.
+  return cv::VideoCapture(std::filesystem::absolute(film), cv::CAP_FFMPEG);
+}
+
 /// A video file, decoded by FFmpeg through OpenCV.
 class FilmReader {
  public:
-  explicit FilmReader(const Reel& reel)
-      // An absolute path, since FFmpeg takes a colon in a relative one for a protocol's.
-      : reel_(reel), capture_(std::filesystem::absolute(reel.path), cv::CAP_FFMPEG) {
+  explicit FilmReader(const Reel& reel) : reel_(reel), capture_(capture_of(reel.path)) {
     check_image_size(reel.path, {whole(cv::CAP_PROP_FRAME_WIDTH), whole(cv::CAP_PROP_FRAME_HEIGHT)});
     const double own_fps = capture_.get(cv::CAP_PROP_FPS);
     fps_ = std::isnormal(own_fps) && own_fps > 0 ? own_fps : usual_fps;

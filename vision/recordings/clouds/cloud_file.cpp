@@ -6,41 +6,17 @@
 #include <pcl/io/pcd_io.h>
 #include <pcl/io/ply_io.h>
 
-#include <mutex>
-
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/quiet.hpp"
 #include "vision/recordings/text.hpp"
 
 namespace limber {
 namespace {
 
-/// While one exists, PCL prints nothing. It has one verbosity for the whole process, so the first thread to
-/// come lowers that, and the last to leave puts it back.
-class QuietPcl {
- public:
-  QuietPcl() {
-    const std::scoped_lock lock(turn);
-    if (holders++ == 0) {
-      earlier = pcl::console::getVerbosityLevel();
-      pcl::console::setVerbosityLevel(pcl::console::L_ALWAYS);
-    }
-  }
-  QuietPcl(const QuietPcl&) = delete;
-  QuietPcl& operator=(const QuietPcl&) = delete;
-  ~QuietPcl() {
-    const std::scoped_lock lock(turn);
-    if (--holders == 0) {
-      pcl::console::setVerbosityLevel(earlier);
-    }
-  }
-
- private:
-  static inline std::mutex turn;
-  static inline int holders = 0;
-  static inline pcl::console::VERBOSITY_LEVEL earlier = pcl::console::L_INFO;
-};
+using QuietPcl =
+    Quiet<pcl::console::getVerbosityLevel, pcl::console::setVerbosityLevel, pcl::console::L_ALWAYS>;
 
 [[noreturn]] void reject_damaged_cloud(const std::filesystem::path& file, std::string_view cause) {
   throw DamagedImage(
