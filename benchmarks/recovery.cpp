@@ -94,10 +94,12 @@ void put_through_faults(const Sequence& sequence, const Request& request,
     return plan.end() + Aftermath::frames_to_find + Aftermath::frames_judged;
   };
   const std::vector<Exhibit> whole = back_and_forth(sequence.exhibits, frames_needed());
+  const auto track = [&](std::string_view name, const std::vector<Exhibit>& recording) {
+    return grades_of(recording, sequence.options,
+                     request.pictures.empty() ? nullptr : painter(request.pictures / sequence.name / name));
+  };
   const auto run = [&](std::string_view name, const std::vector<Exhibit>& recording) {
-    std::vector<Grade> grades =
-        grades_of(recording, sequence.options,
-                  request.pictures.empty() ? nullptr : painter(request.pictures / sequence.name / name));
+    std::vector<Grade> grades = track(name, recording);
     tallies["all"].add(grades);
     tallies[std::string(name)].add(grades);
     return grades;
@@ -114,8 +116,7 @@ void put_through_faults(const Sequence& sequence, const Request& request,
     const std::vector<Exhibit> recording(whole.begin(), whole.begin() + frames_needed());
     const std::vector<Grade> grades = run(name, with_fault(recording, plan));
     const Aftermath aftermath = aftermath_of(
-        plan, grades,
-        fault == Fault::jump ? grades_of(with_glide(recording, plan), sequence.options) : undisturbed);
+        plan, grades, fault == Fault::jump ? track("glide", with_glide(recording, plan)) : undisturbed);
     tallies["all"].add(aftermath);
     tallies[name].add(aftermath);
     fmt::print("{:17} {:11} {:3} {:>5} {:9.3g} {:9.3g} {}\n", sequence.name, name, aftermath.unnoticed,

@@ -27,6 +27,9 @@ function(limber_add_test name)
   target_compile_definitions(${target} PRIVATE LIMBER_DATA_DIR="${PROJECT_SOURCE_DIR}/data"
                                                LIMBER_CATCH_VERSION=${Catch2_VERSION_MAJOR})
   target_link_libraries(${target} PRIVATE limber_test_main ${arg_LIBRARIES})
+  if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
+    target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests/common/plain_threads.cpp)
+  endif()
   add_test(NAME ${name} COMMAND ${target})
 endfunction()
 

@@ -4,9 +4,6 @@ limber_add_test(apps bad_input_test.cpp learn_test.cpp live_test.cpp parts_test.
   mcap_test.cpp robot_test.cpp segment_command_test.cpp source_test.cpp survival_test.cpp video_test.cpp window_test.cpp workplace.cpp
   LIBRARIES limber::apps limber::mesh_io limber::shape_files nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc
             opencv_videoio pugixml::pugixml)
-if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
-  target_sources(apps_test PRIVATE plain_threads.cpp)
-endif()
 # Signals and windows need a process of their own.
 target_compile_definitions(apps_test PRIVATE LIMBER_PROGRAM="$<TARGET_FILE:limber>")
 add_dependencies(apps_test limber)

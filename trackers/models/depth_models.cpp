@@ -7,6 +7,7 @@
 #include "trackers/cues/silhouette.hpp"
 #include "trackers/cues/stripes.hpp"
 #include "trackers/cues/texture.hpp"
+#include "trackers/cues/traction.hpp"
 #include "trackers/cues/tube.hpp"
 #include "trackers/models/priors.hpp"
 #include "trackers/start/alignment.hpp"
@@ -59,6 +60,9 @@ Model rope(const Start& start) {
                              .rigidity = spacing_m / square(0.3)});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
   add_tube_cues(model);
+  if (const std::optional<Plane>& table = start.surroundings.table) {
+    model.habits.push_back(std::make_unique<TractionCue>(*table, spacing_m));
+  }
   model.rounds = 8;
   model.steps_per_round = 2;
   model.drag_s = 0.15;

@@ -1,6 +1,7 @@
 #include "trackers/recovery/guesses.hpp"
 
 #include <numbers>
+#include <set>
 
 #include "shapes/dense.hpp"
 #include "shapes/geometry.hpp"
@@ -17,6 +18,24 @@ Points partners_among(const Points& points, const Points& others) {
     partners.col(index) = others.col(nearest);
   }
   return partners;
+}
+
+/// The vertex from which most of the rope still lies at `places`, one after the other, if much of it does.
+std::optional<int> unmoved_start(const Points& rope, const Points& places, double spacing_m) {
+  constexpr double least_share = 0.2;
+  double most = least_share * static_cast<double>(places.cols());
+  std::optional<int> best;
+  for (int first = 0; first + places.cols() <= rope.cols(); ++first) {
+    double unmoved = 0;
+    for (int index = 0; index < places.cols(); ++index) {
+      unmoved += robust_weight((rope.col(first + index) - places.col(index)).norm(), spacing_m);
+    }
+    if (unmoved > most) {
+      most = unmoved;
+      best = first;
+    }
+  }
+  return best;
 }
 
 }  // namespace
@@ -86,18 +105,23 @@ std::vector<Guess> guesses_along(const Posture& rope, const Points& line, double
   };
   const double share = length_m(line) / length_m(rope.vertices);
   const int covered = std::clamp(nearest_int(share * (count - 1)) + 1, 2, count);
-  const Points places = resample(line, covered);
   const int spare = count - covered;
+  Points places = resample(line, covered);
   std::vector<Guess> guesses;
-  for (const int first : share > nearly_all ? std::vector{spare / 2} : std::vector{0, spare / 2, spare}) {
-    for (const bool is_reversed : {false, true}) {
+  for (int way = 0; way < 2; ++way, places.rowwise().reverseInPlace()) {
+    std::set<int> starts = share > nearly_all ? std::set{spare / 2} : std::set{0, spare / 2, spare};
+    const std::optional<int> unmoved =
+        unmoved_start(rope.vertices, places, length_m(rope.vertices) / (count - 1));
+    if (unmoved) {
+      starts.insert(*unmoved);
+    }
+    for (const int first : starts) {
       std::vector<Match> anchors(covered);
       for (int index = 0; index < covered; ++index) {
-        anchors[index] = {{{first + index, 1}},
-                          places.col(is_reversed ? covered - 1 - index : index),
-                          in_all_directions(1 / square(slack_m))};
+        anchors[index] = {{{first + index, 1}}, places.col(index), in_all_directions(1 / square(slack_m))};
       }
-      guesses.push_back(anchored_guess(rope, std::move(anchors)));
+      guesses.push_back(first == unmoved ? Guess{&rope, Eigen::Affine3d::Identity(), std::move(anchors)}
+                                         : anchored_guess(rope, std::move(anchors)));
     }
   }
   return guesses;

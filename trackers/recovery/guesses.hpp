@@ -11,7 +11,8 @@ namespace limber {
 [[nodiscard]] std::vector<Guess> rigid_guesses(const Posture& posture, const Points& cloud,
                                                const Eigen::Vector3d& axis, std::size_t count);
 
-/// The ways to lay a rope along a line that may be only a part of it: either way, and from either end.
+/// The ways to lay a rope along a line that may be only a part of it: either way, from either end, and
+/// so that what lies on it stays where it is.
 [[nodiscard]] std::vector<Guess> guesses_along(const Posture& rope, const Points& line, double slack_m);
 
 /// The posture moved onto the anchors, and bent to them.

@@ -3,6 +3,7 @@
 #include "core/archive.hpp"
 #include "physics/inertia.hpp"
 #include "physics/mapped_springs.hpp"
+#include "shapes/closest.hpp"
 #include "trackers/recovery/picture_seeker.hpp"
 #include "trackers/recovery/shape_seeker.hpp"
 #include "trackers/registration.hpp"
@@ -75,12 +76,37 @@ double Recovery::cost(const Appraisal& appraisal, const Verdict& verdict) const 
   return flaws(appraisal, verdict) + (seeker_->judges_looks() ? 0 : 3 * (appraisal.misfit - usual_misfit_));
 }
 
+/// A rope's fit can hide a flaw at one end by sliding along itself, which would otherwise cost next to
+/// nothing. While it is in sight only that counts; after an absence, so does every part that has not stayed
+/// put.
+double Recovery::slide(double size_m) const {
+  constexpr double still_share = 0.02;
+  constexpr double by_chance = 0.3;  // So much of a rope that is carried along stays on its path.
+  const Mesh& rope = view_->in_loop();
+  if (rope.radius_m == 0 || view_->frame().is_flat) {
+    return 0;
+  }
+  Mesh path = rope;
+  path.vertices = last_.vertices;
+  Mean slid;
+  for (int vertex = 0; vertex < rope.vertices.cols(); ++vertex) {
+    const Eigen::Vector3d now = rope.vertices.col(vertex);
+    const double off_path_m = (closest_on_mesh(now, path).at.of(path.vertices) - now).norm();
+    // Whether it has been turned round is for its shape and its colours to say.
+    const double move_m = std::min((now - path.vertices.col(vertex)).norm(),
+                                   (now - path.vertices.rowwise().reverse().col(vertex)).norm());
+    const double moved = 1 - robust_weight(move_m, still_share * size_m);
+    slid.add(was_missed_ ? moved : moved * robust_weight(off_path_m, rope.radius_m));
+  }
+  return was_missed_ ? 0.8 * slid.value() : std::max(slid.value() - by_chance, 0.0);
+}
+
 double Recovery::surprise() const {
   const Points& now = view_->in_loop().vertices;
   const Eigen::Vector3d shift = (now - last_.vertices).rowwise().mean();
   const double size_m = diagonal_of(first_.vertices);
   return 1.5 * mean_distance(now.colwise() - shift, last_.vertices) / size_m +
-         0.3 * std::min(shift.norm() / size_m, 1.0);
+         0.3 * std::min(shift.norm() / size_m, 1.0) + slide(size_m);
 }
 
 const Recovery::Appraisal& Recovery::latest(const Frame& frame) {
@@ -255,6 +281,7 @@ void Recovery::learn(const Frame& frame, const Verdict& verdict, const Points& n
       usual_familiarity_ += (usual_familiarity_ < 0 ? 1 : rate) * (*now.familiarity - usual_familiarity_);
     }
   }
+  was_missed_ = !is_sure && (was_missed_ || (!is_tracked && !is_glimpse_));
   if (is_sure) {
     last_ = {nodes, view_->in_loop().vertices, verdict.trusted_vertices()};
   }
@@ -276,6 +303,7 @@ void Recovery::keep(const Archive& archive, bool is_same_model, const Points& no
   archive.hint("usual_agreement", usual_agreement_);
   archive.hint("usual_familiarity", usual_familiarity_);
   archive.hint("probation", probation_);
+  archive.hint("was_missed", was_missed_);
   archive.hint("nagged", nagged_);
   archive.hint("pause", pause_);
   archive.hint("waited", waited_);

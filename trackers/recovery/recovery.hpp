@@ -65,6 +65,7 @@ class Recovery {
 
   /// How unlike the last sure posture the fit is.
   [[nodiscard]] double surprise() const;
+  [[nodiscard]] double slide(double size_m) const;
 
   [[nodiscard]] bool is_unsettled(const Verdict& verdict) const;
   [[nodiscard]] bool is_nagged(const Verdict& verdict) const;
@@ -80,6 +81,7 @@ class Recovery {
   Posture last_;             ///< The latest of which it was sure.
   Points before_;            ///< The vertices in the frame before.
   bool is_glimpse_ = false;  ///< The fit is good, but of too little of the object.
+  bool was_missed_ = false;  ///< Since the last sure posture.
 
   std::optional<Appraisal> latest_;
 
