@@ -1,7 +1,7 @@
 // What every kind of tracker must do when things go wrong.
 
 #include <limber/trackers/learning.hpp>
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "simulation/ordeal.hpp"
 #include "tests/catch.hpp"
@@ -117,6 +117,32 @@ TEST_CASE("A rope whose ends differ in colour is found the right way round when 
   CHECK((green_end_after(with_green_end(left).frame) - plain.points.col(left)).norm() < 0.02);
   green_end_after(simulation::with_fault({plain}, {.start = 0, .frames = 1, .ramp = 0}).front().frame);
   CHECK((green_end_after(with_green_end(right).frame) - plain.points.col(right)).norm() < 0.1);
+}
+
+/// A red blob with a pattern, on a patterned ground.
+Exhibit blob(cv::Size radii, int seed) {
+  cv::Mat3b pattern(30, 40);
+  cv::RNG(seed).fill(pattern, cv::RNG::UNIFORM, 60, 140);
+  Exhibit exhibit{.frame = {}, .mask = cv::Mat1b::zeros(240, 320), .points = {}};
+  cv::ellipse(exhibit.mask, {160, 120}, radii, 0, 0, 360, 255, cv::FILLED);
+  cv::resize(pattern, exhibit.frame.color, exhibit.mask.size());
+  cv::add(exhibit.frame.color, cv::Scalar(-40, -40, 90), exhibit.frame.color, exhibit.mask);
+  return exhibit;
+}
+
+TEST_CASE("An outline whose pose and ground change while it is covered takes the new pose") {
+  const std::string model = GENERATE("levelset", "snake");
+  const cv::Size radii = GENERATE(cv::Size(48, 38), cv::Size(60, 50), cv::Size(85, 30));
+  const int seed = GENERATE(2, 3);
+  INFO(model << " " << radii << " " << seed);
+  const FaultPlan cover{.start = 6, .frames = 10, .ramp = 0};
+  std::vector<Exhibit> recording(cover.start + 2, blob({60, 30}, 1));
+  recording.resize(cover.end() + Aftermath::frames_to_find, blob(radii, seed));
+  const std::vector<Grade> grades =
+      grades_of(with_fault(back_and_forth(recording, static_cast<int>(recording.size())), cover),
+                {.object = "outline", .model = model});
+  CHECK(to_string(grades.back().status) == "tracked");
+  CHECK(grades.back().error < 0.1);
 }
 
 TEST_CASE("A point's uncertainty grows while it is hidden, and falls when it shows") {

@@ -10,6 +10,8 @@ namespace limber {
 namespace {
 
 constexpr float band_px = 12;  // Further outside the outline, nothing is looked at.
+constexpr int frames_until_stale = 2;
+constexpr int frames_to_take_a_pose = 10;
 
 cv::Vec2f to_vec(const Eigen::Vector2d& point) {
   return cv::Vec2d(point.x(), point.y());
@@ -95,20 +97,25 @@ cv::Mat1f unexplained(const Looks& before, const Looks& now, const Motions& moti
 
 }  // namespace
 
-void RegionSegmenter::segment(Observation& frame, const Sketch& expected, double /*reach_px*/) {
-  // The last frame and its outline, as this frame's window would have shown them.
+std::pair<Looks, Sketch> RegionSegmenter::last_as_in(const Observation& frame, const Sketch& expected) const {
   const double zoom = frame.camera.fx / last_camera_.fx;
   Eigen::Vector2d shift(frame.camera.cx - zoom * last_camera_.cx, frame.camera.cy - zoom * last_camera_.cy);
   if (const Eigen::Vector2d way = expected.line.rowwise().mean() - zoom * last_.line.rowwise().mean() - shift;
       way.norm() > 2 * band_px) {  // The object has been found elsewhere, and its last picture goes with it.
     shift += way;
   }
-  const Sketch outline{(zoom * last_.line).colwise() + shift};
-  const cv::Size size = frame.color.size();
-  Looks before;
-  cv::warpAffine(last_looks_, before, cv::Matx23d(zoom, 0, shift.x(), 0, zoom, shift.y()), size,
+  Looks looks;
+  cv::warpAffine(last_looks_, looks, cv::Matx23d(zoom, 0, shift.x(), 0, zoom, shift.y()), frame.color.size(),
                  cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+  return {looks, Sketch{(zoom * last_.line).colwise() + shift}};
+}
+
+void RegionSegmenter::segment(Observation& frame, const Sketch& expected, double /*reach_px*/) {
+  const cv::Size size = frame.color.size();
   looks_ = looks_of(frame.color);
+  // Flow from an old picture would hold the outline in a pose that the object has left. Its looks must do.
+  const bool is_stale = unsound_frames_ >= frames_until_stale;
+  const auto [before, outline] = is_stale ? std::pair(looks_, expected) : last_as_in(frame, expected);
 
   const Motions motions =
       motions_between(before, looks_, depth_within(outline.drawn(size)),
@@ -128,7 +135,7 @@ void RegionSegmenter::segment(Observation& frame, const Sketch& expected, double
   constexpr float looks_weight = 0.8F;
   constexpr float left_behind_weight = 2;
   constexpr float px_per_odds = 7;  // Outside the carried outline.
-  const float outline_weight = 1 + 3 * calm;
+  const float outline_weight = loose_frames_ > 0 ? 0.3F : 1 + 3 * calm;
   cv::Mat1f against(size, 6.F);
   for (int v = 0; v < size.height; ++v) {
     for (int u = 0; u < size.width; ++u) {
@@ -150,6 +157,10 @@ void RegionSegmenter::segment(Observation& frame, const Sketch& expected, double
 void RegionSegmenter::learn(const Observation& frame, const Sketch& found, bool is_sound) {
   constexpr int sure = 180;
   const bool is_marked = !frame.given_mask.empty() && cv::countNonZero(frame.given_mask) > 0;
+  unsound_frames_ = is_marked || is_sound ? 0 : std::min(unsound_frames_, frames_until_stale) + 1;
+  loose_frames_ = unsound_frames_ >= frames_until_stale ? frames_to_take_a_pose
+                  : is_marked                           ? 0
+                                                        : std::max(loose_frames_, 1) - 1;
   if (!is_marked && !is_sound && found.line.cols() == last_.line.cols()) {
     return;
   }
@@ -179,6 +190,8 @@ void RegionSegmenter::keep(const Archive& archive, const Observation& frame, con
   Eigen::Vector4d lens(last_camera_.fx, last_camera_.fy, last_camera_.cx, last_camera_.cy);
   archive.hint("last_camera", lens);
   archive.hint("last_line", last_.line);
+  archive.hint("unsound_frames", unsound_frames_);
+  archive.hint("loose_frames", loose_frames_);
   archive.require(lens[0] > 0, "last_camera");
   last_camera_ = {lens[0], lens[1], lens[2], lens[3]};
 }

@@ -15,12 +15,17 @@ class RegionSegmenter final : public PictureSegmenter {
   void keep(const Archive& archive, const Observation& frame, const Sketch& found) override;
 
  private:
+  /// The last frame and its outline, as this frame's window would have shown them.
+  [[nodiscard]] std::pair<Looks, Sketch> last_as_in(const Observation& frame, const Sketch& expected) const;
+
   Appearance appearance_;
   Looks looks_;                 ///< Of the latest frame.
   std::vector<Traits> traits_;  ///< Likewise.
   Looks last_looks_;            ///< These three are of the last frame with a sound fit.
   Camera last_camera_;
   Sketch last_;
+  int unsound_frames_ = 0;  ///< Since then, as far as it matters.
+  int loose_frames_ = 0;    ///< For so many more, the outline yields easily to what the frame shows.
 };
 
 }  // namespace limber
