@@ -168,8 +168,8 @@ void check_particles(int count, bool are_usable) {
   constexpr int most = 100'000;
   if (count != 0 && !are_usable) {
     throw InputError(
-        "particles are for video, and not for level sets or patches: leave them out, or choose the model "
-        "\"snake\"");
+        "particles are not for depth, for patches, or for the level set, which is an outline's usual model: "
+        "leave them out, or choose the model \"snake\"");
   }
   if (count != 0 && (count < fewest || count > most)) {
     throw InputError(fmt::format("there can be {} to {} particles, not {}: try 300", fewest, most, count));

@@ -15,7 +15,11 @@ constexpr int exit_bad_input = 2;
 
 int report_wrong_call(const CLI::App& program, const CLI::ParseError& error) {
   const std::vector<CLI::App*> chosen = program.get_subcommands();
-  print_error(fmt::format("{}. See `limber {}--help`.", error.what(),
+  const std::vector<std::string> unknown = program.remaining();
+  const bool is_unknown_command = chosen.empty() && !unknown.empty() && !unknown.front().starts_with('-');
+  const std::string cause =
+      is_unknown_command ? fmt::format("{} is no command", unknown.front()) : error.what();
+  print_error(fmt::format("{}. See `limber {}--help`.", cause,
                           chosen.empty() ? "" : chosen.front()->get_name() + " "));
   return exit_bad_input;
 }

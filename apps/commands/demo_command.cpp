@@ -106,8 +106,8 @@ void run_demo(const DemoSettings& demo) {
   Accuracy accuracy = record(recording, demo.scene.frames, source);
 
   print_note(fmt::format(
-      "Tracking it, as this would:\n  limber track {} --object {} --mask {} --points {} --out {}",
-      source.string(), settings.object, settings.mask.string(), settings.points.string(), demo.out.string()));
+      "Tracking it, as this would:\n  limber track {} --object {} --mask {} --points {} --out DIR",
+      source.string(), settings.object, settings.mask.string(), settings.points.string()));
   const RunSummary summary = run_track(settings);
 
   const auto truth = read_tracks(source / truth_file);

@@ -107,6 +107,10 @@ void add_track_command(CLI::App& program) {
     }
     if (command.count("--object") == 0 && !settings->material.empty()) {
       settings->object = read_material(settings->material).object;
+    } else if (command.count("--object") == 0 && has_recorded_depth(settings->input)) {
+      print_warning(
+          "there is no --object, so an outline is tracked and the depth is not used. To use it, give "
+          "--object rope, cloth or solid.");
     }
     if (settings->calibrate && settings->grippers.empty()) {
       print_warning(

@@ -63,12 +63,13 @@ Mark in_frames(const Mark& mark, const ReelSource& source, cv::Size size) {
   return mark.empty() ? Mark(border.front(), cv::Size()) : cv::boundingRect(border);
 }
 
-cv::Mat1b lone_object(const Marker& marker) {
+cv::Mat1b lone_object(const Marker& marker, const TrackSettings& settings) {
   cv::Mat1b object = marker.lone_object();
   if (object.empty() || cv::countNonZero(object) == 0) {
     throw InputError(
-        fmt::format("the object must be marked{}. Give --mask, or --box and --click, or else --select.",
-                    object.empty() ? "" : ", since no one thing stands out on a table"));
+        fmt::format("the object must be marked{}. Give --mask, --box, --click or --select.{}",
+                    object.empty() ? "" : ", since no one thing stands out on a table",
+                    settings.masks.empty() ? "" : " --masks is only for the frames after the first."));
   }
   return object;
 }
@@ -86,6 +87,27 @@ cv::Rect parse_box(const std::string& text, cv::Size size) {
                     text, to_string(size)));
   }
   return box;
+}
+
+std::vector<std::string> doubts_about_marks(const TrackSettings& settings, const cv::Mat& first_mask) {
+  constexpr double most_share = 0.8;
+  std::vector<std::string> doubts;
+  for (const std::string& text : settings.boxes) {
+    const std::vector<int> n = whole_numbers(text);
+    if (parse_box(text, first_mask.size()).area() < most_share * n[2] * n[3]) {
+      doubts.push_back(
+          fmt::format("--box {} reaches far out of the {} frame, and was cut to it. Check that it "
+                      "gives left, top, width and height.",
+                      text, to_string(first_mask.size())));
+    }
+  }
+  // Only a speckled surface commonly fills the view.
+  const double share = cv::countNonZero(first_mask) / static_cast<double>(first_mask.total());
+  if (!settings.mask.empty() && share > most_share && settings.object != "patch") {
+    doubts.push_back(fmt::format("{}: marks {:.0f}% of the frame. Check that all but the object is black.",
+                                 settings.mask.string(), 100 * share));
+  }
+  return doubts;
 }
 
 Marker marker_for(const TrackSettings& settings, const Frame& frame) {
@@ -107,7 +129,7 @@ cv::Mat marked_labels(const TrackSettings& settings, const Frame& first, const R
   }
   const Marker marker = marker_for(settings, first);
   if (marks.empty()) {
-    return lone_object(marker);
+    return lone_object(marker, settings);
   }
   cv::Mat1b labels(first.size(), 0);
   for (std::size_t i = 0; i < marks.size(); ++i) {

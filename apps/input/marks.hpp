@@ -10,6 +10,10 @@ namespace limber::apps {
 /// The part of "u,v,w,h" that is in a frame. Throws InputError if next to none is.
 [[nodiscard]] cv::Rect parse_box(const std::string& text, cv::Size size);
 
+/// Warnings of marks that can be tracked, but are probably not what was meant.
+[[nodiscard]] std::vector<std::string> doubts_about_marks(const TrackSettings& settings,
+                                                          const cv::Mat& first_mask);
+
 [[nodiscard]] Marker marker_for(const TrackSettings& settings, const Frame& frame);
 
 /// As a first mask has them: one object alone is white.

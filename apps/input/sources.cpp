@@ -108,4 +108,14 @@ Reel open_source(const SourceSettings& settings, std::size_t source, const Recor
                               : open_reel(name, options);
 }
 
+bool has_recorded_depth(const SourceSettings& settings) try {
+  if (settings.sources.empty() || settings.is_camera()) {
+    return false;
+  }
+  const RecordingOptions options = options_for(settings, 0);
+  return !ReelSource(open_source(settings, 0, options), options).next().value().depth.empty();
+} catch (const InputError&) {
+  return false;  // Whoever reads it in earnest will say why.
+}
+
 }  // namespace limber::apps

@@ -50,4 +50,7 @@ RecordingOptions options_for(const SourceSettings& settings, std::size_t source)
 [[nodiscard]] Reel open_source(const SourceSettings& settings, std::size_t source,
                                const RecordingOptions& options);
 
+/// Whether the first source is a recording that can be read and has depth.
+[[nodiscard]] bool has_recorded_depth(const SourceSettings& settings);
+
 }  // namespace limber::apps

@@ -59,6 +59,7 @@ void TrackInput::mark(Viewer* viewer) {
   } else {
     first_mask_ = source().in_frames(read_first_mask(file, first_, is_video(settings_)));
   }
+  doubts_ = doubts_about_marks(settings_, first_mask_);
   if (settings_.input.is_camera()) {
     index_zero_ = first_.index;
     time_zero_s_ = first_.time_s;
@@ -117,7 +118,7 @@ std::optional<Frame> TrackInput::next() {
 }
 
 std::vector<std::string> TrackInput::warnings() const {
-  std::vector<std::string> warnings;
+  std::vector<std::string> warnings = doubts_;
   for (const CameraInput& camera : cameras_) {
     std::ranges::copy(camera.source().warnings(), std::back_inserter(warnings));
   }

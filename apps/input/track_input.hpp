@@ -52,6 +52,7 @@ class TrackInput final : public FrameSource {
   std::deque<CameraInput> cameras_;
   Frame first_;
   cv::Mat first_mask_;
+  std::vector<std::string> doubts_;
   GripperTracks grippers_;
   std::optional<MaskFolder> masks_;
   std::optional<Recorder> recorder_;

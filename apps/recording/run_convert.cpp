@@ -108,7 +108,7 @@ void run_convert(const ConvertSettings& settings) {
     }
   }
   std::ranges::for_each(source.warnings(), print_warning);
-  print_note(fmt::format("Wrote {} frames to {}.", frames, settings.out.string()));
+  print_note(fmt::format("Wrote {} frame{} to {}.", frames, frames == 1 ? "" : "s", settings.out.string()));
   if (failure) {
     std::rethrow_exception(failure);
   }

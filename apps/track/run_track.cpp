@@ -134,10 +134,10 @@ RunSummary run_track(const TrackSettings& request) {
   std::optional<EarlyStop> stop;
   RunSummary summary;
   const auto outcome = [&](bool is_complete, const std::string& cause) -> Outcome {
-    return {.is_complete = is_complete,
-            .stopped_by = cause,
-            .warnings = input.warnings(),
-            .wall_s = stopwatch.seconds()};
+    std::vector<std::string> warnings = input.warnings();
+    std::ranges::copy(session.warnings(), std::back_inserter(warnings));
+    return {
+        .is_complete = is_complete, .stopped_by = cause, .warnings = warnings, .wall_s = stopwatch.seconds()};
   };
   try {
     if (settings.smooth) {

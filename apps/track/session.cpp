@@ -8,6 +8,7 @@
 #include "apps/input/point_files.hpp"
 #include "apps/stopwatch.hpp"
 #include "shapes/geometry.hpp"
+#include "vision/observation.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/text.hpp"
@@ -27,6 +28,13 @@ void require_in_view(const NamedQuery& point, cv::Size size, const std::filesyst
                        "its full size.",
                        point.id, pixel->x(), pixel->y(), to_string(size)));
   }
+}
+
+/// Such a point is no error, since it may be on a hidden part.
+bool is_far_from_objects(const Eigen::Vector2d& pixel, const cv::Mat& mask) {
+  const int reach_px = std::max(std::max(mask.cols, mask.rows) / 20, 1);
+  const cv::Rect around = grown({nearest_pixel(pixel), cv::Size(1, 1)}, reach_px) & cv::Rect({}, mask.size());
+  return around.empty() || cv::countNonZero(mask(around)) == 0;
 }
 
 TrackerOptions options_of(const TrackSettings& settings) {
@@ -129,6 +137,12 @@ void Session::read_points(const std::filesystem::path& file, const TrackInput& i
     require_in_view(point, input.first().size(), file);
     if (auto* const pixel = std::get_if<Eigen::Vector2d>(&point.query)) {
       *pixel = input.source().in_frames(*pixel);
+      if (warnings_.empty() && !scene_.has_landmarks && is_far_from_objects(*pixel, input.first_mask())) {
+        warnings_.push_back(
+            fmt::format("{}: point {} lies far from what is marked, yet moves with it. Check "
+                        "that u is the column and v the row.",
+                        file.string(), point.id));
+      }
     }
     scene_.point_ids.push_back(point.id);
     options_.points.push_back(point.query);

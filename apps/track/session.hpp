@@ -22,6 +22,7 @@ class Session {
   [[nodiscard]] const TrackerOptions& options() const { return options_; }
   [[nodiscard]] const SceneTracker& tracker() const { return *tracker_; }
   [[nodiscard]] const SceneFrame& latest() const { return latest_; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
   void read_points(const std::filesystem::path& file, const TrackInput& input);
@@ -32,6 +33,7 @@ class Session {
   TrackerOptions options_;
   std::optional<SceneTracker> tracker_;
   SceneFrame latest_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace limber::apps

@@ -43,7 +43,21 @@ void require_one_way_of_marking(const TrackSettings& settings) {
                         settings.select};
   if (std::ranges::count(ways, true) > 1) {
     throw InputError(
-        "the object must be marked in one way. Give --mask, or --box and --click, or else --select.");
+        "the object must be marked in one way. Give --mask, or --select, or any number of --box and "
+        "--click.");
+  }
+}
+
+/// The rest of a list that was typed with spaces would pass for further sources.
+void require_no_stray_number(const std::vector<std::filesystem::path>& sources) {
+  for (const std::filesystem::path& source : sources) {
+    std::error_code unreadable;
+    if (sources.size() > 1 && parse_number(source.string()) && !std::filesystem::exists(source, unreadable)) {
+      throw InputError(
+          fmt::format("{} belongs to no option. Join a list of numbers with commas and no spaces, "
+                      "as in --box 10,20,60,40.",
+                      source.string()));
+    }
   }
 }
 
@@ -118,6 +132,7 @@ TrackSettings completed(TrackSettings settings) {
     *name = lower_case(*name);
   }
   const ObjectKind kind = kind_of(settings);
+  require_no_stray_number(settings.input.sources);
   options_for(settings.input, 0);  // Its errors come before a window opens.
   require_one_for_each("--ignore", settings.ignore.size(), settings.input);
   require_one_way_of_marking(settings);

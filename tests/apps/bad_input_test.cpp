@@ -60,6 +60,37 @@ TEST_CASE_METHOD(RopeScene, "a bad call exits with 2, says why, and changes noth
   CHECK((snapshot(".") == before));
 }
 
+TEST_CASE_METHOD(RopeScene, "a call that works, but is probably not what was meant, gets a warning") {
+  const Eigen::Vector2d middle = pixel(0, 0.5, 0);
+  write("on.csv", cv::format("id,u,v\nmiddle,%f,%f\n", middle.x(), middle.y()));
+  write("off.csv", "id,u,v\ncorner,235,175\n");
+  write_picture("inverted.png", mask(0, 255, 0) == 0);
+  const auto messages_of = [&](Flags flags) {
+    flags.insert(flags.begin(), {"track", "recording", "--end", "1", "--out", "out", "--overwrite"});
+    const Run result = run(flags);
+    INFO(result.messages);
+    CHECK(result.status == 0);
+    return result.messages;
+  };
+  CHECK_THAT(messages_of({"--object", "outline", "--mask", "mask.png", "--points", "on.csv"}),
+             !ContainsSubstring("warning"));
+  CHECK_THAT(messages_of({"--mask", "mask.png"}), ContainsSubstring("the depth is not used"));
+
+  const std::vector<std::pair<Flags, std::string>> calls{
+      {{"--object", "rope", "--mask", "mask.png", "--points", "off.csv"}, "off.csv: point corner lies far"},
+      {{"--object", "outline", "--mask", "inverted.png"}, "inverted.png: marks 9"},
+      {{"--object", "patch", "--box", "60,20,240,180"}, "--box 60,20,240,180 reaches far out"},
+  };
+  for (const auto& [flags, words] : calls) {
+    CHECK_THAT(messages_of(flags), ContainsSubstring(words));
+    CHECK_THAT(read("out/summary.json"), ContainsSubstring(words));
+  }
+}
+
+TEST_CASE_METHOD(Workplace, "a mistyped command is named") {
+  check_refusal(run({"trak", "recording"}), "trak is no command");
+}
+
 TEST_CASE_METHOD(RopeScene, "--overwrite replaces all of an earlier result and nothing else") {
   REQUIRE(track({"--video"}).status == 0);
   check_refusal(track(), "--overwrite");
