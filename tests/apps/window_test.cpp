@@ -45,8 +45,9 @@ class Desk : public RopeScene {
 };
 
 TEST_CASE_METHOD(RopeScene, "with no display the window says so, and nothing is written") {
-  Program limber(
-      {"sh", "-c", "env -u DISPLAY \"$0\" track recording --select --out out 2>&1", LIMBER_PROGRAM}, path());
+  Program limber({"sh", "-c", "env -u DISPLAY \"$0\" track recording --object rope --select --out out 2>&1",
+                  LIMBER_PROGRAM},
+                 path());
   CHECK_THAT(limber.line(), ContainsSubstring("there is no display"));
   CHECK(limber.finish() == 2);
   CHECK_FALSE(std::filesystem::exists(path() / "out"));
