@@ -88,15 +88,17 @@ double Recovery::slide(double size_m) const {
   }
   Mesh path = rope;
   path.vertices = last_.vertices;
+  const auto on_path = [&](const Eigen::Vector3d& point) {
+    return robust_weight((closest_on_mesh(point, path).at.of(path.vertices) - point).norm(), rope.radius_m);
+  };
   Mean slid;
   for (int vertex = 0; vertex < rope.vertices.cols(); ++vertex) {
     const Eigen::Vector3d now = rope.vertices.col(vertex);
-    const double off_path_m = (closest_on_mesh(now, path).at.of(path.vertices) - now).norm();
     // Whether it has been turned round is for its shape and its colours to say.
     const double move_m = std::min((now - path.vertices.col(vertex)).norm(),
                                    (now - path.vertices.rowwise().reverse().col(vertex)).norm());
     const double moved = 1 - robust_weight(move_m, still_share * size_m);
-    slid.add(was_missed_ ? moved : moved * robust_weight(off_path_m, rope.radius_m));
+    slid.add(was_missed_ ? moved : moved * on_path(now));
   }
   return was_missed_ ? 0.8 * slid.value() : std::max(slid.value() - by_chance, 0.0);
 }
