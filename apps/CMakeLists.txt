@@ -1,6 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(X11 REQUIRED)
+find_package(ZLIB REQUIRED)
 
 file(GLOB page_files CONFIGURE_DEPENDS report/page/*)
 add_custom_command(OUTPUT page.cpp
@@ -16,10 +17,10 @@ add_library(limber_apps STATIC
   commands/physics_commands.cpp commands/settings_file.cpp commands/track_command.cpp
   input/camera_input.cpp input/marks.cpp input/mask_folder.cpp input/point_files.cpp input/sources.cpp
   input/track_input.cpp
-  output/backdrop.cpp output/draft_folder.cpp output/film.cpp output/mesh_series.cpp output/outline_file.cpp
+  output/backdrop.cpp output/file_list.cpp output/film.cpp output/mesh_series.cpp output/outline_file.cpp
   output/overlay.cpp output/recorder.cpp output/result_folder.cpp output/result_writer.cpp
   output/run_statistics.cpp output/stream.cpp output/summary.cpp output/tables.cpp output/text_output.cpp
-  output/time_histogram.cpp output/result_bag.cpp
+  output/time_histogram.cpp output/result_bag.cpp output/output_folder.cpp output/unlisted_result.cpp
   recording/run_convert.cpp recording/run_info.cpp
   report/even_sample.cpp report/report.cpp report/report_data.cpp ${CMAKE_CURRENT_BINARY_DIR}/page.cpp
   segment/run_segment.cpp segment/segment_input.cpp
@@ -37,7 +38,7 @@ target_link_libraries(limber_apps
   PUBLIC limber::trackers limber::cameras limber::recordings Threads::Threads
   PRIVATE limber::mesh_io limber::shape_files limber::shapes limber::trials CLI11::CLI11 fmt::fmt
           nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc opencv_videoio
-          tomlplusplus::tomlplusplus X11::X11)
+          tomlplusplus::tomlplusplus X11::X11 ZLIB::ZLIB)
 
 # The time of a run goes to the tracker and the codecs, so more optimisation here only slows the build. With less,
 # the linker would give the tracker the slow copies of the templates that both use.

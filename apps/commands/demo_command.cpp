@@ -10,12 +10,15 @@
 #include "apps/control/demos.hpp"
 #include "apps/output/file_names.hpp"
 #include "apps/output/result_folder.hpp"
+#include "apps/output/result_writer.hpp"
 #include "apps/output/text_output.hpp"
-#include "apps/recording/run_convert.hpp"
 #include "apps/track/run_track.hpp"
 #include "simulation/accuracy.hpp"
 #include "vision/recordings/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/image_file.hpp"
+#include "vision/recordings/layout.hpp"
+#include "vision/recordings/text.hpp"
 
 namespace limber::apps {
 namespace {
@@ -25,8 +28,6 @@ using simulation::Accuracy;
 
 constexpr std::string_view mask_file = "mask.png";
 constexpr std::string_view truth_file = "truth.csv";
-constexpr std::string_view notice_file = "simulated.txt";
-constexpr std::string_view notice = "limber demo made this recording, and its --overwrite replaces it.\n";
 
 struct DemoSettings {
   simulation::SimulationOptions scene{.object = "rope"};
@@ -36,25 +37,26 @@ struct DemoSettings {
   int goals = 1;
 };
 
-/// Removes the recording of an earlier demo, and nothing else: limber's notice tells it from a user's own.
-void clear_recording(const fs::path& folder, bool overwrite) {
-  if (!fs::exists(fs::symlink_status(folder))) {
-    return;
+/// The demo of limber 0.1.0 left a notice in its recording.
+FileNames files_of_unlisted_demo(const fs::path& folder) {
+  constexpr std::string_view notice_file = "simulated.txt";
+  if (!fs::is_regular_file(folder / notice_file) ||
+      read_bytes(folder / notice_file, 1) !=
+          "limber demo made this recording, and its --overwrite replaces it.\n") {
+    return {};
   }
-  if (!fs::is_regular_file(folder / notice_file) || read_bytes(folder / notice_file, 1) != notice) {
-    reject(folder,
-           "was not made by limber demo, so not even --overwrite replaces it. Give --out another folder.");
+  FileNames names{"camera.yaml", std::string(timeline_name), std::string(mask_file), std::string(truth_file),
+                  std::string(notice_file)};
+  for (std::size_t frame = 0; fs::exists(folder / "color" / frame_file_name(frame, ".png")); ++frame) {
+    names.insert({"color/" + frame_file_name(frame, ".png"), "depth/" + frame_file_name(frame, ".png")});
   }
-  if (!overwrite) {
-    reject(folder, "holds an earlier demo. Add --overwrite to replace it, or give --out another folder.");
-  }
-  remove_recording(folder);
+  return names;
 }
 
 /// Writes the recording with its first mask and its truth. Returns what can score a run on it.
 Accuracy record(simulation::SimulatedRecording& recording, int frames, const fs::path& folder) {
   RecordingWriter writer(folder);
-  write_bytes(folder / notice_file, notice);
+
   std::optional<simulation::SimulatedFrame> simulated = recording.next();
   write_mask(folder / mask_file, simulated.value().truth.mask);
   Accuracy accuracy(simulated->truth);
@@ -73,6 +75,18 @@ Accuracy record(simulation::SimulatedRecording& recording, int frames, const fs:
     progress.advance();
   }
   truth.close();
+  return accuracy;
+}
+
+Accuracy record_in(const fs::path& place, simulation::SimulatedRecording& recording,
+                   const DemoSettings& demo) {
+  Parts parts{mask_file, truth_file};
+  parts.insert(parts.end(), recording_parts.begin(), recording_parts.end());
+  OutputFolder folder(place, {"demo", is_image_name, files_of_unlisted_demo}, parts, demo.overwrite, {});
+  print_note(fmt::format("Simulating and filming a {} for {} frames.", lower_case(demo.scene.object),
+                         demo.scene.frames));
+  Accuracy accuracy = record(recording, demo.scene.frames, folder.draft());
+  folder.publish();
   return accuracy;
 }
 
@@ -99,12 +113,10 @@ void run_demo(const DemoSettings& demo) {
                                             .overwrite = demo.overwrite});
   simulation::SimulatedRecording recording(demo.scene);
   {
-    const ResultFolder refuses_before_the_work(demo.out, demo.overwrite, {});
-    clear_recording(source, demo.overwrite);
+    const ResultFolder refuses_before_the_work(demo.out, ResultWriter::parts_for(settings), demo.overwrite,
+                                               {});
   }
-  print_note(fmt::format("Simulating and filming a {} for {} frames.", settings.object, demo.scene.frames));
-  Accuracy accuracy = record(recording, demo.scene.frames, source);
-
+  Accuracy accuracy = record_in(source, recording, demo);
   print_note(fmt::format(
       "Tracking it, as this would:\n  limber track {} --object {} --mask {} --points {} --out DIR",
       source.string(), settings.object, settings.mask.string(), settings.points.string()));

@@ -192,7 +192,10 @@ void show_pinch(const ControlDemo& /*demo*/, Findings& findings) {
 
 void run_control_demo(const ControlDemo& demo) {
   static_cast<void>(dimension_of(demo.scene.object));
-  ResultFolder folder(demo.out, demo.overwrite, {});
+  ResultFolder folder(
+      demo.out,
+      demo.what == "pinch" ? Parts{file_names::report} : Parts{file_names::report, file_names::film},
+      demo.overwrite, {});
   const InterruptGuard interrupt_guard;
   Findings findings{folder.draft() / file_names::film, StaticPage("limber demo " + demo.what)};
   findings.page.add_paragraph("All of this is simulated. No physical robot took part.");

@@ -211,7 +211,9 @@ void run_plan(const PlanSettings& request) {
   std::vector<std::filesystem::path> inputs = settings.paths();
   inputs.push_back(request.goal);
   std::ranges::remove_copy_if(request.obstacles, std::back_inserter(inputs), names_a_ball);
-  ResultFolder folder(track.out, track.overwrite, inputs, true);
+  Parts parts = SimulationWriter::parts(false);
+  parts.insert(parts.end(), {file_names::path, file_names::masks});
+  ResultFolder folder(track.out, parts, track.overwrite, inputs);
   warn_of_a_typical_material(track);
 
   const InterruptGuard interrupt_guard;

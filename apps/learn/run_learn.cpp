@@ -11,6 +11,7 @@
 #include "apps/learn/examples.hpp"
 #include "apps/learn/landmark_files.hpp"
 #include "apps/learn/mode_pictures.hpp"
+#include "apps/output/output_folder.hpp"
 #include "apps/output/single_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
@@ -31,15 +32,15 @@ std::string mode_file_name(int mode) {
   return fmt::format("mode{:02}.png", mode + 1);
 }
 
-void write_mode_pictures(const LearnedShape& shape, const std::filesystem::path& folder) {
-  std::filesystem::create_directory(folder);
-  for (int mode = 0; mode < shape.modes.cols() || std::filesystem::exists(folder / mode_file_name(mode));
-       ++mode) {
-    std::filesystem::remove(folder / mode_file_name(mode));
-    if (mode < shape.modes.cols()) {
-      write_image(folder / mode_file_name(mode), mode_picture(shape, mode));
-    }
+/// limber 0.1.0 left one picture for each mode of the model beside them.
+FileNames pictures_of_modes(const std::filesystem::path& model) {
+  const Eigen::Index modes =
+      is_learned_file(model) ? std::get<LearnedShape>(read_shape(model)).modes.cols() : 0;
+  FileNames names;
+  for (int mode = 0; mode < modes; ++mode) {
+    names.insert(mode_file_name(mode));
   }
+  return names;
 }
 
 }  // namespace
@@ -49,11 +50,11 @@ void run_learn(const LearnSettings& settings) {
   const std::filesystem::path pictures =
       settings.out.parent_path() / (settings.out.stem().string() + "_modes");
   check_out(settings.out, settings.overwrite, is_learned_file);
-  if (std::filesystem::exists(pictures) && !(settings.overwrite && std::filesystem::is_directory(pictures))) {
-    reject(
-        pictures,
-        "is in the way of the pictures of the modes. Move it, add --overwrite, or give --out another name.");
-  }
+  const auto unlisted = [&](const std::filesystem::path& /*folder*/) {
+    return pictures_of_modes(settings.out);
+  };
+  OutputFolder folder(pictures, {"model", is_image_name, unlisted}, {}, settings.overwrite, {});
+
   LearnedShape shape;
   try {
     shape = learn_shape(examples);
@@ -63,7 +64,10 @@ void run_learn(const LearnSettings& settings) {
         examples, [&](const ShapeExample& each) { return message.starts_with(each.name); });
     throw names_a_file ? error : InputError(fmt::format("{}: {}", settings.source.string(), message));
   }
-  write_mode_pictures(shape, pictures);
+  for (int mode = 0; mode < shape.modes.cols(); ++mode) {
+    write_image(folder.draft() / mode_file_name(mode), mode_picture(shape, mode));
+  }
+  folder.publish();
   publish_file(settings.out, [&](const std::filesystem::path& draft) { write_shape(draft, shape); });
 
   const auto with_pictures = std::ranges::count_if(

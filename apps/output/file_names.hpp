@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <filesystem>
 #include <string_view>
 
 /// The parts of a result.
@@ -22,11 +22,13 @@ inline constexpr std::string_view film = "overlay.mp4";
 inline constexpr std::string_view bag = "result.mcap";
 inline constexpr std::string_view report = "report.html";
 
-/// A plan's alone. Other runs leave it be, since it is a common name for an input.
 inline constexpr std::string_view path = "grippers.csv";
 
-/// The summary vouches for the others, so it comes last.
-inline constexpr std::array all{points, frames, parameters,  strain, forces, reactions, material, outlines,
-                                masks,  meshes, mesh_series, film,   bag,    report,    summary};
+/// Such as 000042.png in masks/, and 000042_1.vtu in meshes/.
+inline bool is_frame(const std::filesystem::path& file) {
+  const std::string stem = file.stem().string();
+  return (file.extension() == ".png" || file.extension() == ".vtu") && stem.size() >= 6 &&
+         stem.find_first_not_of("0123456789_") == std::string::npos;
+}
 
 }  // namespace limber::apps::file_names

@@ -11,16 +11,20 @@ namespace limber::apps {
 
 MeshSeries::MeshSeries(const std::filesystem::path& folder, const std::filesystem::path& draft)
     : folder_(folder),
-      unfinished_(draft / "unfinished.vtu"),
+      unfinished_(draft / ".unfinished.vtu"),
       index_(folder / file_names::mesh_series, "  </Collection>\n</VTKFile>\n") {
   std::filesystem::create_directory(folder / file_names::meshes);
   index_.write("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"0.1\">\n  <Collection>\n");
 }
 
+std::string MeshSeries::file_of(std::size_t frame, const std::vector<Result>& results, std::size_t object) {
+  const std::string ending = results.size() == 1 ? ".vtu" : fmt::format("_{}.vtu", results[object].label);
+  return fmt::format("{}/{}", file_names::meshes, frame_file_name(frame, ending));
+}
+
 void MeshSeries::add(std::size_t frame, double time_s, const std::vector<Result>& results) {
   for (std::size_t i = 0; i < results.size(); ++i) {
-    const std::string ending = results.size() == 1 ? ".vtu" : fmt::format("_{}.vtu", results[i].label);
-    const std::string file = fmt::format("{}/{}", file_names::meshes, frame_file_name(frame, ending));
+    const std::string file = file_of(frame, results, i);
     std::map<std::string, Eigen::VectorXd> fields;
     if (const auto& [strain, stress] = results[i].strain; strain.size() > 0) {
       fields = {{"strain", strain}, {"stress", stress}};

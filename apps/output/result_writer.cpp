@@ -1,5 +1,7 @@
 #include "apps/output/result_writer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <limber/physics/material_file.hpp>
 #include <limber/vision/mask_io.hpp>
@@ -21,17 +23,47 @@ cv::Mat labelled_mask(const std::vector<Result>& results) {
   return labels;
 }
 
+/// Returns the folder for the files that grow. Smoothing has no result until it has all frames.
+std::filesystem::path prepare(ResultFolder& folder, const TrackSettings& settings, const Scene& scene,
+                              const SceneFrame& first) {
+  Parts growing = Tables::names_for(first);
+  growing.push_back(scene.is_video ? file_names::outlines : file_names::mesh_series);
+  folder.reserve(growing);
+  std::filesystem::path place = settings.smooth ? folder.draft() : folder.open();
+  folder.announce({growing.begin(), growing.end()});
+  return place;
+}
+
 }  // namespace
 
-ResultWriter::ResultWriter(const std::filesystem::path& folder, const std::filesystem::path& draft,
-                           const TrackSettings& settings, const Scene& scene,
-                           std::optional<std::size_t> frame_count)
-    : folder_(folder), draft_(draft), scene_(scene), tables_(folder), report_(frame_count) {
-  std::filesystem::create_directory(folder / file_names::masks);
+Parts ResultWriter::parts_for(const TrackSettings& settings) {
+  using namespace file_names;
+  Parts parts{points, frames, masks, report};
+  for (const auto& [part, is_written] : {std::pair(outlines, is_video(settings)),
+                                         {meshes, !is_video(settings)},
+                                         {film, settings.video},
+                                         {bag, settings.mcap},
+                                         {material, settings.calibrate}}) {
+    if (is_written) {
+      parts.push_back(part);
+    }
+  }
+  return parts;
+}
+
+ResultWriter::ResultWriter(ResultFolder& folder, const TrackSettings& settings, const Scene& scene,
+                           const SceneFrame& first, std::optional<std::size_t> frame_count)
+    : result_(folder),
+      folder_(prepare(folder, settings, scene, first)),
+      scene_(scene),
+      tables_(folder_),
+      report_(frame_count) {
+  const std::filesystem::path draft = folder.draft();
+  std::filesystem::create_directory(folder_ / file_names::masks);
   if (scene.is_video) {
-    outlines_.emplace(folder);
+    outlines_.emplace(folder_);
   } else {
-    meshes_.emplace(folder, draft);
+    meshes_.emplace(folder_, draft);
   }
   if (settings.video) {
     film_.emplace(draft / file_names::film, settings.input.fps.value());
@@ -42,9 +74,15 @@ ResultWriter::ResultWriter(const std::filesystem::path& folder, const std::files
 }
 
 void ResultWriter::add(const SceneFrame& frame) {
-  const std::filesystem::path mask = draft_ / "unfinished.png";
+  std::vector<std::string> names{
+      fmt::format("{}/{}", file_names::masks, frame_file_name(frame.input.index, ".png"))};
+  for (std::size_t object = 0; meshes_ && object < frame.results.size(); ++object) {
+    names.push_back(MeshSeries::file_of(frame.input.index, frame.results, object));
+  }
+  result_.announce(names);
+  const std::filesystem::path mask = result_.draft() / ".unfinished.png";
   write_mask(mask, labelled_mask(frame.results));
-  std::filesystem::rename(mask, folder_ / file_names::masks / frame_file_name(frame.input.index, ".png"));
+  std::filesystem::rename(mask, folder_ / names.front());
   tables_.add(scene_, frame);
   if (outlines_) {
     outlines_->add(frame);
@@ -78,12 +116,12 @@ void ResultWriter::finish(const RunSummary& summary) {
     bag_->close();
   }
   if (summary.settings.calibrate && material_) {
-    write_material(draft_ / file_names::material, *material_);
+    write_material(result_.draft() / file_names::material, *material_);
   }
 
   const std::string json = to_json(summary);
-  report_.write(draft_ / file_names::report, json);
-  write_bytes(draft_ / file_names::summary, json);
+  report_.write(result_.draft() / file_names::report, json);
+  write_bytes(result_.draft() / file_names::summary, json);
 }
 
 }  // namespace limber::apps

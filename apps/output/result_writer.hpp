@@ -7,18 +7,22 @@
 #include "apps/output/mesh_series.hpp"
 #include "apps/output/outline_file.hpp"
 #include "apps/output/result_bag.hpp"
+#include "apps/output/result_folder.hpp"
 #include "apps/output/summary.hpp"
 #include "apps/output/tables.hpp"
 #include "apps/report/report.hpp"
 
 namespace limber::apps {
 
-/// Writes every file of a result. Those that grow by frames go to `folder`, and can be read after each frame.
-/// The others are whole only at the end, and go to `draft`. The settings must hold the frame rate.
+/// Writes every file of a result of tracking. Those that grow by frames can be read after each frame, unless
+/// the run is smoothed. The others are whole only at the end. The settings must hold the frame rate.
 class ResultWriter {
  public:
-  ResultWriter(const std::filesystem::path& folder, const std::filesystem::path& draft,
-               const TrackSettings& settings, const Scene& scene, std::optional<std::size_t> frame_count);
+  /// Those that are known before the first frame is tracked.
+  [[nodiscard]] static Parts parts_for(const TrackSettings& settings);
+
+  ResultWriter(ResultFolder& folder, const TrackSettings& settings, const Scene& scene,
+               const SceneFrame& first, std::optional<std::size_t> frame_count);
 
   void add(const SceneFrame& frame);
   void finish(const RunSummary& summary);
@@ -26,8 +30,8 @@ class ResultWriter {
  private:
   [[nodiscard]] std::vector<TextOutput*> growing_files();
 
-  std::filesystem::path folder_;
-  std::filesystem::path draft_;
+  ResultFolder& result_;
+  std::filesystem::path folder_;  ///< Of the files that grow.
   Scene scene_;
   std::optional<Material> material_;  ///< Of the first object, as of the latest frame.
   Tables tables_;

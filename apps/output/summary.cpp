@@ -229,10 +229,6 @@ std::string tracked_kind(const std::filesystem::path& file) {
   return json[kind];
 }
 
-bool is_plan_summary(const std::filesystem::path& file) {
-  return is_limber_summary(file) && Json::parse(read_bytes(file, 32)).contains("reached");
-}
-
 bool is_limber_summary(const std::filesystem::path& file) {
   try {
     const Json json =

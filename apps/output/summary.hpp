@@ -85,7 +85,6 @@ struct PlanSummary {
 [[nodiscard]] std::string placeholder_summary();
 
 [[nodiscard]] bool is_limber_summary(const std::filesystem::path& file);
-[[nodiscard]] bool is_plan_summary(const std::filesystem::path& file);
 
 /// The `--object` of the run that a summary is of. Throws InputError if it is not that of a run.
 [[nodiscard]] std::string tracked_kind(const std::filesystem::path& file);

@@ -44,6 +44,19 @@ std::string csv_cell(std::string_view text) {
 Tables::Tables(const std::filesystem::path& folder)
     : folder_(folder), points_(folder / file_names::points), frames_(folder / file_names::frames) {}
 
+std::vector<std::string_view> Tables::names_for(const SceneFrame& first) {
+  std::vector<std::string_view> names{file_names::points, file_names::frames};
+  if (!first.results.front().parameters.empty()) {
+    names.push_back(file_names::parameters);
+  }
+  if (std::ranges::any_of(first.results, [](const Result& each) {
+        return !each.points.empty() && each.points.front().strain;
+      })) {
+    names.push_back(file_names::strain);
+  }
+  return names;
+}
+
 void Tables::add(const Scene& scene, const SceneFrame& frame) {
   if (frame.place == 0) {
     points_.write(scene.is_video ? "frame,id,object,u,v,visible,uncertainty\n"

@@ -20,6 +20,9 @@ class Tables {
  public:
   explicit Tables(const std::filesystem::path& folder);
 
+  /// The tables of a run that starts so.
+  [[nodiscard]] static std::vector<std::string_view> names_for(const SceneFrame& first);
+
   void add(const Scene& scene, const SceneFrame& frame);
 
   /// frames.csv comes last, so that a frame that it lists is in all the others.

@@ -118,7 +118,8 @@ void run_predict(const PhysicsSettings& request) {
   const TrackSettings& track = settings.track;
   const Material material = material_of(settings);
   static_cast<void>(integrator_for(recipe_for(material), settings.simulator.integrator));
-  ResultFolder folder(track.out, track.overwrite, settings.paths());
+  ResultFolder folder(track.out, SimulationWriter::parts(!settings.probes.empty()), track.overwrite,
+                      settings.paths());
   warn_of_a_typical_material(track);
   play(read_episode(settings, 0, Looking::at_the_start), material, settings.simulator, folder, track.out,
        {{"material", track.material.string()}});
@@ -126,7 +127,8 @@ void run_predict(const PhysicsSettings& request) {
 
 void run_simulate(const std::filesystem::path& scene, const std::filesystem::path& out, bool overwrite) {
   const SceneFile file = read_scene_file(scene);
-  ResultFolder folder(out, overwrite, file.inputs);
+  ResultFolder folder(out, SimulationWriter::parts(!file.episode.probes.all().empty()), overwrite,
+                      file.inputs);
   play(file.episode, file.material, file.options, folder, out, {});
 }
 

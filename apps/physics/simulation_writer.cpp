@@ -8,6 +8,15 @@
 
 namespace limber::apps {
 
+Parts SimulationWriter::parts(bool has_probes) {
+  using namespace file_names;
+  Parts all{points, frames, reactions, meshes, mesh_series, report};
+  if (has_probes) {
+    all.push_back(forces);
+  }
+  return all;
+}
+
 SimulationWriter::SimulationWriter(const std::filesystem::path& folder, const Episode& episode,
                                    const Material& material)
     : episode_(episode),

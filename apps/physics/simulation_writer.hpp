@@ -1,6 +1,7 @@
 #pragma once
 
 #include "apps/output/mesh_series.hpp"
+#include "apps/output/output_folder.hpp"
 #include "apps/output/text_output.hpp"
 #include "apps/physics/episode.hpp"
 #include "apps/physics/page.hpp"
@@ -11,6 +12,9 @@ namespace limber::apps {
 /// Writes the state of a simulation, frame by frame. It does not keep the episode alive.
 class SimulationWriter {
  public:
+  /// The parts of a result that it writes, and the report.
+  [[nodiscard]] static Parts parts(bool has_probes);
+
   SimulationWriter(const std::filesystem::path& folder, const Episode& episode, const Material& material);
 
   /// `place` is among the episode's frames.

@@ -14,7 +14,4 @@ struct ConvertSettings {
 /// folder as it was.
 void run_convert(const ConvertSettings& settings);
 
-/// Removes the files that RecordingWriter wrote in `folder`, and no others.
-void remove_recording(const std::filesystem::path& folder);
-
 }  // namespace limber::apps

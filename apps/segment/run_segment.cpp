@@ -58,7 +58,9 @@ void write_surface(const std::filesystem::path& folder, Mesh surface, double pix
 void run_segment(const SegmentSettings& settings) {
   cv::setNumThreads(1);  // Starting threads costs more than the few filters gain from them.
   const SegmentInput input(settings);
-  ResultFolder folder(settings.out, settings.overwrite, input.paths);
+  ResultFolder folder(
+      settings.out, {file_names::masks, input.slices.size() == 1 ? file_names::outlines : file_names::meshes},
+      settings.overwrite, input.paths);
   const std::clock_t began = std::clock();
   const Segmentation found = segment_source(input, settings.source);
   const double fit_cpu_ms = 1000.0 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;

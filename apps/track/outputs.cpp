@@ -4,17 +4,15 @@ namespace limber::apps {
 
 Outputs::Outputs(const TrackSettings& settings, const std::vector<std::filesystem::path>& inputs) {
   if (!settings.out.empty()) {
-    folder_.emplace(settings.out, settings.overwrite, inputs);
+    folder_.emplace(settings.out, ResultWriter::parts_for(settings), settings.overwrite, inputs);
   }
 }
 
-void Outputs::begin(const TrackSettings& settings, const Scene& scene,
+void Outputs::begin(const TrackSettings& settings, const Scene& scene, const SceneFrame& first,
                     std::optional<std::size_t> frame_count) {
   statistics_.emplace(settings, scene);
   if (folder_) {
-    // Smoothing has no result until it has them all.
-    writer_.emplace(settings.smooth ? folder_->draft() : folder_->open(), folder_->draft(), settings, scene,
-                    frame_count);
+    writer_.emplace(*folder_, settings, scene, first, frame_count);
   }
 }
 

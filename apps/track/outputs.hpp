@@ -13,7 +13,8 @@ class Outputs {
   Outputs(const TrackSettings& settings, const std::vector<std::filesystem::path>& inputs);
 
   /// The settings must hold the frame rate by now.
-  void begin(const TrackSettings& settings, const Scene& scene, std::optional<std::size_t> frame_count);
+  void begin(const TrackSettings& settings, const Scene& scene, const SceneFrame& first,
+             std::optional<std::size_t> frame_count);
   void add(const SceneFrame& frame);
 
   [[nodiscard]] bool would_replace() const { return folder_ && folder_->has_earlier_result(); }

@@ -129,7 +129,7 @@ RunSummary run_track(const TrackSettings& request) {
   settings.depth_counts_per_m =
       input.first().depth.depth() == CV_16U ? std::optional(input.first().depth_counts_per_m) : std::nullopt;
   Session session(input, settings);
-  outputs.begin(settings, session.scene(), input.frame_count());
+  outputs.begin(settings, session.scene(), session.latest(), input.frame_count());
   input.start_recording();
   std::optional<EarlyStop> stop;
   RunSummary summary;

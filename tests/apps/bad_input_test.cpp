@@ -135,7 +135,7 @@ TEST_CASE_METHOD(RopeScene, "a damaged frame midway leaves the earlier result, o
 }
 
 TEST_CASE_METHOD(RopeScene, "two runs do not share a folder") {
-  const apps::ResultFolder other_run(path() / "out", false, {});
+  const apps::ResultFolder other_run(path() / "out", {}, false, {});
   check_refusal(track({"--overwrite"}), "another limber is writing");
   CHECK(fs::exists(other_run.draft()));
 }
