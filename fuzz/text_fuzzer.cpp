@@ -7,6 +7,7 @@
 void limber::fuzz::feed(std::string_view bytes) {
   const std::filesystem::path file = as_file(bytes, "rgb.txt");
   allowing_refusal([&] { return read_camera(file); });
-  allowing_refusal([&] { return read_poses(file, 1e9)(1, 1e9); });
+  Warnings warnings;
+  allowing_refusal([&] { return read_poses(file, {1e9, 1}, warnings)({1, 0, 1e9}); });
   allowing_refusal([&] { return layout_of_folder(file.parent_path(), {}); });
 }

@@ -3,8 +3,40 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include <numeric>
+#include "core/archive.hpp"
+#include "vision/imgproc.hpp"
+
 namespace limber {
 namespace {
+
+constexpr double least_range = 16;  // Stretching less than this would only show the steps.
+
+/// The range of the 16-bit values under a mask, but for the darkest and the brightest twentieth.
+std::pair<double, double> bulk_of(const cv::Mat& image, const cv::Mat1b& mask) {
+  std::vector<double> counts(1 << 16);
+  for (int v = 0; v < image.rows; ++v) {
+    const auto* const row = image.ptr<std::uint16_t>(v);
+    for (int i = 0; i < image.cols * image.channels(); ++i) {
+      counts[row[i]] += static_cast<int>(mask(v, i / image.channels()) != 0);
+    }
+  }
+  std::partial_sum(counts.begin(), counts.end(), counts.begin());
+  const auto value_at = [&](double share) {
+    return static_cast<double>(std::ranges::lower_bound(counts, share * counts.back()) - counts.begin());
+  };
+  return {value_at(0.05), value_at(0.95)};
+}
+
+std::pair<double, double> range_around(const cv::Mat& image, const cv::Mat1b& objects) {
+  constexpr int least_margin_px = 32;
+  const cv::Rect box = cv::boundingRect(objects);
+  const cv::Rect around =
+      grown(box, std::max({box.width, box.height, least_margin_px})) & cv::Rect({}, image.size());
+  const auto own = bulk_of(image(box), objects(box));
+  const auto near = bulk_of(image(around), cv::Mat1b(around.size(), 255));
+  return {std::min(own.first, near.first), std::max(own.second, near.second)};
+}
 
 bool shows_color(const cv::Mat& image, double range) {
   constexpr double least_share_of_range = 0.03;  // Above what compression adds to grey.
@@ -19,10 +51,18 @@ bool shows_color(const cv::Mat& image, double range) {
 
 }  // namespace
 
-Picture::Picture(const cv::Mat& first) {
+std::pair<double, double> without_outliers(std::pair<double, double> whole, std::pair<double, double> core) {
+  constexpr double most_spans = 4;  // The core then still has 50 steps of an 8-bit picture.
+  const double span = core.second - core.first;
+  if (span <= 0 || whole.second - whole.first <= most_spans * span) {
+    return whole;
+  }
+  return {std::max(whole.first, core.first - span), std::min(whole.second, core.second + span)};
+}
+
+Picture::Picture(const cv::Mat& first, const cv::Mat& objects) {
   constexpr double headroom = 0.1;     // For what gets brighter or darker later.
   constexpr double ample_range = 128;  // Of an 8-bit picture that is left as it is.
-  constexpr double least_range = 16;   // Stretching less than this would only show the steps.
   // A median drops hot and dead pixels. A quantile would drop small bright objects too.
   cv::Mat clean;
   cv::medianBlur(first, clean, 3);
@@ -32,6 +72,11 @@ Picture::Picture(const cv::Mat& first) {
   double darkest = 0;
   double brightest = 0;
   cv::minMaxIdx(clean.reshape(1), &darkest, &brightest);
+  if (first.depth() == CV_16U && objects.size() == first.size() && cv::countNonZero(objects) > 0) {
+    auto core = range_around(clean, objects != 0);
+    core.second = std::max(core.second, core.first + least_range);
+    std::tie(darkest, brightest) = without_outliers({darkest, brightest}, core);
+  }
   const double range = std::max(brightest - darkest, least_range);
   has_color_ = shows_color(clean, range);
   if (first.depth() != CV_8U || range < ample_range) {
@@ -39,6 +84,17 @@ Picture::Picture(const cv::Mat& first) {
     gain_ = 255 / (darkest + (1 + headroom) * range - black);
     offset_ = -gain_ * black;
   }
+}
+
+void Picture::keep(const Archive& archive) {
+  archive.keep("gain", gain_);
+  archive.keep("offset", offset_);
+}
+
+cv::Mat Picture::in_8_bits(const cv::Mat& image) const {
+  cv::Mat pixels;
+  image.convertTo(pixels, CV_8U, gain_, offset_);
+  return pixels;
 }
 
 cv::Mat3b Picture::color(const cv::Mat& image, const cv::Rect& window) const {
@@ -58,8 +114,7 @@ cv::Mat Picture::converted(const cv::Mat& image, const cv::Rect& window, int cha
   };
   const cv::Point one(1, 1);
   const cv::Rect source(inside(window.tl()), inside(window.br() - one) + one);
-  cv::Mat pixels;
-  image(source).convertTo(pixels, CV_8U, gain_, offset_);
+  cv::Mat pixels = in_8_bits(image(source));
   if (pixels.channels() != channels) {
     const int to_color = pixels.channels() == 1 ? cv::COLOR_GRAY2BGR : cv::COLOR_BGRA2BGR;
     cv::cvtColor(pixels, pixels, channels == 1 ? cv::COLOR_BGR2GRAY : to_color);

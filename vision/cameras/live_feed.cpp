@@ -12,6 +12,7 @@ struct LiveFeed::State {
   State(FrameSource& source, std::function<bool()> cancelled)
       : is_cancelled(std::move(cancelled)),
         fps(source.fps()),
+        time_source(source.time_source()),
         warnings(source.warnings()),
         thread([this, &source](const std::stop_token& stop) { capture(source, stop); }) {}
 
@@ -45,6 +46,7 @@ struct LiveFeed::State {
 
   std::function<bool()> is_cancelled;
   double fps;
+  std::string_view time_source;
   std::optional<Clock::time_point> given_arrival;
 
   std::mutex mutex;  // Guards all below.
@@ -78,6 +80,10 @@ std::optional<Frame> LiveFeed::next() {
   }
   state.given_arrival = state.newest_arrival;
   return std::exchange(state.newest, std::nullopt);
+}
+
+std::string_view LiveFeed::time_source() const {
+  return state_->time_source;
 }
 
 double LiveFeed::fps() const {

@@ -12,14 +12,21 @@ namespace limber {
 
 using Eigen::Vector2d;
 
+bool Lens::is_fisheye(std::string_view model) {
+  const std::string name = lower_case(model);
+  return std::ranges::any_of(std::array{"equi", "fisheye", "kannala"},
+                             [&](const char* word) { return name.find(word) != std::string::npos; });
+}
+
 Lens::Lens(std::string_view model, std::span<const double> coefficients) {
   const std::string name = lower_case(model);
   const auto mentions = [&](std::string_view word) { return name.find(word) != std::string::npos; };
   const auto is_zero = [](double value) { return value == 0; };
-  is_fisheye_ = mentions("equidistant") || mentions("fisheye") || mentions("kannala");
+  is_fisheye_ = is_fisheye(model);
   // RealSense's three Brown-Conrady models all project by the same polynomial, to a hundredth of a pixel.
   const bool is_known = is_fisheye_ || name.empty() || mentions("plumb") || mentions("rational") ||
-                        mentions("brown") || mentions("radtan");
+                        mentions("brown") || mentions("radtan") || mentions("tangential") ||
+                        name == "opencv" || name == "pinhole";
   const std::span<const double> kept = coefficients.first(std::min(coefficients.size(), k_.size()));
   if (!std::ranges::all_of(is_known ? coefficients.subspan(kept.size()) : coefficients, is_zero) ||
       !std::ranges::all_of(kept, [](double value) { return std::isfinite(value); })) {
@@ -80,6 +87,18 @@ Calibration Calibration::scaled_to(cv::Size other) const {
                      down * (camera.cy + 0.5) - 0.5};
   }
   return scaled;
+}
+
+Calibration Calibration::windowed(const cv::Rect& part, cv::Size binning) const {
+  Calibration window = *this;
+  if (!part.empty()) {
+    window.camera.cx -= part.x;
+    window.camera.cy -= part.y;
+    window.size = part.size();
+    window.may_be_off_centre = true;
+  }
+  return window.scaled_to(
+      {window.size.width / std::max(binning.width, 1), window.size.height / std::max(binning.height, 1)});
 }
 
 std::optional<Calibration> calibration_by_angles(cv::Size size, double across_rad, double down_rad) {

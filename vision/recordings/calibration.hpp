@@ -21,6 +21,8 @@ class Lens {
   /// another, unless all coefficients are zero.
   Lens(std::string_view model, std::span<const double> coefficients);
 
+  [[nodiscard]] static bool is_fisheye(std::string_view model);
+
   [[nodiscard]] bool distorts() const {
     return is_fisheye_ || std::ranges::any_of(k_, [](double each) { return each != 0; });
   }
@@ -38,13 +40,16 @@ struct Calibration {
   Camera camera;
   cv::Size size{};  ///< Of the pictures that it holds for. Empty if that is not known.
   Lens lens{};
-  std::string origin{};  ///< The file or topic that it came from.
+  std::string origin{};            ///< The file or topic that it came from.
+  bool may_be_off_centre = false;  ///< Whether its pictures are known to be any part of a view.
 
   /// Whether the focal lengths are positive, and all is finite.
   [[nodiscard]] bool is_usable() const;
 
   /// For the same view at another size.
   [[nodiscard]] Calibration scaled_to(cv::Size other) const;
+  /// For a part of the sensor, whose pixels are then joined in blocks, as in ROS. Either may be empty.
+  [[nodiscard]] Calibration windowed(const cv::Rect& part, cv::Size binning) const;
 };
 
 /// The geometry of a colour camera and the depth camera beside it.

@@ -6,13 +6,23 @@
 
 namespace limber {
 
+struct Reel;
+
 struct CameraFile {
   Calibration calibration;
-  std::optional<double> depth_counts_per_m;
+  std::optional<Calibration>
+      rectified{};  ///< Of the pictures that ROS makes with the file's projection matrix.
+  std::optional<double> depth_counts_per_m{};
+  std::optional<double> fps{};
+  std::vector<std::string> unread_keys{};  ///< Those that sound as if they could change the result.
+
+  /// Makes it the calibration of the reel's colour camera.
+  void calibrate(Reel& reel) const;
 };
 
-/// Reads the YAML of ROS or OpenCV, a dump of a CameraInfo message, the JSON of Open3D, or a matrix as text.
-[[nodiscard]] CameraFile read_camera(const std::filesystem::path& file);
+/// Reads any of the forms in docs/recordings.md. Of several cameras in one file it takes that of `topic`, or
+/// else the colour camera.
+[[nodiscard]] CameraFile read_camera(const std::filesystem::path& file, std::string_view topic = {});
 
 void write_camera(const std::filesystem::path& file, const Camera& camera, cv::Size size,
                   double depth_counts_per_m);

@@ -9,6 +9,7 @@
 
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text.hpp"
+#include "vision/recordings/units.hpp"
 
 namespace limber {
 namespace {
@@ -17,22 +18,35 @@ constexpr std::size_t max_table_mib = 32;
 constexpr std::size_t max_title_lines = 50;
 constexpr std::size_t max_columns = 1000;
 
-/// "# X (m)" is "x". Any other unit stays in the name, so that millimetres never pass for metres.
-std::string column_name(std::string_view cell) {
-  std::string name = lower_case(cell);
-  std::erase_if(name, [](char letter) { return letter == ' ' || letter == '#'; });
-  for (const std::string_view unit : {"(m)", "[m]", "_m", "(px)", "[px]", "_px", "(s)", "[s]", "_s"}) {
-    if (name.ends_with(unit)) {
-      name.resize(name.size() - unit.size());
-    }
-  }
-  return name;
+bool is_unit(std::string_view word) {
+  return metres_per(word) || seconds_per(word) || word == "px" || word == "pixel" || word == "pixels" ||
+         word == "n";
 }
 
-/// A row under the header may give the units. Only limber's own pass unremarked.
-bool is_unit(const std::string& cell) {
-  constexpr std::array units{"", "-", "m", "(m)", "[m]", "px", "(px)", "[px]", "s", "(s)", "[s]"};
-  return std::ranges::find(units, cell) != units.end();
+/// In lower case, with nothing that only sets it off.
+std::string bare(std::string_view cell) {
+  std::string text = lower_case(cell);
+  std::erase_if(text,
+                [](char letter) { return std::string_view(" #%)]").find(letter) != std::string_view::npos; });
+  return text;
+}
+
+/// "# X (mm)" is "x" in "mm". What is no unit stays in the name.
+std::pair<std::string, std::string> name_and_unit(std::string_view cell) {
+  const std::string text = bare(cell);
+  const std::size_t mark = text.find_last_of("([_/");
+  if (mark == std::string::npos || !is_unit(text.substr(mark + 1))) {
+    return {text, ""};
+  }
+  return {text.substr(0, mark), text.substr(mark + 1)};
+}
+
+/// For a row of units: empty for a cell that states none, and nothing for one that holds something else.
+std::optional<std::string> unit_in(const std::string& cell) {
+  const std::string text = bare(cell.substr(cell.find_first_of("([") == 0 ? 1 : 0));
+  return text.empty() || text == "-" ? std::optional<std::string>("")
+         : is_unit(text)             ? std::optional(text)
+                                     : std::optional<std::string>();
 }
 
 }  // namespace
@@ -47,8 +61,7 @@ CsvReader::CsvReader(std::filesystem::path file, std::initializer_list<Columns> 
   for (const Columns& columns : layouts) {
     headers.push_back(fmt::format("\"{}\"", fmt::join(columns, ",")));
   }
-  reject(file_, fmt::format("has no header with the columns {}. Add one above the rows; positions are in "
-                            "metres.",
+  reject(file_, fmt::format("has no header with the columns {}. Add one above the rows.",
                             fmt::join(headers, " or ")));
 }
 
@@ -58,21 +71,47 @@ bool CsvReader::has(Columns columns) const {
 }
 
 bool CsvReader::gives(std::string_view column) const {
-  return has({column}) && !cells_.at(std::ranges::find(header_, column) - header_.begin()).empty();
+  return has({column}) && !is_missing_value(cells_.at(place_of(column)));
 }
 
-double CsvReader::stated_version() const {
+bool CsvReader::gives(Columns columns) const {
+  return std::ranges::all_of(columns, [&](std::string_view column) { return gives(column); });
+}
+
+std::vector<std::string> CsvReader::columns_other_than(Columns known) const {
+  std::vector<std::string> others = header_;
+  std::erase_if(others, [&](const std::string& name) {
+    return name == unnamed || std::ranges::count(known, name) > 0;
+  });
+  return others;
+}
+
+std::string_view CsvReader::remark(std::string_view key) const {
   const std::vector<std::string_view> words =
       split(std::string_view(content_).substr(0, content_.find('\n')), "#\" :,;\t");
-  return words.size() == 2 && words[0] == "format_version" ? parse_number(words[1]).value_or(0) : 0;
+  const auto found = std::ranges::find(words, key);
+  return words.end() - found >= 2 ? found[1] : std::string_view();
+}
+
+/// "#1" is an id, unless the other ids show it to be row 1, commented out.
+bool CsvReader::is_at_comment() const {
+  const bool is_id = header_.front() == "id" && !has_bare_numbers_ && position_ + 1 < content_.size() &&
+                     std::isdigit(static_cast<unsigned char>(content_[position_ + 1])) != 0;
+  return content_[position_] == '#' && !is_id;
 }
 
 bool CsvReader::next_row() {
   while (position_ < content_.size()) {
     skip_blanks();
-    const bool is_comment = content_[position_] == '#';
+    const bool is_comment = is_at_comment();
     read_cells();
-    if (is_comment || std::ranges::all_of(cells_, is_unit) || cells_as_names() == header_) {
+    if (is_comment || cells_as_names() == header_) {
+      continue;
+    }
+    if (std::ranges::all_of(cells_, [](const std::string& cell) { return unit_in(cell).has_value(); })) {
+      for (std::size_t place = 0; place < std::min(cells_.size(), units_.size()); ++place) {
+        units_[place] = units_[place].empty() ? unit_in(cells_[place]).value() : units_[place];
+      }
       continue;
     }
     if (cells_.size() > header_.size()) {
@@ -87,24 +126,65 @@ bool CsvReader::next_row() {
   return false;
 }
 
-const std::string& CsvReader::text(std::string_view column) const {
+std::size_t CsvReader::place_of(std::string_view column) const {
   if (std::ranges::count(header_, column) > 1) {
     reject(file_, fmt::format("has two columns named {}. Remove or rename one.", column));
   }
-  const std::string& cell = cells_.at(std::ranges::find(header_, column) - header_.begin());
+  return std::ranges::find(header_, column) - header_.begin();
+}
+
+const std::string& CsvReader::text(std::string_view column) const {
+  const std::string& cell = cells_.at(place_of(column));
   if (cell.empty()) {
     reject_row(fmt::format("there is no value for {}. Fill it in, or remove the row.", column));
   }
   return cell;
 }
 
-double CsvReader::number(std::string_view column) const {
+double CsvReader::as_written(std::string_view column) const {
   const std::optional<double> value = parse_number(text(column));
   if (!value) {
     reject_row(fmt::format("{} is \"{:.40}\". Write a plain number such as 0.25, or remove the row.", column,
                            text(column)));
   }
   return *value;
+}
+
+void CsvReader::reject_unit(std::string_view column, std::string_view wanted) const {
+  reject(file_, fmt::format("has {} in {}. Give it in {}.", column, units_.at(place_of(column)), wanted));
+}
+
+double CsvReader::number(std::string_view column) const {
+  const std::string& unit = units_.at(place_of(column));
+  if (metres_per(unit).value_or(1) != 1 || seconds_per(unit).value_or(1) != 1) {
+    reject_unit(column, "pixels or SI units, whichever it counts");
+  }
+  return as_written(column);
+}
+
+double CsvReader::metres(std::string_view column) const {
+  const std::string& unit = units_.at(place_of(column));
+  if (!unit.empty() && !metres_per(unit)) {
+    reject_unit(column, "m, cm or mm");
+  }
+  return as_written(column) * metres_per(unit).value_or(1);
+}
+
+double CsvReader::time_s() const {
+  const std::string& unit = units_.at(place_of("time"));
+  if (!unit.empty() && !seconds_per(unit)) {
+    reject_unit("time", "s, ms, min or h");
+  }
+  return unit.empty() ? stamp_in_seconds(as_written("time")) : as_written("time") * seconds_per(unit).value();
+}
+
+bool CsvReader::is_true(std::string_view column) const {
+  const std::string word = lower_case(text(column));
+  const bool is_yes = word == "true" || word == "yes" || parse_number(word) == 1;
+  if (!is_yes && word != "false" && word != "no" && parse_number(word) != 0) {
+    reject_row(fmt::format("{} is \"{:.40}\". Write 1 or 0, or true or false.", column, word));
+  }
+  return is_yes;
 }
 
 std::size_t CsvReader::index(std::string_view column) const {
@@ -130,6 +210,13 @@ bool CsvReader::find_header(char delimiter, std::initializer_list<Columns> layou
     read_cells();
     header_ = cells_as_names();
     if (std::ranges::any_of(layouts, [&](Columns columns) { return has(columns); })) {
+      units_.resize(header_.size());
+      std::transform(cells_.end() - std::ssize(header_), cells_.end(), units_.begin(),
+                     [](const std::string& cell) { return name_and_unit(cell).second; });
+      const auto starts_number = [](char before, char first) {
+        return before == '\n' && first >= '0' && first <= '9';
+      };
+      has_bare_numbers_ = std::ranges::adjacent_find(content_, starts_number) != content_.end();
       return true;
     }
   }
@@ -181,9 +268,16 @@ void CsvReader::skip_blanks() {
 
 std::vector<std::string> CsvReader::cells_as_names() const {
   std::vector<std::string> names(cells_.size());
-  std::ranges::transform(cells_, names.begin(), column_name);
+  std::ranges::transform(cells_, names.begin(),
+                         [](const std::string& cell) { return name_and_unit(cell).first; });
   if (delimiter_ == ' ') {
     std::erase(names, "");  // The lone "#" with which NumPy starts a header is no column.
+  }
+  std::ranges::replace(names, "", unnamed);
+  for (const std::string_view other : {"timestamp", "stamp", "t"}) {
+    if (std::ranges::count(names, "time") == 0) {
+      std::ranges::replace(names, other, "time");
+    }
   }
   return names;
 }

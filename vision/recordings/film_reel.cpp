@@ -5,7 +5,9 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/videoio.hpp>
 
-#include "vision/recordings/film_times.hpp"
+#include "vision/recordings/exif.hpp"
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/film_index.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/quiet.hpp"
@@ -36,23 +38,39 @@ class FilmReader {
     const double own_fps = capture_.get(cv::CAP_PROP_FPS);
     fps_ = std::isnormal(own_fps) && own_fps > 0 ? own_fps : usual_fps;
     stated_frames_ = std::max(0, whole(cv::CAP_PROP_FRAME_COUNT));
-    if (opencv_turns_wrongly && capture_.set(cv::CAP_PROP_ORIENTATION_AUTO, 0)) {
-      quarter_turns_left_ = (whole(cv::CAP_PROP_ORIENTATION_META) / 90 % 4 + 4) % 4;
+    std::optional<int> orientation = orientation_of_movie(reel.path);
+    if (!orientation && opencv_turns_wrongly) {
+      orientation = std::array{1, 8, 3, 6}.at((whole(cv::CAP_PROP_ORIENTATION_META) / 90 % 4 + 4) % 4);
+    }
+    if (orientation && capture_.set(cv::CAP_PROP_ORIENTATION_AUTO, 0)) {
+      orientation_ = *orientation;
     }
   }
 
   [[nodiscard]] double fps() const { return fps_; }
   [[nodiscard]] std::size_t stated_frames() const { return stated_frames_; }
 
+  [[nodiscard]] double pixel_aspect() const {
+    const double aspect = capture_.get(cv::CAP_PROP_SAR_NUM) / capture_.get(cv::CAP_PROP_SAR_DEN);
+    return !std::isnormal(aspect) || aspect < 0 ? 1 : orientation_ > 4 ? 1 / aspect : aspect;
+  }
+
+  /// A frame that is lost to damage keeps its place, so that those after it keep their numbers.
   std::optional<Shot> next() {
-    Frame frame;
-    if (!capture_.read(frame.color)) {
-      warn_if_short();
+    if (decoded_.empty() && lost_ == 0 && !has_ended_) {
+      decode();
+    }
+    if (lost_ > 0) {
+      --lost_;
+      ++position_;
+      time_s_ += 1 / fps_;
+      return Shot{time_s_, []() -> Frame { throw Malformed("the film is damaged there"); }};
+    }
+    if (decoded_.empty()) {
       return std::nullopt;
     }
-    if (quarter_turns_left_ != 0) {
-      cv::rotate(frame.color.clone(), frame.color, cv::ROTATE_90_COUNTERCLOCKWISE + 1 - quarter_turns_left_);
-    }
+    Frame frame;
+    frame.color = turned_upright(std::exchange(decoded_, {}), orientation_);
     time_s_ = position_++ == 0 ? own_time_s() : next_time_s();
     return Shot{time_s_, [frame] { return frame; }};
   }
@@ -67,7 +85,6 @@ class FilmReader {
 
   /// A phone varies its rate, so a frame's own time counts, unless it is the steady one rounded or missing.
   [[nodiscard]] double next_time_s() {
-    constexpr double rounding_s = 1e-3;
     const double steady_s = time_s_ + 1 / fps_;
     const double own_s = own_time_s() > time_s_ ? own_time_s() : time_s_ + stored_step_s();
     return own_s > time_s_ && std::abs(own_s - steady_s) > rounding_s ? own_s : steady_s;
@@ -75,31 +92,80 @@ class FilmReader {
 
   /// OpenCV 4.6 has no time for the frames that the decoder still holds at the end of the file.
   [[nodiscard]] double stored_step_s() {
-    if (!stored_times_s_) {
-      stored_times_s_ = stored_times_s(reel_.path);
-    }
-    const std::vector<double>& times_s = *stored_times_s_;
+    const std::vector<double>& times_s = index().times_s;
     return position_ <= times_s.size() ? times_s[position_ - 1] - times_s[position_ - 2] : 0;
   }
 
-  /// Some containers state only a duration, so a frame or two may be missing from a sound film.
-  void warn_if_short() const {
-    const double reached = std::max(static_cast<double>(position_), time_s_ * fps_);
-    if (1.02 * reached + 2 < static_cast<double>(stated_frames_)) {
-      reel_.warn("cut off",
-                 fmt::format("only {} of about {} frames could be decoded. Check that the file is whole.",
-                             position_, stated_frames_));
+  const FilmIndex& index() {
+    if (!index_) {
+      index_ = index_of_film(reel_.path);
+    }
+    return *index_;
+  }
+
+  /// FFmpeg fails on a damaged frame as it does at the end, or passes over it.
+  void decode() {
+    constexpr std::size_t most_failures = 10'000;
+    const std::size_t left = std::min(std::max(stated_frames_, position_) - position_, most_failures);
+    std::size_t failures = 0;
+    while (!capture_.read(decoded_) && failures < left) {
+      ++failures;
+    }
+    has_ended_ = decoded_.empty();
+    if (position_ == 0) {
+      return;
+    }
+    if (has_ended_) {
+      judge_end();
+    } else if (const double steps = (own_time_s() - time_s_) * fps_; failures > 0 || steps > 1.5) {
+      const bool is_damaged = failures > 0 || index().is_damaged;
+      lost_ = is_damaged ? static_cast<std::size_t>(std::clamp(std::round(steps - 1), 1.0, 1e6))
+                         : listed_between(time_s_, own_time_s());
     }
   }
+
+  /// How many frames the container lists between two that it lists.
+  [[nodiscard]] std::size_t listed_between(double earlier_s, double later_s) {
+    const std::vector<double>& times_s = index().times_s;
+    const auto find = [&](double time_s) {
+      const auto listed = std::ranges::lower_bound(times_s, time_s - rounding_s);
+      return listed != times_s.end() && *listed < time_s + rounding_s ? listed : times_s.end();
+    };
+    const auto earlier = find(earlier_s);
+    const auto later = find(later_s);
+    return earlier < later && later != times_s.end() ? later - earlier - 1 : 0;
+  }
+
+  /// Some containers state only a duration, so a frame or two may be missing from a sound film.
+  void judge_end() {
+    const FilmIndex& stored = index();
+    const bool is_listed = stored.is_whole && !stored.times_s.empty();
+    const std::size_t expected = is_listed ? stored.times_s.size() : stated_frames_;
+    const double reached = std::max(static_cast<double>(position_), time_s_ * fps_);
+    const bool is_short = is_listed ? position_ + 2 < expected && time_s_ + 2.5 / fps_ < stored.times_s.back()
+                                    : 1.02 * reached + 2 < static_cast<double>(expected);
+    if (stored.is_damaged || (is_short && stored.is_whole)) {
+      lost_ = 1;
+    } else if (is_short) {
+      reel_.warn("cut off",
+                 fmt::format("only {} of about {} frames could be decoded. Check that the file is whole.",
+                             position_, expected));
+    }
+  }
+
+  static constexpr double rounding_s = 1e-3;
 
   Reel reel_;
   cv::VideoCapture capture_;
   double fps_ = usual_fps;
   std::size_t stated_frames_ = 0;
-  int quarter_turns_left_ = 0;
+  int orientation_ = 1;
+  cv::Mat decoded_;       ///< The next frame that is not lost.
+  std::size_t lost_ = 0;  ///< Those before it.
+  bool has_ended_ = false;
   std::size_t position_ = 0;
   double time_s_ = 0;
-  std::optional<std::vector<double>> stored_times_s_;
+  std::optional<FilmIndex> index_;
 };
 
 }  // namespace
@@ -109,6 +175,7 @@ Reel open_film(const std::filesystem::path& file, const RecordingOptions& /*opti
   const auto reader = std::make_shared<FilmReader>(reel);
   reel.shots = [reader] { return reader->next(); };
   reel.fps = reader->fps();
+  reel.sampling.pixel_aspect = reader->pixel_aspect();
   if (reader->stated_frames() > 0) {
     reel.count = reader->stated_frames();
   }

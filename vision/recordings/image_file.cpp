@@ -7,6 +7,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "vision/recordings/binary/byte_reader.hpp"
+#include "vision/recordings/exif.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/jpeg_decoder.hpp"
 #include "vision/recordings/picture_length.hpp"
@@ -39,24 +41,59 @@ cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
   return pixels;
 }
 
+int webp_orientation(std::string_view bytes) try {
+  for (ByteReader chunks(bytes.substr(12)); !chunks.empty();) {
+    const std::string_view name = chunks.take(4);
+    const std::string_view body = chunks.sized();
+    if (name == "EXIF") {
+      return exif_orientation(body);
+    }
+    chunks.take(body.size() % 2);
+  }
+  return 1;
+} catch (const Malformed&) {
+  return 1;
+}
+
 }  // namespace
 
 cv::Mat StoredImage::colors() const {
-  if (palette.empty()) {
-    return pixels;
+  cv::Mat result = pixels;
+  if (pixels.depth() == CV_8S || pixels.depth() == CV_16S) {
+    const bool is_wide = pixels.depth() == CV_16S;
+    pixels.convertTo(result, is_wide ? CV_16U : CV_8U, 1, is_wide ? 32768 : 128);
   }
-  cv::Mat result;
-  cv::cvtColor(pixels, result, cv::COLOR_GRAY2BGR);
+  if (palette.empty()) {
+    return is_inverted && result.depth() <= CV_16U ? cv::Mat(~result) : result;
+  }
+  cv::merge(std::vector(4, pixels), result);
   cv::LUT(result, palette, result);
+  if (std::ranges::all_of(palette, [](const cv::Vec4b& color) { return color[3] == 255; })) {
+    cv::cvtColor(result, result, cv::COLOR_BGRA2BGR);
+  }
   return result;
 }
 
-StoredImage read_image(const fs::path& file) {
+StoredImage StoredImage::upright() const {
+  return {turned_upright(pixels, orientation), palette, is_inverted, 1, has_more_pages};
+}
+
+StoredImage read_stored_image(const fs::path& file) {
   const std::string bytes = read_bytes(file, max_image_mib);
   if ((bytes.starts_with("II") || bytes.starts_with("MM")) && fs::is_regular_file(file)) {
-    TiffFile(file).require_length(bytes.size());  // OpenCV would print its complaints.
+    TiffFile tiff(file);
+    tiff.require_length(bytes.size());  // OpenCV would print its complaints.
+    if (tiff.has_usual_bits()) {
+      StoredImage image = tiff.image();
+      image.has_more_pages = tiff.turn_page();
+      return image;
+    }
   }
   return decode_image(file, bytes);
+}
+
+StoredImage read_image(const fs::path& file) {
+  return read_stored_image(file).upright();
 }
 
 StoredImage decode_image(const fs::path& file, std::string_view bytes) {
@@ -66,13 +103,25 @@ StoredImage decode_image(const fs::path& file, std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) {
     return decode_png(file, bytes);
   }
-  return {bytes.starts_with("\xFF\xD8") ? decode_jpeg(file, bytes) : decode_with_opencv(file, bytes), {}};
+  if (bytes.starts_with("\xFF\xD8")) {
+    return decode_jpeg(file, bytes);
+  }
+  StoredImage image{decode_with_opencv(file, bytes)};
+  image.orientation = bytes.starts_with("RIFF") ? webp_orientation(bytes) : 1;
+  return image;
 }
 
 cv::Mat read_color(const fs::path& file) {
-  cv::Mat color = read_image(file).colors();
+  return color_of(read_image(file), file);
+}
+
+cv::Mat color_of(const StoredImage& image, const fs::path& file) {
+  cv::Mat color = image.colors();
   if ((color.depth() != CV_8U && color.depth() != CV_16U) || color.channels() == 2) {
-    reject(file, "a colour picture must be grey or RGB with 8 or 16 bits. Save it as PNG or JPEG.");
+    reject(file,
+           fmt::format(
+               "has {} channel(s) of {} bits. Save it as grey or RGB, with whole numbers of 8 or 16 bits.",
+               color.channels(), 8 * color.elemSize1()));
   }
   if (color.channels() == 4) {
     cv::cvtColor(color, color, cv::COLOR_BGRA2BGR);
@@ -81,7 +130,10 @@ cv::Mat read_color(const fs::path& file) {
 }
 
 cv::Mat read_depth(const fs::path& file) {
-  cv::Mat depth = read_image(file).pixels;
+  cv::Mat depth = read_stored_image(file).pixels;
+  if (depth.depth() > CV_16U && depth.depth() != CV_32F) {
+    depth.convertTo(depth, depth.depth() == CV_64F ? CV_32F : CV_16U);
+  }
   if (depth.type() != CV_16UC1 && depth.type() != CV_32FC1) {
     reject(file,
            fmt::format("this picture has {} channel(s) of {} bits, so it is a view of depth at best. Save "

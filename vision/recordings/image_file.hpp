@@ -12,13 +12,18 @@ namespace limber {
 inline constexpr int max_side_px = 8192;
 inline constexpr int max_megapixels = 17;
 
-/// A picture with the channels and bit depth of its file.
+/// A picture with the channels and the numbers of its file.
 struct StoredImage {
-  cv::Mat pixels;   ///< Grey, BGR or BGRA; indices if there is a palette.
-  cv::Mat palette;  ///< 256 BGR colours, or empty.
+  cv::Mat pixels;            ///< Grey, BGR or BGRA; indices if there is a palette.
+  cv::Mat4b palette{};       ///< 256 BGRA colours, or empty.
+  bool is_inverted = false;  ///< Whether 0 is shown as white.
+  int orientation = 1;       ///< As in EXIF and TIFF.
+  bool has_more_pages = false;
 
-  /// `pixels`, with the palette looked up.
+  /// `pixels` in the colours that viewers show. Signed numbers are shifted to start at 0.
   [[nodiscard]] cv::Mat colors() const;
+  /// Turned as viewers turn it.
+  [[nodiscard]] StoredImage upright() const;
 };
 
 /// A picture that is not whole, which at the end of a recording is what a crash leaves.
@@ -28,9 +33,13 @@ class DamagedImage : public InputError {
 };
 
 // These throw InputError for a file that is missing, damaged, too large or of the wrong kind.
-[[nodiscard]] StoredImage read_image(const std::filesystem::path& file);
-[[nodiscard]] cv::Mat read_color(const std::filesystem::path& file);  ///< As `Frame::color`.
-[[nodiscard]] cv::Mat read_depth(const std::filesystem::path& file);  ///< As `Frame::depth`.
+[[nodiscard]] StoredImage read_stored_image(const std::filesystem::path& file);
+[[nodiscard]] StoredImage read_image(const std::filesystem::path& file);  ///< Upright.
+[[nodiscard]] cv::Mat read_color(const std::filesystem::path& file);      ///< Upright, as `Frame::color`.
+[[nodiscard]] cv::Mat read_depth(const std::filesystem::path& file);      ///< As stored, as `Frame::depth`.
+
+/// As `Frame::color`. `file` is named in errors.
+[[nodiscard]] cv::Mat color_of(const StoredImage& image, const std::filesystem::path& file);
 
 /// Decodes a picture that lies within `file`.
 [[nodiscard]] StoredImage decode_image(const std::filesystem::path& file, std::string_view bytes);

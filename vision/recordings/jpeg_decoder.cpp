@@ -8,7 +8,7 @@
 #include <jerror.h>
 #include <jpeglib.h>
 
-#include "vision/recordings/image_file.hpp"
+#include "vision/recordings/exif.hpp"
 
 namespace limber {
 namespace {
@@ -30,7 +30,7 @@ void fail_if_pixels_are_missing(j_common_ptr decoder, int /*level*/) {
 
 }  // namespace
 
-cv::Mat decode_jpeg(const std::filesystem::path& file, std::string_view bytes) {
+StoredImage decode_jpeg(const std::filesystem::path& file, std::string_view bytes) {
   std::filesystem::path name = file;
   jpeg_error_mgr errors{};
   jpeg_decompress_struct decoder{};
@@ -43,7 +43,15 @@ cv::Mat decode_jpeg(const std::filesystem::path& file, std::string_view bytes) {
       &decoder, jpeg_destroy_decompress);
 
   jpeg_mem_src(&decoder, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  jpeg_save_markers(&decoder, JPEG_APP0 + 1, UINT16_MAX);
   jpeg_read_header(&decoder, TRUE);
+  int orientation = 1;
+  for (jpeg_saved_marker_ptr marker = decoder.marker_list; marker != nullptr; marker = marker->next) {
+    if (const std::string_view tags(reinterpret_cast<const char*>(marker->data), marker->data_length);
+        tags.starts_with("Exif")) {
+      orientation = exif_orientation(tags);
+    }
+  }
   const cv::Size size(static_cast<int>(decoder.image_width), static_cast<int>(decoder.image_height));
   check_image_size(file, size);
   decoder.out_color_space = decoder.num_components == 1 ? JCS_GRAYSCALE : JCS_EXT_BGR;
@@ -53,7 +61,7 @@ cv::Mat decode_jpeg(const std::filesystem::path& file, std::string_view bytes) {
     JSAMPROW samples = pixels.ptr(row);
     jpeg_read_scanlines(&decoder, &samples, 1);
   }
-  return pixels;
+  return {.pixels = pixels, .orientation = orientation};
 }
 
 }  // namespace limber

@@ -9,7 +9,9 @@
 
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/reel.hpp"
 #include "vision/recordings/text.hpp"
+#include "vision/recordings/units.hpp"
 
 namespace limber {
 namespace {
@@ -48,34 +50,12 @@ class Listing {
   std::vector<std::string> names_;
 };
 
-/// The time that a name such as "1305031102.033333.png" or "1403636579763555584.png" states.
-std::optional<double> time_in(const fs::path& file) {
-  const std::string stem = file.stem().string();
-  const std::string number = stem.substr(stem.find_last_not_of("0123456789.") + 1);
-  const std::optional<double> value = parse_number(number);
-  if (const std::size_t point = number.find('.'); point != std::string::npos) {
-    return point > 0 && number.size() - point > 3 ? value : std::nullopt;
-  }
-  // Milli-, micro- or nanoseconds since 1970.
-  const bool is_clock = value && number.starts_with('1') && number.size() >= 13 && number.size() % 3 == 1;
-  return is_clock ? std::optional(*value / std::pow(10, number.size() - 10)) : std::nullopt;
-}
-
 Series series_of(std::vector<fs::path> files, const fs::path& not_a_frame) {
   std::erase_if(files, [&](const fs::path& file) {
     std::error_code ignored;
     return file.filename() == not_a_frame.filename() && fs::equivalent(file, not_a_frame, ignored);
   });
-  Series series{std::move(files), {}};
-  for (const fs::path& file : series.files) {
-    const std::optional<double> time_s = time_in(file);
-    if (!time_s || (!series.times_s.empty() && *time_s <= series.times_s.back())) {
-      series.times_s.clear();
-      break;
-    }
-    series.times_s.push_back(*time_s);
-  }
-  return series;
+  return series_named(std::move(files));
 }
 
 /// The lines "seconds path" of a TUM data set.
@@ -105,9 +85,9 @@ Series read_tum_list(const fs::path& list) {
       !fs::exists(files.rbegin()->second, unusable)) {  // A crash came before the picture.
     files.erase(std::prev(files.end()));
   }
-  Series series;
+  Series series{{}, {}, time_sources::tum_list};
   for (const auto& [time_s, file] : files) {
-    series.times_s.push_back(time_s);
+    series.times_s.push_back(stamp_in_seconds(time_s));
     series.files.push_back(file);
   }
   return series;
@@ -137,9 +117,10 @@ fs::path davis_sequence(const fs::path& pictures) {
 }
 
 fs::path camera_file_in(const Listing& listing) {
-  return listing.find({"camera.yaml", "camera.yml", "camera_info.yaml", "camera.json", "intrinsic.json",
-                       "intrinsics.json", "camera_intrinsic.json", "cam_k.txt", "k.txt", "intrinsics.txt",
-                       "camera-intrinsics.txt", "camera.txt"});
+  return listing.find({"camera.yaml", "camera.yml", "camera.xml", "camera_info.yaml", "camera.json",
+                       "intrinsic.json", "intrinsics.json", "camera_intrinsic.json", "cam_k.txt", "k.txt",
+                       "intrinsics.txt", "camera-intrinsics.txt", "camera.txt", "intrinsics.yaml",
+                       "intrinsics.yml", "camera_info.json"});
 }
 
 /// "%d" and "%04d" become any number.
@@ -187,6 +168,11 @@ Layout layout_of_folder(const fs::path& folder, const fs::path& not_a_frame) {
     layout.clouds = series_in(clouds.empty() ? folder : clouds, is_cloud_name);
     // The fewer are a preview or a mesh.
     (layout.clouds.files.size() >= layout.color.files.size() ? layout.color : layout.clouds) = {};
+  }
+  for (const Series* const series : {&layout.color, &layout.depth, &layout.clouds}) {
+    if (!layout.is_tum && !series->files.empty()) {
+      require_one_stream(series->files.front().parent_path(), series->files);
+    }
   }
   if (layout.color.files.empty() && layout.depth.files.empty() && layout.clouds.files.empty()) {
     reject(folder,

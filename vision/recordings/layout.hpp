@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include "vision/recordings/series.hpp"
 
 namespace limber {
 
@@ -15,12 +16,6 @@ inline constexpr std::string_view timeline_name = "timeline.csv";
 /// All that RecordingWriter writes.
 inline constexpr std::array<std::string_view, 4> recording_parts{"color", "depth", "camera.yaml",
                                                                  timeline_name};
-
-/// The files of one stream, in order.
-struct Series {
-  std::vector<std::filesystem::path> files;
-  std::vector<double> times_s;  ///< One for each file, or none if nothing states them.
-};
 
 /// Which files of a folder are what.
 struct Layout {

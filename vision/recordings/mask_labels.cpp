@@ -99,9 +99,8 @@ std::vector<int> mask_labels(const cv::Mat& mask) {
   return labels;
 }
 
-bool is_made_of_blobs(const cv::Mat& values) {
+std::vector<int> thin_values(const cv::Mat& values) {
   constexpr double least_thick_share = 0.6;
-  constexpr double least_blob_share = 0.9;
   // The pixels that belong to a 2x2 square of one value.
   cv::Mat thick = local_max(values, 2) == local_min(values, 2);
   cv::dilate(thick, thick, cv::Mat::ones(2, 2, CV_8U), {0, 0});
@@ -109,10 +108,13 @@ bool is_made_of_blobs(const cv::Mat& values) {
   values.copyTo(thick_values, thick);
   const Histogram all = histogram(values);
   const Histogram in_squares = histogram(thick_values);
-  const std::vector<int> present = mask_labels(values);
-  const auto is_blob = [&](int value) { return in_squares[value] >= least_thick_share * all[value]; };
-  return static_cast<double>(std::ranges::count_if(present, is_blob)) >=
-         least_blob_share * static_cast<double>(present.size());
+  std::vector<int> thin = mask_labels(values);
+  std::erase_if(thin, [&](int value) { return in_squares[value] >= least_thick_share * all[value]; });
+  return thin;
+}
+
+bool is_made_of_blobs(const cv::Mat& values) {
+  return 10 * thin_values(values).size() <= mask_labels(values).size();
 }
 
 cv::Mat harden_edges(const cv::Mat& values) {

@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstring>
 
+#include "vision/recordings/exif.hpp"
+
 namespace limber {
 namespace {
 
@@ -38,7 +40,7 @@ class PngDecoder {
     for (int row = 0; row < passes * size.height; ++row) {
       png_read_row(png_, pixels.ptr(row % size.height), nullptr);
     }
-    return {pixels, palette()};
+    return {.pixels = pixels, .palette = palette(), .orientation = orientation()};
   }
 
  private:
@@ -73,16 +75,28 @@ class PngDecoder {
     return passes;
   }
 
-  [[nodiscard]] cv::Mat palette() const {
+  [[nodiscard]] int orientation() const {
+    png_uint_32 count = 0;
+    png_bytep tags = nullptr;
+    return png_get_eXIf_1(png_, info_, &count, &tags) == 0
+               ? 1
+               : exif_orientation({reinterpret_cast<const char*>(tags), count});
+  }
+
+  [[nodiscard]] cv::Mat4b palette() const {
     png_colorp colors = nullptr;
     int count = 0;
     if (png_get_color_type(png_, info_) != PNG_COLOR_TYPE_PALETTE ||
         png_get_PLTE(png_, info_, &colors, &count) == 0) {
       return {};
     }
-    cv::Mat3b table(1, 256, cv::Vec3b());
+    png_bytep opacities = nullptr;
+    int opacity_count = 0;
+    png_get_tRNS(png_, info_, &opacities, &opacity_count, nullptr);
+    cv::Mat4b table(1, 256, cv::Vec4b(0, 0, 0, 255));
     for (int index = 0; index < count; ++index) {
-      table(index) = {colors[index].blue, colors[index].green, colors[index].red};
+      table(index) = {colors[index].blue, colors[index].green, colors[index].red,
+                      index < opacity_count ? opacities[index] : uchar{255}};
     }
     return table;
   }

@@ -7,6 +7,7 @@
 
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text.hpp"
+#include "vision/recordings/units.hpp"
 
 namespace limber {
 namespace {
@@ -21,6 +22,17 @@ constexpr double rotation_tolerance = 0.02;  // Enough for numbers rounded to tw
 struct PoseTable {
   KeyPoses poses;
   bool is_by_frame = true;
+  std::size_t holes = 0;
+
+  /// Returns false if the key is taken. Loggers write NaN or all zeros for a pose that they lack.
+  template <typename Read>
+  bool add(double key, const Eigen::ArrayXd& values, Read read) {
+    if (!values.allFinite() || values.isZero(0)) {
+      ++holes;
+      return true;
+    }
+    return poses.emplace(key, read()).second;
+  }
 };
 
 [[noreturn]] void reject_poses(const fs::path& file, std::string_view cause) {
@@ -37,15 +49,19 @@ PoseTable read_table(const fs::path& file) {
   CsvReader table(file,
                   {{"x", "y", "z", "qx", "qy", "qz", "qw"}, {"tx", "ty", "tz", "qx", "qy", "qz", "qw"}});
   const std::string axis = table.has({"x", "y", "z"}) ? "" : "t";
-  const std::string_view time = table.has({"time"}) ? "time" : "timestamp";
-  PoseTable result{{}, table.has({"frame"}) || !table.has({time})};
+  const std::array<std::string, 7> columns{axis + "x", axis + "y", axis + "z", "qx", "qy", "qz", "qw"};
+  PoseTable result{{}, table.has({"frame"}) || !table.has({"time"})};
   while (table.next_row()) {
-    const double key = !result.is_by_frame    ? table.number(time)
+    const double key = !result.is_by_frame    ? table.time_s()
                        : table.has({"frame"}) ? static_cast<double>(table.index("frame"))
                                               : 0;
-    const Eigen::Vector3d position{table.number(axis + "x"), table.number(axis + "y"),
-                                   table.number(axis + "z")};
-    if (!result.poses.emplace(key, rigid(position, read_orientation(table))).second && result.is_by_frame) {
+    Eigen::ArrayXd values(columns.size());
+    for (int place = 0; place < values.size(); ++place) {
+      const std::string& column = columns.at(place);
+      values[place] = !table.gives(column) ? NAN : place < 3 ? table.metres(column) : table.number(column);
+    }
+    if (!result.add(key, values, [&] { return rigid(values.head<3>(), read_orientation(table)); }) &&
+        result.is_by_frame) {
       table.reject_row("this frame has a pose already. Give each row a frame or a time of its own.");
     }
   }
@@ -64,7 +80,8 @@ Isometry3d from_matrix(const fs::path& file, std::span<const double> values) {
   return rigid(top.col(3), Eigen::Quaterniond(rotation));
 }
 
-/// Matrices below each other or one to a row, or the rows "time x y z qx qy qz qw" of a TUM trajectory.
+/// Matrices below each other or one to a row, or rows "x y z qx qy qz qw". In a TUM trajectory the time comes
+/// first.
 PoseTable read_numbers(const fs::path& file, const Rows& rows) {
   const std::size_t width = rows.empty() ? 0 : rows.front().size();
   std::vector<double> values;
@@ -74,23 +91,40 @@ PoseTable read_numbers(const fs::path& file, const Rows& rows) {
     }
     values.insert(values.end(), row.begin(), row.end());
   }
-  const std::size_t step = width == 8 || width == 12 ? width : values.size() == 12 ? 12 : 16;
+  const std::size_t step = width == 7 || width == 8 || width == 12 ? width : values.size() == 12 ? 12 : 16;
   if (values.empty() || values.size() % step != 0 || (width != 4 && width != step)) {
     reject_poses(file, fmt::format("it has {} row(s) of {} number(s)", rows.size(), width));
   }
   PoseTable result{{}, width != 8};
-  for (std::span<const double> rest = values; !rest.empty(); rest = rest.subspan(step)) {
-    if (result.is_by_frame) {
-      result.poses.emplace(result.poses.size(), from_matrix(file, rest.first(step)));
-      continue;
+  for (std::size_t frame = 0; frame < values.size() / step; ++frame) {
+    const std::span<const double> all = std::span(values).subspan(frame * step, step);
+    const std::span<const double> pose = all.subspan(result.is_by_frame ? 0 : 1);
+    const double key = result.is_by_frame ? static_cast<double>(frame) : stamp_in_seconds(all.front());
+    if (std::isnan(key)) {
+      reject_poses(file, fmt::format("row {} has no time", frame + 1));
     }
-    const Eigen::Quaterniond orientation(&rest[4]);
-    if (std::abs(orientation.norm() - 1) > rotation_tolerance) {
-      reject_poses(file, fmt::format("the quaternion at time {} does not have the length 1", rest[0]));
-    }
-    result.poses.emplace(rest[0], rigid(Eigen::Vector3d(&rest[1]), orientation));
+    result.add(key, Eigen::ArrayXd::Map(pose.data(), std::ssize(pose)), [&] {
+      if (pose.size() > 7) {
+        return from_matrix(file, pose);
+      }
+      const Eigen::Quaterniond orientation(&pose[3]);
+      if (std::abs(orientation.norm() - 1) > rotation_tolerance) {
+        reject_poses(file, fmt::format("the quaternion of row {} does not have the length 1", frame + 1));
+      }
+      return rigid(Eigen::Vector3d(pose.data()), orientation);
+    });
   }
   return result;
+}
+
+void leave_out_dropouts(PoseTable& table) {
+  std::map<double, Eigen::Vector3d> path;
+  for (const auto& [key, pose] : table.poses) {
+    path[key] = pose.translation();
+  }
+  for (const double key : dropouts(path)) {
+    table.holes += table.poses.erase(key);
+  }
 }
 
 }  // namespace
@@ -120,12 +154,13 @@ Eigen::Quaterniond read_orientation(const CsvReader& table) {
   return orientation.normalized();
 }
 
-PoseTrack read_poses(const fs::path& file, double epoch_s) {
+PoseTrack read_poses(const fs::path& file, Period recording, Warnings& warnings) {
   constexpr double slack_s = 0.25;
   constexpr double farthest_m = 1e7;
   const std::string text = read_text(file, max_pose_file_mib);
   const bool has_header = lower_case(text).find("qw") != std::string::npos;
   PoseTable table = has_header ? read_table(file) : read_numbers(file, rows_of_numbers(text));
+  leave_out_dropouts(table);
   if (table.poses.empty() || std::ranges::any_of(table.poses, [](const auto& entry) {
         return entry.second.translation().norm() > farthest_m;
       })) {
@@ -133,10 +168,18 @@ PoseTrack read_poses(const fs::path& file, double epoch_s) {
   }
   const double first = table.poses.begin()->first;
   const double last = table.poses.rbegin()->first;
-  const double origin_s = std::abs(first - epoch_s) < std::abs(first) ? 0 : epoch_s;
-  return [=, table = std::move(table)](std::size_t frame, double time_s) {
-    const double key = table.is_by_frame ? static_cast<double>(frame) : time_s - origin_s;
-    if (first < last && std::abs(key - std::clamp(key, first, last)) > (table.is_by_frame ? 0 : slack_s)) {
+  if (table.holes > 0) {
+    warnings["poses"] =
+        fmt::format("{}: {} row(s) hold no pose. The camera is taken to move evenly across them.",
+                    file.string(), table.holes);
+  }
+  const bool stands_still = first == last && table.holes == 0;
+  const bool is_of_clock = !table.is_by_frame && !stands_still && shares_clock(file, first, last, recording);
+  return [=, table = std::move(table)](const Instant& when) {
+    const double key = table.is_by_frame ? static_cast<double>(when.frame)
+                       : is_of_clock     ? when.clock_s
+                                         : when.time_s;
+    if (!stands_still && std::abs(key - std::clamp(key, first, last)) > (table.is_by_frame ? 0 : slack_s)) {
       reject(file, fmt::format("has poses for the {} {} to {}, but the recording is at {}. Give one for each "
                                "frame, or pick a stretch with --start and --end.",
                                table.is_by_frame ? "frames" : "times", first, last, key));

@@ -16,8 +16,8 @@ using KeyPoses = std::map<double, Eigen::Isometry3d>;
 /// The columns `qx,qy,qz,qw` of a row. Throws InputError unless they have about unit length.
 [[nodiscard]] Eigen::Quaterniond read_orientation(const CsvReader& table);
 
-/// Reads one pose or a table of them. Its times may be those of a recording whose clock starts at `epoch_s`,
-/// or count from that. The track throws InputError for a frame that a table does not reach.
-[[nodiscard]] PoseTrack read_poses(const std::filesystem::path& file, double epoch_s);
+/// Reads one pose or a table of them. Rows that hold no pose, as where a tracker has lost the camera, are
+/// left out with a warning. The track throws InputError for a frame that a table does not reach.
+[[nodiscard]] PoseTrack read_poses(const std::filesystem::path& file, Period recording, Warnings& warnings);
 
 }  // namespace limber

@@ -37,7 +37,8 @@ void add_picture(const fs::path& folder, std::size_t frame, const cv::Mat& pictu
 
 }  // namespace
 
-RecordingWriter::RecordingWriter(fs::path folder, Form form) : folder_(std::move(folder)), form_(form) {
+RecordingWriter::RecordingWriter(fs::path folder, Form form, bool are_times_assumed)
+    : folder_(std::move(folder)), form_(form), are_times_assumed_(are_times_assumed) {
   for (const std::string_view part : recording_parts) {
     if (fs::exists(folder_ / part)) {
       reject(folder_ / part, "exists already. Remove it, or write the recording to another folder.");
@@ -50,18 +51,20 @@ RecordingWriter::RecordingWriter(fs::path folder, Form form) : folder_(std::move
   }
 }
 
-void RecordingWriter::write(const Frame& frame) {
+void RecordingWriter::write(const Frame& frame, std::size_t number) {
   const bool is_raw = form_ == Form::raw;
   std::string rows;
   const double step_s = frame.time_s - std::exchange(given_time_s_, frame.time_s);
   time_s_ += frames_ == 0 ? 0 : step_s > 0 ? step_s : 1 / usual_fps;
   if (frames_ == 0) {
-    rows = fmt::format("# format_version: {}\nframe,time,x,y,z,qx,qy,qz,qw\n", recording_format_version);
+    rows = fmt::format("# format_version: {}{}\nframe,time,x,y,z,qx,qy,qz,qw\n", recording_format_version,
+                       are_times_assumed_ ? ", times: assumed" : "");
     if (frame.camera.fx > 0) {
       write_camera(folder_ / "camera.yaml", frame.camera, frame.size(),
                    is_raw ? frame.depth_counts_per_m : 1000);
     }
   }
+  frames_ = std::max(frames_, number);
   const Eigen::Vector3d position = frame.pose.translation();
   const Eigen::Quaterniond orientation(frame.pose.linear());
   rows += fmt::format("{},{},{},{}\n", frames_, time_s_, fmt::join(position, ","),

@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <opencv2/imgproc.hpp>
+#include "vision/recordings/binary/pixels.hpp"
 
 namespace limber {
 namespace {
@@ -12,17 +13,18 @@ Eigen::Matrix3d matrix_of(const Camera& camera) {
 
 }  // namespace
 
-Rectifier::Rectifier(const Rig& rig) : target_(rig.color.value()) {
-  if (target_.lens.distorts()) {
-    sources_.create(target_.size);
-    for (int v = 0; v < sources_.rows; ++v) {
-      for (int u = 0; u < sources_.cols; ++u) {
-        const Eigen::Vector2d ray = target_.camera.back_project(Eigen::Vector2d(u, v), 1).head<2>();
-        const Eigen::Vector2d pixel = target_.camera.project(target_.lens.distorted(ray).homogeneous());
-        const bool is_near = pixel.norm() < 3e4;  // cv::remap counts in 16 bits.
-        sources_(v, u) = is_near ? cv::Vec2f(cv::Vec2d(pixel.x(), pixel.y())) : cv::Vec2f(-9, -9);
-      }
-    }
+Rectifier::Rectifier(const Rig& rig, double pixel_aspect) {
+  const Calibration& taken = rig.color.value();
+  target_ =
+      taken.scaled_to(checked_size(taken.size.width, std::max(cvRound(taken.size.height / pixel_aspect), 1)));
+  if (taken.lens.distorts() || target_.size != taken.size) {
+    undistortion_ = {taken.size, cv::Mat2f(target_.size)};
+    undistortion_.sources.forEach([&](cv::Vec2f& source, const int* at) {
+      const Eigen::Vector2d ray = target_.camera.back_project(Eigen::Vector2d(at[1], at[0]), 1).head<2>();
+      const Eigen::Vector2d pixel = taken.camera.project(taken.lens.distorted(ray).homogeneous());
+      const bool is_near = pixel.norm() < 3e4;  // cv::remap counts in 16 bits.
+      source = is_near ? cv::Vec2f(cv::Vec2d(pixel.x(), pixel.y())) : cv::Vec2f(-9, -9);
+    });
   }
   if (rig.depth) {
     trace_depth_rays(*rig.depth, rig.depth_to_color.linear());
@@ -90,9 +92,9 @@ cv::Mat1f Rectifier::aligned(const cv::Mat1f& depth_m) const {
 
 void Rectifier::apply(Frame& frame) const {
   frame.camera = target_.camera;
-  if (!sources_.empty() && !frame.color.empty()) {
+  if (!undistortion_.sources.empty() && !frame.color.empty()) {
     cv::Mat color;
-    cv::remap(frame.color, color, sources_, {}, cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+    cv::remap(frame.color, color, undistortion_.sources, {}, cv::INTER_LINEAR, cv::BORDER_REPLICATE);
     frame.color = color;
   }
   if (frame.depth.empty()) {
@@ -107,24 +109,7 @@ void Rectifier::apply(Frame& frame) const {
   if (frame.depth.size() != target_.size) {
     cv::resize(frame.depth, frame.depth, target_.size, 0, 0, cv::INTER_NEAREST_EXACT);
   }
-  frame.depth = undistorted(frame.depth);
-}
-
-/// Nothing is blended, since a value between two surfaces belongs to neither.
-cv::Mat Rectifier::undistorted(const cv::Mat& labels) const {
-  if (sources_.empty()) {
-    return labels;
-  }
-  cv::Mat result;
-  cv::remap(labels, result, sources_, {}, cv::INTER_NEAREST);
-  return result;
-}
-
-Eigen::Vector2d Rectifier::undistorted(const Eigen::Vector2d& pixel) const {
-  const auto ray = sources_.empty()
-                       ? std::nullopt
-                       : target_.lens.undistorted(target_.camera.back_project(pixel, 1).head<2>());
-  return ray ? target_.camera.project(ray->homogeneous()) : pixel;
+  frame.depth = undistortion_.of_mask(frame.depth);
 }
 
 }  // namespace limber

@@ -8,6 +8,7 @@
 
 #include "core/numbers.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/text.hpp"
 
 namespace limber {
 namespace {
@@ -79,6 +80,17 @@ void Reel::warn(const std::string& subject, std::string_view problem) const {
   (*warnings)[subject] = fmt::format("{}: {}", path.string(), problem);
 }
 
+std::map<std::size_t, std::size_t> Reel::frames_by_file_number() const {
+  std::map<std::size_t, std::size_t> frames;
+  for (const auto& [frame, file] : frame_files) {
+    const std::optional<std::size_t> number = number_in(file.filename());
+    if (!number || !frames.emplace(*number, frame).second) {
+      return {};
+    }
+  }
+  return frames;
+}
+
 void warn_of_cut(Warnings& warnings, const std::filesystem::path& file) {
   warnings["cut off"] = file.string() + ": is cut off, as after a crash. Its whole frames are read.";
 }
@@ -142,7 +154,9 @@ Shot joined(Shot color, Shot depth) {
     frame.color = picture;
     return frame;
   };
-  return {color.time_s, develop, std::move(color.color_name), std::move(depth.depth_name)};
+  color.develop = develop;
+  color.depth_name = std::move(depth.depth_name);
+  return color;
 }
 
 Shots paired(Shots color, Shots depth, const Reel& reel, std::optional<double> widest_gap_s) {

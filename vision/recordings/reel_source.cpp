@@ -9,6 +9,7 @@
 #include "vision/recordings/camera_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/plausibility.hpp"
 #include "vision/recordings/pose_file.hpp"
 
 namespace limber {
@@ -26,14 +27,20 @@ ReelSource::ReelSource(Reel reel, RecordingOptions options)
     : reel_(std::move(reel)), options_(std::move(options)), shots_(std::move(reel_.shots)) {
   require_positive(options_.fps, "the frame rate");
   require_positive(options_.depth_counts_per_m, "the depth scale");
-  if (!options_.camera.empty()) {
-    reel_.rig.color = read_camera(options_.camera).calibration;
+  if (!options_.camera.empty() && !reel_.has_read_camera) {
+    read_camera(options_.camera).calibrate(reel_);
   }
-  const std::optional<double> stated_fps = options_.fps ? options_.fps : reel_.fps;
-  fps_ = stated_fps ? *stated_fps : shots_.fps();
-  epoch_s_ = shots_.peek() != nullptr ? shots_.peek()->time_s : 0;
+  const double own_fps = reel_.fps ? *reel_.fps : shots_.fps();
+  fps_ = options_.fps.value_or(own_fps);
+  reel_.time_source = options_.fps && !reel_.is_live ? time_sources::given : reel_.time_source;
+  if (const Shot* const first = shots_.peek()) {
+    // A folder's frame 0 may be one that has no partner.
+    period_ = {first->time_s - static_cast<double>(first->frame.value_or(0)) / own_fps,
+               static_cast<double>(std::max<std::size_t>(reel_.count.value_or(1), 1) - 1) / own_fps};
+  }
   if (!options_.pose.empty()) {
-    reel_.pose = read_poses(options_.pose, epoch_s_);
+    poses_ = read_poses(options_.pose, period_, *reel_.warnings);
+    reel_.has_poses = true;
   }
   first_ = read();
   if (!first_ && position_ > 0 && (options_.start || options_.end)) {
@@ -50,29 +57,59 @@ std::optional<Frame> ReelSource::next() {
   return first_ ? std::exchange(first_, std::nullopt) : read();
 }
 
-std::optional<Frame> ReelSource::read() try {
+/// The next shot of the stretch.
+std::optional<Shot> ReelSource::take() {
   while (!has_ended_) {
-    const std::optional<Shot> shot = shots_.take();
+    std::optional<Shot> shot = shots_.take();
     arrival_ = std::chrono::steady_clock::now();
-    has_ended_ = !shot || (options_.end && beyond(*options_.end, *shot) > 0);
-    if (has_ended_) {
-      position_ += static_cast<std::size_t>(shot.has_value());
-    } else if (options_.start && given_ == 0 && beyond(*options_.start, *shot) < 0) {
-      ++position_;
-    } else if (std::optional<Frame> frame = develop(*shot)) {
-      frame->time_s = time_of(*shot);
-      frame->index = position_++;
-      frame->pose = reel_.pose ? reel_.pose(frame->index, shot->time_s) * reel_.mount : reel_.mount;
-      ++given_;
-      return frame;
+    has_ended_ = !shot;
+    if (shot) {
+      const bool is_first = position_ == 0;
+      latest_ = instant_of(*shot);
+      position_ = latest_.frame + 1;
+      has_ended_ = options_.end && beyond(*options_.end) > 0 && !is_first;
+      if (!has_ended_ && !(options_.start && beyond(*options_.start) < 0)) {
+        return shot;
+      }
     }
   }
   return std::nullopt;
+}
+
+std::optional<Frame> ReelSource::read() {
+  std::optional<Shot> shot;
+  try {
+    shot = take();
+    std::optional<Frame> frame = shot ? develop(*shot) : std::nullopt;
+    if (frame) {
+      frame->time_s = latest_.time_s;
+      frame->index = latest_.frame;
+      frame->pose = (poses_       ? poses_(latest_)
+                     : shot->pose ? shot->pose()
+                                  : Eigen::Isometry3d::Identity()) *
+                    reel_.mount;
+      ++given_;
+    }
+    has_ended_ = !frame;
+    return frame;
+  } catch (const Malformed& error) {
+    reject(
+        reel_.path,
+        fmt::format(
+            "frame {} cannot be read: {}. Use a sound copy, or leave that frame out with --start or --end.",
+            shot ? latest_.frame : position_, error.what()));
+  }
+}
+
+std::vector<Instant> ReelSource::skim() try {
+  std::vector<Instant> instants;
+  while (take()) {
+    instants.push_back(latest_);
+  }
+  return instants;
 } catch (const Malformed& error) {
-  reject(reel_.path,
-         fmt::format("frame {} cannot be read: {}. Use a sound copy, or leave that frame out with "
-                     "--start or --end.",
-                     position_, error.what()));
+  reject(reel_.path, fmt::format("frame {} cannot be read: {}. Use a sound copy, or give --end.", position_,
+                                 error.what()));
 }
 
 std::optional<Frame> ReelSource::develop(const Shot& shot) {
@@ -97,12 +134,14 @@ std::optional<Frame> ReelSource::develop(const Shot& shot) {
   }
   require_size(frame.color, color_size_, shot.color_name);
   require_size(frame.depth, depth_size_, shot.depth_name);
-  if (!frame.depth.empty() && frame.color.depth() == CV_16U) {
-    frame.color.convertTo(frame.color, CV_8U, 1.0 / 257);
-  }
   frame.depth_counts_per_m = options_.depth_counts_per_m.value_or(frame.depth_counts_per_m);
+  if (frame.depth.depth() == CV_32F && float_counts_per_m_ != 1) {
+    frame.depth = frame.depth / float_counts_per_m_;
+  }
   if (rectifier_) {
     rectifier_->apply(frame);
+    frame.camera = reel_.rig.color ? frame.camera : Camera();
+    frame.undistortion = undistortion();
   }
   return frame;
 }
@@ -128,55 +167,93 @@ void ReelSource::calibrate(const Frame& first, const Shot& shot) {
     reel_.warn("alignment", fmt::format("depth is {} and colour {}. They are taken to show the same view.",
                                         to_string(depth_size_), to_string(color_size_)));
   }
-  if (!rig.color) {
-    return;
+  if (first.depth.type() == CV_32FC1 && !reel_.draws_clouds) {
+    float_counts_per_m_ = float_counts_per_m(first.depth, options_.depth_counts_per_m, reel_);
   }
-  const auto fit = [&](Calibration& calibration, cv::Size size) {
-    if (!calibration.size.empty() && calibration.size != size) {
-      reject(calibration.origin.empty() ? reel_.path : std::filesystem::path(calibration.origin),
-             fmt::format("is for {} pictures, but those of {} are {}. Give the intrinsics for that size.",
-                         to_string(calibration.size), reel_.path.string(), to_string(size)));
-    }
-    calibration.size = size;
-  };
-  fit(*rig.color, first.size());
+  if (rig.color) {
+    rig.color = fitted_to(first.size(), *rig.color, reel_);
+  }
   if (rig.depth) {
-    fit(*rig.depth, depth_size_);
+    rig.depth = fitted_to(depth_size_, *rig.depth, reel_);
   }
-  rectifier_.emplace(rig);
+  const double aspect = first.depth.empty() ? pixel_aspect() : 1;
+  if (aspect != 1) {
+    rig.color = rig.color.value_or(Calibration{{1, 1, 0, 0}, first.size()});
+  }
+  if (rig.color) {
+    rectifier_.emplace(rig, aspect);
+  }
+  if (aspect != 1) {
+    reel_.warn(
+        "pixel aspect",
+        fmt::format("its pixels are {:.3g} times as wide as high, so its frames are stretched from {} to {}.",
+                    aspect, to_string(first.size()), to_string(rectifier_->undistortion().sources.size())));
+  }
+}
+
+/// Width over height, or 1 if the pixels are square enough. Measures in video count on that, while those with
+/// depth go by the camera's two focal lengths.
+double ReelSource::pixel_aspect() const {
+  constexpr double rounding = 0.01;
+  constexpr double calibration_error = 0.05;
+  if (const std::optional<Calibration>& calibration = reel_.rig.color) {
+    const double aspect = calibration->camera.fy / calibration->camera.fx;
+    return !options_.with_depth && std::abs(aspect - 1) > calibration_error ? aspect : 1;
+  }
+  return std::abs(reel_.sampling.pixel_aspect - 1) > rounding
+             ? std::clamp(reel_.sampling.pixel_aspect, 0.1, 10.0)
+             : 1;
 }
 
 void ReelSource::require_size(const cv::Mat& image, cv::Size size, const std::string& name) const {
   if (image.size() != size) {
     reject(name.empty() ? reel_.path : std::filesystem::path(name),
-           fmt::format("frame {} is {}, but the first is {}. Give all frames one size.", position_,
+           fmt::format("frame {} is {}, but the first is {}. Give all frames one size.", latest_.frame,
                        to_string(image.size()), to_string(size)));
   }
 }
 
-double ReelSource::time_of(const Shot& shot) const {
-  return options_.fps && !reel_.is_live ? static_cast<double>(position_) / fps_ : shot.time_s - epoch_s_;
+Instant ReelSource::instant_of(const Shot& shot) {
+  const std::size_t frame = shot.frame.value_or(position_);
+  if (reel_.is_live) {
+    const double arrival_s = std::chrono::duration<double>(arrival_.time_since_epoch()).count();
+    const double clock_s = live_clock_.time_s(shot.time_s, arrival_s).value_or(latest_.clock_s + 1 / fps_);
+    return {frame, clock_s - period_.start_s, clock_s};
+  }
+  if (options_.fps) {
+    return {frame, static_cast<double>(frame) / fps_, shot.time_s};
+  }
+  if (position_ > 0 && shot.time_s - latest_.clock_s > longest_step_s) {
+    reject(reel_.path,
+           fmt::format("frame {} is {:.3g} s after the one before, so its clock was set or does not count "
+                       "seconds. Give the rate with --fps.",
+                       frame, shot.time_s - latest_.clock_s));
+  }
+  return {frame, shot.time_s - period_.start_s, shot.time_s};
 }
 
-/// Positive if the shot, which is the next, comes after the moment, and 0 if it is the moment.
-double ReelSource::beyond(const Moment& moment, const Shot& shot) const {
+/// Positive if the latest shot comes after the moment, and 0 if it is the moment.
+double ReelSource::beyond(const Moment& moment) const {
   constexpr double rounding_s = 1e-4;
   if (const auto* const frame = std::get_if<std::size_t>(&moment)) {
-    return static_cast<double>(position_) - static_cast<double>(*frame);
+    return static_cast<double>(latest_.frame) - static_cast<double>(*frame);
   }
-  return std::trunc((time_of(shot) - std::get<1>(moment).count()) / rounding_s);
+  return std::trunc((latest_.time_s - std::get<1>(moment).count()) / rounding_s);
 }
 
 std::optional<std::size_t> ReelSource::frame_count() const {
   if (has_ended_) {
     return given_;
   }
-  std::optional<std::size_t> end = reel_.count;
+  std::optional<std::size_t> end = reel_.frame_files.empty() ? reel_.count : SIZE_MAX;
   if (options_.end) {
     const auto* const frame = std::get_if<std::size_t>(&*options_.end);
     const double last =
         frame != nullptr ? static_cast<double>(*frame) : std::get<1>(*options_.end).count() * fps_;
     end = std::min(end.value_or(SIZE_MAX), static_cast<std::size_t>(std::clamp(last, 0.0, 1e15)) + 1);
+  }
+  if (const auto& files = reel_.frame_files; !files.empty()) {
+    return given_ + std::distance(files.lower_bound(position_), files.lower_bound(std::max(*end, position_)));
   }
   return end ? std::optional(given_ + std::max(*end, position_) - position_) : std::nullopt;
 }

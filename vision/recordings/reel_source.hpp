@@ -4,6 +4,7 @@
 
 #include "vision/recordings/rectifier.hpp"
 #include "vision/recordings/reel.hpp"
+#include "vision/recordings/stamp_clock.hpp"
 
 namespace limber {
 
@@ -16,6 +17,7 @@ class ReelSource final : public FrameSource {
   std::optional<Frame> next() override;
   [[nodiscard]] std::optional<std::size_t> frame_count() const override;
   [[nodiscard]] double fps() const override { return fps_; }
+  [[nodiscard]] std::string_view time_source() const override { return reel_.time_source; }
   [[nodiscard]] std::vector<std::string> warnings() const override;
   [[nodiscard]] std::optional<std::chrono::steady_clock::time_point> arrival() const override {
     return reel_.is_live ? std::optional(arrival_) : std::nullopt;
@@ -23,36 +25,43 @@ class ReelSource final : public FrameSource {
 
   [[nodiscard]] const Reel& reel() const { return reel_; }
 
-  /// The recording's own clock at its frame 0.
-  [[nodiscard]] double epoch_s() const { return epoch_s_; }
-
-  /// Whether that clock counts from 1970, and not from its own start.
-  [[nodiscard]] bool has_dates() const { return epoch_s_ > 1e8; }
-
-  /// A mask or a pixel as a user would give it, as it lies in the frames.
-  template <typename Drawn>
-  [[nodiscard]] Drawn in_frames(const Drawn& drawn) const {
-    return rectifier_ && reel_.has_plain_pictures ? rectifier_->undistorted(drawn) : drawn;
+  /// That of each of its frames.
+  [[nodiscard]] Undistortion undistortion() const {
+    return rectifier_ && reel_.has_plain_pictures ? rectifier_->undistortion() : Undistortion();
   }
 
+  [[nodiscard]] Period period() const { return period_; }
+  /// When the latest frame was taken.
+  [[nodiscard]] const Instant& latest() const { return latest_; }
+  /// When each of the frames still to come was taken. It passes them without decoding.
+  [[nodiscard]] std::vector<Instant> skim();
+  /// Whether the recording's own clock counts from 1970, and not from its own start.
+  [[nodiscard]] bool has_dates() const { return period_.start_s > 1e8; }
+
  private:
+  std::optional<Shot> take();
   std::optional<Frame> read();
   std::optional<Frame> develop(const Shot& shot);
   void calibrate(const Frame& first, const Shot& shot);
+  [[nodiscard]] double pixel_aspect() const;
   void require_size(const cv::Mat& image, cv::Size size, const std::string& name) const;
-  [[nodiscard]] double time_of(const Shot& shot) const;
-  [[nodiscard]] double beyond(const Moment& moment, const Shot& shot) const;
+  [[nodiscard]] Instant instant_of(const Shot& shot);
+  [[nodiscard]] double beyond(const Moment& moment) const;
 
   Reel reel_;
   RecordingOptions options_;
   ShotQueue shots_;
   double fps_ = usual_fps;
-  double epoch_s_ = 0;
+  Period period_;
+  PoseTrack poses_;
+  StampClock live_clock_;
+  Instant latest_;
+  double float_counts_per_m_ = 1;
   std::optional<Rectifier> rectifier_;
   cv::Size color_size_;
   cv::Size depth_size_;
   std::optional<Frame> first_;
-  std::size_t position_ = 0;  ///< Of the next shot.
+  std::size_t position_ = 0;  ///< The number after that of the latest shot.
   std::size_t given_ = 0;
   bool has_ended_ = false;
   std::chrono::steady_clock::time_point arrival_;

@@ -5,21 +5,11 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/image_file.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/stack_description.hpp"
 #include "vision/recordings/tiff_file.hpp"
 
 namespace limber {
 namespace {
-
-/// The number after `key` in the description that ImageJ or OME writes, or 1.
-double described_number(std::string_view description, std::string_view key) {
-  const std::size_t place = description.find(key);
-  if (place == std::string_view::npos) {
-    return 1;
-  }
-  description.remove_prefix(place + key.size());
-  return parse_number(description.substr(0, description.find_first_of("\n\""))).value_or(1);
-}
 
 /// The pages that can be reached. Damage is reported when the reading gets there.
 std::size_t count_pages(const std::filesystem::path& file) {
@@ -36,73 +26,82 @@ std::size_t count_pages(const std::filesystem::path& file) {
 }
 
 /// A hyperstack's pages run through channels and slices too, and would pass for a flickering film.
-void require_one_series(const std::filesystem::path& file, std::string_view description, std::size_t pages) {
-  const double slices =
-      described_number(description, "\nslices=") * described_number(description, " SizeZ=\"");
-  const double times =
-      described_number(description, "\nframes=") * described_number(description, " SizeT=\"");
-  const double channels =
-      described_number(description, "\nchannels=") * described_number(description, " SizeC=\"");
+void require_one_series(const std::filesystem::path& file, const StackDescription& stack, std::size_t pages) {
+  const double slices = stack.slices;
+  const double times = stack.times;
+  const double channels = stack.channels;
   if ((slices > 1 && times > 1) || (channels > 1 && static_cast<double>(pages) > slices * times)) {
     reject(file, fmt::format("holds {} channel(s), {} slice(s) and {} time(s). Save one channel of one "
                              "slice as a stack of its own.",
                              channels, slices, times));
   }
-  if (pages == 1 && described_number(description, "\nimages=") > 1) {
+  if (stack.positions > 1 && static_cast<double>(pages) > slices * times) {
+    reject(file,
+           fmt::format("holds {} series, such as positions of the stage. Save one as a stack of its own.",
+                       stack.positions));
+  }
+  if (pages == 1 && stack.stated_pages > 1) {
     reject(file,
            "lists only its first page, as ImageJ's stacks over 4 GB do. Save it as BigTIFF, or as a folder "
            "of pictures.");
   }
 }
 
-double described_fps(const std::string& description) {
-  const bool has_seconds = description.find("\nfinterval=") != std::string::npos &&
-                           (description.find("\ntunit=") == std::string::npos ||
-                            description.find("\ntunit=s") != std::string::npos);
-  const double interval_s = described_number(description, "\nfinterval=");
-  return has_seconds && interval_s > 1e-9 ? 1 / interval_s : usual_fps;
-}
-
 /// A TIFF file whose pages are read in rising order.
 class Pages {
  public:
-  explicit Pages(const std::filesystem::path& file) : tiff_(file) {}
+  explicit Pages(const std::filesystem::path& file) : file_(file), tiff_(file) {}
 
-  [[nodiscard]] std::string description() const { return tiff_.description(); }
+  [[nodiscard]] StackDescription description() const {
+    return describe_stack(tiff_.description(), tiff_.resolution());
+  }
 
   Frame read(std::size_t page) {
     while (page_ < page && tiff_.turn_page()) {
       ++page_;
     }
     Frame frame;
-    frame.color = tiff_.pixels();
+    frame.color = color_of(tiff_.image().upright(), file_);
     return frame;
   }
 
  private:
+  std::filesystem::path file_;
   TiffFile tiff_;
   std::size_t page_ = 0;
 };
 
 }  // namespace
 
-Reel open_stack(const std::filesystem::path& file, const RecordingOptions& /*options*/) {
+Reel open_stack(const std::filesystem::path& file, const RecordingOptions& options) {
   const auto pages = std::make_shared<Pages>(file);
   const std::size_t count = count_pages(file);
-  require_one_series(file, pages->description(), count);
-  const double fps = described_fps(pages->description());
-  const auto shots = [=, next = std::size_t(0)]() mutable -> std::optional<Shot> {
-    if (next == count) {
-      return std::nullopt;
-    }
-    const std::size_t page = next++;
-    return Shot{static_cast<double>(page) / fps, [=] { return pages->read(page); }};
-  };
+  const StackDescription stack = pages->description();
+  require_one_series(file, stack, count);
+  const bool has_times = count > 1 && stack.times_s.size() >= count;
+  if (!has_times && !stack.unknown_time_unit.empty() && !options.fps) {
+    reject(file,
+           fmt::format(
+               "gives the time between its frames in \"{:.20}\", which is no unit that limber knows. Give "
+               "the rate with --fps.",
+               stack.unknown_time_unit));
+  }
+  const double interval_s = stack.interval_s.value_or(1 / usual_fps);
+  std::vector<Shot> shots;
+  for (std::size_t page = 0; page < count; ++page) {
+    const auto place = static_cast<double>(page);
+    shots.push_back({has_times          ? stack.times_s[page]
+                     : stack.interval_s ? place * interval_s
+                                        : place / usual_fps,
+                     [=] { return pages->read(page); }});
+  }
   return {.path = file,
           .format = "TIFF stack",
-          .shots = shots,
+          .shots = one_by_one(std::move(shots)),
           .count = count,
-          .fps = fps,
+          .fps = has_times ? std::nullopt : std::optional(1 / interval_s),
+          .time_source = has_times || stack.interval_s ? time_sources::metadata : time_sources::assumed,
+          .sampling = stack.sampling,
           .has_plain_pictures = true};
 }
 

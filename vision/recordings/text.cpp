@@ -112,15 +112,23 @@ std::optional<double> parse_number(std::string_view text) {
   return error == std::errc() && stop == end && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
+bool is_missing_value(std::string_view cell) {
+  constexpr std::array words{"", "nan", "-nan", "na", "n/a", "#n/a", "null", "none", "inf", "-inf"};
+  return std::ranges::find(words, lower_case(trimmed(cell))) != words.end();
+}
+
 std::vector<std::vector<double>> rows_of_numbers(std::string_view text) {
   std::vector<std::vector<double>> rows;
   for (const std::string_view line : split(text, "\n")) {
     const std::string cells = with_plain_cells(trimmed(line.substr(0, line.find('#'))));
+    const std::vector<std::string_view> words = split(cells, " ");
     std::vector<double> row;
-    for (const std::string_view cell : split(cells, " ")) {
-      row.push_back(parse_number(cell).value_or(std::nan("")));
+    for (const std::string_view cell : words) {
+      if (const std::optional<double> value = parse_number(cell); value || is_missing_value(cell)) {
+        row.push_back(value.value_or(std::nan("")));
+      }
     }
-    if (!row.empty() && std::ranges::none_of(row, [](double value) { return std::isnan(value); })) {
+    if (!row.empty() && row.size() == words.size()) {
       rows.push_back(std::move(row));
     }
   }
@@ -182,16 +190,14 @@ std::string printable(std::string_view bytes) {
 
 bool naturally_less(std::string_view left, std::string_view right) {
   const bool less_as_text = left < right;
-  // Names that are times, such as 12.5.png and 12.25.png, have digits that count as a fraction.
-  bool in_fraction = false;
   while (!left.empty() && !right.empty()) {
-    if (!in_fraction && starts_with_digit(left) && starts_with_digit(right)) {
+    if (starts_with_digit(left) && starts_with_digit(right)) {
       const std::string_view left_run = take_digits(left);
       const std::string_view right_run = take_digits(right);
       if (left_run != right_run) {
         return std::pair(left_run.size(), left_run) < std::pair(right_run.size(), right_run);
       }
-      in_fraction = left.starts_with('.');
+
     } else if (left.front() != right.front()) {
       return left < right;
     } else {

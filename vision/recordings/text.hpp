@@ -16,8 +16,11 @@ namespace limber {
 /// A finite number with a decimal point or comma, or nothing if `text` is anything else.
 [[nodiscard]] std::optional<double> parse_number(std::string_view text);
 
+/// Whether a cell is blank, or has what programs write for a number that they lack.
+[[nodiscard]] bool is_missing_value(std::string_view cell);
+
 /// The rows of a matrix or a table without a header, however its cells are parted. Rows with anything but
-/// numbers, such as titles and comments, are left out.
+/// numbers, such as titles and comments, are left out. A missing value is NaN.
 [[nodiscard]] std::vector<std::vector<double>> rows_of_numbers(std::string_view text);
 
 /// The parts of `text` between any of `marks`, less the empty ones.

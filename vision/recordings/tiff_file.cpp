@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
 
 namespace limber {
 namespace {
@@ -46,6 +45,32 @@ int tag_value(TIFF* file, std::uint32_t tag) {
   return static_cast<int>(std::min<std::uint32_t>(value, beyond_any_limit));
 }
 
+/// OpenCV's type for a page's samples, or -1 if it has none.
+int sample_depth(TIFF* page) {
+  const int bits = tag_value<std::uint16_t>(page, TIFFTAG_BITSPERSAMPLE);
+  const int format = tag_value<std::uint16_t>(page, TIFFTAG_SAMPLEFORMAT);
+  if (format == SAMPLEFORMAT_IEEEFP) {
+    return bits == 32 ? CV_32F : bits == 64 ? CV_64F : -1;
+  }
+  const int sign = format == SAMPLEFORMAT_INT ? 1 : 0;
+  return bits == 8                   ? CV_8U + sign
+         : bits == 16                ? CV_16U + sign
+         : bits == 32                ? CV_32S
+         : bits > 0 && 8 % bits == 0 ? CV_8U
+                                     : -1;
+}
+
+/// Rows of samples that have less than a byte each, with one to a byte.
+cv::Mat1b spread_bits(const cv::Mat1b& packed, int width, int bits) {
+  cv::Mat1b samples(packed.rows, width);
+  for (int v = 0; v < samples.rows; ++v) {
+    for (int u = 0; u < width; ++u) {
+      samples(v, u) = packed(v, u * bits / 8) >> (8 - bits - u * bits % 8) & ((1 << bits) - 1);
+    }
+  }
+  return samples;
+}
+
 }  // namespace
 
 TiffFile::TiffFile(std::filesystem::path file)
@@ -68,34 +93,69 @@ bool TiffFile::turn_page() {
   return true;
 }
 
-cv::Mat TiffFile::pixels() {
+bool TiffFile::has_usual_bits() const {
+  return sample_depth(tiff_.get()) >= 0;
+}
+
+StoredImage TiffFile::image() {
   TIFF* const page = tiff_.get();
   const cv::Size size(tag_value<std::uint32_t>(page, TIFFTAG_IMAGEWIDTH),
                       tag_value<std::uint32_t>(page, TIFFTAG_IMAGELENGTH));
   check_image_size(file_, size);
   const int bits = tag_value<std::uint16_t>(page, TIFFTAG_BITSPERSAMPLE);
   const int channels = tag_value<std::uint16_t>(page, TIFFTAG_SAMPLESPERPIXEL);
-  const int format = tag_value<std::uint16_t>(page, TIFFTAG_SAMPLEFORMAT);
   const int meaning = tag_value<std::uint16_t>(page, TIFFTAG_PHOTOMETRIC);
-  if ((bits > 8 && bits != 16) || format == SAMPLEFORMAT_IEEEFP || channels > 4) {
-    reject(file_,
-           fmt::format("page {} has {} channel(s) of {} bits. Save the stack as grey or RGB with 8- or "
-                       "16-bit whole numbers.",
-                       page_, channels, bits));
+  const int orientation = std::clamp(tag_value<std::uint16_t>(page, TIFFTAG_ORIENTATION), 1, 8);
+  if (!has_usual_bits() || channels > 4) {
+    reject(
+        file_,
+        fmt::format(
+            "page {} has {} channel(s) of {} bits. Save it as grey or RGB with 8- or 16-bit whole numbers.",
+            page_, channels, bits));
   }
-  if (bits < 8 || meaning > PHOTOMETRIC_RGB) {
-    return rendered(size);
+  if (meaning > PHOTOMETRIC_PALETTE || (bits < 8 && channels > 1)) {
+    return {.pixels = rendered(size, orientation), .orientation = orientation};
   }
-  cv::Mat pixels = stored_samples(size, bits == 8 ? CV_8U : CV_16U, channels);
-  if (format == SAMPLEFORMAT_INT) {
-    pixels ^= cv::Scalar::all(1 << (bits - 1));
-  }
-  if (channels == 2) {
+
+  cv::Mat pixels = stored_samples(size, sample_depth(page), channels);
+  const bool has_palette = meaning == PHOTOMETRIC_PALETTE && pixels.type() == CV_8UC1;
+  if (bits < 8 && !has_palette) {
+    pixels *= 255.0 / ((1 << bits) - 1);
+  } else if (channels == 2) {
     cv::extractChannel(pixels, pixels, 0);  // The other is opacity.
   } else if (channels > 2) {
-    cv::cvtColor(pixels, pixels, channels == 3 ? cv::COLOR_RGB2BGR : cv::COLOR_RGBA2BGR);
+    cv::Mat swapped(size, pixels.type());
+    cv::mixChannels(pixels, swapped, std::array{0, 2, 1, 1, 2, 0, 3, 3}.data(), channels);
+    pixels = swapped;
   }
-  return meaning == PHOTOMETRIC_MINISWHITE ? ~pixels : pixels;
+  return {pixels, has_palette ? palette() : cv::Mat4b(), meaning == PHOTOMETRIC_MINISWHITE, orientation};
+}
+
+cv::Vec2d TiffFile::resolution() const {
+  float across = 0;
+  float down = 0;
+  TIFFGetField(tiff_.get(), TIFFTAG_XRESOLUTION, &across);
+  TIFFGetField(tiff_.get(), TIFFTAG_YRESOLUTION, &down);
+  return std::isnormal(across) && std::isnormal(down) ? cv::Vec2d(across, down) : cv::Vec2d();
+}
+
+cv::Mat4b TiffFile::palette() const {
+  std::uint16_t* red = nullptr;
+  std::uint16_t* green = nullptr;
+  std::uint16_t* blue = nullptr;
+  if (TIFFGetField(tiff_.get(), TIFFTAG_COLORMAP, &red, &green, &blue) == 0) {
+    fail();
+  }
+  cv::Mat4w colors(1, 256, cv::Vec4w(0, 0, 0, UINT16_MAX));
+  for (int index = 0; index < 1 << tag_value<std::uint16_t>(tiff_.get(), TIFFTAG_BITSPERSAMPLE); ++index) {
+    colors(index) = {blue[index], green[index], red[index], UINT16_MAX};
+  }
+  // Some writers put 8-bit colours into the 16 bits.
+  const bool is_narrow = std::ranges::all_of(
+      colors, [](const cv::Vec4w& color) { return (color[0] | color[1] | color[2]) < 256; });
+  cv::Mat4b table;
+  colors.convertTo(table, CV_8U, is_narrow ? 1 : 1.0 / 256, is_narrow ? 0 : -0.498);  // The high byte.
+  return table;
 }
 
 void TiffFile::require_length(std::size_t file_bytes) const {
@@ -140,7 +200,8 @@ cv::Mat TiffFile::stored_plane(cv::Size size, int type, int plane) {
     fail();
   }
   cv::Mat pixels(size, type);
-  cv::Mat block(step, type);
+  const int bits = tag_value<std::uint16_t>(page, TIFFTAG_BITSPERSAMPLE);
+  cv::Mat block(step.height, bits < 8 ? (step.width * bits + 7) / 8 : step.width, type);
   for (int v = 0; v < size.height; v += step.height) {
     for (int u = 0; u < size.width; u += step.width) {
       const cv::Rect part = cv::Rect({u, v}, step) & cv::Rect({}, size);
@@ -150,17 +211,19 @@ cv::Mat TiffFile::stored_plane(cv::Size size, int type, int plane) {
                         : TIFFReadEncodedStrip(page, TIFFComputeStrip(page, v, plane), block.data, bytes))) {
         fail();
       }
-      block(cv::Rect({}, part.size())).copyTo(pixels(part));
+      (bits < 8 ? spread_bits(block, step.width, bits) : block)(cv::Rect({}, part.size()))
+          .copyTo(pixels(part));
     }
   }
   return pixels;
 }
 
-/// For palettes, fewer than 8 bits and other colour spaces, all of which libtiff turns into 8-bit RGBA.
-cv::Mat TiffFile::rendered(cv::Size size) {
+/// For other colour spaces, which libtiff turns into 8-bit RGBA. Asked for the page's own orientation, it
+/// leaves the rows as stored.
+cv::Mat TiffFile::rendered(cv::Size size, int orientation) {
   cv::Mat pixels(size, CV_8UC4);
   if (TIFFReadRGBAImageOriented(tiff_.get(), size.width, size.height, pixels.ptr<std::uint32_t>(),
-                                ORIENTATION_TOPLEFT, 1) == 0) {
+                                orientation, 1) == 0) {
     fail();
   }
   cv::cvtColor(pixels, pixels, cv::COLOR_RGBA2BGR);

@@ -5,6 +5,8 @@
 #include <opencv2/core/mat.hpp>
 #include <string>
 
+#include "vision/recordings/image_file.hpp"
+
 struct tiff;
 
 namespace limber {
@@ -23,8 +25,11 @@ class TiffFile {
   /// Moves to the next page that is not a thumbnail. False if there is none.
   bool turn_page();
 
-  /// This page as 8- or 16-bit grey or BGR. Signed values are shifted to start at 0.
-  [[nodiscard]] cv::Mat pixels();
+  /// Whether this page's samples have up to 8 bits, or are of a type that OpenCV has.
+  [[nodiscard]] bool has_usual_bits() const;
+  [[nodiscard]] StoredImage image();
+  /// Pixels to the unit across and down, or 0 where it does not say.
+  [[nodiscard]] cv::Vec2d resolution() const;
 
   /// Fails if this page's pixels reach beyond so many bytes.
   void require_length(std::size_t file_bytes) const;
@@ -35,7 +40,8 @@ class TiffFile {
  private:
   [[nodiscard]] cv::Mat stored_samples(cv::Size size, int depth, int channels);
   [[nodiscard]] cv::Mat stored_plane(cv::Size size, int type, int plane);
-  [[nodiscard]] cv::Mat rendered(cv::Size size);
+  [[nodiscard]] cv::Mat4b palette() const;
+  [[nodiscard]] cv::Mat rendered(cv::Size size, int orientation);
   [[noreturn]] void fail() const;
 
   std::filesystem::path file_;

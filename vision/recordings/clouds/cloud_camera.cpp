@@ -19,7 +19,8 @@ cv::Mat disc(int radius_px) {
 
 CloudCamera::CloudCamera(const Cloud& first, const std::optional<Calibration>& calibration,
                          const std::optional<Eigen::Isometry3d>& to_camera)
-    : to_camera_(to_camera ? *to_camera : (calibration ? first.viewpoint : viewpoint_of(first)).inverse()),
+    : to_camera_(to_camera ? *to_camera
+                           : (calibration ? viewpoint_for(first) : viewpoint_of(first)).inverse()),
       has_own_pictures_(to_camera.has_value()),
       has_colors_(!first.colors.empty()),
       calibration_(calibration ? *calibration : calibration_for(first, to_camera_)) {
@@ -43,12 +44,17 @@ CloudCamera::CloudCamera(const Cloud& first, const std::optional<Calibration>& c
 
 void CloudCamera::describe_in(Reel& reel) const {
   reel.rig = {calibration_, {}};
+  reel.draws_clouds = true;
   // The points' rays are straight already.
   if (has_own_pictures_ && calibration_.lens.distorts()) {
     reel.rig.depth = {calibration_.camera, calibration_.size};
   }
   if (!has_own_pictures_) {
     reel.rig.color->lens = {};
+    reel.rig.color->may_be_off_centre = true;
+    const bool is_own = to_camera_.translation().isZero(0);
+    reel.notes.emplace_back(is_own ? "clouds: seen from their origin, as in a camera's frame"
+                                   : "clouds: seen from outside their origin, as in a robot's frame");
     reel.has_plain_pictures = false;
     reel.format += " of clouds";
     reel.mount = to_camera_.inverse();

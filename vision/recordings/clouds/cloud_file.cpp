@@ -7,6 +7,7 @@
 #include <pcl/io/ply_io.h>
 
 #include "vision/recordings/binary/input_file.hpp"
+#include "vision/recordings/binary/temporary_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/quiet.hpp"
@@ -48,6 +49,26 @@ void check_cloud_header(const std::filesystem::path& file) {
   reject_damaged_cloud(file, "it has no whole header");
 }
 
+/// PCL 1.13 packs a PLY file's red, green and blue into one field, and can do so only in that order. In any
+/// other it is given a copy in which they have names of the same length that it leaves alone.
+std::optional<TemporaryFile> with_plain_colors(const std::filesystem::path& file) {
+  constexpr std::size_t most_header_bytes = 1U << 16U;
+  std::string head = InputFile(file).read_some(0, most_header_bytes);
+  head.resize(std::min(head.find("end_header"), head.size()));
+  if (const std::size_t green = head.find(" green");
+      green == std::string::npos || (head.find(" red") < green && green < head.find(" blue"))) {
+    return std::nullopt;
+  }
+  for (const auto& [name, plain] :
+       {std::pair(" red", " RED"), {" green", " GREEN"}, {" blue", " BLUE"}, {" alpha", " ALPHA"}}) {
+    head = replaced(head, name, plain);
+  }
+  return std::make_optional<TemporaryFile>(file, [&](std::ostream& copy) {
+    std::ifstream original(file, std::ios::binary);
+    copy << head << original.seekg(std::ssize(head)).rdbuf();
+  });
+}
+
 }  // namespace
 
 PackedCloud packed_of(const pcl::PCLPointCloud2& cloud) {
@@ -82,7 +103,8 @@ Cloud read_cloud(const std::filesystem::path& file, double units_per_m) try {
   Eigen::Quaternionf orientation = Eigen::Quaternionf::Identity();
   int version = 0;
   const bool is_ply = lower_case(file.extension().string()) == ".ply";
-  if ((is_ply ? pcl::PLYReader().read(file, stored, origin, orientation, version)
+  const std::optional<TemporaryFile> copy = is_ply ? with_plain_colors(file) : std::nullopt;
+  if ((is_ply ? pcl::PLYReader().read(copy ? copy->path() : file, stored, origin, orientation, version)
               : pcl::PCDReader().read(file, stored, origin, orientation, version)) < 0) {
     reject_damaged_cloud(file, "PCL finds it cut short or damaged");
   }

@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 #include <numbers>
 
+#include <limber/error.hpp>
 #include "core/numbers.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
@@ -86,7 +87,54 @@ Axis spanning(Axis axis, double least, double most) {
   return axis;
 }
 
+/// Whether a camera could have taken the points, which are in its frame. An object that stands on the origin
+/// of a frame with z up is before such a camera too, but reaches nearer and wider than any can see.
+bool could_be_taken(const Eigen::Matrix3Xd& points) {
+  constexpr double nearest_m = 0.07;
+  constexpr double widest_tangent = 1.8;  // Half of 120 degrees.
+  constexpr double strays = 0.02;
+  std::vector<double> depths(points.row(2).begin(), points.row(2).end());
+  const auto wide =
+      (points.topRows<2>().cwiseAbs().colwise().maxCoeff().array() > widest_tangent * points.row(2).array())
+          .count();
+  const double near_m = quantile(depths, strays);
+  return points.rowwise().mean().normalized().z() > 0.8 &&
+         static_cast<double>(wide) < 5 * strays * static_cast<double>(points.cols()) &&
+         (near_m > nearest_m || quantile(depths, 1 - strays) < 3 * near_m || near_m <= 0);
+}
+
+/// The file's own, the cloud's origin, and OpenGL's camera there, which looks along -z as many programs' do.
+std::array<Isometry3d, 3> usual_viewpoints(const Cloud& cloud) {
+  return {cloud.viewpoint, Isometry3d::Identity(),
+          Isometry3d(Eigen::AngleAxisd(std::numbers::pi, Vector3d::UnitX()))};
+}
+
 }  // namespace
+
+Cloud first_with_points(const std::function<std::optional<Cloud>()>& next) {
+  while (std::optional<Cloud> cloud = next()) {
+    if (std::ranges::count_if(cloud->points, [](const Vector3d& point) { return point.allFinite(); }) >=
+        std::ptrdiff_t{fewest_cloud_points}) {
+      return *std::move(cloud);
+    }
+  }
+  throw Malformed("none of its clouds has 10 points");
+}
+
+Isometry3d viewpoint_for(const Cloud& cloud) {
+  const std::array poses = usual_viewpoints(cloud);
+  const auto seen = [&](const Isometry3d& pose) { return rays_of(cloud, pose.inverse()).size(); };
+  const auto known =
+      std::ranges::count_if(cloud.points, [](const Vector3d& point) { return point.allFinite(); });
+  const auto* const pose = std::ranges::find_if(
+      poses, [&](const Isometry3d& each) { return std::cmp_greater_equal(2 * seen(each), known); });
+  if (pose == poses.end()) {
+    throw InputError(
+        "the cloud's points are not in view of a camera at its origin, so they are in another frame than the "
+        "intrinsics are for. Give it without intrinsics.");
+  }
+  return *pose;
+}
 
 Isometry3d viewpoint_of(const Cloud& cloud) {
   std::vector<Vector3d> known;
@@ -97,16 +145,15 @@ Isometry3d viewpoint_of(const Cloud& cloud) {
   }
   const Eigen::Map<const Eigen::Matrix3Xd> points(known.front().data(), 3, std::ssize(known));
   const Vector3d centre = points.rowwise().mean();
-  // OpenGL's camera, in which many programs export, looks along -z.
-  const Isometry3d backwards(Eigen::AngleAxisd(std::numbers::pi, Vector3d::UnitX()));
-  for (const Isometry3d& pose : {cloud.viewpoint, Isometry3d(Isometry3d::Identity()), backwards}) {
-    const Isometry3d to_camera = pose.inverse();
-    const auto before =
-        std::ranges::count_if(known, [&](const Vector3d& point) { return is_before(to_camera * point); });
-    if ((to_camera * centre).normalized().z() > 0.8 && 10 * before > 9 * points.cols()) {
+  const bool is_organised = cloud.width < cloud.points.size();
+  for (const Isometry3d& pose : usual_viewpoints(cloud)) {
+    const Eigen::Matrix3Xd seen = pose.inverse() * points;
+    if (could_be_taken(seen) ||
+        (is_organised && seen.row(2).minCoeff() > 0 && seen.rowwise().mean().normalized().z() > 0.8)) {
       return pose;
     }
   }
+
   // A cloud in a robot's frame is seen square on: from above if it lies, or else from the robot's side.
   const Eigen::Matrix3Xd centred = points.colwise() - centre;
   const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> spread(centred * centred.transpose() / points.cols());

@@ -1,10 +1,19 @@
 #pragma once
 
+#include <functional>
 #include "vision/recordings/calibration.hpp"
 #include "vision/recordings/clouds/cloud.hpp"
 
 // A cloud seldom says which camera took it. These work out one from which to look at it.
 namespace limber {
+
+/// The first of the clouds that `next` gives which has enough points for that. A crop filter's is empty until
+/// the object comes. Throws Malformed if there is none.
+[[nodiscard]] Cloud first_with_points(const std::function<std::optional<Cloud>()>& next);
+
+/// The pose of the camera that took the cloud, for one whose intrinsics are given. Throws InputError if it is
+/// not in a camera's frame.
+[[nodiscard]] Eigen::Isometry3d viewpoint_for(const Cloud& cloud);
 
 /// The pose of a camera that has the cloud before it: the cloud's own, if that is a camera's frame.
 /// Throws Malformed if it has too few points to tell.

@@ -103,7 +103,11 @@ Shots kinect_shots(const Reel& reel, const Track* found, bool is_depth) {
   return [is_depth, track = *found, file = reel.path, warnings = reel.warnings,
           blocks = std::make_shared<MatroskaFile>(reel.path),
           input = std::make_shared<InputFile>(reel.path)]() -> std::optional<Shot> {
-    if (const auto block = blocks->next_block(track.number)) {
+    const auto block = blocks->next_block(track.number);
+    if (blocks->is_damaged()) {
+      throw Malformed("the file is damaged there");
+    }
+    if (block) {
       return Shot{block->time_s, [=] {
                     return decode_kinect(track, is_depth, input->read(block->place, block->bytes), file);
                   }};

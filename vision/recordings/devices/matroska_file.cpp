@@ -65,6 +65,7 @@ MatroskaFile::MatroskaFile(const std::filesystem::path& file)
     // The segment's own length is not used, since a recorder writes that last.
     const std::unique_ptr<EbmlElement> segment(
         EbmlElement::FindNextID(*input_, EBML_INFO(KaxSegment), UINT64_MAX));
+    is_whole_ = segment && segment->IsFiniteSize() && segment->GetEndPosition() == size_;
   }
   place_ = input_->getFilePointer();
   for (std::uint64_t start = place_; const auto part = read_element(); start = place_) {
@@ -94,6 +95,7 @@ std::unique_ptr<EbmlElement> MatroskaFile::read_element() {
         element->GetEndPosition() > size_) {
       return nullptr;
     }
+    is_damaged_ = is_damaged_ || element->GetElementPosition() != place_;
     place_ = element->GetEndPosition();
     if (element->IsMaster() && dynamic_cast<KaxCues*>(element.get()) == nullptr) {
       libebml::EbmlStream stream(*input_);
@@ -136,7 +138,11 @@ void MatroskaFile::note_header(EbmlMaster& part) {
 
 void MatroskaFile::note_blocks(EbmlMaster& cluster, std::uint64_t track) {
   const auto start = static_cast<double>(number_of<KaxClusterTimecode>(cluster));
+  std::uint64_t end = cluster.GetEndPosition() - cluster.GetSize();
   for (EbmlElement* const child : cluster) {
+    // The checksum, which comes first, is kept apart from the children.
+    is_damaged_ = is_damaged_ || (child != *cluster.begin() && child->GetElementPosition() != end);
+    end = child->GetEndPosition();
     auto* const group = dynamic_cast<KaxBlockGroup*>(child);
     auto* const block =
         group != nullptr ? libebml::FindChild<KaxBlock>(*group) : dynamic_cast<KaxInternalBlock*>(child);
@@ -147,6 +153,7 @@ void MatroskaFile::note_blocks(EbmlMaster& cluster, std::uint64_t track) {
           {tick_s_ * (start + block->GetRelativeTimestamp()), block->GetEndPosition() - bytes, bytes});
     }
   }
+  is_damaged_ = is_damaged_ || end != cluster.GetEndPosition();
 }
 
 std::optional<MatroskaFile::Block> MatroskaFile::next_block(std::uint64_t track) {

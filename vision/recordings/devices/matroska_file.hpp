@@ -47,6 +47,10 @@ class MatroskaFile {
 
   /// Whether the reading has stopped before the end of the file.
   [[nodiscard]] bool is_cut_off() const { return is_cut_off_; }
+  /// Whether the file is as long as its head says.
+  [[nodiscard]] bool is_whole() const { return is_whole_; }
+  /// Whether the reading has met bytes that are no element, with more of the file behind them.
+  [[nodiscard]] bool is_damaged() const { return is_damaged_ || (is_cut_off_ && is_whole_); }
 
   /// The track must be the same in each call.
   std::optional<Block> next_block(std::uint64_t track);
@@ -65,6 +69,8 @@ class MatroskaFile {
   double tick_s_ = 1e-3;
   double duration_s_ = 0;
   bool is_cut_off_ = false;
+  bool is_whole_ = false;
+  bool is_damaged_ = false;
 };
 
 }  // namespace limber

@@ -1,15 +1,16 @@
 #include "vision/recordings/ros/bag.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
+#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <fstream>
+#include <regex>
 #include <system_error>
 
 #include "vision/recordings/binary/compression.hpp"
 #include "vision/recordings/binary/input_file.hpp"
+#include "vision/recordings/binary/temporary_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
 #include "vision/recordings/ros/mcap_format.hpp"
@@ -45,23 +46,7 @@ bool is_packed(const fs::path& file) {
 /// A part that was compressed as a whole must be unpacked to be read at any place. The copy loses its name as
 /// soon as it is open, so nothing is left of it however the run ends.
 std::shared_ptr<Bag> open_packed(const fs::path& file) {
-  std::string name = fs::temp_directory_path() / "limber-XXXXXX";
-  const int descriptor = mkstemp(name.data());
-  const std::unique_ptr<const char, int (*)(const char*)> removal(descriptor < 0 ? nullptr : name.c_str(),
-                                                                  unlink);
-  std::ofstream copy;
-  if (descriptor >= 0) {
-    close(descriptor);
-    copy.open(name, std::ios::binary);
-    unpack_zstd_file(file, copy);
-  }
-  copy.close();
-  if (!copy) {
-    throw std::system_error(
-        errno, std::generic_category(),
-        fmt::format("cannot unpack {} to {}; set TMPDIR to a folder with room", file.string(), name));
-  }
-  return open_plain(name);
+  return open_plain(TemporaryFile(file, [&](std::ostream& copy) { unpack_zstd_file(file, copy); }).path());
 }
 
 /// The parts of a recording, one after another. Of packed parts only those being read are unpacked.
@@ -122,11 +107,56 @@ class SplitBag final : public Bag {
   std::shared_ptr<Bag> first_;  // Every topic starts there.
 };
 
-/// "walk_3.db3.zstd" is a part of "walk_".
-std::string recording_of(const fs::path& part) {
-  const std::string stem =
-      (part.extension() == ".zstd" || part.extension() == ".active" ? part.stem() : part).stem();
-  return stem.substr(0, stem.find_last_not_of("0123456789") + 1);
+/// A part's name, less its date: "walk_2024-03-05-10-15-00_3.db3.zstd" is part 3 of "walk_". Nothing if it
+/// has no number.
+std::optional<std::pair<std::string, std::size_t>> recording_and_number(const fs::path& part) {
+  static const std::regex form(
+      R"((.*?)(?:\d{4}(?:-\d\d){5})?_(\d{1,9})\.(?:bag|db3|mcap)(?:\.zstd|\.active)?)");
+  const std::string name = part.filename();
+  std::smatch found;
+  return std::regex_match(name, found, form) ? std::optional(std::pair(found.str(1), std::stoul(found[2])))
+                                             : std::nullopt;
+}
+
+/// The parts that a ROS 2 bag's metadata lists. Early versions put the folder's name before each.
+std::vector<fs::path> listed_parts(const fs::path& metadata) try {
+  constexpr std::size_t max_metadata_mib = 32;
+  std::vector<fs::path> parts;
+  for (const YAML::Node& name : YAML::Load(
+           read_text(metadata, max_metadata_mib))["rosbag2_bagfile_information"]["relative_file_paths"]) {
+    parts.push_back(metadata.parent_path() / fs::path(name.Scalar()).filename());
+  }
+  return parts;
+} catch (const YAML::Exception&) {
+  return {};  // The parts can do without it, as after a crash.
+}
+
+/// Only what the metadata lists is a part, if that is still there. It may have been unpacked since.
+std::vector<fs::path> parts_of_folder(const fs::path& folder) {
+  std::vector<fs::path> listed =
+      fs::exists(folder / "metadata.yaml") ? listed_parts(folder / "metadata.yaml") : std::vector<fs::path>();
+  for (fs::path& part : listed) {
+    if (const fs::path plain = folder / part.stem(); part.extension() == ".zstd" && fs::exists(plain)) {
+      part = plain;
+    }
+  }
+  const auto is_there = [](const fs::path& part) { return fs::exists(part); };
+  if (std::ranges::any_of(listed, is_there)) {
+    if (const auto absent = std::ranges::find_if_not(listed, is_there); absent != listed.end()) {
+      reject(*absent, "is listed in metadata.yaml, but is missing. Put it back, or name one part by itself.");
+    }
+    return listed;
+  }
+  std::vector<fs::path> parts = parts_in(folder);
+  for (std::size_t place = 1; place < parts.size(); ++place) {
+    const auto before = recording_and_number(parts[place - 1]);
+    if (!before || recording_and_number(parts[place]) != std::pair(before->first, before->second + 1)) {
+      reject(folder, fmt::format("holds several bags that are not the parts of one, or a part before {} is "
+                                 "missing. Name one, such as {}.",
+                                 parts[place].filename().string(), parts[place].string()));
+    }
+  }
+  return parts;
 }
 
 }  // namespace
@@ -164,16 +194,7 @@ std::vector<fs::path> parts_in(const fs::path& folder) {
 }
 
 std::shared_ptr<Bag> open_bag(const fs::path& path) {
-  std::vector<fs::path> parts = fs::is_directory(path) ? parts_in(path) : std::vector{path};
-  for (const fs::path& part : parts) {
-    const bool is_numbered =
-        recording_of(part).ends_with('_') && recording_of(part) == recording_of(parts.front());
-    if (parts.size() > 1 && !is_numbered && !fs::exists(path / "metadata.yaml")) {
-      reject(path, fmt::format("holds several bags that are not the parts of one. Name one, such as {}.",
-                               part.string()));
-    }
-  }
-  return std::make_shared<SplitBag>(std::move(parts));
+  return std::make_shared<SplitBag>(fs::is_directory(path) ? parts_of_folder(path) : std::vector{path});
 }
 
 }  // namespace limber::ros

@@ -2,7 +2,9 @@
 
 #include "vision/recordings/camera_file.hpp"
 #include "vision/recordings/clouds/cloud_camera.hpp"
+#include "vision/recordings/clouds/cloud_view.hpp"
 #include "vision/recordings/formats.hpp"
+#include "vision/recordings/ros/feed_times.hpp"
 #include "vision/recordings/ros/realsense_bag.hpp"
 #include "vision/recordings/ros/transforms.hpp"
 
@@ -10,6 +12,7 @@ namespace limber::ros {
 namespace {
 
 using Develop = std::function<Frame(const Message&)>;
+using PoseAt = std::function<Eigen::Isometry3d(double stamp_s, double recorded_s)>;
 
 /// Builds the reel of a bag.
 class BagReel {
@@ -36,17 +39,19 @@ class BagReel {
       calibrate();
       develop_depth = feeds_.depth ? from_depth_pictures(1000) : nullptr;
     }
-    const bool by_stamp = has_sound_stamps();
-    if (!options_.world.empty()) {
-      follow_tf(by_stamp);
+    if (!options_.camera.empty() && !reel_.has_read_camera) {
+      take_camera_file();
     }
+    const FeedClock clock(*bag_, feeds_);
+    reel_.time_source = clock.is_by_stamp ? time_sources::stamps : time_sources::recorder;
+    reel_.has_poses = !options_.world.empty();
     reel_.count = std::min(leader().topic.count, feeds_.depth.value_or(leader()).topic.count);
     if (!is_realsense_bag(*bag_)) {
       reel_.notes.push_back("topics:" + list_topics(*bag_));
     }
     const Shots color =
-        feeds_.color ? shots_of("colour", *feeds_.color, from_color_pictures(), by_stamp) : nullptr;
-    const Shots depth = feeds_.depth ? shots_of("depth", *feeds_.depth, develop_depth, by_stamp) : nullptr;
+        feeds_.color ? shots_of("colour", *feeds_.color, from_color_pictures(), clock) : nullptr;
+    const Shots depth = feeds_.depth ? shots_of("depth", *feeds_.depth, develop_depth, clock) : nullptr;
     const auto note_cut = [bag = bag_, path = reel_.path, warnings = reel_.warnings] {
       if (bag->is_cut_off()) {
         warn_of_cut(*warnings, path);
@@ -64,34 +69,38 @@ class BagReel {
   /// The feed in whose camera the frames are.
   [[nodiscard]] const Feed& leader() const { return feeds_.color ? *feeds_.color : feeds_.depth.value(); }
 
-  /// A stamp tells when a picture was taken, which is better than when it was recorded. But some drivers set
-  /// none, or always the same, or take each from another clock.
-  [[nodiscard]] bool has_sound_stamps() const {
-    constexpr double most_skew_s = 5;
-    const auto lag_s = [](const Feed& feed) { return feed.first.time_s - feed.header.time_s; };
-    for (const std::optional<Feed>& feed : {feeds_.color, feeds_.depth}) {
-      if (feed) {
-        const Messages messages = bag_->read(feed->name);
-        messages();
-        const std::optional<Message> second = messages();
-        if ((second && MessageReader(*second).header().time_s == feed->header.time_s) ||
-            std::abs(lag_s(*feed) - lag_s(leader())) > most_skew_s) {
-          return false;
-        }
-      }
-    }
-    return true;
+  void take_camera_file() {
+    reel_.is_rectified = leader().is_rectified();
+    read_camera(options_.camera, leader().name).calibrate(reel_);
   }
 
-  Shots shots_of(std::string_view role, const Feed& feed, const Develop& develop, bool by_stamp) {
+  Shots shots_of(std::string_view role, const Feed& feed, const Develop& develop, FeedClock clock) {
     reel_.notes.insert(reel_.notes.begin(), fmt::format("{} topic: {}", role, feed.name));
-    return [messages = bag_->read(feed.name), develop, by_stamp]() -> std::optional<Shot> {
-      const std::optional<Message> message = messages();
-      if (!message) {
-        return std::nullopt;
+    const PoseAt pose = reel_.has_poses && feed.name == leader().name ? poses_by_tf() : nullptr;
+    return [messages = bag_->read(feed.name), develop, clock, pose,
+            reel = Reel{.path = reel_.path, .format = {}, .warnings = reel_.warnings},
+            keeps_all = options_.fps && !(feeds_.color && feeds_.depth),
+            repeats = 0]() mutable -> std::optional<Shot> {
+      while (const std::optional<Message> message = messages()) {
+        const double stamp_s = clock.stamp_s(*message);
+        const std::optional<double> time_s = clock.steady.time_s(stamp_s, message->time_s);
+        if (clock.steady.has_jumped()) {
+          reel.warn(
+              "clock",
+              "the clock of its stamps jumps. Across the jump, times go by when the frames were recorded.");
+        }
+        if (time_s || keeps_all) {
+          Shot shot{time_s.value_or(stamp_s), [develop, message] { return develop(*message); }};
+          if (pose) {
+            shot.pose = [pose, stamp_s, recorded_s = message->time_s] { return pose(stamp_s, recorded_s); };
+          }
+          return shot;
+        }
+        reel.warn("repeats",
+                  fmt::format("{} picture(s) are stamped no later than the one before, and were left out.",
+                              ++repeats));
       }
-      return Shot{by_stamp ? MessageReader(*message).header().time_s : message->time_s,
-                  [develop, message] { return develop(*message); }};
+      return std::nullopt;
     };
   }
 
@@ -121,17 +130,23 @@ class BagReel {
   Develop from_clouds() {
     const Feed& clouds = feeds_.depth.value();
     const double units_per_m = options_.depth_counts_per_m.value_or(1);
-    const Cloud first = read_point_cloud(clouds.first, units_per_m);
+    const Cloud first = first_with_points([messages = bag_->read(clouds.name), units_per_m] {
+      const std::optional<Message> message = messages();
+      return message ? std::optional(read_point_cloud(*message, units_per_m)) : std::nullopt;
+    });
     const bool wants_color = feeds_.color && (first.colors.empty() || !options_.color_topic.empty());
-    std::optional<Calibration> calibration =
-        wants_color ? calibration_of(*bag_, *feeds_.color) : std::nullopt;
-    const std::optional<Eigen::Isometry3d> to_color = calibration ? depth_to_color() : std::nullopt;
+    const std::optional<CameraInfo> info = wants_color ? camera_info_of(*bag_, *feeds_.color) : std::nullopt;
+    const std::optional<Eigen::Isometry3d> to_color =
+        wants_color && (info || !options_.camera.empty()) ? depth_to_color() : std::nullopt;
     if (!to_color) {
       feeds_.color.reset();
-      calibration =
-          options_.camera.empty() ? std::nullopt : std::optional(read_camera(options_.camera).calibration);
+    } else if (info) {
+      reel_.rig.color = info->calibration;
     }
-    const auto camera = std::make_shared<CloudCamera>(first, calibration, to_color);
+    if (!options_.camera.empty()) {
+      take_camera_file();
+    }
+    const auto camera = std::make_shared<CloudCamera>(first, reel_.rig.color, to_color);
     camera->describe_in(reel_);
     return [=](const Message& message) { return camera->picture_of(read_point_cloud(message, units_per_m)); };
   }
@@ -142,10 +157,10 @@ class BagReel {
     if (depth.header.frame == color.header.frame) {
       return Eigen::Isometry3d::Identity();
     }
-    Transforms transforms(*bag_);
-    transforms.advance_to(color.first.time_s);
-    if (auto found = transforms.between(depth.header.frame, color.header.frame, color.header.time_s)) {
-      return found;
+    if (const auto found =
+            Transforms(*bag_, color.name)
+                .between(depth.header.frame, color.header.frame, color.header.time_s, color.first.time_s)) {
+      return found->transform;
     }
     const std::string extrinsics =
         depth.name.substr(0, depth.name.rfind("/depth/")) + "/extrinsics/depth_to_color";
@@ -162,15 +177,20 @@ class BagReel {
 
   void calibrate() {
     Rig& rig = reel_.rig;
-    rig.color = calibration_of(*bag_, leader());
+    const std::optional<CameraInfo> own = camera_info_of(*bag_, leader());
+    rig.color = own ? std::optional(own->calibration) : std::nullopt;
     if (!feeds_.color || !feeds_.depth) {
       return;
     }
-    const std::optional<Calibration> of_depth = calibration_of(*bag_, *feeds_.depth);
-    const std::optional<Eigen::Isometry3d> offset = depth_to_color();
-    const bool has_one_centre = !offset || offset->isApprox(Eigen::Isometry3d::Identity());
+    const std::optional<CameraInfo> other = camera_info_of(*bag_, *feeds_.depth);
+    const std::optional<Calibration> of_depth = other ? std::optional(other->calibration) : std::nullopt;
+    const bool is_pair = own && other && feeds_.color->header.frame == feeds_.depth->header.frame;
+    const std::optional<Eigen::Isometry3d> offset =
+        is_pair ? own->from_pair * other->from_pair.inverse() : depth_to_color();
+    const bool has_one_centre = !offset || offset->isApprox(Eigen::Isometry3d::Identity(), 1e-6);
     const auto view_of = [](const Calibration& each) {
-      return std::tuple(each.size, each.camera.fx, each.camera.cx, each.camera.cy, each.lens.distorts());
+      return std::tuple(each.size, each.camera.fx, each.camera.fy, each.camera.cx, each.camera.cy,
+                        each.lens.distorts());
     };
     if (rig.color && of_depth && (!has_one_centre || view_of(*rig.color) != view_of(*of_depth))) {
       rig.depth = of_depth;
@@ -187,21 +207,24 @@ class BagReel {
     }
   }
 
-  void follow_tf(bool by_stamp) {
-    const auto transforms = std::make_shared<Transforms>(*bag_);
-    const Feed& feed = leader();
-    const double lag_s = by_stamp ? feed.first.time_s - feed.header.time_s : 0;
-    reel_.pose = [transforms, lag_s, from = feed.header.frame, path = reel_.path,
-                  to = options_.world.substr(options_.world.starts_with('/') ? 1 : 0)](std::size_t /*frame*/,
-                                                                                       double time_s) {
-      transforms->advance_to(time_s + lag_s);
-      const std::optional<Eigen::Isometry3d> pose = transforms->between(from, to, time_s);
-      if (!pose) {
+  [[nodiscard]] PoseAt poses_by_tf() const {
+    return [transforms = std::make_shared<Transforms>(*bag_, leader().name), from = leader().header.frame,
+            path = reel_.path, warnings = reel_.warnings,
+            to = options_.world.substr(options_.world.starts_with('/') ? 1 : 0)](double stamp_s,
+                                                                                 double recorded_s) {
+      const std::optional<Transforms::Found> found = transforms->between(from, to, stamp_s, recorded_s);
+      if (!found) {
         reject(path,
                fmt::format("has no tf from {} to {}. Record /tf and /tf_static, and give --world one of: {}.",
                            from, to, fmt::join(transforms->frames(), ", ")));
       }
-      return *pose;
+      if (!found->fault.empty()) {
+        reject(path, found->fault + ".");
+      }
+      if (!found->doubt.empty()) {
+        (*warnings)["tf"] = fmt::format("{}: {}.", path.string(), found->doubt);
+      }
+      return found->transform;
     };
   }
 

@@ -56,6 +56,12 @@ cv::Mat read_compressed(MessageReader& reader, const std::filesystem::path& bag)
     return read_compressed_depth(format, data, bag);
   }
   cv::Mat picture = decode_image(bag, data).colors();
+  if (format.starts_with("bayer_") &&
+      picture.channels() == 1) {  // The transport compresses the mosaic as it is.
+    const std::string_view mosaic(picture.ptr<char>(), picture.total() * picture.elemSize());
+    return pixels_of({format.substr(0, format.find(';')), static_cast<std::uint64_t>(picture.cols),
+                      static_cast<std::uint64_t>(picture.rows), mosaic, 0, std::endian::native});
+  }
   const bool is_reversed = format.find("compressed rgb") != std::string_view::npos;
   if (picture.channels() == 4) {
     cv::cvtColor(picture, picture, is_reversed ? cv::COLOR_RGBA2BGR : cv::COLOR_BGRA2BGR);
@@ -101,12 +107,12 @@ Header MessageReader::header() {
   return {seconds + 1e-9 * nanoseconds, printable(frame.substr(frame.starts_with('/') ? 1 : 0))};
 }
 
-Eigen::Isometry3d MessageReader::transform() {
+std::optional<Eigen::Isometry3d> MessageReader::transform() {
   const std::vector<double> values = numbers(7);
   const Eigen::Vector3d position(values.data());
   const Eigen::Quaterniond orientation(&values[3]);
   if (!position.allFinite() || !std::isnormal(orientation.norm())) {
-    throw Malformed("a transform is not finite");
+    return std::nullopt;
   }
   return Eigen::Translation3d(position) * orientation.normalized();
 }
@@ -126,7 +132,18 @@ cv::Mat read_picture(MessageReader& reader, std::string_view type, const std::fi
   return pixels_of(image);
 }
 
-std::optional<Calibration> read_camera_info(const Message& message, bool is_for_rectified) {
+std::string encoding_of(const Message& message, std::string_view type) {
+  MessageReader reader(message);
+  reader.header();
+  if (!type.ends_with("/CompressedImage")) {
+    reader.read<uint32_t>();
+    reader.read<uint32_t>();
+  }
+  const std::string_view text = reader.text();
+  return lower_case(text.substr(0, text.find(';')));
+}
+
+std::optional<CameraInfo> read_camera_info(const Message& message, bool is_for_rectified) {
   MessageReader reader(message);
   reader.header();
   const auto height = reader.read<uint32_t>();
@@ -134,7 +151,7 @@ std::optional<Calibration> read_camera_info(const Message& message, bool is_for_
   const std::string model = printable(reader.text());
   const std::vector<double> distortion = reader.numbers(reader.read<uint32_t>());
   const std::vector<double> k = reader.numbers(9);
-  reader.numbers(9);  // The rotation of a stereo pair.
+  const Eigen::Matrix3d unrectifying(reader.numbers(9).data());  // R, read column by column, is its inverse.
   const std::vector<double> p = reader.numbers(12);
   std::array<uint32_t, 6>
       window{};  // Binning in x and y; then the left, top, height and width of the part used.
@@ -146,14 +163,18 @@ std::optional<Calibration> read_camera_info(const Message& message, bool is_for_
     return std::nullopt;
   }
   calibration.lens = is_for_rectified ? Lens() : Lens(model, distortion);
-  if (window[4] > 0 && window[5] > 0) {
-    calibration.camera.cx -= window[2];
-    calibration.camera.cy -= window[3];
-    calibration.size = checked_size(window[5], window[4]);
-  } else if (width > 0) {
-    calibration.size = checked_size(width, height);
+  const auto pixels = [](uint32_t count) { return static_cast<int>(std::min<uint32_t>(count, max_side_px)); };
+  calibration.size = width > 0 ? checked_size(width, height) : cv::Size();
+  CameraInfo info{
+      calibration.windowed({pixels(window[2]), pixels(window[3]), pixels(window[5]), pixels(window[4])},
+                           {pixels(window[0]), pixels(window[1])})};
+  if (const Eigen::Vector3d baseline(p[3] / p[0], p[7] / p[5], 0); baseline.allFinite()) {
+    info.from_pair.translation() = baseline;
   }
-  return calibration;
+  if (!is_for_rectified && unrectifying.isUnitary(1e-2)) {
+    info.from_pair.prerotate(unrectifying);
+  }
+  return info;
 }
 
 Cloud read_point_cloud(const Message& message, double units_per_m) {

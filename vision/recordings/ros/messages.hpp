@@ -37,7 +37,8 @@ class MessageReader {
   std::string_view text();
   std::vector<double> numbers(std::size_t count);
   Header header();
-  Eigen::Isometry3d transform();
+  /// Nothing if it is not finite.
+  std::optional<Eigen::Isometry3d> transform();
 
   [[nodiscard]] std::string_view rest() const { return bytes_.rest(); }
 
@@ -51,8 +52,17 @@ class MessageReader {
 [[nodiscard]] cv::Mat read_picture(MessageReader& reader, std::string_view type,
                                    const std::filesystem::path& bag);
 
+/// The pixel encoding that such a message states for the picture as it was taken, such as "mono16".
+[[nodiscard]] std::string encoding_of(const Message& message, std::string_view type);
+
+struct CameraInfo {
+  Calibration calibration;
+  /// Of a stereo pair: from the first camera's rectified frame, which both name as theirs, to this picture's.
+  Eigen::Isometry3d from_pair = Eigen::Isometry3d::Identity();
+};
+
 /// A sensor_msgs/CameraInfo. Nothing if the camera was not calibrated.
-[[nodiscard]] std::optional<Calibration> read_camera_info(const Message& message, bool is_for_rectified);
+[[nodiscard]] std::optional<CameraInfo> read_camera_info(const Message& message, bool is_for_rectified);
 
 /// A sensor_msgs/PointCloud2.
 [[nodiscard]] Cloud read_point_cloud(const Message& message, double units_per_m);

@@ -54,7 +54,8 @@ class Settings {
 
 std::optional<Calibration> stream_calibration(Bag& bag, const Feed& feed) {
   if (const auto info = first_under(bag, stream_of(feed) + "/info/camera_info")) {
-    return read_camera_info(*info, false);
+    const std::optional<CameraInfo> content = read_camera_info(*info, false);
+    return content ? std::optional(content->calibration) : std::nullopt;
   }
   const auto text = first_under(bag, stream_of(feed) + "/camera_info");
   if (!text) {
@@ -75,7 +76,10 @@ Eigen::Isometry3d stream_transform(Bag& bag, const Feed& feed) {
     throw Malformed(fmt::format("it does not say where the camera of {} is", stream_of(feed)));
   }
   if (!message->is_cdr) {
-    return MessageReader(*message).transform();
+    if (const std::optional<Eigen::Isometry3d> transform = MessageReader(*message).transform()) {
+      return *transform;
+    }
+    throw Malformed("a transform is not finite");
   }
   const Settings settings(*message);
   return column_major_transform(settings.numbers("rotation", 9), settings.numbers("translation", 3));

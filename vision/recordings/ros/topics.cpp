@@ -40,6 +40,7 @@ std::optional<Feed> feed_of(Bag& bag, const std::string& name, const fs::path& p
     const cv::Mat picture = read_picture(reader, feed.topic.type, path);
     feed.pixel_type = picture.type();
     feed.size = picture.size();
+    feed.encoding = encoding_of(*first, feed.topic.type);
   }
   return feed;
 }
@@ -56,6 +57,12 @@ bool can_be_color(const Feed& feed) {
 
 bool is_infrared(const Feed& feed) {
   return mentions(feed.name, {"ir", "infra", "infrared", "thermal", "confidence"});
+}
+
+/// By REP 118 depth is 16UC1, and mono16 is a grey picture. Some drivers call depth so all the same.
+bool is_grey_picture(const Feed& feed) {
+  return feed.encoding == "mono16" && lower_case(feed.name).find("depth") == std::string::npos &&
+         !mentions(feed.name, {"range", "distance"});
 }
 
 /// Leaves those with the highest score.
@@ -135,11 +142,14 @@ Feeds choose_feeds(Bag& bag, const fs::path& path, const RecordingOptions& optio
   std::string trouble;
   std::vector<Feed> depths = must_look ? all_feeds(bag, path, trouble) : std::vector<Feed>();
   std::vector<Feed> colors = depths;
-  std::erase_if(depths, [](const Feed& feed) { return !can_be_depth(feed) || is_infrared(feed); });
+  std::erase_if(depths, [](const Feed& feed) {
+    return !can_be_depth(feed) || is_infrared(feed) || is_grey_picture(feed);
+  });
   std::erase_if(colors, [&](const Feed& feed) {
     const bool is_depth =
-        can_be_depth(feed) && (mentions(feed.name, {"depth"}) || (options.with_depth && !is_infrared(feed)));
-    return !can_be_color(feed) || is_depth;
+        can_be_depth(feed) && (mentions(feed.name, {"depth"}) ||
+                               (options.with_depth && !is_infrared(feed) && !is_grey_picture(feed)));
+    return !can_be_color(feed) || is_depth || ("/" + feed.name).ends_with("/" + options.depth_topic);
   });
   keep_best(depths, [](const Feed& feed) { return !feed.is_cloud(); });
   keep_best(colors, [](const Feed& feed) { return is_infrared(feed) ? 0 : CV_MAT_CN(feed.pixel_type); });
@@ -171,7 +181,12 @@ Feeds choose_feeds(Bag& bag, const fs::path& path, const RecordingOptions& optio
           depths.empty() ? std::nullopt : std::optional(depths.front()), trouble};
 }
 
-std::optional<Calibration> calibration_of(Bag& bag, const Feed& feed) {
+/// RealSense's driver calls what its sensors give image_rect_raw, and describes it with K and D.
+bool Feed::is_rectified() const {
+  return mentions(name, {"rect", "rectified"}) && name.find("rect_raw") == std::string::npos;
+}
+
+std::optional<CameraInfo> camera_info_of(Bag& bag, const Feed& feed) {
   std::vector<Feed> infos;
   for (const auto& [name, topic] : bag.topics()) {
     if (const auto first = topic.type == "sensor_msgs/CameraInfo" ? bag.read(name)() : std::nullopt) {
@@ -182,15 +197,18 @@ std::optional<Calibration> calibration_of(Bag& bag, const Feed& feed) {
       }
     }
   }
-  keep_best(infos, [&](const Feed& info) { return shared_levels(info.name, feed.name); });
-  std::optional<Calibration> calibration =
-      infos.empty() ? std::nullopt
-                    : read_camera_info(infos.front().first, mentions(feed.name, {"rect", "rectified"}));
-  // Binning, and nodes that scale pictures, leave the calibration at the full size.
-  if (calibration && !feed.is_cloud() && have_one_shape(calibration->size, feed.size)) {
-    return calibration->scaled_to(feed.size);
+  keep_best(infos, [&](const Feed& info) {
+    const auto shared_letters = std::ranges::mismatch(info.name, feed.name).in1 - info.name.begin();
+    return std::tuple(shared_levels(info.name, feed.name), info.header.frame == feed.header.frame,
+                      shared_letters);
+  });
+  std::optional<CameraInfo> info =
+      infos.empty() ? std::nullopt : read_camera_info(infos.front().first, feed.is_rectified());
+  // Nodes that scale pictures may leave the calibration at the full size.
+  if (info && !feed.is_cloud() && have_one_shape(info->calibration.size, feed.size)) {
+    info->calibration = info->calibration.scaled_to(feed.size);
   }
-  return calibration;
+  return info;
 }
 
 std::string list_topics(const Bag& bag) {

@@ -15,7 +15,9 @@ struct Feed {
   Header header;
   int pixel_type = -1;  ///< OpenCV's.
   cv::Size size{};
+  std::string encoding{};
 
+  [[nodiscard]] bool is_rectified() const;
   [[nodiscard]] bool is_cloud() const { return topic.type == "sensor_msgs/PointCloud2"; }
 };
 
@@ -36,7 +38,7 @@ class TopicsUnclear : public InputError {
                                  const RecordingOptions& options);
 
 /// The calibration that is published beside a topic of pictures, for their size.
-[[nodiscard]] std::optional<Calibration> calibration_of(Bag& bag, const Feed& feed);
+[[nodiscard]] std::optional<CameraInfo> camera_info_of(Bag& bag, const Feed& feed);
 
 /// One line for each topic.
 [[nodiscard]] std::string list_topics(const Bag& bag);

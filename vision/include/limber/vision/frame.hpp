@@ -10,9 +10,20 @@
 
 namespace limber {
 
+/// How a frame was made from a picture that users can open and draw on: with lens distortion undone, and
+/// square pixels. If it is empty, the frame is that picture.
+struct Undistortion {
+  cv::Size stored_size;
+  cv::Mat2f sources;  ///< For each pixel of the frame, where it lies in the picture.
+
+  /// A mask or a pixel of the picture, as it lies in the frame. A mask of another shape stays as it is.
+  [[nodiscard]] cv::Mat of_mask(const cv::Mat& mask) const;
+  [[nodiscard]] Eigen::Vector2d of_pixel(const Eigen::Vector2d& pixel) const;
+};
+
 /// All that is known at one instant. The images have one size; limber neither changes nor keeps them.
 struct Frame {
-  cv::Mat color;  ///< BGR or grey: 8-bit, or in video also 16-bit and BGRA. May be empty if there is depth.
+  cv::Mat color;  ///< BGR or grey, of 8 or 16 bits; in video also BGRA. May be empty if there is depth.
   cv::Mat depth;  ///< Aligned to `color`. 16-bit counts or 32-bit float metres; 0 or NaN where unknown.
   /// Optional in each frame, 8- or 16-bit: non-zero on the object, or for a SceneTracker its label. With
   /// depth it takes the place of limber's own segmentation. In video it is a correction, which the result
@@ -30,6 +41,8 @@ struct Frame {
   /// The images, intrinsics and poses of further RGB-D cameras at this instant, always in the same order. A
   /// camera that has no picture this time has an empty `depth`.
   std::vector<Frame> others;
+
+  Undistortion undistortion{};  ///< A tracker does not read it.
 
   [[nodiscard]] cv::Size size() const { return (color.empty() ? depth : color).size(); }
 };

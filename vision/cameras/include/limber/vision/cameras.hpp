@@ -44,6 +44,7 @@ class LiveFeed final : public FrameSource {
   std::optional<Frame> next() override;
 
   [[nodiscard]] double fps() const override;
+  [[nodiscard]] std::string_view time_source() const override;
   [[nodiscard]] std::vector<std::string> warnings() const override;
 
   /// When the latest frame that was given came from the camera, or was due in the recording.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <limber/vision/frame.hpp>
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
@@ -11,6 +12,10 @@ namespace limber {
 /// a label needs that.
 /// Throws InputError if the file cannot be read.
 [[nodiscard]] cv::Mat read_mask(const std::filesystem::path& file);
+
+/// Reads a mask that was drawn on the picture that `frame` was made from, and gives it as it lies in the
+/// frame: with lens distortion undone. Throws InputError also if it has another size.
+[[nodiscard]] cv::Mat read_mask(const std::filesystem::path& file, const Frame& frame);
 
 /// Writes an 8- or 16-bit mask as a grey PNG.
 void write_mask(const std::filesystem::path& file, const cv::Mat& mask);

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -17,9 +18,9 @@ using Moment = std::variant<std::size_t, std::chrono::duration<double>>;
 
 /// What a recording may not say for itself. Each takes the place of what it does say.
 struct RecordingOptions {
-  /// The colour camera's intrinsics: ROS or OpenCV YAML, Open3D JSON, or a matrix as text.
+  /// The colour camera's intrinsics, in any form that docs/recordings.md lists.
   std::filesystem::path camera{};
-  std::optional<double> depth_counts_per_m{};  ///< Of 16-bit depth and of clouds. With neither, mm and m.
+  std::optional<double> depth_counts_per_m{};  ///< With neither, 16-bit depth is in mm and all else in m.
   std::optional<double> fps{};                 ///< A steady rate. With neither, 30.
   bool with_depth = true;                      ///< If not, depth is left unread.
   std::filesystem::path not_a_frame{};         ///< A picture that may lie among the frames, such as a mask.
@@ -51,6 +52,10 @@ class FrameSource {
   /// Frames per second; a typical rate, if it varies.
   [[nodiscard]] virtual double fps() const = 0;
 
+  /// Where the frames' times come from: one of the sources that docs/recordings.md lists. With "assumed",
+  /// nothing states them, and every speed rests on `fps`.
+  [[nodiscard]] virtual std::string_view time_source() const { return "stamps"; }
+
   /// What a user should know about the frames read so far, though it does not stop the reading.
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
 
@@ -72,14 +77,19 @@ class RecordingWriter {
   };
 
   /// Throws InputError if `folder` holds a recording already.
-  explicit RecordingWriter(std::filesystem::path folder, Form form = Form::compact);
+  /// With `are_times_assumed` it notes that the frames' times are no measurement, and its readers say so.
+  explicit RecordingWriter(std::filesystem::path folder, Form form = Form::compact,
+                           bool are_times_assumed = false);
 
   /// Adds a frame's images, time and pose. The first one's camera goes into `camera.yaml`.
-  void write(const Frame& frame);
+  /// Its files get the next number, or `number` if that is higher, which leaves a gap for frames that are
+  /// missing.
+  void write(const Frame& frame, std::size_t number = 0);
 
  private:
   std::filesystem::path folder_;
   Form form_;
+  bool are_times_assumed_;
   std::size_t frames_ = 0;
   double time_s_ = 0;        ///< Of the last frame, since the first,
   double given_time_s_ = 0;  ///< and as it was given.
