@@ -27,6 +27,12 @@ std::map<int, Eigen::Vector3d> clamped_by(const Gripper& gripper, const Material
 
 }  // namespace
 
+bool can_grasp(const Eigen::Vector3d& gripper, const Mesh& mesh) {
+  constexpr double grasping_distance_m = 0.04;  // Fingers hide what they hold, so the model may stop short.
+  return gripper.allFinite() &&
+         MaterialPoint(gripper, mesh).offset().norm() < grasping_distance_m + mesh.radius_m;
+}
+
 std::vector<Spring> Grasps::pins(std::span<const Gripper> grippers, double stiffness) const {
   std::vector<Spring> springs;
   for (const Gripper& gripper : grippers) {
@@ -49,7 +55,6 @@ std::vector<Spring> Grasps::pins(std::span<const Gripper> grippers, double stiff
 }
 
 void Grasps::update(const std::vector<Gripper>& grippers, const Mesh& mesh) {
-  constexpr double grasping_distance_m = 0.04;  // Fingers hide what they hold, so the model may stop short.
   std::erase_if(held_, [&](const auto& grasp) {
     return std::ranges::find(grippers, grasp.first, &Gripper::id) == grippers.end();
   });
@@ -57,12 +62,10 @@ void Grasps::update(const std::vector<Gripper>& grippers, const Mesh& mesh) {
     grasp.point.follow(mesh);
   }
   for (const Gripper& gripper : grippers) {
-    if (!held_.contains(gripper.id) && gripper.position.allFinite()) {
-      if (const MaterialPoint point(gripper.position, mesh);
-          point.offset().norm() < grasping_distance_m + mesh.radius_m) {
-        held_.emplace(gripper.id, Grasp{point, has_orientation(gripper) ? clamped_by(gripper, point, mesh)
-                                                                        : std::map<int, Eigen::Vector3d>()});
-      }
+    if (!held_.contains(gripper.id) && can_grasp(gripper.position, mesh)) {
+      const MaterialPoint point(gripper.position, mesh);
+      held_.emplace(gripper.id, Grasp{point, has_orientation(gripper) ? clamped_by(gripper, point, mesh)
+                                                                      : std::map<int, Eigen::Vector3d>()});
     }
   }
 }

@@ -8,6 +8,9 @@
 
 namespace limber {
 
+/// Whether a gripper is near enough to take hold.
+[[nodiscard]] bool can_grasp(const Eigen::Vector3d& gripper, const Mesh& mesh);
+
 class Archive;
 
 /// Which gripper holds which material point.

@@ -1,7 +1,7 @@
 limber_require(ZLIB::ZLIB)
 
 limber_add_library(trackers
-  doubt.cpp labels.cpp loop.cpp loop_follower.cpp marker.cpp mechanics.cpp outline_measures.cpp recipes.cpp
+  doubt.cpp eight_bits.cpp labels.cpp loop.cpp loop_follower.cpp marker.cpp mechanics.cpp outline_measures.cpp recipes.cpp
   registration.cpp rendering.cpp steady_light.cpp strain.cpp support.cpp tracker.cpp uncertainty.cpp verdict.cpp
   view.cpp warp.cpp witnesses.cpp
   cloud/cloud_fit.cpp cloud/gaps.cpp cloud/point_warp.cpp cloud/stand_in.cpp
@@ -18,7 +18,7 @@ limber_add_library(trackers
   recovery/guesses.cpp recovery/lookalikes.cpp recovery/picture_seeker.cpp recovery/recovery.cpp
   recovery/shape_seeker.cpp
   segment/channels.cpp segment/flood.cpp segment/forces.cpp segment/input.cpp segment/level_set_outline.cpp
-  segment/segment.cpp segment/snake_outline.cpp segment/surface_outline.cpp
+  segment/local_force.cpp segment/segment.cpp segment/snake_outline.cpp segment/surface_outline.cpp
   sensors/colour_segmenter.cpp sensors/depth_sensor.cpp sensors/filament_segmenter.cpp sensors/particle_filter.cpp
   sensors/picture_segmenter.cpp sensors/region_segmenter.cpp sensors/video_sensor.cpp
   smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp

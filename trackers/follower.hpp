@@ -20,6 +20,7 @@ struct Opening {
   std::vector<MarkedObject> objects;  ///< At least one, by rising label.
   const TrackerOptions& options;
   bool may_divide = true;  ///< If not, the results are those of `objects` for ever.
+  bool fits_range = true;  ///< Whether 16-bit pictures get the range of the objects, or else their whole.
 };
 
 class Archive;

@@ -3,6 +3,7 @@
 #include "physics/mapped_springs.hpp"
 #include "trackers/laps.hpp"
 #include "trackers/mechanics.hpp"
+#include "trackers/outline_measures.hpp"
 #include "trackers/recipes.hpp"
 #include "trackers/strain.hpp"
 #include "trackers/uncertainty.hpp"
@@ -296,14 +297,18 @@ void Loop::report(const Frame& frame, const Verdict& verdict) {
   const auto& [model, dynamics, motion, support, registration, view] = *subject_;
   const Mesh& mesh = view.in_loop();
   const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
+  // The physics takes no step beyond certain lengths, but a speed is by the clock.
+  const double pace = frame.time_s > result_.time_s ? step_s / (frame.time_s - result_.time_s) : 1;
   result_.time_s = frame.time_s;
   result_.status = verdict.status;
   result_.confidence = verdict.confidence;
   result_.mesh = view.mesh();
-  result_.measures = {model.size_of(mesh), {"speed_m_per_s", vertex_velocity().colwise().norm().mean()}};
+  result_.measures = {model.size_of(mesh),
+                      {"speed_m_per_s", pace * vertex_velocity().colwise().norm().mean()}};
   if (const Engine* const engine = dynamics->engine()) {
     report_mechanics(*engine, verdict.trusted_vertices(), result_);
   }
+  blank_if_lost(result_.measures, result_.status);
   result_.parameters = model.mapping->parameters(motion.position);
   result_.vertex_visible.clear();
   const std::vector<TrackedPoint> earlier = std::exchange(result_.points, {});

@@ -20,6 +20,7 @@ class Loop {
 
   [[nodiscard]] const Result& result() const { return result_; }
   [[nodiscard]] std::optional<Eigen::Vector3d> down() const;
+  [[nodiscard]] bool is_seen_by(int further_camera) const { return witnesses_.has_joined(further_camera); }
   [[nodiscard]] Setup setup() const;
   [[nodiscard]] Simulator forecast() const;
 

@@ -23,7 +23,7 @@ class Marker {
   [[nodiscard]] cv::Mat1b lone_object() const;
 
  private:
-  cv::Mat3b picture_;
+  cv::Mat picture_;
   std::optional<DepthMarking> by_depth_;
   bool is_box_whole_;
 };

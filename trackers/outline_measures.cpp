@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "core/archive.hpp"
 #include "shapes/geometry.hpp"
@@ -70,14 +71,22 @@ struct OutlineSums {
 
 }  // namespace
 
-std::vector<Measure> OutlineMeasures::next(const Mesh& mesh, double time_s) {
+void blank_if_lost(std::vector<Measure>& measures, Status status) {
+  for (Measure& measure : measures) {
+    measure.value = status == Status::lost ? std::numeric_limits<double>::quiet_NaN() : measure.value;
+  }
+}
+
+std::vector<Measure> OutlineMeasures::next(const Mesh& mesh, double time_s, Status status) {
   constexpr double usual_rate = 30;
   const OutlineSums sums(mesh);
   const Eigen::Vector2d centroid = sums.centroid().value_or(centroid_.value_or(Eigen::Vector2d::Zero()));
   const double rate = time_s > time_s_ ? 1 / (time_s - time_s_) : usual_rate;
   const double speed = centroid_ ? (centroid - *centroid_).norm() * rate : 0;
-  centroid_ = centroid;
-  time_s_ = time_s;
+  if (status != Status::lost) {  // Or finding it again would count as a leap within one frame.
+    centroid_ = centroid;
+    time_s_ = time_s;
+  }
 
   std::vector<Measure> measures;
   const auto add = [&](std::string_view in_pixels, std::string_view in_metres, double value, int power) {
@@ -94,6 +103,7 @@ std::vector<Measure> OutlineMeasures::next(const Mesh& mesh, double time_s) {
   add("centroid_v_px", "centroid_v_m", centroid.y(), 1);
   add("curvature_per_px", "curvature_per_m", sums.length > 0 ? sums.turning / sums.length : 0, -1);
   add("speed_px_per_s", "speed_m_per_s", speed, 1);
+  blank_if_lost(measures, status);
   return measures;
 }
 

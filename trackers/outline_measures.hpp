@@ -8,6 +8,9 @@ namespace limber {
 
 class Archive;
 
+/// Keeps the names, with no number: a frame that contradicts a shape has not measured it.
+void blank_if_lost(std::vector<Measure>& measures, Status status);
+
 /// Measures one object in video, frame after frame: in pixels, or with a pixel size in SI units.
 ///
 /// A region has an area and a perimeter, an open curve a length. Both have a centroid, the mean of the
@@ -17,7 +20,7 @@ class OutlineMeasures {
   explicit OutlineMeasures(std::optional<double> pixel_size_m) : pixel_size_m_(pixel_size_m) {}
 
   /// `mesh` is as `Result::mesh` in video. An empty one is a region of no size, where the last one was.
-  [[nodiscard]] std::vector<Measure> next(const Mesh& mesh, double time_s);
+  [[nodiscard]] std::vector<Measure> next(const Mesh& mesh, double time_s, Status status);
 
   void keep(const Archive& archive);
 

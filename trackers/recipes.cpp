@@ -7,6 +7,7 @@
 #include "shapes/parametric/curves.hpp"
 #include "shapes/parametric/sheets.hpp"
 #include "shapes/parametric/solids.hpp"
+#include "trackers/eight_bits.hpp"
 #include "trackers/level_set/level_set_follower.hpp"
 #include "trackers/loop_follower.hpp"
 #include "trackers/mechanics.hpp"
@@ -261,7 +262,7 @@ std::unique_ptr<Follower> make_follower(const Opening& opening) {
   check_particles(opening.options.particles,
                   has_common_loop && !needs_depth(opening.options.object) &&
                       recipe_of(opening.options.object).make_sensor != print_sensor);
-  return in_steady_light(has_common_loop ? one_loop_each(opening) : one_level_set_each(opening),
+  return in_steady_light(in_8_bits(opening, has_common_loop ? one_loop_each : one_level_set_each),
                          opening.first);
 }
 

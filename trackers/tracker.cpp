@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limber/error.hpp>
 #include <limber/trackers/tracker.hpp>
+#include <numeric>
 
 #include "trackers/labels.hpp"
 #include "trackers/loop.hpp"
@@ -147,6 +148,7 @@ void keep_outset(const Archive& archive, Outset& outset) {
   keep_options((archive / "options").as_given(), outset.options);
   keep_frame((archive / "first").as_given(), outset.first);
   archive.keep("labels", outset.labels);
+  archive.hint("fits_range", outset.fits_range);
 }
 
 }  // namespace
@@ -155,7 +157,7 @@ SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const Trac
     : SceneTracker(Outset{first, labels, options, true}) {}
 
 SceneTracker::SceneTracker(Outset outset) : needs_depth_(needs_depth(outset.options.object)) {
-  auto& [first, labels, options, may_divide] = outset;
+  auto& [first, labels, options, may_divide, fits_range] = outset;
   const cv::Size size = size_of_start(first, needs_depth_);
   if (!needs_depth_) {
     check_video_start(first, options);
@@ -163,7 +165,7 @@ SceneTracker::SceneTracker(Outset outset) : needs_depth_(needs_depth(outset.opti
   }
   const cv::Mat1w marks = checked_labels(labels, size);
   follower_ = make_follower({with_checked_labels(first, size), marks,
-                             marked_objects(marks, options.points, first), options, may_divide});
+                             marked_objects(marks, options.points, first), options, may_divide, fits_range});
 
   // A later release may have other defaults.
   options.physics = chosen_physics(options);
@@ -194,6 +196,16 @@ std::optional<Eigen::Vector3d> SceneTracker::down(int label) const {
   return loop != nullptr ? loop->down() : std::nullopt;
 }
 
+std::vector<int> SceneTracker::idle_cameras() const {
+  std::vector<int> idle(outset_->first.others.size());
+  std::iota(idle.begin(), idle.end(), 0);
+  std::erase_if(idle, [&](int camera) {
+    return std::ranges::any_of(
+        results(), [&](const Result& result) { return follower_->loop(result.label)->is_seen_by(camera); });
+  });
+  return idle;
+}
+
 Setup SceneTracker::setup(int label) const {
   return loop_in_space(*follower_, label, needs_depth_).setup();
 }
@@ -220,6 +232,7 @@ SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const 
   NamedBlocks blocks = decode_state(state);
   const Archive archive = Archive::reading(blocks);
   Outset outset;
+  outset.fits_range = false;  // Unless the state says so.
   keep_outset(archive, outset);
   if (outset.may_divide != may_divide) {
     throw InputError(fmt::format("the saved state is a {0}'s: resume it as a {0}",
@@ -262,6 +275,10 @@ const Result& Tracker::result() const {
 
 std::optional<Eigen::Vector3d> Tracker::down() const {
   return scene_.down(result().label);
+}
+
+std::vector<int> Tracker::idle_cameras() const {
+  return scene_.idle_cameras();
 }
 
 Setup Tracker::setup() const {

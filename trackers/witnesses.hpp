@@ -25,6 +25,8 @@ class Witnesses {
   [[nodiscard]] Verdict joined_with(Verdict verdict) const;
   [[nodiscard]] bool see(const MaterialPoint& point) const;
 
+  [[nodiscard]] bool has_joined(int camera) const { return cameras_[camera].has_value(); }
+
   /// Ends a frame in which the object was found as `mesh`. `down` is in the world's frame.
   void learn(const Frame& frame, const Model& model, const Mesh& mesh, const Verdict& verdict,
              const std::optional<Eigen::Vector3d>& down);

@@ -126,7 +126,11 @@ std::vector<Eigen::MatrixXf> looks_in(const std::vector<ShapeExample>& examples,
           fmt::format("lies outside its {}x{} picture. Give pixels of that picture at its full size.",
                       picture.cols, picture.rows));
     }
-    learner.add(Picture(picture).grey(picture, {{}, picture.size()}), points[index].topRows<2>());
+    const Eigen::Matrix2Xd pixels = points[index].topRows<2>();
+    cv::Mat1b box(picture.size(), 0);
+    cv::rectangle(box, nearest_pixel(pixels.rowwise().minCoeff()), nearest_pixel(pixels.rowwise().maxCoeff()),
+                  255, cv::FILLED);
+    learner.add(Picture(picture, box).grey(picture, {{}, picture.size()}), pixels);
   }
   return learner.filters();
 }
@@ -170,7 +174,7 @@ Result fit_shape(const cv::Mat& picture, const Shape& shape, const cv::Rect& box
   cv::Mat1b mask(picture.size(), 0);
   mask(box & whole) = 255;
   if (!takes_box_whole(options)) {
-    const cv::Mat1b object = object_in_box(Picture(picture).color(picture, whole), box & whole);
+    const cv::Mat1b object = object_in_box(Picture(picture, mask).color(picture, whole), box & whole);
     mask = cv::countNonZero(object) > 0 ? object : mask;
   }
   Frame frame;

@@ -141,7 +141,7 @@ const Result& Subject::report(double time_s) {
         region_.depth_px(cv::Vec2d(result_.mesh.vertices.col(vertex).data())) > -slack_px;
   }
   result_.parameters = prior_ ? prior_->parameters() : std::vector<NamedValue>();
-  result_.measures = measures_.next(result_.mesh, time_s);
+  result_.measures = measures_.next(result_.mesh, time_s, result_.status);
 
   seat_riders();
   const cv::Rect2f view(-0.5F, -0.5F, mask().frame.width, mask().frame.height);

@@ -9,6 +9,7 @@
 #include "trackers/models/depth_models.hpp"
 #include "trackers/models/priors.hpp"
 #include "trackers/sensors/picture_segmenter.hpp"
+#include "trackers/start/completion.hpp"
 #include "trackers/start/rope.hpp"
 #include "trackers/start/tracing.hpp"
 
@@ -132,7 +133,7 @@ Model snake(const Start& start) {
 }
 
 Model curve(const Start& start) {
-  return curve_along(rope_from_mask(start.frame, start.frame.object), start.options.grows);
+  return curve_along(whole_rope(start), start.options.grows);
 }
 
 }  // namespace limber

@@ -3,6 +3,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/numbers.hpp"
+#include "shapes/runs.hpp"
+#include "vision/picture.hpp"
 
 namespace limber::segmentation {
 namespace {
@@ -41,6 +43,32 @@ Channels blurred_channels(const std::vector<cv::Mat>& slices, const Grid& grid, 
     }
   }
   return channels;
+}
+
+void clip_outliers(Channels& channels, const Field& start) {
+  constexpr int sample_size = 4000;
+  constexpr double rare = 0.02;
+  const std::vector<CellRun> runs = runs_inside(start);
+  for (Field& channel : channels) {
+    Eigen::Map<Eigen::ArrayXf> values(channel.values.data(), channel.grid.count());
+    std::vector<float> sample = sample_of(channel, sample_size);
+    std::pair<double, double> core(quantile(sample, rare), quantile(sample, 1 - rare));
+    for (const auto& [begin, end] : runs) {
+      core = {std::min<double>(core.first, values.segment(begin, end - begin).minCoeff()),
+              std::max<double>(core.second, values.segment(begin, end - begin).maxCoeff())};
+    }
+    const auto [least, most] = without_outliers({values.minCoeff(), values.maxCoeff()}, core);
+    values = values.max(static_cast<float>(least)).min(static_cast<float>(most));
+  }
+}
+
+std::vector<float> sample_of(const Field& field, int count) {
+  constexpr std::int64_t prime = 2147483647;  // Scatters the sample over rows and columns alike.
+  std::vector<float> sample(count);
+  for (int i = 0; i < count; ++i) {
+    sample[i] = field.values[i * prime % field.grid.count()];
+  }
+  return sample;
 }
 
 Field edge_strength(const Channels& channels) {

@@ -15,4 +15,10 @@ using Channels = std::vector<Field>;
 /// The length of the gradient, over all channels.
 [[nodiscard]] Field edge_strength(const Channels& channels);
 
+/// Dims what is rare, lies outside the negative cells of `start`, and is far brighter or darker than all
+/// else.
+void clip_outliers(Channels& channels, const Field& start);
+
+[[nodiscard]] std::vector<float> sample_of(const Field& field, int count);
+
 }  // namespace limber::segmentation

@@ -16,10 +16,26 @@ class Flood {
         smoothness_px_(smoothness_px),
         in_wave_(sides.values.size(), 0) {
     force_.learn(runs_inside(sides_));
-    const LevelSet start(sides_, 1);
-    for (const LevelSet::Cell& cell : start.front()) {
-      add_to_wave(cell.index);
+    add_front_to_wave();
+  }
+
+  /// Takes out what clearly looks like the outside, though no front has reached it. The waves then close
+  /// those holes that are only noise.
+  void open_holes() {
+    constexpr float clearly = 0.5F;
+    std::vector<int> lost;
+    for (const auto& [begin, end] : runs_inside(sides_)) {
+      for (int cell = begin; cell < end; ++cell) {
+        if (force_.outwards(cell, std::max(balloon_, 0.0F)) < -clearly) {
+          lost.push_back(cell);
+        }
+      }
     }
+    for (const int cell : lost) {
+      sides_.values[cell] = -sides_.values[cell];
+    }
+    force_.learn_change({}, lost);
+    add_front_to_wave();
   }
 
   /// Sends waves until all of them have come to rest. Returns whether any cell changed sides.
@@ -45,6 +61,13 @@ class Flood {
 
  private:
   [[nodiscard]] bool is_inside(int cell) const { return sides_.values[cell] < 0; }
+
+  void add_front_to_wave() {
+    const LevelSet region(sides_, 1);
+    for (const LevelSet::Cell& cell : region.front()) {
+      add_to_wave(cell.index);
+    }
+  }
 
   void add_to_wave(int cell) {
     if (std::exchange(in_wave_[cell], 1) == 0) {
@@ -103,8 +126,13 @@ class Flood {
 void flood(Field& sides, RegionForce& force, float balloon, float smoothness_px) {
   constexpr int most_passes = 20;
   Flood waves(sides, force, balloon, smoothness_px);
-  for (int pass = 0; pass < most_passes && waves.run(); ++pass) {
-  }
+  const auto settle = [&] {
+    for (int pass = 0; pass < most_passes && waves.run(); ++pass) {
+    }
+  };
+  settle();
+  waves.open_holes();
+  settle();
 }
 
 }  // namespace limber::segmentation

@@ -24,11 +24,7 @@ EdgeLevels levels_of(const Field& edges) {
     weights += weight;
     sum += weight * edge;
   }
-  std::vector<float> sample(sample_size);
-  for (int i = 0; i < sample_size; ++i) {
-    constexpr std::int64_t prime = 2147483647;  // Scatters the sample over rows and columns alike.
-    sample[i] = edges.values[i * prime % edges.grid.count()];
-  }
+  std::vector<float> sample = sample_of(edges, sample_size);
   const auto strong = static_cast<float>(sum / weights);
   return {std::min(3 * quantile(sample, 0.5), strong / 2), strong};
 }

@@ -6,6 +6,7 @@
 #include "trackers/outline_measures.hpp"
 #include "trackers/segment/flood.hpp"
 #include "trackers/segment/input.hpp"
+#include "trackers/segment/local_force.hpp"
 #include "trackers/segment/outline.hpp"
 
 namespace limber {
@@ -70,7 +71,7 @@ std::vector<cv::Mat1b> masks_of(const std::vector<CellRun>& inside, const Grid& 
 }
 
 std::vector<Measure> picture_measures(const Mesh& outlines, std::optional<double> pixel_size_m) {
-  std::vector<Measure> measures = OutlineMeasures(pixel_size_m).next(outlines, 0);
+  std::vector<Measure> measures = OutlineMeasures(pixel_size_m).next(outlines, 0, Status::tracked);
   std::erase_if(measures, [](const Measure& measure) { return measure.name.starts_with("speed"); });
   return measures;
 }
@@ -94,29 +95,18 @@ std::vector<Measure> stack_measures(Mesh surface, std::optional<double> pixel_si
           {in_metres ? "centroid_z_m" : "centroid_z_px", centroid.z()}};
 }
 
-}  // namespace
-}  // namespace segmentation
-
-Segmentation segment(const std::vector<cv::Mat>& slices, const SegmentStart& start,
-                     const SegmentOptions& options) {
-  using namespace segmentation;
-  const Grid grid = checked_grid(slices, options);
-  Field first = start_field(start, grid);
+Segmentation fitted(Field start, Force& force, double blur_px, const SegmentOptions& options) {
+  const Grid grid = start.grid;
   const bool by_region = options.force == SegmentForce::region;
   const bool by_edge = options.force == SegmentForce::edge;
-  const double blur_px = options.blur_px.value_or(by_region ? 1 : 1.5);
-  Channels channels = blurred_channels(slices, grid, blur_px);
-  require_contrast(channels);
-
-  const auto force = make_force(std::move(channels), options.force, blur_px);
   const float detail_px = std::max(1.0F, static_cast<float>(blur_px) / 1.5F);
-  Drive drive{.force = force.get(),
+  Drive drive{.force = &force,
               .balloon = static_cast<float>(options.balloon.value_or(by_edge ? -0.5 : 0)),
               .smoothness_px = static_cast<float>(options.smoothness_px.value_or(by_edge ? 2 : 1)),
               .detail_px = detail_px,
               .longest_step = detail_px};
-  const auto outline = make_outline(std::move(first), options.model, *force, drive);
-  const bool settled = settle(*outline, *force, drive, grid);
+  const auto outline = make_outline(std::move(start), options.model, force, drive);
+  const bool settled = settle(*outline, force, drive, grid);
 
   // Short steps end any swinging. Balloon and tension have chosen the edge, but hold the outline off its
   // crest.
@@ -132,6 +122,36 @@ Segmentation segment(const std::vector<cv::Mat>& slices, const SegmentStart& sta
           grid.axes() == 2 ? picture_measures(mesh, options.pixel_size_m)
                            : stack_measures(mesh, options.pixel_size_m),
           settled};
+}
+
+bool has_stayed(const cv::Mat1b& found, const cv::Mat& start) {
+  constexpr double least_overlap = 0.75;
+  return cv::countNonZero(found & (start != 0)) >= least_overlap * cv::countNonZero(found | (start != 0));
+}
+
+}  // namespace
+}  // namespace segmentation
+
+Segmentation segment(const std::vector<cv::Mat>& slices, const SegmentStart& start,
+                     const SegmentOptions& options) {
+  using namespace segmentation;
+  const Grid grid = checked_grid(slices, options);
+  Field first = start_field(start, grid);
+  const bool by_region = options.force == SegmentForce::region;
+  const double blur_px = options.blur_px.value_or(by_region ? 1 : 1.5);
+  Channels channels = blurred_channels(slices, grid, blur_px);
+  require_contrast(channels);
+  clip_outliers(channels, first);
+
+  const auto* const masks = std::get_if<std::vector<cv::Mat>>(&start);
+  const auto local =
+      masks != nullptr && by_region && grid.axes() == 2 ? local_force(channels, first) : nullptr;
+  const Segmentation found =
+      fitted(std::move(first), *make_force(std::move(channels), options.force, blur_px), blur_px, options);
+  // If two colours lead away from a border that the user has traced, they do not describe the picture.
+  return local && !has_stayed(found.masks.front(), masks->front())
+             ? fitted(start_field(start, grid), *local, blur_px, options)
+             : found;
 }
 
 }  // namespace limber

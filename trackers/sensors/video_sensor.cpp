@@ -66,7 +66,8 @@ class VideoSensor final : public Sensor {
         size_(first.color.size()),
         segmenter_(std::move(segmenter)),
         cell_size_(cell_size),
-        measures_(options.pixel_size_m) {
+        measures_(options.pixel_size_m),
+        is_box_a_hint_(options.object == "landmarks") {
     if (options.particles > 0) {
       particles_.emplace(options.particles);
     }
@@ -171,10 +172,12 @@ class VideoSensor final : public Sensor {
       point.pixel = camera_.project(point.position);
       point.position << point.pixel, 0;
     }
-    result.mask = correction_                ? *correction_
+    const bool is_hint = is_box_a_hint_ && correction_ && !correction_->box.empty() &&
+                         cv::countNonZero(correction_->pixels) == correction_->box.area();
+    result.mask = correction_ && !is_hint    ? *correction_
                   : result.mesh.radius_m > 0 ? seen_part(view)
                                              : enclosed_by(result.mesh);
-    result.measures = measures_.next(result.mesh, result.time_s);
+    result.measures = measures_.next(result.mesh, result.time_s, result.status);
   }
 
   void keep(const Archive& archive, View& view) override {
@@ -279,6 +282,7 @@ class VideoSensor final : public Sensor {
   std::unique_ptr<PictureSegmenter> segmenter_;
   CellSize* cell_size_;
   OutlineMeasures measures_;
+  bool is_box_a_hint_;  ///< Of where to look, and not the object itself.
   std::optional<ParticleFilter> particles_;
   Surroundings surroundings_;
   double px_per_m_ = 0;

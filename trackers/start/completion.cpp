@@ -6,6 +6,7 @@
 #include <span>
 
 #include "trackers/start/rope.hpp"
+#include "vision/imgproc.hpp"
 
 namespace limber {
 namespace {
@@ -181,13 +182,67 @@ Points lengthened(const Mesh& seen, double length_m, const Start& start) {
   return to_points(whole);
 }
 
+/// Tells what lies beside a rope by its colour. Without colour, everything is like it.
+class Ground {
+ public:
+  Ground(const Observation& frame, const Mesh& rope) : color_(frame.color) {
+    if (color_.empty()) {
+      return;
+    }
+    const int radius_px = std::max(nearest_int(rope.radius_m / frame.pixel_size_m(rope.vertices(2, 0))), 1);
+    cv::Mat1f away_px;
+    cv::distanceTransform(frame.object < Observation::likely, away_px, cv::DIST_L2, cv::DIST_MASK_3);
+    cv::meanStdDev(color_, mean_, spread_, (away_px > radius_px + 1) & (away_px < 3 * radius_px + 2));
+    contrast_ = cv::norm(cv::mean(color_, away_px == 0) - mean_);
+  }
+
+  [[nodiscard]] bool shows_at(cv::Point pixel) const {
+    return color_.empty() ||
+           (cv::Rect({}, color_.size()).contains(pixel) &&
+            cv::norm(cv::Scalar(color_(pixel)) - mean_) < std::min(2 * cv::norm(spread_) + 5, contrast_ / 4));
+  }
+
+ private:
+  cv::Mat3b color_;
+  cv::Scalar mean_;
+  cv::Scalar spread_;
+  double contrast_ = 0;
+};
+
+/// A gap in the mask is bridged only where something could hide the rope.
+Mesh in_one_piece(Mesh rope, const Start& start) {
+  constexpr int samples = 400;
+  constexpr double least_diameters = 4;  // A mask may well lack less,
+  constexpr double least_share = 0.05;   // and so may the picture of a faint filament.
+  constexpr double bare_share = 0.85;
+  const Observation& frame = start.frame;
+  const Points line = resample(rope.vertices, samples);
+  const auto [first, count] = longest_gap(line, frame);
+  if (count < samples * std::max(least_share, least_diameters * 2 * rope.radius_m / length_of(rope))) {
+    return rope;
+  }
+  const HidingPlaces hiding(start, rope.radius_m);
+  const Ground ground(frame, rope);
+  const auto gap = line.middleCols(first, count).colwise();
+  const auto bare = std::count_if(gap.begin(), gap.end(), [&](const Vector3d& point) {
+    return (frame.is_flat || !hiding.include(point)) &&
+           ground.shows_at(nearest_pixel(frame.camera.project(point)));
+  });
+  if (static_cast<double>(bare) > bare_share * count) {
+    throw InputError(
+        "the mask has pieces with bare ground between them, so they are not one rope or curve: give each a "
+        "label of its own, or if they are one, paint the gap too");
+  }
+  return rope;
+}
+
 }  // namespace
 
 Mesh whole_rope(const Start& start) {
   constexpr double measuring_error = 0.02;
 
   if (!start.options.length_m) {
-    return rope_from_mask(start.frame, start.frame.object);
+    return in_one_piece(rope_from_mask(start.frame, start.frame.object), start);
   }
   const std::vector<Mesh> stretches = stretches_of_rope(start.frame, start.frame.object);
   Mesh rope = stretches.front();

@@ -10,6 +10,7 @@ struct Outset {
   cv::Mat labels;
   TrackerOptions options;
   bool may_divide = true;
+  bool fits_range = true;  ///< As in `Opening`. What a state has learned holds in one range only.
 };
 
 }  // namespace limber

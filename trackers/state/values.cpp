@@ -190,7 +190,7 @@ void keep_result(const Archive& archive, Result& result) {
   keep_points(archive / "points", result.points);
   keep_mask(archive / "mask", result.mask);
   for (Measure& measure : result.measures) {
-    (archive / "measures").hint(measure.name, measure.value);
+    (archive / "measures").as_given().hint(measure.name, measure.value);
   }
   archive.list("parameters", result.parameters, [](const Archive& part, NamedValue& parameter) {
     part.keep("name", parameter.name);

@@ -62,7 +62,8 @@ struct Result {
   /// Those of `TrackerOptions::points` that lie on this object, in order. With none given, the model's own.
   std::vector<TrackedPoint> points;
   Mask mask;  ///< The visible part of the object; with a level set's shape prior, the whole.
-  std::vector<Measure> measures;       ///< Length, area or volume, and speed: the same names in every frame.
+  /// Length, area or volume, and speed: the same names in every frame. While it is `lost` they are NaN.
+  std::vector<Measure> measures;
   std::vector<NamedValue> parameters;  ///< Of a model that has them: its pose, mode weights, control points.
   /// If the tracker predicts with a material: that, as learned so far, and the strain at each vertex.
   std::optional<Material> material;

@@ -87,6 +87,9 @@ class SceneTracker {
   /// Gravity's direction for one object, as given or as found; nothing if gravity is off.
   [[nodiscard]] std::optional<Eigen::Vector3d> down(int label) const;
 
+  /// The places in `Frame::others` of the cameras that have found no object so far, and so add nothing.
+  [[nodiscard]] std::vector<int> idle_cameras() const;
+
   /// See Tracker.
   [[nodiscard]] Setup setup(int label) const;
   [[nodiscard]] Simulator forecast(int label) const;
@@ -121,6 +124,7 @@ class Tracker {
 
   /// Gravity's direction as given or as found; nothing if gravity is off.
   [[nodiscard]] std::optional<Eigen::Vector3d> down() const;
+  [[nodiscard]] std::vector<int> idle_cameras() const;
 
   /// The object, its speed, its grippers, gravity and the table as of the latest frame, in the world's frame.
   /// Throws InputError in video.
