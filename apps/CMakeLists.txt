@@ -15,8 +15,8 @@ add_library(limber_apps STATIC
   commands/benchmark_command.cpp commands/command_line.cpp commands/demo_command.cpp
   commands/learn_commands.cpp commands/recording_commands.cpp commands/segment_command.cpp
   commands/physics_commands.cpp commands/settings_file.cpp commands/track_command.cpp
-  input/camera_input.cpp input/marks.cpp input/mask_folder.cpp input/point_files.cpp input/sources.cpp
-  input/track_input.cpp
+  input/camera_input.cpp input/handling_log.cpp input/marks.cpp input/mask_folder.cpp input/point_files.cpp
+  input/position_log.cpp input/sources.cpp input/track_input.cpp
   output/backdrop.cpp output/file_list.cpp output/film.cpp output/mesh_series.cpp output/outline_file.cpp
   output/overlay.cpp output/recorder.cpp output/result_folder.cpp output/result_writer.cpp
   output/run_statistics.cpp output/stream.cpp output/summary.cpp output/tables.cpp output/text_output.cpp

@@ -2,10 +2,14 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <iostream>
 #include <limber/error.hpp>
+#include <opencv2/core/utility.hpp>
 
 #include "apps/commands/commands.hpp"
+#include "apps/commands/options.hpp"
 #include "apps/console.hpp"
+#include "apps/track/settings.hpp"
 
 namespace limber::apps {
 namespace {
@@ -17,8 +21,15 @@ int report_wrong_call(const CLI::App& program, const CLI::ParseError& error) {
   const std::vector<CLI::App*> chosen = program.get_subcommands();
   const std::vector<std::string> unknown = program.remaining();
   const bool is_unknown_command = chosen.empty() && !unknown.empty() && !unknown.front().starts_with('-');
-  const std::string cause =
-      is_unknown_command ? fmt::format("{} is no command", unknown.front()) : error.what();
+  std::string cause = is_unknown_command ? fmt::format("{} is no command", unknown.front()) : error.what();
+  // Its value would otherwise be blamed, as one source too many.
+  for (const std::string& word : program.remaining(true)) {
+    if (word.starts_with("--") && word.size() > 2 && !chosen.empty()) {
+      cause = fmt::format("{} is no option of `limber {}`", word.substr(0, word.find('=')),
+                          chosen.front()->get_name());
+      break;
+    }
+  }
   print_error(fmt::format("{}. See `limber {}--help`.", cause,
                           chosen.empty() ? "" : chosen.front()->get_name() + " "));
   return exit_bad_input;
@@ -44,6 +55,15 @@ void define_program(CLI::App& program) {
   add_physics_commands(program);
   add_demo_command(program);
   add_benchmark_command(program);
+  // The others start no threads but OpenCV's.
+  for (CLI::App* const command : program.get_subcommands({})) {
+    if (command->get_option_no_throw("--threads") == nullptr) {
+      const auto threads = std::make_shared<int>(available_cores());
+      add_threads_option(*command, *threads);
+      command->parse_complete_callback(
+          [threads] { cv::setNumThreads(std::min(*threads, available_cores())); });
+    }
+  }
 }
 
 int run_command_line(std::vector<std::string> arguments, Effect effect) {
@@ -58,6 +78,11 @@ int run_command_line(std::vector<std::string> arguments, Effect effect) {
     if (program.get_subcommands().empty()) {
       print_note(program.help());
       return exit_bad_input;
+    }
+    // Whoever reads a stream may leave when they have had enough.
+    const CLI::Option* const stream = program.get_subcommands().front()->get_option_no_throw("--stream");
+    if (!std::cout.flush() && (stream == nullptr || stream->empty())) {
+      throw std::runtime_error("the standard output could not be written.");
     }
     return 0;
   } catch (const CLI::Success& request) {

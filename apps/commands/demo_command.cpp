@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "apps/commands/commands.hpp"
+#include "apps/commands/options.hpp"
 #include "apps/console.hpp"
 #include "apps/control/demos.hpp"
 #include "apps/output/file_names.hpp"
@@ -33,6 +34,7 @@ struct DemoSettings {
   simulation::SimulationOptions scene{.object = "rope"};
   fs::path out{};
   bool overwrite = false;
+  int threads = available_cores();
   std::string what = "track";
   int goals = 1;
 };
@@ -110,6 +112,7 @@ void run_demo(const DemoSettings& demo) {
                                             .mask = source / mask_file,
                                             .out = demo.out,
                                             .points = source / truth_file,
+                                            .threads = demo.threads,
                                             .overwrite = demo.overwrite});
   simulation::SimulatedRecording recording(demo.scene);
   {
@@ -172,7 +175,9 @@ void add_demo_command(CLI::App& program) {
   command.add_option("--seed", demo->scene.seed, "Of the noise and of the first goal (default: 1)")
       ->type_name("N");
   command.add_flag("--overwrite", demo->overwrite, "Replace an earlier demo in DIR");
+  add_threads_option(command, demo->threads);
   command.callback([demo, &command] {
+    cv::setNumThreads(std::min(demo->threads, available_cores()));
     require_flags_to_suit_demo(command, demo->what);
     if (demo->what == "track") {
       run_demo(*demo);

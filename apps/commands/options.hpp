@@ -19,6 +19,11 @@ CLI::Option* add(CLI::App& command, const std::string& name, const std::string& 
   return option->check([](const std::string& text) { return text.empty() ? "the value is empty" : ""; });
 }
 
+inline CLI::Option* add_threads_option(CLI::App& command, int& threads) {
+  return add(command, "--threads", "N", threads, "The most threads to use (default: one for each core)")
+      ->check(CLI::Range(1, 4096).description(""));
+}
+
 /// Those that tell how to read a source, and those that pick its frames and place its camera.
 void add_source_options(CLI::App& command, SourceSettings& settings);
 void add_stretch_options(CLI::App& command, SourceSettings& settings);

@@ -31,7 +31,7 @@ void add_episode_options(CLI::App& command, PhysicsSettings& settings) {
   add(command, "--down", "X,Y,Z", track.down, "Gravity's direction (default: from the table, if any)")
       ->delimiter(',');
   add(command, "--floor", "HEIGHT", settings.floor_m, "Of a level table, in metres above the origin");
-  add(command, "--threads", "N", track.threads, "The most threads to use (default: one for each core)");
+  add_threads_option(command, track.threads);
   command.add_flag("--overwrite", track.overwrite, "Replace an earlier result");
 
   command.option_defaults()->group("For a recording");

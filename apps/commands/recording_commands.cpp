@@ -9,7 +9,7 @@ namespace limber::apps {
 
 void add_source_options(CLI::App& command, SourceSettings& settings) {
   add(command, "--camera", "FILE", settings.cameras,
-      "Intrinsics: ROS or OpenCV YAML, Open3D JSON, or a matrix");
+      "Intrinsics: from ROS, OpenCV, Kalibr, ORB-SLAM or Open3D, or a matrix");
   add(command, "--depth-scale", "N", settings.depth_scales,
       "Counts per metre of depth (default: the source's, or 1000)");
   add(command, "--color-topic", "NAME", settings.color_topics, "In a bag that has several");
@@ -18,7 +18,11 @@ void add_source_options(CLI::App& command, SourceSettings& settings) {
 }
 
 void add_stretch_options(CLI::App& command, SourceSettings& settings) {
-  add(command, "--fps", "N", settings.fps, "Frames per second (default: the source's, or 30)");
+  command
+      .add_option_function<std::string>(
+          "--fps", [&settings](const std::string& text) { settings.fps = rate_of(text); },
+          "Frames per second, such as 25 or 1/600 (default: the source's, or 30)")
+      ->type_name("N");
   add(command, "--start", "WHEN", settings.start, "The first frame: such as 120, or 4.5s");
   add(command, "--end", "WHEN", settings.end, "The last frame");
   add(command, "--pose", "FILE", settings.poses,
@@ -45,6 +49,7 @@ void add_convert_command(CLI::App& program) {
   command.add_flag("--overwrite", settings->overwrite, "Replace an earlier conversion in DIR");
   add_source_options(command, settings->input);
   add_stretch_options(command, settings->input);
+  add_threads_option(command, settings->threads);
   command.callback([settings] { run_convert(*settings); });
 }
 

@@ -88,7 +88,7 @@ void add_run_options(CLI::App& command, TrackSettings& settings) {
   command.add_flag("--stream", settings.stream, "Print one line of JSON for each frame");
   command.add_flag("--realtime", settings.realtime, "Play a recording as if it were a camera");
   add(command, "--record", "DIR", settings.record, "Keep the frames, to be tracked again");
-  add(command, "--threads", "N", settings.threads, "The most threads to use (default: one for each core)");
+  add_threads_option(command, settings.threads);
 }
 
 }  // namespace

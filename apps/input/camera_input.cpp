@@ -36,15 +36,15 @@ CameraInput::CameraInput(const TrackSettings& settings, std::size_t place, const
   if (std::filesystem::is_directory(ignore)) {
     ignored_by_frame_.emplace(ignore, source_.reel(), std::vector{1}, true);
   } else if (!ignore.empty()) {
-    always_ignored_ = source_.in_frames(read_frame_mask(ignore, ahead_->size())) != 0;
+    always_ignored_ = read_frame_mask(ignore, *ahead_) != 0;
   }
 }
 
 std::optional<Frame> CameraInput::next() {
   std::optional<Frame> frame = ahead_ ? std::exchange(ahead_, std::nullopt) : source_.next();
   if (frame) {
-    const cv::Mat own = ignored_by_frame_ ? ignored_by_frame_->read(frame->index, frame->size()) : cv::Mat();
-    frame->ignored = own.empty() ? always_ignored_ : cv::Mat(source_.in_frames(own) != 0);
+    const cv::Mat own = ignored_by_frame_ ? ignored_by_frame_->read(*frame) : cv::Mat();
+    frame->ignored = own.empty() ? always_ignored_ : cv::Mat(own != 0);
   }
   return frame;
 }
@@ -54,7 +54,7 @@ Frame CameraInput::alongside(const Frame& frame, const CameraInput& leader) {
   if (source_.reel().is_live) {
     return next().value_or(Frame());
   }
-  const double skew_s = source_.epoch_s() - leader.source().epoch_s();
+  const double skew_s = source_.period().start_s - leader.source().period().start_s;
   const bool share_a_clock = source_.reel().path == leader.source().reel().path ||
                              (source_.has_dates() && std::abs(skew_s) < most_skew_s);
   const double time_s = frame.time_s - (share_a_clock ? skew_s : 0);

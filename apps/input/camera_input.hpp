@@ -13,6 +13,7 @@ class CameraInput {
   [[nodiscard]] const ReelSource& source() const { return source_; }
 
   std::optional<Frame> next();
+  [[nodiscard]] std::vector<Instant> skim() { return source_.skim(); }
 
   /// For a further camera: its frame that is nearest in time to one of the first camera's, or an empty one if
   /// none is near. Times must rise from call to call.

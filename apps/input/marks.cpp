@@ -52,12 +52,13 @@ std::vector<Mark> given_marks(const TrackSettings& settings, cv::Size size) {
 }
 
 /// From the picture as the user sees it.
-Mark in_frames(const Mark& mark, const ReelSource& source, cv::Size size) {
+Mark in_frame(const Mark& mark, const Frame& frame) {
+  const cv::Size size = frame.size();
   std::vector<cv::Point> border(9);
   for (int k = 0; k < std::ssize(border); ++k) {
     const cv::Point point =
         mark.tl() + cv::Point(k % 3 * std::max(mark.width - 1, 0), k / 3 * std::max(mark.height - 1, 0)) / 2;
-    const cv::Point moved = nearest_pixel(source.in_frames(Eigen::Vector2d(point.x, point.y)));
+    const cv::Point moved = nearest_pixel(frame.undistortion.of_pixel(Eigen::Vector2d(point.x, point.y)));
     border[k] = {std::clamp(moved.x, 0, size.width - 1), std::clamp(moved.y, 0, size.height - 1)};
   }
   return mark.empty() ? Mark(border.front(), cv::Size()) : cv::boundingRect(border);
@@ -89,25 +90,23 @@ cv::Rect parse_box(const std::string& text, cv::Size size) {
   return box;
 }
 
-std::vector<std::string> doubts_about_marks(const TrackSettings& settings, const cv::Mat& first_mask) {
+std::vector<std::string> doubts_about_marks(const TrackSettings& settings, const Frame& first) {
   constexpr double most_share = 0.8;
   std::vector<std::string> doubts;
   for (const std::string& text : settings.boxes) {
     const std::vector<int> n = whole_numbers(text);
-    if (parse_box(text, first_mask.size()).area() < most_share * n[2] * n[3]) {
+    if (parse_box(text, drawn_size(first)).area() < most_share * n[2] * n[3]) {
       doubts.push_back(
           fmt::format("--box {} reaches far out of the {} frame, and was cut to it. Check that it "
                       "gives left, top, width and height.",
-                      text, to_string(first_mask.size())));
+                      text, to_string(drawn_size(first))));
     }
   }
-  // Only a speckled surface commonly fills the view.
-  const double share = cv::countNonZero(first_mask) / static_cast<double>(first_mask.total());
-  if (!settings.mask.empty() && share > most_share && settings.object != "patch") {
-    doubts.push_back(fmt::format("{}: marks {:.0f}% of the frame. Check that all but the object is black.",
-                                 settings.mask.string(), 100 * share));
-  }
   return doubts;
+}
+
+cv::Size drawn_size(const Frame& frame) {
+  return frame.undistortion.sources.empty() ? frame.size() : frame.undistortion.stored_size;
 }
 
 Marker marker_for(const TrackSettings& settings, const Frame& frame) {
@@ -121,8 +120,8 @@ cv::Mat as_first_mask(const cv::Mat& labels) {
   return values.size() == 1 ? cv::Mat(mask != 0) : mask;
 }
 
-cv::Mat marked_labels(const TrackSettings& settings, const Frame& first, const ReelSource& source) {
-  const std::vector<Mark> marks = given_marks(settings, first.size());
+cv::Mat marked_labels(const TrackSettings& settings, const Frame& first) {
+  const std::vector<Mark> marks = given_marks(settings, drawn_size(first));
   if (marks.size() > most_marks) {
     throw InputError(fmt::format("{} objects are marked, and the limit is {}. Give more of them with --mask.",
                                  marks.size(), most_marks));
@@ -133,7 +132,7 @@ cv::Mat marked_labels(const TrackSettings& settings, const Frame& first, const R
   }
   cv::Mat1b labels(first.size(), 0);
   for (std::size_t i = 0; i < marks.size(); ++i) {
-    const cv::Mat1b object = marker.object_of(in_frames(marks[i], source, first.size())) & (labels == 0);
+    const cv::Mat1b object = marker.object_of(in_frame(marks[i], first)) & (labels == 0);
     if (cv::countNonZero(object) == 0) {
       throw InputError(
           fmt::format("{} finds no new object that stands out in the first frame. Mark it in "

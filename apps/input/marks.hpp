@@ -11,8 +11,10 @@ namespace limber::apps {
 [[nodiscard]] cv::Rect parse_box(const std::string& text, cv::Size size);
 
 /// Warnings of marks that can be tracked, but are probably not what was meant.
-[[nodiscard]] std::vector<std::string> doubts_about_marks(const TrackSettings& settings,
-                                                          const cv::Mat& first_mask);
+[[nodiscard]] std::vector<std::string> doubts_about_marks(const TrackSettings& settings, const Frame& first);
+
+/// That of the picture on which users mark a frame.
+[[nodiscard]] cv::Size drawn_size(const Frame& frame);
 
 [[nodiscard]] Marker marker_for(const TrackSettings& settings, const Frame& frame);
 
@@ -21,7 +23,6 @@ namespace limber::apps {
 
 /// The first mask from `--box` and `--click`, or from neither. Throws InputError for a mark that finds
 /// nothing.
-[[nodiscard]] cv::Mat marked_labels(const TrackSettings& settings, const Frame& first,
-                                    const ReelSource& source);
+[[nodiscard]] cv::Mat marked_labels(const TrackSettings& settings, const Frame& first);
 
 }  // namespace limber::apps

@@ -8,8 +8,11 @@
 #include <optional>
 #include <utility>
 
+#include "apps/output/file_names.hpp"
+#include "apps/output/summary.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/series.hpp"
 #include "vision/recordings/text.hpp"
 
 namespace limber::apps {
@@ -17,60 +20,128 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Where the frames' own files are numbered, a mask's number is theirs, since they may count from 1.
-/// Otherwise it counts frames from 0.
-std::map<std::size_t, fs::path> by_frame_number(const fs::path& folder, const std::vector<std::string>& names,
-                                                const std::vector<std::string>& frame_names) {
-  std::map<std::size_t, std::size_t> frame_by_number;
-  for (std::size_t frame = 0; frame < frame_names.size(); ++frame) {
-    if (const auto number = number_in(frame_names[frame])) {
-      frame_by_number[*number] = frame;
+using Files = std::map<std::size_t, fs::path>;
+
+/// The frame that a mask's name stands for, if any.
+using Naming = std::function<std::optional<std::size_t>(const fs::path&)>;
+
+/// Masks by frame, and those that stand for none.
+struct Reading {
+  Files files;
+  std::vector<fs::path> left_over;
+};
+
+Reading read_names(const std::vector<fs::path>& masks, const Naming& frame_named) {
+  Reading reading;
+  for (const fs::path& mask : masks) {
+    const std::optional<std::size_t> frame = frame_named(mask.filename());
+    if (!frame || !reading.files.emplace(*frame, mask).second) {
+      reading.left_over.push_back(mask);
     }
   }
-  const bool frames_are_numbered = !frame_names.empty() && frame_by_number.size() == frame_names.size();
-  std::map<std::size_t, fs::path> files;
-  for (const std::string& name : names) {
+  return reading;
+}
+
+/// By the name of a frame's own file, or else by the number in it.
+Naming as_frame_files(const Reel& recording) {
+  std::map<fs::path, std::size_t> by_stem;
+  for (const auto& [frame, file] : recording.frame_files) {
+    by_stem[file.stem()] = frame;
+  }
+  return [by_stem, by_number = recording.frames_by_file_number()](const fs::path& name) {
     const std::optional<std::size_t> number = number_in(name);
-    if (!number || (frames_are_numbered && !frame_by_number.contains(*number))) {
-      reject(folder / name, fmt::format("is named for no frame. Name each mask as its frame, such as {}.png.",
-                                        frames_are_numbered ? fs::path(frame_names.back()).stem().string()
-                                                            : frame_file_name(42, "")));
+    return by_stem.contains(name.stem())           ? by_stem.at(name.stem())
+           : number && by_number.contains(*number) ? by_number.at(*number)
+           : by_number.empty()                     ? number
+                                                   : std::nullopt;
+  };
+}
+
+/// As a result names its masks.
+Naming as_result_masks(const Reel& recording) {
+  return [&recording](const fs::path& name) {
+    const std::optional<std::size_t> frame = number_in(name);
+    const bool fits =
+        frame && name.stem() == frame_file_name(*frame, "") && recording.frame_files.contains(*frame);
+    return fits ? frame : std::nullopt;
+  };
+}
+
+bool is_of_a_result(const fs::path& mask) {
+  const fs::path folder = fs::weakly_canonical(mask).parent_path();
+  return folder.filename() == file_names::masks &&
+         is_limber_summary(folder.parent_path() / file_names::summary);
+}
+
+/// Whether there is a mask for each frame, and any others are those of frames that the recording lacks.
+bool covers(const Reading& reading, const Reel& recording) {
+  const std::map<std::size_t, std::size_t> frames = recording.frames_by_file_number();
+  const auto is_of_a_missing_frame = [&](const fs::path& mask) {
+    const std::optional<std::size_t> number = number_in(mask.filename());
+    return number && !frames.contains(*number);
+  };
+  return !frames.empty() && reading.files.size() == frames.size() &&
+         std::ranges::all_of(reading.left_over, is_of_a_missing_frame);
+}
+
+Files masks_by_frame(const std::vector<fs::path>& masks, const Reel& recording) {
+  const Reading by_file = read_names(masks, as_frame_files(recording));
+  const Reading by_result = read_names(masks, as_result_masks(recording));
+  const bool files_fit = by_file.left_over.empty() || covers(by_file, recording);
+  if (by_result.left_over.empty()) {
+    const auto& [frame, mask] = *by_result.files.begin();
+    const bool is_in_doubt =
+        by_file.left_over.empty() && by_file.files != by_result.files && !is_of_a_result(mask);
+    const auto is_namesake = [&](const auto& file) { return file.second.stem() == masks.front().stem(); };
+    if (is_in_doubt && std::ranges::any_of(recording.frame_files, is_namesake)) {
+      reject(mask, fmt::format(
+                       "could be for the picture of that name, or as in a result for frame {}, which is "
+                       "{}. Name it mask_ and then its picture's name, such as mask_{}.",
+                       frame, recording.frame_files.at(frame).filename().string(), mask.filename().string()));
     }
-    const std::size_t frame = frames_are_numbered ? frame_by_number[*number] : *number;
-    if (!files.emplace(frame, folder / name).second) {
-      reject(folder / name,
-             fmt::format("is for frame {}, and so is {}. Remove one of them.", frame, files[frame].string()));
-    }
+    return by_result.files;
   }
-  return files;
+  if (files_fit && (masks.size() != recording.count || !recording.frames_by_file_number().empty())) {
+    return by_file.files;
+  }
+  if (masks.size() != recording.count) {
+    reject(
+        by_file.left_over.front(),
+        fmt::format("is named for no frame, or for the same as another mask. Name each mask as its frame, "
+                    "such as {}.png.",
+                    recording.frame_files.empty() ? frame_file_name(42, "")
+                                                  : recording.frame_files.rbegin()->second.stem().string()));
+  }
+  Files in_order;
+  auto file = recording.frame_files.begin();
+  for (const fs::path& mask : masks) {
+    in_order.emplace(recording.frame_files.empty() ? in_order.size() : (file++)->first, mask);
+  }
+  return in_order;
 }
 
 }  // namespace
 
-cv::Mat read_frame_mask(const fs::path& file, cv::Size size) {
-  cv::Mat mask = read_mask(file);
-  if (mask.size() != size) {
-    reject(file, fmt::format("the mask is {}, but the frames are {}. Draw it on a frame at its full size.",
-                             to_string(mask.size()), to_string(size)));
+cv::Mat read_frame_mask(const fs::path& file, Frame frame) {
+  if (!frame.undistortion.sources.empty() && is_of_a_result(file)) {
+    frame.undistortion = {};  // It lies in the frame already.
   }
-  return mask;
+  return read_mask(file, frame);
 }
 
 MaskFolder::MaskFolder(const fs::path& folder, const Reel& recording, std::vector<int> labels,
                        bool may_be_sparse)
     : labels_(std::move(labels)) {
-  const std::vector<std::string> names = list_images(folder);
-  if (names.size() == recording.count) {
-    for (const std::string& name : names) {
-      files_.emplace(files_.size(), folder / name);
-    }
-  } else if (may_be_sparse && !names.empty()) {
-    files_ = by_frame_number(folder, names, recording.frame_names);
-  } else {
+  std::vector<fs::path> masks;
+  for (const std::string& name : list_images(folder)) {
+    masks.push_back(folder / name);
+  }
+  if (masks.empty() || (!may_be_sparse && masks.size() < recording.count)) {
     reject(folder, fmt::format("has {} masks for {} frames. Give --masks one picture for each frame{}.",
-                               names.size(), recording.count.value_or(0),
+                               masks.size(), recording.count.value_or(0),
                                may_be_sparse ? " to be corrected" : ", the first included"));
   }
+  files_ = masks_by_frame(series_named(masks).files, recording);
   // By a later frame some objects may have left or divided.
   const auto& [frame, file] = *files_.begin();
   const std::vector<int> found = mask_labels(read_mask(file));
@@ -84,12 +155,12 @@ MaskFolder::MaskFolder(const fs::path& folder, const Reel& recording, std::vecto
   }
 }
 
-cv::Mat MaskFolder::read(std::size_t frame, cv::Size size) const {
-  const auto file = files_.find(frame);
+cv::Mat MaskFolder::read(const Frame& frame) const {
+  const auto file = files_.find(frame.index);
   if (file == files_.end()) {
     return {};
   }
-  cv::Mat mask = read_frame_mask(file->second, size);
+  cv::Mat mask = read_frame_mask(file->second, frame);
   if (!are_labelled_) {
     if (labels_.front() > 255) {
       mask.convertTo(mask, CV_16U);

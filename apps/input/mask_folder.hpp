@@ -11,11 +11,11 @@
 
 namespace limber::apps {
 
-/// Reads a mask. Throws InputError unless it has the size of the frames.
-[[nodiscard]] cv::Mat read_frame_mask(const std::filesystem::path& file, cv::Size size);
+/// Reads a mask of the user's or of an earlier result, as it lies in the frame. Throws InputError unless it
+/// has the frame's size.
+[[nodiscard]] cv::Mat read_frame_mask(const std::filesystem::path& file, Frame frame);
 
-/// `--masks`: one for each frame in order, or where they may be sparse also for some frames only, by their
-/// names.
+/// `--masks`: each for the frame that its name tells, or else one for each frame in order.
 class MaskFolder {
  public:
   /// `labels` are those of the first mask.
@@ -23,7 +23,7 @@ class MaskFolder {
              bool may_be_sparse);
 
   /// With the first mask's labels. Empty if the frame has none.
-  [[nodiscard]] cv::Mat read(std::size_t frame, cv::Size size) const;
+  [[nodiscard]] cv::Mat read(const Frame& frame) const;
 
   /// By frame. There is at least one.
   [[nodiscard]] const std::map<std::size_t, std::filesystem::path>& files() const { return files_; }

@@ -17,10 +17,9 @@ namespace limber::apps {
 struct NamedQuery {
   std::string id;
   Query query;
+  bool may_be_scaled = false;  ///< Whether it is given as x and y, which Fiji measures in a stack's own unit.
+  bool is_centroid = false;    ///< Fiji measures those from the corner of the first pixel, not its centre.
 };
-
-/// The grippers of each frame that has any.
-using GripperTracks = std::map<std::size_t, std::vector<Gripper>>;
 
 /// Gives ids numbers, in the order in which they appear. Letter case does not count.
 class Names {
@@ -36,7 +35,7 @@ class Names {
 
 enum class Places { any, pixels };
 
-/// Reads `id,u,v` or, if it may, `id,x,y,z`. Of a table with a `frame` column, such as a result, it takes
+/// Reads pixels as `u,v` or `x,y`, or if it may `x,y,z`. Of a table with frames, such as a result, it takes
 /// the rows of `first`, whose pose tells where the camera is.
 [[nodiscard]] std::vector<NamedQuery> read_queries(const std::filesystem::path& file,
                                                    Places places = Places::any, const Frame& first = {});
@@ -44,24 +43,13 @@ enum class Places { any, pixels };
 /// The ids in such a table, whatever their frames.
 [[nodiscard]] Names read_point_ids(const std::filesystem::path& file);
 
-/// Reads `frame,id,x,y,z`, and `qx,qy,qz,qw` and `closed` where they are given. The ids become numbers, by
-/// `names` if given. `pose` is the camera's.
-[[nodiscard]] GripperTracks read_grippers(const std::filesystem::path& file,
-                                          const Eigen::Isometry3d& pose = Eigen::Isometry3d::Identity(),
-                                          Names* names = nullptr);
-
 /// Reads `id,x,y,z`. Of a table with a `frame` column, such as a result, it takes each point's last row.
 /// `names` gives the ids their numbers, and must know them all.
 [[nodiscard]] std::map<int, Eigen::Vector3d> read_goal(const std::filesystem::path& file, const Names& names);
 
-struct ProbeFrame {
-  std::map<int, Sphere> balls;
-  std::map<int, Eigen::Vector3d> forces;
-};
-
-/// Reads `frame,id,x,y,z,radius`, and `fx,fy,fz` where they are given. The ids become numbers likewise.
-[[nodiscard]] std::map<std::size_t, ProbeFrame> read_probes(const std::filesystem::path& file,
-                                                            const Eigen::Isometry3d& pose, Names& names);
+/// A row's `x,y,z` in metres. Throws InputError if it is too far from the camera, where there is one.
+[[nodiscard]] Eigen::Vector3d read_position(const CsvReader& table,
+                                            const std::optional<Eigen::Vector3d>& camera);
 
 /// The id in a row. Throws InputError if it is too long, or looks like a total.
 [[nodiscard]] std::string read_id(const CsvReader& table);

@@ -64,6 +64,19 @@ void require_within(std::string_view flag, double value, double least, double mo
   }
 }
 
+double rate_of(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, "/");
+  const double fps = parts.size() == 2
+                         ? parse_number(parts[0]).value_or(0) / parse_number(parts[1]).value_or(0)
+                         : parse_number(text).value_or(0);
+  if (std::isnan(fps) || fps < 1 / longest_step_s || fps > 1e9) {
+    throw InputError(fmt::format(
+        "--fps {} is not a rate. Give frames per second, such as 25, or 1/600 for one in ten minutes.",
+        text));
+  }
+  return fps;
+}
+
 RecordingOptions options_for(const SourceSettings& settings, std::size_t source) {
   if (settings.sources.empty()) {
     throw InputError("SOURCE is missing. Name a recording or a camera.");
@@ -97,9 +110,16 @@ RecordingOptions options_for(const SourceSettings& settings, std::size_t source)
   if (!settings.depth_scales.empty()) {
     options.depth_counts_per_m = value_for(settings.depth_scales, source);
   }
-  require_within("--fps", options.fps.value_or(1), 0.001, 1e6);
+
   require_within("--depth-scale", options.depth_counts_per_m.value_or(1), 0.001, 1e9);
   return options;
+}
+
+std::string assumed_rate(double fps) {
+  return fmt::format(
+      "Nothing states the frames' times, so all times and speeds assume {:g} frames a second. Give the true "
+      "rate with --fps.",
+      fps);
 }
 
 Reel open_source(const SourceSettings& settings, std::size_t source, const RecordingOptions& options) {

@@ -43,8 +43,14 @@ template <typename Value>
 /// Throws InputError if the value of a flag is not within its range.
 void require_within(std::string_view flag, double value, double least, double most);
 
+/// The value of `--fps`: a number or a fraction. Throws InputError if it is no rate.
+[[nodiscard]] double rate_of(std::string_view text);
+
 /// Throws InputError for a value that cannot be.
 RecordingOptions options_for(const SourceSettings& settings, std::size_t source);
+
+/// What a user must know where nothing states the frames' times.
+[[nodiscard]] std::string assumed_rate(double fps);
 
 /// Opens a recording or a camera.
 [[nodiscard]] Reel open_source(const SourceSettings& settings, std::size_t source,

@@ -12,9 +12,20 @@
 namespace limber::apps {
 namespace {
 
+/// Only a speckled surface commonly fills the view.
+void require_a_background(const cv::Mat& mask, const std::filesystem::path& file) {
+  const cv::Rect inner(1, 1, std::max(mask.cols - 2, 0), std::max(mask.rows - 2, 0));
+  const int unmarked = static_cast<int>(mask.total()) - cv::countNonZero(mask);
+  if (mask_labels(mask).size() == 1 && unmarked == inner.area() - cv::countNonZero(mask(inner))) {
+    reject(file,
+           "marks the whole border of the frame, as a mask does that is black on white. Paint the object "
+           "white on black.");
+  }
+}
+
 cv::Mat read_first_mask(const std::filesystem::path& file, const Frame& first, bool is_video) {
   const std::size_t most_objects = is_video ? 10'000 : 16;
-  cv::Mat mask = read_frame_mask(file, first.size());
+  cv::Mat mask = read_frame_mask(file, first);
   const std::size_t objects = mask_labels(mask).size();
   if (objects == 0) {
     reject(file, "the mask is empty. Paint the object white on black, as it lies in the first frame.");
@@ -37,7 +48,7 @@ TrackInput::TrackInput(const TrackSettings& settings) : settings_(settings) {
   for (std::size_t place = 1; place < cameras_.size(); ++place) {
     const Frame& other = first_.others[place - 1];
     const Reel& reel = cameras_[place].source().reel();
-    if ((!reel.pose && reel.mount.matrix().isIdentity()) ||
+    if ((!reel.has_poses && reel.mount.matrix().isIdentity()) ||
         (!other.depth.empty() && other.pose.isApprox(first_.pose))) {
       reject(settings.input.sources[place],
              "has no pose of its own. Give --pose once for each source, or --world for bags with tf.");
@@ -46,26 +57,29 @@ TrackInput::TrackInput(const TrackSettings& settings) : settings_(settings) {
 }
 
 void TrackInput::mark(Viewer* viewer) {
-  const std::vector<std::string>& names = source().reel().frame_names;
+  const auto& names = source().reel().frame_files;
   std::filesystem::path file = settings_.mask;
   if (!is_marked(settings_) && !names.empty()) {
-    file = davis_annotation(names[first_.index]).value_or("");
+    file = davis_annotation(names.at(first_.index)).value_or("");
   }
   if (settings_.select) {
     const auto newer = [&] { return next_images(); };
     first_mask_ = viewer->select(first_, settings_.input.is_camera() ? std::function(newer) : nullptr);
   } else if (file.empty()) {
-    first_mask_ = marked_labels(settings_, first_, source());
+    first_mask_ = marked_labels(settings_, first_);
   } else {
-    first_mask_ = source().in_frames(read_first_mask(file, first_, is_video(settings_)));
+    first_mask_ = read_first_mask(file, first_, is_video(settings_));
+    if (settings_.object != "patch") {
+      require_a_background(first_mask_, file);
+    }
   }
-  doubts_ = doubts_about_marks(settings_, first_mask_);
+  doubts_ = doubts_about_marks(settings_, first_);
   if (settings_.input.is_camera()) {
     index_zero_ = first_.index;
     time_zero_s_ = first_.time_s;
   }
   if (!settings_.grippers.empty()) {
-    grippers_ = read_grippers(settings_.grippers, first_.pose);
+    grippers_.emplace(settings_.grippers, Logged::grippers, as_logged());
   }
   if (!settings_.masks.empty()) {
     const bool is_stretch = !(settings_.input.start + settings_.input.end).empty();
@@ -75,9 +89,13 @@ void TrackInput::mark(Viewer* viewer) {
   annotate(first_);
 }
 
+LoggedSource TrackInput::as_logged() const {
+  return {fps(), source().period(), first_.pose.translation(), source().reel().frames_by_file_number()};
+}
+
 void TrackInput::start_recording() {
   if (!settings_.record.empty()) {
-    recorder_.emplace(settings_.record, first_, first_mask_);
+    recorder_.emplace(settings_.record, first_, first_mask_, time_source() == time_sources::assumed);
   }
 }
 
@@ -95,19 +113,21 @@ std::optional<Frame> TrackInput::next_images() {
   return frame;
 }
 
-void TrackInput::annotate(Frame& frame) const {
+void TrackInput::annotate(Frame& frame) {
   frame.index -= index_zero_;
+  last_frame_ = frame.index;
   frame.time_s -= time_zero_s_;
-  if (const cv::Mat mask = masks_ ? masks_->read(frame.index, frame.size()) : cv::Mat(); !mask.empty()) {
-    frame.mask = source().in_frames(mask);
+  if (masks_) {
+    frame.mask = masks_->read(frame);
   }
-  if (const auto listed = grippers_.find(frame.index); listed != grippers_.end()) {
-    frame.grippers = listed->second;
+  if (grippers_) {
+    frame.grippers = grippers_->grippers_at({frame.index, frame.time_s, source().latest().clock_s});
   }
 }
 
 std::optional<Frame> TrackInput::next() {
   std::optional<Frame> frame = next_images();
+  has_ended_ = !frame;
   if (frame) {
     annotate(*frame);
     if (recorder_) {
@@ -124,19 +144,30 @@ std::vector<std::string> TrackInput::warnings() const {
   }
   const auto warn_if_beyond = [&](const std::filesystem::path& path, std::string_view what,
                                   std::size_t last) {
-    if (const auto count = frame_count();
-        count && settings_.input.end.empty() && last >= first_.index + *count) {
+    if (has_ended_ && settings_.input.end.empty() && last > last_frame_) {
       warnings.push_back(
           fmt::format("{}: has {} up to frame {}, but the recording ends with frame {}. Check "
                       "that its frames count from 0.",
-                      path.string(), what, last, first_.index + *count - 1));
+                      path.string(), what, last, last_frame_));
     }
   };
-  if (!grippers_.empty()) {
-    warn_if_beyond(settings_.grippers, "rows", grippers_.rbegin()->first);
+  if (grippers_) {
+    std::ranges::copy(grippers_->warnings(), std::back_inserter(warnings));
+    warn_if_beyond(settings_.grippers, "rows", grippers_->last_frame().value_or(0));
   }
   if (masks_) {
     warn_if_beyond(settings_.masks, "masks", masks_->files().rbegin()->first);
+  }
+  return warnings;
+}
+
+std::vector<std::string> TrackInput::idle_grippers(const std::map<int, bool>& has_held) const {
+  std::vector<std::string> warnings;
+  for (int id = 0; grippers_ && id < std::ssize(grippers_->names().all()); ++id) {
+    if (const auto known = has_held.find(id); known == has_held.end() || !known->second) {
+      warnings.push_back(
+          fmt::format("{}: {}", settings_.grippers.string(), never_took_hold(grippers_->names().all()[id])));
+    }
   }
   return warnings;
 }

@@ -27,10 +27,15 @@ std::pair<double, double> depth_range(const cv::Mat& depth) {
 
 }  // namespace
 
-cv::Mat Backdrop::draw(const Frame& frame) {
+cv::Mat Backdrop::draw(const Frame& frame, const std::vector<Result>& objects) {
   if (!frame.color.empty()) {
-    if (!picture_) {
-      picture_.emplace(frame.color);
+    if (!picture_ || (!is_fitted_ && !objects.empty())) {
+      cv::Mat1b marks(frame.color.size(), 0);
+      for (const Result& object : objects) {
+        marks(object.mask.box).setTo(255, object.mask.pixels);
+      }
+      picture_.emplace(frame.color, marks);
+      is_fitted_ = !objects.empty();
     }
     return picture_->color(frame.color, {{}, frame.color.size()});
   }

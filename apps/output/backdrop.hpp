@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limber/trackers/result.hpp>
 #include <limber/vision/frame.hpp>
 #include <optional>
 
@@ -11,11 +12,12 @@ namespace limber::apps {
 class Backdrop {
  public:
   /// A new 8-bit BGR image. The first frame fixes the range of values, so that the picture does not flicker.
-  [[nodiscard]] cv::Mat draw(const Frame& frame);
+  [[nodiscard]] cv::Mat draw(const Frame& frame, const std::vector<Result>& objects);
 
  private:
   std::optional<Picture> picture_;
-  double nearest_ = 0;  // Both in the unit of the depth image.
+  bool is_fitted_ = false;  ///< To the objects, which a window lacks at first.
+  double nearest_ = 0;      // Both in the unit of the depth image.
   double farthest_ = 0;
 };
 

@@ -21,7 +21,7 @@ Film::Film(std::filesystem::path file, double fps)
     : file_(std::move(file)), fps_(std::clamp(fps, 1.0, 120.0)) {}
 
 void Film::add(const Scene& scene, const SceneFrame& frame) {
-  cv::Mat picture = backdrop_.draw(frame.input);
+  cv::Mat picture = backdrop_.draw(frame.input, frame.results);
   const int zoom = std::max(1, wanted_side_px / std::max(picture.cols, picture.rows));
   cv::resize(picture, picture, {}, zoom, zoom);
   draw_overlay(picture, scene, frame);

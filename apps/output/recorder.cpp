@@ -16,11 +16,11 @@ void Recorder::require_free(const fs::path& folder) {
   }
 }
 
-Recorder::Recorder(const fs::path& folder, const Frame& first, const cv::Mat& mask) {
+Recorder::Recorder(const fs::path& folder, const Frame& first, const cv::Mat& mask, bool are_times_assumed) {
   writers_.reserve(first.others.size() + 1);
   for (std::size_t camera = 1; camera <= first.others.size() + 1; ++camera) {
     writers_.emplace_back(camera == 1 ? folder : folder / fmt::format("camera_{}", camera),
-                          RecordingWriter::Form::raw);
+                          RecordingWriter::Form::raw, are_times_assumed);
   }
   write_mask(folder / "mask.png", mask);
   add(first);

@@ -13,7 +13,8 @@ class Recorder {
   /// Throws InputError if the folder is in use.
   static void require_free(const std::filesystem::path& folder);
 
-  Recorder(const std::filesystem::path& folder, const Frame& first, const cv::Mat& mask);
+  Recorder(const std::filesystem::path& folder, const Frame& first, const cv::Mat& mask,
+           bool are_times_assumed);
 
   /// Waits only if the disk is seconds behind.
   void add(const Frame& frame);

@@ -175,7 +175,7 @@ MessageWriter points_message(const BagFrame& at, const Scene& scene, const std::
   return message;
 }
 
-MessageWriter status_message(const BagFrame& at, const SceneFrame& frame) {
+MessageWriter status_message(const BagFrame& at, const SceneFrame& frame, std::string_view time_source) {
   enum Level : std::uint8_t { ok, warn, error };
   MessageWriter message("diagnostic_msgs/DiagnosticArray");
   message.header(at.time_ns, "").count(frame.results.size());
@@ -187,10 +187,11 @@ MessageWriter status_message(const BagFrame& at, const SceneFrame& frame) {
     values.insert(values.end(), result.measures.begin(), result.measures.end());
     message.write(result.status == Status::tracked ? ok : result.status == Status::occluded ? warn : error);
     message.text(fmt::format("object {}", result.label)).text(to_string(result.status)).text("limber");
-    message.count(values.size());
+    message.count(values.size() + 1);
     for (const auto& [name, value] : values) {
       message.text(name).text(fmt::format("{:.9g}", value));
     }
+    message.text("time_source").text(time_source);
   }
   return message;
 }
@@ -231,12 +232,12 @@ void ResultBag::add(const Scene& scene, const SceneFrame& frame) {
   if (world_.empty() && !upright_) {  // A robot's own frame has its place in the tree already.
     upright_ = upright_of(scene, at);
   }
-  const cv::Mat picture = backdrop_.draw(frame.input);
+  const cv::Mat picture = backdrop_.draw(frame.input, frame.results);
   draw_overlay(picture, scene, frame);
   writer_.add("/tf", at.time_ns, tf_message(at, upright_));
   writer_.add("/limber/shape", at.time_ns, shape_message(at, scene, frame.results));
   writer_.add("/limber/points", at.time_ns, points_message(at, scene, frame.results, numbers_));
-  writer_.add("/limber/status", at.time_ns, status_message(at, frame));
+  writer_.add("/limber/status", at.time_ns, status_message(at, frame, scene.time_source));
   writer_.add("/limber/overlay/camera_info", at.time_ns, camera_message(at, picture.size()));
   writer_.add("/limber/overlay/image/compressed", at.time_ns, picture_message(at, picture));
 }

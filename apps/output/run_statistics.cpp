@@ -22,7 +22,7 @@ double peak_memory_mb() {
 }  // namespace
 
 RunStatistics::RunStatistics(const TrackSettings& settings, const Scene& scene)
-    : summary_{.settings = settings} {
+    : summary_{.settings = settings, .time_source = scene.time_source} {
   for (const auto& [label, down] : scene.down) {
     summary_.objects[label].down = down;
   }

@@ -36,6 +36,7 @@ bool stream_frame(const Scene& scene, const SceneFrame& frame) {
   Json line = {{"format_version", stream_format_version},
                {"frame", frame.input.index},
                {"time", to_places(frame.input.time_s, 6)},
+               {"time_source", scene.time_source},
                {"latency_ms", frame.latency_ms ? Json(to_places(*frame.latency_ms, 2)) : Json()}};
   for (const Result& result : frame.results) {
     Json object = {{"object", result.label},

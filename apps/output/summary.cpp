@@ -127,6 +127,7 @@ std::string to_json(const RunSummary& summary) {
   Json json = head(summary.outcome.is_complete);
   json["stopped_by"] = text_or_null(summary.outcome.stopped_by);
   json["frames"] = summary.frames;
+  json["time_source"] = summary.time_source;
   json["track_ms_median"] = rounded(summary.track_ms_median);
   json["track_ms_p99"] = rounded(summary.track_ms_p99);
   const auto if_live = [&](const Json& value) { return is_live(summary.settings) ? value : Json(); };
@@ -210,6 +211,9 @@ std::string describe(const RunSummary& summary) {
                         summary.frames_dropped, summary.latency_ms_median, summary.latency_ms_p99);
   }
   text += describe_troubles(summary);
+  if (summary.time_source == time_sources::assumed) {
+    text += assumed_rate(summary.settings.input.fps.value()) + '\n';
+  }
   return summary.settings.out.empty()
              ? text + "There is no --out, so no result was kept."
              : text + fmt::format("Open {} to see the result.",

@@ -35,6 +35,7 @@ struct RunSummary {
   TrackSettings settings;
   std::map<int, ObjectSummary> objects{};  ///< By label.
   Outcome outcome{};
+  std::string_view time_source{};
   std::size_t frames = 0;
   double start_ms = 0;
   double track_ms_median = 0;

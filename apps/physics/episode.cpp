@@ -46,12 +46,12 @@ Measurement seen_in(const Result& result) {
   return measured;
 }
 
-void track_throughout(TrackInput& input, Session& session, Episode& episode) {
+void track_throughout(TrackInput& input, Session& session, Episode& episode, std::vector<Instant>& instants) {
   constexpr std::size_t most_frames = 3000;
   ProgressBar progress(input.frame_count());
   std::size_t lost = 0;
   while (const std::optional<Frame> frame = input.next()) {
-    if (std::max(episode.frames.size(), input.frame_count().value_or(0)) > most_frames) {
+    if (std::max(instants.size(), input.frame_count().value_or(0)) > most_frames) {
       reject(episode.source,
              fmt::format("has over {} frames, which is the limit. Choose a stretch with --start and --end.",
                          most_frames));
@@ -61,7 +61,7 @@ void track_throughout(TrackInput& input, Session& session, Episode& episode) {
     lost += result.status == Status::tracked ? 0 : 1;
     episode.experiment.measurements.push_back(seen_in(result));
     episode.experiment.measurements.back().time_s = frame->time_s - episode.start_s;
-    episode.frames.push_back(frame->index);
+    instants.push_back(input.source().latest());
     progress.advance();
     InterruptGuard::throw_if_requested();
   }
@@ -73,48 +73,73 @@ void track_throughout(TrackInput& input, Session& session, Episode& episode) {
 }
 
 /// Cuts it short, or adds frames in which nothing is seen. There the held markers of a tracks file stay put.
-void end_at(std::size_t last, Episode& episode) {
-  const std::size_t first = episode.frames.front();
-  if (last > first + max_episode_frames) {
-    reject(episode.source,
-           fmt::format("would run to frame {}, and the limit is {} frames. Give a shorter --duration.", last,
-                       max_episode_frames));
+void keep_frames_while(const std::function<bool(const Instant&)>& is_wanted, SourceTimes& times,
+                       Episode& episode) {
+  std::vector<Instant>& instants = times.instants;
+  const Instant last = instants.back();
+  instants.erase(std::find_if_not(instants.begin() + 1, instants.end(), is_wanted), instants.end());
+  for (std::size_t added = 1; instants.back().frame >= last.frame; ++added) {
+    const double later_s = static_cast<double>(added) / times.fps;
+    const Instant next{last.frame + added, last.time_s + later_s, last.clock_s + later_s};
+    if (!is_wanted(next)) {
+      break;
+    }
+    if (instants.size() > max_episode_frames) {
+      reject(episode.source,
+             fmt::format("would run for over {} frames, which is the limit. Give a shorter --duration.",
+                         max_episode_frames));
+    }
+    instants.push_back(next);
   }
   auto& [setup, measurements] = episode.experiment;
   const Handling held = measurements.empty() ? setup.handling : measurements.back().handling;
-  while (episode.frames.back() < last) {
-    episode.frames.push_back(episode.frames.back() + 1);
-    measurements.push_back({static_cast<double>(episode.frames.back() - first) / episode.fps, held});
+  measurements.resize(std::min(measurements.size(), instants.size() - 1));
+  while (measurements.size() + 1 < instants.size()) {
+    measurements.push_back({instants[measurements.size() + 1].time_s - instants.front().time_s, held});
   }
-  episode.frames.resize(std::max(last, first) - first + 1);
-  measurements.resize(episode.frames.size() - 1);
 }
 
-void add_handling(const GripperTracks& grippers, const std::map<std::size_t, ProbeFrame>& probes,
-                  Episode& episode) {
-  auto& [setup, measurements] = episode.experiment;
-  for (std::size_t place = 0; place < episode.frames.size(); ++place) {
-    Handling& handling = place == 0 ? setup.handling : measurements[place - 1].handling;
-    if (const auto listed = grippers.find(episode.frames[place]); listed != grippers.end()) {
-      handling.grippers.insert(handling.grippers.end(), listed->second.begin(), listed->second.end());
+/// `--grippers` and `--probe`.
+struct Logs {
+  std::optional<HandlingLog> grippers;
+  std::optional<HandlingLog> probes;
+
+  Logs(const PhysicsSettings& settings, std::size_t source, const LoggedSource& logged) {
+    if (!settings.grippers.empty()) {
+      grippers.emplace(value_for(settings.grippers, source), Logged::grippers, logged);
+      std::ranges::for_each(grippers->warnings(), print_warning);
     }
-    if (const auto listed = probes.find(episode.frames[place]); listed != probes.end()) {
-      handling.probes = listed->second.balls;
-      if (place > 0) {
-        measurements[place - 1].probe_forces = listed->second.forces;
+    if (!settings.probes.empty()) {
+      probes.emplace(value_for(settings.probes, source), Logged::probes, logged);
+      std::ranges::for_each(probes->warnings(), print_warning);
+    }
+  }
+
+  [[nodiscard]] bool go_on_to(const Instant& instant) const {
+    return (grippers && grippers->goes_on_to(instant)) || (probes && probes->goes_on_to(instant));
+  }
+};
+
+void add_handling(const Logs& logs, const std::vector<Instant>& instants, Episode& episode) {
+  auto& [setup, measurements] = episode.experiment;
+  for (std::size_t place = 0; place < instants.size(); ++place) {
+    Handling& handling = place == 0 ? setup.handling : measurements[place - 1].handling;
+    for (Gripper gripper :
+         logs.grippers ? logs.grippers->grippers_at(instants[place]) : std::vector<Gripper>()) {
+      gripper.id = episode.grippers.number_of(logs.grippers->names().all()[gripper.id]);
+      handling.grippers.push_back(gripper);
+    }
+    for (const auto& [id, row] : logs.probes ? logs.probes->at(instants[place]) : std::map<int, LogRow>()) {
+      handling.probes[id] = {row.position, row.radius_m};
+      if (row.force && place > 0) {
+        measurements[place - 1].probe_forces[id] = *row.force;
       }
     }
   }
 }
 
-/// What is known of a source beyond its episode.
-struct Timing {
-  double fps = 0;
-  std::size_t last_frame = 0;
-  Eigen::Isometry3d pose = Eigen::Isometry3d::Identity();
-};
-
-Timing read_recording(const TrackSettings& track, Looking looking, Episode& episode) {
+SourceTimes read_recording(const TrackSettings& track, Looking looking, Episode& episode,
+                           LoggedSource& logged) {
   if (track.input.is_camera()) {
     reject(episode.source,
            "is a live camera. Keep a recording with `limber track --record`, or use `limber track "
@@ -131,7 +156,7 @@ Timing read_recording(const TrackSettings& track, Looking looking, Episode& epis
   const Result& first = session.latest().results.front();
   episode.experiment.setup = session.tracker().setup(first.label);
   episode.experiment.setup.velocity = {};
-  episode.frames = {input.first().index};
+
   episode.start_s = input.first().time_s;
   episode.point_ids = session.scene().point_ids;
   for (std::size_t i = 0; i < episode.point_ids.size(); ++i) {
@@ -140,12 +165,15 @@ Timing read_recording(const TrackSettings& track, Looking looking, Episode& epis
   if (episode.points.empty()) {
     episode.report_all_vertices();
   }
-  Timing timing{input.fps(), input.first().index + input.frame_count().value_or(1) - 1, input.first().pose};
+  logged = input.as_logged();
+  SourceTimes times{{input.source().latest()}, input.fps(), input.time_source() == time_sources::assumed};
   if (looking == Looking::throughout) {
-    track_throughout(input, session, episode);
+    track_throughout(input, session, episode, times.instants);
     episode.last = session.latest().results.front();
+  } else {
+    std::ranges::copy(input.skim(), std::back_inserter(times.instants));
   }
-  return timing;
+  return times;
 }
 
 void add_surroundings(const PhysicsSettings& settings, Episode& episode) {
@@ -173,36 +201,47 @@ void Episode::report_all_vertices() {
 
 Episode read_episode(const PhysicsSettings& settings, std::size_t source, Looking looking) {
   Episode episode{settings.track.input.sources[source]};
-  Timing timing{settings.track.input.fps.value_or(30)};
+  SourceTimes times;
+  LoggedSource logged;
   if (is_tracks_file(episode.source)) {
-    read_tracks_file(settings.track.object, settings.held, timing.fps, episode);
+    times = read_tracks_file(settings.track.object, settings.held, settings.track.input.fps, episode);
     episode.experiment.setup.world.gravity =
         standard_gravity * down_of(settings.track).value_or(Eigen::Vector3d::Zero());
-    timing.pose.translation() = episode.experiment.setup.shape.vertices.col(0);
+    logged = {times.fps,
+              {episode.start_s, times.instants.back().time_s},
+              episode.experiment.setup.shape.vertices.col(0)};
   } else {
-    timing = read_recording(for_tracking(settings, source), looking, episode);
+    times = read_recording(for_tracking(settings, source), looking, episode, logged);
     episode.experiment.setup.handling = {};
   }
-  episode.fps = timing.fps;
+  episode.fps = times.fps;
+  episode.assumed_fps = times.is_assumed ? std::optional(times.fps) : std::nullopt;
+  if (times.is_assumed) {
+    print_note(fmt::format("{}: {}", episode.source.string(), assumed_rate(times.fps)));
+  }
   add_surroundings(settings, episode);
 
-  const GripperTracks grippers =
-      settings.grippers.empty()
-          ? GripperTracks()
-          : read_grippers(value_for(settings.grippers, source), timing.pose, &episode.grippers);
-  const auto probes = settings.probes.empty()
-                          ? std::map<std::size_t, ProbeFrame>()
-                          : read_probes(value_for(settings.probes, source), timing.pose, episode.probes);
-  if (looking == Looking::at_the_start) {
-    const std::size_t listed = std::max(grippers.empty() ? 0 : grippers.rbegin()->first,
-                                        probes.empty() ? 0 : probes.rbegin()->first);
-    const std::size_t last =
-        settings.duration_s ? episode.frames.front() + std::llround(*settings.duration_s * timing.fps)
-        : listed > 0 && settings.track.input.end.empty() ? listed
-                                                         : std::max(timing.last_frame, episode.frames.back());
-    end_at(last, episode);
+  const Logs logs(settings, source, logged);
+  for (const std::string& id : logs.grippers ? logs.grippers->names().all() : std::vector<std::string>()) {
+    episode.grippers.number_of(id);
   }
-  add_handling(grippers, probes, episode);
+  episode.probes = logs.probes ? logs.probes->names() : Names();
+  if (looking == Looking::at_the_start) {
+    const Instant first = times.instants.front();
+    const std::size_t last_frame = times.instants.back().frame;
+    const double step_s = 1 / times.fps;
+    const bool follows_logs = settings.track.input.end.empty() &&
+                              logs.go_on_to({first.frame + 1, first.time_s + step_s, first.clock_s + step_s});
+    keep_frames_while(
+        [&](const Instant& instant) {
+          return settings.duration_s ? instant.time_s - first.time_s < *settings.duration_s + step_s / 2
+                 : follows_logs      ? logs.go_on_to(instant)
+                                     : instant.frame <= last_frame;
+        },
+        times, episode);
+  }
+  add_handling(logs, times.instants, episode);
+  std::ranges::transform(times.instants, std::back_inserter(episode.frames), &Instant::frame);
   return episode;
 }
 

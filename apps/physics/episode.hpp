@@ -17,6 +17,7 @@ struct Episode {
   std::vector<std::size_t> frames{};  ///< The number of the start, and then that of each measurement.
   double start_s = 0;
   double fps = 0;
+  std::optional<double> assumed_fps{};
   std::optional<Result> last{};  ///< Of a recording that was watched throughout.
 
   /// Each point to report is a vertex of the shape, or else bound to it.

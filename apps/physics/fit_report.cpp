@@ -1,4 +1,5 @@
 #include "apps/physics/fit_report.hpp"
+#include "apps/input/sources.hpp"
 
 #include <fmt/core.h>
 
@@ -86,6 +87,9 @@ std::string describe(const Misfit& misfit) {
 }
 
 void add_comparison(StaticPage& page, const Episode& episode, const std::vector<Replayed>& replay) {
+  if (episode.assumed_fps) {
+    page.add_paragraph(assumed_rate(*episode.assumed_fps));
+  }
   const std::vector<Measurement>& measurements = episode.experiment.measurements;
   std::map<std::string, std::pair<Curves, Curves>> plots;
   const std::vector<int> shown = liveliest(episode.experiment);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "apps/console.hpp"
+#include "apps/input/handling_log.hpp"
 #include "apps/output/file_names.hpp"
 #include "apps/output/result_folder.hpp"
 #include "apps/output/summary.hpp"
@@ -27,8 +28,7 @@ bool tells_what_happened(const Experiment& experiment) {
 void warn_of_idle_grippers(const Episode& episode, const std::set<int>& holding) {
   for (int id = 0; id < std::ssize(episode.grippers.all()); ++id) {
     if (!holding.contains(id)) {
-      print_warning(fmt::format("gripper {} never took hold. It must come within 4 cm of the object.",
-                                episode.grippers.all()[id]));
+      print_warning(never_took_hold(episode.grippers.all()[id]));
     }
   }
 }

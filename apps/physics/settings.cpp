@@ -73,8 +73,7 @@ PhysicsSettings checked(PhysicsSettings settings) {
     track.object = read_material(track.material).object;
   }
   static_cast<void>(dimension_of(track.object));
-  require_within("--threads", track.threads, 1, 4096);
-  require_within("--fps", track.input.fps.value_or(30), 1e-3, 1e6);
+
   require_within("--duration", settings.duration_s.value_or(1), 1e-6, 1e6);
   require_within("--mass", settings.mass_kg.value_or(1), 1e-9, 1e6);
   require_within("--floor", settings.floor_m.value_or(0), -1e6, 1e6);

@@ -3,74 +3,39 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <ranges>
 #include <set>
 
+#include "apps/input/handling_log.hpp"
 #include "core/numbers.hpp"
 #include "physics/simplex.hpp"
 #include "shapes/geometry.hpp"
 #include "shapes/hull.hpp"
 #include "shapes/primitives.hpp"
-#include "vision/recordings/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/reel.hpp"
 #include "vision/recordings/text.hpp"
 
 namespace limber::apps {
 namespace {
 
-constexpr std::size_t max_markers = 3000;
 constexpr double widest_m = 50;
 constexpr int rope_pieces = 32;
 
 struct Marker3d {
   std::string id;
-  std::map<std::size_t, Eigen::Vector3d> path;  ///< By frame.
-  std::set<std::size_t> guessed;                ///< Frames in which a tracker did not see it.
-
-  /// It goes straight through a gap, and stays where it was last.
-  [[nodiscard]] Eigen::Vector3d at(std::size_t frame) const {
-    const auto next = path.upper_bound(frame);
-    const auto& [before, place] = *std::prev(next);
-    return next == path.end() ? place
-                              : place + (next->second - place) * (frame - before) / (next->first - before);
-  }
+  LogTrack track;
 };
-
-/// Motion capture leaves a marker that it has lost blank, or not a number.
-bool is_missing(const CsvReader& table) {
-  const std::string word = table.gives("x") ? lower_case(table.text("x")) : "";
-  return word.empty() || word == "nan" || word == "na";
-}
 
 std::string stem_of(const std::string& id) {
   return id.substr(0, id.find_last_not_of("0123456789") + 1);
 }
 
 /// In the order of their ids if those differ only in a number, else in that of the rows.
-std::vector<Marker3d> read_markers(const std::filesystem::path& file) {
-  CsvReader table(file, {{"frame", "id", "x", "y", "z"}});
-  Names names;
+std::vector<Marker3d> markers_of(const PositionLog& log) {
   std::vector<Marker3d> markers;
-  while (table.next_row()) {
-    if (is_missing(table)) {
-      continue;
-    }
-    const std::string id = read_id(table);
-    const int number = names.number_of(id);
-    if (names.all().size() > max_markers) {
-      table.reject_row(fmt::format(
-          "the limit is {} markers. Keep fewer, each with the same id in every frame.", max_markers));
-    }
-    markers.resize(names.all().size(), {id, {}, {}});
-    const Eigen::Vector3d position(table.number("x"), table.number("y"), table.number("z"));
-    if (!markers[number].path.emplace(table.index("frame"), position).second) {
-      table.reject_row("this marker has a row for this frame already. Remove one of the two.");
-    }
-    if (table.gives("visible") && parse_number(table.text("visible")) == 0) {
-      markers[number].guessed.insert(table.index("frame"));
-    }
-  }
-  if (markers.empty()) {
-    reject(file, "lists no markers. Add a row for each in each frame.");
+  for (std::size_t marker = 0; marker < log.tracks.size(); ++marker) {
+    markers.push_back({log.names.all()[marker], log.tracks[marker]});
   }
   const auto number_of = [](const Marker3d& marker) { return parse_number(marker.id); };
   if (std::ranges::all_of(markers, [&](const Marker3d& marker) { return number_of(marker).has_value(); })) {
@@ -81,6 +46,50 @@ std::vector<Marker3d> read_markers(const std::filesystem::path& file) {
     std::ranges::stable_sort(markers, naturally_less, &Marker3d::id);
   }
   return markers;
+}
+
+/// The frame or the time of each step of the episode.
+std::vector<double> keys_of(const PositionLog& log, const std::filesystem::path& file) {
+  const auto [first, last] = log.span();
+  std::set<double> keys;
+  for (const LogTrack& track : log.tracks) {
+    std::ranges::copy(std::views::keys(track), std::inserter(keys, keys.end()));
+  }
+  if ((log.is_by_time ? static_cast<double>(keys.size()) : last - first) > max_episode_frames) {
+    reject(file,
+           fmt::format(
+               "runs from {} to {}, and the limit is {} frames. Number them one by one, or give a stretch.",
+               first, last, max_episode_frames));
+  }
+  for (int step = 0; !log.is_by_time && first + step < last; ++step) {
+    keys.insert(first + step);
+  }
+  return {keys.begin(), keys.end()};
+}
+
+/// By the rule for recordings: the rate that is given, else the file's own times, else the usual rate.
+std::vector<Instant> instants_of(const PositionLog& log, const std::vector<double>& keys,
+                                 std::optional<double> fps, const std::filesystem::path& file) {
+  std::vector<Instant> instants;
+  for (const double key : keys) {
+    const std::size_t frame = log.is_by_time ? instants.size() : static_cast<std::size_t>(key);
+    double time_s = static_cast<double>(frame) / fps.value_or(usual_fps);
+    if (!fps && log.is_by_time) {
+      time_s = key;
+    } else if (!fps && log.times_s.size() > 1) {
+      const auto next = std::next(log.times_s.upper_bound(key), key < log.times_s.begin()->first    ? 1
+                                                                : key < log.times_s.rbegin()->first ? 0
+                                                                                                    : -1);
+      const auto& [before, before_s] = *std::prev(next);
+      time_s = std::lerp(before_s, next->second, (key - before) / (next->first - before));
+    }
+    if (!instants.empty() && time_s <= instants.back().clock_s) {
+      reject(file,
+             fmt::format("its time does not rise at frame {}. Mend it, or give the rate with --fps.", frame));
+    }
+    instants.push_back({frame, time_s - (instants.empty() ? time_s : instants.front().clock_s), time_s});
+  }
+  return instants;
 }
 
 /// `vertices` gets that of each marker.
@@ -146,66 +155,63 @@ std::vector<int> find_held(const std::vector<Marker3d>& markers, const std::vect
 
 }  // namespace
 
-void read_tracks_file(std::string_view object, const std::vector<std::string>& held, double fps,
-                      Episode& episode) {
-  const std::vector<Marker3d> markers = read_markers(episode.source);
-  std::size_t first = markers.front().path.begin()->first;
-  std::size_t last = first;
-  for (const Marker3d& marker : markers) {
-    first = std::min(first, marker.path.begin()->first);
-    last = std::max(last, marker.path.rbegin()->first);
+SourceTimes read_tracks_file(std::string_view object, const std::vector<std::string>& held,
+                             std::optional<double> fps, Episode& episode) {
+  const PositionLog log(episode.source, Logged::markers, std::nullopt);
+  std::vector<Marker3d> markers = markers_of(log);
+  const std::vector<double> keys = keys_of(log, episode.source);
+  SourceTimes times{instants_of(log, keys, fps, episode.source), fps.value_or(usual_fps),
+                    !fps && !log.is_by_time && log.times_s.size() < 2};
+  if (!fps && keys.size() > 1) {
+    times.fps = static_cast<double>(keys.size() - 1) / times.instants.back().time_s;
   }
-  if (last - first > max_episode_frames) {
-    reject(episode.source,
-           fmt::format("runs from frame {} to {}, and the limit is {} frames. Number them one by one.", first,
-                       last, max_episode_frames));
-  }
-
   Points start(3, markers.size());
   Points speeds = Points::Zero(3, start.cols());
   for (int i = 0; i < start.cols(); ++i) {
-    const Marker3d& marker = markers[i];
-    if (!marker.path.contains(first)) {
+    const auto& [id, track] = markers[i];
+    if (!track.contains(keys.front())) {
       reject(episode.source,
              fmt::format(
-                 "marker {:.40} is not in the first frame, which is {}. Start with a frame that has all.",
-                 marker.id, first));
+                 "marker {:.40} is not in the first frame, which is {}. Start with a frame that has all.", id,
+                 keys.front()));
     }
-    start.col(i) = marker.at(first);
-    if (marker.path.contains(first + 1)) {
-      speeds.col(i) = fps * (marker.at(first + 1) - start.col(i));
+    start.col(i) = track.at(keys.front()).position;
+    if (keys.size() > 1 && track.contains(keys[1])) {
+      speeds.col(i) = (track.at(keys[1]).position - start.col(i)) / times.instants[1].time_s;
     }
-    episode.point_ids.push_back(marker.id);
+    episode.point_ids.push_back(id);
   }
   std::vector<int> vertices;
   Setup& setup = episode.experiment.setup;
   setup.shape = shape_through(start, object, episode.source, vertices);
   setup.velocity = first_velocity(speeds, vertices);
   episode.points.assign(vertices.begin(), vertices.end());
-  episode.start_s = static_cast<double>(first) / fps;
-
+  episode.start_s = times.instants.front().clock_s;
   const std::vector<int> grippers = find_held(markers, held, episode);
-  for (std::size_t frame = first; frame <= last; ++frame) {
-    Measurement measured{static_cast<double>(frame - first) / fps};
+  for (const int marker : grippers) {
+    drop_short_guesses(markers[marker].track, longest_hiccup_s * (log.is_by_time ? 1 : times.fps));
+  }
+  for (std::size_t step = 0; step < keys.size(); ++step) {
+    Measurement measured{times.instants[step].time_s};
     for (int id = 0; id < std::ssize(grippers); ++id) {
-      measured.handling.grippers.push_back({id, markers[grippers[id]].at(frame)});
+      measured.handling.grippers.push_back({id, row_at(markers[grippers[id]].track, keys[step]).position});
     }
     std::vector<Eigen::Vector3d> positions;
     for (int i = 0; i < start.cols(); ++i) {
-      if (markers[i].path.contains(frame) && !markers[i].guessed.contains(frame) &&
-          std::ranges::count(grippers, i) == 0) {
+      const auto row = markers[i].track.find(keys[step]);
+      if (row != markers[i].track.end() && row->second.is_seen && std::ranges::count(grippers, i) == 0) {
         measured.seen.push_back(vertices[i]);
-        positions.push_back(markers[i].at(frame));
+        positions.push_back(row->second.position);
       }
     }
     measured.positions = to_points(positions);
-    episode.frames.push_back(frame);
-    if (frame == first) {
+    if (step == 0) {
       setup.handling = measured.handling;
     } else {
       episode.experiment.measurements.push_back(std::move(measured));
     }
   }
+  return times;
 }
 
 }  // namespace limber::apps

@@ -21,9 +21,11 @@ struct Copied {
 };
 
 /// A camera ends only by Ctrl-C or by failing, and what it gave until then cannot be had again.
-Copied copy_frames(ReelSource& source, const fs::path& folder) {
-  constexpr std::size_t most_unwritten = 3;
-  RecordingWriter writer(folder);
+Copied copy_frames(ReelSource& source, const fs::path& folder, int threads) {
+  const std::size_t most_unwritten = threads > 1 ? 3 : 0;
+  RecordingWriter writer(folder, RecordingWriter::Form::compact,
+                         source.time_source() == time_sources::assumed);
+  std::size_t first = 0;
   ProgressBar progress(source.frame_count());
   Worker worker;
   Copied copied;
@@ -42,7 +44,8 @@ Copied copy_frames(ReelSource& source, const fs::path& folder) {
       worker.wait_until_left(0);
       return copied;
     }
-    worker.post([&writer, frame] { writer.write(*frame); });
+    first = copied.frames == 0 ? frame->index : first;
+    worker.post([&writer, frame, first] { writer.write(*frame, frame->index - first); });
     worker.wait_until_left(most_unwritten);
     progress.advance();
   }
@@ -51,11 +54,12 @@ Copied copy_frames(ReelSource& source, const fs::path& folder) {
 }  // namespace
 
 void run_convert(const ConvertSettings& settings) {
+  cv::setNumThreads(std::clamp(settings.threads - 1, 1, available_cores()));
   const RecordingOptions options = options_for(settings.input, 0);
   ReelSource source(open_source(settings.input, 0, options), options);
   const InterruptGuard interrupt_guard;
   if (std::error_code absent;
-      fs::equivalent(settings.out, settings.input.first(), absent) && !source.reel().frame_names.empty()) {
+      fs::equivalent(settings.out, settings.input.first(), absent) && !source.reel().frame_files.empty()) {
     reject(settings.out, "is the recording itself. Give --out another folder.");
   }
   // A conversion without a list cannot be told from what a user's program recorded with RecordingWriter.
@@ -63,7 +67,7 @@ void run_convert(const ConvertSettings& settings) {
                       {recording_parts.begin(), recording_parts.end()}, settings.overwrite,
                       settings.input.paths());
 
-  const auto [frames, failure] = copy_frames(source, folder.draft());
+  const auto [frames, failure] = copy_frames(source, folder.draft(), settings.threads);
   folder.publish();
   std::ranges::for_each(source.warnings(), print_warning);
   print_note(fmt::format("Wrote {} frame{} to {}.", frames, frames == 1 ? "" : "s", settings.out.string()));

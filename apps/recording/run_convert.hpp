@@ -1,6 +1,7 @@
 #pragma once
 
 #include "apps/input/sources.hpp"
+#include "apps/track/settings.hpp"
 
 namespace limber::apps {
 
@@ -8,6 +9,7 @@ struct ConvertSettings {
   SourceSettings input;
   std::filesystem::path out;
   bool overwrite = false;
+  int threads = available_cores();
 };
 
 /// Does all that `limber convert` does. Unless it reaches the end of a recording, it throws and leaves the

@@ -10,6 +10,7 @@
 #include "vision/recordings/camera_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/plausibility.hpp"
 #include "vision/recordings/ros/topics.hpp"
 
 namespace limber::apps {
@@ -30,7 +31,7 @@ struct Facts {
 
 /// Goes through a short recording, and otherwise relies on what it states.
 void add_length(Facts& facts, const Reel& reel, ShotQueue& shots, double first_s, double fps) {
-  const std::size_t most_counted = reel.is_live ? 0 : reel.frame_names.empty() ? 150 : SIZE_MAX;
+  const std::size_t most_counted = reel.is_live ? 0 : reel.frame_files.empty() ? 150 : SIZE_MAX;
   std::size_t counted = 1;
   double last_s = first_s;
   for (; counted < most_counted && shots.peek() != nullptr; ++counted) {
@@ -47,6 +48,34 @@ void add_length(Facts& facts, const Reel& reel, ShotQueue& shots, double first_s
             fmt::format("{}{}, at {:.4g} a second, over {:.2f} s", is_exact ? "" : "about ", frames, fps,
                         duration_s),
             {{"frames", frames}, {"frames_are_exact", is_exact}, {"fps", fps}, {"duration_s", duration_s}});
+}
+
+void add_timing(Facts& facts, const Reel& reel, double fps) {
+  facts.add("times",
+            reel.time_source == time_sources::assumed ? "assumed. " + assumed_rate(fps)
+                                                      : fmt::format("from the {}", reel.time_source),
+            {{"time_source", reel.time_source}});
+}
+
+void add_sampling(Facts& facts, const Sampling& sampling) {
+  if (const std::optional<double> size_m = sampling.pixel_size_m) {
+    facts.add(
+        "pixel",
+        fmt::format("{0:.6g} um wide; --pixel-size {0:.6g}um gives measures in SI units", 1e6 * *size_m),
+        {{"pixel_size_m", *size_m}});
+  }
+}
+
+/// What would stop a run is no reason to tell nothing.
+void check_geometry(Frame& first, const RecordingOptions& options, const Reel& reel) try {
+  if (first.depth.type() == CV_32FC1 && !reel.draws_clouds) {
+    first.depth = first.depth / float_counts_per_m(first.depth, options.depth_counts_per_m, reel);
+  }
+  if (reel.rig.color) {
+    static_cast<void>(fitted_to(first.size(), *reel.rig.color, reel));
+  }
+} catch (const InputError& error) {
+  (*reel.warnings)["geometry"] = error.what();
 }
 
 void add_color(Facts& facts, const cv::Mat& color) {
@@ -113,11 +142,17 @@ void gather(Facts& facts, const SourceSettings& settings) {
   }
   Frame first = shot->develop();
   first.depth_counts_per_m = options.depth_counts_per_m.value_or(first.depth_counts_per_m);
+  if (!options.camera.empty() && !reel.has_read_camera) {
+    read_camera(options.camera).calibrate(reel);
+  }
+  check_geometry(first, options, reel);
   facts.add("format", reel.format, {{"format", reel.format}});
   add_length(facts, reel, shots, shot->time_s, fps);
+  add_timing(facts, reel, fps);
   add_color(facts, first.color);
+  add_sampling(facts, reel.sampling);
   add_depth(facts, first, reel.rig);
-  add_camera(facts, options.camera.empty() ? reel.rig.color : read_camera(options.camera).calibration);
+  add_camera(facts, reel.rig.color);
   for (const std::string& note : reel.notes) {
     facts.text += note + '\n';
   }

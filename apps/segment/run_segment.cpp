@@ -53,6 +53,16 @@ void write_surface(const std::filesystem::path& folder, Mesh surface, double pix
             std::vector<bool>(surface.vertices.cols(), true));
 }
 
+/// A seed grows and a loose start shrinks, but this has done both.
+bool has_left_its_mask(const SegmentStart& start, const Segmentation& found) {
+  const auto* const masks = std::get_if<std::vector<cv::Mat>>(&start);
+  if (masks == nullptr || masks->size() > 1) {
+    return false;
+  }
+  const int both = cv::countNonZero(found.masks.front() & (masks->front() != 0));
+  return both < 0.9 * cv::countNonZero(masks->front()) && both < 0.6 * cv::countNonZero(found.masks.front());
+}
+
 }  // namespace
 
 void run_segment(const SegmentSettings& settings) {
@@ -76,7 +86,7 @@ void run_segment(const SegmentSettings& settings) {
   for (const Measure& measure : found.measures) {
     std::cout << fmt::format("{} {:.6g}\n", measure.name, measure.value);
   }
-  if (found.masks.size() > 1 && !settings.pixel_size.empty() && settings.slice_spacing.empty()) {
+  if (found.masks.size() > 1 && !settings.pixel_size.empty() && input.is_spacing_assumed) {
     print_warning("the slices were taken to be one pixel apart. If they are not, give --slice-spacing.");
   }
   if (found.mesh.vertices.size() == 0) {
@@ -85,6 +95,9 @@ void run_segment(const SegmentSettings& settings) {
   } else if (std::ranges::none_of(found.masks,
                                   [](const cv::Mat1b& mask) { return cv::countNonZero(mask == 0) > 0; })) {
     print_warning("the outline grew over the whole picture. Try another --force or a weaker --balloon.");
+  } else if (has_left_its_mask(input.start, found)) {
+    print_warning(
+        "the outline has run far from the mask. Trace the object more closely, or try --force flow.");
   } else if (!found.settled) {
     print_warning("the outline had not come to rest. Start closer to the object, or give more --blur.");
   }

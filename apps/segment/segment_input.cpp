@@ -12,8 +12,11 @@
 #include "apps/track/settings.hpp"
 #include "core/numbers.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/formats.hpp"
 #include "vision/recordings/image_file.hpp"
+#include "vision/recordings/mask_labels.hpp"
 #include "vision/recordings/text.hpp"
+#include "vision/recordings/tiff_file.hpp"
 
 namespace limber::apps {
 namespace {
@@ -22,9 +25,14 @@ bool is_single_picture(const std::filesystem::path& path) {
   return is_image_name(path.filename()) && !lower_case(path.extension().string()).starts_with(".tif");
 }
 
+/// Slices have no times, so no rate is looked for.
+RecordingOptions of_slices(const std::filesystem::path& not_a_slice) {
+  return {.fps = usual_fps, .with_depth = false, .not_a_frame = not_a_slice};
+}
+
 std::vector<cv::Mat> read_stack(const std::filesystem::path& path,
                                 const std::filesystem::path& not_a_slice = {}) {
-  const auto source = open_recording(path, {.with_depth = false, .not_a_frame = not_a_slice});
+  const auto source = open_recording(path, of_slices(not_a_slice));
   std::vector<cv::Mat> slices;
   while (const std::optional<Frame> frame = source->next()) {
     slices.push_back(frame->color);
@@ -43,11 +51,16 @@ std::vector<cv::Mat> read_start_masks(const std::filesystem::path& path) {
   if (is_single_picture(path)) {
     return {read_mask(path)};
   }
-  std::vector<cv::Mat> masks = read_stack(path);
-  for (cv::Mat& mask : masks) {
-    cv::Mat is_black;
-    cv::inRange(mask, cv::Scalar::all(0), cv::Scalar::all(0), is_black);
-    mask = is_black == 0;
+  const std::size_t count = read_stack(path).size();  // Which checks their sizes and the limit.
+  const Reel reel = open_reel(path, of_slices({}));
+  std::vector<cv::Mat> masks;
+  for (const auto& [slice, file] : reel.frame_files) {
+    masks.push_back(read_mask(file));
+  }
+  if (masks.empty()) {
+    for (TiffFile pages(path); masks.size() < count; pages.turn_page()) {
+      masks.push_back(labels_of(pages.image().upright(), path));
+    }
   }
   return masks;
 }
@@ -128,6 +141,12 @@ SegmentInput::SegmentInput(const SegmentSettings& settings)
     : options(segment_options(settings)),
       slices(read_slices(settings.source, settings.mask)),
       start(start_of(settings, slices.size() > 1)) {
+  if (slices.size() > 1 && settings.slice_spacing.empty()) {
+    const std::optional<double> stated =
+        open_reel(settings.source, of_slices(settings.mask)).sampling.slice_spacing_px;
+    options.slice_spacing_px = stated.value_or(1);
+    is_spacing_assumed = !stated;
+  }
   if (slices.size() == 1 && !settings.slice_spacing.empty()) {
     reject(settings.source, "is one picture, not a stack. Leave out --slice-spacing.");
   }

@@ -13,6 +13,7 @@ struct SegmentInput {
   SegmentOptions options;
   std::vector<cv::Mat> slices;
   SegmentStart start;
+  bool is_spacing_assumed = false;
   std::vector<std::filesystem::path> paths;  ///< All that was read.
 };
 

@@ -136,6 +136,14 @@ RunSummary run_track(const TrackSettings& request) {
   const auto outcome = [&](bool is_complete, const std::string& cause) -> Outcome {
     std::vector<std::string> warnings = input.warnings();
     std::ranges::copy(session.warnings(), std::back_inserter(warnings));
+    std::ranges::copy(input.idle_grippers(session.has_held()), std::back_inserter(warnings));
+    for (const int camera : session.idle_cameras()) {
+      warnings.push_back(
+          fmt::format("{}: this camera never found the object, and added nothing. Check that its pose leads "
+                      "from the camera "
+                      "to the world, and not back.",
+                      settings.input.sources.at(camera + 1).string()));
+    }
     return {
         .is_complete = is_complete, .stopped_by = cause, .warnings = warnings, .wall_s = stopwatch.seconds()};
   };

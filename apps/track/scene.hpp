@@ -15,7 +15,9 @@ namespace limber::apps {
 struct Scene {
   bool is_video = false;  ///< Whether positions are pixels.
   bool has_landmarks = false;
-  double date_s = 0;                      ///< When the frames' time is 0, since 1970, if the source tells.
+  double date_s = 0;  ///< When the frames' time is 0, since 1970, if the source tells.
+  std::string_view time_source{};
+  double fps = 0;
   std::vector<std::string> point_ids{};   ///< Those of `--points`, if given.
   std::set<int> volumes{};                ///< The labels of objects whose back would only clutter an overlay.
   std::map<int, Eigen::Vector3d> down{};  ///< By label, for the objects that have gravity.

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <limber/error.hpp>
 
+#include "apps/input/marks.hpp"
 #include "apps/input/point_files.hpp"
 #include "apps/stopwatch.hpp"
+#include "physics/grasps.hpp"
 #include "shapes/geometry.hpp"
 #include "vision/observation.hpp"
 #include "vision/recordings/files.hpp"
@@ -35,6 +37,40 @@ bool is_far_from_objects(const Eigen::Vector2d& pixel, const cv::Mat& mask) {
   const int reach_px = std::max(std::max(mask.cols, mask.rows) / 20, 1);
   const cv::Rect around = grown({nearest_pixel(pixel), cv::Size(1, 1)}, reach_px) & cv::Rect({}, mask.size());
   return around.empty() || cv::countNonZero(mask(around)) == 0;
+}
+
+/// Fiji gives positions in the unit that a stack states, unless its scale was removed. The reading that puts
+/// more points on the object is the right one.
+void measure_in_pixels(std::vector<NamedQuery>& points, const TrackInput& input) {
+  const Sampling& sampling = input.source().reel().sampling;
+  const Eigen::Array2d own_unit =
+      sampling.units_per_px.value_or(1) * Eigen::Array2d(1, 1 / sampling.pixel_aspect);
+  const auto in_pixels = [](const NamedQuery& point, const Eigen::Array2d& unit) -> Eigen::Vector2d {
+    return std::get<Eigen::Vector2d>(point.query).array() / unit - (point.is_centroid ? 0.5 : 0);
+  };
+  const auto far_points = [&](const Eigen::Array2d& unit) {
+    return std::ranges::count_if(points, [&](const NamedQuery& point) {
+      return is_far_from_objects(input.first().undistortion.of_pixel(in_pixels(point, unit)),
+                                 input.first_mask());
+    });
+  };
+  if (points.front().may_be_scaled && std::holds_alternative<Eigen::Vector2d>(points.front().query)) {
+    const bool is_scaled = sampling.units_per_px && far_points(own_unit) <= far_points({1, 1});
+    for (NamedQuery& point : points) {
+      point.query = in_pixels(point, is_scaled ? own_unit : Eigen::Array2d(1, 1));
+    }
+  }
+}
+
+/// How far a position is from the nearest object, in sizes of that object.
+double sizes_away(const Eigen::Vector3d& position, const std::vector<Result>& objects) {
+  double least = HUGE_VAL;
+  for (const Result& object : objects) {
+    const Points& vertices = object.mesh.vertices;
+    least =
+        std::min(least, (vertices.colwise() - position).colwise().norm().minCoeff() / diagonal_of(vertices));
+  }
+  return least;
 }
 
 TrackerOptions options_of(const TrackSettings& settings) {
@@ -75,7 +111,9 @@ Session::Session(const TrackInput& input, const TrackSettings& settings)
     : source_(settings.input.first()),
       scene_{.is_video = is_video(settings),
              .has_landmarks = settings.object == "landmarks",
-             .date_s = input.date_s()},
+             .date_s = input.date_s(),
+             .time_source = input.time_source(),
+             .fps = input.fps()},
       options_(options_of(settings)),
       latest_{.input = input.first(), .results = {}} {
   if (!settings.points.empty()) {
@@ -88,6 +126,8 @@ Session::Session(const TrackInput& input, const TrackSettings& settings)
     reject(source_, fmt::format("cannot start with {}: {}", describe_start(settings), error.what()));
   }
   latest_.track_ms = stopwatch.milliseconds();
+  check_positions(settings.points);
+  note_grasps();
   for (const Result& result : latest_.results) {
     if (is_closed(result.mesh)) {
       scene_.volumes.insert(result.label);
@@ -108,6 +148,7 @@ void Session::track(const Frame& frame, std::optional<std::chrono::steady_clock:
   }
   latest_.dropped += frame.index - latest_.input.index - 1;
   latest_.input = frame;
+  note_grasps();
   ++latest_.place;
 }
 
@@ -127,16 +168,49 @@ void Session::fit(const Frame& frame) {
   }
 }
 
+/// A point near an object may be on a part that is hidden or out of view.
+void Session::check_positions(const std::filesystem::path& file) {
+  constexpr double most_sizes_away = 3;
+  constexpr double doubtful_sizes_away = 0.25;
+  for (std::size_t point = 0; point < options_.points.size(); ++point) {
+    const auto* const position = std::get_if<Eigen::Vector3d>(&options_.points[point]);
+    const double away = position == nullptr ? 0 : sizes_away(*position, latest_.results);
+    const auto doubt = [&] {
+      return fmt::format(
+          "point {} is {:.2g} times the object's size away from it. Give x,y,z in metres, in the "
+          "camera's frame or with a pose in the world's.",
+          scene_.point_ids[point], away);
+    };
+    if (away > most_sizes_away) {
+      reject(file, doubt());
+    }
+    if (away > doubtful_sizes_away && warnings_.empty()) {
+      warnings_.push_back(fmt::format("{}: {}", file.string(), doubt()));
+    }
+  }
+}
+
+void Session::note_grasps() {
+  for (const Gripper& gripper : latest_.input.grippers) {
+    const auto is_within_reach = [&](const Result& result) {
+      return can_grasp(gripper.position, result.mesh);
+    };
+    bool& has_held = has_held_[gripper.id];
+    has_held = has_held || std::ranges::any_of(latest_.results, is_within_reach);
+  }
+}
+
 void Session::read_points(const std::filesystem::path& file, const TrackInput& input) {
   std::vector<NamedQuery> points =
       read_queries(file, scene_.is_video ? Places::pixels : Places::any, input.first());
+  measure_in_pixels(points, input);
   if (scene_.has_landmarks) {
     sort_by_number(points);
   }
   for (NamedQuery& point : points) {
-    require_in_view(point, input.first().size(), file);
+    require_in_view(point, drawn_size(input.first()), file);
     if (auto* const pixel = std::get_if<Eigen::Vector2d>(&point.query)) {
-      *pixel = input.source().in_frames(*pixel);
+      *pixel = input.first().undistortion.of_pixel(*pixel);
       if (warnings_.empty() && !scene_.has_landmarks && is_far_from_objects(*pixel, input.first_mask())) {
         warnings_.push_back(
             fmt::format("{}: point {} lies far from what is marked, yet moves with it. Check "

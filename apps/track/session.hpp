@@ -24,7 +24,16 @@ class Session {
   [[nodiscard]] const SceneFrame& latest() const { return latest_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
+  /// By id, whether each gripper so far has come near enough to take hold.
+  [[nodiscard]] const std::map<int, bool>& has_held() const { return has_held_; }
+
+  [[nodiscard]] std::vector<int> idle_cameras() const {
+    return tracker_ ? tracker_->idle_cameras() : std::vector<int>();
+  }
+
  private:
+  void check_positions(const std::filesystem::path& file);
+  void note_grasps();
   void read_points(const std::filesystem::path& file, const TrackInput& input);
   void fit(const Frame& frame);
 
@@ -34,6 +43,7 @@ class Session {
   std::optional<SceneTracker> tracker_;
   SceneFrame latest_;
   std::vector<std::string> warnings_;
+  std::map<int, bool> has_held_;
 };
 
 }  // namespace limber::apps

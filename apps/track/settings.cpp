@@ -12,6 +12,7 @@
 
 #include "trackers/recipes.hpp"
 #include "vision/recordings/text.hpp"
+#include "vision/recordings/units.hpp"
 
 namespace limber::apps {
 namespace {
@@ -148,7 +149,6 @@ TrackSettings completed(TrackSettings settings) {
   }
   name_model_and_physics(kind, settings);
 
-  require_within("--threads", settings.threads, 1, 4096);
   static_cast<void>(down_of(settings));
   return settings;
 }
@@ -176,23 +176,13 @@ bool is_live(const TrackSettings& settings) {
 }
 
 std::optional<double> length_m(std::string_view flag, std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, double>, 9> units{{{"", 1},
-                                                                      {"km", 1e3},
-                                                                      {"m", 1},
-                                                                      {"cm", 1e-2},
-                                                                      {"mm", 1e-3},
-                                                                      {"um", 1e-6},
-                                                                      {"\u00B5m", 1e-6},
-                                                                      {"\u03BCm", 1e-6},
-                                                                      {"nm", 1e-9}}};
   if (text.empty()) {
     return std::nullopt;
   }
   const std::size_t unit_start = text.find_last_of("0123456789.") + 1;
-  const auto* const unit =
-      std::ranges::find(units, trimmed(text.substr(unit_start)), &std::pair<std::string_view, double>::first);
-  const double metres =
-      unit == units.end() ? 0 : parse_number(text.substr(0, unit_start)).value_or(0) * unit->second;
+  const std::string_view unit = trimmed(text.substr(unit_start));
+  const double metres = parse_number(text.substr(0, unit_start)).value_or(0) *
+                        (unit.empty() ? 1 : metres_per(unit).value_or(0));
   if (metres < 1e-12 || metres > 1e6) {
     throw InputError(
         fmt::format("{} {} is not a length. Give metres, or a number with its unit, such as 0.65um or 1.4mm.",

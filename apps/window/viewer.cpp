@@ -19,10 +19,10 @@ constexpr std::string_view tools_hint =
 
 Viewer::Viewer(TrackSettings settings) : settings_(std::move(settings)), window_("limber") {}
 
-cv::Mat3b Viewer::picture_of(const Frame& frame) {
+cv::Mat3b Viewer::picture_of(const Frame& frame, const std::vector<Result>& objects) {
   const cv::Size size = window_.size_for(frame.size());
   cv::Mat3b picture;
-  cv::resize(backdrop_.draw(frame), picture, size, 0, 0,
+  cv::resize(backdrop_.draw(frame, objects), picture, size, 0, 0,
              2 * size.width < frame.size().width ? cv::INTER_AREA : cv::INTER_LINEAR);
   return picture;
 }
@@ -75,7 +75,7 @@ cv::Mat Viewer::correct(const SceneFrame& frame) {
       labels(std::clamp(last.y, 0, labels.rows - 1), std::clamp(last.x, 0, labels.cols - 1)) = result.label;
     }
   }
-  Sketch sketch(settings_, frame.input, picture_of(frame.input), labels);
+  Sketch sketch(settings_, frame.input, picture_of(frame.input, frame.results), labels);
   const std::string hint = fmt::format(
       "Paused at frame {}   Space: go on, with your corrections   Escape: without", frame.input.index);
   UserAction action = UserAction::look;
@@ -95,7 +95,7 @@ UserAction Viewer::draw(const Scene& scene, const SceneFrame& frame) {
     rate_ = static_cast<double>(frame.place - std::exchange(rated_at_, frame.place)) / since_rated_.seconds();
     since_rated_ = {};
   }
-  cv::Mat3b view = picture_of(frame.input);
+  cv::Mat3b view = picture_of(frame.input, frame.results);
   draw_overlay(view, scene, frame);
   std::string pace = fmt::format("{:.0f} frames/s", rate_);
   if (frame.latency_ms) {

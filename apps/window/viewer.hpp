@@ -23,7 +23,7 @@ class Viewer {
   [[nodiscard]] cv::Mat show(const Scene& scene, const SceneFrame& frame);
 
  private:
-  [[nodiscard]] cv::Mat3b picture_of(const Frame& frame);
+  [[nodiscard]] cv::Mat3b picture_of(const Frame& frame, const std::vector<Result>& objects = {});
   [[nodiscard]] UserAction draw(const Scene& scene, const SceneFrame& frame);
   [[nodiscard]] UserAction edit(Sketch& sketch, std::string_view hint, int patience_ms);
   [[nodiscard]] cv::Mat correct(const SceneFrame& frame);

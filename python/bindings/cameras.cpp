@@ -15,6 +15,7 @@ class OwnFeed final : public FrameSource {
 
   std::optional<Frame> next() override { return feed_.next(); }
   [[nodiscard]] double fps() const override { return feed_.fps(); }
+  [[nodiscard]] std::string_view time_source() const override { return feed_.time_source(); }
   [[nodiscard]] std::vector<std::string> warnings() const override { return feed_.warnings(); }
 
  private:

@@ -60,6 +60,7 @@ py::object Output::write(Frame& frame) {
   fields["depth_scale"] = frame.depth_counts_per_m;
   fields["pose"] = frame.pose.matrix().isIdentity(0) ? py::none() : write(frame.pose);
   fields["index"] = frame.index;
+  fields["_undistortion"] = frame.undistortion.sources.empty() ? py::none() : py::cast(frame.undistortion);
   return made(class_of<Frame>(), fields);
 }
 

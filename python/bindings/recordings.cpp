@@ -17,10 +17,37 @@ template <> inline constexpr auto record<RecordingOptions> = described(nullptr,
 
 namespace {
 
-template <typename Drawn>
-Drawn undistorted(const FrameSource& source, const Drawn& drawn) {
-  const auto* const reel = dynamic_cast<const ReelSource*>(&source);
-  return reel != nullptr ? reel->in_frames(drawn) : drawn;
+void bind_undistortion(py::module_& module) {
+  py::class_<Undistortion>(module, "Undistortion", py::is_final())
+      .def("of_mask",
+           [](const Undistortion& lens, py::handle mask) {
+             Input input;
+             const cv::Mat drawn = input.image(mask, Role::mask, "mask");
+             return computed([&] { return lens.of_mask(drawn); });
+           })
+      .def("of_pixels",
+           [](const Undistortion& lens, py::handle drawn) {
+             auto pixels = from_python<Eigen::Matrix2Xd>(drawn, "pixels");
+             for (int point = 0; point < pixels.cols(); ++point) {
+               pixels.col(point) = lens.of_pixel(pixels.col(point));
+             }
+             return to_python(std::move(pixels));
+           })
+      .def(py::pickle(
+          [](const Undistortion& lens) {
+            return py::make_tuple(
+                lens.stored_size.width, lens.stored_size.height, lens.sources.rows,
+                py::bytes(lens.sources.ptr<char>(), lens.sources.total() * sizeof(cv::Vec2f)));
+          },
+          [](const py::tuple& state) {
+            const auto bytes = state[3].cast<std::string>();
+            std::vector<cv::Vec2f> sources(bytes.size() / sizeof(cv::Vec2f));
+            std::copy_n(bytes.data(), sources.size() * sizeof(cv::Vec2f),
+                        reinterpret_cast<char*>(sources.data()));
+            return Undistortion{
+                {state[0].cast<int>(), state[1].cast<int>()},
+                sources.empty() ? cv::Mat() : cv::Mat(sources, true).reshape(2, state[2].cast<int>())};
+          }));
 }
 
 void bind_source(py::module_& module) {
@@ -31,18 +58,10 @@ void bind_source(py::module_& module) {
       .def("frame_count", [](const FrameSource& source) { return to_python(source.frame_count()); })
       .def("fps", &FrameSource::fps)
       .def("warnings", [](const FrameSource& source) { return to_python(source.warnings()); })
-      .def("undistort_mask",
-           [](const FrameSource& source, py::handle mask) {
-             Input input;
-             const cv::Mat drawn = input.image(mask, Role::mask, "mask");
-             return computed([&] { return undistorted(source, drawn); });
-           })
-      .def("undistort_pixels", [](const FrameSource& source, py::handle drawn) {
-        auto pixels = from_python<Eigen::Matrix2Xd>(drawn, "pixels");
-        for (int point = 0; point < pixels.cols(); ++point) {
-          pixels.col(point) = undistorted(source, Eigen::Vector2d(pixels.col(point)));
-        }
-        return to_python(std::move(pixels));
+      .def("time_source", &FrameSource::time_source)
+      .def("undistortion", [](const FrameSource& source) {
+        const auto* const reel = dynamic_cast<const ReelSource*>(&source);
+        return reel != nullptr ? reel->undistortion() : Undistortion();
       });
   module.def("open_recording", [](py::handle path, const RecordingOptions& options) {
     return without_gil([&, file = path_of(path)] { return open_recording(file, options); });
@@ -52,6 +71,7 @@ void bind_source(py::module_& module) {
 }  // namespace
 
 void bind_recordings(py::module_& module) {
+  bind_undistortion(module);
   bind_source(module);
   py::class_<RecordingWriter>(module, "Writer", py::is_final())
       .def(py::init([](py::handle folder, bool is_raw) {

@@ -45,6 +45,7 @@ py::class_<Either> bind_tracker(py::module_& module, const char* name) {
              Input input;
              return computed([&, next = input.get<Frame>(frame, "frame")] { return tracker.track(next); });
            })
+      .def("idle_cameras", [](const Either& tracker) { return to_python(tracker.idle_cameras()); })
       .def("save",
            [](const Either& tracker) { return py::bytes(without_gil([&] { return tracker.save(); })); })
       .def_static("resume", [](const std::string& state, py::handle shape) {

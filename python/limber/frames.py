@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import Literal, TypeAlias
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal, TypeAlias
 
 from ._record import Array, InputError, Numbers, Record
 
@@ -69,6 +69,7 @@ class Frame(Record):
     grippers: Sequence[Gripper] = ()
     others: Sequence[Frame] = ()
     index: int | None = None
+    _undistortion: Any = field(default=None, compare=False, repr=False)
 
     @property
     def rgb(self) -> Array:

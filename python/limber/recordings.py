@@ -59,6 +59,12 @@ class Recording:
             return self._source.fps()
 
     @property
+    def time_source(self) -> str:
+        """Where the frames' times come from. If it is "assumed", speeds are right only at `fps`."""
+        with self._lock:
+            return self._source.time_source()
+
+    @property
     def frame_count(self) -> int | None:
         """How many frames it gives in all, if it can tell. A film or a bag may be a few off until its end."""
         with self._lock:
@@ -73,12 +79,12 @@ class Recording:
     def undistort_mask(self, mask: ArrayLike) -> Array:
         """A mask that was drawn on one of the recording's picture files, as it lies in the frames."""
         with self._lock:
-            return self._source.undistort_mask(mask)
+            return self._source.undistortion().of_mask(mask)
 
     def undistort_pixels(self, pixels: ArrayLike) -> Array:
         """The same for rows of u and v."""
         with self._lock:
-            return self._source.undistort_pixels(pixels)
+            return self._source.undistortion().of_pixels(pixels)
 
 
 def open(
@@ -162,9 +168,18 @@ class RecordingWriter:
             self._writer.write(frame)
 
 
-def read_mask(path: Path) -> Array:
-    """Reads a picture as labels: 0 on the background, and on each object a value of its own."""
-    return _core.read_mask(path)
+def read_mask(path: Path, frame: Frame | None = None) -> Array:
+    """Reads a picture as labels: 0 on the background, and on each object a value of its own.
+
+    Args:
+        frame: The one on whose picture file it was drawn. The mask then gets the same correction of the lens.
+    """
+    return _in_frame(_core.read_mask(path), frame)
+
+
+def _in_frame(mask: Array, frame: Frame | None) -> Array:
+    undistortion: _core.Undistortion | None = getattr(frame, "_undistortion", None)
+    return mask if undistortion is None else undistortion.of_mask(mask)
 
 
 def write_mask(path: Path, mask: ArrayLike) -> None:

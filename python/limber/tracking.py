@@ -17,6 +17,7 @@ from ._record import Array, ArrayLike, Box, InputError, Path, Record
 from .frames import Frame
 from .materials import Material
 from .physics import Setup, Simulator
+from .recordings import _in_frame
 from .results import Result
 from .shapes import ParametricShape, Shape
 
@@ -128,6 +129,7 @@ class _Tracking(Generic[Outcome]):
         given = {name: value for name, value in locals().items() if name != "self"}
         if sum(mark is not None for mark in (mask, box, click)) > 1:
             raise InputError("the object must be marked in one way. Give one of mask, box and click.")
+        given["is_mask_a_file"] = _is_path(mask)
         if _is_path(mask):
             given["mask"] = _core.read_mask(mask)
         elif mask is not None:
@@ -158,6 +160,8 @@ class _Tracking(Generic[Outcome]):
         mask, box, click = (self._given[name] for name in ("mask", "box", "click"))
         if mask is None and box is None and click is None:
             mask = getattr(frame, "mask", None)
+        elif self._given.get("is_mask_a_file"):
+            mask = _in_frame(mask, frame)
         return _core.mark(frame, box, click, self._options) if mask is None else mask
 
     def _suited(self, frame: Frame, first_mask: Any = None) -> Frame:
@@ -192,6 +196,11 @@ class _Tracking(Generic[Outcome]):
             self._frame = self._frame + 1 if frame.index is None else frame.index
             _numbered(outcome, self._frame)
         return outcome
+
+    def idle_cameras(self) -> list[int]:
+        """The places in `Frame.others` of the cameras that have found no object so far. Check their poses."""
+        with self._lock:
+            return list(self._started().idle_cameras())
 
     def _state(self) -> bytes:
         with self._lock:

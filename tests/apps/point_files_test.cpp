@@ -7,7 +7,6 @@
 namespace limber::test {
 namespace {
 
-using apps::read_grippers;
 using apps::read_queries;
 
 std::string as_utf16(const std::string& ascii) {
@@ -41,11 +40,29 @@ TEST_CASE_METHOD(ScratchFolder, "a position counts before a pixel") {
   CHECK(std::get<Eigen::Vector3d>(points.at(0).query) == Eigen::Vector3d(0.1, 0.2, 0.3));
 }
 
+TEST_CASE_METHOD(ScratchFolder, "a unit in a header or in a row of units is converted") {
+  const std::string text =
+      GENERATE("id,x (mm),y [mm],z_mm\n0,100,200,300\n", "id,x,y,z\n-,cm,cm,cm\n0,10,20,30\n");
+  CHECK(std::get<Eigen::Vector3d>(read_queries(write("points.csv", text)).at(0).query)
+            .isApprox(Eigen::Vector3d(0.1, 0.2, 0.3)));
+}
+
+TEST_CASE_METHOD(ScratchFolder, "pixels may be x and y, as in Fiji's results") {
+  const auto [text, id] = GENERATE(table<std::string, std::string>({
+      {"id,x,y\n#1,12.5,7\n", "#1"},
+      {" ,Area,Mean,X,Y\n1,0,81,12.5,7\n", "1"},
+      {" \tX\tY\tSlice\n4\t12.5\t7\t1\n5\t0\t0\t2\n", "4"},
+  }));
+  const auto points = read_queries(write("points.csv", text));
+  REQUIRE(points.size() == 1);
+  CHECK(points[0].id == id);
+  CHECK(std::get<Eigen::Vector2d>(points[0].query) == Eigen::Vector2d(12.5, 7));
+}
+
 TEST_CASE_METHOD(ScratchFolder, "points that could be misread are refused with the line") {
   const auto [text, words] = GENERATE(table<std::string, std::string>({
       {"", "no header"},
       {"0,1,2\n", "no header"},
-      {"id,x (mm),y (mm),z (mm)\n0,1,2,3\n", "metres"},
       {"id,x,y,z\n0,10,20,800\n", "line 2: this point is 800.3 m"},
       {"id,x,y,z\n0,0,0,-1\n", "line 2: this point is not in front"},
       {"id,u,v\n", "lists no points"},
@@ -55,29 +72,12 @@ TEST_CASE_METHOD(ScratchFolder, "points that could be misread are refused with t
       {"id,u,v\n0,1px,1\n", "line 2: u is \"1px\""},
       {"id,u,v\n0,1,1\n0,2,2\n", "line 3: the id \"0\" is taken"},
       {"id,u,v\n0,1,1\nTotal,1,1\n", "line 3: this looks like a spreadsheet's total"},
-      {"id,x,y,z\n-,mm,mm,mm\n0,1,1,1\n", "line 2: x is \"mm\""},
       {"id,u,v,u\n0,1,1,2\n", "two columns named u"},
       {std::string("PK\3\4\0\0", 6), "not a text file"},
   }));
   const auto file = write("points.csv", text);
   CHECK_THAT(input_error([&] { (void)read_queries(file); }),
              ContainsSubstring("points.csv: ") && ContainsSubstring(words));
-}
-
-TEST_CASE_METHOD(ScratchFolder, "grippers are grouped by frame and keep their identity") {
-  const auto tracks =
-      read_grippers(write("g.csv", "frame,id,x,y,z\n4.0,left,1,2,3\n0,right,0,0,1\n4,right,0,0,2\n"));
-  REQUIRE(tracks.size() == 2);
-  REQUIRE(tracks.at(4).size() == 2);
-  CHECK(tracks.at(4)[0].position == Eigen::Vector3d(1, 2, 3));
-  CHECK(tracks.at(4)[0].id != tracks.at(0)[0].id);
-  CHECK(tracks.at(4)[1].id == tracks.at(0)[0].id);
-}
-
-TEST_CASE_METHOD(ScratchFolder, "a gripper's frame is a whole number, given once") {
-  const std::string frame = GENERATE("-1", "0.5", "1.000", "0");
-  const auto file = write("g.csv", "frame,id,x,y,z\n0,a,0,0,1\n" + frame + ",a,0,0,1\n");
-  CHECK_THAT(input_error([&] { (void)read_grippers(file); }), ContainsSubstring("g.csv: line 3"));
 }
 
 }  // namespace

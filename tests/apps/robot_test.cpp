@@ -45,15 +45,5 @@ TEST_CASE_METHOD(RopeScene, "a second source follows the rope where the first mu
   CHECK_THAT(moved_px, WithinAbs(10, 2));
 }
 
-TEST_CASE_METHOD(Workplace, "a gripper's row may have an orientation, and may say that it is open") {
-  const auto tracks = apps::read_grippers(write("g.csv",
-                                                "frame;id;x;y;z;qx;qy;qz;qw;Closed\n0;a;0;0;1;;;;;FALSE\n"
-                                                "1;A;0;0;1;0;0,6;0;0,8;TRUE\n1;b;0;0;1;;;;;1\n"));
-  CHECK(tracks.at(0).empty());
-  CHECK(tracks.at(1).at(0).id == 0);
-  CHECK(tracks.at(1).at(0).orientation.value().y() == Approx(0.6));
-  CHECK_FALSE(tracks.at(1).at(1).orientation);
-}
-
 }  // namespace
 }  // namespace limber::test

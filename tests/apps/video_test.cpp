@@ -93,8 +93,12 @@ TEST_CASE_METHOD(CellScene, "masks take their numbers from the frames' files, wh
     return apps::MaskFolder(path() / "masks", open_reel(path() / "film", {}), {9}, true);
   };
   CHECK(open().files().begin()->first == 1);
-  CHECK(cv::norm(open().read(1, labels(0).size()), (labels(0) == 5) & 9) == 0);
-  CHECK(open().read(2, labels(0).size()).empty());
+  Frame frame;
+  frame.color = labels(0);
+  frame.index = 1;
+  CHECK(cv::norm(open().read(frame), (labels(0) == 5) & 9) == 0);
+  frame.index = 2;
+  CHECK(open().read(frame).empty());
   write_picture("masks/0.png", labels(0));
   CHECK_THROWS_WITH(open(), ContainsSubstring("0.png: is named for no frame"));
 }

@@ -125,7 +125,8 @@ TEST_CASE("a pose reads the same in each of its forms") {
                "# timestamp tx ty tz qx qy qz qw\n1000 0 0.2 0.3 0 0 0 1\n1001 0.2 0.2 0.3 0 0 1 0\n",
                "1000 0 0.2 0.3 0 0 0 1\n1001 0.2 0.2 0.3 0 0 1 0\n");
   INFO(text);
-  const Isometry3d pose = read_poses(folder.write("pose.txt", text), 1000)(1, 1000.5);
+  Warnings warnings;
+  const Isometry3d pose = read_poses(folder.write("pose.txt", text), {1000, 1}, warnings)({1, 0.5, 1000.5});
   CHECK(pose.isApprox(
       Eigen::Translation3d(0.1, 0.2, 0.3) * Eigen::AngleAxisd(std::numbers::pi / 2, Vector3d::UnitZ()),
       1e-5));
@@ -141,7 +142,10 @@ TEST_CASE("a pose that cannot be is refused with the cause") {
   }));
   const ScratchFolder folder;
   const std::filesystem::path file = folder.write("pose.txt", text);
-  CHECK_THAT(input_error([&] { read_poses(file, 0)(2, 0); }),
+  Warnings warnings;
+  CHECK_THAT(input_error([&] {
+               read_poses(file, {0, 1}, warnings)({2, 0, 0});
+             }),
              ContainsSubstring("pose.txt") && ContainsSubstring(cause));
 }
 

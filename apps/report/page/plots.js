@@ -55,13 +55,15 @@ class Plot {
   constructor(name, valuesOf, seek, limits = {}) {
     const { title, unitName, factor } = describeMeasure(name);
     Object.assign(this, { unitName, limits });
+    const isRateAssumed = name.endsWith("_per_s") && summary.time_source === "assumed";
+    const heading = isRateAssumed ? `${title}, at an assumed ${summary.settings.fps} frames a second` : title;
     const known = (sample) => valuesOf(sample).filter(([, value]) => value !== null);
     this.rows = samples.map((sample) => new Map(known(sample).map(([label, value]) => [label, value * factor])));
     this.labels = [...new Set(this.rows.flatMap((row) => [...row.keys()]))];
     this.sorted = this.rows.map((row) => [...row.values()].sort((a, b) => a - b));
     this.readout = element("span", "");
     this.canvas = element("canvas", "");
-    this.figure = element("figure", "card", element("figcaption", "", element("h2", "", title), this.readout), this.canvas);
+    this.figure = element("figure", "card", element("figcaption", "", element("h2", "", heading), this.readout), this.canvas);
     this.canvas.onpointerdown = this.canvas.onpointermove = (event) => {
       const { left, right } = Plot.margin;
       const share = (event.offsetX - left) / (this.canvas.clientWidth - left - right);
