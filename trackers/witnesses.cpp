@@ -4,9 +4,39 @@
 
 #include "trackers/sensors/depth_sensor.hpp"
 #include "trackers/state/values.hpp"
+#include "vision/imgproc.hpp"
+#include "vision/survey.hpp"
 
 namespace limber {
 namespace {
+
+/// Whether much of a region's rim is nearer than what lies beside it, or of another colour. A bare table also
+/// has the depth of a thing that is expected to lie on it.
+bool stands_out(const cv::Mat1b& region, const Observation& seen, double distance_m) {
+  constexpr double least_share = 0.4;
+  constexpr double least_contrast = 20;  // In steps of 255, and well above a camera's noise.
+  const cv::Size reach(13, 13);
+  const double noise_m = estimate_noise_per_m(seen.depth, distance_m) * square(distance_m);
+  const auto summed = [&](const cv::Mat& values, const cv::Mat1b& where) {
+    cv::Mat sums = cv::Mat::zeros(values.size(), values.type());
+    values.copyTo(sums, where);
+    cv::boxFilter(sums, sums, CV_32F, reach, {-1, -1}, false);
+    return sums;
+  };
+  const cv::Mat1b ones(region.size(), 1);
+  const cv::Mat1b beside = ~region;
+  const cv::Mat1f count = summed(ones, beside);
+  const cv::Mat1f depth_count = summed(ones, beside & (seen.depth > 0));
+  cv::Mat1b differs =
+      (depth_count < count / 2) | (summed(seen.depth, beside) / depth_count - seen.depth > 2 * noise_m);
+  for (int channel = 0; channel < 3 && !seen.color.empty(); ++channel) {
+    cv::Mat1b values;
+    cv::extractChannel(seen.color, values, channel);
+    differs |= cv::abs(summed(values, beside) / count - cv::Mat1f(values)) > least_contrast;
+  }
+  const cv::Mat1b rim = region & (count >= reach.width);
+  return cv::countNonZero(differs & rim) > least_share * cv::countNonZero(rim);
+}
 
 /// The pixels in which a camera finds the mesh where it is expected. Empty if that is too little to learn
 /// from.
@@ -25,8 +55,9 @@ cv::Mat1b mask_by_model(const Frame& frame, const Eigen::Isometry3d& to_camera, 
     mask = covered & (seen.depth > 0) & (cv::abs(view.rendering().depth - seen.depth) < tolerance_m);
   }
   const int found = cv::countNonZero(mask & (seen.depth > 0));
-  return found > std::max<double>(fewest_pixels, least_share * cv::countNonZero(covered)) ? mask
-                                                                                          : cv::Mat1b();
+  const bool is_found = found > std::max<double>(fewest_pixels, least_share * cv::countNonZero(covered)) &&
+                        (!seen.given_mask.empty() || stands_out(mask, seen, view.distance_m()));
+  return is_found ? mask : cv::Mat1b();
 }
 
 }  // namespace

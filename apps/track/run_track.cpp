@@ -139,9 +139,8 @@ RunSummary run_track(const TrackSettings& request) {
     std::ranges::copy(input.idle_grippers(session.has_held()), std::back_inserter(warnings));
     for (const int camera : session.idle_cameras()) {
       warnings.push_back(
-          fmt::format("{}: this camera never found the object, and added nothing. Check that its pose leads "
-                      "from the camera "
-                      "to the world, and not back.",
+          fmt::format("{}: this camera never found the object. Check that its pose leads from the camera to "
+                      "the world, and not back.",
                       settings.input.sources.at(camera + 1).string()));
     }
     return {

@@ -82,8 +82,9 @@ void bind_recordings(py::module_& module) {
         Input input;
         without_gil([&, given = input.get<Frame>(frame, "frame")] { writer.write(given); });
       });
-  module.def("read_mask",
-             [](py::handle path) { return computed([file = path_of(path)] { return read_mask(file); }); });
+  module.def("read_mask", [](py::handle path) {
+    return computed([file = path_of(path)] { return cv::Mat(read_mask(file)); });
+  });
   module.def("write_mask", [](py::handle path, py::handle mask) {
     Input input;
     without_gil(

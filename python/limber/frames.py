@@ -42,7 +42,7 @@ class Frame(Record):
     limber reads them during a call, and neither changes nor keeps them.
 
     Attributes:
-        color: Grey or colour: uint8, or floats from 0 to 1. In video also uint16, or with alpha.
+        color: Grey or colour: uint8, uint16, or floats from 0 to 1. In video also with alpha.
         depth: Aligned to `color`: integer counts or float metres, and 0 or NaN where unknown.
         camera: Needed only with depth.
         order: Of the channels of `color`. OpenCV has "bgr", and most other libraries "rgb".

@@ -36,11 +36,10 @@ TEST_CASE_METHOD(RopeScene, "--mcap holds the points of points.csv, the pose and
   CHECK(row == rows.end());
   CHECK_FALSE(bag->is_cut_off());
 
-  ros::Transforms transforms(*bag);
-  transforms.advance_to(0);
-  CHECK(transforms.between("limber_camera", "limber_world", 0)
+  ros::Transforms transforms(*bag, "");
+  CHECK(transforms.between("limber_camera", "limber_world", 0, 0)
             .value()
-            .translation()
+            .transform.translation()
             .isApprox(Eigen::Vector3d(2, 0, 0.6)));
 
   const Frame overlay = open_recording(path() / "out/result.mcap", {.with_depth = false})->next().value();

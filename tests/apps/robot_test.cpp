@@ -1,4 +1,5 @@
 #include <nlohmann/json.hpp>
+#include <opencv2/imgcodecs.hpp>
 
 #include "apps/input/point_files.hpp"
 #include "tests/apps/rope_scene.hpp"
@@ -43,6 +44,62 @@ TEST_CASE_METHOD(RopeScene, "a second source follows the rope where the first mu
   const double moved_px =
       std::stod(table("out/points.csv").back().at("v")) - std::stod(table("alone/points.csv").back().at("v"));
   CHECK_THAT(moved_px, WithinAbs(10, 2));
+}
+
+TEST_CASE_METHOD(
+    RopeScene, "a camera joins in only if it finds the object, and not the bare table, where its pose says") {
+  std::filesystem::copy(path() / "recording", path() / "second", std::filesystem::copy_options::recursive);
+  write("first.txt", "1 0 0 0\n0 1 0 0\n0 0 1 0\n");
+  const double error_m = GENERATE(0.001, 0.06);
+  write("second.txt", cv::format("1 0 0 0\n0 1 0 %f\n0 0 1 0\n", error_m));
+  const Run run = track({"second", "--pose", "first.txt", "--pose", "second.txt"});
+  REQUIRE(run.status == 0);
+  CHECK((run.messages.find("second: this camera never found") != std::string::npos) == (error_m > 0.01));
+}
+
+TEST_CASE_METHOD(RopeScene, "two ropes under one label are not joined over the bare table") {
+  write_picture("mask.png", mask(0, 255, 255));
+  const std::string kind = GENERATE("rope", "curve");
+  const Run run = track({"--object", kind});
+  CHECK(run.status == 2);
+  CHECK_THAT(run.messages, ContainsSubstring("a label of its own"));
+}
+
+TEST_CASE_METHOD(RopeScene, "a speed goes by the clock at any rate, and the summary says by which") {
+  const auto [rate, fps] = GENERATE(
+      Catch::Generators::table<std::string, double>({{"30", 30}, {"1/86400", 1.0 / 86400}, {"5000", 5000}}));
+  const std::string kind = GENERATE("rope", "curve");
+  INFO(rate << " " << kind);
+  REQUIRE(track({"--fps", rate, "--object", kind}).status == 0);
+  const double step_px = (pixel(0, 0.5, 5) - pixel(0, 0.5, 4)).norm();
+  const double speed =
+      std::stod(table("out/frames.csv").back().at(kind == "rope" ? "speed_m_per_s" : "speed_px_per_s"));
+  CHECK_THAT(speed / fps / (kind == "rope" ? 0.594 / 300 : 1), WithinAbs(step_px, 0.4 * step_px));
+  CHECK(nlohmann::json::parse(read("out/summary.json"))["time_source"] == "given rate");
+}
+
+TEST_CASE_METHOD(RopeScene, "a rate that nothing states is called assumed") {
+  CHECK_THAT(track().messages, ContainsSubstring("assume 30 frames a second"));
+  CHECK_THAT(run({"info", "recording", "--threads", "1"}).output, ContainsSubstring("assumed"));
+  REQUIRE(run({"convert", "recording", "--out", "copy"}).status == 0);
+  CHECK(nlohmann::json::parse(run({"info", "copy", "--json"}).output)["time_source"] == "assumed");
+}
+
+TEST_CASE_METHOD(RopeScene, "an unknown flag is named, and not its value") {
+  CHECK_THAT(track({"--frame-rate", "5"}).messages, ContainsSubstring("--frame-rate is no option"));
+}
+
+TEST_CASE_METHOD(RopeScene, "16-bit colour of a small range serves beside depth") {
+  for (const auto& entry : std::filesystem::directory_iterator(path() / "recording/color")) {
+    cv::Mat deep;
+    cv::imread(entry.path()).convertTo(deep, CV_16U, 1, 300);
+    deep(cv::Rect(0, 0, 9, 9)) = cv::Scalar::all(60000);
+    cv::imwrite(entry.path(), deep);
+  }
+  write("points.csv", cv::format("id,u,v\n0,%f,%f\n", pixel(0, 0.5, 0).x(), pixel(0, 0.5, 0).y()));
+  REQUIRE(track({"--points", "points.csv"}).status == 0);
+  CHECK(table("out/frames.csv").back().at("status") == "tracked");
+  CHECK_THAT(std::stod(table("out/points.csv").back().at("v")), WithinAbs(pixel(0, 0.5, 5).y(), 1.5));
 }
 
 }  // namespace

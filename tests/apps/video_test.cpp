@@ -167,5 +167,16 @@ TEST_CASE_METHOD(ScratchFolder, "each hole is written into the smallest outline 
   }
 }
 
+TEST_CASE_METHOD(CellScene, "a result's masks go by frames, and a name that could mean either is refused") {
+  for (const char* name :
+       {"film/000001.png", "film/000002.png", "film/000003.png", "own/000002.png", "out/masks/000002.png"}) {
+    write_picture(name, labels(0) == 5);
+  }
+  write("out/summary.json", R"({"program": "limber", "format_version": 1})");
+  const Reel film = open_reel(path() / "film", {});
+  CHECK(apps::MaskFolder(path() / "out/masks", film, {9}, true).files().begin()->first == 2);
+  CHECK_THROWS_WITH(apps::MaskFolder(path() / "own", film, {9}, true), ContainsSubstring("mask_000002.png"));
+}
+
 }  // namespace
 }  // namespace limber::test

@@ -1,6 +1,7 @@
 import dataclasses
 import datetime
 import json
+import pickle
 import shutil
 
 import limber
@@ -311,3 +312,21 @@ def test_a_live_source_gives_only_the_newest_frame(tmp_path):
     assert numbers == sorted(set(numbers)) and numbers[-1] == 5
     with pytest.raises(limber.InputError):
         limber.open_live(f"camera:{tmp_path}/absent")
+
+
+def test_a_mask_file_gets_the_lens_correction_as_on_the_command_line(tmp_path):
+    writer = limber.RecordingWriter(tmp_path / "clip")
+    for _ in range(2):
+        writer.write(limber.Frame(painted(disc(22))))
+    height, width = U.shape
+    (tmp_path / "clip/camera.yaml").write_text(
+        f"{{fx: 90, fy: 90, cx: {width / 2}, cy: {height / 2}, k1: -0.3, k2: 0, p1: 0, p2: 0}}"
+    )
+    limber.write_mask(tmp_path / "mask.png", disc(22))
+    run_limber("track", tmp_path / "clip", "--mask", tmp_path / "mask.png", "--out", tmp_path / "out")
+    expected = limber.read_mask(tmp_path / "out/masks/000000.png") > 0
+    assert overlap(expected, disc(22)) < 0.85
+
+    first = pickle.loads(pickle.dumps(next(limber.open(tmp_path / "clip"))))
+    assert overlap(limber.Tracker("outline", tmp_path / "mask.png").track(first).mask, expected) > 0.99
+    assert overlap(limber.read_mask(tmp_path / "mask.png", first) > 0, expected) > 0.99

@@ -200,4 +200,42 @@ TEST_CASE("Segmenting refuses what it cannot use") {
              ContainsSubstring("one picture"));
 }
 
+double overlap_of(const cv::Mat& found, const cv::Mat& truth) {
+  return 1.0 * cv::countNonZero(found & truth) / cv::countNonZero(found | truth);
+}
+
+TEST_CASE("a start around a ring leaves its hole out, and noise makes none") {
+  const double inner = GENERATE(0, 12);
+  const Slices ring = coverage(
+      [&](double u, double v, double) {
+        const double radius = std::hypot(u - 50, v - 50);
+        return radius >= inner && radius < 30;
+      },
+      {100, 100});
+  const Segmentation found = segment(photograph(ring, 0.4), StartBox{{10, 10, 80, 80}});
+  CHECK(polylines_of(found.mesh).size() == (inner > 0 ? 2 : 1));
+  CHECK(overlap_of(found.masks[0], ring[0] > 0.5) > 0.95);
+}
+
+TEST_CASE("a far speck of any brightness changes no outline") {
+  const Slices disc =
+      coverage([](double u, double v, double) { return std::hypot(u - 50, v - 50) < 20; }, {120, 100});
+  const Slices picture = photograph(disc, 0.05, CV_16U);
+  picture[0](cv::Rect(105, 5, 8, 8)) = 65535;
+  const SegmentForce force = GENERATE(SegmentForce::region, SegmentForce::edge, SegmentForce::flow);
+  CHECK(overlap_of(segment(picture, StartCircle{{50, 50}, 24}, {.force = force}).masks[0], disc[0] > 0.5) >
+        0.93);
+}
+
+TEST_CASE("a close mask keeps an object that is darker than some of its ground and lighter than the rest") {
+  const auto disc = [](double radius) {
+    return cv::Mat(coverage([=](double u, double v, double) { return std::hypot(u - 80, v - 60) < radius; },
+                            {160, 120})[0] > 0.5);
+  };
+  cv::Mat1b picture(120, 160, 40);
+  picture.colRange(0, 80) = 220;
+  picture.setTo(120, disc(30));
+  CHECK(overlap_of(segment({picture}, Slices{disc(32)}).masks[0], disc(30)) > 0.9);
+}
+
 }  // namespace limber::test

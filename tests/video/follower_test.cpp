@@ -209,4 +209,50 @@ TEST_CASE("A video tracker's results depend on the values of its frames alone") 
   CHECK(cv::norm(copy.mask.whole(), copied_mask) == 0);
 }
 
+TEST_CASE("a dim 16-bit object is followed beside a scale bar that is far brighter") {
+  const VideoTrial trial = each_video_trial();
+  INFO(trial.name());
+  const auto dim_take = [&](int index) {
+    Take take = film({trial.actor(index)}, index);
+    take.frame.color.convertTo(take.frame.color, CV_16U, 1, 200);
+    take.frame.color(cv::Rect(160, 142, 36, 5)) = cv::Scalar::all(65535);
+    return take;
+  };
+  Tracker tracker(dim_take(0).frame, dim_take(0).labels, trial.options);
+  for (int index = 1; index <= 6; ++index) {
+    if (index == 4) {
+      tracker = Tracker::resume(tracker.save());
+    }
+    tracker.track(dim_take(index).frame);
+  }
+  CHECK(overlap_with(tracker.result(), dim_take(6)) > trial.good_overlap() - 0.05);
+}
+
+TEST_CASE("a frame in which the object is lost measures nothing, also after resuming") {
+  const VideoTrial trial = each_video_trial();
+  INFO(trial.name());
+  const Take first = film({trial.actor(0)}, 0);
+  Tracker tracker(first.frame, first.labels, trial.options);
+  for (int index = 1; index < 8; ++index) {
+    tracker.track(film({}, index).frame);
+  }
+  for (const Result& result : {tracker.result(), Result(Tracker::resume(tracker.save()).result())}) {
+    REQUIRE(result.status != Status::tracked);
+    for (const Measure& measure : result.measures) {
+      CHECK(std::isnan(measure.value) == (result.status == Status::lost));
+    }
+  }
+}
+
+TEST_CASE("a mask from a file gets the first frame's undistortion") {
+  const Take take = film({{.centre = {90, 70}}}, 0);
+  Frame frame = take.frame;
+  frame.undistortion = {frame.size(), cv::Mat2f(frame.size())};
+  frame.undistortion.sources.forEach(
+      [](cv::Vec2f& source, const int* at) { source = cv::Vec2i(at[1] + 30, at[0]); });
+  const DrawnMask drawn(film({{.centre = {120, 70}}}, 0).labels);
+  CHECK(overlap_with(Tracker(frame, drawn, {.object = "outline"}).result(), take) > 0.95);
+  CHECK(overlap_with(SceneTracker(frame, drawn, {.object = "outline"}).results().at(0), take) > 0.95);
+}
+
 }  // namespace limber::test

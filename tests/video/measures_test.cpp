@@ -42,7 +42,7 @@ TEST_CASE("A disc with a hole has the measures of the closed forms") {
   Mesh ring;
   add_arc(ring, 100, 50, 40, 2 * pi);
   add_arc(ring, 110, 50, 20, -2 * pi);
-  const auto measures = by_name(OutlineMeasures({}).next(ring, 0));
+  const auto measures = by_name(OutlineMeasures({}).next(ring, 0, Status::tracked));
   CHECK_THAT(measures.at("area_px2"), WithinRel(1200 * pi, 1e-3));
   CHECK_THAT(measures.at("perimeter_px"), WithinRel(120 * pi, 1e-3));
   CHECK_THAT(measures.at("centroid_u_px"), WithinAbs(100 - 10 / 3.0, 1e-3));
@@ -54,9 +54,9 @@ TEST_CASE("A moving half circle has the measures of the closed forms, in metres"
   Mesh arc;
   add_arc(arc, 100, 50, 40, pi);
   OutlineMeasures measurer(1e-3);
-  CHECK(by_name(measurer.next(arc, 1)).at("speed_m_per_s") == 0);
+  CHECK(by_name(measurer.next(arc, 1, Status::tracked)).at("speed_m_per_s") == 0);
   arc.vertices.colwise() += Eigen::Vector3d(3, 4, 0);
-  const auto measures = by_name(measurer.next(arc, 1.5));
+  const auto measures = by_name(measurer.next(arc, 1.5, Status::tracked));
   CHECK_THAT(measures.at("length_m"), WithinRel(0.04 * pi, 1e-3));
   CHECK_THAT(measures.at("centroid_v_m"), WithinRel(0.054 + 0.08 / pi, 1e-3));
   CHECK_THAT(measures.at("curvature_per_m"), WithinRel(25, 1e-3));
@@ -67,8 +67,8 @@ TEST_CASE("A region that has vanished has no size, and stays where it was") {
   Mesh disc;
   add_arc(disc, 100, 50, 40, 2 * pi);
   OutlineMeasures measurer({});
-  const double centre = by_name(measurer.next(disc, 0)).at("centroid_u_px");
-  const auto measures = by_name(measurer.next(Mesh(), 1));
+  const double centre = by_name(measurer.next(disc, 0, Status::tracked)).at("centroid_u_px");
+  const auto measures = by_name(measurer.next(Mesh(), 1, Status::tracked));
   CHECK(measures.at("centroid_u_px") == centre);
   CHECK(measures.at("area_px2") + measures.at("curvature_per_px") + measures.at("speed_px_per_s") == 0);
 }

@@ -164,8 +164,8 @@ cv::Mat labels_of(const StoredImage& image, const std::filesystem::path& file) {
   return harden_edges(to_one_channel(to_8_bits(values)));
 }
 
-cv::Mat read_mask(const std::filesystem::path& file) {
-  return labels_of(read_image(file), file);
+DrawnMask read_mask(const std::filesystem::path& file) {
+  return DrawnMask(labels_of(read_image(file), file));
 }
 
 cv::Mat read_mask(const std::filesystem::path& file, const Frame& frame) {

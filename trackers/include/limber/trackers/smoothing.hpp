@@ -21,5 +21,11 @@ struct SmoothingOptions {
                                                                 const cv::Mat& labels,
                                                                 const TrackerOptions& options,
                                                                 const SmoothingOptions& smoothing = {});
+[[nodiscard]] inline std::vector<std::vector<Result>> track_and_smooth(
+    const std::vector<Frame>& frames, const DrawnMask& labels, const TrackerOptions& options,
+    const SmoothingOptions& smoothing = {}) {
+  return track_and_smooth(frames, frames.empty() ? cv::Mat() : frames.front().undistortion.of_mask(labels),
+                          options, smoothing);
+}
 
 }  // namespace limber

@@ -71,6 +71,8 @@ class SceneTracker {
   /// Each non-zero value of `labels` (8- or 16-bit) is one object in `first`. Each of the options' points
   /// goes to the nearest. Throws InputError if the frame, the labels or the options cannot be used.
   SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options);
+  SceneTracker(const Frame& first, const DrawnMask& labels, const TrackerOptions& options)
+      : SceneTracker(first, first.undistortion.of_mask(labels), options) {}
   SceneTracker(const SceneTracker&) = delete;
   SceneTracker(SceneTracker&&) noexcept;
   SceneTracker& operator=(const SceneTracker&) = delete;
@@ -114,6 +116,8 @@ class Tracker {
   /// Builds a model of what `mask` (8- or 16-bit, non-zero on the object) marks in `first`.
   /// Throws InputError if the frame, the mask or the options cannot be used.
   Tracker(const Frame& first, const cv::Mat& mask, const TrackerOptions& options);
+  Tracker(const Frame& first, const DrawnMask& mask, const TrackerOptions& options)
+      : Tracker(first, first.undistortion.of_mask(mask), options) {}
 
   /// Moves on to the next frame. If that is unlike the first in size or kind, throws InputError and stays
   /// put.

@@ -6,6 +6,7 @@
 #include <limber/vision/camera.hpp>
 #include <opencv2/core/mat.hpp>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace limber {
@@ -19,6 +20,12 @@ struct Undistortion {
   /// A mask or a pixel of the picture, as it lies in the frame. A mask of another shape stays as it is.
   [[nodiscard]] cv::Mat of_mask(const cv::Mat& mask) const;
   [[nodiscard]] Eigen::Vector2d of_pixel(const Eigen::Vector2d& pixel) const;
+};
+
+/// A mask as it was drawn on a picture file. A tracker gives it the first frame's undistortion.
+struct DrawnMask : cv::Mat {
+  explicit DrawnMask(cv::Mat pixels = {}) : cv::Mat(std::move(pixels)) {}
+  using cv::Mat::operator=;
 };
 
 /// All that is known at one instant. The images have one size; limber neither changes nor keeps them.
@@ -42,7 +49,7 @@ struct Frame {
   /// camera that has no picture this time has an empty `depth`.
   std::vector<Frame> others;
 
-  Undistortion undistortion{};  ///< A tracker does not read it.
+  Undistortion undistortion{};
 
   [[nodiscard]] cv::Size size() const { return (color.empty() ? depth : color).size(); }
 };

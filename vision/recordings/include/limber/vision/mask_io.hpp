@@ -11,7 +11,7 @@ namespace limber {
 /// of a flat region. A soft edge is no label: it is cut at half its height. The image is 8-bit, or 16-bit if
 /// a label needs that.
 /// Throws InputError if the file cannot be read.
-[[nodiscard]] cv::Mat read_mask(const std::filesystem::path& file);
+[[nodiscard]] DrawnMask read_mask(const std::filesystem::path& file);
 
 /// Reads a mask that was drawn on the picture that `frame` was made from, and gives it as it lies in the
 /// frame: with lens distortion undone. Throws InputError also if it has another size.

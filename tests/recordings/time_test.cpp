@@ -1,0 +1,141 @@
+// Where the frames' times and numbers come from.
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/videoio.hpp>
+
+#include "tests/catch.hpp"
+#include "tests/recordings/playback.hpp"
+#include "tests/scratch_folder.hpp"
+#include "vision/recordings/stack_description.hpp"
+#include "vision/recordings/stamp_clock.hpp"
+
+namespace limber::test {
+namespace {
+
+using FileNames = std::vector<std::string>;
+
+/// Each picture has one value throughout, which tells its place among the names.
+struct NamedFrames : ScratchFolder {
+  void save(const FileNames& names, const std::string& folder = "") const {
+    std::filesystem::create_directories(path() / folder);
+    for (std::size_t place = 0; place < names.size(); ++place) {
+      cv::imwrite(path() / folder / (names[place] + ".png"), cv::Mat1b(16, 16, static_cast<uchar>(place)));
+    }
+  }
+
+  void save_numbers(const std::vector<int>& colors, const std::vector<int>& depths) const {
+    write("camera.yaml", "camera_matrix: [20, 0, 7.5, 0, 20, 7.5, 0, 0, 1]");
+    std::filesystem::create_directory(path() / "color");
+    std::filesystem::create_directory(path() / "depth");
+    for (const int number : colors) {
+      cv::imwrite(path() / cv::format("color/%d.png", number), cv::Mat1b(16, 16, static_cast<uchar>(number)));
+    }
+    for (const int number : depths) {
+      cv::imwrite(path() / cv::format("depth/%d.png", number),
+                  cv::Mat1w(16, 16, static_cast<ushort>(500 + number)));
+    }
+  }
+};
+
+TEST_CASE_METHOD(NamedFrames, "a name gives a time only if it can be nothing else") {
+  const auto [names, step_s, source] = GENERATE(table<FileNames, double, std::string>({
+      {{"1700000000.25", "1700000000.5", "1700000000.75"}, 0.25, "file names"},
+      {{"1700000000250", "1700000000500", "1700000000750"}, 0.25, "file names"},
+      {{"1700000000250000000", "1700000000500000000", "1700000000750000000"}, 0.25, "file names"},
+      {{"a_Depth_1700000000250.50000000000000", "a_Depth_1700000000500.50000000000000"}, 0.25, "file names"},
+      {{"IMG_20240228_120000", "IMG_20240229_120000", "IMG_20240301_120000"}, 86400, "file names"},
+      {{"well_5min", "well_10min", "well_15min"}, 300, "file names"},
+      {{"00d23h30m", "01d00h00m", "01d00h30m"}, 1800, "file names"},
+      {{"shot3.0007", "shot3.0008", "shot3.0009"}, 1.0 / 30, "assumed"},
+      {{"left2.8", "left2.9", "left2.10", "left2.11"}, 1.0 / 30, "assumed"},
+      {{"f8", "f9", "f10"}, 1.0 / 30, "assumed"},
+  }));
+  INFO(names.front());
+  save(names);
+  CHECK(open_recording(path())->time_source() == source);
+  const Playback played(path());
+  REQUIRE(played.frames.size() == names.size());
+  for (std::size_t place = 0; place < names.size(); ++place) {
+    CHECK(played.frames[place].color.data[0] == place);
+    CHECK_THAT(played.frames[place].time_s, WithinAbs(static_cast<double>(place) * step_s, 1e-5));
+  }
+}
+
+TEST_CASE_METHOD(NamedFrames,
+                 "of the sources of time that a folder has, the first in the manual's list counts") {
+  const auto check = [&](const RecordingOptions& options, std::string_view source, double step_s) {
+    CHECK(open_recording(path(), options)->time_source() == source);
+    CHECK(Playback(path(), options).frames.at(1).time_s == Approx(step_s));
+  };
+  save({"0", "1"});
+  write("camera.yaml", "camera_matrix: [20, 0, 7.5, 0, 20, 7.5, 0, 0, 1]\nfps: 8\n");
+  check({}, "camera file", 0.125);
+  write("timeline.csv", "frame,time (ms)\n0,100\n1,600\n");
+  check({}, "timeline", 0.5);
+  check({.fps = 1.0 / 86400}, "given rate", 86400);
+}
+
+TEST_CASE("a stack's interval is in the unit that it names") {
+  const auto ome = [](const std::string& attributes) {
+    return "<OME><Image><Pixels SizeT='3' " + attributes + "/></Image></OME>";
+  };
+  CHECK(describe_stack("ImageJ=1.54\nfinterval=2", {}).interval_s == 2);
+  CHECK(describe_stack("ImageJ=1.54\nfinterval=2\ntunit=hr", {}).interval_s == 7200);
+  CHECK(describe_stack(ome("TimeIncrement='4'"), {}).interval_s == 4);
+  CHECK(describe_stack(ome("TimeIncrement='4' TimeIncrementUnit='min'"), {}).interval_s == 240);
+  CHECK(describe_stack("ImageJ=1.54\nfinterval=2\ntunit=beats", {}).unknown_time_unit == "beats");
+}
+
+TEST_CASE("a clock that is set while it runs gives steady times, and a pause stays a pause") {
+  const double jump_s = GENERATE(-3600.0, 1.7e9);
+  StampClock clock;
+  for (int frame = 0; frame < 9; ++frame) {
+    const double true_s = 5000 + 0.1 * frame + (frame > 6 ? 20 : 0);
+    const std::optional<double> time_s = clock.time_s(true_s + (frame > 3 ? jump_s : 0), true_s + 77);
+    CHECK_THAT(time_s.value(), WithinAbs(true_s, 1e-4));
+  }
+}
+
+TEST_CASE_METHOD(NamedFrames, "colour and depth of one number are partners, and frames keep their numbers") {
+  save_numbers({2, 3, 4, 7, 8, 9}, {0, 1, 2, 3, 4, 7});
+  const Playback played(path());
+  REQUIRE(played.frames.size() == 4);
+  for (const Frame& frame : played.frames) {
+    CHECK(frame.color.data[0] == frame.index);
+    CHECK(frame.depth.at<ushort>(0) == 500 + frame.index);
+  }
+  CHECK(played.frames.back().time_s - played.frames.front().time_s == Approx(5.0 / 30));
+  CHECK_THAT(played.warnings, ContainsSubstring("no partner"));
+}
+
+TEST_CASE_METHOD(NamedFrames, "a folder of two channels is not played as one series") {
+  save({"t1_ch0", "t1_ch1", "t2_ch0", "t2_ch1"});
+  CHECK_THAT(Playback(path()).error, ContainsSubstring("several series"));
+  CHECK(Playback(path() / "*_ch1.png").frames.at(1).color.data[0] == 3);
+}
+
+TEST_CASE("a film that is damaged in the middle is refused there, and keeps its numbers after that") {
+  const std::string name = GENERATE("a.avi", "a.mkv", "a.mov");
+  INFO(name);
+  const ScratchFolder folder;
+  {
+    cv::VideoWriter writer(folder / name, cv::CAP_FFMPEG, cv::VideoWriter::fourcc('M', 'J', 'P', 'G'), 10,
+                           {96, 64});
+    for (int index = 0; index < 40; ++index) {
+      cv::Mat picture(64, 96, CV_8UC3);
+      cv::RNG(index + 1).fill(picture, cv::RNG::UNIFORM, 5 * index, 5 * index + 41);
+      writer.write(picture);
+    }
+  }
+  std::string bytes = folder.read(name);
+  folder.write(name, bytes.replace(bytes.size() / 2, bytes.size() / 10, bytes.size() / 10, '\0'));
+  const Playback played(folder / name);
+  CHECK_THAT(played.error, ContainsSubstring("damaged"));
+  CHECK(played.frames.size() > 10);
+  const Playback rest(folder / name, {.start = 38U});
+  REQUIRE(!rest.frames.empty());
+  CHECK_THAT(cv::mean(rest.frames.front().color)[1], WithinAbs(5 * 38 + 20, 3));
+}
+
+}  // namespace
+}  // namespace limber::test
