@@ -41,8 +41,8 @@ bool is_far_from_objects(const Eigen::Vector2d& pixel, const cv::Mat& mask) {
 
 /// Fiji gives positions in the unit that a stack states, unless its scale was removed. The reading that puts
 /// more points on the object is the right one.
-void measure_in_pixels(std::vector<NamedQuery>& points, const TrackInput& input) {
-  const Sampling& sampling = input.source().reel().sampling;
+void measure_in_pixels(std::vector<NamedQuery>& points, const TrackInput& input, const std::filesystem::path& file) {
+ const Sampling& sampling = input.source().reel().sampling;
   const Eigen::Array2d own_unit =
       sampling.units_per_px.value_or(1) * Eigen::Array2d(1, 1 / sampling.pixel_aspect);
   const auto in_pixels = [](const NamedQuery& point, const Eigen::Array2d& unit) -> Eigen::Vector2d {
@@ -56,6 +56,9 @@ void measure_in_pixels(std::vector<NamedQuery>& points, const TrackInput& input)
   };
   if (points.front().may_be_scaled && std::holds_alternative<Eigen::Vector2d>(points.front().query)) {
     const bool is_scaled = sampling.units_per_px && far_points(own_unit) <= far_points({1, 1});
+    if (!input.first().depth.empty() && far_points({1, 1}) == std::ssize(points)) {
+      reject(file, "has x and y but no z, and as pixels none of them lies on the object. Add z, or give pixels.");
+    }
     for (NamedQuery& point : points) {
       point.query = in_pixels(point, is_scaled ? own_unit : Eigen::Array2d(1, 1));
     }
@@ -203,7 +206,7 @@ void Session::note_grasps() {
 void Session::read_points(const std::filesystem::path& file, const TrackInput& input) {
   std::vector<NamedQuery> points =
       read_queries(file, scene_.is_video ? Places::pixels : Places::any, input.first());
-  measure_in_pixels(points, input);
+  measure_in_pixels(points, input, file);
   if (scene_.has_landmarks) {
     sort_by_number(points);
   }

@@ -75,10 +75,11 @@ TEST_CASE_METHOD(RopeScene, "a call that works, but is probably not what was mea
   CHECK_THAT(messages_of({"--object", "outline", "--mask", "mask.png", "--points", "on.csv"}),
              !ContainsSubstring("warning"));
   CHECK_THAT(messages_of({"--mask", "mask.png"}), ContainsSubstring("the depth is not used"));
+  CHECK_THAT(track({"--mask", "inverted.png", "--out", "other"}).messages,
+             ContainsSubstring("white on black"));
 
   const std::vector<std::pair<Flags, std::string>> calls{
       {{"--object", "rope", "--mask", "mask.png", "--points", "off.csv"}, "off.csv: point corner lies far"},
-      {{"--object", "outline", "--mask", "inverted.png"}, "inverted.png: marks 9"},
       {{"--object", "patch", "--box", "60,20,240,180"}, "--box 60,20,240,180 reaches far out"},
   };
   for (const auto& [flags, words] : calls) {

@@ -79,6 +79,7 @@ TEST_CASE_METHOD(RopeScene, "a speed goes by the clock at any rate, and the summ
 }
 
 TEST_CASE_METHOD(RopeScene, "a rate that nothing states is called assumed") {
+  std::filesystem::remove(path() / "recording/timeline.csv");
   CHECK_THAT(track().messages, ContainsSubstring("assume 30 frames a second"));
   CHECK_THAT(run({"info", "recording", "--threads", "1"}).output, ContainsSubstring("assumed"));
   REQUIRE(run({"convert", "recording", "--out", "copy"}).status == 0);
@@ -100,6 +101,11 @@ TEST_CASE_METHOD(RopeScene, "16-bit colour of a small range serves beside depth"
   REQUIRE(track({"--points", "points.csv"}).status == 0);
   CHECK(table("out/frames.csv").back().at("status") == "tracked");
   CHECK_THAT(std::stod(table("out/points.csv").back().at("v")), WithinAbs(pixel(0, 0.5, 5).y(), 1.5));
+}
+
+TEST_CASE_METHOD(RopeScene, "positions that lack their z are not taken for pixels") {
+  write("points.csv", "id,x,y\n0,0.1,0.05\n");
+  CHECK_THAT(track({"--points", "points.csv"}).messages, ContainsSubstring("points.csv: has x and y but no z"));
 }
 
 }  // namespace

@@ -94,19 +94,20 @@ TEST_CASE_METHOD(RopeScene, "each frame gets its own grippers and mask") {
   for (int frame = 0; frame < frames; ++frame) {
     write_picture(cv::format("masks/%d.png", 8 + frame), mask(frame, 1, 0));
   }
-  apps::TrackInput input({.input = {{path() / "recording"}},
-                          .object = "rope",
-                          .mask = path() / "mask.png",
-                          .out = path() / "out",
-                          .grippers = write("g.csv", "frame,id,x,y,z\n2,0,0,0,1\n6,0,0,0,1\n"),
-                          .masks = path() / "masks"});
+  apps::TrackInput input(
+      {.input = {{path() / "recording"}},
+       .object = "rope",
+       .mask = path() / "mask.png",
+       .out = path() / "out",
+       .grippers = write("g.csv", "frame,id,x,y,z\n1,0,0,0,1\n2,0,0,0,1\n59,0,0,0,1\n60,0,0,0,1\n"),
+       .masks = path() / "masks"});
   input.mark(nullptr);
   for (int index = 0; index < frames; ++index) {
     const Frame frame = index == 0 ? input.first() : input.next().value();
-    CHECK(frame.grippers.size() == (index == 2 ? 1 : 0));
+    CHECK(frame.grippers.size() == (index == 1 || index == 2 ? 1 : 0));
     CHECK(cv::countNonZero(frame.mask != mask(index, 255, 0)) == 0);
   }
-  CHECK_THAT(input.warnings().at(0), ContainsSubstring("rows up to frame 6"));
+  CHECK_THAT(input.warnings().at(0), ContainsSubstring("rows up to frame 60"));
 }
 
 TEST_CASE_METHOD(RopeScene, "without --points every vertex of every object has its own id") {

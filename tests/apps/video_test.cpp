@@ -123,7 +123,7 @@ TEST_CASE_METHOD(CellScene, "a bad call for video exits with 2, says why, and wr
       {{"--mask", "mask.png", "--down", "0,1,0"}, "--down is for objects tracked with depth"},
       {{"--mask", "mask.png", "--points", "space.csv"}, "space.csv: has positions in space"},
       {{"--mask", "mask.png", "--masks", "unnamed"}, "best.png: is named for no frame"},
-      {{"--mask", "mask.png", "--masks", "twice"}, "is for frame 1, and so is"},
+      {{"--mask", "mask.png", "--masks", "twice"}, "the same as another mask"},
       {{"--mask", "mask.png", "--masks", "binary"}, "same label in both"},
       {{"--mask", "mask.png", "--object", "rope"}, "cells.tif: has no depth"},
       {{"--mask", "mask.png", "--object", "rope", "--smooth"}, "--smooth is for objects in ordinary video"},

@@ -24,7 +24,7 @@ inline bool are_same(const Result& one, const Result& other) {
            a.strain == b.strain;
   };
   const auto is_same_value = [](const auto& a, const auto& b) {
-    return a.name == b.name && a.value == b.value;
+    return a.name == b.name && (a.value == b.value || (std::isnan(a.value) && std::isnan(b.value)));
   };
   return one.label == other.label && one.parent == other.parent && one.time_s == other.time_s &&
          one.status == other.status && one.confidence == other.confidence &&

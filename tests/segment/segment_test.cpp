@@ -116,9 +116,9 @@ TEST_CASE("A level set splits and keeps holes, and a snake stays one loop") {
   const StartBox around{{4, 4, 120, 72}};
   const StartCircle on_ring{{20, 40}, 5};
   const Slices picture = photograph(shares, 0.1);
-  CHECK(polylines_of(
-            segment(picture, around, {.force = GENERATE(SegmentForce::region, SegmentForce::edge)}).mesh)
-            .size() == 2);
+  CHECK(polylines_of(segment(picture, around).mesh).size() == 3);
+  // An edge stops it before it gets to the hole.
+  CHECK(polylines_of(segment(picture, around, {.force = SegmentForce::edge}).mesh).size() == 2);
   CHECK_THAT(measure(segment(picture, on_ring), "area_px2"), WithinRel(pi * (28 * 28 - 12 * 12), 0.01));
   // The snake's two arms meet behind the hole, and close over it.
   const Segmentation snake = segment(picture, on_ring, {.model = SegmentModel::snake});

@@ -11,7 +11,9 @@ namespace limber::test {
 namespace {
 
 bool is_finite(const Result& result) {
-  const auto has_finite_value = [](const Measure& measure) { return std::isfinite(measure.value); };
+  const auto has_finite_value = [&](const Measure& measure) {
+    return std::isfinite(measure.value) != (result.status == Status::lost);
+  };
   const auto has_finite_place = [](const TrackedPoint& point) {
     return point.position.allFinite() && point.pixel.allFinite();
   };

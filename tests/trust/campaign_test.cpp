@@ -143,7 +143,9 @@ struct Filming {
 void check_finite(const Result& result) {
   CHECK(result.mesh.vertices.allFinite());
   CHECK((result.confidence >= 0 && result.confidence <= 1));
-  CHECK(std::ranges::all_of(result.measures, [](const Measure& each) { return std::isfinite(each.value); }));
+  CHECK(std::ranges::all_of(result.measures, [&](const Measure& each) {
+    return std::isfinite(each.value) != (result.status == Status::lost);
+  }));
   CHECK(std::ranges::all_of(result.parameters,
                             [](const NamedValue& each) { return std::isfinite(each.value); }));
   CHECK(std::ranges::all_of(result.points, [](const TrackedPoint& point) {

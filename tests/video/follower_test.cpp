@@ -8,6 +8,7 @@
 
 #include "shapes/polylines.hpp"
 #include "tests/catch.hpp"
+#include "tests/common/states.hpp"
 #include "tests/video/footage.hpp"
 
 namespace limber::test {
@@ -28,7 +29,9 @@ void check_form(const Result& result, const Result& first, bool is_curve) {
   };
   CHECK(have_same_names(result.measures, first.measures));
   CHECK(have_same_names(result.timings, first.timings));
-  CHECK(std::ranges::all_of(result.measures, [](const Measure& each) { return std::isfinite(each.value); }));
+  CHECK(std::ranges::all_of(result.measures, [&](const Measure& each) {
+    return std::isfinite(each.value) != (result.status == Status::lost);
+  }));
   CHECK(std::ranges::equal(result.parameters, first.parameters, {}, &NamedValue::name, &NamedValue::name));
   CHECK((result.confidence >= 0 && result.confidence <= 1));
 
@@ -221,7 +224,7 @@ TEST_CASE("a dim 16-bit object is followed beside a scale bar that is far bright
   Tracker tracker(dim_take(0).frame, dim_take(0).labels, trial.options);
   for (int index = 1; index <= 6; ++index) {
     if (index == 4) {
-      tracker = Tracker::resume(tracker.save());
+      tracker = Tracker::resume(tracker.save(), own_shape(trial.options));
     }
     tracker.track(dim_take(index).frame);
   }
@@ -236,7 +239,8 @@ TEST_CASE("a frame in which the object is lost measures nothing, also after resu
   for (int index = 1; index < 8; ++index) {
     tracker.track(film({}, index).frame);
   }
-  for (const Result& result : {tracker.result(), Result(Tracker::resume(tracker.save()).result())}) {
+  for (const Result& result :
+       {tracker.result(), Result(Tracker::resume(tracker.save(), own_shape(trial.options)).result())}) {
     REQUIRE(result.status != Status::tracked);
     for (const Measure& measure : result.measures) {
       CHECK(std::isnan(measure.value) == (result.status == Status::lost));

@@ -23,43 +23,47 @@ void blur_across_slices(Field& field, double sigma) {
   }
 }
 
+/// Dims what is rare, lies outside the start, and is far brighter or darker than all else.
+void clip_outliers(Field& channel, const std::vector<CellRun>& start) {
+  constexpr int sample_size = 4000;
+  constexpr double rare = 0.02;
+  Eigen::Map<Eigen::ArrayXf> values(channel.values.data(), channel.grid.count());
+  std::vector<float> sample = sample_of(channel, sample_size);
+  std::pair<double, double> core(quantile(sample, rare), quantile(sample, 1 - rare));
+  for (const auto& [begin, end] : start) {
+    core = {std::min<double>(core.first, values.segment(begin, end - begin).minCoeff()),
+            std::max<double>(core.second, values.segment(begin, end - begin).maxCoeff())};
+  }
+  const auto [least, most] = without_outliers({values.minCoeff(), values.maxCoeff()}, core);
+  values = values.max(static_cast<float>(least)).min(static_cast<float>(most));
+}
+
 }  // namespace
 
-Channels blurred_channels(const std::vector<cv::Mat>& slices, const Grid& grid, double blur_px) {
+Channels blurred_channels(const std::vector<cv::Mat>& slices, const Field& start, double blur_px) {
+  const Grid& grid = start.grid;
   const cv::Mat kernel = gaussian_kernel(blur_px);
+  const std::vector<CellRun> marked = runs_inside(start);
   Channels channels;
   cv::Mat plane;
-  cv::Mat1f numbers;
   for (int channel = 0; channel < std::min(slices.front().channels(), 3); ++channel) {
     Field& field = channels.emplace_back(grid);
+    const auto slice = [&](int z) {
+      return cv::Mat1f(grid.size.y(), grid.size.x(), &field.values[grid.index(0, 0, z)]);
+    };
     for (int z = 0; z < grid.size.z(); ++z) {
       cv::extractChannel(slices[z], plane, channel);
-      plane.convertTo(numbers, CV_32F);
-      cv::sepFilter2D(numbers, cv::Mat1f(numbers.rows, numbers.cols, &field.values[grid.index(0, 0, z)]),
-                      CV_32F, kernel, kernel, {-1, -1}, 0, cv::BORDER_REPLICATE);
+      plane.convertTo(slice(z), CV_32F);
+    }
+    clip_outliers(field, marked);
+    for (int z = 0; z < grid.size.z(); ++z) {
+      cv::sepFilter2D(slice(z).clone(), slice(z), CV_32F, kernel, kernel, {-1, -1}, 0, cv::BORDER_REPLICATE);
     }
     if (grid.axes() == 3) {
       blur_across_slices(field, blur_px / grid.spacing.z());
     }
   }
   return channels;
-}
-
-void clip_outliers(Channels& channels, const Field& start) {
-  constexpr int sample_size = 4000;
-  constexpr double rare = 0.02;
-  const std::vector<CellRun> runs = runs_inside(start);
-  for (Field& channel : channels) {
-    Eigen::Map<Eigen::ArrayXf> values(channel.values.data(), channel.grid.count());
-    std::vector<float> sample = sample_of(channel, sample_size);
-    std::pair<double, double> core(quantile(sample, rare), quantile(sample, 1 - rare));
-    for (const auto& [begin, end] : runs) {
-      core = {std::min<double>(core.first, values.segment(begin, end - begin).minCoeff()),
-              std::max<double>(core.second, values.segment(begin, end - begin).maxCoeff())};
-    }
-    const auto [least, most] = without_outliers({values.minCoeff(), values.maxCoeff()}, core);
-    values = values.max(static_cast<float>(least)).min(static_cast<float>(most));
-  }
 }
 
 std::vector<float> sample_of(const Field& field, int count) {

@@ -10,14 +10,11 @@ namespace limber::segmentation {
 /// The one or three colours of a picture or a stack, in the file's own range.
 using Channels = std::vector<Field>;
 
-[[nodiscard]] Channels blurred_channels(const std::vector<cv::Mat>& slices, const Grid& grid, double blur_px);
+[[nodiscard]] Channels blurred_channels(const std::vector<cv::Mat>& slices, const Field& start,
+                                        double blur_px);
 
 /// The length of the gradient, over all channels.
 [[nodiscard]] Field edge_strength(const Channels& channels);
-
-/// Dims what is rare, lies outside the negative cells of `start`, and is far brighter or darker than all
-/// else.
-void clip_outliers(Channels& channels, const Field& start);
 
 [[nodiscard]] std::vector<float> sample_of(const Field& field, int count);
 

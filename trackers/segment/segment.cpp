@@ -139,9 +139,8 @@ Segmentation segment(const std::vector<cv::Mat>& slices, const SegmentStart& sta
   Field first = start_field(start, grid);
   const bool by_region = options.force == SegmentForce::region;
   const double blur_px = options.blur_px.value_or(by_region ? 1 : 1.5);
-  Channels channels = blurred_channels(slices, grid, blur_px);
+  Channels channels = blurred_channels(slices, first, blur_px);
   require_contrast(channels);
-  clip_outliers(channels, first);
 
   const auto* const masks = std::get_if<std::vector<cv::Mat>>(&start);
   const auto local =
