@@ -20,6 +20,22 @@ function(limber_configure target)
   target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
 endfunction()
 
+# Eigen and the standard library take three seconds to parse, in every batch of sources. Targets of one `group` have
+# the same flags, and share the precompiled headers of the first.
+function(limber_precompile target group)
+  if(NOT LIMBER_BUILD_TESTS)
+    return()
+  endif()
+  get_property(first GLOBAL PROPERTY limber_precompiled_${group})
+  if(first)
+    target_precompile_headers(${target} REUSE_FROM ${first})
+  else()
+    set_property(GLOBAL PROPERTY limber_precompiled_${group} ${target})
+    target_precompile_headers(${target} PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <Eigen/Geometry>
+                                                ${ARGN})
+  endif()
+endfunction()
+
 # Adds the library limber::NAME, which is all headers if it has no sources. Only the headers under its folder's
 # include/ are for users, and a library that has them is installed as the component NAME.
 function(limber_add_library name)

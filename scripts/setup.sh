@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # What the other scripts share. They source it from the root of the repository.
 
+# Without this, ccache passes over whatever uses a precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+
 # Prints the packages that scripts/packages.txt lists for the given purposes.
 packages_for() {
   local package purpose

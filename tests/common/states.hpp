@@ -37,6 +37,18 @@ inline bool are_same(const Result& one, const Result& other) {
          std::ranges::equal(one.parameters, other.parameters, is_same_value);
 }
 
+/// The parts of a released state that a state of today lacks, or has in another type.
+inline std::vector<std::string> parts_lost(const std::string& released, const std::string& today) {
+  const NamedBlocks now = decode_state(today);
+  std::vector<std::string> lost;
+  for (const auto& [name, block] : decode_state(released)) {
+    if (!now.contains(name) || now.at(name).kind != block.kind || now.at(name).width != block.width) {
+      lost.push_back(name);
+    }
+  }
+  return lost;
+}
+
 /// The mean distance between their points. Infinite unless the label and the ids are the same.
 inline double gap_between(const Result& one, const Result& other) {
   if (one.label != other.label ||

@@ -139,9 +139,8 @@ TEST_CASE("A state that is damaged, cut off, newer or of something else is refus
   CHECK(error_of(altered(state, [](NamedBlocks& blocks) { blocks["added/later"] = {}; })) == "(no error)");
 }
 
-// See data/README.md.
-TEST_CASE("Write the rope's state", "[.states]") {
-  std::ofstream("rope", std::ios::binary) << small_rope_state();
+TEST_CASE("A state has every part that the first release saved") {
+  CHECK(parts_lost(released_state("format_1_rope"), small_rope_state()) == std::vector<std::string>());
 }
 
 }  // namespace limber::test

@@ -63,7 +63,7 @@ Result after_watching(Tracker& tracker, const Frame& frame) {
 }  // namespace
 
 TEST_CASE("A tracker follows its object and tells what is hidden") {
-  const Trial trial = each_trial();
+  const Trial trial = each_trial(Coverage::whole);
   INFO(trial.name());
   const std::vector<SimulatedFrame>& action = trial.clip().action;
   const TrialRun run = trial.run(action);

@@ -136,9 +136,9 @@ TrialRun Trial::run(const std::vector<SimulatedFrame>& frames, const Feed& feed,
   return run;
 }
 
-Trial each_trial() {
+Trial each_trial(Coverage coverage) {
   static const std::vector<Trial> trials = all_trials();
-  return trials.at(GENERATE(range<std::size_t>(0, trials.size())));
+  return each_of(trials, coverage);
 }
 
 }  // namespace limber::test

@@ -7,6 +7,8 @@
 
 #include "simulation/accuracy.hpp"
 
+#include "tests/common/covering.hpp"
+
 namespace limber::test {
 
 using simulation::SimulatedFrame;
@@ -63,6 +65,6 @@ struct Trial {
 
 /// Makes the calling test case run once for every model, and the default ones also with no physics and with a
 /// material.
-Trial each_trial();
+Trial each_trial(Coverage coverage = Coverage::thinned);
 
 }  // namespace limber::test

@@ -72,7 +72,7 @@ TEST_CASE("A picture unlike the first is refused, and tracking goes on as if it 
                  Tracker(first.frame, first.labels, trial.options).track(next).mask.whole()) == 0);
 }
 
-TEST_CASE("An odd mask or a blank picture is tracked or refused, and nothing worse") {
+TEST_CASE("An odd mask or a blank picture is refused at the start with a remedy, or tracked to the end") {
   const VideoTrial trial = each_video_trial();
   const cv::Rect marked = GENERATE(cv::Rect(0, 0, 1, 1), cv::Rect(0, 149, 200, 1), cv::Rect(0, 0, 200, 150),
                                    cv::Rect(50, 40, 60, 5));
@@ -83,12 +83,20 @@ TEST_CASE("An odd mask or a blank picture is tracked or refused, and nothing wor
   blank.color = cv::Mat1b(mask.size(), 0);
   Frame erased = blank;
   erased.mask = blank.color;
-  CHECK_NOTHROW(input_error([&] {
-    Tracker tracker(blank, mask, trial.options);
-    for (const Frame& frame : {blank, film({}, 0).frame, erased, blank}) {
-      CHECK(tracker.track(frame).mesh.vertices.allFinite());
-    }
-  }));
+  std::optional<Tracker> tracker;
+  const std::string refusal = input_error([&] { tracker.emplace(blank, mask, trial.options); });
+  if (!tracker) {
+    CHECK_THAT(refusal, ContainsSubstring("mask") && ContainsSubstring(": "));
+    return;
+  }
+  // Once it has started, no frame of the right size is an error.
+  for (const Frame& frame : {blank, film({}, 0).frame, erased, blank}) {
+    const Result& result = tracker->track(frame);
+    CHECK(result.mesh.vertices.allFinite());
+    CHECK((result.confidence >= 0 && result.confidence <= 1));
+    CHECK(result.mask.whole().size() == mask.size());
+  }
+  
 }
 
 }  // namespace limber::test

@@ -69,7 +69,7 @@ Frame in_format(Frame frame, const std::string& format) {
 }  // namespace
 
 TEST_CASE("A video tracker follows its object and the points on it, and measures it") {
-  VideoTrial trial = each_video_trial();
+  VideoTrial trial = each_video_trial(Coverage::whole);
   INFO(trial.name());
   const std::vector<double> places =
       trial.takes_queries() ? std::vector{-20.0, 0.0, 20.0} : std::vector<double>();

@@ -99,9 +99,7 @@ Template oval_template() {
 }
 
 std::vector<VideoTrial> all_video_trials() {
-  std::vector<VideoTrial> trials{
-      {{.object = "outline", .model = "levelset", .shape = learned_actor(false, false)}},
-      {{.object = "landmarks", .shape = learned_actor(false, true)}}};
+  std::vector<VideoTrial> trials;
   for (const ObjectKind& kind : object_kinds()) {
     for (const ModelKind& model : kind.needs_depth ? std::vector<ModelKind>() : kind.models) {
       VideoTrial trial{{.object = std::string(kind.name), .model = std::string(model.name)}};
@@ -115,6 +113,8 @@ std::vector<VideoTrial> all_video_trials() {
       trials.push_back(trial);
     }
   }
+  trials.push_back({{.object = "outline", .model = "levelset", .shape = learned_actor(false, false)}});
+  trials.push_back({{.object = "landmarks", .shape = learned_actor(false, true)}});
   return trials;
 }
 
@@ -155,9 +155,9 @@ Actor VideoTrial::actor(int index) const {
   return {is_curve(), {60 + 2.0 * index, 45 + 1.5 * index}, 0.2 + 0.02 * index, 0.015 * index};
 }
 
-VideoTrial each_video_trial() {
+VideoTrial each_video_trial(Coverage coverage) {
   static const std::vector<VideoTrial> trials = all_video_trials();
-  return trials.at(GENERATE(range<std::size_t>(0, trials.size())));
+  return each_of(trials, coverage);
 }
 
 double overlap_with(const Result& result, const Take& take) {

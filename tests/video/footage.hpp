@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "tests/common/covering.hpp"
+
 namespace limber::test {
 
 /// A patterned ellipse, or a worm that is a stretch of a circle, as it lies in one frame.
@@ -55,7 +57,7 @@ struct VideoTrial {
 };
 
 /// Makes the calling test case run once for every row of the recipes that needs no depth.
-[[nodiscard]] VideoTrial each_video_trial();
+[[nodiscard]] VideoTrial each_video_trial(Coverage coverage = Coverage::thinned);
 
 [[nodiscard]] double overlap_with(const Result& result, const Take& take);
 

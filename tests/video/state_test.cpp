@@ -158,10 +158,9 @@ TEST_CASE("A state in which any one part has another size is refused or still wo
   CHECK(refused > 20);
 }
 
-// See data/README.md.
-TEST_CASE("Write the states of video", "[.states]") {
+TEST_CASE("A video state has every part that the first release saved") {
   const VideoTrial trial = each_released_trial();
-  std::ofstream(trial.options.model, std::ios::binary) << after_jump(trial).save();
+  CHECK(parts_lost(released_state("format_1_" + trial.options.model), after_jump(trial).save()) == std::vector<std::string>());
 }
 
 }  // namespace limber::test
