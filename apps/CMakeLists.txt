@@ -17,7 +17,7 @@ add_library(limber_apps STATIC
   commands/physics_commands.cpp commands/settings_file.cpp commands/track_command.cpp
   input/camera_input.cpp input/handling_log.cpp input/marks.cpp input/mask_folder.cpp input/point_files.cpp
   input/position_log.cpp input/sources.cpp input/track_input.cpp
-  output/backdrop.cpp output/file_list.cpp output/film.cpp output/mesh_series.cpp output/outline_file.cpp
+  output/background_image.cpp output/file_list.cpp output/overlay_video.cpp output/mesh_series.cpp output/outline_file.cpp
   output/overlay.cpp output/recorder.cpp output/result_folder.cpp output/result_writer.cpp
   output/run_statistics.cpp output/stream.cpp output/summary.cpp output/tables.cpp output/text_output.cpp
   output/time_histogram.cpp output/result_bag.cpp output/output_folder.cpp output/unlisted_result.cpp
@@ -26,7 +26,7 @@ add_library(limber_apps STATIC
   segment/run_segment.cpp segment/segment_input.cpp
   track/interrupt.cpp track/outputs.cpp track/pipeline.cpp track/run_track.cpp track/scene.cpp
   track/session.cpp track/settings.cpp track/worker.cpp
-  window/sketch.cpp window/viewer.cpp window/x11_window.cpp
+  window/mask_editor.cpp window/viewer.cpp window/x11_window.cpp
   learn/examples.cpp learn/landmark_files.cpp learn/mode_pictures.cpp learn/run_learn.cpp
   output/single_file.cpp physics/episode.cpp physics/fit_report.cpp physics/page.cpp physics/run_calibrate.cpp
   physics/run_predict.cpp physics/run_warp.cpp physics/scene_file.cpp physics/settings.cpp physics/tracks_file.cpp

@@ -20,7 +20,7 @@ struct Score {
 };
 
 Score score_of(const Sequence& sequence) {
-  const auto& [first, first_mask, first_points] = sequence.exhibits.front();
+  const auto& [first, first_mask, first_points] = sequence.labelled_frames.front();
   const bool is_in_space = !first_points.row(2).isZero();
   TrackerOptions options = sequence.options;
   for (const auto& point : first_points.colwise()) {
@@ -29,7 +29,7 @@ Score score_of(const Sequence& sequence) {
   }
   Tracker tracker(first, first_mask, options);
   Score score;
-  for (const auto& [frame, mask, points] : std::span(sequence.exhibits).subspan(1)) {
+  for (const auto& [frame, mask, points] : std::span(sequence.labelled_frames).subspan(1)) {
     const Result& result = tracker.track(frame);
     for (int id = 0; id < points.cols(); ++id) {
       const TrackedPoint& point = result.points.at(id);

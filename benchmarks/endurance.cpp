@@ -7,7 +7,7 @@
 #include <limber/trackers/tracker.hpp>
 #include <opencv2/core.hpp>
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "simulation/accuracy.hpp"
 
 namespace limber::benchmarks {

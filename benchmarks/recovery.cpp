@@ -8,17 +8,17 @@
 #include <opencv2/imgproc.hpp>
 
 #include "benchmarks/sequence.hpp"
-#include "simulation/ordeal.hpp"
+#include "simulation/fault_trial.hpp"
 #include "vision/observation.hpp"
 
 namespace limber::benchmarks {
 namespace {
 
-using simulation::Aftermath;
-using simulation::Exhibit;
+using simulation::FaultOutcome;
+using simulation::LabelledFrame;
 using simulation::Fault;
 using simulation::FaultPlan;
-using simulation::Grade;
+using simulation::FrameScore;
 
 struct Request {
   std::vector<std::filesystem::path> folders;
@@ -40,8 +40,8 @@ struct Tally {
   int good = 0;
   int good_but_lost = 0;
 
-  void add(const std::vector<Grade>& grades) {
-    for (const Grade& grade : grades) {
+  void add(const std::vector<FrameScore>& grades) {
+    for (const FrameScore& grade : grades) {
       tracked += static_cast<int>(grade.status == Status::tracked);
       tracked_but_bad += static_cast<int>(grade.status == Status::tracked && grade.is_bad);
       good += static_cast<int>(!grade.is_bad && !grade.is_hidden);
@@ -49,28 +49,28 @@ struct Tally {
     }
   }
 
-  void add(const Aftermath& aftermath) {
+  void add(const FaultOutcome& outcome) {
     ++runs;
-    noticed += static_cast<int>(aftermath.unnoticed <= 3);
-    found += static_cast<int>(aftermath.found_after && *aftermath.found_after <= Aftermath::frames_to_find);
-    restored += static_cast<int>(aftermath.error <= 1.5 * aftermath.undisturbed_error);
+    noticed += static_cast<int>(outcome.unnoticed <= 3);
+    found += static_cast<int>(outcome.found_after && *outcome.found_after <= FaultOutcome::frames_to_find);
+    restored += static_cast<int>(outcome.error <= 1.5 * outcome.undisturbed_error);
   }
 };
 
 /// A letter for each frame: tracked and good (.) or bad (X), occluded (o), lost and bad (l) or good (L).
-std::string timeline_of(const std::vector<Grade>& grades) {
+std::string timeline_of(const std::vector<FrameScore>& grades) {
   std::string letters;
-  for (const Grade& grade : grades) {
+  for (const FrameScore& grade : grades) {
     letters += std::string_view(grade.is_bad ? "Xol" : ".oL").at(static_cast<std::size_t>(grade.status));
   }
   return letters;
 }
 
 /// The result's mask in red, and its points from blue to yellow by id.
-simulation::Onlooker painter(const std::filesystem::path& folder) {
+simulation::FrameObserver painter(const std::filesystem::path& folder) {
   create_directories(folder);
-  return [folder, index = 0](const Exhibit& exhibit, const Result& result, const Grade& grade) mutable {
-    cv::Mat picture = exhibit.frame.color.clone();
+  return [folder, index = 0](const LabelledFrame& labelled, const Result& result, const FrameScore& grade) mutable {
+    cv::Mat picture = labelled.frame.color.clone();
     const cv::Mat1b mask = result.mask.whole();
     cv::Mat1b inside;
     cv::erode(mask, inside, cv::Mat(), {-1, -1}, 2);
@@ -91,20 +91,20 @@ void put_through_faults(const Sequence& sequence, const Request& request,
   plan.frames = nearest_int(2 * sequence.fps);
   plan.down = sequence.down;
   const auto frames_needed = [&] {
-    return plan.end() + Aftermath::frames_to_find + Aftermath::frames_judged;
+    return plan.end() + FaultOutcome::frames_to_find + FaultOutcome::frames_judged;
   };
-  const std::vector<Exhibit> whole = back_and_forth(sequence.exhibits, frames_needed());
-  const auto track = [&](std::string_view name, const std::vector<Exhibit>& recording) {
+  const std::vector<LabelledFrame> whole = back_and_forth(sequence.labelled_frames, frames_needed());
+  const auto track = [&](std::string_view name, const std::vector<LabelledFrame>& recording) {
     return grades_of(recording, sequence.options,
                      request.pictures.empty() ? nullptr : painter(request.pictures / sequence.name / name));
   };
-  const auto run = [&](std::string_view name, const std::vector<Exhibit>& recording) {
-    std::vector<Grade> grades = track(name, recording);
+  const auto run = [&](std::string_view name, const std::vector<LabelledFrame>& recording) {
+    std::vector<FrameScore> grades = track(name, recording);
     tallies["all"].add(grades);
     tallies[std::string(name)].add(grades);
     return grades;
   };
-  const std::vector<Grade> undisturbed = run("none", whole);
+  const std::vector<FrameScore> undisturbed = run("none", whole);
   fmt::print("{:17} {:41} {}\n", sequence.name, "none", timeline_of(undisturbed));
   for (const Fault fault : simulation::all_faults) {
     const std::string name(to_string(fault));
@@ -113,15 +113,15 @@ void put_through_faults(const Sequence& sequence, const Request& request,
       continue;
     }
     plan.fault = fault;
-    const std::vector<Exhibit> recording(whole.begin(), whole.begin() + frames_needed());
-    const std::vector<Grade> grades = run(name, with_fault(recording, plan));
-    const Aftermath aftermath = aftermath_of(
+    const std::vector<LabelledFrame> recording(whole.begin(), whole.begin() + frames_needed());
+    const std::vector<FrameScore> grades = run(name, with_fault(recording, plan));
+    const FaultOutcome outcome = outcome_of(
         plan, grades, fault == Fault::jump ? track("glide", with_glide(recording, plan)) : undisturbed);
-    tallies["all"].add(aftermath);
-    tallies[name].add(aftermath);
-    fmt::print("{:17} {:11} {:3} {:>5} {:9.3g} {:9.3g} {}\n", sequence.name, name, aftermath.unnoticed,
-               aftermath.found_after ? std::to_string(*aftermath.found_after) : "never", aftermath.error,
-               aftermath.undisturbed_error, timeline_of(grades));
+    tallies["all"].add(outcome);
+    tallies[name].add(outcome);
+    fmt::print("{:17} {:11} {:3} {:>5} {:9.3g} {:9.3g} {}\n", sequence.name, name, outcome.unnoticed,
+               outcome.found_after ? std::to_string(*outcome.found_after) : "never", outcome.error,
+               outcome.undisturbed_error, timeline_of(grades));
     std::fflush(stdout);
   }
 }
@@ -133,14 +133,14 @@ void measure_recovery(const Request& request) {
     Sequence sequence = request.colour_only ? without_depth(read_sequence(folder)) : read_sequence(folder);
     sequence.options.model = request.model;
     sequence.options.shape = request.shape.empty() ? Shape() : read_shape(request.shape);
-    for (Exhibit& exhibit : sequence.exhibits) {
-      if (exhibit.mask.empty()) {  // The points then run round an outline.
+    for (LabelledFrame& labelled : sequence.labelled_frames) {
+      if (labelled.mask.empty()) {  // The points then run round an outline.
         std::vector<cv::Point> corners;
-        for (const auto& point : exhibit.points.colwise()) {
+        for (const auto& point : labelled.points.colwise()) {
           corners.push_back(nearest_pixel(point.head<2>()));
         }
-        exhibit.mask = cv::Mat1b::zeros(exhibit.frame.size());
-        cv::fillPoly(exhibit.mask, std::vector<std::vector<cv::Point>>{corners}, 255);
+        labelled.mask = cv::Mat1b::zeros(labelled.frame.size());
+        cv::fillPoly(labelled.mask, std::vector<std::vector<cv::Point>>{corners}, 255);
       }
     }
     put_through_faults(sequence, request, tallies);

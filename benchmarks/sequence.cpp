@@ -41,17 +41,17 @@ Sequence read_sequence(const std::filesystem::path& folder) {
   Sequence sequence{.name = folder.filename(),
                     .options = {.object = facts.at("object")},
                     .fps = facts.value("fps", 30.0),
-                    .exhibits = {}};
+                    .labelled_frames = {}};
   if (facts.contains("down")) {
     sequence.down = Eigen::Vector3d(facts["down"].get<std::array<double, 3>>().data());
   }
   std::map<std::size_t, Points> points = true_points(folder / "truth/points.csv");
   const auto recording = open_recording(folder);
   while (std::optional<Frame> frame = recording->next()) {
-    const std::size_t index = sequence.exhibits.size();
+    const std::size_t index = sequence.labelled_frames.size();
     const auto mask = folder / (index == 0 ? "mask.png" : fmt::format("truth/masks/{:06}.png", index));
     frame->time_s = static_cast<double>(index) / sequence.fps;
-    sequence.exhibits.push_back(
+    sequence.labelled_frames.push_back(
         {*frame, exists(mask) ? cv::Mat1b(read_mask(mask) != 0) : cv::Mat1b(), points[index]});
   }
   return sequence;
@@ -59,7 +59,7 @@ Sequence read_sequence(const std::filesystem::path& folder) {
 
 Sequence without_depth(Sequence sequence) {
   sequence.options.object = sequence.options.object == "rope" ? "curve" : "patch";
-  for (auto& [frame, mask, points] : sequence.exhibits) {
+  for (auto& [frame, mask, points] : sequence.labelled_frames) {
     frame.depth.release();
     for (auto point : points.colwise()) {
       point = (Eigen::Vector3d() << frame.camera.project(point), 0).finished();

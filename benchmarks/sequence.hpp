@@ -12,8 +12,8 @@ struct Sequence {
   TrackerOptions options;
   double fps = 30;
   Eigen::Vector3d down = Eigen::Vector3d::UnitY();
-  /// The truth that a frame lacks is left empty. Points that are known in the picture only have z = 0.
-  std::vector<simulation::Exhibit> exhibits;
+  /// The truth that a frame lacks is left empty. Points that are known in the image only have z = 0.
+  std::vector<simulation::LabelledFrame> labelled_frames;
 };
 
 [[nodiscard]] Sequence read_sequence(const std::filesystem::path& folder);

@@ -1,4 +1,4 @@
-# Gives a target the project's warnings and its private headers, which read "physics/contact.hpp".
+# Gives a target the project's warnings and its private headers, which read "physics/contact/contact.hpp".
 function(limber_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})

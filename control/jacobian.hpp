@@ -7,7 +7,7 @@
 namespace limber {
 
 /// One frame, as a servo sees it.
-struct Glimpse {
+struct ServoObservation {
   const Mesh& shape;
   const std::vector<Gripper>& grippers;  ///< In the task's order.
   const Points& points;
@@ -19,7 +19,7 @@ class Jacobian {
   virtual ~Jacobian() = default;
 
   /// Call it for each frame in turn. x, y and z of each point (rows), by those of each gripper (columns).
-  [[nodiscard]] virtual Eigen::MatrixXd at(const Glimpse& now) = 0;
+  [[nodiscard]] virtual Eigen::MatrixXd at(const ServoObservation& now) = 0;
 };
 
 /// From the stiffness of the task's material.

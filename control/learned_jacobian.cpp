@@ -1,7 +1,7 @@
 #include "control/jacobian.hpp"
 #include "core/numbers.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {
@@ -27,7 +27,7 @@ class LearnedJacobian final : public Jacobian {
     }
   }
 
-  Eigen::MatrixXd at(const Glimpse& now) override {
+  Eigen::MatrixXd at(const ServoObservation& now) override {
     constexpr double least_move = 0.01;  // Of the size. A shorter one is lost in the tracker's noise.
     constexpr double noise = 0.003;      // Of the size, in a point's move.
     constexpr double drift = 1;          // Of the variance, while the grippers go one size.
@@ -35,11 +35,11 @@ class LearnedJacobian final : public Jacobian {
     const Eigen::VectorXd move = flat(grippers - grippers_) / size_m_;
     if (move.norm() > least_move) {
       covariance_.diagonal().array() += drift * move.norm();
-      const Eigen::VectorXd doubt = covariance_.lazyProduct(move);
-      const Eigen::RowVectorXd gain = doubt / (move.dot(doubt) + square(noise));
+      const Eigen::VectorXd search_range = covariance_.lazyProduct(move);
+      const Eigen::RowVectorXd gain = search_range / (move.dot(search_range) + square(noise));
       const Eigen::VectorXd surprise = flat(now.points - points_) / size_m_ - jacobian_.lazyProduct(move);
       jacobian_ += surprise.lazyProduct(gain);
-      covariance_ -= doubt.lazyProduct(gain);
+      covariance_ -= search_range.lazyProduct(gain);
       grippers_ = grippers;
       points_ = now.points;
     }

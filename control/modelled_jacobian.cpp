@@ -1,9 +1,9 @@
 #include "control/jacobian.hpp"
-#include "physics/dynamics.hpp"
+#include "physics/stepping/motion_model.hpp"
 #include "physics/engine.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/mapping.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mapping/mapping.hpp"
 
 namespace limber {
 namespace {
@@ -25,7 +25,7 @@ class ModelledJacobian final : public Jacobian {
  public:
   explicit ModelledJacobian(const Task& task)
       : engine_(coarse_engine(task)),
-        body_(engine_.situation().body),
+        body_(engine_.context().body),
         skin_fit_(body_),
         system_(body_.node_count(), body_.couplings),
         first_(engine_.shape().vertices),
@@ -38,8 +38,8 @@ class ModelledJacobian final : public Jacobian {
     grasps_.update(task.setup.handling.grippers, twin_);
   }
 
-  Eigen::MatrixXd at(const Glimpse& now) override {
-    const Situation& all = engine_.situation();
+  Eigen::MatrixXd at(const ServoObservation& now) override {
+    const SimulationContext& all = engine_.context();
     const Points seen = nodes_of(now.shape);
     if (!((nodes_ - seen).cwiseAbs().maxCoeff() < all.size_m / 5)) {
       nodes_ = seen;
@@ -80,7 +80,7 @@ class ModelledJacobian final : public Jacobian {
   /// Friction has no useful slope. What lies on something gives way under about its weight over a short
   /// distance, and a spring of that stiffness stands for both. What hangs free has its weight, and far less.
   void draw_towards(const Points& seen) {
-    const Situation& all = engine_.situation();
+    const SimulationContext& all = engine_.context();
     const double near_m = all.clearance_m + all.size_m / 100;
     for (int node = 0; node < nodes_.cols(); ++node) {
       const bool is_borne = std::ranges::any_of(all.obstacles, [&](const Obstacle& obstacle) {

@@ -3,11 +3,11 @@
 #include <limber/error.hpp>
 
 #include "control/quadratic_programme.hpp"
-#include "control/rehearsal.hpp"
+#include "control/rollout.hpp"
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {
@@ -38,9 +38,9 @@ class Planner {
   Planner(const Task& task, const PlanOptions& options)
       : task_(task),
         options_(options),
-        confines_(task),
-        full_(task, confines_, options.fps, 0),
-        rough_(task, confines_, 1 / rough_step_s, rough_step_s),
+        constraints_(task),
+        full_(task, constraints_, options.fps, 0),
+        rough_(task, constraints_, 1 / rough_step_s, rough_step_s),
         size_m_(diagonal_of(task.setup.shape.vertices)),
         start_(positions_of(task.setup.handling.grippers)),
         best_(full_.play({start_, start_}, 1 / options.fps)),
@@ -52,7 +52,7 @@ class Planner {
 
   Plan run() {
     if (!is_done()) {
-      std::vector<Take> guesses = first_guesses();
+      std::vector<RolloutResult> guesses = first_guesses();
       for (std::size_t i = 0; i < guesses.size() && !is_done() && (i == 0 || !is_there()); ++i) {
         improve(guesses[i]);
       }
@@ -76,7 +76,7 @@ class Planner {
   /// Kept in hand, since the limits are curved, and are looked at only here and there.
   [[nodiscard]] double caution_m() const { return size_m_ / 1000; }
 
-  [[nodiscard]] double excess_of(const Take& take) const {
+  [[nodiscard]] double excess_of(const RolloutResult& take) const {
     return std::max(take.trespass_m, (least_slack_m_ - take.slack_m).maxCoeff());
   }
 
@@ -86,11 +86,11 @@ class Planner {
     return best_.plan.error_m < task_.tolerance_m / 5 || work_s_ > options_.effort_s;
   }
 
-  [[nodiscard]] double duration_of(const Route& route) const {
+  [[nodiscard]] double duration_of(const Trajectory& route) const {
     return route.duration_s(task_.limits.speed_m_per_s);
   }
 
-  [[nodiscard]] double cost_of(const Take& take) const {
+  [[nodiscard]] double cost_of(const RolloutResult& take) const {
     constexpr double penalty = 5;
     const Points misses = take.plan.points.back() - task_.goal;
     return std::isfinite(take.plan.error_m)
@@ -98,25 +98,25 @@ class Planner {
                : HUGE_VAL;
   }
 
-  std::vector<Take> play_roughly(const std::vector<Route>& routes, std::optional<double> duration_s) {
-    std::vector<Take> takes(routes.size(), {routes.front()});
+  std::vector<RolloutResult> play_roughly(const std::vector<Trajectory>& routes, std::optional<double> duration_s) {
+    std::vector<RolloutResult> takes(routes.size(), {routes.front()});
     const auto play = [&](std::size_t i) {
       takes[i] = rough_.play(routes[i], duration_s.value_or(duration_of(routes[i])));
     };
     for_each_in_parallel(routes.size(), options_.threads, play, options_.on_trial);
-    std::ranges::for_each(takes, [&](const Take& take) { work_s_ += take.work_s; });
+    std::ranges::for_each(takes, [&](const RolloutResult& take) { work_s_ += take.work_s; });
     return takes;
   }
 
   /// Keeps the nearest so far that breaks no limit.
-  Take play_fully(const Route& route) {
+  RolloutResult play_fully(const Trajectory& route) {
     if (duration_of(route) * options_.fps > most_frames) {
       throw InputError(
           fmt::format("the path would take over {} frames, which is the limit: allow more speed, or fewer "
                       "frames a second",
                       most_frames));
     }
-    Take take = full_.play(route, duration_of(route));
+    RolloutResult take = full_.play(route, duration_of(route));
     work_s_ += take.work_s;
     if (excess_of(take) < 1e-12 && take.plan.error_m < best_.plan.error_m) {
       best_ = take;
@@ -128,10 +128,10 @@ class Planner {
   }
 
   /// Straight, and bowed upwards and to either side: the most promising first.
-  std::vector<Take> first_guesses() {
+  std::vector<RolloutResult> first_guesses() {
     const Points ends = guessed_ends(task_);
     const Vector3d gravity = task_.setup.world.gravity;
-    std::vector<Route> routes{{start_, ends}};
+    std::vector<Trajectory> routes{{start_, ends}};
     for (const auto& [upwards, sideways] : {std::pair(0.3, 0.0), {0.9, 0.0}, {0.0, 0.6}, {0.0, -0.6}}) {
       VectorXd bow = VectorXd::Zero(2 * start_.size());
       for (int i = 0; i < start_.cols(); ++i) {
@@ -142,22 +142,22 @@ class Planner {
       }
       routes.push_back(routes.front().refined().changed_by(bow));
     }
-    std::vector<Take> takes = play_roughly(routes, std::nullopt);
-    std::ranges::stable_sort(takes, {}, [&](const Take& take) { return cost_of(take); });
+    std::vector<RolloutResult> takes = play_roughly(routes, std::nullopt);
+    std::ranges::stable_sort(takes, {}, [&](const RolloutResult& take) { return cost_of(take); });
     return takes;
   }
 
   /// Over a wide span, since friction makes the outcome rough.
-  Slopes slopes_at(const Route& route) {
+  Slopes slopes_at(const Trajectory& route) {
     const double span_m = size_m_ / 100;
-    std::vector<Route> routes;
+    std::vector<Trajectory> routes;
     routes.reserve(route.freedoms() + 1);
     for (int k = 0; k < route.freedoms(); ++k) {
       routes.push_back(route.changed_by(span_m * VectorXd::Unit(route.freedoms(), k)));
     }
     routes.push_back(route);
-    const std::vector<Take> takes = play_roughly(routes, duration_of(route));
-    const Take& centre = takes.back();
+    const std::vector<RolloutResult> takes = play_roughly(routes, duration_of(route));
+    const RolloutResult& centre = takes.back();
     Slopes slopes{MatrixXd::Zero(task_.goal.size(), route.freedoms()),
                   MatrixXd::Zero(centre.slack_m.size(), route.freedoms())};
     for (int k = 0; k < route.freedoms(); ++k) {
@@ -169,7 +169,7 @@ class Planner {
     return slopes;
   }
 
-  [[nodiscard]] Proposal propose(const Take& take, const Slopes& slopes, double damping) const {
+  [[nodiscard]] Proposal propose(const RolloutResult& take, const Slopes& slopes, double damping) const {
     constexpr int samples = 40;
     QuadraticProgramme programme(slopes.points, flat(task_.goal - take.plan.points.back()),
                                  damping * static_cast<double>(task_.goal.cols()));
@@ -179,7 +179,7 @@ class Planner {
     }
     for (int sample = 1; sample <= samples; ++sample) {
       const double share = 1.0 * sample / samples;
-      for (const auto& [cause, distance_m, slope] : confines_.margins_of(take.route.at(share))) {
+      for (const auto& [cause, distance_m, slope] : constraints_.margins_of(take.route.at(share))) {
         programme.require(take.route.slope_in_change(slope, share),
                           distance_m - caution_m() * std::min(square(3 * share), 1.0));
         causes.push_back(cause);
@@ -192,8 +192,8 @@ class Planner {
   }
 
   /// Each time that it stalls, the route gets more freedom.
-  void improve(const Take& guess) {
-    Take take = play_fully(guess.route);
+  void improve(const RolloutResult& guess) {
+    RolloutResult take = play_fully(guess.route);
     while (std::isfinite(cost_of(take)) && !is_done()) {
       const double before = cost_of(take);
       descend(take);
@@ -207,7 +207,7 @@ class Planner {
   }
 
   /// Several steps with one set of slopes, which each step corrects by Broyden's rule.
-  void descend(Take& take) {
+  void descend(RolloutResult& take) {
     constexpr int steps = 5;
     Slopes slopes = slopes_at(take.route);
     double damping = 1e-3;
@@ -219,7 +219,7 @@ class Planner {
         return;
       }
       const double best_m = best_.plan.error_m;
-      Take next = play_fully(take.route.changed_by(change));
+      RolloutResult next = play_fully(take.route.changed_by(change));
       hindrance_ = std::min(take.plan.error_m, next.plan.error_m) <= best_m ? hindrance : hindrance_;
       if (std::isfinite(next.plan.error_m)) {
         const auto correct = [&](MatrixXd& matrix, const VectorXd& seen) {
@@ -239,12 +239,12 @@ class Planner {
 
   const Task& task_;
   const PlanOptions& options_;
-  Confines confines_;
-  Rehearsal full_;
-  Rehearsal rough_;
+  Constraints constraints_;
+  Rollout full_;
+  Rollout rough_;
   double size_m_;
   Points start_;
-  Take best_;
+  RolloutResult best_;
   VectorXd least_slack_m_;  ///< Under 0 for a sinew that is too long even if nothing is done.
   Hindrance hindrance_ = Hindrance::object;  ///< That of the best take.
   double work_s_ = 0;

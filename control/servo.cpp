@@ -3,11 +3,11 @@
 #include <limber/control/servo.hpp>
 #include <limber/error.hpp>
 
-#include "control/confines.hpp"
+#include "control/constraints.hpp"
 #include "control/jacobian.hpp"
 #include "control/quadratic_programme.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {
@@ -26,7 +26,7 @@ struct Servo::State {
   State(const Task& given, const ServoOptions& options)
       : task(checked_for_servo(given, options)),
         options(options),
-        confines(task),
+        constraints(task),
         points(task.points, task.setup.shape),
         jacobian(options.uses_model ? modelled_jacobian(task) : learned_jacobian(task)),
         size_m(diagonal_of(task.setup.shape.vertices)) {}
@@ -53,7 +53,7 @@ struct Servo::State {
 
   /// For x, y and z of each point. What friction holds can be pulled too far but hardly pushed back, so the
   /// points near the grippers, which answer most surely, are placed first.
-  [[nodiscard]] Eigen::VectorXd weights_for(const Glimpse& now, const Result& result) const {
+  [[nodiscard]] Eigen::VectorXd weights_for(const ServoObservation& now, const Result& result) const {
     constexpr double hidden_weight = 0.5;  // Where a point is hidden, the tracker only guesses.
     const Points grippers = positions_of(now.grippers);
     Eigen::VectorXd weights(now.points.size());
@@ -70,14 +70,14 @@ struct Servo::State {
   }
 
   /// The move of the grippers that would bring the points nearest to the goal, if all were linear.
-  [[nodiscard]] std::pair<Points, Hindrance> best_move(const Glimpse& now, const Result& result) {
+  [[nodiscard]] std::pair<Points, Hindrance> best_move(const ServoObservation& now, const Result& result) {
     constexpr double damping = 5e-4;
     constexpr double widening = 0.7;
     const Eigen::VectorXd weights = weights_for(now, result);
     QuadraticProgramme programme(weights.asDiagonal() * jacobian->at(now),
                                  weights.cwiseProduct(flat(task.goal - now.points)),
                                  damping * weights.squaredNorm() / 3);
-    const std::vector<Margin> margins = confines.margins_of(positions_of(now.grippers));
+    const std::vector<Margin> margins = constraints.margins_of(positions_of(now.grippers));
     for (const Margin& margin : margins) {
       programme.require(margin.slope, margin.distance_m - size_m / 1000);
     }
@@ -118,12 +118,12 @@ struct Servo::State {
     double rate_per_s =
         std::min({options.gain_per_s, 0.5 / interval_s, fastest_m_per_s / move.colwise().norm().maxCoeff()});
     // Those limits were taken for flat, and some are curved.
-    const std::vector<Margin> before = confines.margins_of(grippers);
+    const std::vector<Margin> before = constraints.margins_of(grippers);
     const auto is_kept = [](const Margin& next, const Margin& now) {
       return next.distance_m >= std::min(now.distance_m, 0.0);
     };
     for (int halving = 0; halving < most_halvings; ++halving, rate_per_s /= 2) {
-      if (std::ranges::equal(confines.margins_of(grippers + rate_per_s * interval_s * move), before,
+      if (std::ranges::equal(constraints.margins_of(grippers + rate_per_s * interval_s * move), before,
                              is_kept)) {
         return rate_per_s * move;
       }
@@ -133,7 +133,7 @@ struct Servo::State {
 
   Task task;
   ServoOptions options;
-  Confines confines;
+  Constraints constraints;
   BoundPoints points;
   std::unique_ptr<Jacobian> jacobian;
   double size_m;

@@ -5,8 +5,8 @@
 #include <limber/error.hpp>
 
 #include "control/checks.hpp"
-#include "physics/grasps.hpp"
-#include "shapes/geometry.hpp"
+#include "physics/contact/grasps.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {

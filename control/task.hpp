@@ -3,7 +3,7 @@
 #include <limber/control/task.hpp>
 
 #include "physics/engine.hpp"
-#include "shapes/material_point.hpp"
+#include "shapes/mapping/material_point.hpp"
 
 namespace limber {
 

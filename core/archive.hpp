@@ -195,7 +195,7 @@ class Archive {
 
   /// Something that every state has.
   template <typename Value>
-  void keep(std::string_view name, Value& value) const {
+  void serialise(std::string_view name, Value& value) const {
     if (is_read_) {
       const NumberBlock* const block = find(name);
       require(block != nullptr && Packing<Value>::unpack(*block, value), name);
@@ -205,12 +205,12 @@ class Archive {
   }
 
   template <typename Value>
-  void keep(std::string_view name, std::optional<Value>& value) const {
+  void serialise(std::string_view name, std::optional<Value>& value) const {
     if (is_read_) {
       blocks_->contains(path_of(name)) ? static_cast<void>(value.emplace()) : value.reset();
     }
     if (value) {
-      keep(name, *value);
+      serialise(name, *value);
     }
   }
 
@@ -218,7 +218,7 @@ class Archive {
   template <typename Value>
   void hint(std::string_view name, Value& value) const {
     if (!is_read_ || (find(name) != nullptr && find(name)->is_like(Packing<Value>::pack(value)))) {
-      keep(name, value);
+      serialise(name, value);
     }
   }
 
@@ -227,14 +227,14 @@ class Archive {
   [[nodiscard]] bool agrees(std::string_view name, const Matrix& matrix) const {
     constexpr double rounding = 1e-9;
     Matrix saved = matrix;
-    keep(name, saved);
+    serialise(name, saved);
     return saved.size() == matrix.size() && saved.isApprox(matrix, rounding);
   }
 
   /// Keeps a fact about the state's own layout, and returns it as saved.
   template <typename Value>
   [[nodiscard]] Value kept(std::string_view name, Value value) const {
-    keep(name, value);
+    serialise(name, value);
     return value;
   }
 
@@ -272,7 +272,7 @@ class Archive {
     for (std::size_t place = 0; place < items.size(); ++place) {
       values[place] = items[place].*member;
     }
-    keep(name, values);
+    serialise(name, values);
     items.resize(values.size());
     for (std::size_t place = 0; is_read_ && place < items.size(); ++place) {
       items[place].*member = values[place];

@@ -2,7 +2,7 @@
 #include "vision/recordings/devices/matroska_file.hpp"
 #include "vision/recordings/film_times.hpp"
 
-/// The recordings of OpenNI and of the Azure Kinect, and the times of films. The rest of those is FFmpeg's.
+/// The recordings of OpenNI and of the Azure Kinect, and the times of videos. The rest of those is FFmpeg's.
 void limber::fuzz::feed(std::string_view bytes) {
   const std::filesystem::path file = as_file(bytes, "input");
   (void)stored_times_s(file);

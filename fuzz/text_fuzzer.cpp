@@ -1,7 +1,7 @@
 #include "fuzz/fuzzing.hpp"
-#include "vision/recordings/camera_file.hpp"
-#include "vision/recordings/layout.hpp"
-#include "vision/recordings/pose_file.hpp"
+#include "vision/recordings/calibration/camera_file.hpp"
+#include "vision/recordings/folders/layout.hpp"
+#include "vision/recordings/calibration/pose_file.hpp"
 
 /// Intrinsics, poses and with them all tables, and TUM's lists.
 void limber::fuzz::feed(std::string_view bytes) {

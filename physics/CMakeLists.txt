@@ -1,10 +1,10 @@
 limber_add_library(physics
-  bending.cpp body.cpp contact.cpp dynamics.cpp continuum.cpp floating_frame.cpp grasps.cpp linearisation.cpp
-  mapped_springs.cpp measures.cpp newton_system.cpp self_collision.cpp shape_matching.cpp simplex.cpp snake.cpp
-  springs.cpp plate.cpp stretch.cpp engine.cpp properties.cpp simulator.cpp skin_fit.cpp stress.cpp modes.cpp
-  stepping/explicit.cpp stepping/implicit.cpp stepping/integrators.cpp stepping/loads.cpp stepping/minimise.cpp
-  stepping/obstacle.cpp stepping/situation.cpp stepping/viscosity.cpp stepping/xpbd.cpp models/catalogue.cpp
-  models/anatomy.cpp models/blueprint.cpp models/boundary_elements.cpp models/continua.cpp
+  energies/bending.cpp body.cpp contact/contact.cpp stepping/motion_model.cpp energies/continuum.cpp energies/floating_frame.cpp contact/grasps.cpp solvers/linearisation.cpp
+  energies/mapped_springs.cpp energies/constraints.cpp solvers/newton_system.cpp contact/self_collision.cpp energies/shape_matching.cpp energies/simplex.cpp energies/snake.cpp
+  energies/springs.cpp energies/plate.cpp energies/stretch.cpp engine.cpp properties.cpp simulator.cpp solvers/skin_fit.cpp stress.cpp energies/modes.cpp
+  stepping/explicit.cpp stepping/implicit.cpp stepping/integrators.cpp stepping/loads.cpp solvers/minimise.cpp
+  contact/obstacle.cpp stepping/context.cpp stepping/viscosity.cpp stepping/xpbd.cpp models/catalogue.cpp
+  models/discretisation.cpp models/model_spec.cpp models/boundary_elements.cpp models/continua.cpp
   models/lumped.cpp models/reduced.cpp fitting/back_propagation.cpp fitting/calibration.cpp fitting/objective.cpp
   fitting/online.cpp fitting/search.cpp fitting/unknowns.cpp)
 target_link_libraries(limber_physics PUBLIC limber::shapes PRIVATE Threads::Threads)

@@ -1,7 +1,7 @@
 #include "physics/body.hpp"
 
-#include "physics/bending.hpp"
-#include "shapes/geometry.hpp"
+#include "physics/energies/bending.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 

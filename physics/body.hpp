@@ -3,10 +3,10 @@
 #include <memory>
 #include <vector>
 
-#include "physics/continuum.hpp"
-#include "physics/energy.hpp"
-#include "physics/stretch.hpp"
-#include "shapes/lattice.hpp"
+#include "physics/energies/continuum.hpp"
+#include "physics/energies/energy.hpp"
+#include "physics/energies/stretch.hpp"
+#include "shapes/mesh/lattice.hpp"
 
 namespace limber {
 

@@ -6,12 +6,12 @@
 
 #include "core/archive.hpp"
 #include "core/numbers.hpp"
-#include "physics/modes.hpp"
-#include "physics/self_collision.hpp"
+#include "physics/energies/modes.hpp"
+#include "physics/contact/self_collision.hpp"
 #include "physics/stress.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/mapping.hpp"
-#include "shapes/orientation.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mapping/mapping.hpp"
+#include "shapes/mesh/orientation.hpp"
 
 namespace limber {
 namespace {
@@ -65,11 +65,11 @@ int steps_in(double duration_s, double longest_s) {
 Engine::Engine(const Setup& setup, const Material& material, const SimulatorOptions& options) {
   validate(material);
   Origin origin{checked(setup, options), options, {}, {}};
-  origin.anatomy = recipe_for(material).anatomy_of(origin.setup.shape, options.nodes);
-  origin.edges = edges_of(simplices_of(origin.anatomy.nodes));
+  origin.discretisation = recipe_for(material).discretisation_of(origin.setup.shape, options.nodes);
+  origin.edges = edges_of(simplices_of(origin.discretisation.nodes));
   origin_ = std::make_shared<const Origin>(std::move(origin));
   shape_ = origin_->setup.shape;
-  const Points& nodes = anatomy().nodes.vertices;
+  const Points& nodes = discretisation().nodes.vertices;
   state_ = {nodes, Points::Zero(3, nodes.cols())};
   acceleration_ = setup.world.gravity.replicate(1, nodes.cols());
   take_hold(setup.handling);
@@ -83,22 +83,22 @@ Engine::Engine(const Setup& setup, const Material& material, const SimulatorOpti
   forces_.obstacles.assign(setup.world.obstacles.size(), Eigen::Vector3d::Zero());
 }
 
-std::shared_ptr<const Situation> Engine::situation_for(const Material& material,
+std::shared_ptr<const SimulationContext> Engine::context_for(const Material& material,
                                                        const Points& relaxed) const {
-  auto situation = std::make_shared<Situation>(origin_->setup, anatomy(), material);
-  Blueprint plan(anatomy(), relaxed, material);
-  plan.fixings = situation->fixings;
-  plan.grips = situation->on_nodes(grasps_.pins(handling_.grippers, situation->pin_stiffness));
-  situation->body = build_body(plan);
-  return situation;
+  auto context = std::make_shared<SimulationContext>(origin_->setup, discretisation(), material);
+  ModelSpec plan(discretisation(), relaxed, material);
+  plan.fixings = context->fixings;
+  plan.grips = context->on_nodes(grasps_.pins(handling_.grippers, context->pin_stiffness));
+  context->body = build_body(plan);
+  return context;
 }
 
 void Engine::set_material(const Material& material) {
-  const Points& first = anatomy().nodes.vertices;
+  const Points& first = discretisation().nodes.vertices;
   const Eigen::Vector3d centre = first.rowwise().mean();
   Points relaxed = (material.rest_scale * (first.colwise() - centre)).colwise() + centre;
   integrator_ = &integrator_for(recipe_for(material), origin_->options.integrator);
-  if (material.sag > 0 && anatomy().dimension == 3) {
+  if (material.sag > 0 && discretisation().dimension == 3) {
     // Lifted by as much as it would sag, it settles where it was seen.
     Material unsagged = material;
     unsagged.sag = 0;
@@ -108,11 +108,11 @@ void Engine::set_material(const Material& material) {
     Engine sagging(origin_->setup, unsagged, {"implicit-euler", 0.2, origin_->options.nodes, false});
     sagging.state_.velocity.setZero();
     sagging.advance(0.6, origin_->setup.handling);
-    const FloatingFrame frame(first, sagging.situation().body.mass_kg);
+    const FloatingFrame frame(first, sagging.context().body.mass_kg);
     relaxed -= material.sag * frame.pose_of(sagging.state_.position).displacement;
     work_ += sagging.work_;
   }
-  situation_ = situation_for(material, relaxed);
+  context_ = context_for(material, relaxed);
 }
 
 Loads::Action Engine::action_between(const Handling& next, const Stride& step) const {
@@ -127,8 +127,8 @@ Loads::Action Engine::action_between(const Handling& next, const Stride& step) c
     if (gripper.orientation && last->orientation) {
       gripper.orientation = last->orientation->normalized().slerp(to, gripper.orientation->normalized());
     }
-    if (std::vector<Spring> pins = grasps_.pins({&gripper, 1}, situation_->pin_stiffness); !pins.empty()) {
-      action.grips[gripper.id] = situation_->on_nodes(std::move(pins));
+    if (std::vector<Spring> pins = grasps_.pins({&gripper, 1}, context_->pin_stiffness); !pins.empty()) {
+      action.grips[gripper.id] = context_->on_nodes(std::move(pins));
     }
   }
   for (const auto& [id, ball] : next.probes) {
@@ -140,8 +140,8 @@ Loads::Action Engine::action_between(const Handling& next, const Stride& step) c
 }
 
 /// Self-contacts are sought once in a stride, which an integrator may cut into many steps.
-bool Engine::try_stride(const Stride& stride, const Handling& next, Workbench& bench) {
-  const Situation& all = *situation_;
+bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& bench) {
+  const SimulationContext& all = *context_;
   std::vector<Contact> touches;
   if (origin_->options.touches_itself) {
     const double gap_m =
@@ -176,13 +176,13 @@ bool Engine::try_stride(const Stride& stride, const Handling& next, Workbench& b
 }
 
 /// A stride that fails, or in which the body is flung about, is taken again in halves.
-bool Engine::take_stride(const Stride& stride, const Handling& next, int halvings_left, Workbench& bench) {
+bool Engine::take_stride(const Stride& stride, const Handling& next, int halvings_left, Workspace& bench) {
   const State before = state_;
-  const auto taped = bench.tape != nullptr ? std::ssize(*bench.tape) : 0;
+  const auto step_record = bench.tape != nullptr ? std::ssize(*bench.tape) : 0;
   const auto is_flung = [&](const Segment& edge) {
     const Eigen::Vector3d span = span_of(edge, before.position);
     return (span_of(edge, state_.position) - span).norm() >
-           0.6 * std::max(span.norm(), situation_->spacing_m);
+           0.6 * std::max(span.norm(), context_->spacing_m);
   };
   const bool is_implicit_motion = integrator_->longest_step_s == nullptr && integrator_->has_inertia;
   if (try_stride(stride, next, bench) &&
@@ -191,18 +191,18 @@ bool Engine::take_stride(const Stride& stride, const Handling& next, int halving
   }
   state_ = before;
   if (bench.tape != nullptr) {
-    bench.tape->erase(bench.tape->begin() + taped, bench.tape->end());
+    bench.tape->erase(bench.tape->begin() + step_record, bench.tape->end());
   }
   return halvings_left > 0 && take_stride(stride.part(0, 2), next, halvings_left - 1, bench) &&
          take_stride(stride.part(1, 2), next, halvings_left - 1, bench);
 }
 
-void Engine::advance(double duration_s, const Handling& next, std::vector<Taped>* tape) {
+void Engine::advance(double duration_s, const Handling& next, std::vector<StepRecord>* tape) {
   constexpr double longest_s = 3600;
   constexpr int most_halvings = 6;
   const double asked_s = origin_->options.step_s;
   const double stride_s = asked_s > 0                ? asked_s
-                          : integrator_->has_inertia ? usual_strides_s.at(anatomy().dimension - 1)
+                          : integrator_->has_inertia ? usual_strides_s.at(discretisation().dimension - 1)
                                                      : duration_s;
   if (!(duration_s > 0 && duration_s <= longest_s && duration_s < 1e8 * stride_s)) {
     throw InputError(fmt::format(
@@ -211,7 +211,7 @@ void Engine::advance(double duration_s, const Handling& next, std::vector<Taped>
   check_handling(next);
   const State before = state_;
   const Forces last_forces = forces_;
-  Workbench bench(situation_->body);
+  Workspace bench(context_->body);
   bench.tape = tape;
   try {
     for (int stride = 0, strides = steps_in(duration_s, stride_s); stride < strides; ++stride) {
@@ -229,7 +229,7 @@ void Engine::advance(double duration_s, const Handling& next, std::vector<Taped>
     throw;
   }
   work_ += bench.work();
-  shape_.vertices = skin_at(situation_->body.skin, state_.position);
+  shape_.vertices = skin_at(context_->body.skin, state_.position);
   take_hold(next);
 }
 
@@ -240,13 +240,13 @@ void Engine::take_hold(const Handling& handling) {
 
 const SkinFit& Engine::skin_fit() {
   if (!skin_fit_) {
-    skin_fit_ = std::make_shared<const SkinFit>(situation_->body);
+    skin_fit_ = std::make_shared<const SkinFit>(context_->body);
   }
   return *skin_fit_;
 }
 
 void Engine::correct(const Points& vertices, const Points& velocity_change) {
-  const Body& body = situation_->body;
+  const Body& body = context_->body;
   state_.position += skin_fit().nodes_for(vertices - shape_.vertices);
   state_.velocity += skin_fit().nodes_for(velocity_change);
   if (body.modes) {
@@ -257,26 +257,26 @@ void Engine::correct(const Points& vertices, const Points& velocity_change) {
 }
 
 void Engine::set_support(const Points& acceleration) {
-  acceleration_ = skin_fit().nodes_for(acceleration).colwise() + situation_->gravity;
+  acceleration_ = skin_fit().nodes_for(acceleration).colwise() + context_->gravity;
 }
 
-void Engine::keep(const Archive& archive) {
-  if (archive.agrees("rest_nodes", anatomy().nodes.vertices)) {
+void Engine::serialise(const Archive& archive) {
+  if (archive.agrees("rest_nodes", discretisation().nodes.vertices)) {
     archive.hint("nodes", state_.position);
     archive.hint("node_velocities", state_.velocity);
   }
   if (archive.is_read()) {
-    shape_.vertices = skin_at(situation_->body.skin, state_.position);
+    shape_.vertices = skin_at(context_->body.skin, state_.position);
   }
-  grasps_.keep(archive, origin_->setup.shape, shape_);
+  grasps_.serialise(archive, origin_->setup.shape, shape_);
 }
 
 Points Engine::velocity() const {
-  return skin_at(situation_->body.skin, state_.velocity);
+  return skin_at(context_->body.skin, state_.velocity);
 }
 
 Strain Engine::strain() const {
-  return strain_in(situation_->body, anatomy(), situation_->material, state_.position);
+  return strain_in(context_->body, discretisation(), context_->material, state_.position);
 }
 
 }  // namespace limber

@@ -2,9 +2,9 @@
 
 #include <limber/physics/simulator.hpp>
 
-#include "physics/grasps.hpp"
+#include "physics/contact/grasps.hpp"
 #include "physics/models/catalogue.hpp"
-#include "physics/skin_fit.hpp"
+#include "physics/solvers/skin_fit.hpp"
 
 namespace limber {
 
@@ -14,13 +14,13 @@ class Engine {
   Engine(const Setup& setup, const Material& material, const SimulatorOptions& options = {});
 
   /// Implicit steps are added to `tape`, which is of use while the material stays.
-  void advance(double duration_s, const Handling& next, std::vector<Taped>* tape = nullptr);
+  void advance(double duration_s, const Handling& next, std::vector<StepRecord>* tape = nullptr);
 
   /// Keeps its position and speed.
   void set_material(const Material& material);
 
   /// The same at no cost, from a copy that has had the material set.
-  void take_material_of(const Engine& copy) { situation_ = copy.situation_; }
+  void take_material_of(const Engine& copy) { context_ = copy.context_; }
 
   /// Puts the vertices where they were seen, and adds to their velocities.
   void correct(const Points& vertices, const Points& velocity_change);
@@ -32,7 +32,7 @@ class Engine {
   void set_support(const Points& acceleration);
 
   /// Its nodes and grasps. Before they are read, `correct` it to the shape, which holds for any nodes.
-  void keep(const Archive& archive);
+  void serialise(const Archive& archive);
 
   [[nodiscard]] const Mesh& shape() const { return shape_; }
   [[nodiscard]] Points velocity() const;
@@ -41,8 +41,8 @@ class Engine {
 
   [[nodiscard]] const Points& nodes() const { return state_.position; }
 
-  [[nodiscard]] const Anatomy& anatomy() const { return origin_->anatomy; }
-  [[nodiscard]] const Situation& situation() const { return *situation_; }
+  [[nodiscard]] const Discretisation& discretisation() const { return origin_->discretisation; }
+  [[nodiscard]] const SimulationContext& context() const { return *context_; }
 
   /// See `Linearisation::work`.
   [[nodiscard]] double work() const { return work_; }
@@ -54,7 +54,7 @@ class Engine {
   struct Origin {
     Setup setup;
     SimulatorOptions options;
-    Anatomy anatomy;
+    Discretisation discretisation;
     std::vector<Segment> edges;
   };
 
@@ -69,16 +69,16 @@ class Engine {
     }
   };
 
-  [[nodiscard]] std::shared_ptr<const Situation> situation_for(const Material& material,
+  [[nodiscard]] std::shared_ptr<const SimulationContext> context_for(const Material& material,
                                                                const Points& relaxed) const;
   [[nodiscard]] Loads::Action action_between(const Handling& next, const Stride& step) const;
-  [[nodiscard]] bool try_stride(const Stride& stride, const Handling& next, Workbench& bench);
+  [[nodiscard]] bool try_stride(const Stride& stride, const Handling& next, Workspace& bench);
   [[nodiscard]] bool take_stride(const Stride& stride, const Handling& next, int halvings_left,
-                                 Workbench& bench);
+                                 Workspace& bench);
   [[nodiscard]] const SkinFit& skin_fit();
 
   std::shared_ptr<const Origin> origin_;
-  std::shared_ptr<const Situation> situation_;
+  std::shared_ptr<const SimulationContext> context_;
   std::shared_ptr<const SkinFit> skin_fit_;
   const Integrator* integrator_ = nullptr;
   State state_;

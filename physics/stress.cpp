@@ -1,20 +1,20 @@
 #include "physics/stress.hpp"
 
 #include "core/numbers.hpp"
-#include "physics/models/blueprint.hpp"
+#include "physics/models/model_spec.hpp"
 #include "physics/stepping/integrators.hpp"
-#include "shapes/mapping.hpp"
+#include "shapes/mapping/mapping.hpp"
 
 namespace limber {
 
-Strain strain_in(const Body& body, const Anatomy& anatomy, const Material& material, const Points& nodes) {
-  const Blueprint plan(anatomy, body.rest.vertices, material);
+Strain strain_in(const Body& body, const Discretisation& discretisation, const Material& material, const Points& nodes) {
+  const ModelSpec plan(discretisation, body.rest.vertices, material);
   Points sums = Points::Zero(3, nodes.cols());  // Of strain, stress and weight.
   for (const Simplex& simplex : plan.simplices) {
     const int dimension = simplex.dimension;
     const double mu = plan.elasticity.mu(dimension);
     const double lambda = plan.elasticity.lambda(dimension);
-    Eigen::Array3d strains = Stretches(simplex.deformation(nodes), dimension).values.array() - 1;
+    Eigen::Array3d strains = SingularValues(simplex.deformation(nodes), dimension).values.array() - 1;
     strains.tail(3 - dimension) = 0;
     Eigen::Array3d stresses = 2 * mu * strains + lambda * strains.sum();
     stresses.tail(3 - dimension) = 0;
@@ -31,25 +31,25 @@ Strain strain_in(const Body& body, const Anatomy& anatomy, const Material& mater
   return {means.row(0), means.row(1)};
 }
 
-Eigen::Vector3d holding_force(const Situation& situation, const Points& nodes, const std::vector<int>& seen) {
-  const Body& body = situation.body;
-  if (situation.dimension == 3 && !situation.obstacles.empty() && !seen.empty()) {
+Eigen::Vector3d holding_force(const SimulationContext& context, const Points& nodes, const std::vector<int>& seen) {
+  const Body& body = context.body;
+  if (context.dimension == 3 && !context.obstacles.empty() && !seen.empty()) {
     // Springs hold what is seen, and the rest settles. They are stiff beside the body, but not against noise.
     const double stiffness =
-        30 * situation.material.stiffness * situation.size_m / static_cast<double>(seen.size());
+        30 * context.material.stiffness * context.size_m / static_cast<double>(seen.size());
     std::vector<Spring> springs(seen.size());
     std::ranges::transform(seen, springs.begin(), [&](int vertex) {
       return Spring{body.skin[vertex], body.skin[vertex].of(nodes), in_all_directions(stiffness)};
     });
     constexpr double settling_s = 0.1;
-    Loads loads(situation,
+    Loads loads(context,
                 {.step_s = settling_s,
-                 .acceleration = situation.gravity.replicate(1, nodes.cols()),
+                 .acceleration = context.gravity.replicate(1, nodes.cols()),
                  .grips = {{0, Springs(std::move(springs))}},
                  .has_friction = false},
                 nodes);
     State state{nodes, 0 * nodes};
-    if (Workbench bench(body); step_backward_euler(state, loads, bench)) {
+    if (Workspace bench(body); step_backward_euler(state, loads, bench)) {
       return loads.forces().grippers.at(0);
     }
   }
@@ -57,11 +57,11 @@ Eigen::Vector3d holding_force(const Situation& situation, const Points& nodes, c
   double hanging_kg = 0;
   for (int node = 0; node < nodes.cols(); ++node) {
     const auto is_near = [&](const Obstacle& obstacle) {
-      return obstacle.gap(nodes.col(node), situation.clearance_m + situation.spacing_m / 2).has_value();
+      return obstacle.gap(nodes.col(node), context.clearance_m + context.spacing_m / 2).has_value();
     };
-    hanging_kg += std::ranges::none_of(situation.obstacles, is_near) ? body.mass_kg[node] : 0;
+    hanging_kg += std::ranges::none_of(context.obstacles, is_near) ? body.mass_kg[node] : 0;
   }
-  return -hanging_kg * situation.gravity;
+  return -hanging_kg * context.gravity;
 }
 
 }  // namespace limber

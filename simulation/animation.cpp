@@ -1,6 +1,6 @@
 #include "simulation/animation.hpp"
 
-#include "physics/springs.hpp"
+#include "physics/energies/springs.hpp"
 
 namespace limber::simulation {
 namespace {
@@ -13,7 +13,7 @@ constexpr double coasting_s = 0.4;
 constexpr double settling_s = 0.3;
 constexpr double grip_n_per_m = 5e3;
 
-Surroundings table_top() {
+Environment table_top() {
   return {.gravity = {0, 0, -standard_gravity}, .table = Plane{}, .friction = 0.7};
 }
 
@@ -21,7 +21,7 @@ Surroundings table_top() {
 
 Animation::Animation(Scene scene)
     : scene_(std::move(scene)),
-      dynamics_(scene_.body, table_top(), coasting_s, newton_steps),
+      motion_model_(scene_.body, table_top(), coasting_s, newton_steps),
       motion_(scene_.body.rest.vertices) {
   const Points& vertices = scene_.mesh.vertices;
   for (std::size_t gripper = 0; gripper < scene_.grips.size(); ++gripper) {
@@ -49,7 +49,7 @@ void Animation::advance(double progress, double duration_s) {
     for (const auto& [gripper, at, offset] : holds_) {
       pins.push_back({at, places[gripper] + offset, in_all_directions(grip_n_per_m)});
     }
-    motion_.move_to(dynamics_.predict(motion_, step_s, {Springs(std::move(pins)), {}}).position, step_s);
+    motion_.move_to(motion_model_.predict(motion_, step_s, {Springs(std::move(pins)), {}}).position, step_s);
   }
 }
 
@@ -66,8 +66,8 @@ std::vector<Vector3d> Animation::grippers() const {
   return places;
 }
 
-std::vector<Prop> Animation::props() const {
-  std::vector<Prop> props{painted(object(), scene_.mesh.vertices, scene_.paint)};
+std::vector<SceneObject> Animation::props() const {
+  std::vector<SceneObject> props{painted(object(), scene_.mesh.vertices, scene_.paint)};
   std::ranges::move(human_arm(scene_.wrist.at(progress_)), std::back_inserter(props));
   for (const Grip& grip : scene_.grips) {
     std::ranges::move(robot_arm(grip.path.at(progress_), grip.path.at(0).x() < 0), std::back_inserter(props));

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "physics/dynamics.hpp"
-#include "simulation/props.hpp"
+#include "physics/stepping/motion_model.hpp"
+#include "simulation/scene_objects.hpp"
 #include "simulation/scenes.hpp"
 
 namespace limber::simulation {
@@ -20,8 +20,8 @@ class Animation {
   [[nodiscard]] Mesh object() const;
   [[nodiscard]] std::vector<Eigen::Vector3d> grippers() const;
 
-  /// All that there is to film, the object first.
-  [[nodiscard]] std::vector<Prop> props() const;
+  /// All that there is to video, the object first.
+  [[nodiscard]] std::vector<SceneObject> props() const;
 
  private:
   /// A point of the object that keeps its offset from a gripper.
@@ -32,7 +32,7 @@ class Animation {
   };
 
   Scene scene_;
-  ImplicitEuler dynamics_;
+  ImplicitEuler motion_model_;
   Motion motion_;
   std::vector<Hold> holds_;
   double progress_ = 0;

@@ -4,7 +4,7 @@
 #include <span>
 #include <utility>
 
-#include "vision/mask_tools.hpp"
+#include "vision/image/mask_tools.hpp"
 #include "vision/observation.hpp"
 
 namespace limber::simulation {
@@ -20,13 +20,13 @@ double strength_at(int index, const FaultPlan& plan) {
 }
 
 /// The object, and with depth all else that stands before the rest of its row of pixels.
-cv::Mat1b foreground_of(const Exhibit& exhibit) {
+cv::Mat1b foreground_of(const LabelledFrame& labelled) {
   constexpr int standing_counts = 20;
-  if (exhibit.frame.depth.empty()) {
-    return widened(exhibit.mask, 2);
+  if (labelled.frame.depth.empty()) {
+    return widened(labelled.mask, 2);
   }
-  const cv::Mat1w depth = exhibit.frame.depth;
-  cv::Mat1b standing = exhibit.mask.clone();
+  const cv::Mat1w depth = labelled.frame.depth;
+  cv::Mat1b standing = labelled.mask.clone();
   for (int v = 0; v < depth.rows; ++v) {
     std::vector<int> row(depth[v], depth[v] + depth.cols);
     const int behind = quantile(row, 0.8) - standing_counts;
@@ -36,8 +36,8 @@ cv::Mat1b foreground_of(const Exhibit& exhibit) {
 }
 
 /// Fills the foreground with other pixels of the same rows, which for a level camera are as far away.
-Frame backdrop_of(const Exhibit& exhibit) {
-  const cv::Mat1b foreground = foreground_of(exhibit);
+Frame background_of(const LabelledFrame& labelled) {
+  const cv::Mat1b foreground = foreground_of(labelled);
   cv::Mat2s sources(foreground.size());
   for (int v = 0; v < foreground.rows; ++v) {
     std::vector<cv::Point> free;
@@ -46,13 +46,13 @@ Frame backdrop_of(const Exhibit& exhibit) {
       sources(v, u) = cv::Vec2i(foreground(v, u) == 0 || free.empty() ? u : free[u % free.size()].x, v);
     }
   }
-  Frame backdrop = exhibit.frame;
-  for (cv::Mat* const image : {&backdrop.color, &backdrop.depth}) {
+  Frame background = labelled.frame;
+  for (cv::Mat* const image : {&background.color, &background.depth}) {
     if (!image->empty()) {
       cv::remap(std::exchange(*image, cv::Mat()), *image, sources, cv::noArray(), cv::INTER_NEAREST);
     }
   }
-  return backdrop;
+  return background;
 }
 
 /// A move that an image shows exactly: a shift in video, and with depth a turn about the camera.
@@ -101,34 +101,34 @@ class ImageMove {
   Eigen::Matrix3d of_pixels_ = Eigen::Matrix3d::Identity();
 };
 
-void displace(Exhibit& exhibit, const ImageMove& move) {
-  Frame frame = backdrop_of(exhibit);
-  move.paste(exhibit.frame, frame.depth.empty() ? exhibit.mask : foreground_of(exhibit),
-             cv::Mat1b::zeros(exhibit.mask.size()), frame);
-  exhibit = {frame, move.of_image(exhibit.mask), move.of_points(exhibit.points)};
+void displace(LabelledFrame& labelled, const ImageMove& move) {
+  Frame frame = background_of(labelled);
+  move.paste(labelled.frame, frame.depth.empty() ? labelled.mask : foreground_of(labelled),
+             cv::Mat1b::zeros(labelled.mask.size()), frame);
+  labelled = {frame, move.of_image(labelled.mask), move.of_points(labelled.points)};
 }
 
 /// The way, for an ImageMove, of a jump.
-double stride_of(const Exhibit& exhibit, const Eigen::Vector3d& down) {
+double stride_of(const LabelledFrame& labelled, const Eigen::Vector3d& down) {
   constexpr double jump_m = 0.2;
-  if (exhibit.frame.depth.empty()) {
-    return exhibit.mask.cols / 4.0;
+  if (labelled.frame.depth.empty()) {
+    return labelled.mask.cols / 4.0;
   }
-  const cv::Moments moments = cv::moments(exhibit.mask, true);
-  const double distance_m = cv::mean(exhibit.frame.depth, exhibit.mask & (exhibit.frame.depth > 0))[0] /
-                            exhibit.frame.depth_counts_per_m;
+  const cv::Moments moments = cv::moments(labelled.mask, true);
+  const double distance_m = cv::mean(labelled.frame.depth, labelled.mask & (labelled.frame.depth > 0))[0] /
+                            labelled.frame.depth_counts_per_m;
   const Eigen::Vector3d middle =
-      exhibit.frame.camera.back_project({moments.m10 / moments.m00, moments.m01 / moments.m00}, distance_m);
+      labelled.frame.camera.back_project({moments.m10 / moments.m00, moments.m01 / moments.m00}, distance_m);
   return 2 * std::asin(std::min(jump_m / 2 / middle.cross(down.normalized()).norm(), 0.5));
 }
 
 /// The least way, in steps of `step`, at which `is_clear` holds of the moved mask.
 template <typename Test>
-double way_until(const Exhibit& exhibit, const Eigen::Vector3d& down, double step, Test is_clear) {
+double way_until(const LabelledFrame& labelled, const Eigen::Vector3d& down, double step, Test is_clear) {
   constexpr int most_steps = 60;
   int steps = 1;
   while (steps < most_steps &&
-         !is_clear(ImageMove(exhibit.frame, down, steps * step).of_image(exhibit.mask))) {
+         !is_clear(ImageMove(labelled.frame, down, steps * step).of_image(labelled.mask))) {
     ++steps;
   }
   return steps * step;
@@ -144,8 +144,8 @@ cv::Mat3b board_of(cv::Size size) {
   return board;
 }
 
-void cover(std::vector<Exhibit>& recording, const FaultPlan& plan) {
-  const Exhibit& first = recording.at(plan.start);
+void cover(std::vector<LabelledFrame>& recording, const FaultPlan& plan) {
+  const LabelledFrame& first = recording.at(plan.start);
   const cv::Rect bounds({}, first.mask.size());
   cv::Rect whole;
   double nearest = std::numeric_limits<double>::infinity();
@@ -174,22 +174,22 @@ void cover(std::vector<Exhibit>& recording, const FaultPlan& plan) {
   }
 }
 
-void bring_twin(std::vector<Exhibit>& recording, const FaultPlan& plan) {
+void bring_twin(std::vector<LabelledFrame>& recording, const FaultPlan& plan) {
   constexpr double touching_share = 0.03;
-  const Exhibit twin = recording.at(plan.start);
+  const LabelledFrame twin = recording.at(plan.start);
   const double stride = plan.side * stride_of(twin, plan.down);
   const cv::Mat1b met = recording.at(plan.start + plan.ramp).mask;
   const double touching = way_until(twin, plan.down, stride / 10, [&](const cv::Mat& moved) {
     return cv::countNonZero(moved & met) < touching_share * cv::countNonZero(met);
   });
   for (int index = plan.start; index < plan.end(); ++index) {
-    Exhibit& exhibit = recording.at(index);
+    LabelledFrame& labelled = recording.at(index);
     const ImageMove move(twin.frame, plan.down, touching + (1 - strength_at(index, plan)) * stride / 2);
-    move.paste(twin.frame, twin.mask, exhibit.mask, exhibit.frame);
+    move.paste(twin.frame, twin.mask, labelled.mask, labelled.frame);
   }
 }
 
-void take_away(std::vector<Exhibit>& recording, const FaultPlan& plan) {
+void take_away(std::vector<LabelledFrame>& recording, const FaultPlan& plan) {
   const double step = plan.side * stride_of(recording.at(plan.start), plan.down) / 4;
   double way = 0;
   for (int index = plan.start; index < plan.end(); index += plan.ramp + 1) {
@@ -197,14 +197,14 @@ void take_away(std::vector<Exhibit>& recording, const FaultPlan& plan) {
     way = std::max(way, std::abs(way_until(recording.at(index), plan.down, step, is_gone) + step));
   }
   for (int index = plan.start; index < plan.end(); ++index) {
-    Exhibit& exhibit = recording.at(index);
-    displace(exhibit, {exhibit.frame, plan.down, plan.side * way * strength_at(index, plan)});
+    LabelledFrame& labelled = recording.at(index);
+    displace(labelled, {labelled.frame, plan.down, plan.side * way * strength_at(index, plan)});
   }
 }
 
-/// Towards the middle of the picture, between the frame `last_in_place` and the plan's start.
-void move_aside(std::vector<Exhibit>& recording, const FaultPlan& plan, int last_in_place) {
-  const Exhibit& first = recording.at(plan.start);
+/// Towards the middle of the image, between the frame `last_in_place` and the plan's start.
+void move_aside(std::vector<LabelledFrame>& recording, const FaultPlan& plan, int last_in_place) {
+  const LabelledFrame& first = recording.at(plan.start);
   const cv::Rect box = cv::boundingRect(first.mask);
   const double way = (box.x + box.br().x < first.mask.cols ? 1 : -1) * stride_of(first, plan.down);
   for (int index = last_in_place + 1; index < std::ssize(recording); ++index) {
@@ -215,7 +215,7 @@ void move_aside(std::vector<Exhibit>& recording, const FaultPlan& plan, int last
 
 }  // namespace
 
-std::vector<Exhibit> with_glide(std::vector<Exhibit> recording, const FaultPlan& jump) {
+std::vector<LabelledFrame> with_glide(std::vector<LabelledFrame> recording, const FaultPlan& jump) {
   move_aside(recording, jump, 0);
   return recording;
 }
@@ -230,8 +230,8 @@ int FaultPlan::end() const {
   return start + (fault == Fault::jump ? 0 : frames) + (has_ramps(fault) ? 2 * ramp : 0);
 }
 
-std::vector<Exhibit> with_fault(std::vector<Exhibit> recording, const FaultPlan& plan) {
-  const std::span<Exhibit> during = std::span(recording).subspan(plan.start, plan.end() - plan.start);
+std::vector<LabelledFrame> with_fault(std::vector<LabelledFrame> recording, const FaultPlan& plan) {
+  const std::span<LabelledFrame> during = std::span(recording).subspan(plan.start, plan.end() - plan.start);
   switch (plan.fault) {
     case Fault::cover:
       cover(recording, plan);
@@ -243,15 +243,15 @@ std::vector<Exhibit> with_fault(std::vector<Exhibit> recording, const FaultPlan&
       move_aside(recording, plan, plan.start - 1);
       break;
     case Fault::lights:
-      for (Exhibit& exhibit : during) {
-        if (cv::Mat& color = exhibit.frame.color; !color.empty()) {
+      for (LabelledFrame& labelled : during) {
+        if (cv::Mat& color = labelled.frame.color; !color.empty()) {
           cv::multiply(std::exchange(color, cv::Mat()), cv::Scalar(0.3, 0.4, 0.5), color);
         }
       }
       break;
     case Fault::blank_depth:
-      for (Exhibit& exhibit : during) {
-        exhibit.frame.depth = cv::Mat(exhibit.frame.depth.size(), exhibit.frame.depth.type(), cv::Scalar(0));
+      for (LabelledFrame& labelled : during) {
+        labelled.frame.depth = cv::Mat(labelled.frame.depth.size(), labelled.frame.depth.type(), cv::Scalar(0));
       }
       break;
     case Fault::twin:

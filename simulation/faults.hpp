@@ -7,7 +7,7 @@
 namespace limber::simulation {
 
 /// A frame and what is true of it.
-struct Exhibit {
+struct LabelledFrame {
   Frame frame;
   cv::Mat1b mask;  ///< 255 on the visible part of the object.
   Points points;   ///< Material points, in the terms of `TrackedPoint::position`. There may be none.
@@ -15,8 +15,8 @@ struct Exhibit {
 
 enum class Fault {
   cover,        ///< A board hides all of the object.
-  absence,      ///< It leaves the picture and comes back.
-  jump,         ///< It is 20 cm away in the next frame, and turned; in video, a quarter of the picture.
+  absence,      ///< It leaves the image and comes back.
+  jump,         ///< It is 20 cm away in the next frame, and turned; in video, a quarter of the image.
   lights,       ///< They go dim and warm, and later come back.
   blank_depth,  ///< The camera gives colour alone.
   twin,         ///< A copy of the object comes up, touches it, and goes again.
@@ -40,9 +40,9 @@ struct FaultPlan {
 };
 
 /// What a jump is fairly compared with: the object glides to the same place over the frames before it.
-[[nodiscard]] std::vector<Exhibit> with_glide(std::vector<Exhibit> recording, const FaultPlan& jump);
+[[nodiscard]] std::vector<LabelledFrame> with_glide(std::vector<LabelledFrame> recording, const FaultPlan& jump);
 
 /// Paints a fault into a recording, in which the object goes on moving. The recording must reach its end.
-[[nodiscard]] std::vector<Exhibit> with_fault(std::vector<Exhibit> recording, const FaultPlan& plan);
+[[nodiscard]] std::vector<LabelledFrame> with_fault(std::vector<LabelledFrame> recording, const FaultPlan& plan);
 
 }  // namespace limber::simulation

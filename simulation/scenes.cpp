@@ -4,15 +4,15 @@
 
 #include <limber/error.hpp>
 
-#include "shapes/geometry.hpp"
-#include "simulation/props.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "simulation/scene_objects.hpp"
 
 namespace limber::simulation {
 namespace {
 
 using Eigen::Vector3d;
 
-/// In from beyond the picture's lower edge, across the left half of the table, and out again.
+/// In from beyond the image's lower edge, across the left half of the table, and out again.
 Path sweep(double farthest_y_m) {
   constexpr double height_m = 0.15;
   return {{{-0.36, -0.52, height_m},

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "physics/body.hpp"
-#include "shapes/mapping.hpp"
+#include "shapes/mapping/mapping.hpp"
 #include "simulation/paints.hpp"
 
 namespace limber::simulation {

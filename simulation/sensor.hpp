@@ -4,7 +4,7 @@
 
 namespace limber::simulation {
 
-/// The picture as a camera records it: a little blurred, and grainy.
+/// The image as a camera records it: a little blurred, and grainy.
 [[nodiscard]] cv::Mat3b sense_color(const cv::Mat3b& exact, cv::RNG& random);
 
 /// Depth in millimetres as a structured-light camera records it. Its noise grows with distance squared, and

@@ -33,13 +33,13 @@ struct SimulatedFrame {
   Eigen::Isometry3d to_table;  ///< From the camera's frame.
 };
 
-class Studio;
-struct Prop;
+class Renderer;
+struct SceneObject;
 
 [[nodiscard]] cv::RNG seeded(unsigned seed);
 
 /// One noisy frame, with no time and no grippers. The first of `props` is the object.
-[[nodiscard]] SimulatedFrame film(const Mesh& object, const std::vector<Prop>& props, Studio& studio,
+[[nodiscard]] SimulatedFrame film(const Mesh& object, const std::vector<SceneObject>& props, Renderer& renderer,
                                   cv::RNG& random);
 
 /// A robot handles an object on a table while a person's arm passes over. The same options give the same

@@ -6,10 +6,10 @@
 #include <limber/trackers/tracker.hpp>
 #include <numeric>
 
-#include "trackers/labels.hpp"
-#include "trackers/loop.hpp"
-#include "trackers/recipes.hpp"
-#include "trackers/state/outset.hpp"
+#include "trackers/results/labels.hpp"
+#include "trackers/estimation/loop.hpp"
+#include "trackers/models/recipes.hpp"
+#include "trackers/state/tracker_inputs.hpp"
 #include "trackers/state/state_bytes.hpp"
 #include "trackers/state/values.hpp"
 
@@ -63,7 +63,7 @@ void check_mask_type(const cv::Mat& mask) {
   }
 }
 
-/// A 16-bit copy. Where the frame has no size, what it lacks is for the follower to tell.
+/// A 16-bit copy. Where the frame has no size, what it lacks is for the backend to tell.
 cv::Mat1w checked_labels(const cv::Mat& mask, cv::Size size) {
   if (mask.size() != size && !size.empty()) {
     throw InputError(fmt::format("the mask is {}x{} but the frame is {}x{}: draw it on a frame at full size",
@@ -111,15 +111,15 @@ std::vector<MarkedObject> marked_objects(const cv::Mat1w& labels, const std::vec
   return objects;
 }
 
-const Loop& loop_in_space(const Follower& follower, int label, bool needs_depth) {
+const Loop& loop_in_space(const Backend& backend, int label, bool needs_depth) {
   if (!needs_depth) {
     throw InputError(
         "only an object that is tracked with depth can be simulated: choose rope, cloth or solid");
   }
-  if (follower.loop(label) == nullptr) {
+  if (backend.loop(label) == nullptr) {
     throw InputError(fmt::format("no object has the label {}: take one from the results", label));
   }
-  return *follower.loop(label);
+  return *backend.loop(label);
 }
 
 /// 1 wherever `mask` is not 0.
@@ -143,28 +143,28 @@ cv::Size size_of_start(const Frame& first, bool needs_depth) {
   return (needs_depth ? first.depth : first.color).size();
 }
 
-void keep_outset(const Archive& archive, Outset& outset) {
-  archive.keep("is_scene", outset.may_divide);
-  keep_options((archive / "options").as_given(), outset.options);
-  keep_frame((archive / "first").as_given(), outset.first);
-  archive.keep("labels", outset.labels);
-  archive.hint("fits_range", outset.fits_range);
+void serialise_outset(const Archive& archive, TrackerInputs& inputs) {
+  archive.serialise("is_scene", inputs.may_divide);
+  serialise_options((archive / "options").as_given(), inputs.options);
+  serialise_frame((archive / "first").as_given(), inputs.first);
+  archive.serialise("labels", inputs.labels);
+  archive.hint("fits_range", inputs.fits_range);
 }
 
 }  // namespace
 
 SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options)
-    : SceneTracker(Outset{first, labels, options, true}) {}
+    : SceneTracker(TrackerInputs{first, labels, options, true}) {}
 
-SceneTracker::SceneTracker(Outset outset) : needs_depth_(needs_depth(outset.options.object)) {
-  auto& [first, labels, options, may_divide, fits_range] = outset;
+SceneTracker::SceneTracker(TrackerInputs inputs) : needs_depth_(needs_depth(inputs.options.object)) {
+  auto& [first, labels, options, may_divide, fits_range] = inputs;
   const cv::Size size = size_of_start(first, needs_depth_);
   if (!needs_depth_) {
     check_video_start(first, options);
     check_video_frame(first, size, first.color.depth());
   }
   const cv::Mat1w marks = checked_labels(labels, size);
-  follower_ = make_follower({with_checked_labels(first, size), marks,
+  backend_ = make_backend({with_checked_labels(first, size), marks,
                              marked_objects(marks, options.points, first), options, may_divide, fits_range});
 
   // A later release may have other defaults.
@@ -172,7 +172,7 @@ SceneTracker::SceneTracker(Outset outset) : needs_depth_(needs_depth(outset.opti
   options.model = chosen_model(options);
   first = kept_part_of(first);
   labels = labels.clone();
-  outset_ = std::make_unique<const Outset>(std::move(outset));
+  inputs_ = std::make_unique<const TrackerInputs>(std::move(inputs));
 }
 
 SceneTracker::SceneTracker(SceneTracker&&) noexcept = default;
@@ -180,46 +180,46 @@ SceneTracker& SceneTracker::operator=(SceneTracker&&) noexcept = default;
 SceneTracker::~SceneTracker() = default;
 
 const std::vector<Result>& SceneTracker::track(const Frame& frame) {
-  const cv::Size size = size_of_start(outset_->first, needs_depth_);
+  const cv::Size size = size_of_start(inputs_->first, needs_depth_);
   if (!needs_depth_) {
-    check_video_frame(frame, size, outset_->first.color.depth());
+    check_video_frame(frame, size, inputs_->first.color.depth());
   }
-  return follower_->track(with_checked_labels(frame, size));
+  return backend_->track(with_checked_labels(frame, size));
 }
 
 const std::vector<Result>& SceneTracker::results() const {
-  return follower_->results();
+  return backend_->results();
 }
 
 std::optional<Eigen::Vector3d> SceneTracker::down(int label) const {
-  const Loop* const loop = follower_->loop(label);
+  const Loop* const loop = backend_->loop(label);
   return loop != nullptr ? loop->down() : std::nullopt;
 }
 
 std::vector<int> SceneTracker::idle_cameras() const {
-  std::vector<int> idle(outset_->first.others.size());
+  std::vector<int> idle(inputs_->first.others.size());
   std::iota(idle.begin(), idle.end(), 0);
   std::erase_if(idle, [&](int camera) {
     return std::ranges::any_of(
-        results(), [&](const Result& result) { return follower_->loop(result.label)->is_seen_by(camera); });
+        results(), [&](const Result& result) { return backend_->loop(result.label)->is_seen_by(camera); });
   });
   return idle;
 }
 
 Setup SceneTracker::setup(int label) const {
-  return loop_in_space(*follower_, label, needs_depth_).setup();
+  return loop_in_space(*backend_, label, needs_depth_).setup();
 }
 
 Simulator SceneTracker::forecast(int label) const {
-  return loop_in_space(*follower_, label, needs_depth_).forecast();
+  return loop_in_space(*backend_, label, needs_depth_).forecast();
 }
 
 std::string SceneTracker::save() const {
   NamedBlocks blocks;
   const Archive archive = Archive::writing(blocks);
-  Outset outset = *outset_;
-  keep_outset(archive, outset);
-  follower_->keep(archive / "objects");
+  TrackerInputs inputs = *inputs_;
+  serialise_outset(archive, inputs);
+  backend_->serialise(archive / "objects");
   return encode_state(blocks);
 }
 
@@ -231,14 +231,14 @@ SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const 
                                   bool may_divide) {
   NamedBlocks blocks = decode_state(state);
   const Archive archive = Archive::reading(blocks);
-  Outset outset;
-  outset.fits_range = false;  // Unless the state says so.
-  keep_outset(archive, outset);
-  if (outset.may_divide != may_divide) {
+  TrackerInputs inputs;
+  inputs.fits_range = false;  // Unless the state says so.
+  serialise_outset(archive, inputs);
+  if (inputs.may_divide != may_divide) {
     throw InputError(fmt::format("the saved state is a {0}'s: resume it as a {0}",
-                                 outset.may_divide ? "SceneTracker" : "Tracker"));
+                                 inputs.may_divide ? "SceneTracker" : "Tracker"));
   }
-  Shape& shape = outset.options.shape;
+  Shape& shape = inputs.options.shape;
   if (std::holds_alternative<std::shared_ptr<const ParametricShape>>(shape) != (own_shape != nullptr)) {
     throw InputError(own_shape ? "the saved tracker had no ParametricShape of its own: resume it without one"
                                : "the saved tracker had a ParametricShape of its own, which cannot be saved: "
@@ -247,13 +247,13 @@ SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const 
   if (own_shape) {
     shape = std::move(own_shape);
   }
-  SceneTracker tracker(std::move(outset));
-  tracker.follower_->keep(archive / "objects");
+  SceneTracker tracker(std::move(inputs));
+  tracker.backend_->serialise(archive / "objects");
   return tracker;
 }
 
 Tracker::Tracker(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
-    : scene_(Outset{with_one_label(first), as_one_label(mask), options, false}) {}
+    : scene_(TrackerInputs{with_one_label(first), as_one_label(mask), options, false}) {}
 
 Tracker::Tracker(SceneTracker scene) : scene_(std::move(scene)) {}
 

@@ -3,9 +3,9 @@
 #include <limber/trackers/warp.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "physics/skin_fit.hpp"
-#include "shapes/closest.hpp"
-#include "shapes/geometry.hpp"
+#include "physics/solvers/skin_fit.hpp"
+#include "shapes/query/closest.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {

@@ -5,7 +5,7 @@
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
 #include <span>
-#include "vision/archived_images.hpp"
+#include "vision/image/archived_images.hpp"
 
 namespace limber {
 namespace {
@@ -112,14 +112,14 @@ Observation Observation::cloned() const {
   return copy;
 }
 
-void Observation::keep_flat(const Archive& archive) {
-  keep_camera(archive / "camera", camera);
-  archive.keep("color", color);
-  archive.keep("depth_m", depth);
-  archive.keep("given_mask", given_mask);
-  archive.keep("object", object);
-  archive.keep("background", background);
-  archive.keep("noise_per_m", noise_per_m);
+void Observation::serialise_flat(const Archive& archive) {
+  serialise_camera(archive / "camera", camera);
+  archive.serialise("color", color);
+  archive.serialise("depth_m", depth);
+  archive.serialise("given_mask", given_mask);
+  archive.serialise("object", object);
+  archive.serialise("background", background);
+  archive.serialise("noise_per_m", noise_per_m);
   const cv::Size size = color.size();
   archive.require(!size.empty() && depth.size() == size && object.size() == size &&
                       background.size() == size && (given_mask.empty() || given_mask.size() == size) &&

@@ -50,7 +50,7 @@ struct Observation {
   [[nodiscard]] Observation cloned() const;
 
   /// Saves or resumes one of video.
-  void keep_flat(const Archive& archive);
+  void serialise_flat(const Archive& archive);
 
   [[nodiscard]] cv::Rect bounds() const { return {{}, depth.size()}; }
   [[nodiscard]] bool is_object(cv::Point pixel) const {

@@ -15,11 +15,11 @@
 #include "apps/output/text_output.hpp"
 #include "apps/track/run_track.hpp"
 #include "simulation/accuracy.hpp"
-#include "vision/recordings/csv_reader.hpp"
+#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/layout.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/folders/layout.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "apps/console.hpp"
 #include "apps/output/file_names.hpp"
-#include "apps/output/film.hpp"
+#include "apps/output/overlay_video.hpp"
 #include "apps/output/result_folder.hpp"
 #include "apps/output/summary.hpp"
 #include "apps/physics/page.hpp"
@@ -34,9 +34,9 @@ struct Findings {
   }
 
   /// Films each frame, with rings where the points are wanted.
-  simulation::Spectator spectator(bool is_solid) {
-    Film& film = filming.emplace(film_file, 1 / frame_interval_s);
-    return [&film, is_solid](const Frame& frame, const Result& result, const Points& goal) {
+  simulation::TrialObserver observer(bool is_solid) {
+    OverlayVideo& video = filming.emplace(video_file, 1 / frame_interval_s);
+    return [&video, is_solid](const Frame& frame, const Result& result, const Points& goal) {
       SceneFrame shown{frame.index, frame, {result}};
       shown.input.color = frame.color.clone();
       for (const auto& point : goal.colwise()) {
@@ -44,14 +44,14 @@ struct Findings {
         cv::circle(shown.input.color, {nearest_int(pixel.x()), nearest_int(pixel.y())}, 4, {60, 40, 230}, 2,
                    cv::LINE_AA);
       }
-      film.add({.volumes = is_solid ? std::set{result.label} : std::set<int>()}, shown);
+      video.add({.volumes = is_solid ? std::set{result.label} : std::set<int>()}, shown);
       InterruptGuard::throw_if_requested();
     };
   }
 
-  std::filesystem::path film_file;
+  std::filesystem::path video_file;
   StaticPage page;
-  std::optional<Film> filming{};
+  std::optional<OverlayVideo> filming{};
   std::map<std::string, double> figures{};
   std::vector<std::vector<std::string>> table{{"Figure", "Value"}};
 };
@@ -98,7 +98,7 @@ void show_steering(const ControlDemo& demo, Findings& findings) {
     for (int goal = 0; goal < demo.goals; ++goal) {
       const simulation::SteeringOutcome outcome =
           simulation::steer({demo.scene.object, method, demo.scene.seed + goal, available_cores(),
-                             findings.filming ? nullptr : findings.spectator(demo.scene.object == "solid")});
+                             findings.filming ? nullptr : findings.observer(demo.scene.object == "solid")});
       if (goal == 0) {
         findings.page.add_plot(label + ": error on the way to the first goal, mm",
                                curve_of(outcome.errors_m, frame_interval_s, 1000));
@@ -127,7 +127,7 @@ void show_steering(const ControlDemo& demo, Findings& findings) {
 #ifdef LIMBER_HAS_INVERSE_SOLVER
 void show_tripod(const ControlDemo& demo, Findings& findings) {
   simulation::CirclingOutcome twin =
-      simulation::circle({demo.scene.seed, demo.scene.frames, true, findings.spectator(true)});
+      simulation::circle({demo.scene.seed, demo.scene.frames, true, findings.observer(true)});
   simulation::CirclingOutcome blind = simulation::circle({demo.scene.seed, demo.scene.frames, false});
   findings.page.add_paragraph(
       "The tip follows a circle. The robot has a finer mesh than its twin, twice or half the stiffness, and "
@@ -194,13 +194,13 @@ void run_control_demo(const ControlDemo& demo) {
   static_cast<void>(dimension_of(demo.scene.object));
   ResultFolder folder(
       demo.out,
-      demo.what == "pinch" ? Parts{file_names::report} : Parts{file_names::report, file_names::film},
+      demo.what == "pinch" ? Parts{file_names::report} : Parts{file_names::report, file_names::video},
       demo.overwrite, {});
   const InterruptGuard interrupt_guard;
-  Findings findings{folder.draft() / file_names::film, StaticPage("limber demo " + demo.what)};
+  Findings findings{folder.draft() / file_names::video, StaticPage("limber demo " + demo.what)};
   findings.page.add_paragraph("All of this is simulated. No physical robot took part.");
   (demo.what == "tripod" ? show_tripod : demo.what == "pinch" ? show_pinch : show_steering)(demo, findings);
-  const bool has_film = findings.filming.has_value();
+  const bool has_video = findings.filming.has_value();
   findings.filming.reset();
   findings.page.add_heading("Figures");
   findings.page.add_table(findings.table);
@@ -211,7 +211,7 @@ void run_control_demo(const ControlDemo& demo) {
     std::cout << fmt::format("{:64}{:>9}\n", row[0], row[1]);
   }
   print_note(fmt::format("Open {}{} to see the result.", (demo.out / file_names::report).string(),
-                         has_film ? " and " + (demo.out / file_names::film).string() : ""));
+                         has_video ? " and " + (demo.out / file_names::video).string() : ""));
 }
 
 }  // namespace limber::apps

@@ -14,7 +14,7 @@ struct ControlDemo {
   bool overwrite = false;
 };
 
-/// Prints a table of figures, and writes them with a report and, but for the pinch, a film.
+/// Prints a table of figures, and writes them with a report and, but for the pinch, a video.
 void run_control_demo(const ControlDemo& demo);
 
 }  // namespace limber::apps

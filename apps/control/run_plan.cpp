@@ -14,9 +14,9 @@
 #include "apps/physics/simulation_writer.hpp"
 #include "apps/track/interrupt.hpp"
 #include "control/task.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {
@@ -26,8 +26,8 @@ bool names_a_ball(const std::string& obstacle) {
 }
 
 /// What the flags and the small files ask for. It is read first, since tracking takes long.
-struct Wishes {
-  explicit Wishes(const PlanSettings& settings) : limits(settings.limits) {
+struct Targets {
+  explicit Targets(const PlanSettings& settings) : limits(settings.limits) {
     require_within("--speed", limits.speed_m_per_s, 1e-4, 10);
     require_within("--stretch", limits.stretch, 0, 10);
     require_within("--clearance", limits.clearance_m, 0, 10);
@@ -85,7 +85,7 @@ struct Wishes {
 };
 
 /// By their numbers among the wishes.
-std::map<int, Eigen::Vector3d> last_places(const Episode& watched, const Wishes& wishes) {
+std::map<int, Eigen::Vector3d> last_places(const Episode& watched, const Targets& wishes) {
   std::map<int, Eigen::Vector3d> places;
   for (std::size_t i = 0; i < watched.point_ids.size(); ++i) {
     if (!places.emplace(wishes.points.find(watched.point_ids[i]).value(), watched.last->points[i].position)
@@ -97,7 +97,7 @@ std::map<int, Eigen::Vector3d> last_places(const Episode& watched, const Wishes&
   return places;
 }
 
-Task task_after(const Episode& watched, const Wishes& wishes, const PlanSettings& settings,
+Task task_after(const Episode& watched, const Targets& wishes, const PlanSettings& settings,
                 const Material& material) {
   const Result& last = watched.last.value();
   if (last.status != Status::tracked) {
@@ -133,7 +133,7 @@ Task task_after(const Episode& watched, const Wishes& wishes, const PlanSettings
 }
 
 /// The plan as an episode that goes on from the recording.
-Episode sequel_to(const Episode& watched, const Wishes& wishes, const Task& task, const Plan& found) {
+Episode sequel_to(const Episode& watched, const Targets& wishes, const Task& task, const Plan& found) {
   Episode sequel{watched.source, {task.setup, {}}};
   sequel.start_s = watched.last->time_s;
   sequel.point_ids = watched.point_ids;
@@ -207,7 +207,7 @@ void run_plan(const PlanSettings& request) {
   const PhysicsSettings settings = checked(request.physics);
   const TrackSettings& track = settings.track;
   const Material material = material_of(settings);
-  const Wishes wishes(request);
+  const Targets wishes(request);
   std::vector<std::filesystem::path> inputs = settings.paths();
   inputs.push_back(request.goal);
   std::ranges::remove_copy_if(request.obstacles, std::back_inserter(inputs), names_a_ball);

@@ -26,7 +26,7 @@ CameraInput::CameraInput(const TrackSettings& settings, std::size_t place, const
 
       ahead_(source_.next()) {
   if (options.with_depth && ahead_->depth.empty()) {
-    reject(source_.reel().path,
+    reject(source_.stream().path,
            fmt::format(
                "has no depth, which --object {} needs. Name a source that has, or choose a kind for video: "
                "see `limber track --help`.",
@@ -34,7 +34,7 @@ CameraInput::CameraInput(const TrackSettings& settings, std::size_t place, const
   }
   const std::filesystem::path ignore = value_for(settings.ignore, place);
   if (std::filesystem::is_directory(ignore)) {
-    ignored_by_frame_.emplace(ignore, source_.reel(), std::vector{1}, true);
+    ignored_by_frame_.emplace(ignore, source_.stream(), std::vector{1}, true);
   } else if (!ignore.empty()) {
     always_ignored_ = read_frame_mask(ignore, *ahead_) != 0;
   }
@@ -51,11 +51,11 @@ std::optional<Frame> CameraInput::next() {
 
 Frame CameraInput::alongside(const Frame& frame, const CameraInput& leader) {
   constexpr double most_skew_s = 3600;
-  if (source_.reel().is_live) {
+  if (source_.stream().is_live) {
     return next().value_or(Frame());
   }
   const double skew_s = source_.period().start_s - leader.source().period().start_s;
-  const bool share_a_clock = source_.reel().path == leader.source().reel().path ||
+  const bool share_a_clock = source_.stream().path == leader.source().stream().path ||
                              (source_.has_dates() && std::abs(skew_s) < most_skew_s);
   const double time_s = frame.time_s - (share_a_clock ? skew_s : 0);
   const double near_s = 0.501 / std::max(source_.fps(), leader.source().fps());

@@ -10,7 +10,7 @@ class CameraInput {
  public:
   CameraInput(const TrackSettings& settings, std::size_t place);
 
-  [[nodiscard]] const ReelSource& source() const { return source_; }
+  [[nodiscard]] const RecordingSource& source() const { return source_; }
 
   std::optional<Frame> next();
   [[nodiscard]] std::vector<Instant> skim() { return source_.skim(); }
@@ -22,7 +22,7 @@ class CameraInput {
  private:
   CameraInput(const TrackSettings& settings, std::size_t place, const RecordingOptions& options);
 
-  ReelSource source_;
+  RecordingSource source_;
 
   cv::Mat always_ignored_;
   std::optional<MaskFolder> ignored_by_frame_;

@@ -3,7 +3,7 @@
 #include <limber/gripper.hpp>
 
 #include "apps/input/position_log.hpp"
-#include "vision/recordings/logs.hpp"
+#include "vision/recordings/text/logs.hpp"
 
 namespace limber::apps {
 

@@ -7,9 +7,9 @@
 #include <limber/vision/mask_io.hpp>
 
 #include "core/numbers.hpp"
-#include "vision/imgproc.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/image/imgproc.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {
@@ -51,7 +51,7 @@ std::vector<Mark> given_marks(const TrackSettings& settings, cv::Size size) {
   return marks;
 }
 
-/// From the picture as the user sees it.
+/// From the image as the user sees it.
 Mark in_frame(const Mark& mark, const Frame& frame) {
   const cv::Size size = frame.size();
   std::vector<cv::Point> border(9);

@@ -3,7 +3,7 @@
 #include <limber/vision/frame.hpp>
 
 #include "apps/track/settings.hpp"
-#include "trackers/marker.hpp"
+#include "trackers/initialisation/marker.hpp"
 
 namespace limber::apps {
 
@@ -13,7 +13,7 @@ namespace limber::apps {
 /// Warnings of marks that can be tracked, but are probably not what was meant.
 [[nodiscard]] std::vector<std::string> doubts_about_marks(const TrackSettings& settings, const Frame& first);
 
-/// That of the picture on which users mark a frame.
+/// That of the image on which users mark a frame.
 [[nodiscard]] cv::Size drawn_size(const Frame& frame);
 
 [[nodiscard]] Marker marker_for(const TrackSettings& settings, const Frame& frame);

@@ -11,9 +11,9 @@
 #include "apps/output/file_names.hpp"
 #include "apps/output/summary.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/series.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/folders/series.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {
@@ -43,7 +43,7 @@ Reading read_names(const std::vector<fs::path>& masks, const Naming& frame_named
 }
 
 /// By the name of a frame's own file, or else by the number in it.
-Naming as_frame_files(const Reel& recording) {
+Naming as_frame_files(const RawStream& recording) {
   std::map<fs::path, std::size_t> by_stem;
   for (const auto& [frame, file] : recording.frame_files) {
     by_stem[file.stem()] = frame;
@@ -58,7 +58,7 @@ Naming as_frame_files(const Reel& recording) {
 }
 
 /// As a result names its masks.
-Naming as_result_masks(const Reel& recording) {
+Naming as_result_masks(const RawStream& recording) {
   return [&recording](const fs::path& name) {
     const std::optional<std::size_t> frame = number_in(name);
     const bool fits =
@@ -74,7 +74,7 @@ bool is_of_a_result(const fs::path& mask) {
 }
 
 /// Whether there is a mask for each frame, and any others are those of frames that the recording lacks.
-bool covers(const Reading& reading, const Reel& recording) {
+bool covers(const Reading& reading, const RawStream& recording) {
   const std::map<std::size_t, std::size_t> frames = recording.frames_by_file_number();
   const auto is_of_a_missing_frame = [&](const fs::path& mask) {
     const std::optional<std::size_t> number = number_in(mask.filename());
@@ -84,7 +84,7 @@ bool covers(const Reading& reading, const Reel& recording) {
          std::ranges::all_of(reading.left_over, is_of_a_missing_frame);
 }
 
-Files masks_by_frame(const std::vector<fs::path>& masks, const Reel& recording) {
+Files masks_by_frame(const std::vector<fs::path>& masks, const RawStream& recording) {
   const Reading by_file = read_names(masks, as_frame_files(recording));
   const Reading by_result = read_names(masks, as_result_masks(recording));
   const bool files_fit = by_file.left_over.empty() || covers(by_file, recording);
@@ -129,7 +129,7 @@ cv::Mat read_frame_mask(const fs::path& file, Frame frame) {
   return read_mask(file, frame);
 }
 
-MaskFolder::MaskFolder(const fs::path& folder, const Reel& recording, std::vector<int> labels,
+MaskFolder::MaskFolder(const fs::path& folder, const RawStream& recording, std::vector<int> labels,
                        bool may_be_sparse)
     : labels_(std::move(labels)) {
   std::vector<fs::path> masks;

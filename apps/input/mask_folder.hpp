@@ -7,7 +7,7 @@
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
-#include "vision/recordings/reel.hpp"
+#include "vision/recordings/raw_stream.hpp"
 
 namespace limber::apps {
 
@@ -19,7 +19,7 @@ namespace limber::apps {
 class MaskFolder {
  public:
   /// `labels` are those of the first mask.
-  MaskFolder(const std::filesystem::path& folder, const Reel& recording, std::vector<int> labels,
+  MaskFolder(const std::filesystem::path& folder, const RawStream& recording, std::vector<int> labels,
              bool may_be_sparse);
 
   /// With the first mask's labels. Empty if the frame has none.

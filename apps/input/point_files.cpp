@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "vision/recordings/csv_reader.hpp"
+#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {

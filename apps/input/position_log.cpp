@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "vision/recordings/csv_reader.hpp"
+#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/logs.hpp"
-#include "vision/recordings/pose_file.hpp"
+#include "vision/recordings/text/logs.hpp"
+#include "vision/recordings/calibration/pose_file.hpp"
 
 namespace limber::apps {
 namespace {

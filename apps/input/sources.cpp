@@ -6,8 +6,8 @@
 
 #include "vision/cameras/back_ends.hpp"
 #include "vision/recordings/formats.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {
@@ -122,10 +122,10 @@ std::string assumed_rate(double fps) {
       fps);
 }
 
-Reel open_source(const SourceSettings& settings, std::size_t source, const RecordingOptions& options) {
+RawStream open_source(const SourceSettings& settings, std::size_t source, const RecordingOptions& options) {
   const std::filesystem::path& name = settings.sources[source];
-  return settings.is_camera() ? open_camera_reel(name, options, size_of(settings.size))
-                              : open_reel(name, options);
+  return settings.is_camera() ? open_camera_stream(name, options, size_of(settings.size))
+                              : open_stream(name, options);
 }
 
 bool has_recorded_depth(const SourceSettings& settings) try {
@@ -133,7 +133,7 @@ bool has_recorded_depth(const SourceSettings& settings) try {
     return false;
   }
   const RecordingOptions options = options_for(settings, 0);
-  return !ReelSource(open_source(settings, 0, options), options).next().value().depth.empty();
+  return !RecordingSource(open_source(settings, 0, options), options).next().value().depth.empty();
 } catch (const InputError&) {
   return false;  // Whoever reads it in earnest will say why.
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "vision/recordings/reel_source.hpp"
+#include "vision/recordings/recording_source.hpp"
 
 namespace limber::apps {
 
@@ -53,7 +53,7 @@ RecordingOptions options_for(const SourceSettings& settings, std::size_t source)
 [[nodiscard]] std::string assumed_rate(double fps);
 
 /// Opens a recording or a camera.
-[[nodiscard]] Reel open_source(const SourceSettings& settings, std::size_t source,
+[[nodiscard]] RawStream open_source(const SourceSettings& settings, std::size_t source,
                                const RecordingOptions& options);
 
 /// Whether the first source is a recording that can be read and has depth.

@@ -7,7 +7,7 @@
 #include "apps/input/marks.hpp"
 #include "apps/window/viewer.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/layout.hpp"
+#include "vision/recordings/folders/layout.hpp"
 
 namespace limber::apps {
 namespace {
@@ -47,8 +47,8 @@ TrackInput::TrackInput(const TrackSettings& settings) : settings_(settings) {
   first_ = next_images().value();
   for (std::size_t place = 1; place < cameras_.size(); ++place) {
     const Frame& other = first_.others[place - 1];
-    const Reel& reel = cameras_[place].source().reel();
-    if ((!reel.has_poses && reel.mount.matrix().isIdentity()) ||
+    const RawStream& stream = cameras_[place].source().stream();
+    if ((!stream.has_poses && stream.mount.matrix().isIdentity()) ||
         (!other.depth.empty() && other.pose.isApprox(first_.pose))) {
       reject(settings.input.sources[place],
              "has no pose of its own. Give --pose once for each source, or --world for bags with tf.");
@@ -57,7 +57,7 @@ TrackInput::TrackInput(const TrackSettings& settings) : settings_(settings) {
 }
 
 void TrackInput::mark(Viewer* viewer) {
-  const auto& names = source().reel().frame_files;
+  const auto& names = source().stream().frame_files;
   std::filesystem::path file = settings_.mask;
   if (!is_marked(settings_) && !names.empty()) {
     file = davis_annotation(names.at(first_.index)).value_or("");
@@ -83,14 +83,14 @@ void TrackInput::mark(Viewer* viewer) {
   }
   if (!settings_.masks.empty()) {
     const bool is_stretch = !(settings_.input.start + settings_.input.end).empty();
-    masks_.emplace(settings_.masks, source().reel(), mask_labels(first_mask_),
+    masks_.emplace(settings_.masks, source().stream(), mask_labels(first_mask_),
                    is_video(settings_) || is_stretch || names.empty());
   }
   annotate(first_);
 }
 
 LoggedSource TrackInput::as_logged() const {
-  return {fps(), source().period(), first_.pose.translation(), source().reel().frames_by_file_number()};
+  return {fps(), source().period(), first_.pose.translation(), source().stream().frames_by_file_number()};
 }
 
 void TrackInput::start_recording() {

@@ -16,7 +16,7 @@ class TrackInput final : public FrameSource {
  public:
   explicit TrackInput(const TrackSettings& settings);
 
-  /// Makes the first mask, with the window if it is to be selected. Until then a camera's picture moves on.
+  /// Makes the first mask, with the window if it is to be selected. Until then a camera's image moves on.
   void mark(Viewer* viewer);
 
   /// From now on each frame is also kept for `--record`, the first included.
@@ -33,7 +33,7 @@ class TrackInput final : public FrameSource {
     return source().arrival();
   }
 
-  [[nodiscard]] const ReelSource& source() const { return cameras_.front().source(); }
+  [[nodiscard]] const RecordingSource& source() const { return cameras_.front().source(); }
   [[nodiscard]] const Frame& first() const { return first_; }
 
   /// When the frames' time is 0, in seconds since 1970. It is 0 unless the source's stamps are dates.

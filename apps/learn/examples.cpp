@@ -11,10 +11,10 @@
 #include "apps/output/file_names.hpp"
 #include "apps/output/summary.hpp"
 #include "trackers/files/formats.hpp"
-#include "vision/recordings/csv_reader.hpp"
+#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {
@@ -57,7 +57,7 @@ std::string example_name(const fs::path& file) {
   return says_mask ? stem.substr(0, stem.size() - 5) : stem;
 }
 
-/// The pictures in a folder and in its images/, by the name of their example.
+/// The images in a folder and in its images/, by the name of their example.
 std::map<std::string, Files> pictures_in(const fs::path& folder) {
   std::map<std::string, Files> pictures;
   for (const fs::path& place : {folder, folder / "images"}) {

@@ -6,10 +6,10 @@
 #include <map>
 #include <sstream>
 
-#include "shapes/geometry.hpp"
-#include "vision/recordings/csv_reader.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {

@@ -5,7 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/numbers.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber::apps {
 namespace {

@@ -14,8 +14,8 @@
 #include "apps/output/output_folder.hpp"
 #include "apps/output/single_file.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {
@@ -32,7 +32,7 @@ std::string mode_file_name(int mode) {
   return fmt::format("mode{:02}.png", mode + 1);
 }
 
-/// limber 0.1.0 left one picture for each mode of the model beside them.
+/// limber 0.1.0 left one image for each mode of the model beside them.
 FileNames pictures_of_modes(const std::filesystem::path& model) {
   const Eigen::Index modes =
       is_learned_file(model) ? std::get<LearnedShape>(read_shape(model)).modes.cols() : 0;

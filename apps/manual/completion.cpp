@@ -1,7 +1,7 @@
 #include <fmt/ranges.h>
 
 #include "apps/manual/usage.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {

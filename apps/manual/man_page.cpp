@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "apps/manual/usage.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "apps/commands/commands.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {

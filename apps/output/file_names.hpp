@@ -18,7 +18,7 @@ inline constexpr std::string_view outlines = "outlines.geojson";
 inline constexpr std::string_view masks = "masks";
 inline constexpr std::string_view meshes = "meshes";
 inline constexpr std::string_view mesh_series = "meshes.pvd";
-inline constexpr std::string_view film = "overlay.mp4";
+inline constexpr std::string_view video = "overlay.mp4";
 inline constexpr std::string_view bag = "result.mcap";
 inline constexpr std::string_view report = "report.html";
 

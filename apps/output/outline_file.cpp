@@ -6,8 +6,8 @@
 #include <iterator>
 
 #include "apps/output/file_names.hpp"
-#include "shapes/polylines.hpp"
-#include "vision/imgproc.hpp"
+#include "shapes/mesh/polylines.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber::apps {
 namespace {

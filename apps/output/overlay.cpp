@@ -10,7 +10,7 @@ namespace {
 
 constexpr int subpixel_bits = 4;
 
-/// Draws on a picture that is `zoom` times the size of the camera's.
+/// Draws on an image that is `zoom` times the size of the camera's.
 struct Painter {
   cv::Mat picture;
   const Scene& scene;

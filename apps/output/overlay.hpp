@@ -7,7 +7,7 @@ namespace limber::apps {
 /// The report's colours, as BGR: teal for what is seen, amber for what is hidden.
 [[nodiscard]] cv::Scalar overlay_color(bool visible);
 
-/// Draws the models, and their status at the top, on a frame's picture of any size.
+/// Draws the models, and their status at the top, on a frame's image of any size.
 void draw_overlay(cv::Mat picture, const Scene& scene, const SceneFrame& frame);
 
 enum class Corner { top, bottom };

@@ -16,7 +16,7 @@ constexpr std::string_view camera_frame = "limber_camera";
 constexpr std::string_view own_world_frame = "limber_world";
 constexpr std::string_view upright_frame = "limber_upright";
 
-/// When and where the results of one frame are. Video is shown as a picture 1 m before a camera, with pixels
+/// When and where the results of one frame are. Video is shown as an image 1 m before a camera, with pixels
 /// of 1 mm.
 struct BagFrame {
   std::uint64_t time_ns = 0;
@@ -44,7 +44,7 @@ BagFrame bag_frame_of(const Scene& scene, const Frame& input, std::string_view w
           scene.is_video ? Eigen::Isometry3d::Identity() : input.pose};
 }
 
-/// Viewers take z for up. Without gravity, the bottom of the first picture is down.
+/// Viewers take z for up. Without gravity, the bottom of the first image is down.
 Eigen::Isometry3d upright_of(const Scene& scene, const BagFrame& first) {
   const Eigen::Vector3d down =
       scene.down.empty() ? Eigen::Vector3d(first.pose.linear().col(1)) : scene.down.begin()->second;
@@ -214,7 +214,7 @@ MessageWriter camera_message(const BagFrame& at, cv::Size size) {
   message.write(fx, 0., cx, 0., fy, cy, 0., 0., 1.);
   message.write(1., 0., 0., 0., 1., 0., 0., 0., 1.);
   message.write(fx, 0., cx, 0., 0., fy, cy, 0., 0., 0., 1., 0.);
-  message.write(0U, 0U, 0U, 0U, 0U, 0U, false);  // No binning, and the whole picture.
+  message.write(0U, 0U, 0U, 0U, 0U, 0U, false);  // No binning, and the whole image.
   return message;
 }
 
@@ -232,7 +232,7 @@ void ResultBag::add(const Scene& scene, const SceneFrame& frame) {
   if (world_.empty() && !upright_) {  // A robot's own frame has its place in the tree already.
     upright_ = upright_of(scene, at);
   }
-  const cv::Mat picture = backdrop_.draw(frame.input, frame.results);
+  const cv::Mat picture = background_.draw(frame.input, frame.results);
   draw_overlay(picture, scene, frame);
   writer_.add("/tf", at.time_ns, tf_message(at, upright_));
   writer_.add("/limber/shape", at.time_ns, shape_message(at, scene, frame.results));

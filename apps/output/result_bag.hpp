@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "apps/output/backdrop.hpp"
+#include "apps/output/background_image.hpp"
 #include "apps/output/point_numbers.hpp"
 #include "apps/output/text_output.hpp"
 #include "vision/recordings/ros/mcap_writer.hpp"
@@ -28,7 +28,7 @@ class ResultBag {
   std::string world_;
   std::optional<Eigen::Isometry3d> upright_;
   PointNumbers numbers_;
-  Backdrop backdrop_;
+  BackgroundImage background_;
 };
 
 }  // namespace limber::apps

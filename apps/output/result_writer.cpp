@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "apps/output/file_names.hpp"
-#include "trackers/labels.hpp"
+#include "trackers/results/labels.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber::apps {
@@ -41,7 +41,7 @@ Parts ResultWriter::parts_for(const TrackSettings& settings) {
   Parts parts{points, frames, masks, report};
   for (const auto& [part, is_written] : {std::pair(outlines, is_video(settings)),
                                          {meshes, !is_video(settings)},
-                                         {film, settings.video},
+                                         {video, settings.video},
                                          {bag, settings.mcap},
                                          {material, settings.calibrate}}) {
     if (is_written) {
@@ -66,7 +66,7 @@ ResultWriter::ResultWriter(ResultFolder& folder, const TrackSettings& settings, 
     meshes_.emplace(folder_, draft);
   }
   if (settings.video) {
-    film_.emplace(draft / file_names::film, settings.input.fps.value());
+    video_.emplace(draft / file_names::video, settings.input.fps.value());
   }
   if (settings.mcap) {
     bag_.emplace(draft / file_names::bag, settings.input.world);
@@ -92,8 +92,8 @@ void ResultWriter::add(const SceneFrame& frame) {
   material_ = frame.results.front().material;
 
   report_.add(scene_, frame);
-  if (film_) {
-    film_->add(scene_, frame);
+  if (video_) {
+    video_->add(scene_, frame);
   }
   if (bag_) {
     bag_->add(scene_, frame);
@@ -111,7 +111,7 @@ std::vector<TextOutput*> ResultWriter::growing_files() {
 
 void ResultWriter::finish(const RunSummary& summary) {
   std::ranges::for_each(growing_files(), &TextOutput::close);
-  film_.reset();
+  video_.reset();
   if (bag_) {
     bag_->close();
   }

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "apps/output/film.hpp"
+#include "apps/output/overlay_video.hpp"
 #include "apps/output/mesh_series.hpp"
 #include "apps/output/outline_file.hpp"
 #include "apps/output/result_bag.hpp"
@@ -39,7 +39,7 @@ class ResultWriter {
   std::optional<OutlineFile> outlines_;
 
   Report report_;
-  std::optional<Film> film_;
+  std::optional<OverlayVideo> video_;
   std::optional<ResultBag> bag_;
 };
 

@@ -5,7 +5,7 @@
 #include <iterator>
 
 #include "apps/output/file_names.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {

@@ -80,7 +80,7 @@ void add_tracking(const nlohmann::json& summary, ImpliedFiles& files) {
     return;
   }
   files.add(file_names::report);
-  for (const auto& [flag, name] : {std::pair("video", file_names::film),
+  for (const auto& [flag, name] : {std::pair("video", file_names::video),
                                    {"mcap", file_names::bag},
                                    {"calibrate", file_names::material}}) {
     if (summary["settings"].contains(flag) && summary["settings"][flag] == true) {
@@ -128,7 +128,7 @@ FileNames files_of_unlisted_result(const fs::path& folder) {
   } else if (summary.contains("demo")) {
     files.add(file_names::report);
     if (summary["demo"] != "pinch") {
-      files.add(file_names::film);
+      files.add(file_names::video);
     }
   } else {
     add_tracking(summary, files);

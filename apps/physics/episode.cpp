@@ -8,7 +8,7 @@
 #include "apps/physics/tracks_file.hpp"
 #include "apps/track/interrupt.hpp"
 #include "apps/track/session.hpp"
-#include "physics/dynamics.hpp"
+#include "physics/stepping/motion_model.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber::apps {
@@ -176,7 +176,7 @@ SourceTimes read_recording(const TrackSettings& track, Looking looking, Episode&
   return times;
 }
 
-void add_surroundings(const PhysicsSettings& settings, Episode& episode) {
+void add_environment(const PhysicsSettings& settings, Episode& episode) {
   World& world = episode.experiment.setup.world;
   for (const std::string& pin : settings.pins) {
     world.pinned.emplace_back(ball_in(pin, "--pin"));
@@ -219,7 +219,7 @@ Episode read_episode(const PhysicsSettings& settings, std::size_t source, Lookin
   if (times.is_assumed) {
     print_note(fmt::format("{}: {}", episode.source.string(), assumed_rate(times.fps)));
   }
-  add_surroundings(settings, episode);
+  add_environment(settings, episode);
 
   const Logs logs(settings, source, logged);
   for (const std::string& id : logs.grippers ? logs.grippers->names().all() : std::vector<std::string>()) {

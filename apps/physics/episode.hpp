@@ -4,7 +4,7 @@
 
 #include "apps/input/point_files.hpp"
 #include "apps/physics/settings.hpp"
-#include "shapes/material_point.hpp"
+#include "shapes/mapping/material_point.hpp"
 
 namespace limber::apps {
 

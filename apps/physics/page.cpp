@@ -5,9 +5,9 @@
 #include <Eigen/Geometry>
 #include <fstream>
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {

@@ -41,7 +41,7 @@ double measure_of(const Episode& episode, const Material& guess) {
     reject(episode.source, "has too few frames to learn from. Give at least four.");
   }
   try {
-    return Engine(episode.experiment.setup, guess).anatomy().measures.sum();
+    return Engine(episode.experiment.setup, guess).discretisation().measures.sum();
   } catch (const InputError& error) {
     reject(episode.source, fmt::format("{}.", error.what()));
   }

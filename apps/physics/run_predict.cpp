@@ -40,9 +40,9 @@ void warn_of_an_odd_start(const Episode& episode, const Engine& engine) {
       episode.grippers.all().empty()) {
     print_warning("nothing holds the object or bears it, so it falls freely.");
   }
-  const Situation& situation = engine.situation();
-  if (std::ranges::any_of(situation.sunk, [&](const Eigen::VectorXd& depths) {
-        return depths.maxCoeff() >= most_sunk * situation.size_m;
+  const SimulationContext& context = engine.context();
+  if (std::ranges::any_of(context.sunk, [&](const Eigen::VectorXd& depths) {
+        return depths.maxCoeff() >= most_sunk * context.size_m;
       })) {
     print_warning(
         "the object starts deep within the table or an obstacle, and is pushed out. Check where that is.");

@@ -9,10 +9,10 @@
 #include "apps/output/single_file.hpp"
 #include "apps/physics/settings.hpp"
 #include "apps/segment/segment_input.hpp"
-#include "vision/recordings/camera_file.hpp"
+#include "vision/recordings/calibration/camera_file.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {

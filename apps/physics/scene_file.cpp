@@ -5,10 +5,10 @@
 #include <limber/physics/material_file.hpp>
 #include <limber/shapes/mesh_io.hpp>
 
-#include "physics/dynamics.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/lattice.hpp"
-#include "shapes/primitives.hpp"
+#include "physics/stepping/motion_model.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/lattice.hpp"
+#include "shapes/mesh/primitives.hpp"
 #include "trackers/files/toml_table.hpp"
 #include "vision/recordings/files.hpp"
 

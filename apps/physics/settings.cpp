@@ -7,7 +7,7 @@
 #include "apps/console.hpp"
 #include "physics/properties.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {

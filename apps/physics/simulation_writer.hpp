@@ -20,7 +20,7 @@ class SimulationWriter {
   /// `place` is among the episode's frames.
   void add(std::size_t place, double time_s, const Engine& engine);
 
-  /// Also adds pictures and plots to `page`.
+  /// Also adds images and plots to `page`.
   void close(StaticPage& page);
 
  private:

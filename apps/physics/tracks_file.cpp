@@ -8,13 +8,13 @@
 
 #include "apps/input/handling_log.hpp"
 #include "core/numbers.hpp"
-#include "physics/simplex.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/hull.hpp"
-#include "shapes/primitives.hpp"
+#include "physics/energies/simplex.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/hull.hpp"
+#include "shapes/mesh/primitives.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/reel.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/raw_stream.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "apps/physics/episode.hpp"
-#include "vision/recordings/logs.hpp"
+#include "vision/recordings/text/logs.hpp"
 
 namespace limber::apps {
 

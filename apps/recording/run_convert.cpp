@@ -7,8 +7,8 @@
 #include "apps/track/interrupt.hpp"
 #include "apps/track/worker.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/layout.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/folders/layout.hpp"
 
 namespace limber::apps {
 namespace {
@@ -21,7 +21,7 @@ struct Copied {
 };
 
 /// A camera ends only by Ctrl-C or by failing, and what it gave until then cannot be had again.
-Copied copy_frames(ReelSource& source, const fs::path& folder, int threads) {
+Copied copy_frames(RecordingSource& source, const fs::path& folder, int threads) {
   const std::size_t most_unwritten = threads > 1 ? 3 : 0;
   RecordingWriter writer(folder, RecordingWriter::Form::compact,
                          source.time_source() == time_sources::assumed);
@@ -35,7 +35,7 @@ Copied copy_frames(ReelSource& source, const fs::path& folder, int threads) {
       InterruptGuard::throw_if_requested();
       frame = source.next();
     } catch (const std::exception&) {
-      if (!source.reel().is_live) {
+      if (!source.stream().is_live) {
         throw;
       }
       copied.failure = InterruptGuard::stop_requested() ? nullptr : std::current_exception();
@@ -56,10 +56,10 @@ Copied copy_frames(ReelSource& source, const fs::path& folder, int threads) {
 void run_convert(const ConvertSettings& settings) {
   cv::setNumThreads(std::clamp(settings.threads - 1, 1, available_cores()));
   const RecordingOptions options = options_for(settings.input, 0);
-  ReelSource source(open_source(settings.input, 0, options), options);
+  RecordingSource source(open_source(settings.input, 0, options), options);
   const InterruptGuard interrupt_guard;
   if (std::error_code absent;
-      fs::equivalent(settings.out, settings.input.first(), absent) && !source.reel().frame_files.empty()) {
+      fs::equivalent(settings.out, settings.input.first(), absent) && !source.stream().frame_files.empty()) {
     reject(settings.out, "is the recording itself. Give --out another folder.");
   }
   // A conversion without a list cannot be told from what a user's program recorded with RecordingWriter.

@@ -7,10 +7,10 @@
 
 #include "core/numbers.hpp"
 #include "vision/observation.hpp"
-#include "vision/recordings/camera_file.hpp"
+#include "vision/recordings/calibration/camera_file.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/plausibility.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/calibration/plausibility.hpp"
 #include "vision/recordings/ros/topics.hpp"
 
 namespace limber::apps {
@@ -30,19 +30,19 @@ struct Facts {
 };
 
 /// Goes through a short recording, and otherwise relies on what it states.
-void add_length(Facts& facts, const Reel& reel, ShotQueue& shots, double first_s, double fps) {
-  const std::size_t most_counted = reel.is_live ? 0 : reel.frame_files.empty() ? 150 : SIZE_MAX;
+void add_length(Facts& facts, const RawStream& stream, LazyFrameQueue& lazy_frames, double first_s, double fps) {
+  const std::size_t most_counted = stream.is_live ? 0 : stream.frame_files.empty() ? 150 : SIZE_MAX;
   std::size_t counted = 1;
   double last_s = first_s;
-  for (; counted < most_counted && shots.peek() != nullptr; ++counted) {
-    last_s = shots.take()->time_s;
+  for (; counted < most_counted && lazy_frames.peek() != nullptr; ++counted) {
+    last_s = lazy_frames.take()->time_s;
   }
-  const bool is_exact = !reel.is_live && !shots.take();
-  if (!is_exact && !reel.count) {
+  const bool is_exact = !stream.is_live && !lazy_frames.take();
+  if (!is_exact && !stream.count) {
     facts.add("frames", fmt::format("{:.4g} a second", fps), {{"frames", nullptr}, {"fps", fps}});
     return;
   }
-  const std::size_t frames = is_exact ? counted : std::max(*reel.count, counted);
+  const std::size_t frames = is_exact ? counted : std::max(*stream.count, counted);
   const double duration_s = (last_s - first_s) + static_cast<double>(frames - counted + 1) / fps;
   facts.add("frames",
             fmt::format("{}{}, at {:.4g} a second, over {:.2f} s", is_exact ? "" : "about ", frames, fps,
@@ -50,11 +50,11 @@ void add_length(Facts& facts, const Reel& reel, ShotQueue& shots, double first_s
             {{"frames", frames}, {"frames_are_exact", is_exact}, {"fps", fps}, {"duration_s", duration_s}});
 }
 
-void add_timing(Facts& facts, const Reel& reel, double fps) {
+void add_timing(Facts& facts, const RawStream& stream, double fps) {
   facts.add("times",
-            reel.time_source == time_sources::assumed ? "assumed. " + assumed_rate(fps)
-                                                      : fmt::format("from the {}", reel.time_source),
-            {{"time_source", reel.time_source}});
+            stream.time_source == time_sources::assumed ? "assumed. " + assumed_rate(fps)
+                                                      : fmt::format("from the {}", stream.time_source),
+            {{"time_source", stream.time_source}});
 }
 
 void add_sampling(Facts& facts, const Sampling& sampling) {
@@ -67,15 +67,15 @@ void add_sampling(Facts& facts, const Sampling& sampling) {
 }
 
 /// What would stop a run is no reason to tell nothing.
-void check_geometry(Frame& first, const RecordingOptions& options, const Reel& reel) try {
-  if (first.depth.type() == CV_32FC1 && !reel.draws_clouds) {
-    first.depth = first.depth / float_counts_per_m(first.depth, options.depth_counts_per_m, reel);
+void check_geometry(Frame& first, const RecordingOptions& options, const RawStream& stream) try {
+  if (first.depth.type() == CV_32FC1 && !stream.draws_clouds) {
+    first.depth = first.depth / float_counts_per_m(first.depth, options.depth_counts_per_m, stream);
   }
-  if (reel.rig.color) {
-    static_cast<void>(fitted_to(first.size(), *reel.rig.color, reel));
+  if (stream.rig.color) {
+    static_cast<void>(fitted_to(first.size(), *stream.rig.color, stream));
   }
 } catch (const InputError& error) {
-  (*reel.warnings)["geometry"] = error.what();
+  (*stream.warnings)["geometry"] = error.what();
 }
 
 void add_color(Facts& facts, const cv::Mat& color) {
@@ -133,32 +133,32 @@ void add_camera(Facts& facts, const std::optional<Calibration>& calibration) {
 
 void gather(Facts& facts, const SourceSettings& settings) {
   const RecordingOptions options = options_for(settings, 0);
-  Reel reel = open_source(settings, 0, options);
-  ShotQueue shots(std::move(reel.shots));
-  const double fps = reel.fps ? *reel.fps : shots.fps();
-  const std::optional<Shot> shot = shots.take();
-  if (!shot) {
+  RawStream stream = open_source(settings, 0, options);
+  LazyFrameQueue lazy_frames(std::move(stream.lazy_frames));
+  const double fps = stream.fps ? *stream.fps : lazy_frames.fps();
+  const std::optional<LazyFrame> lazy_frame = lazy_frames.take();
+  if (!lazy_frame) {
     throw Malformed("it has no whole frame");
   }
-  Frame first = shot->develop();
+  Frame first = lazy_frame->decode();
   first.depth_counts_per_m = options.depth_counts_per_m.value_or(first.depth_counts_per_m);
-  if (!options.camera.empty() && !reel.has_read_camera) {
-    read_camera(options.camera).calibrate(reel);
+  if (!options.camera.empty() && !stream.has_read_camera) {
+    read_camera(options.camera).calibrate(stream);
   }
-  check_geometry(first, options, reel);
-  facts.add("format", reel.format, {{"format", reel.format}});
-  add_length(facts, reel, shots, shot->time_s, fps);
-  add_timing(facts, reel, fps);
+  check_geometry(first, options, stream);
+  facts.add("format", stream.format, {{"format", stream.format}});
+  add_length(facts, stream, lazy_frames, lazy_frame->time_s, fps);
+  add_timing(facts, stream, fps);
   add_color(facts, first.color);
-  add_sampling(facts, reel.sampling);
-  add_depth(facts, first, reel.rig);
-  add_camera(facts, reel.rig.color);
-  for (const std::string& note : reel.notes) {
+  add_sampling(facts, stream.sampling);
+  add_depth(facts, first, stream.rig);
+  add_camera(facts, stream.rig.color);
+  for (const std::string& note : stream.notes) {
     facts.text += note + '\n';
   }
-  facts.json["notes"] = reel.notes;
+  facts.json["notes"] = stream.notes;
   facts.json["warnings"] = Json::array();
-  for (const auto& [subject, warning] : *reel.warnings) {
+  for (const auto& [subject, warning] : *stream.warnings) {
     facts.add("warning", warning, Json::object());
     facts.json["warnings"].push_back(warning);
   }

@@ -31,7 +31,7 @@ void Report::add(const Scene& scene, const SceneFrame& frame) {
     scene_json_ = scene_json(scene, frame);
   }
   if (frames_json_.wants(frame.place)) {
-    frames_json_.add(frame_json(scene, frame, backdrop_.draw(frame.input, frame.results)));
+    frames_json_.add(frame_json(scene, frame, background_.draw(frame.input, frame.results)));
   }
 }
 

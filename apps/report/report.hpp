@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "apps/output/backdrop.hpp"
+#include "apps/output/background_image.hpp"
 #include "apps/report/even_sample.hpp"
 #include "apps/track/scene.hpp"
 
@@ -21,7 +21,7 @@ class Report {
   void write(const std::filesystem::path& file, std::string_view summary_json) const;
 
  private:
-  Backdrop backdrop_;
+  BackgroundImage background_;
   std::string scene_json_;
   EvenSample frames_json_;
 };

@@ -7,10 +7,10 @@
 #include <opencv2/imgcodecs.hpp>
 #include <vector>
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "shapes/io/base64.hpp"
-#include "shapes/polylines.hpp"
-#include "vision/imgproc.hpp"
+#include "shapes/mesh/polylines.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber::apps {
 namespace {

@@ -13,10 +13,10 @@
 #include "core/numbers.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/formats.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/mask_labels.hpp"
-#include "vision/recordings/text.hpp"
-#include "vision/recordings/tiff_file.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/images/mask_labels.hpp"
+#include "vision/recordings/text/text.hpp"
+#include "vision/recordings/images/tiff_file.hpp"
 
 namespace limber::apps {
 namespace {
@@ -52,9 +52,9 @@ std::vector<cv::Mat> read_start_masks(const std::filesystem::path& path) {
     return {read_mask(path)};
   }
   const std::size_t count = read_stack(path).size();  // Which checks their sizes and the limit.
-  const Reel reel = open_reel(path, of_slices({}));
+  const RawStream stream = open_stream(path, of_slices({}));
   std::vector<cv::Mat> masks;
-  for (const auto& [slice, file] : reel.frame_files) {
+  for (const auto& [slice, file] : stream.frame_files) {
     masks.push_back(read_mask(file));
   }
   if (masks.empty()) {
@@ -143,7 +143,7 @@ SegmentInput::SegmentInput(const SegmentSettings& settings)
       start(start_of(settings, slices.size() > 1)) {
   if (slices.size() > 1 && settings.slice_spacing.empty()) {
     const std::optional<double> stated =
-        open_reel(settings.source, of_slices(settings.mask)).sampling.slice_spacing_px;
+        open_stream(settings.source, of_slices(settings.mask)).sampling.slice_spacing_px;
     options.slice_spacing_px = stated.value_or(1);
     is_spacing_assumed = !stated;
   }
@@ -154,7 +154,7 @@ SegmentInput::SegmentInput(const SegmentSettings& settings)
     if (!path.empty()) {
       paths.push_back(path);
     }
-    // The pictures in a folder may be links to an earlier result.
+    // The images in a folder may be links to an earlier result.
     for (const std::string& name :
          std::filesystem::is_directory(path) ? list_images(path) : std::vector<std::string>()) {
       paths.push_back(path / name);

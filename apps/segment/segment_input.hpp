@@ -17,7 +17,7 @@ struct SegmentInput {
   std::vector<std::filesystem::path> paths;  ///< All that was read.
 };
 
-/// One picture, or those of a stack. Throws InputError.
+/// One image, or those of a stack. Throws InputError.
 [[nodiscard]] std::vector<cv::Mat> read_slices(const std::filesystem::path& path,
                                                const std::filesystem::path& not_a_slice = {});
 

@@ -22,7 +22,7 @@ struct Scene {
   std::set<int> volumes{};                ///< The labels of objects whose back would only clutter an overlay.
   std::map<int, Eigen::Vector3d> down{};  ///< By label, for the objects that have gravity.
 
-  /// A model's own points would only clutter its picture.
+  /// A model's own points would only clutter its image.
   [[nodiscard]] bool shows_points() const { return has_landmarks || !point_ids.empty(); }
 };
 
@@ -35,7 +35,7 @@ struct SceneFrame {
   std::optional<double> latency_ms{};  ///< Live: from the frame's arrival to its results.
   std::size_t dropped = 0;             ///< Live: how many frames have been passed over so far.
 
-  /// The results with their positions in the frame of the first camera, from which pictures are drawn.
+  /// The results with their positions in the frame of the first camera, from which images are drawn.
   [[nodiscard]] std::vector<Result> results_in_camera() const;
 };
 

@@ -8,18 +8,18 @@
 #include "apps/input/marks.hpp"
 #include "apps/input/point_files.hpp"
 #include "apps/stopwatch.hpp"
-#include "physics/grasps.hpp"
-#include "shapes/geometry.hpp"
+#include "physics/contact/grasps.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "vision/observation.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {
 
 /// A position may lie out of view, on a part of the object that comes in later. A pixel may not, since a
-/// far one means that it was picked on a picture of another size.
+/// far one means that it was picked on an image of another size.
 void require_in_view(const NamedQuery& point, cv::Size size, const std::filesystem::path& file) {
   constexpr double margin_px = 8;
   const auto* const pixel = std::get_if<Eigen::Vector2d>(&point.query);
@@ -42,7 +42,7 @@ bool is_far_from_objects(const Eigen::Vector2d& pixel, const cv::Mat& mask) {
 /// Fiji gives positions in the unit that a stack states, unless its scale was removed. The reading that puts
 /// more points on the object is the right one.
 void measure_in_pixels(std::vector<NamedQuery>& points, const TrackInput& input, const std::filesystem::path& file) {
- const Sampling& sampling = input.source().reel().sampling;
+ const Sampling& sampling = input.source().stream().sampling;
   const Eigen::Array2d own_unit =
       sampling.units_per_px.value_or(1) * Eigen::Array2d(1, 1 / sampling.pixel_aspect);
   const auto in_pixels = [](const NamedQuery& point, const Eigen::Array2d& unit) -> Eigen::Vector2d {

@@ -10,9 +10,9 @@
 #include <limber/trackers/shape_files.hpp>
 #include <opencv2/core/utility.hpp>
 
-#include "trackers/recipes.hpp"
-#include "vision/recordings/text.hpp"
-#include "vision/recordings/units.hpp"
+#include "trackers/models/recipes.hpp"
+#include "vision/recordings/text/text.hpp"
+#include "vision/recordings/text/units.hpp"
 
 namespace limber::apps {
 namespace {

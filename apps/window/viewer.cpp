@@ -6,7 +6,7 @@
 
 #include "apps/output/overlay.hpp"
 #include "apps/track/interrupt.hpp"
-#include "trackers/labels.hpp"
+#include "trackers/results/labels.hpp"
 
 namespace limber::apps {
 namespace {
@@ -22,14 +22,14 @@ Viewer::Viewer(TrackSettings settings) : settings_(std::move(settings)), window_
 cv::Mat3b Viewer::picture_of(const Frame& frame, const std::vector<Result>& objects) {
   const cv::Size size = window_.size_for(frame.size());
   cv::Mat3b picture;
-  cv::resize(backdrop_.draw(frame, objects), picture, size, 0, 0,
+  cv::resize(background_.draw(frame, objects), picture, size, 0, 0,
              2 * size.width < frame.size().width ? cv::INTER_AREA : cv::INTER_LINEAR);
   return picture;
 }
 
 /// Shows the sketch, and applies what the user does up to the first key that is not the sketch's.
-UserAction Viewer::edit(Sketch& sketch, std::string_view hint, int patience_ms) {
-  cv::Mat3b view = sketch.view();
+UserAction Viewer::edit(MaskEditor& editor, std::string_view hint, int patience_ms) {
+  cv::Mat3b view = editor.view();
   draw_caption(view, std::string(hint), Corner::top);
   draw_caption(view, std::string(tools_hint), Corner::bottom);
   window_.show(view);
@@ -41,27 +41,27 @@ UserAction Viewer::edit(Sketch& sketch, std::string_view hint, int patience_ms) 
     if (event->action >= UserAction::accept) {
       return event->action;
     }
-    sketch.handle(*event);
+    editor.handle(*event);
   }
   return InterruptGuard::stop_requested() ? UserAction::close : UserAction::look;
 }
 
 cv::Mat Viewer::select(Frame& frame, const std::function<std::optional<Frame>()>& newer) {
-  std::optional<Sketch> sketch(std::in_place, settings_, frame, picture_of(frame));
+  std::optional<MaskEditor> editor(std::in_place, settings_, frame, picture_of(frame));
   for (bool is_moving = static_cast<bool>(newer);;) {
     const UserAction action =
-        edit(*sketch, "Mark the object, then press Enter", is_moving ? 0 : idle_patience_ms);
-    if (action == UserAction::accept && cv::countNonZero(sketch->labels()) > 0) {
-      return as_first_mask(sketch->labels());
+        edit(*editor, "Mark the object, then press Enter", is_moving ? 0 : idle_patience_ms);
+    if (action == UserAction::accept && cv::countNonZero(editor->labels()) > 0) {
+      return as_first_mask(editor->labels());
     }
     if (action == UserAction::cancel || action == UserAction::close) {
       throw InputError("--select was closed. Mark the object and press Enter to start.");
     }
-    const std::optional<Frame> next = newer && !sketch->is_changed() ? newer() : std::nullopt;
+    const std::optional<Frame> next = newer && !editor->is_changed() ? newer() : std::nullopt;
     is_moving = next.has_value();
     if (next) {
       frame = *next;
-      sketch.emplace(settings_, frame, picture_of(frame));
+      editor.emplace(settings_, frame, picture_of(frame));
     }
   }
 }
@@ -75,17 +75,17 @@ cv::Mat Viewer::correct(const SceneFrame& frame) {
       labels(std::clamp(last.y, 0, labels.rows - 1), std::clamp(last.x, 0, labels.cols - 1)) = result.label;
     }
   }
-  Sketch sketch(settings_, frame.input, picture_of(frame.input, frame.results), labels);
+  MaskEditor editor(settings_, frame.input, picture_of(frame.input, frame.results), labels);
   const std::string hint = fmt::format(
       "Paused at frame {}   Space: go on, with your corrections   Escape: without", frame.input.index);
   UserAction action = UserAction::look;
   while (action == UserAction::look) {
-    action = edit(sketch, hint, idle_patience_ms);
+    action = edit(editor, hint, idle_patience_ms);
   }
   if (action == UserAction::close) {
     InterruptGuard::request_stop();
   }
-  return action <= UserAction::pause && sketch.is_changed() ? sketch.labels() : cv::Mat1w();
+  return action <= UserAction::pause && editor.is_changed() ? editor.labels() : cv::Mat1w();
 }
 
 /// Returns the last key that matters while tracking.

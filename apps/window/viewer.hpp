@@ -1,10 +1,10 @@
 #pragma once
 
-#include "apps/output/backdrop.hpp"
+#include "apps/output/background_image.hpp"
 #include "apps/stopwatch.hpp"
 #include "apps/track/scene.hpp"
 #include "apps/track/worker.hpp"
-#include "apps/window/sketch.hpp"
+#include "apps/window/mask_editor.hpp"
 
 namespace limber::apps {
 
@@ -25,12 +25,12 @@ class Viewer {
  private:
   [[nodiscard]] cv::Mat3b picture_of(const Frame& frame, const std::vector<Result>& objects = {});
   [[nodiscard]] UserAction draw(const Scene& scene, const SceneFrame& frame);
-  [[nodiscard]] UserAction edit(Sketch& sketch, std::string_view hint, int patience_ms);
+  [[nodiscard]] UserAction edit(MaskEditor& editor, std::string_view hint, int patience_ms);
   [[nodiscard]] cv::Mat correct(const SceneFrame& frame);
 
   TrackSettings settings_;
   X11Window window_;
-  Backdrop backdrop_;
+  BackgroundImage background_;
   Stopwatch since_rated_;
   std::size_t rated_at_ = 0;
   double rate_ = 0;  ///< Frames tracked per second.

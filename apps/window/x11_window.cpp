@@ -73,7 +73,7 @@ X11Window::~X11Window() = default;
 
 cv::Size X11Window::size_for(cv::Size picture) {
   constexpr double share_of_screen = 0.85;
-  constexpr double wanted_side_px = 960;  // A small picture is enlarged to this.
+  constexpr double wanted_side_px = 960;  // A small image is enlarged to this.
   if (!size_.empty()) {
     return size_;
   }

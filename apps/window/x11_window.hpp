@@ -19,7 +19,7 @@ struct UserEvent {
   Tool tool = Tool::mark;  ///< Of a press.
 };
 
-/// A window that shows a picture. OpenCV's would load all of Qt into every run, and abort without a screen.
+/// A window that shows an image. OpenCV's would load all of Qt into every run, and abort without a screen.
 /// One thread at a time may use it.
 class X11Window {
  public:
@@ -31,7 +31,7 @@ class X11Window {
   X11Window& operator=(X11Window&&) = delete;
   ~X11Window();
 
-  /// The size at which pictures of this size are shown, which suits the screen. It is the same in each call.
+  /// The size at which images of this size are shown, which suits the screen. It is the same in each call.
   cv::Size size_for(cv::Size picture);
 
   void show(const cv::Mat3b& view);

@@ -1,10 +1,10 @@
 #include <limber/control/inverse.hpp>
 
 #include "control/quadratic_programme.hpp"
-#include "control/robot/machine.hpp"
+#include "control/robot/robot_model.hpp"
 #include "core/numbers.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {
@@ -45,18 +45,18 @@ struct Bounds {
 double reach_for(SoftRobot& robot, const Points& wanted) {
   constexpr int most_trials = 60;
   constexpr double caution = 2e-3;  // Answers are not linear in the settings.
-  Machine& machine = Machine::behind(robot);
+  RobotModel& machine = RobotModel::behind(robot);
   machine.validate_tips(wanted);
   const Bounds settings(machine.actuators(), &Actuator::setting);
   const Bounds answers(machine.actuators(), &Actuator::answer);
   const VectorXd spans = settings.most - settings.least;  // The unknowns are shares of these.
   const double precision_m = 2e-4 * machine.size_m();
 
-  double trust_m = Machine::longest_stride * machine.size_m();
-  std::optional<Machine::Compliance> compliance;
+  double trust_m = RobotModel::longest_stride * machine.size_m();
+  std::optional<RobotModel::Compliance> compliance;
   VectorXd surprise = 0 * spans;  // In the answers of the last trial, if that failed.
   for (int trial = 0; trial < most_trials && spans.size() > 0; ++trial) {
-    const Machine::Posture before = machine.posture();
+    const RobotModel::Configuration before = machine.configuration();
     const VectorXd miss = flat(wanted - machine.tips());
     const VectorXd answered = machine.answers();
     const VectorXd excess = answers.excess(answered);
@@ -85,7 +85,7 @@ double reach_for(SoftRobot& robot, const Points& wanted) {
     if (is_within && (!excess.isZero(0) || (wanted - machine.tips()).norm() < miss.norm())) {
       compliance.reset();
       surprise.setZero();
-      trust_m = std::min(1.5 * trust_m, Machine::longest_stride * machine.size_m());
+      trust_m = std::min(1.5 * trust_m, RobotModel::longest_stride * machine.size_m());
       continue;
     }
     const bool is_surprised = has_settled && !is_within && surprise.isZero(0);

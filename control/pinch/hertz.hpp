@@ -4,7 +4,7 @@
 
 namespace limber {
 
-/// An elastic ball on an elastic flat, by Hertz and Mindlin (Johnson, Contact Mechanics, chapters 3 and 7).
+/// An elastic ball on an elastic flat, by Hertz and Mindlin (Johnson, Contact MaterialMotionModel, chapters 3 and 7).
 class Hertz {
  public:
   /// The contact when ball and flat have together given by some depth.

@@ -2,7 +2,7 @@
 #include "control/pinch/sphere_tree.hpp"
 #include "control/pinch/statics.hpp"
 #include "core/numbers.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {

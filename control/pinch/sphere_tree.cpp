@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "shapes/closest.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/query/closest.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 

@@ -4,8 +4,8 @@
 
 #include <limber/error.hpp>
 
-#include "shapes/geometry.hpp"
-#include "shapes/mapping.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mapping/mapping.hpp"
 
 namespace limber {
 namespace {
@@ -16,11 +16,11 @@ using Eigen::Vector3d;
 class MotorDrive final : public Drive {
  public:
   MotorDrive(const Motor& motor, const Engine& engine, Framework& framework)
-      : part_(framework.add_part(motor.part, engine.anatomy())),
+      : part_(framework.add_part(motor.part, engine.discretisation())),
         pivot_(motor.pivot),
         axis_(motor.axis.normalized()),
         arms_(engine.nodes()(Eigen::indexing::all, part_).colwise() - pivot_),
-        stiffness_(engine.situation().pin_stiffness) {
+        stiffness_(engine.context().pin_stiffness) {
     if (!std::isnormal(motor.axis.norm()) || !pivot_.allFinite()) {
       throw InputError("a motor has no axis or no pivot: give a direction, and a place in metres");
     }
@@ -77,14 +77,14 @@ class CableDrive final : public ForceDrive {
     if (cable.guides.cols() == 0 || !cable.winch.allFinite()) {
       throw InputError("a cable has no way: give its winch, and at least the point that it is tied to");
     }
-    const std::vector<Stencil> guides = embedded(cable.guides, engine.anatomy(), "a cable's guide");
+    const std::vector<Stencil> guides = embedded(cable.guides, engine.discretisation(), "a cable's guide");
     for (std::size_t i = 0; i < guides.size(); ++i) {
       Piece piece{guides[i], i == 0 ? cable.winch : Vector3d::Zero()};
       if (i > 0) {
         piece.span.add(guides[i - 1], -1);
       }
       piece.first_length_m = (piece.span.of(engine.nodes()) - piece.origin).norm();
-      if (!(piece.first_length_m > 1e-6 * engine.anatomy().spacing_m)) {
+      if (!(piece.first_length_m > 1e-6 * engine.discretisation().spacing_m)) {
         throw InputError("two points of a cable are in one place: remove one, or move the winch back");
       }
       couple(piece.span, framework.couplings);
@@ -124,7 +124,7 @@ class ChamberDrive final : public ForceDrive {
       throw InputError(
           "a chamber's wall is not closed: give triangles all round, which face away from the fluid");
     }
-    corners_ = embedded(wall_.vertices, engine.anatomy(), "a chamber's wall");
+    corners_ = embedded(wall_.vertices, engine.discretisation(), "a chamber's wall");
   }
 
   double linearise(const Points& nodes, double pressure_pa, Linearisation& terms) const override {
@@ -144,16 +144,16 @@ class ChamberDrive final : public ForceDrive {
 
 }  // namespace
 
-const std::vector<int>& Framework::add_part(const Volume& region, const Anatomy& anatomy) {
-  const Points& nodes = anatomy.nodes.vertices;
+const std::vector<int>& Framework::add_part(const Volume& region, const Discretisation& discretisation) {
+  const Points& nodes = discretisation.nodes.vertices;
   const Obstacle obstacle(region);
   std::vector<int> part;
   for (int node = 0; node < nodes.cols(); ++node) {
-    if (obstacle.holds(nodes.col(node), 1e-6 * anatomy.spacing_m)) {
+    if (obstacle.holds(nodes.col(node), 1e-6 * discretisation.spacing_m)) {
       part.push_back(node);
     }
   }
-  if (part.size() < 3 || width_of(nodes(Eigen::indexing::all, part)) < 1e-3 * anatomy.spacing_m) {
+  if (part.size() < 3 || width_of(nodes(Eigen::indexing::all, part)) < 1e-3 * discretisation.spacing_m) {
     throw InputError("a rigid part holds too few nodes of the body: make it larger, or the mesh finer");
   }
   for (const std::vector<int>& other : rigid_parts) {
@@ -164,11 +164,11 @@ const std::vector<int>& Framework::add_part(const Volume& region, const Anatomy&
   return rigid_parts.emplace_back(std::move(part));
 }
 
-std::vector<Stencil> embedded(const Points& points, const Anatomy& anatomy, std::string_view what) {
+std::vector<Stencil> embedded(const Points& points, const Discretisation& discretisation, std::string_view what) {
   constexpr double farthest_out = 0.5;  // Of an element.
   std::vector<Stencil> sums;
   for (const auto& point : points.colwise()) {
-    const Stencil& sum = sums.emplace_back(embed(point, anatomy.nodes.tetrahedra, anatomy.nodes.vertices));
+    const Stencil& sum = sums.emplace_back(embed(point, discretisation.nodes.tetrahedra, discretisation.nodes.vertices));
     if (!point.allFinite() || std::ranges::min(sum, {}, &Stencil::Term::weight).weight < -farthest_out) {
       throw InputError(
           fmt::format("{} at {:g}, {:g}, {:g} is not in the robot: give it as it lies in the relaxed shape",

@@ -23,14 +23,14 @@ class Drive {
 /// How the nodes of a body hang together beyond its own elements.
 struct Framework {
   /// Throws InputError if the region holds too little of the body, or some of another part.
-  const std::vector<int>& add_part(const Volume& region, const Anatomy& anatomy);
+  const std::vector<int>& add_part(const Volume& region, const Discretisation& discretisation);
 
   std::vector<std::vector<int>> rigid_parts;
   std::vector<Segment> couplings;
 };
 
 /// Points in or on a solid, as sums of its nodes. Throws InputError, with `what` they are, for one outside.
-[[nodiscard]] std::vector<Stencil> embedded(const Points& points, const Anatomy& anatomy,
+[[nodiscard]] std::vector<Stencil> embedded(const Points& points, const Discretisation& discretisation,
                                             std::string_view what);
 
 /// Throws InputError if the actuator cannot be used.

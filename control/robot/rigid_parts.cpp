@@ -2,7 +2,7 @@
 
 #include <Eigen/Geometry>
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "physics/newton_system.hpp"
+#include "physics/solvers/newton_system.hpp"
 
 namespace limber {
 

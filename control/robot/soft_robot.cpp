@@ -1,9 +1,9 @@
-#include "control/robot/machine.hpp"
+#include "control/robot/robot_model.hpp"
 
 namespace limber {
 
-SoftRobot::SoftRobot(const RobotDesign& design) : machine_(std::make_unique<Machine>(design)) {}
-SoftRobot::SoftRobot(const SoftRobot& other) : machine_(std::make_unique<Machine>(*other.machine_)) {}
+SoftRobot::SoftRobot(const RobotDesign& design) : machine_(std::make_unique<RobotModel>(design)) {}
+SoftRobot::SoftRobot(const SoftRobot& other) : machine_(std::make_unique<RobotModel>(*other.machine_)) {}
 SoftRobot::SoftRobot(SoftRobot&&) noexcept = default;
 SoftRobot& SoftRobot::operator=(SoftRobot&&) noexcept = default;
 SoftRobot::~SoftRobot() = default;
@@ -29,7 +29,7 @@ Points SoftRobot::tips() const {
 }
 
 Eigen::VectorXd SoftRobot::settings() const {
-  return machine_->posture().settings;
+  return machine_->configuration().settings;
 }
 
 Eigen::VectorXd SoftRobot::answers() const {

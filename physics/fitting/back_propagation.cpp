@@ -41,7 +41,7 @@ class StiffnessWork final : public Linearisation {
 };
 
 /// Takes the slopes of the loss in the state after a step to those in the state before it.
-void step_back(Taped& step, State& slopes, Workbench& bench, Eigen::VectorXd& by_node) {
+void step_back(StepRecord& step, State& slopes, Workspace& bench, Eigen::VectorXd& by_node) {
   const Body& body = bench.body;
   const Points in_velocity = (slopes.velocity + slopes.last_gain) / step.span_s;
   Solver& solver = bench.solver();
@@ -53,7 +53,7 @@ void step_back(Taped& step, State& slopes, Workbench& bench, Eigen::VectorXd& by
                               : 0 * in_velocity;
 
   // How the forces depend on the start is symmetric, so one difference gives its product with the response.
-  const double nudge = 1e-8 * step.loads.situation().size_m / (response.cwiseAbs().maxCoeff() + 1e-100);
+  const double nudge = 1e-8 * step.loads.context().size_m / (response.cwiseAbs().maxCoeff() + 1e-100);
   step.loads.prepare(step.start + nudge * response, step.start + step.span_s * step.velocity, step.span_s);
   const ImplicitStep nudged(step.loads, step.start + nudge * response, step.velocity, step.span_s);
   bench.slopes.clear();
@@ -74,8 +74,8 @@ void step_back(Taped& step, State& slopes, Workbench& bench, Eigen::VectorXd& by
 void add_experiment(const Objective& objective, const Experiment& experiment, const Material& material,
                     WeightSlopes& sum) {
   Engine engine(experiment.setup, material);
-  const Body& body = engine.situation().body;
-  std::vector<Taped> tape;
+  const Body& body = engine.context().body;
+  std::vector<StepRecord> tape;
   std::map<std::size_t, Points> pulls;  // The slopes of the loss, by the step that ends at a measurement.
   double time_s = 0;
   for (const Measurement& measured :
@@ -93,7 +93,7 @@ void add_experiment(const Objective& objective, const Experiment& experiment, co
 
   const Points zero = Points::Zero(3, body.node_count());
   State slopes{zero, zero, zero, zero};
-  Workbench bench(body);
+  Workspace bench(body);
   Eigen::VectorXd by_node = Eigen::VectorXd::Zero(body.node_count());
   for (; !tape.empty(); tape.pop_back()) {
     if (const auto pull = pulls.find(tape.size() - 1); pull != pulls.end()) {
@@ -101,7 +101,7 @@ void add_experiment(const Objective& objective, const Experiment& experiment, co
     }
     step_back(tape.back(), slopes, bench, by_node);
   }
-  sum.slopes += region_shares(engine.anatomy(), material.regions).transpose() * by_node;
+  sum.slopes += region_shares(engine.discretisation(), material.regions).transpose() * by_node;
   sum.work += engine.work() + bench.work();
 }
 

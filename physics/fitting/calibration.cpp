@@ -102,7 +102,7 @@ Search searched(const Objective& objective, const Unknowns& unknowns, double wor
 
 Material with_regions(Material material, const Experiment& experiment, int count) {
   if (count > 1 && std::ssize(material.regions) != count) {
-    material.regions = even_regions(Engine(experiment.setup, material).anatomy(), count);
+    material.regions = even_regions(Engine(experiment.setup, material).discretisation(), count);
   }
   return material;
 }

@@ -4,7 +4,7 @@
 
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {

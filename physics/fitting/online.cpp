@@ -9,20 +9,20 @@
 namespace limber {
 namespace {
 
-Unknowns cheap_unknowns(const Situation& situation) {
+Unknowns cheap_unknowns(const SimulationContext& context) {
   std::vector<const Property*> sought{
-      &main_stiffness(situation.material),
-      &property_of(situation.dimension == 3 ? &Material::damping_s : &Material::drag_per_s)};
-  if (!situation.obstacles.empty()) {
+      &main_stiffness(context.material),
+      &property_of(context.dimension == 3 ? &Material::damping_s : &Material::drag_per_s)};
+  if (!context.obstacles.empty()) {
     sought.push_back(&property_of(&Material::friction));
   }
-  return {situation.material, sought};
+  return {context.material, sought};
 }
 
 }  // namespace
 
 OnlineFit::OnlineFit(const Engine& live)
-    : unknowns_(cheap_unknowns(live.situation())),
+    : unknowns_(cheap_unknowns(live.context())),
       point_(Eigen::VectorXd::Zero(unknowns_.size())),
       information_(Eigen::MatrixXd::Zero(point_.size(), point_.size())),
       evidence_(point_) {
@@ -57,7 +57,7 @@ void OnlineFit::update() {
 bool OnlineFit::observe(const Engine& live, const Measurement& measured) {
   constexpr double blind_s = 0.4;
   const Eigen::Index size = point_.size();
-  const double size_m = live.situation().size_m;
+  const double size_m = live.context().size_m;
   Eigen::MatrixXd columns(measured.positions.size(), size + 1);
   try {
     for (Eigen::Index axis = 0; axis <= size; ++axis) {
@@ -85,7 +85,7 @@ bool OnlineFit::observe(const Engine& live, const Measurement& measured) {
   return true;
 }
 
-void OnlineFit::keep(const Archive& archive, const Engine& live) {
+void OnlineFit::serialise(const Archive& archive, const Engine& live) {
   archive.hint("point", point_);
   archive.hint("information", information_);
   archive.hint("evidence", evidence_);

@@ -19,7 +19,7 @@ class OnlineFit {
   [[nodiscard]] Material material() const { return unknowns_.material_at(point_); }
 
   /// What it has concluded so far. One that is read starts its next blind run from `live`.
-  void keep(const Archive& archive, const Engine& live);
+  void serialise(const Archive& archive, const Engine& live);
 
  private:
   void restart(const Engine& live);

@@ -15,8 +15,8 @@ Search::Search(const Objective& objective, Unknowns unknowns)
   best_ = try_all({VectorXd::Zero(unknowns_.size())}).front();
 }
 
-std::vector<Search::Guess> Search::try_all(const std::vector<VectorXd>& points) {
-  std::vector<Guess> guesses(points.size());
+std::vector<Search::Hypothesis> Search::try_all(const std::vector<VectorXd>& points) {
+  std::vector<Hypothesis> guesses(points.size());
   std::vector<Material> materials(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
     guesses[i].point = unknowns_.clamped(points[i]);
@@ -30,8 +30,8 @@ std::vector<Search::Guess> Search::try_all(const std::vector<VectorXd>& points) 
   return guesses;
 }
 
-bool Search::keep_best(std::vector<Guess> guesses) {
-  Guess& best = *std::ranges::min_element(guesses, {}, &Guess::cost);
+bool Search::keep_best(std::vector<Hypothesis> guesses) {
+  Hypothesis& best = *std::ranges::min_element(guesses, {}, &Hypothesis::cost);
   const bool is_better = best.cost() < best_.cost();
   if (is_better) {
     best_ = std::move(best);
@@ -65,7 +65,7 @@ void Search::evolve(double work) {
   std::vector<double> costs(size, HUGE_VAL);
   std::vector<VectorXd> children = members;
   for (int generation = 0; generation < most_generations && spent_ < until; ++generation) {
-    std::vector<Guess> tried = try_all(children);
+    std::vector<Hypothesis> tried = try_all(children);
     for (std::size_t i = 0; i < size; ++i) {
       if (tried[i].cost() < costs[i]) {
         costs[i] = tried[i].cost();
@@ -88,7 +88,7 @@ MatrixXd Search::jacobian(const std::vector<Eigen::Index>& axes) {
   std::vector<VectorXd> points(axes.size());
   std::ranges::transform(axes, points.begin(),
                          [&](Eigen::Index axis) { return unknowns_.nudged(best_.point, axis); });
-  const std::vector<Guess> nudged = try_all(points);
+  const std::vector<Hypothesis> nudged = try_all(points);
   MatrixXd slopes = MatrixXd::Zero(best_.trial.residuals.size(), unknowns_.size());
   for (std::size_t i = 0; i < axes.size(); ++i) {
     if (nudged[i].trial.failure.empty()) {

@@ -31,21 +31,21 @@ class Search {
   [[nodiscard]] const Eigen::VectorXd& deviations() const { return deviations_; }
 
  private:
-  struct Guess {
+  struct Hypothesis {
     Eigen::VectorXd point;
     Objective::Trial trial;
 
     [[nodiscard]] double cost() const { return trial.cost + point.squaredNorm(); }
   };
 
-  std::vector<Guess> try_all(const std::vector<Eigen::VectorXd>& points);
-  bool keep_best(std::vector<Guess> guesses);
+  std::vector<Hypothesis> try_all(const std::vector<Eigen::VectorXd>& points);
+  bool keep_best(std::vector<Hypothesis> guesses);
   [[nodiscard]] Eigen::MatrixXd jacobian(const std::vector<Eigen::Index>& axes);
   void estimate_deviations(const Eigen::MatrixXd& weighted_jacobian);
 
   const Objective* objective_;
   Unknowns unknowns_;
-  Guess best_;
+  Hypothesis best_;
   Eigen::VectorXd deviations_;
   double spent_ = 0;
 };

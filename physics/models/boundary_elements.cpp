@@ -3,11 +3,11 @@
 #include <numbers>
 
 #include "core/numbers.hpp"
-#include "physics/floating_frame.hpp"
+#include "physics/energies/floating_frame.hpp"
 #include "physics/models/builders.hpp"
-#include "physics/plate.hpp"
+#include "physics/energies/plate.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 // Everything here is for a shear modulus of 1.
 namespace limber::builders {
@@ -154,7 +154,7 @@ MatrixXd thin_skin_stiffness(const Mesh& shell, double thickness_m) {
 
 }  // namespace
 
-void boundary_elements(const Blueprint& plan, Body& body) {
+void boundary_elements(const ModelSpec& plan, Body& body) {
   const double mu = plan.elasticity.mu(3);
   const Eigen::Index size = plan.rest.vertices.size();
   const AffinePart affine(plan.rest, plan.elasticity.lambda(3) / mu);
@@ -162,13 +162,13 @@ void boundary_elements(const Blueprint& plan, Body& body) {
 
   // The centres of the triangles miss a ripple from vertex to vertex, which needs a little stiffness of its
   // own.
-  MatrixXd ripples = thin_skin_stiffness(plan.rest, plan.anatomy.spacing_m);
+  MatrixXd ripples = thin_skin_stiffness(plan.rest, plan.discretisation.spacing_m);
   const MatrixXd smooth = affine.stiffness + affine.remainder.transpose() * collocated * affine.remainder;
   ripples = affine.remainder.transpose() * ripples * affine.remainder;
   for (int doubling = 0; doubling < 12; ++doubling) {
     const MatrixXd needed = std::ldexp(0.02, doubling) * ripples;
     if (is_positive_definite(smooth + needed +
-                             1e-9 * plan.anatomy.spacing_m * MatrixXd::Identity(size, size))) {
+                             1e-9 * plan.discretisation.spacing_m * MatrixXd::Identity(size, size))) {
       body.viscoelasticity.add(
           DenseElasticity(FloatingFrame(plan.rest.vertices, body.mass_kg), mu * (smooth + 1.5 * needed)));
       couple_all(body);

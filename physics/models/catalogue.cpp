@@ -102,13 +102,13 @@ const Integrator& integrator_for(const PhysicsRecipe& recipe, std::string_view n
   return *std::ranges::find(integrators(), name.empty() ? recipe.integrator : name, &Integrator::name);
 }
 
-Body build_body(const Blueprint& plan) {
+Body build_body(const ModelSpec& plan) {
   constexpr double past_limit = 100;  // Times as stiff.
   Body body = plan.bare_body();
   recipe_for(plan.material).add_energies(plan, body);
   if (plan.material.strain_limit > 0) {
     const double depth =
-        plan.anatomy.dimension > plan.simplices.front().dimension ? plan.anatomy.spacing_m : 1;
+        plan.discretisation.dimension > plan.simplices.front().dimension ? plan.discretisation.spacing_m : 1;
     body.elasticity.add(StrainLimit(plan.weighted_simplices(), plan.material.strain_limit,
                                     past_limit * depth * plan.material.stiffness));
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "physics/models/blueprint.hpp"
+#include "physics/models/model_spec.hpp"
 #include "physics/stepping/integrators.hpp"
 
 namespace limber {
@@ -9,12 +9,12 @@ namespace limber {
 struct PhysicsRecipe {
   std::string_view name;
   std::string_view description;
-  void (*add_energies)(const Blueprint&, Body&);
+  void (*add_energies)(const ModelSpec&, Body&);
   std::vector<double Material::*>
       shaped_by;  ///< What a calibration fits, beside the stiffness and the losses.
   EnergyForm form = EnergyForm::constraints;
   std::string_view integrator = "bdf2";
-  Anatomy (*anatomy_of)(const Mesh&, int most_nodes) = nullptr;
+  Discretisation (*discretisation_of)(const Mesh&, int most_nodes) = nullptr;
   int trained_regions = 0;  ///< If any, their stiffnesses are found by back-propagation.
 };
 
@@ -24,6 +24,6 @@ struct PhysicsRecipe {
 /// The recipe's default if `name` is empty. Throws InputError for one that does not suit it.
 [[nodiscard]] const Integrator& integrator_for(const PhysicsRecipe& recipe, std::string_view name);
 
-[[nodiscard]] Body build_body(const Blueprint& plan);
+[[nodiscard]] Body build_body(const ModelSpec& plan);
 
 }  // namespace limber

@@ -1,19 +1,19 @@
 #include "core/numbers.hpp"
-#include "physics/bending.hpp"
-#include "physics/measures.hpp"
+#include "physics/energies/bending.hpp"
+#include "physics/energies/constraints.hpp"
 #include "physics/models/builders.hpp"
-#include "physics/plate.hpp"
-#include "shapes/geometry.hpp"
+#include "physics/energies/plate.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber::builders {
 namespace {
 
 constexpr double never_yields_rad = 1e6;
 
-std::vector<Hinge> weighted_hinges(const Blueprint& plan, Body& body) {
+std::vector<Hinge> weighted_hinges(const ModelSpec& plan, Body& body) {
   std::vector<Hinge> hinges = hinges_of(plan.rest);
   for (Hinge& hinge : hinges) {
-    if (plan.anatomy.dimension == 1) {
+    if (plan.discretisation.dimension == 1) {
       hinge.rest_rad = plan.material.shape_memory * hinge.turn.of(plan.rest.vertices).norm() +
                        plan.material.rest_curvature_per_m / hinge.leverage;
     }
@@ -25,10 +25,10 @@ std::vector<Hinge> weighted_hinges(const Blueprint& plan, Body& body) {
 
 /// Four nodes in a row span a volume of curvature^2 torsion h^6 / 6. Where the rope is straight at rest its
 /// torsion means nothing, and the term fades.
-void add_twisting(const Blueprint& plan, Body& body) {
+void add_twisting(const ModelSpec& plan, Body& body) {
   const std::vector<Hinge> hinges = weighted_hinges(plan, body);
   const double length_m = length_of(plan.rest);
-  Gauged torsions(gauge_volume, 4);
+  ConstraintEnergy torsions(constraint_volume, 4);
   for (int first = 0; first + 3 < body.node_count(); ++first) {
     const std::array nodes{first, first + 1, first + 2, first + 3};
     const auto side_m = [&](int k) {
@@ -47,7 +47,7 @@ void add_twisting(const Blueprint& plan, Body& body) {
   body.viscoelasticity.add(std::move(torsions));
 }
 
-std::vector<Plate> weighted_plates(const Blueprint& plan, Body& body) {
+std::vector<Plate> weighted_plates(const ModelSpec& plan, Body& body) {
   std::vector<Plate> plates = plates_of(plan.rest, plan.material.poisson_ratio);
   for (std::size_t i = 0; i < plates.size(); ++i) {
     plates[i].mix *= std::sqrt(plan.factor(plan.rest.triangles[i]));
@@ -59,18 +59,18 @@ std::vector<Plate> weighted_plates(const Blueprint& plan, Body& body) {
 
 }  // namespace
 
-void add_bending(const Blueprint& plan, Body& body) {
-  if (plan.anatomy.dimension < 3) {
+void add_bending(const ModelSpec& plan, Body& body) {
+  if (plan.discretisation.dimension < 3) {
     body.viscoelasticity.add(Bending(weighted_hinges(plan, body), plan.material.bending, never_yields_rad));
   }
 }
 
-void add_plate_bending(const Blueprint& plan, Body& body) {
+void add_plate_bending(const ModelSpec& plan, Body& body) {
   body.viscoelasticity.add(FlatPlates(plan.rest, weighted_plates(plan, body), plan.material.bending));
 }
 
-void terzopoulos(const Blueprint& plan, Body& body) {
-  const int dimension = plan.anatomy.dimension;
+void terzopoulos(const ModelSpec& plan, Body& body) {
+  const int dimension = plan.discretisation.dimension;
   (dimension == 3 ? body.viscoelasticity : body.elasticity)
       .add(Continuum(plan.weighted_simplices(), Law::metric, plan.elasticity));
   if (dimension == 1) {

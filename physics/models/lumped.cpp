@@ -3,13 +3,13 @@
 #include <set>
 
 #include "core/numbers.hpp"
-#include "physics/measures.hpp"
+#include "physics/energies/constraints.hpp"
 #include "physics/models/builders.hpp"
-#include "physics/shape_matching.hpp"
-#include "shapes/box_tree.hpp"
-#include "shapes/closest.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/lattice.hpp"
+#include "physics/energies/shape_matching.hpp"
+#include "shapes/query/box_tree.hpp"
+#include "shapes/query/closest.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/lattice.hpp"
 
 namespace limber::builders {
 namespace {
@@ -17,12 +17,12 @@ namespace {
 using Eigen::Vector3d;
 
 /// In a rope or a cloth only bending is damped, since stiff links that also resist their rate would lock.
-EnergySum& stretching_of(const Blueprint& plan, Body& body) {
-  return plan.anatomy.dimension == 3 ? body.viscoelasticity : body.elasticity;
+EnergySum& stretching_of(const ModelSpec& plan, Body& body) {
+  return plan.discretisation.dimension == 3 ? body.viscoelasticity : body.elasticity;
 }
 
 /// Each edge is as stiff as the measure of the elements around it, over its length squared (Van Gelder 1998).
-std::vector<Link> van_gelder_links(const Blueprint& plan) {
+std::vector<Link> van_gelder_links(const ModelSpec& plan) {
   std::map<Segment, double> measures;
   for (const Simplex& simplex : plan.simplices) {
     for (const Segment& edge : edges_of(std::vector{simplex})) {
@@ -81,10 +81,10 @@ std::vector<Link> chords_along(const Mesh& shell, const Eigen::Matrix3d& axes, d
 
 /// Particles within reach of each other, with no elements between them (Tonnesen 1998). Their bonds share out
 /// the modulus as if they pointed all ways alike.
-void particles(const Blueprint& plan, Body& body) {
+void particles(const ModelSpec& plan, Body& body) {
   const Points& rest = plan.rest.vertices;
-  const int dimension = plan.anatomy.dimension;
-  const double reach_m = 1.3 * plan.anatomy.spacing_m;
+  const int dimension = plan.discretisation.dimension;
+  const double reach_m = 1.3 * plan.discretisation.spacing_m;
   std::set<Segment> pairs(body.couplings.begin(), body.couplings.end());
   for (int a = 0; dimension > 1 && a < rest.cols(); ++a) {
     for (int b = a + 1; b < rest.cols(); ++b) {
@@ -99,7 +99,7 @@ void particles(const Blueprint& plan, Body& body) {
     bond_counts(pair).array() += 1;
   }
   const Eigen::VectorXd shares =
-      plan.anatomy.measures.cwiseQuotient(bond_counts) * dimension * (dimension + 1) / 2;
+      plan.discretisation.measures.cwiseQuotient(bond_counts) * dimension * (dimension + 1) / 2;
   std::vector<Link> bonds = links_along(body.couplings);
   for (std::size_t i = 0; i < bonds.size(); ++i) {
     const Segment& pair = body.couplings[i];
@@ -113,14 +113,14 @@ void particles(const Blueprint& plan, Body& body) {
 
 /// The springs give the shear modulus. Terms on areas or volumes (Teschner et al. 2004) add what Poisson's
 /// ratio asks beyond that of springs alone.
-void mass_springs(const Blueprint& plan, Body& body) {
-  const int dimension = plan.anatomy.dimension;
+void mass_springs(const ModelSpec& plan, Body& body) {
+  const int dimension = plan.discretisation.dimension;
   const double mu = plan.elasticity.mu(dimension);
   const double beyond_springs = plan.elasticity.lambda(dimension) - mu;
   const double modulus = beyond_springs > 0 ? web_modulus(mu, dimension) : plan.material.stiffness;
   stretching_of(plan, body).add(Stretch(van_gelder_links(plan), plan.rest.vertices, {modulus, modulus}));
   if (beyond_springs > 0) {
-    Gauged sizes(dimension == 2 ? gauge_area : gauge_volume, dimension + 1);
+    ConstraintEnergy sizes(dimension == 2 ? constraint_area : constraint_volume, dimension + 1);
     for (const Simplex& simplex : plan.weighted_simplices()) {
       const double size = sizes.read(simplex.nodes, plan.rest.vertices);
       sizes.add({simplex.nodes, size, beyond_springs * simplex.measure / square(size)});
@@ -130,7 +130,7 @@ void mass_springs(const Blueprint& plan, Body& body) {
   add_bending(plan, body);
 }
 
-void wrinkling_sheet(const Blueprint& plan, Body& body) {
+void wrinkling_sheet(const ModelSpec& plan, Body& body) {
   constexpr double when_pushed = 0.1;
   const double modulus = plan.material.stiffness;
   body.elasticity.add(
@@ -140,7 +140,7 @@ void wrinkling_sheet(const Blueprint& plan, Body& body) {
 }
 
 /// A cluster is a node and its neighbours.
-void shape_matching(const Blueprint& plan, Body& body) {
+void shape_matching(const ModelSpec& plan, Body& body) {
   std::vector<std::vector<int>> clusters(body.node_count());
   for (const auto& [a, b] : body.couplings) {
     clusters[a].push_back(b);
@@ -153,20 +153,20 @@ void shape_matching(const Blueprint& plan, Body& body) {
     members.push_back(node);
     matching.add(
         members, plan.rest.vertices, body.mass_kg,
-        plan.elasticity.mu(plan.anatomy.dimension) * plan.factor(members) * plan.anatomy.measures[node]);
+        plan.elasticity.mu(plan.discretisation.dimension) * plan.factor(members) * plan.discretisation.measures[node]);
   }
   body.elasticity.add(std::move(matching));
 }
 
 /// Springs right through the body along three axes, a fluid, and a skin that joins their ends (Costa and
 /// Balaniuk 2001). The first two bear normal stress exactly. Only the skin bears shear.
-void long_elements(const Blueprint& plan, Body& body) {
+void long_elements(const ModelSpec& plan, Body& body) {
   const double modulus = 2 * plan.elasticity.mu(3);
   const Eigen::Matrix3d axes = tight_axes(plan.rest.vertices);
   for (int axis = 0; axis < 3; ++axis) {
     std::vector<Link> chords =
         chords_along(plan.rest, axes(Eigen::indexing::all, {(axis + 1) % 3, (axis + 2) % 3, axis}),
-                     plan.anatomy.spacing_m / 2);
+                     plan.discretisation.spacing_m / 2);
     for (Link& chord : chords) {
       chord.weight *= plan.factor(chord.span);
     }

@@ -3,10 +3,10 @@
 
 #include "core/numbers.hpp"
 #include "physics/models/builders.hpp"
-#include "physics/modes.hpp"
-#include "physics/newton_system.hpp"
+#include "physics/energies/modes.hpp"
+#include "physics/solvers/newton_system.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber::builders {
 namespace {
@@ -24,9 +24,9 @@ Points resistance(const Springs& springs, const Points& nodes, const Points& mov
 
 /// The masses, but far more where the body is pinned. A frame that turned against a clamp would ask for
 /// shapes that the modes cannot make, and lock them.
-VectorXd frame_weights(const Blueprint& plan, const Body& body) {
+VectorXd frame_weights(const ModelSpec& plan, const Body& body) {
   const VectorXd holds = resistance(plan.fixings, plan.rest.vertices,
-                                    Points::Constant(3, body.node_count(), plan.anatomy.spacing_m))
+                                    Points::Constant(3, body.node_count(), plan.discretisation.spacing_m))
                              .colwise()
                              .norm();
   return body.mass_kg + 1e5 * body.mass_kg.sum() / (holds.sum() + 1e-300) * holds;
@@ -39,7 +39,7 @@ VectorXd for_each_axis(const VectorXd& of_nodes) {
 /// The small vibrations of a body about its rest shape. Displacements are columns, as in Modes.
 class Vibrations {
  public:
-  Vibrations(const Blueprint& plan, const Body& body)
+  Vibrations(const ModelSpec& plan, const Body& body)
       : rest_(plan.rest.vertices),
         frame_(rest_, frame_weights(plan, body)),
         masses_(for_each_axis(body.mass_kg)),
@@ -208,14 +208,14 @@ std::vector<std::pair<int, double>> cubature(const MatrixXd& columns) {
 }
 
 /// A column for each element: its forces on the modes in random poses, with each mode as likely to matter.
-MatrixXd training_forces(const Blueprint& plan, const Modes& modes, const VectorXd& stiffnesses) {
+MatrixXd training_forces(const ModelSpec& plan, const Modes& modes, const VectorXd& stiffnesses) {
   constexpr int poses = 24;
   constexpr double strain = 0.02;
   const std::vector<Simplex> simplices = plan.weighted_simplices();
   const Eigen::Index count = stiffnesses.size();
   const MatrixXd even = modes.shapes() * stiffnesses.cwiseSqrt().cwiseInverse().asDiagonal();
   const double amplitude =
-      strain * std::sqrt(plan.material.stiffness * plan.anatomy.measures.sum() / static_cast<double>(count));
+      strain * std::sqrt(plan.material.stiffness * plan.discretisation.measures.sum() / static_cast<double>(count));
   std::mt19937 random(1);
   std::vector<Points> shapes(poses);
   for (int pose = 0; pose < poses; ++pose) {
@@ -247,7 +247,7 @@ MatrixXd training_forces(const Blueprint& plan, const Modes& modes, const Vector
 
 }  // namespace
 
-void modal(const Blueprint& plan, Body& body) {
+void modal(const ModelSpec& plan, Body& body) {
   constexpr int mode_count = 26;  // Six of a free body's are rigid.
   const Vibrations vibrations(plan, body);
   auto [modes, stiffnesses] =
@@ -256,7 +256,7 @@ void modal(const Blueprint& plan, Body& body) {
   body.viscoelasticity.add(ModalElasticity(modes, std::move(stiffnesses)));
 }
 
-void reduced(const Blueprint& plan, Body& body) {
+void reduced(const ModelSpec& plan, Body& body) {
   constexpr int mode_count = 20;
   constexpr int with_derivatives = 4;
   const Vibrations vibrations(plan, body);

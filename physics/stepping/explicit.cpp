@@ -3,7 +3,7 @@
 namespace limber {
 namespace {
 
-Points acceleration_at(const Points& position, const Points& velocity, Loads& loads, Workbench& bench) {
+Points acceleration_at(const Points& position, const Points& velocity, Loads& loads, Workspace& bench) {
   const Body& body = loads.body();
   Linearisation& slopes = bench.slopes;
   slopes.clear();
@@ -60,13 +60,13 @@ class RowSums final : public Linearisation {
 }  // namespace
 
 /// The velocity goes first. The other way round gains energy at any step, however short.
-bool step_symplectic_euler(State& state, Loads& loads, Workbench& bench) {
+bool step_symplectic_euler(State& state, Loads& loads, Workspace& bench) {
   state.velocity += loads.step_s() * acceleration_at(state.position, state.velocity, loads, bench);
   state.position += loads.step_s() * state.velocity;
   return true;
 }
 
-bool step_verlet(State& state, Loads& loads, Workbench& bench) {
+bool step_verlet(State& state, Loads& loads, Workspace& bench) {
   const double step_s = loads.step_s();
   const Points gain = step_s * acceleration_at(state.position, state.velocity, loads, bench);
   state.position += step_s * (state.velocity + gain / 2);
@@ -75,7 +75,7 @@ bool step_verlet(State& state, Loads& loads, Workbench& bench) {
   return true;
 }
 
-bool step_runge_kutta(State& state, Loads& loads, Workbench& bench) {
+bool step_runge_kutta(State& state, Loads& loads, Workspace& bench) {
   const State start = state;
   Points velocity = start.velocity;
   Points acceleration = Points::Zero(3, velocity.cols());
@@ -91,21 +91,21 @@ bool step_runge_kutta(State& state, Loads& loads, Workbench& bench) {
 }
 
 double stable_step_s(const State& state, Loads& loads) {
-  const Situation& situation = loads.situation();
-  const Body& body = situation.body;
+  const SimulationContext& context = loads.context();
+  const Body& body = context.body;
   RowSums sums(body);
   body.viscoelasticity.linearise(state.position, sums);
-  double damping_per_s = body.damping_s * sums.highest() + situation.material.drag_per_s;
-  for (const Obstacle& obstacle : situation.obstacles) {
+  double damping_per_s = body.damping_s * sums.highest() + context.material.drag_per_s;
+  for (const Obstacle& obstacle : context.obstacles) {
     damping_per_s +=
-        2 * situation.contact_damping_s(obstacle) * situation.contact_stiffness / body.mass_kg.sum();
+        2 * context.contact_damping_s(obstacle) * context.contact_stiffness / body.mass_kg.sum();
   }
   body.elasticity.linearise(state.position, sums);
   loads.prepare(state.position, state.position, loads.step_s());
   loads.linearise(state.position, sums);
-  for (int vertex = 0; loads.may_touch() && vertex < situation.shares.size(); ++vertex) {
+  for (int vertex = 0; loads.may_touch() && vertex < context.shares.size(); ++vertex) {
     sums.add(body.skin[vertex], Eigen::Vector3d::Zero(),
-             situation.contact_stiffness * situation.shares[vertex]);
+             context.contact_stiffness * context.shares[vertex]);
   }
   return 1.6 / (std::sqrt(sums.highest()) + damping_per_s);
 }

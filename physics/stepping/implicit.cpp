@@ -1,13 +1,13 @@
 #include <limber/error.hpp>
 
 #include "physics/stepping/integrators.hpp"
-#include "physics/stepping/minimise.hpp"
+#include "physics/solvers/minimise.hpp"
 
 namespace limber {
 namespace {
 
 /// Backward Euler from a start that lies `extrapolation` times the last step ahead. That makes it BDF2.
-bool step_from_ahead(State& state, Loads& loads, Workbench& bench, double extrapolation, double span_s) {
+bool step_from_ahead(State& state, Loads& loads, Workspace& bench, double extrapolation, double span_s) {
   constexpr int most_steps = 30;
   Points start = state.position;
   Points velocity = state.velocity;
@@ -17,12 +17,12 @@ bool step_from_ahead(State& state, Loads& loads, Workbench& bench, double extrap
   }
   Points end = bench.solver().moved(start, span_s * velocity);
   const ImplicitStep cost(loads, start, velocity, span_s);
-  const double tolerance_m = std::min(0.1 * loads.situation().size_m * square(loads.step_s()),
-                                      loads.may_touch() ? loads.situation().contact_tolerance_m : HUGE_VAL);
+  const double tolerance_m = std::min(0.1 * loads.context().size_m * square(loads.step_s()),
+                                      loads.may_touch() ? loads.context().contact_tolerance_m : HUGE_VAL);
   const auto converges = [&] {
     loads.prepare(start, end, span_s);
     return minimise(cost, end, bench.solver(), bench.slopes, tolerance_m, most_steps) <=
-           std::max(tolerance_m, 0.02 * loads.situation().spacing_m);
+           std::max(tolerance_m, 0.02 * loads.context().spacing_m);
   };
   if (!converges()) {
     return false;
@@ -62,11 +62,11 @@ double ImplicitStep::linearise(const Points& nodes, Linearisation& terms) const 
   return energy;
 }
 
-bool step_backward_euler(State& state, Loads& loads, Workbench& bench) {
+bool step_backward_euler(State& state, Loads& loads, Workspace& bench) {
   return step_from_ahead(state, loads, bench, 0, loads.step_s());
 }
 
-bool step_bdf2(State& state, Loads& loads, Workbench& bench) {
+bool step_bdf2(State& state, Loads& loads, Workspace& bench) {
   const double growth = loads.step_s() / state.last_step_s;
   if (!(growth < 2)) {  // It has no past, or would be unstable.
     return step_backward_euler(state, loads, bench);
@@ -77,11 +77,11 @@ bool step_bdf2(State& state, Loads& loads, Workbench& bench) {
 
 /// Steps of backward Euler from rest, ever longer. Unlike Newton's method alone, that finds a stable
 /// equilibrium, and copes with a body that is free to turn or slide.
-bool step_to_equilibrium(State& state, Loads& loads, Workbench& bench) {
+bool step_to_equilibrium(State& state, Loads& loads, Workspace& bench) {
   constexpr int most_passes = 200;
   constexpr int most_steps = 40;
   constexpr double longest_s = 3;
-  const double size_m = loads.situation().size_m;
+  const double size_m = loads.context().size_m;
   Points nodes = state.position;
   double span_s = 0.02;
   for (int pass = 0; pass < most_passes; ++pass) {

@@ -1,11 +1,11 @@
 #include "physics/stepping/integrators.hpp"
 
-#include "physics/modes.hpp"
-#include "physics/newton_system.hpp"
+#include "physics/energies/modes.hpp"
+#include "physics/solvers/newton_system.hpp"
 
 namespace limber {
 
-Solver& Workbench::solver() {
+Solver& Workspace::solver() {
   if (!made && body.modes) {
     made = std::make_unique<ModalSystem>(body.modes);
   } else if (!made) {

@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "physics/inertia.hpp"
+#include "physics/energies/inertia.hpp"
 #include "physics/stepping/loads.hpp"
 #include "physics/stepping/viscosity.hpp"
 
@@ -43,7 +43,7 @@ class ImplicitStep final : public Energy {
 };
 
 /// What back-propagation needs to know of an implicit step.
-struct Taped {
+struct StepRecord {
   Loads loads;
   Points start;
   Points velocity;
@@ -53,8 +53,8 @@ struct Taped {
 };
 
 /// Room to work in, for one body.
-struct Workbench {
-  explicit Workbench(const Body& body) : body(body), slopes(body.node_count()) {}
+struct Workspace {
+  explicit Workspace(const Body& body) : body(body), slopes(body.node_count()) {}
 
   [[nodiscard]] Solver& solver();
   [[nodiscard]] double work() const { return other_work + slopes.work() + (made ? made->work() : 0); }
@@ -63,13 +63,13 @@ struct Workbench {
   Linearisation slopes;
   std::unique_ptr<Solver> made;
   double other_work = 0;
-  std::vector<Taped>* tape = nullptr;
+  std::vector<StepRecord>* tape = nullptr;
 };
 
 struct Integrator {
   std::string_view name;
   /// Takes one step, and leaves the forces in the loads. Returns false if it failed.
-  bool (*step)(State& state, Loads& loads, Workbench& bench);
+  bool (*step)(State& state, Loads& loads, Workspace& bench);
   EnergyForm takes;
   /// The longest step that it can take. Null if any will do.
   double (*longest_step_s)(const State& state, Loads& loads) = nullptr;
@@ -79,17 +79,17 @@ struct Integrator {
 [[nodiscard]] std::span<const Integrator> integrators();
 
 // In implicit.cpp.
-bool step_backward_euler(State& state, Loads& loads, Workbench& bench);
-bool step_bdf2(State& state, Loads& loads, Workbench& bench);
-bool step_to_equilibrium(State& state, Loads& loads, Workbench& bench);
+bool step_backward_euler(State& state, Loads& loads, Workspace& bench);
+bool step_bdf2(State& state, Loads& loads, Workspace& bench);
+bool step_to_equilibrium(State& state, Loads& loads, Workspace& bench);
 
 // In explicit.cpp.
-bool step_symplectic_euler(State& state, Loads& loads, Workbench& bench);
-bool step_verlet(State& state, Loads& loads, Workbench& bench);
-bool step_runge_kutta(State& state, Loads& loads, Workbench& bench);
+bool step_symplectic_euler(State& state, Loads& loads, Workspace& bench);
+bool step_verlet(State& state, Loads& loads, Workspace& bench);
+bool step_runge_kutta(State& state, Loads& loads, Workspace& bench);
 double stable_step_s(const State& state, Loads& loads);
 
 // In xpbd.cpp.
-bool step_xpbd(State& state, Loads& loads, Workbench& bench);
+bool step_xpbd(State& state, Loads& loads, Workspace& bench);
 
 }  // namespace limber

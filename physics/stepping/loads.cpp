@@ -1,19 +1,19 @@
 #include "physics/stepping/loads.hpp"
 
-#include "shapes/geometry.hpp"
-#include "shapes/mapping.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mapping/mapping.hpp"
 
 namespace limber {
 
-Loads::Loads(const Situation& situation, Action action, const Points& nodes)
-    : situation_(&situation), action_(std::move(action)) {
+Loads::Loads(const SimulationContext& context, Action action, const Points& nodes)
+    : context_(&context), action_(std::move(action)) {
   if (may_touch()) {
     pressed_ = skin_at(body().skin, nodes);
   }
 }
 
 bool Loads::may_touch() const {
-  return !situation_->obstacles.empty() || !action_.probes.empty();
+  return !context_->obstacles.empty() || !action_.probes.empty();
 }
 
 void Loads::press(const Points& nodes) {
@@ -25,15 +25,15 @@ void Loads::press(const Points& nodes) {
 Springs Loads::drag(const Points& start, double span_s) const {
   constexpr double along_cloth = 0.1;
   Points normals;
-  if (situation_->dimension == 2) {
+  if (context_->dimension == 2) {
     normals = vertex_normals({start, {}, body().rest.triangles, {}});
   }
   std::vector<Spring> springs;
   springs.reserve(start.cols());
   for (int node = 0; node < start.cols(); ++node) {
-    const double stiffness = body().mass_kg[node] * situation_->material.drag_per_s / span_s;
+    const double stiffness = body().mass_kg[node] * context_->material.drag_per_s / span_s;
     springs.push_back({{{node, 1}},
-                       start.col(node) + span_s * situation_->wind,
+                       start.col(node) + span_s * context_->wind,
                        normals.size() == 0
                            ? in_all_directions(stiffness)
                            : in_all_directions(along_cloth * stiffness) +
@@ -43,7 +43,7 @@ Springs Loads::drag(const Points& start, double span_s) const {
 }
 
 void Loads::prepare(const Points& start, const Points& guess, double span_s) {
-  const Situation& all = *situation_;
+  const SimulationContext& all = *context_;
   const bool is_moving = std::isfinite(span_s);
   const double creep_m = 2e-3 * all.size_m * std::min(span_s, 0.1);
   const double friction = action_.has_friction ? all.material.friction : 0;
@@ -90,12 +90,12 @@ bool Loads::is_jolted(const Points& nodes) const {
   for (const auto& [id, contacts] : probes_) {
     pressures += contacts.pressures(nodes);
   }
-  const double weight_n = situation_->gravity.norm() * body().mass_kg.sum();
+  const double weight_n = context_->gravity.norm() * body().mass_kg.sum();
   return action_.has_friction && pressures.maxCoeff() > 1.5 * pressures.minCoeff() + 0.1 * weight_n;
 }
 
 double Loads::linearise(const Points& nodes, Linearisation& terms) const {
-  double energy = unnamed_.linearise(nodes, terms) + situation_->fixings.linearise(nodes, terms);
+  double energy = unnamed_.linearise(nodes, terms) + context_->fixings.linearise(nodes, terms);
   for (const ContactEnergy& contacts : obstacles_) {
     energy += contacts.linearise(nodes, terms);
   }
@@ -121,7 +121,7 @@ void Loads::exert(const Points& nodes, Linearisation& terms) {
   for (const auto& [id, contacts] : probes_) {
     forces_.probes[id] = force_of(contacts);
   }
-  forces_.pinned = force_of(situation_->fixings);
+  forces_.pinned = force_of(context_->fixings);
   for (const auto& [id, springs] : action_.grips) {
     forces_.grippers[id] = force_of(springs);
   }

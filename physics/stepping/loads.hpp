@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "physics/stepping/situation.hpp"
+#include "physics/stepping/context.hpp"
 
 namespace limber {
 
@@ -24,8 +24,8 @@ class Loads final : public Energy {
     bool has_friction = true;
   };
 
-  /// The body is at `nodes` when the step begins. It does not keep `situation` alive.
-  Loads(const Situation& situation, Action action, const Points& nodes);
+  /// The body is at `nodes` when the step begins. It does not keep `context` alive.
+  Loads(const SimulationContext& context, Action action, const Points& nodes);
 
   /// Friction and drag depend on speed. This fixes them for a move from `start` to about `guess` in `span_s`,
   /// which is infinite for a body at rest.
@@ -43,8 +43,8 @@ class Loads final : public Energy {
   /// The same, noting the force of each source.
   void exert(const Points& nodes, Linearisation& terms);
 
-  [[nodiscard]] const Situation& situation() const { return *situation_; }
-  [[nodiscard]] const Body& body() const { return situation_->body; }
+  [[nodiscard]] const SimulationContext& context() const { return *context_; }
+  [[nodiscard]] const Body& body() const { return context_->body; }
   [[nodiscard]] double step_s() const { return action_.step_s; }
   [[nodiscard]] const Points& acceleration() const { return action_.acceleration; }
   [[nodiscard]] bool may_touch() const;
@@ -53,7 +53,7 @@ class Loads final : public Energy {
  private:
   [[nodiscard]] Springs drag(const Points& start, double span_s) const;
 
-  const Situation* situation_;
+  const SimulationContext* context_;
   Action action_;
   Points pressed_;  ///< Vertices.
   bool is_pressed_at_end_ = false;

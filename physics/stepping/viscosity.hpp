@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "physics/energy.hpp"
+#include "physics/energies/energy.hpp"
 
 namespace limber {
 

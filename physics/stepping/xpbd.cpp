@@ -48,7 +48,7 @@ class Projector final : public Linearisation {
   }
 
   /// Friction stops the slip outright if it can. Smoothed, it would let the body creep.
-  void add_touch(const Stencil& separation, const Touch& touch) override {
+  void add_touch(const Stencil& separation, const LinearContact& touch) override {
     const double mobility = mobility_of(separation);
     const double push_n = touch.overlap_m / (mobility + 1 / touch.stiffness);
     push(separation, std::min(touch.grip_n, touch.slip.norm() / mobility) * touch.slip.normalized() -
@@ -88,7 +88,7 @@ class Projector final : public Linearisation {
 
 }  // namespace
 
-bool step_xpbd(State& state, Loads& loads, Workbench& bench) {
+bool step_xpbd(State& state, Loads& loads, Workspace& bench) {
   const Body& body = loads.body();
   const double step_s = loads.step_s();
   Points nodes = state.position + step_s * state.velocity;

@@ -8,7 +8,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "python/bindings/own_shape.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber::python {
 namespace {

@@ -55,7 +55,7 @@ class Input {
   void read(py::handle from, Mesh& to, const std::string& name);
   void read(py::handle from, Shape& to, const std::string& name);
   void read(py::handle from, Frame& to, const std::string& name);
-  /// Only its time, its verdict and its mesh, which are what a servo looks at.
+  /// Only its time, its quality and its mesh, which are what a servo looks at.
   void read(py::handle from, Result& to, const std::string& name);
 
   /// Each column of a matrix is a row in Python, as it is for points.

@@ -1,7 +1,7 @@
 #include <limber/vision/mask_io.hpp>
 
 #include "python/bindings/parts.hpp"
-#include "vision/recordings/reel_source.hpp"
+#include "vision/recordings/recording_source.hpp"
 
 namespace limber::python {
 
@@ -60,8 +60,8 @@ void bind_source(py::module_& module) {
       .def("warnings", [](const FrameSource& source) { return to_python(source.warnings()); })
       .def("time_source", &FrameSource::time_source)
       .def("undistortion", [](const FrameSource& source) {
-        const auto* const reel = dynamic_cast<const ReelSource*>(&source);
-        return reel != nullptr ? reel->undistortion() : Undistortion();
+        const auto* const stream = dynamic_cast<const RecordingSource*>(&source);
+        return stream != nullptr ? stream->undistortion() : Undistortion();
       });
   module.def("open_recording", [](py::handle path, const RecordingOptions& options) {
     return without_gil([&, file = path_of(path)] { return open_recording(file, options); });

@@ -5,8 +5,8 @@
 #include <opencv2/core.hpp>
 
 #include "python/bindings/parts.hpp"
-#include "trackers/marker.hpp"
-#include "trackers/recipes.hpp"
+#include "trackers/initialisation/marker.hpp"
+#include "trackers/models/recipes.hpp"
 
 namespace limber::python {
 

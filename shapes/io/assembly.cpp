@@ -8,7 +8,7 @@
 
 #include "shapes/io/checks.hpp"
 #include "shapes/io/triangulation.hpp"
-#include "shapes/orientation.hpp"
+#include "shapes/mesh/orientation.hpp"
 
 namespace limber::mesh_io {
 namespace {

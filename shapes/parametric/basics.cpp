@@ -25,7 +25,7 @@ Eigen::MatrixXd ParametricShape::jacobian(const Eigen::VectorXd& values) const {
   return columns;
 }
 
-Figure::Figure(SharedShape of) : shape(std::move(of)) {
+ShapeInstance::ShapeInstance(SharedShape of) : shape(std::move(of)) {
   const std::vector<Parameter> parameters = shape->parameters();
   values.resize(std::ssize(parameters));
   std::ranges::transform(parameters, values.data(), &Parameter::value);
@@ -69,15 +69,15 @@ std::vector<Parameter> ControlNet::parameters(int dimensions) const {
   return list;
 }
 
-Figure ControlNet::figure(Mesh like, int dimensions) const {
+ShapeInstance ControlNet::figure(Mesh like, int dimensions) const {
   like.vertices = Points::Zero(3, basis.rows());
-  return Figure(
+  return ShapeInstance(
       std::make_shared<LinearShape>(std::move(like), modes_of(basis, dimensions), parameters(dimensions)));
 }
 
-Figure ControlNet::carrying(Mesh mesh) const {
+ShapeInstance ControlNet::carrying(Mesh mesh) const {
   mesh.vertices -= controls.lazyProduct(basis.transpose());
-  return Figure(std::make_shared<LinearShape>(std::move(mesh), modes_of(basis, 3), parameters(3)));
+  return ShapeInstance(std::make_shared<LinearShape>(std::move(mesh), modes_of(basis, 3), parameters(3)));
 }
 
 Eigen::Matrix3d rotation_by(const Eigen::Vector3d& vector) {
@@ -129,9 +129,9 @@ Eigen::MatrixXd PosedShape::jacobian(const Eigen::VectorXd& values) const {
   return columns;
 }
 
-Figure posed(SharedShape shape, Freedom pose, const Eigen::Vector3d& position,
+ShapeInstance posed(SharedShape shape, Freedom pose, const Eigen::Vector3d& position,
              const Eigen::Matrix3d& rotation, double scale) {
-  Figure figure(std::make_shared<PosedShape>(std::move(shape), pose));
+  ShapeInstance figure(std::make_shared<PosedShape>(std::move(shape), pose));
   if (pose == Freedom::plane) {
     figure.values.head<4>() << position.x(), position.y(), std::atan2(rotation(1, 0), rotation(0, 0)), scale;
     return figure;

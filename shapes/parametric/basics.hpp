@@ -9,12 +9,12 @@ namespace limber {
 using SharedShape = std::shared_ptr<const ParametricShape>;
 
 /// A shape with one value for each of its parameters.
-struct Figure {
+struct ShapeInstance {
   SharedShape shape;
   Eigen::VectorXd values;
 
   /// With the values that its parameters start from.
-  explicit Figure(SharedShape of);
+  explicit ShapeInstance(SharedShape of);
 
   [[nodiscard]] Mesh mesh() const { return shape->mesh(values); }
 };
@@ -49,10 +49,10 @@ struct ControlNet {
   [[nodiscard]] std::vector<Parameter> parameters(int dimensions) const;
 
   /// The shape with those parameters, and with the elements of `like`.
-  [[nodiscard]] Figure figure(Mesh like, int dimensions) const;
+  [[nodiscard]] ShapeInstance figure(Mesh like, int dimensions) const;
 
   /// The same in three dimensions, with each vertex offset so that it starts exactly as `mesh`.
-  [[nodiscard]] Figure carrying(Mesh mesh) const;
+  [[nodiscard]] ShapeInstance carrying(Mesh mesh) const;
 };
 
 /// The modes by which each column of `basis` moves the vertices along each axis in turn.
@@ -83,7 +83,7 @@ class PosedShape final : public ParametricShape {
 };
 
 /// `shape` at its own values, in the given pose. In the plane, `rotation` is about z.
-[[nodiscard]] Figure posed(SharedShape shape, Freedom pose, const Eigen::Vector3d& position,
+[[nodiscard]] ShapeInstance posed(SharedShape shape, Freedom pose, const Eigen::Vector3d& position,
                            const Eigen::Matrix3d& rotation, double scale = 1);
 
 /// The rotation about `vector` by its length.

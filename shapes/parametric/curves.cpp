@@ -6,7 +6,7 @@
 
 #include "core/numbers.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/loops.hpp"
+#include "shapes/mesh/loops.hpp"
 #include "shapes/parametric/fitting.hpp"
 
 namespace limber {
@@ -163,7 +163,7 @@ class Quartic final : public ParametricShape {
 
 }  // namespace
 
-Figure bezier_curve(const Mesh& line) {
+ShapeInstance bezier_curve(const Mesh& line) {
   const auto bernstein = [](double t) {
     return Eigen::Vector4d(square(1 - t) * (1 - t), 3 * square(1 - t) * t, 3 * (1 - t) * square(t),
                            square(t) * t);
@@ -172,7 +172,7 @@ Figure bezier_curve(const Mesh& line) {
       .figure(line, 2);
 }
 
-Figure subdivision_curve(const Mesh& line) {
+ShapeInstance subdivision_curve(const Mesh& line) {
   constexpr int rounds = 4;
   const int pieces = piece_count(line, 2, most_controls);
   const int controls = is_loop(line) ? pieces : pieces + 1;
@@ -185,15 +185,15 @@ Figure subdivision_curve(const Mesh& line) {
   return net_along(line, inner_products(sampling.transpose(), fine)).figure(line, 2);
 }
 
-Figure nurbs_curve(const Mesh& line) {
+ShapeInstance nurbs_curve(const Mesh& line) {
   const auto quadratic = [](double t) {
     return Eigen::Vector3d(square(1 - t) / 2, 0.5 + t * (1 - t), square(t) / 2);
   };
   const int pieces = piece_count(line, 3, 2 * most_controls / 3);
-  return Figure(std::make_shared<Nurbs>(line, net_along(line, piecewise_basis(line, pieces, 1, quadratic))));
+  return ShapeInstance(std::make_shared<Nurbs>(line, net_along(line, piecewise_basis(line, pieces, 1, quadratic))));
 }
 
-Figure fourier_curve(const Mesh& line) {
+ShapeInstance fourier_curve(const Mesh& line) {
   const Eigen::Index count = line.vertices.cols();
   const int harmonics = piece_count(line, 4, most_controls / 2);
   const Eigen::ArrayXd angles = Eigen::ArrayXd::LinSpaced(count + 1, 0, 2 * std::numbers::pi).head(count);
@@ -209,10 +209,10 @@ Figure fourier_curve(const Mesh& line) {
   return net.figure(line, 2);
 }
 
-Figure algebraic_curve(const Mesh& line) {
+ShapeInstance algebraic_curve(const Mesh& line) {
   const Eigen::Vector3d middle = line.vertices.rowwise().mean();
   const double radius = (line.vertices.colwise() - middle).colwise().norm().mean();
-  const Figure circle =
+  const ShapeInstance circle =
       posed(std::make_shared<Quartic>(line), Freedom::plane, middle, Eigen::Matrix3d::Identity(), radius);
   return fit_mesh(circle, line, 0.05 * radius, 40);
 }

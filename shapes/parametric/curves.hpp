@@ -8,19 +8,19 @@ namespace limber {
 // vertices in order. The figure has as many vertices, which stand for the same places.
 
 /// Cubic Bezier pieces, end to end.
-[[nodiscard]] Figure bezier_curve(const Mesh& line);
+[[nodiscard]] ShapeInstance bezier_curve(const Mesh& line);
 
 /// A control polygon, refined by Catmull and Clark's rule for curves.
-[[nodiscard]] Figure subdivision_curve(const Mesh& line);
+[[nodiscard]] ShapeInstance subdivision_curve(const Mesh& line);
 
 /// A quadratic rational B-spline, which can be any conic exactly. Its weights are parameters too.
-[[nodiscard]] Figure nurbs_curve(const Mesh& line);
+[[nodiscard]] ShapeInstance nurbs_curve(const Mesh& line);
 
 /// Elliptic Fourier descriptors (Kuhl and Giardina 1982), for a loop.
-[[nodiscard]] Figure fourier_curve(const Mesh& line);
+[[nodiscard]] ShapeInstance fourier_curve(const Mesh& line);
 
 /// The oval of a quartic polynomial, for a loop that each ray from its middle meets once. Its vertices lie on
 /// such rays.
-[[nodiscard]] Figure algebraic_curve(const Mesh& line);
+[[nodiscard]] ShapeInstance algebraic_curve(const Mesh& line);
 
 }  // namespace limber

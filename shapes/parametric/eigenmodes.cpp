@@ -4,8 +4,8 @@
 
 #include "core/numbers.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/loops.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/loops.hpp"
 
 namespace limber {
 namespace {

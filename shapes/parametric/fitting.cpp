@@ -3,11 +3,11 @@
 #include <numbers>
 
 #include "core/numbers.hpp"
-#include "shapes/closest.hpp"
+#include "shapes/query/closest.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/loops.hpp"
-#include "shapes/point_index.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/loops.hpp"
+#include "shapes/query/point_index.hpp"
 
 namespace limber {
 namespace {
@@ -17,12 +17,12 @@ using Eigen::MatrixXd;
 using Eigen::Vector3d;
 
 /// What the data ask of each vertex: a quadratic in its step.
-struct Wishes {
+struct Targets {
   std::vector<Matrix3d> weights;
   Points pulls;
   double misfit = 0;
 
-  explicit Wishes(Eigen::Index count) : weights(count, Matrix3d::Zero()), pulls(Points::Zero(3, count)) {}
+  explicit Targets(Eigen::Index count) : weights(count, Matrix3d::Zero()), pulls(Points::Zero(3, count)) {}
 
   void add(const Stencil& at, const Vector3d& step, const Matrix3d& weight) {
     for (const auto& [vertex, share] : at) {
@@ -34,7 +34,7 @@ struct Wishes {
 };
 
 /// One step of Levenberg and Marquardt.
-void grant(const Wishes& wishes, double damping, Figure& figure) {
+void grant(const Targets& wishes, double damping, ShapeInstance& figure) {
   const MatrixXd jacobian = figure.shape->jacobian(figure.values);
   MatrixXd weighted(jacobian.rows(), jacobian.cols());
   for (Eigen::Index vertex = 0; vertex < wishes.pulls.cols(); ++vertex) {
@@ -84,12 +84,12 @@ std::vector<bool> used_vertices(const Mesh& mesh) {
   return used;
 }
 
-Wishes wishes_to_cover(const Mesh& mesh, const Mesh& target, double noise) {
+Targets wishes_to_cover(const Mesh& mesh, const Mesh& target, double noise) {
   constexpr double sliding = 0.05;  // Closest points hardly tell how to move along the target.
   const auto weight = [&](const Matrix3d& across) -> Matrix3d {
     return (across + sliding * Matrix3d::Identity()) / square(noise);
   };
-  Wishes wishes(mesh.vertices.cols());
+  Targets wishes(mesh.vertices.cols());
   const std::vector<bool> used = used_vertices(mesh);
   const double share =
       static_cast<double>(mesh.vertices.cols()) / static_cast<double>(target.vertices.cols());
@@ -107,7 +107,7 @@ Wishes wishes_to_cover(const Mesh& mesh, const Mesh& target, double noise) {
 }
 
 /// Twice the negative log probability of a fit.
-double cost_of(const Figure& figure, const Mesh& target, double noise) {
+double cost_of(const ShapeInstance& figure, const Mesh& target, double noise) {
   double cost = wishes_to_cover(figure.mesh(), target, noise).misfit;
   Eigen::Index index = 0;
   for (const auto& [name, value, spread] : figure.shape->parameters()) {
@@ -147,11 +147,11 @@ std::vector<Matrix3d> starting_turns(Freedom pose, const Points& own, const Poin
 
 }  // namespace
 
-Figure fit_vertices(Figure figure, const Points& targets, double noise) {
+ShapeInstance fit_vertices(ShapeInstance figure, const Points& targets, double noise) {
   constexpr int iterations = 14;
   for (int iteration = 0; iteration < iterations; ++iteration) {
     const Points steps = targets - figure.mesh().vertices;
-    Wishes wishes(steps.cols());
+    Targets wishes(steps.cols());
     for (int vertex = 0; vertex < steps.cols(); ++vertex) {
       wishes.add({{vertex, 1}}, steps.col(vertex), Matrix3d::Identity() / square(noise));
     }
@@ -160,29 +160,29 @@ Figure fit_vertices(Figure figure, const Points& targets, double noise) {
   return figure;
 }
 
-Figure fit_mesh(Figure figure, const Mesh& target, double noise, int iterations) {
+ShapeInstance fit_mesh(ShapeInstance figure, const Mesh& target, double noise, int iterations) {
   for (int iteration = 0; iteration < iterations; ++iteration) {
     // Early pairs are often wrong, so they count for less against the prior.
-    const double doubt = 1 + 4 * std::pow(0.7, iteration);
-    grant(wishes_to_cover(figure.mesh(), target, doubt * noise), 0.02 * doubt, figure);
+    const double search_range = 1 + 4 * std::pow(0.7, iteration);
+    grant(wishes_to_cover(figure.mesh(), target, search_range * noise), 0.02 * search_range, figure);
   }
   return figure;
 }
 
-Figure place_on(const SharedShape& shape, Freedom pose, const Mesh& target, double noise) {
+ShapeInstance place_on(const SharedShape& shape, Freedom pose, const Mesh& target, double noise) {
   constexpr int trial_iterations = 8;
   constexpr double cost_per_turn = 0.1;
-  const Points own = even_points(Figure(shape).mesh());
+  const Points own = even_points(ShapeInstance(shape).mesh());
   const Points seen = even_points(target);
   const auto radius_of = [](const Points& points) {
     return std::sqrt((points.colwise() - points.rowwise().mean()).colwise().squaredNorm().mean());
   };
   const double scale = pose == Freedom::rigid ? 1 : radius_of(seen) / radius_of(own);
-  Figure best = posed(shape, pose, seen.rowwise().mean(), Matrix3d::Identity(), scale);
+  ShapeInstance best = posed(shape, pose, seen.rowwise().mean(), Matrix3d::Identity(), scale);
   double least = std::numeric_limits<double>::infinity();
   for (const Matrix3d& turn : starting_turns(pose, own, seen)) {
     const Vector3d position = seen.rowwise().mean() - scale * turn * own.rowwise().mean();
-    const Figure figure =
+    const ShapeInstance figure =
         fit_mesh(posed(shape, pose, position, turn, scale), target, noise, trial_iterations);
     const double cost = (cost_of(figure, target, noise) + static_cast<double>(own.cols())) *
                         (1 + cost_per_turn * Eigen::AngleAxisd(turn).angle());

@@ -1,12 +1,12 @@
 #include "shapes/parametric/parametric_mapping.hpp"
 
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "shapes/parametric/fitting.hpp"
 
 namespace limber {
 
-ParametricMapping::ParametricMapping(Figure start, const Eigen::Affine3d& to_loop)
+ParametricMapping::ParametricMapping(ShapeInstance start, const Eigen::Affine3d& to_loop)
     : start_(std::move(start)),
       to_loop_(to_loop),
       scales_(turned(to_loop.linear(), start_.shape->jacobian(start_.values)).colwise().norm()),
@@ -39,7 +39,7 @@ Eigen::MatrixXd ParametricMapping::dense_jacobian(const Points& nodes) const {
 
 Points ParametricMapping::moved(const Points& nodes, const Eigen::Affine3d& move) const {
   constexpr double precision = 1e-3;
-  Figure figure = start_;
+  ShapeInstance figure = start_;
   figure.values = values_of(nodes);
   const Points targets = mapped(to_loop_.inverse() * move, vertices(nodes));
   const double size = diagonal_of(targets);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shapes/mapping.hpp"
+#include "shapes/mapping/mapping.hpp"
 #include "shapes/parametric/basics.hpp"
 
 namespace limber {
@@ -12,7 +12,7 @@ namespace limber {
 class ParametricMapping final : public Mapping {
  public:
   /// The scales are those at `start`. `to_loop` takes the shape's space to that of the vertices.
-  ParametricMapping(Figure start, const Eigen::Affine3d& to_loop);
+  ParametricMapping(ShapeInstance start, const Eigen::Affine3d& to_loop);
 
   [[nodiscard]] Points vertices(const Points& nodes) const override;
   [[nodiscard]] Stencil on_nodes(const Stencil& /*on_vertices*/) const override { return {}; }
@@ -26,7 +26,7 @@ class ParametricMapping final : public Mapping {
  private:
   [[nodiscard]] Eigen::VectorXd values_of(const Points& nodes) const;
 
-  Figure start_;
+  ShapeInstance start_;
   Eigen::Affine3d to_loop_;
   Eigen::VectorXd scales_;
   std::vector<Parameter> parameters_;

@@ -6,7 +6,7 @@
 #include <random>
 
 #include "core/numbers.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {
@@ -64,10 +64,10 @@ class GrowingGas {
   }
 
   /// Without the nodes that have lost all their edges, which lie between the parts of the cloud.
-  [[nodiscard]] Gas finished() const {
+  [[nodiscard]] NeuralGas finished() const {
     std::map<int, int> numbers;
     std::vector<Eigen::Vector3d> kept;
-    Gas gas;
+    NeuralGas gas;
     for (const auto& [edge, age] : ages_) {
       for (const int node : edge) {
         if (numbers.try_emplace(node, numbers.size()).second) {
@@ -94,7 +94,7 @@ class GrowingGas {
 };
 
 /// A point as an affine sum of the nearest node and those within two edges of it, by moving least squares.
-Eigen::VectorXd shares_in(const Gas& gas, const Eigen::Vector3d& point, double spacing) {
+Eigen::VectorXd shares_in(const NeuralGas& gas, const Eigen::Vector3d& point, double spacing) {
   const Points offsets = (gas.nodes.colwise() - point) / spacing;
   int nearest = 0;
   offsets.colwise().squaredNorm().minCoeff(&nearest);
@@ -120,7 +120,7 @@ Eigen::VectorXd shares_in(const Gas& gas, const Eigen::Vector3d& point, double s
 
 }  // namespace
 
-Figure spline_sheet(const Mesh& surface) {
+ShapeInstance spline_sheet(const Mesh& surface) {
   const Eigen::Array2i spans(4, 3);
   const Eigen::Matrix3d axes = principal_axes(surface.vertices);
   const Points along = axes.transpose().lazyProduct(surface.vertices);
@@ -144,7 +144,7 @@ Figure spline_sheet(const Mesh& surface) {
   return net.figure(surface, 3);
 }
 
-Gas grow_gas(const Points& cloud, int node_count) {
+NeuralGas grow_gas(const Points& cloud, int node_count) {
   constexpr int points_per_node = 100;
   constexpr int settling_rounds = 60;
   std::minstd_rand random(1);
@@ -160,9 +160,9 @@ Gas grow_gas(const Points& cloud, int node_count) {
   return gas.finished();
 }
 
-Figure gas_sheet(const Mesh& surface) {
+ShapeInstance gas_sheet(const Mesh& surface) {
   constexpr int most_nodes = 48;
-  const Gas gas =
+  const NeuralGas gas =
       grow_gas(surface.vertices, std::clamp(static_cast<int>(surface.vertices.cols()) / 4, 3, most_nodes));
   const double spacing = mean_length(gas.edges, gas.nodes);
   ControlNet net{Eigen::MatrixXd(surface.vertices.cols(), gas.nodes.cols()), gas.nodes};

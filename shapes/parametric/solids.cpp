@@ -6,7 +6,7 @@
 
 #include "core/numbers.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "shapes/parametric/fitting.hpp"
 
 namespace limber {
@@ -209,7 +209,7 @@ double bernstein(int degree, int index, double t) {
 
 }  // namespace
 
-Figure quadric_solid(const Mesh& surface) {
+ShapeInstance quadric_solid(const Mesh& surface) {
   const Hull hull(surface.vertices);
   Mesh origin = sphere_for(hull.half);
   MatrixXd modes(origin.vertices.size(), 3);
@@ -221,13 +221,13 @@ Figure quadric_solid(const Mesh& surface) {
   return fit_mesh(posed(ellipsoid, Freedom::rigid, hull.centre, hull.axes), surface, hull.noise());
 }
 
-Figure superquadric_solid(const Mesh& surface) {
+ShapeInstance superquadric_solid(const Mesh& surface) {
   const Hull hull(surface.vertices);
   return fit_mesh(posed(std::make_shared<Superquadric>(hull.half), Freedom::rigid, hull.centre, hull.axes),
                   surface, hull.noise());
 }
 
-Figure harmonic_solid(const Mesh& surface) {
+ShapeInstance harmonic_solid(const Mesh& surface) {
   constexpr int most_degree = 5;
   const Mesh sphere = sphere_for(Hull(surface.vertices).half);
   ControlNet net{MatrixXd(sphere.vertices.cols(), square(most_degree + 1)),
@@ -251,7 +251,7 @@ Figure harmonic_solid(const Mesh& surface) {
   return net.figure(sphere, 3);
 }
 
-Figure free_form_solid(const Mesh& surface) {
+ShapeInstance free_form_solid(const Mesh& surface) {
   const Eigen::Array3i degrees(2, 2, 3);
   const Hull hull(surface.vertices);
   const Eigen::Array3Xd shares = (hull.within(surface.vertices).array().colwise() / hull.half + 1) / 2;
@@ -270,7 +270,7 @@ Figure free_form_solid(const Mesh& surface) {
   return net.carrying(surface);
 }
 
-Figure skinned_solid(const Mesh& surface) {
+ShapeInstance skinned_solid(const Mesh& surface) {
   const Hull hull(surface.vertices);
   Mesh skin = surface;
   skin.vertices = hull.within(surface.vertices);

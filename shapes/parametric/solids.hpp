@@ -7,19 +7,19 @@ namespace limber {
 // Each describes a closed surface, in metres, in its own terms.
 
 /// An ellipsoid: the one quadric that is closed.
-[[nodiscard]] Figure quadric_solid(const Mesh& surface);
+[[nodiscard]] ShapeInstance quadric_solid(const Mesh& surface);
 
 /// A superellipsoid that tapers and bends along its length (Barr 1984), with local displacements along its
 /// normals (Terzopoulos and Metaxas 1991).
-[[nodiscard]] Figure superquadric_solid(const Mesh& surface);
+[[nodiscard]] ShapeInstance superquadric_solid(const Mesh& surface);
 
 /// x, y and z as sums of spherical harmonics (Brechbuehler, Gerig and Kuebler 1995).
-[[nodiscard]] Figure harmonic_solid(const Mesh& surface);
+[[nodiscard]] ShapeInstance harmonic_solid(const Mesh& surface);
 
 /// The surface itself, within a lattice of Bernstein polynomials (Sederberg and Parry 1986).
-[[nodiscard]] Figure free_form_solid(const Mesh& surface);
+[[nodiscard]] ShapeInstance free_form_solid(const Mesh& surface);
 
 /// The surface itself, blended linearly over a chain of bones along its length.
-[[nodiscard]] Figure skinned_solid(const Mesh& surface);
+[[nodiscard]] ShapeInstance skinned_solid(const Mesh& surface);
 
 }  // namespace limber

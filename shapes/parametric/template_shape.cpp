@@ -6,7 +6,7 @@
 #include <limber/error.hpp>
 #include <numbers>
 
-#include "shapes/loops.hpp"
+#include "shapes/mesh/loops.hpp"
 
 namespace limber {
 namespace {

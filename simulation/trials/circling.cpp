@@ -25,7 +25,7 @@ class RealTripod {
 
   SimulatedFrame look() {
     const Mesh shape = robot_.shape();
-    std::vector<Prop> props{painted(shape, 2 * design_.shape.vertices, foam)};
+    std::vector<SceneObject> props{painted(shape, 2 * design_.shape.vertices, foam)};
     std::ranges::move(tripod_stand(design_, robot_.settings()), std::back_inserter(props));
     return workcell_.look(shape, props);
   }
@@ -104,11 +104,11 @@ CirclingOutcome circle(const CirclingTrial& trial) {
     reach_for(twin, on_circle(frame));
     const double solve_ms = solving.milliseconds();
     real.actuate(twin.settings());
-    if (trial.is_corrected || trial.spectator) {
+    if (trial.is_corrected || trial.observer) {
       const Frame next = real.look().frame;
       tracker.track(next);
-      if (trial.spectator) {
-        trial.spectator(next, tracker.result(), on_circle(frame));
+      if (trial.observer) {
+        trial.observer(next, tracker.result(), on_circle(frame));
       }
     }
     outcome.limits_broken += count_broken(design, twin.settings(), real.robot().answers());

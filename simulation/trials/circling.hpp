@@ -8,7 +8,7 @@ struct CirclingTrial {
   unsigned seed = 1;  ///< As for a SteeringTrial. It also draws how far each real horn is off its zero.
   int frames = 120;   ///< For one round.
   bool is_corrected = true;
-  Spectator spectator{};
+  TrialObserver observer{};
 };
 
 /// One value for each frame of the round.

@@ -3,8 +3,8 @@
 #include <numbers>
 
 #include "core/numbers.hpp"
-#include "physics/dynamics.hpp"
-#include "shapes/lattice.hpp"
+#include "physics/stepping/motion_model.hpp"
+#include "shapes/mesh/lattice.hpp"
 #include "simulation/trials/workcell.hpp"
 
 namespace limber::simulation {

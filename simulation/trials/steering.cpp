@@ -3,9 +3,9 @@
 #include <limber/control/plan.hpp>
 #include <limber/control/servo.hpp>
 
-#include "control/route.hpp"
+#include "control/trajectory.hpp"
 #include "control/task.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "simulation/trials/workpieces.hpp"
 
 namespace limber::simulation {
@@ -82,7 +82,7 @@ class Steering {
   SteeringOutcome run() {
     constexpr int most_plans = 3;
     if (trial_.method == Method::plan) {
-      follow(next_plan(), static_cast<bool>(trial_.spectator));
+      follow(next_plan(), static_cast<bool>(trial_.observer));
     } else {
       follow_servo();
     }
@@ -121,7 +121,7 @@ class Steering {
 
   SimulatedFrame look() {
     const Mesh& shape = plant_.simulator.shape();
-    std::vector<Prop> props{painted(shape, piece_.setup.shape.vertices, piece_.paint)};
+    std::vector<SceneObject> props{painted(shape, piece_.setup.shape.vertices, piece_.paint)};
     for (const Gripper& gripper : plant_.handling.grippers) {
       const bool is_left = piece_.setup.handling.grippers[gripper.id].position.x() < 0;
       std::ranges::move(robot_arm(gripper.position, is_left), std::back_inserter(props));
@@ -132,8 +132,8 @@ class Steering {
   }
 
   void show(const Frame& frame) {
-    if (trial_.spectator) {
-      trial_.spectator(frame, tracker_->result(), goal_);
+    if (trial_.observer) {
+      trial_.observer(frame, tracker_->result(), goal_);
     }
   }
 

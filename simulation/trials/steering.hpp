@@ -17,7 +17,7 @@ struct SteeringTrial {
   /// believes, and with an even one half.
   unsigned seed = 1;
   int threads = 1;
-  Spectator spectator{};
+  TrialObserver observer{};
 };
 
 struct SteeringOutcome {

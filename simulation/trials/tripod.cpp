@@ -3,9 +3,9 @@
 #include <numbers>
 #include <span>
 
-#include "physics/dynamics.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/orientation.hpp"
+#include "physics/stepping/motion_model.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/orientation.hpp"
 
 namespace limber::simulation {
 namespace {
@@ -123,10 +123,10 @@ RobotDesign tripod(int cells) {
   return design;
 }
 
-std::vector<Prop> tripod_stand(const RobotDesign& design, const Eigen::VectorXd& angles_rad) {
+std::vector<SceneObject> tripod_stand(const RobotDesign& design, const Eigen::VectorXd& angles_rad) {
   const Colour casing(0.16, 0.22, 0.55);
   const Colour horn(0.9, 0.9, 0.9);
-  std::vector<Prop> props;
+  std::vector<SceneObject> props;
   for (int arm = 0; arm < 3; ++arm) {
     const auto& [part, pivot, axis] = std::get<Motor>(design.actuators[arm].kind);
     const Vector3d hub = pivot + 0.014 * axis;

@@ -2,7 +2,7 @@
 
 #include <limber/control/soft_robot.hpp>
 
-#include "simulation/props.hpp"
+#include "simulation/scene_objects.hpp"
 
 namespace limber::simulation {
 
@@ -12,6 +12,6 @@ namespace limber::simulation {
 [[nodiscard]] RobotDesign tripod(int cells);
 
 /// Its motors and their horns.
-[[nodiscard]] std::vector<Prop> tripod_stand(const RobotDesign& design, const Eigen::VectorXd& angles_rad);
+[[nodiscard]] std::vector<SceneObject> tripod_stand(const RobotDesign& design, const Eigen::VectorXd& angles_rad);
 
 }  // namespace limber::simulation

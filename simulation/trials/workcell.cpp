@@ -2,8 +2,8 @@
 
 namespace limber::simulation {
 
-SimulatedFrame Workcell::look(const Mesh& object, const std::vector<Prop>& props) {
-  SimulatedFrame simulated = film(object, props, studio_, random_);
+SimulatedFrame Workcell::look(const Mesh& object, const std::vector<SceneObject>& props) {
+  SimulatedFrame simulated = film(object, props, renderer_, random_);
   simulated.frame.pose = simulated.to_table;
   simulated.frame.index = frames_;
   simulated.frame.time_s = frames_++ * frame_interval_s;

@@ -4,23 +4,23 @@
 #include <functional>
 
 #include "simulation/accuracy.hpp"
-#include "simulation/studio.hpp"
+#include "simulation/renderer.hpp"
 
 namespace limber::simulation {
 
 /// Is shown each frame of a trial, what the tracker made of it, and where the points are wanted.
-using Spectator = std::function<void(const Frame&, const Result&, const Points& goal)>;
+using TrialObserver = std::function<void(const Frame&, const Result&, const Points& goal)>;
 
 /// A camera over a table, whose frames are in the table's frame.
 class Workcell {
  public:
-  Workcell(const Eigen::Vector3d& eye, unsigned seed) : studio_({640, 480}, eye), random_(seeded(seed)) {}
+  Workcell(const Eigen::Vector3d& eye, unsigned seed) : renderer_({640, 480}, eye), random_(seeded(seed)) {}
 
   /// The next frame. Only its truth is in the camera's frame.
-  [[nodiscard]] SimulatedFrame look(const Mesh& object, const std::vector<Prop>& props);
+  [[nodiscard]] SimulatedFrame look(const Mesh& object, const std::vector<SceneObject>& props);
 
  private:
-  Studio studio_;
+  Renderer renderer_;
   cv::RNG random_;
   int frames_ = 0;
 };

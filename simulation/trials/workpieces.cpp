@@ -1,8 +1,8 @@
 #include "simulation/trials/workpieces.hpp"
 
-#include "physics/dynamics.hpp"
-#include "shapes/lattice.hpp"
-#include "shapes/primitives.hpp"
+#include "physics/stepping/motion_model.hpp"
+#include "shapes/mesh/lattice.hpp"
+#include "shapes/mesh/primitives.hpp"
 
 namespace limber::simulation {
 namespace {

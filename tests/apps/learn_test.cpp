@@ -5,7 +5,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "apps/learn/landmark_files.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "tests/apps/workplace.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"

@@ -90,7 +90,7 @@ TEST_CASE_METHOD(CellScene, "masks take their numbers from the frames' files, wh
     write_picture(name, labels(0) == 5);
   }
   const auto open = [&] {
-    return apps::MaskFolder(path() / "masks", open_reel(path() / "film", {}), {9}, true);
+    return apps::MaskFolder(path() / "masks", open_stream(path() / "film", {}), {9}, true);
   };
   CHECK(open().files().begin()->first == 1);
   Frame frame;
@@ -173,7 +173,7 @@ TEST_CASE_METHOD(CellScene, "a result's masks go by frames, and a name that coul
     write_picture(name, labels(0) == 5);
   }
   write("out/summary.json", R"({"program": "limber", "format_version": 1})");
-  const Reel film = open_reel(path() / "film", {});
+  const RawStream film = open_stream(path() / "film", {});
   CHECK(apps::MaskFolder(path() / "out/masks", film, {9}, true).files().begin()->first == 2);
   CHECK_THROWS_WITH(apps::MaskFolder(path() / "own", film, {9}, true), ContainsSubstring("mask_000002.png"));
 }

@@ -8,7 +8,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// A camera that takes a picture only when it is told to, and whose cable is pulled after five.
+/// A camera that takes an image only when it is told to, and whose cable is pulled after five.
 class Shutter final : public FrameSource {
  public:
   /// Returns once the feed has these frames, and has asked for the next.

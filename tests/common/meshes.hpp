@@ -4,8 +4,8 @@
 #include <map>
 #include <numbers>
 
-#include "shapes/geometry.hpp"
-#include "shapes/remesh.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/remesh.hpp"
 
 namespace limber::test {
 

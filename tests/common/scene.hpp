@@ -3,7 +3,7 @@
 #include <functional>
 
 #include <limber/plane.hpp>
-#include "vision/imgproc.hpp"
+#include "vision/image/imgproc.hpp"
 #include "vision/observation.hpp"
 
 namespace limber::test {
@@ -40,7 +40,7 @@ inline double overlap(const cv::Mat1b& a, const cv::Mat1b& b) {
   return 1.0 * cv::countNonZero(a & b) / cv::countNonZero(a | b);
 }
 
-/// A picture made by casting rays at shapes in closed form. Each `add` returns where its shape is in front.
+/// An image made by casting rays at shapes in closed form. Each `add` returns where its shape is in front.
 class Scene {
  public:
   /// `depth_at` takes the x and y of a ray whose z is 1, and gives 0 for a miss.

@@ -6,8 +6,8 @@
 #include <sstream>
 
 #include "trackers/state/state_bytes.hpp"
-#include "vision/archived_images.hpp"
-#include "vision/imgproc.hpp"
+#include "vision/image/archived_images.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber::test {
 

@@ -2,9 +2,9 @@
 #include <numbers>
 
 #include "control/pinch/sphere_tree.hpp"
-#include "shapes/closest.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/lattice.hpp"
+#include "shapes/query/closest.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/lattice.hpp"
 #include "simulation/trials/pinching.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/random.hpp"
@@ -36,7 +36,7 @@ double creep_m(const PinchDesign& design, double x_m, double grip_n) {
   return (pinch.pose() * corner - corner).norm();
 }
 
-GraspVerdict verdict_on(const PinchDesign& design, double x_m, double grip_n) {
+GraspVerdict quality_on(const PinchDesign& design, double x_m, double grip_n) {
   Pinch pinch(design);
   pinch.step(1e-6, across_brick(pinch, x_m, grip_n));
   return pinch.verdict();
@@ -70,12 +70,12 @@ TEST_CASE("a pinch gives way at Coulomb's loads, and swings without torsional fr
 TEST_CASE("the least grip is that under which the object gets away") {
   const PinchDesign design = brick();
   const double x_m = GENERATE(0.0, 0.004, 0.015);
-  const double least_n = verdict_on(design, x_m, 1).least_grip_n.value();
+  const double least_n = quality_on(design, x_m, 1).least_grip_n.value();
   if (x_m == 0) {
     CHECK_THAT(least_n, WithinRel(design.mass_kg * 9.81 / (2 * design.friction), 1e-4));
   }
-  CHECK(verdict_on(design, x_m, 1.01 * least_n).holds);
-  CHECK_FALSE(verdict_on(design, x_m, 0.99 * least_n).holds);
+  CHECK(quality_on(design, x_m, 1.01 * least_n).holds);
+  CHECK_FALSE(quality_on(design, x_m, 0.99 * least_n).holds);
   CHECK(creep_m(design, x_m, 0.95 * least_n) > 2 * creep_m(design, x_m, 1.05 * least_n));
 }
 

@@ -1,7 +1,7 @@
 #include <limber/control/soft_robot.hpp>
 
-#include "shapes/geometry.hpp"
-#include "shapes/lattice.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/lattice.hpp"
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
 

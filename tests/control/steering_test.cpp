@@ -4,8 +4,8 @@
 #include <limber/control/servo.hpp>
 
 #include "control/jacobian.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/primitives.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/primitives.hpp"
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
 

@@ -60,13 +60,13 @@ cv::Vec2d Disc::place(const cv::Vec2d& material) const {
   return centre + turn_by(angle) * material.mul(radii);
 }
 
-Drawing draw(cv::Size size, const Paint& backdrop, const cv::Vec2d& pan, const std::vector<Disc>& discs,
+Drawing draw(cv::Size size, const Paint& background, const cv::Vec2d& pan, const std::vector<Disc>& discs,
              int seed) {
   constexpr double noise_levels = 2;
   cv::Mat3f picture(size);
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x) {
-      picture(y, x) = backdrop.at(cv::Vec2d(x, y) - pan);
+      picture(y, x) = background.at(cv::Vec2d(x, y) - pan);
     }
   }
   Drawing drawing{{}, cv::Mat1b::zeros(size)};

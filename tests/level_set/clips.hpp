@@ -25,7 +25,7 @@ struct Disc {
   double angle = 0;
   double hole = 0;  ///< As a share of the radii.
 
-  /// Where a point of the unit disc lies in the picture.
+  /// Where a point of the unit disc lies in the image.
   [[nodiscard]] cv::Vec2d place(const cv::Vec2d& material) const;
 };
 
@@ -35,7 +35,7 @@ struct Drawing {
 };
 
 /// Later discs cover earlier ones. The backdrop is shifted by `pan`. `seed` is that of the camera's noise.
-[[nodiscard]] Drawing draw(cv::Size size, const Paint& backdrop, const cv::Vec2d& pan,
+[[nodiscard]] Drawing draw(cv::Size size, const Paint& background, const cv::Vec2d& pan,
                            const std::vector<Disc>& discs, int seed);
 
 /// Intersection over union.

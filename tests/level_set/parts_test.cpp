@@ -8,7 +8,7 @@
 #include "trackers/level_set/window.hpp"
 #include "vision/flow/affine_motion.hpp"
 #include "vision/flow/optical_flow.hpp"
-#include "vision/pixel_forest.hpp"
+#include "vision/segmentation/pixel_forest.hpp"
 
 namespace limber::test {
 namespace {
@@ -61,21 +61,21 @@ TEST_CASE("The dominant motion ignores a third of the pixels that move otherwise
 TEST_CASE("A forest learns a rule that no one trait tells") {
   cv::RNG random(1);
   const auto any_pixel = [&] {
-    Traits traits{};
+    PixelFeatures traits{};
     std::generate_n(traits.begin(), 3, [&] { return random.uniform(0, 256); });
     return traits;
   };
-  const auto is_object = [](const Traits& traits) { return (traits[0] > 100) != (traits[1] > 160); };
-  std::vector<Traits> object;
-  std::vector<Traits> others;
+  const auto is_object = [](const PixelFeatures& traits) { return (traits[0] > 100) != (traits[1] > 160); };
+  std::vector<PixelFeatures> object;
+  std::vector<PixelFeatures> others;
   for (int index = 0; index < 3000; ++index) {
-    const Traits traits = any_pixel();
+    const PixelFeatures traits = any_pixel();
     (is_object(traits) ? object : others).push_back(traits);
   }
   const PixelForest forest(object, others, random);
   int right = 0;
   for (int index = 0; index < 1000; ++index) {
-    const Traits traits = any_pixel();
+    const PixelFeatures traits = any_pixel();
     right += static_cast<int>((forest.probability(traits) > 0.5) == is_object(traits));
   }
   CHECK(right > 920);

@@ -40,7 +40,7 @@ struct Run {
 struct Script {
   std::function<std::vector<Disc>(int)> discs;
   int frames = 30;
-  const Paint* backdrop = &meadow;
+  const Paint* background = &meadow;
   cv::Vec2d pan{};  // In each frame.
   Format format = Format::colour;
   std::vector<Query> points{};
@@ -52,7 +52,7 @@ Run play(const Script& script) {
   Run run;
   std::optional<SceneTracker> tracker;
   for (int index = 0; index < script.frames; ++index) {
-    const Drawing drawing = draw(view, *script.backdrop, script.pan * index, script.discs(index), index);
+    const Drawing drawing = draw(view, *script.background, script.pan * index, script.discs(index), index);
     Frame frame;
     frame.time_s = index / 30.0;
     frame.color = drawing.picture;
@@ -166,7 +166,7 @@ TEST_CASE("Cells that look alike keep their labels when they touch, and never ov
                                                  round_one(7, plasma, 100 + apart, 80 - 0.5 * frame, 14)};
                             },
                         .frames = 40,
-                        .backdrop = &medium,
+                        .background = &medium,
                         .format = Format::dim_16_bit});
   for (const auto& results : run.results) {
     REQUIRE(results.size() == 2);
@@ -183,7 +183,7 @@ TEST_CASE("A cell does not take over an unmarked one that it touches") {
                                                  round_one(1, plasma, 60 + 2 * frame, 57, 14)};
                             },
                         .frames = 40,
-                        .backdrop = &medium,
+                        .background = &medium,
                         .format = Format::grey});
   CHECK(run.worst_overlap() > 0.8);
 }
@@ -199,7 +199,7 @@ TEST_CASE("A cell that divides records its parent and hands on its points") {
   };
   const Run run = play({.discs = halves,
                         .frames = frames,
-                        .backdrop = &medium,
+                        .background = &medium,
                         .format = Format::grey,
                         .points = {Eigen::Vector2d(87, 70), Eigen::Vector2d(113, 70)},
                         .is_resumed = GENERATE(false, true)});

@@ -1,6 +1,6 @@
 #include <limber/trackers/cloud_fit.hpp>
 
-#include "shapes/lattice.hpp"
+#include "shapes/mesh/lattice.hpp"
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
 #include "tests/library/specimens.hpp"

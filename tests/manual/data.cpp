@@ -11,7 +11,7 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/videoio.hpp>
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "simulation/simulated_recording.hpp"
 #include "tests/common/meshes.hpp"
 #include "vision/recordings/files.hpp"
@@ -85,7 +85,7 @@ void write_bag(const fs::path& file, const Frames& frames) {
   write_bytes(file, bytes);
 }
 
-/// The films, stacks, pictures and examples for learning all show the cloth.
+/// The videos, stacks, images and examples for learning all show the cloth.
 void write_pictures(const Frames& frames) {
   fs::create_directory("hands");
   cv::VideoWriter clip(fs::absolute("clip.mp4"), cv::CAP_FFMPEG, cv::VideoWriter::fourcc('m', 'p', '4', 'v'),

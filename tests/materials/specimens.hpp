@@ -2,8 +2,8 @@
 
 #include <limber/physics/simulator.hpp>
 
-#include "shapes/lattice.hpp"
-#include "shapes/primitives.hpp"
+#include "shapes/mesh/lattice.hpp"
+#include "shapes/mesh/primitives.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 

@@ -1,6 +1,6 @@
 #include "core/numbers.hpp"
-#include "shapes/box_tree.hpp"
-#include "shapes/closest.hpp"
+#include "shapes/query/box_tree.hpp"
+#include "shapes/query/closest.hpp"
 #include "tests/common/random.hpp"
 #include "tests/materials/specimens.hpp"
 

@@ -1,8 +1,8 @@
-#include "physics/dynamics.hpp"
+#include "physics/stepping/motion_model.hpp"
 
 #include "core/numbers.hpp"
-#include "physics/springs.hpp"
-#include "shapes/closest.hpp"
+#include "physics/energies/springs.hpp"
+#include "shapes/query/closest.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/common/random.hpp"
@@ -19,11 +19,11 @@ constexpr double mass_kg = 0.1;
 constexpr double thickness_m = 0.008;
 constexpr StretchLaw stiff{.tension_n = 500, .compression_n = 500};
 
-Surroundings open_air() {
+Environment open_air() {
   return {.gravity = {0, 0, -standard_gravity}};
 }
 
-Surroundings on_table() {
+Environment on_table() {
   return {.gravity = {0, 0, -standard_gravity}, .table = Plane{}, .friction = 0.5};
 }
 
@@ -48,27 +48,27 @@ Spring pin(int node, const Vector3d& place) {
   return {{{node, 1}}, place, in_all_directions(1e8)};
 }
 
-ImplicitEuler implicit_euler(const Body& body, const Surroundings& surroundings, double coasting_s) {
+ImplicitEuler implicit_euler(const Body& body, const Environment& environment, double coasting_s) {
   constexpr int iterations = 20;  // Enough to converge: these tests are about the physics.
-  return {body, surroundings, coasting_s, iterations};
+  return {body, environment, coasting_s, iterations};
 }
 
-Motion after(double time_s, Dynamics&& dynamics, Motion motion, const Springs& pins = {},
+Motion after(double time_s, MotionModel&& motion_model, Motion motion, const Springs& pins = {},
              double step_s = frame_s) {
   for (int step = 0; step < nearest_int(time_s / step_s); ++step) {
-    motion.move_to(dynamics.predict(motion, step_s, {pins, {}}).position, step_s);
+    motion.move_to(motion_model.predict(motion, step_s, {pins, {}}).position, step_s);
   }
   return motion;
 }
 
-Points settled(const Body& body, const Surroundings& surroundings, const Points& start,
+Points settled(const Body& body, const Environment& environment, const Points& start,
                const Springs& pins = {}) {
-  const Motion motion = after(3, implicit_euler(body, surroundings, 0.15), Motion(start), pins);
+  const Motion motion = after(3, implicit_euler(body, environment, 0.15), Motion(start), pins);
   CHECK(motion.velocity.cwiseAbs().maxCoeff() < 0.005);
   return motion.position;
 }
 
-std::unique_ptr<Dynamics> dynamics_named(const std::string& name, const Body& body, double coasting_s) {
+std::unique_ptr<MotionModel> motion_model_named(const std::string& name, const Body& body, double coasting_s) {
   if (name == "constant velocity") {
     return std::make_unique<ConstantVelocity>(body, coasting_s);
   }
@@ -83,9 +83,9 @@ TEST_CASE("Every dynamics conforms") {
   const std::string kind = GENERATE("rope", "sheet", "solid");
   CAPTURE(name, kind);
   const Body body = lying(kind);
-  const auto dynamics = dynamics_named(name, body, coasting_s);
+  const auto motion_model = motion_model_named(name, body, coasting_s);
   const auto predict = [&](const Motion& motion) {
-    return dynamics->predict(motion, frame_s, {Springs(), {}});
+    return motion_model->predict(motion, frame_s, {Springs(), {}});
   };
   Random random(1);
   Motion motion(body.rest.vertices);
@@ -96,7 +96,7 @@ TEST_CASE("Every dynamics conforms") {
   SECTION("a gliding body keeps its shape, and its speed decays over the coasting time") {
     motion.velocity.colwise() = Vector3d(0.3, -0.2, 0.1);
     const Points expected = motion.velocity / std::numbers::e;
-    CHECK(largest_distance(after(coasting_s, std::move(*dynamics), motion).velocity, expected) < 1e-6);
+    CHECK(largest_distance(after(coasting_s, std::move(*motion_model), motion).velocity, expected) < 1e-6);
   }
   motion.velocity = random.points(body.node_count(), 0.1);
   const Prediction prediction = predict(motion);
@@ -201,7 +201,7 @@ TEST_CASE("On a slope a body sticks or slides by Coulomb's law") {
   const std::string kind = GENERATE("rope", "sheet", "solid");
   CAPTURE(kind);
   const Body body = lying(kind);
-  Surroundings slope = on_table();
+  Environment slope = on_table();
   const auto speed_after = [&](double time_s, double angle_rad) {
     slope.gravity = standard_gravity * Vector3d(std::sin(angle_rad), 0, -std::cos(angle_rad));
     return after(time_s, implicit_euler(body, slope, no_drag_s), Motion(body.rest.vertices))

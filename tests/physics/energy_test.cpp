@@ -1,18 +1,18 @@
 #include <Eigen/Cholesky>
 
-#include "physics/bending.hpp"
-#include "physics/contact.hpp"
-#include "physics/continuum.hpp"
-#include "physics/inertia.hpp"
-#include "physics/mapped_springs.hpp"
-#include "physics/measures.hpp"
-#include "physics/modes.hpp"
-#include "physics/newton_system.hpp"
-#include "physics/plate.hpp"
-#include "physics/snake.hpp"
-#include "physics/springs.hpp"
-#include "physics/stretch.hpp"
-#include "shapes/loops.hpp"
+#include "physics/energies/bending.hpp"
+#include "physics/contact/contact.hpp"
+#include "physics/energies/continuum.hpp"
+#include "physics/energies/inertia.hpp"
+#include "physics/energies/mapped_springs.hpp"
+#include "physics/energies/constraints.hpp"
+#include "physics/energies/modes.hpp"
+#include "physics/solvers/newton_system.hpp"
+#include "physics/energies/plate.hpp"
+#include "physics/energies/snake.hpp"
+#include "physics/energies/springs.hpp"
+#include "physics/energies/stretch.hpp"
+#include "shapes/mesh/loops.hpp"
 #include "shapes/parametric/curves.hpp"
 #include "shapes/parametric/parametric_mapping.hpp"
 #include "tests/catch.hpp"
@@ -93,8 +93,8 @@ std::vector<EnergyCase> all_energies() {
   static const std::vector<Spring> on_vertices{{gap, random.point(), random_stiffness(random)},
                                                {{{2, 1}}, random.point(), random_stiffness(random)}};
   const std::vector<Simplex> solid = simplices_of({corners, {}, {}, {{0, 1, 2, 3}, {2, 1, 3, 4}}}, {1, 0.5});
-  const auto gauged = [&](Gauge gauge, std::size_t count) {
-    Gauged terms(gauge, count);
+  const auto gauged = [&](Constraint constraint, std::size_t count) {
+    ConstraintEnergy terms(constraint, count);
     terms.add({{1, 2, 3, 4}, terms.read({1, 2, 3, 4}, corners), 2});
     return terms;
   };
@@ -122,8 +122,8 @@ std::vector<EnergyCase> all_energies() {
       {"buckling", Stretch(links_along(rope.segments), rope.vertices, {3, 1, 0, 0, false, 0.1}),
        rope.vertices, true},
       {"bonds", Stretch(links_along(rope.segments), rope.vertices, {3, 3, 0, 0, true}), rope.vertices, true},
-      {"area", gauged(gauge_area, 3), corners, true},
-      {"volume", gauged(gauge_volume, 4), corners, true},
+      {"area", gauged(constraint_area, 3), corners, true},
+      {"volume", gauged(constraint_volume, 4), corners, true},
       {"flat plates", FlatPlates(sheet, plates_of(sheet, 0.3), 2), sheet.vertices, true},
       {"curvature", Curvature(cube, plates_of(cube, 0.3), 2, 1), cube.vertices, true},
       {"fluid", EnclosedFluid(cube, 3), cube.vertices, true},

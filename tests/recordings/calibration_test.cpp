@@ -5,12 +5,12 @@
 #include "tests/input_error.hpp"
 #include "tests/recordings/playback.hpp"
 #include "tests/scratch_folder.hpp"
-#include "vision/imgproc.hpp"
-#include "vision/recordings/camera_file.hpp"
+#include "vision/image/imgproc.hpp"
+#include "vision/recordings/calibration/camera_file.hpp"
 #include "vision/recordings/devices/primesense.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/pose_file.hpp"
-#include "vision/recordings/rectifier.hpp"
+#include "vision/recordings/calibration/pose_file.hpp"
+#include "vision/recordings/calibration/rectifier.hpp"
 
 namespace limber::test {
 namespace {

@@ -72,7 +72,7 @@ TEST_CASE(
   INFO(form << played.error);
   REQUIRE(played.frames.size() == 2);
   Frame frame = played.frames[1];
-  // Without a camera the picture may have a margin.
+  // Without a camera the image may have a margin.
   const cv::Rect part(nearest_pixel({frame.camera.cx - 7.5, frame.camera.cy - 5.5}), cv::Size(16, 12));
   frame.color = frame.color(part);
   frame.depth = frame.depth(part);

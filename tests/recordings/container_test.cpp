@@ -73,7 +73,7 @@ TEST_CASE("a container that is cut off anywhere gives whole frames and says so, 
     INFO(path << " cut to " << size * part / 40);
     fs::resize_file(last, size * part / 40);
     Playback played(copy);
-    // If the cut comes before one stream's first picture, the other is all there is.
+    // If the cut comes before one stream's first image, the other is all there is.
     for (Frame& frame : played.frames) {
       const Sample whole(static_cast<int>(frame.index));
       frame.camera = frame.camera.fx == 0 ? Sample::camera : frame.camera;

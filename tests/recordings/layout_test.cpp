@@ -3,7 +3,7 @@
 #include "tests/catch.hpp"
 #include "tests/recordings/playback.hpp"
 #include "tests/scratch_folder.hpp"
-#include "vision/recordings/reel.hpp"
+#include "vision/recordings/raw_stream.hpp"
 
 namespace limber::test {
 namespace {
@@ -28,14 +28,14 @@ std::vector<double> times_in(const Playback& played) {
 std::vector<std::pair<int, int>> pairs_of(const std::vector<int>& color_ms,
                                           const std::vector<int>& depth_ms) {
   const auto shots = [](const std::vector<int>& times_ms) {
-    std::vector<Shot> all(times_ms.size());
+    std::vector<LazyFrame> all(times_ms.size());
     std::ranges::transform(times_ms, all.begin(), [](int ms) {
-      return Shot{ms / 1000.0, {}, std::to_string(ms), std::to_string(ms)};
+      return LazyFrame{ms / 1000.0, {}, std::to_string(ms), std::to_string(ms)};
     });
     return one_by_one(all);
   };
   std::vector<std::pair<int, int>> pairs;
-  for (const Shots next = paired(shots(color_ms), shots(depth_ms), {}); const auto shot = next();) {
+  for (const LazyFrames next = paired(shots(color_ms), shots(depth_ms), {}); const auto shot = next();) {
     pairs.emplace_back(std::stoi(shot->color_name), std::stoi(shot->depth_name));
   }
   return pairs;

@@ -21,7 +21,7 @@ cv::Mat noise(int type) {
   return image;
 }
 
-/// A recording whose pictures OpenCV writes.
+/// A recording whose images OpenCV writes.
 struct Recording : ScratchFolder {
   Recording() { write("camera.yaml", matrix_line); }
 

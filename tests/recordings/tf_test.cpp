@@ -10,7 +10,7 @@
 namespace limber::test {
 namespace {
 
-/// Twenty pictures in two seconds, from a camera that moves along x at 1 m/s.
+/// Twenty images in two seconds, from a camera that moves along x at 1 m/s.
 struct MovingCamera : ScratchFolder {
   double tf_clock_offset_s = 0;
   int frames_with_tf = 20;

@@ -6,7 +6,7 @@
 #include "tests/catch.hpp"
 #include "tests/recordings/playback.hpp"
 #include "tests/scratch_folder.hpp"
-#include "vision/recordings/stack_description.hpp"
+#include "vision/recordings/images/stack_description.hpp"
 #include "vision/recordings/stamp_clock.hpp"
 
 namespace limber::test {
@@ -14,7 +14,7 @@ namespace {
 
 using FileNames = std::vector<std::string>;
 
-/// Each picture has one value throughout, which tells its place among the names.
+/// Each image has one value throughout, which tells its place among the names.
 struct NamedFrames : ScratchFolder {
   void save(const FileNames& names, const std::string& folder = "") const {
     std::filesystem::create_directories(path() / folder);

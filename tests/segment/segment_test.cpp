@@ -2,8 +2,8 @@
 #include <limber/trackers/segment.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "shapes/loops.hpp"
-#include "shapes/polylines.hpp"
+#include "shapes/mesh/loops.hpp"
+#include "shapes/mesh/polylines.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/input_error.hpp"

@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "shapes/closest.hpp"
-#include "shapes/point_index.hpp"
+#include "shapes/query/closest.hpp"
+#include "shapes/query/point_index.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/common/random.hpp"

@@ -1,8 +1,8 @@
-#include "shapes/level_set.hpp"
+#include "shapes/level_set/level_set.hpp"
 
-#include "shapes/loops.hpp"
-#include "shapes/runs.hpp"
-#include "shapes/zero_level.hpp"
+#include "shapes/mesh/loops.hpp"
+#include "shapes/level_set/runs.hpp"
+#include "shapes/level_set/zero_level.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/common/random.hpp"

@@ -1,14 +1,14 @@
 #include <memory>
 #include <set>
 
-#include "shapes/closest.hpp"
+#include "shapes/query/closest.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/hull.hpp"
-#include "shapes/lattice.hpp"
-#include "shapes/mapping.hpp"
+#include "shapes/mesh/hull.hpp"
+#include "shapes/mesh/lattice.hpp"
+#include "shapes/mapping/mapping.hpp"
 #include "shapes/parametric/parametric_mapping.hpp"
 #include "shapes/parametric/solids.hpp"
-#include "shapes/primitives.hpp"
+#include "shapes/mesh/primitives.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/common/random.hpp"
@@ -69,7 +69,7 @@ struct MappingCase {
 
 std::vector<MappingCase> all_mappings() {
   const Lattice lattice = enclose(ball(1, 2), 40);
-  const Figure figure = free_form_solid(ball(1));
+  const ShapeInstance figure = free_form_solid(ball(1));
   const ParametricMapping parametric(figure, Eigen::Translation3d(1, 2, 3) * Eigen::Scaling(0.5));
   return {
       {"identity", std::make_shared<IdentityMapping>(), Random(1).points(12)},

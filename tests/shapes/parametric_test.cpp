@@ -3,10 +3,10 @@
 #include <limber/error.hpp>
 #include <numbers>
 
-#include "shapes/closest.hpp"
+#include "shapes/query/closest.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/loops.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/loops.hpp"
 #include "shapes/parametric/curves.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
 #include "shapes/parametric/fitting.hpp"
@@ -59,14 +59,14 @@ Template lens() {
            {.form = Form::circle, .numbers = {"2 * x - 1e-1", "-rise*0.5 + fall", "0.25"}}}};
 }
 
-double value_named(const Figure& figure, const std::string& name) {
+double value_named(const ShapeInstance& figure, const std::string& name) {
   const std::vector<Parameter> parameters = figure.shape->parameters();
   return figure.values(std::ranges::find(parameters, name, &Parameter::name) - parameters.begin());
 }
 
 struct Representation {
   std::string name;
-  Figure figure;
+  ShapeInstance figure;
   Mesh described;  ///< What it was made from, about 2 across.
 };
 
@@ -79,8 +79,8 @@ std::vector<Representation> all_representations() {
   sheet.vertices.row(2) = 0.2 * sheet.vertices.row(0).array().sin();
   LearnedShape learned = learned_flowers(20, random);
   learned.mean = loop_mesh(learned.mean.vertices);
-  const Figure modes = place_on(eigenmodes_of(learned), Freedom::plane, loop, 0.01);
-  const Figure drawn =
+  const ShapeInstance modes = place_on(eigenmodes_of(learned), Freedom::plane, loop, 0.01);
+  const ShapeInstance drawn =
       posed(std::make_shared<TemplateShape>(lens()), Freedom::plane, {3, 4, 0}, rotation_by({0, 0, 1}));
   return {{"bezier", bezier_curve(loop), loop},
           {"open bezier", bezier_curve(arc), arc},
@@ -112,7 +112,7 @@ TEST_CASE("Every representation conforms") {
   Random random(2);
   const Eigen::MatrixXd jacobian = shape.jacobian(figure.values);
   // Other values, each of which moves the vertices by up to 0.05 and stays within its spread.
-  Figure other = figure;
+  ShapeInstance other = figure;
   for (Eigen::Index index = 0; const Parameter& parameter : shape.parameters()) {
     const double reach =
         std::min({0.05 / jacobian.col(index).cwiseAbs().maxCoeff(), parameter.spread / 2, 0.3});
@@ -145,7 +145,7 @@ TEST_CASE("Every representation conforms") {
     const Points truth = other.mesh().vertices;
     Points targets = truth + random.points(truth.cols(), noise * std::sqrt(3.0));
     targets.row(2) *= truth.row(2).isZero() ? 0 : 1;
-    const Figure found = fit_vertices(figure, targets, noise);
+    const ShapeInstance found = fit_vertices(figure, targets, noise);
     CHECK((found.mesh().vertices - truth).colwise().norm().mean() < noise);
     // Each is as close as the noise and the spreads allow: within five deviations of the Cramer-Rao bound.
     Eigen::MatrixXd information = inner_products(jacobian, jacobian) / (noise * noise);
@@ -163,7 +163,7 @@ TEST_CASE("Every representation conforms") {
 }
 
 TEST_CASE("Fourier descriptors of an ellipse are its centre and its axes") {
-  const Figure figure =
+  const ShapeInstance figure =
       fourier_curve(loop_mesh(moved(flower(0, 0), Eigen::Vector3d(30, 20, 0).asDiagonal(), {5, 7, 0})));
   VectorXd expected = VectorXd::Zero(figure.values.size());
   expected.head<6>() << 5, 7, 30, 0, 0, 20;
@@ -172,28 +172,28 @@ TEST_CASE("Fourier descriptors of an ellipse are its centre and its axes") {
 
 TEST_CASE("Curves with control points obey their definitions") {
   const Mesh loop = loop_mesh(flower(0.2, 0.1, 48));
-  const auto control = [](const Figure& figure, int index) {
+  const auto control = [](const ShapeInstance& figure, int index) {
     return Eigen::Vector3d(figure.values[2 * index], figure.values[2 * index + 1], 0);
   };
   SECTION("a Bezier piece's middle is that of de Casteljau") {
-    const Figure figure = bezier_curve(loop);
+    const ShapeInstance figure = bezier_curve(loop);
     CHECK(figure.mesh().vertices.col(3).isApprox(
         (control(figure, 0) + 3 * control(figure, 1) + 3 * control(figure, 2) + control(figure, 3)) / 8));
   }
   SECTION("subdivision tends to the cubic B-spline") {
-    const Figure figure = subdivision_curve(loop);
+    const ShapeInstance figure = subdivision_curve(loop);
     CHECK(figure.mesh().vertices.col(2).isApprox(
         (control(figure, 0) + 4 * control(figure, 1) + control(figure, 2)) / 6, 1e-3));
   }
   SECTION("a heavy NURBS weight draws the curve to its control point") {
-    Figure figure = nurbs_curve(loop);
+    ShapeInstance figure = nurbs_curve(loop);
     figure.values[2 * 16 + 1] = 1e6;
     CHECK(figure.mesh().vertices.col(1).isApprox(control(figure, 1), 1e-4));
   }
 }
 
 TEST_CASE("An algebraic curve's vertices satisfy its equation") {
-  const Figure figure = algebraic_curve(loop_mesh(flower(0.2, 0.08)));
+  const ShapeInstance figure = algebraic_curve(loop_mesh(flower(0.2, 0.08)));
   const Points own =
       moved(figure.mesh().vertices.colwise() - Eigen::Vector3d(figure.values[0], figure.values[1], 0),
             rotation_by({0, 0, -figure.values[2]}) / figure.values[3], Eigen::Vector3d::Zero());
@@ -220,7 +220,7 @@ TEST_CASE("Quadrics find the radii and the roundness of a noisy surface with no 
   }
   solid = moved(solid, random.rotation() * Eigen::Vector3d(0.05, 0.03, 0.1).asDiagonal(), random.point());
   solid.vertices += random.points(solid.vertices.cols(), 5e-4);
-  const Figure figure = roundness == 1 ? quadric_solid(solid) : superquadric_solid(solid);
+  const ShapeInstance figure = roundness == 1 ? quadric_solid(solid) : superquadric_solid(solid);
   CHECK_THAT(value_named(figure, "radius_x"), WithinAbs(0.05, 0.001));
   CHECK_THAT(value_named(figure, "radius_y"), WithinAbs(0.03, 0.001));
   CHECK_THAT(value_named(figure, "radius_z"), WithinAbs(0.1, 0.002));
@@ -233,7 +233,7 @@ TEST_CASE("Quadrics find the radii and the roundness of a noisy surface with no 
 TEST_CASE("A gas finds the parts of a cloud, and joins none to another") {
   Points cloud(3, 400);
   cloud << flower(0, 0, 200), flower(0, 0, 200).colwise() + Eigen::Vector3d(4, 0, 0);
-  const Gas gas = grow_gas(cloud, 30);
+  const NeuralGas gas = grow_gas(cloud, 30);
   CHECK(std::abs(2 * (gas.nodes.row(0).array() > 2).count() - gas.nodes.cols()) <= 6);
   for (const auto& [from, to] : gas.edges) {
     CHECK((gas.nodes.col(from) - gas.nodes.col(to)).norm() < 1);
@@ -285,7 +285,7 @@ TEST_CASE("Outlines that start anywhere get points that correspond") {
 
 TEST_CASE("A template's numbers are sums of its parameters, and nothing else") {
   Template described = lens();
-  const Points vertices = Figure(std::make_shared<TemplateShape>(described)).mesh().vertices;
+  const Points vertices = ShapeInstance(std::make_shared<TemplateShape>(described)).mesh().vertices;
   CHECK(vertices.rightCols(20).rowwise().mean().isApprox(Eigen::Vector3d(0.1, 0.1, 0)));
   CHECK_THAT(vertices.row(1).minCoeff(), WithinAbs(-0.4, 0.002));
 

@@ -1,4 +1,4 @@
-#include "shapes/spline.hpp"
+#include "shapes/mapping/spline.hpp"
 
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"

@@ -1,12 +1,12 @@
-#include "trackers/start/alignment.hpp"
+#include "trackers/initialisation/alignment.hpp"
 
-#include "shapes/closest.hpp"
+#include "shapes/query/closest.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/common/random.hpp"
 #include "tests/common/scene.hpp"
 #include "tests/input_error.hpp"
-#include "trackers/rendering.hpp"
+#include "trackers/observation/rendering.hpp"
 
 namespace limber::test {
 namespace {
@@ -27,8 +27,8 @@ Mesh potato() {
 }
 
 /// A solid as it rests on a table, and what the camera sees of it.
-struct Exhibit {
-  Exhibit(const Mesh& solid, const Matrix3d& turn) : truth(moved(solid, turn, Vector3d::Zero())) {
+struct LabelledFrame {
+  LabelledFrame(const Mesh& solid, const Matrix3d& turn) : truth(moved(solid, turn, Vector3d::Zero())) {
     const double lowest_m = (table.normal.transpose() * truth.vertices).minCoeff();
     truth = moved(truth, Matrix3d::Identity(), Vector3d(0.03, 0, 0.55) - lowest_m * table.normal);
     Rendering picture(camera, image_size);
@@ -67,17 +67,17 @@ TEST_CASE("A mesh in any pose and unit is put where the object is, with its tetr
   for (const auto& [a, b, c] : solid.triangles) {
     solid.tetrahedra.push_back({centre, a, b, c});
   }
-  const Exhibit exhibit(solid, random.rotation());
+  const LabelledFrame labelled(solid, random.rotation());
 
-  const Mesh placed = exhibit.aligned(misplaced(solid, metres_per_unit, random));
+  const Mesh placed = labelled.aligned(misplaced(solid, metres_per_unit, random));
   REQUIRE(placed.tetrahedra == solid.tetrahedra);
-  CHECK(largest_distance(placed.vertices, exhibit.truth.vertices) < 0.002);
+  CHECK(largest_distance(placed.vertices, labelled.truth.vertices) < 0.002);
   CHECK(volume_of(placed) == Approx(volume_of(solid)));
 }
 
 TEST_CASE("A mesh is placed in spite of a flaw") {
   Random random(5);
-  Exhibit exhibit(potato(), random.rotation());
+  LabelledFrame labelled(potato(), random.rotation());
   Mesh shape = misplaced(potato(), 1, random);
   SECTION("a scan that is a little too large") {
     shape.vertices *= 1.1;
@@ -86,37 +86,37 @@ TEST_CASE("A mesh is placed in spite of a flaw") {
     std::ranges::for_each(shape.triangles, std::ranges::reverse);
   }
   SECTION("an arm across the object") {
-    exhibit.mask &= ~exhibit.scene.add(wall_at(0.35), grey, region(cv::Rect(175, 0, 18, 240)));
+    labelled.mask &= ~labelled.scene.add(wall_at(0.35), grey, region(cv::Rect(175, 0, 18, 240)));
   }
-  const Mesh placed = exhibit.aligned(shape);
+  const Mesh placed = labelled.aligned(shape);
   REQUIRE(placed.vertices.cols() == shape.vertices.cols());
-  CHECK(largest_distance(placed.vertices, exhibit.truth.vertices) < 0.003);
+  CHECK(largest_distance(placed.vertices, labelled.truth.vertices) < 0.003);
   CHECK(volume_of(placed) > 0);
 }
 
 TEST_CASE("A box with too few or too many triangles is remeshed and placed") {
   const Mesh block = box(0.16, 0.1, 0.06);
-  const Exhibit exhibit(
+  const LabelledFrame labelled(
       block, (Eigen::AngleAxisd(pi / 2 + 0.8, Vector3d::UnitX()) * Eigen::AngleAxisd(0.4, Vector3d::UnitZ()))
                  .matrix());
   Random random(6);
-  const Mesh placed = exhibit.aligned(misplaced(subdivide(block, GENERATE(1.0, 0.004)), 0.001, random));
+  const Mesh placed = labelled.aligned(misplaced(subdivide(block, GENERATE(1.0, 0.004)), 0.001, random));
 
   CHECK(placed.triangles.size() > 1000);
   CHECK(placed.triangles.size() <= 4000);
   CHECK(is_watertight(placed));
   CHECK_THAT(volume_of(placed), WithinRel(volume_of(block), 0.01));
-  for (const auto& corner : exhibit.truth.vertices.colwise()) {
+  for (const auto& corner : labelled.truth.vertices.colwise()) {
     CHECK((closest_on_mesh(corner, placed).at.of(placed.vertices) - corner).norm() < 0.002);
   }
 }
 
 TEST_CASE("An unusable mesh is refused with the cause") {
-  const Exhibit exhibit(potato(), Matrix3d::Identity());
+  const LabelledFrame labelled(potato(), Matrix3d::Identity());
   const auto complaint = [&](const std::function<void(Mesh&)>& spoil) {
     Mesh shape = potato();
     spoil(shape);
-    return input_error([&] { return exhibit.aligned(shape); });
+    return input_error([&] { return labelled.aligned(shape); });
   };
   CHECK_THAT(complaint([](Mesh& shape) { shape.triangles.clear(); }), ContainsSubstring("no triangles"));
   CHECK_THAT(complaint([](Mesh& shape) { shape.triangles[3][1] = -1; }), ContainsSubstring("vertex -1"));

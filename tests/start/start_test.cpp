@@ -1,15 +1,15 @@
 #include <Eigen/Geometry>
 
-#include "shapes/closest.hpp"
+#include "shapes/query/closest.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/common/scene.hpp"
 #include "tests/input_error.hpp"
-#include "trackers/rendering.hpp"
-#include "trackers/start/rope.hpp"
-#include "trackers/start/solid.hpp"
-#include "trackers/start/surface.hpp"
-#include "vision/imgproc.hpp"
+#include "trackers/observation/rendering.hpp"
+#include "trackers/initialisation/rope.hpp"
+#include "trackers/initialisation/solid.hpp"
+#include "trackers/initialisation/surface.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
 #include "tests/trackers/trial.hpp"

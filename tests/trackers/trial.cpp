@@ -5,7 +5,7 @@
 #include <span>
 
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "shapes/parametric/basics.hpp"
 #include "tests/catch.hpp"
 

@@ -1,8 +1,8 @@
 #include <limber/trackers/warp.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "shapes/lattice.hpp"
-#include "shapes/primitives.hpp"
+#include "shapes/mesh/lattice.hpp"
+#include "shapes/mesh/primitives.hpp"
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
 

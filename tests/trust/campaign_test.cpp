@@ -5,7 +5,7 @@
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "simulation/ordeal.hpp"
+#include "simulation/fault_trial.hpp"
 #include "simulation/simulated_recording.hpp"
 #include "tests/catch.hpp"
 #include "tests/trust/clips.hpp"
@@ -100,10 +100,10 @@ struct Filming {
     return result;
   }
 
-  [[nodiscard]] Frame frame_of(const simulation::Exhibit& exhibit, Dice& dice) const {
-    Frame frame = exhibit.frame;
-    const double across = 1.0 * size.width / exhibit.mask.cols;
-    const double down = 1.0 * size.height / exhibit.mask.rows;
+  [[nodiscard]] Frame frame_of(const simulation::LabelledFrame& labelled, Dice& dice) const {
+    Frame frame = labelled.frame;
+    const double across = 1.0 * size.width / labelled.mask.cols;
+    const double down = 1.0 * size.height / labelled.mask.rows;
     frame.camera = {across * frame.camera.fx, down * frame.camera.fy, across * frame.camera.cx,
                     down * frame.camera.cy};
     frame.time_s *= step_s / simulation::frame_interval_s;
@@ -126,7 +126,7 @@ struct Filming {
     }
     if (has_masks) {
       frame.mask =
-          dice.one_in(3) ? degenerate(resized(exhibit.mask), dice) : cv::Mat1b(resized(exhibit.mask));
+          dice.one_in(3) ? degenerate(resized(labelled.mask), dice) : cv::Mat1b(resized(labelled.mask));
     }
     return frame;
   }
@@ -160,10 +160,10 @@ bool survives(unsigned seed) {
   const TrackerOptions options = any_options(dice);
   INFO("seed " << seed << ": " << options.object << " " << options.model << " " << options.physics);
   const KnownClip clip = known_clip(options.object);
-  const bool has_depth = !clip.exhibits.front().frame.depth.empty();
-  std::vector<simulation::Exhibit> recording;
+  const bool has_depth = !clip.labelled_frames.front().frame.depth.empty();
+  std::vector<simulation::LabelledFrame> recording;
   for (std::size_t index = 0, stride = dice.random.uniform(1, 4); recording.size() < 7; index += stride) {
-    recording.push_back(clip.exhibits.at(index));
+    recording.push_back(clip.labelled_frames.at(index));
   }
   if (const auto fault = dice.one_of(simulation::all_faults);
       has_depth || fault != simulation::Fault::blank_depth) {

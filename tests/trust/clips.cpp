@@ -11,10 +11,10 @@ KnownClip simulated_clip(const std::string& object) {
   simulation::SimulatedRecording recording({.object = object, .size = {320, 240}, .frames = 100});
   KnownClip clip{{}, recording.down()};
   std::vector<int> landmarks;
-  while (clip.exhibits.size() < 24) {
+  while (clip.labelled_frames.size() < 24) {
     const auto [frame, truth, to_table] = recording.next().value();
     landmarks = landmarks.empty() ? simulation::Accuracy(truth).vertices() : landmarks;
-    clip.exhibits.push_back({frame, truth.mask, truth.vertices(Eigen::indexing::all, landmarks)});
+    clip.labelled_frames.push_back({frame, truth.mask, truth.vertices(Eigen::indexing::all, landmarks)});
   }
   return clip;
 }
@@ -31,7 +31,7 @@ KnownClip known_clip(std::string_view object) {
     clips.emplace(scene, simulated_clip(scene));
   }
   KnownClip clip = clips.at(scene);
-  for (auto& [frame, mask, points] : clip.exhibits) {
+  for (auto& [frame, mask, points] : clip.labelled_frames) {
     if (is_video) {
       frame.depth.release();
       frame.grippers.clear();

@@ -5,7 +5,7 @@
 namespace limber::test {
 
 struct KnownClip {
-  std::vector<simulation::Exhibit> exhibits;  ///< At 320x240, with grippers.
+  std::vector<simulation::LabelledFrame> labelled_frames;  ///< At 320x240, with grippers.
   Eigen::Vector3d down;
 };
 

@@ -4,9 +4,9 @@
 #include "tests/common/meshes.hpp"
 #include "tests/trust/clips.hpp"
 #include "trackers/cues/threading.hpp"
-#include "vision/lighting.hpp"
-#include "vision/lookout.hpp"
-#include "vision/spots.hpp"
+#include "vision/image/gain_compensator.hpp"
+#include "vision/features/template_detector.hpp"
+#include "vision/features/keypoints.hpp"
 
 namespace limber::test {
 namespace {
@@ -22,9 +22,9 @@ double mean_change(const cv::Mat& one, const cv::Mat& other) {
 }
 
 TEST_CASE("A switch of the light is undone, also over several frames, and so is its reverse") {
-  const std::vector<simulation::Exhibit> clip = known_clip("cloth").exhibits;
+  const std::vector<simulation::LabelledFrame> clip = known_clip("cloth").labelled_frames;
   const int frames = GENERATE(1, 8);
-  Lighting lighting(clip[0].frame.color);
+  GainCompensator lighting(clip[0].frame.color);
   cv::Mat steady;
   for (int index = 1; index <= 10; ++index) {
     const double share = std::min(1.0 * index / frames, 1.0);
@@ -60,8 +60,8 @@ TEST_CASE("Of two ropes only the nearer is threaded, but a lone one is threaded 
 }
 
 TEST_CASE("Movement and a plain board are no change of the light") {
-  const std::vector<simulation::Exhibit> clip = known_clip("cloth").exhibits;
-  Lighting lighting(clip[0].frame.color);
+  const std::vector<simulation::LabelledFrame> clip = known_clip("cloth").labelled_frames;
+  GainCompensator lighting(clip[0].frame.color);
   for (const cv::Mat& picture :
        {clip.back().frame.color, cv::Mat(clip[0].mask.size(), CV_8UC3, cv::Scalar::all(60)),
         clip[1].frame.color}) {
@@ -70,7 +70,7 @@ TEST_CASE("Movement and a plain board are no change of the light") {
 }
 
 TEST_CASE("Spots of a print are found turned, mirrored and farther away") {
-  const simulation::Exhibit first = known_clip("cloth").exhibits.front();
+  const simulation::LabelledFrame first = known_clip("cloth").labelled_frames.front();
   Observation before;
   before.load(first.frame);
   before.depth = 0.8F;
@@ -91,8 +91,8 @@ TEST_CASE("Spots of a print are found turned, mirrored and farther away") {
   cv::warpAffine(before.color, after.color, warp, before.color.size());
   cv::warpAffine(before.object, after.object, warp, before.color.size());
 
-  const std::vector<SpotAtlas::Sighting> sightings = SpotAtlas(before, places).find_in(after);
-  const auto right = std::ranges::count_if(sightings, [&](const SpotAtlas::Sighting& sighting) {
+  const std::vector<KeypointMap::Detection> sightings = KeypointMap(before, places).find_in(after);
+  const auto right = std::ranges::count_if(sightings, [&](const KeypointMap::Detection& sighting) {
     return (sighting.point.head<2>() - turn * places.col(sighting.place).head<2>()).norm() < 0.01;
   });
   CHECK(right > places.cols() / 4);
@@ -100,25 +100,25 @@ TEST_CASE("Spots of a print are found turned, mirrored and farther away") {
 }
 
 TEST_CASE("A lookout finds its object elsewhere, unless a twin was in the picture") {
-  const simulation::Exhibit scene = known_clip("outline").exhibits.front();
+  const simulation::LabelledFrame scene = known_clip("outline").labelled_frames.front();
   const cv::Mat& image = scene.frame.color;
   const cv::Rect box = cv::boundingRect(scene.mask);
-  const Picture picture(image);
+  const Normaliser picture(image);
   const cv::Mat blank(image.size(), image.type(), cv::mean(image));
   const auto side_by_side = [](const cv::Mat& left, const cv::Mat& right) {
     cv::Mat both;
     cv::hconcat(left, right, both);
     return both;
   };
-  Lookout lookout;
-  lookout.remember(picture, side_by_side(image, blank), scene.mask(box), box);
-  const Lookout::Place place = lookout.find(picture, side_by_side(blank, image)).value();
-  CHECK(cv::norm(place.centre - lookout.centre() - cv::Point2f(static_cast<float>(image.cols), 0)) < 6);
+  TemplateDetector template_detector;
+  template_detector.remember(picture, side_by_side(image, blank), scene.mask(box), box);
+  const TemplateDetector::Place place = template_detector.find(picture, side_by_side(blank, image)).value();
+  CHECK(cv::norm(place.centre - template_detector.centre() - cv::Point2f(static_cast<float>(image.cols), 0)) < 6);
   CHECK(place.likeness >
-        3 * lookout.best_near(picture, side_by_side(blank, image), lookout.centre()).likeness);
+        3 * template_detector.best_near(picture, side_by_side(blank, image), template_detector.centre()).likeness);
 
-  lookout.remember(picture, side_by_side(image, image), scene.mask(box), box);
-  CHECK_FALSE(lookout.find(picture, side_by_side(blank, image)).has_value());
+  template_detector.remember(picture, side_by_side(image, image), scene.mask(box), box);
+  CHECK_FALSE(template_detector.find(picture, side_by_side(blank, image)).has_value());
 }
 
 }  // namespace

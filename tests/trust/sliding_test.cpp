@@ -1,12 +1,12 @@
-// No picture shows a plain rope sliding along itself, but for its tips.
+// No image shows a plain rope sliding along itself, but for its tips.
 
 #include <limber/trackers/tracker.hpp>
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/common/scene.hpp"
-#include "trackers/recovery/guesses.hpp"
+#include "trackers/relocalisation/hypotheses.hpp"
 
 namespace limber::test {
 namespace {
@@ -80,13 +80,13 @@ TEST_CASE("A tip that seems to give way does not push the rest of a rope across 
 
 TEST_CASE("One guess for a part of a rope leaves it where it was, whichever way it was traced") {
   const Points vertices = straight_rope(41, 0.4).vertices;
-  const Posture rope{vertices, vertices, {}};
+  const Configuration rope{vertices, vertices, {}};
   const int first = GENERATE(3, 7, 16);
   Points part = vertices.middleCols(first, 21);
   if (GENERATE(false, true)) {
     part.rowwise().reverseInPlace();
   }
-  CHECK(std::ranges::any_of(guesses_along(rope, part, 0.001), [&](const Guess& guess) {
+  CHECK(std::ranges::any_of(guesses_along(rope, part, 0.001), [&](const Hypothesis& guess) {
     return std::ranges::all_of(guess.anchors, [&](const Match& anchor) {
       return (anchor.at.of(vertices) - anchor.target).norm() < 1e-6;
     });

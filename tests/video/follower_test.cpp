@@ -6,7 +6,7 @@
 #include <opencv2/imgproc.hpp>
 #include <utility>
 
-#include "shapes/polylines.hpp"
+#include "shapes/mesh/polylines.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/states.hpp"
 #include "tests/video/footage.hpp"

@@ -41,7 +41,7 @@ struct VideoTrial {
   /// Landmarks have their own points, which a test would have to know.
   [[nodiscard]] bool takes_queries() const { return options.object != "landmarks"; }
 
-  /// Learned looks hold for pictures like those that they were learned from.
+  /// Learned looks hold for images like those that they were learned from.
   [[nodiscard]] bool has_looks() const {
     const auto* learned = std::get_if<LearnedShape>(&options.shape);
     return learned != nullptr && !learned->looks.empty();

@@ -5,7 +5,7 @@
 
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
-#include "vision/imgproc.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber::test {
 namespace {

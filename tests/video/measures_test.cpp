@@ -4,8 +4,8 @@
 #include <opencv2/core.hpp>
 
 #include "tests/catch.hpp"
-#include "trackers/labels.hpp"
-#include "trackers/outline_measures.hpp"
+#include "trackers/results/labels.hpp"
+#include "trackers/results/outline_measures.hpp"
 
 namespace limber::test {
 namespace {

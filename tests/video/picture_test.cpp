@@ -1,9 +1,9 @@
-#include "vision/picture.hpp"
+#include "vision/image/normaliser.hpp"
 
 #include "tests/catch.hpp"
 #include "tests/video/footage.hpp"
-#include "vision/imgproc.hpp"
-#include "vision/marking.hpp"
+#include "vision/image/imgproc.hpp"
+#include "vision/segmentation/marking.hpp"
 
 namespace limber::test {
 
@@ -13,7 +13,7 @@ TEST_CASE("A window of an ordinary picture is that picture, with its border repe
   cv::copyMakeBorder(image, padded, 50, 50, 50, 50, cv::BORDER_REPLICATE);
   const cv::Rect window = GENERATE(cv::Rect(30, 20, 50, 40), cv::Rect(-10, 120, 40, 60),
                                    cv::Rect(-40, -40, 9, 9), cv::Rect(210, -5, 20, 170));
-  const Picture picture(image);
+  const Normaliser picture(image);
   CHECK(picture.has_color());
   CHECK(cv::norm(picture.color(image, window), padded(window + cv::Point(50, 50))) == 0);
 }
@@ -22,7 +22,7 @@ TEST_CASE("A small dim object fills the range, whatever a hot pixel says, and la
   cv::Mat1w image(500, 500, 2000);
   image(cv::Rect(10, 10, 4, 4)) = 2300;
   image(99, 99) = 65535;
-  const Picture picture(image);
+  const Normaliser picture(image);
   CHECK_FALSE(picture.has_color());
   const cv::Rect corner(0, 0, 20, 20);
   const cv::Mat1b grey = picture.grey(image, corner);

@@ -1,4 +1,4 @@
-#include "vision/edges.hpp"
+#include "vision/features/edges.hpp"
 
 #include <opencv2/imgproc.hpp>
 

@@ -4,10 +4,10 @@
 #include <limits>
 
 #include "tests/catch.hpp"
-#include "vision/imgproc.hpp"
-#include "vision/patch_alignment.hpp"
-#include "vision/segmenter.hpp"
-#include "vision/survey.hpp"
+#include "vision/image/imgproc.hpp"
+#include "vision/features/patch_alignment.hpp"
+#include "vision/segmentation/segmenter.hpp"
+#include "vision/depth/survey.hpp"
 
 namespace limber::test {
 namespace {
@@ -42,13 +42,13 @@ double texture(double u, double v) {
 }
 
 /// A scene, and where it shows the object.
-struct Shot {
+struct LazyFrame {
   Scene scene;
   cv::Mat1b mask;
 };
 
 /// What the segmenter makes of `later`, when it has learned `first` and expects that nothing has moved.
-Observation segment(const Shot& first, const Shot& later, const Plane& table, bool has_colour = true,
+Observation segment(const LazyFrame& first, const LazyFrame& later, const Plane& table, bool has_colour = true,
                     const cv::Mat1b& given_mask = {}) {
   Observation start = segmented(first.scene.observed(1), first.mask);
   Observation frame = later.scene.observed(2);
@@ -67,8 +67,8 @@ cv::Mat1b object_in(const Observation& frame) {
   return frame.object >= Observation::likely;
 }
 
-Shot ball_over(const Plane& table, double x_m, const cv::Vec3b& colour) {
-  Shot shot;
+LazyFrame ball_over(const Plane& table, double x_m, const cv::Vec3b& colour) {
+  LazyFrame shot;
   shot.scene.add(table);
   shot.mask = shot.scene.add_ball(Vector3d(x_m, 0, 0.7) + 0.06 * table.normal, 0.06, colour);
   return shot;
@@ -78,7 +78,7 @@ Shot ball_over(const Plane& table, double x_m, const cv::Vec3b& colour) {
 
 TEST_CASE("Depth noise is measured from the roughness of surfaces") {
   const double noise_per_m = GENERATE(2e-3, 8e-3);
-  const Shot shot = ball_over(table_at(0.7, 0.9), 0, red);
+  const LazyFrame shot = ball_over(table_at(0.7, 0.9), 0, red);
   const double estimate = estimate_noise_per_m(shot.scene.observed(1, noise_per_m).depth, 0.7);
   // It errs high on purpose, since a real sensor's noise is partly smooth.
   CHECK(estimate > noise_per_m);
@@ -156,12 +156,12 @@ TEST_CASE("A patch is not found if it is blank, changed or off the object") {
 TEST_CASE("Colour alone finds a sheet that lies flat on the table") {
   const Plane table = table_at(0.7, 1);
   const auto sheet_at = [&](int left) {
-    Shot shot;
+    LazyFrame shot;
     shot.mask = shot.scene.add(table, red, region(cv::Rect(left, 80, 100, 80)));
     shot.scene.add(table, grey, ~shot.mask);
     return shot;
   };
-  const Shot later = sheet_at(113);
+  const LazyFrame later = sheet_at(113);
   const Observation frame = segment(sheet_at(100), later, table);
   CHECK(overlap(object_in(frame), later.mask) > 0.97);
   CHECK((frame.region & cv::boundingRect(later.mask)) == cv::boundingRect(later.mask));
@@ -171,7 +171,7 @@ TEST_CASE("Depth alone finds a ball that has the table's colour, or no colour") 
   const Plane table = table_at(0.7, 1);
   const bool has_colour = GENERATE(true, false);
   CAPTURE(has_colour);
-  const Shot later = ball_over(table, 0.02, grey);
+  const LazyFrame later = ball_over(table, 0.02, grey);
   CHECK(overlap(object_in(segment(ball_over(table, 0, grey), later, table, has_colour)), later.mask) > 0.95);
 }
 
@@ -179,8 +179,8 @@ TEST_CASE("What passes in front is neither object nor background, whatever its c
   const Plane table = table_at(0.7, 1);
   const cv::Vec3b colour = GENERATE(cv::Vec3b(200, 120, 40), red);
   CAPTURE(colour);
-  const Shot first = ball_over(table, 0, red);
-  Shot later = ball_over(table, 0.005, red);
+  const LazyFrame first = ball_over(table, 0, red);
+  LazyFrame later = ball_over(table, 0.005, red);
   const cv::Mat1b arm = later.scene.add(wall_at(0.45), colour, region(cv::Rect(155, 0, 20, 240)));
 
   const Observation frame = segment(first, later, table);
@@ -190,7 +190,7 @@ TEST_CASE("What passes in front is neither object nor background, whatever its c
 
 TEST_CASE("A given mask overrules the segmenter") {
   const Plane table = table_at(0.7, 1);
-  const Shot shot = ball_over(table, 0, red);
+  const LazyFrame shot = ball_over(table, 0, red);
   const cv::Mat1b given = region(cv::Rect(10, 10, 150, 110));
   CHECK(overlap(object_in(segment(shot, shot, table, true, given)), given) == 1);
 }

@@ -3,16 +3,16 @@
 #include <limber/trackers/cloud_fit.hpp>
 #include <opencv2/core.hpp>
 
-#include "physics/inertia.hpp"
-#include "physics/mapped_springs.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/orientation.hpp"
+#include "physics/energies/inertia.hpp"
+#include "physics/energies/mapped_springs.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/orientation.hpp"
 #include "trackers/cloud/gaps.hpp"
 #include "trackers/cloud/point_warp.hpp"
 #include "trackers/cloud/stand_in.hpp"
 #include "trackers/models/priors.hpp"
-#include "trackers/registration.hpp"
-#include "trackers/start/pose.hpp"
+#include "trackers/estimation/registration.hpp"
+#include "trackers/initialisation/pose.hpp"
 
 // All lengths in here are shares of the shape's size, so the result depends on no unit.
 namespace limber {

@@ -2,9 +2,9 @@
 
 #include <Eigen/Geometry>
 
-#include "shapes/centres.hpp"
-#include "shapes/closest.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/query/centres.hpp"
+#include "shapes/query/closest.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 

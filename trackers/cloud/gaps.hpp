@@ -1,7 +1,7 @@
 #pragma once
 
-#include "shapes/point_index.hpp"
-#include "shapes/stencil.hpp"
+#include "shapes/query/point_index.hpp"
+#include "shapes/mapping/stencil.hpp"
 
 namespace limber {
 

@@ -1,8 +1,8 @@
 #include "trackers/cloud/point_warp.hpp"
 
 #include "core/numbers.hpp"
-#include "shapes/centres.hpp"
-#include "shapes/geometry.hpp"
+#include "shapes/query/centres.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {

@@ -3,7 +3,7 @@
 #include <Eigen/Geometry>
 #include <vector>
 
-#include "shapes/point_index.hpp"
+#include "shapes/query/point_index.hpp"
 
 namespace limber {
 

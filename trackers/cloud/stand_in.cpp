@@ -2,11 +2,11 @@
 
 #include <numeric>
 
-#include "shapes/polylines.hpp"
-#include "shapes/primitives.hpp"
-#include "shapes/remesh.hpp"
+#include "shapes/mesh/polylines.hpp"
+#include "shapes/mesh/primitives.hpp"
+#include "shapes/mesh/remesh.hpp"
 #include "trackers/models/priors.hpp"
-#include "trackers/start/alignment.hpp"
+#include "trackers/initialisation/alignment.hpp"
 
 namespace limber {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trackers/model.hpp"
+#include "trackers/models/model.hpp"
 
 namespace limber {
 

@@ -1,7 +1,7 @@
 #include "trackers/cues/contour.hpp"
 
-#include "trackers/sensors/picture_segmenter.hpp"
-#include "vision/probe.hpp"
+#include "trackers/observation/image_segmenter.hpp"
+#include "vision/features/search_line.hpp"
 
 namespace limber {
 namespace {
@@ -19,7 +19,7 @@ Eigen::Vector3d colour_between(const cv::Mat3b& picture, const Eigen::Vector2d& 
 }
 
 /// Moves a rough crossing to the steepest change of colour beside it.
-double on_edge(const cv::Mat3b& picture, const Probe& probe, double shift_px) {
+double on_edge(const cv::Mat3b& picture, const SearchLine& probe, double shift_px) {
   std::array<Eigen::Vector3d, 4> colours;
   for (int k = 0; k < 4; ++k) {
     colours[k] = colour_between(picture, probe.at(shift_px + k - 1.5));
@@ -56,7 +56,7 @@ void ContourCue::match(const View& view, const Round& round, std::vector<Match>&
   constexpr double spacing_px = 3;
   constexpr double noise_px = 0.7;
   const Observation& frame = view.frame();
-  const cv::Mat1b covered = sketch_of(view).drawn(frame.object.size());
+  const cv::Mat1b covered = image_curve_of(view).drawn(frame.object.size());
   const int reach_px = nearest_int(1.3 * round.reach_m / frame.pixel_size_m(view.distance_m())) + 1;
   for (const Segment& segment : view.mesh().segments) {
     const Eigen::Vector2d from = view.pixels().col(segment[0]);
@@ -64,7 +64,7 @@ void ContourCue::match(const View& view, const Round& round, std::vector<Match>&
     const int samples = std::clamp(nearest_int(span.norm() / spacing_px), 1, 50);
     for (int sample = 0; sample < samples; ++sample) {
       const double along = (sample + 0.5) / samples;
-      const Probe probe{from + along * span, Eigen::Vector2d(span.y(), -span.x()).normalized(),
+      const SearchLine probe{from + along * span, Eigen::Vector2d(span.y(), -span.x()).normalized(),
                         view.distance_m(), reach_px};
       const auto crossing =
           probe.crossing([&](const Eigen::Vector2d& pixel) { return frame.object_at(pixel); });

@@ -5,7 +5,7 @@
 namespace limber {
 
 /// Draws places all along a polygon to the nearest step from object to background, and there to the edge in
-/// the picture. Where the object ends at something that covers it, the outline is only drawn outwards.
+/// the image. Where the object ends at something that covers it, the outline is only drawn outwards.
 class ContourCue final : public Cue {
  public:
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;

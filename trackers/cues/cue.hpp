@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "physics/springs.hpp"
-#include "trackers/view.hpp"
+#include "physics/energies/springs.hpp"
+#include "trackers/observation/view.hpp"
 
 namespace limber {
 

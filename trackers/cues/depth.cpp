@@ -3,9 +3,9 @@
 #include <limits>
 #include <optional>
 
-#include "shapes/closest.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/point_index.hpp"
+#include "shapes/query/closest.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/query/point_index.hpp"
 
 namespace limber {
 namespace {

@@ -1,7 +1,7 @@
 #include "trackers/cues/outline.hpp"
 
-#include "trackers/sensors/picture_segmenter.hpp"
-#include "vision/edges.hpp"
+#include "trackers/observation/image_segmenter.hpp"
+#include "vision/features/edges.hpp"
 #include "vision/flow/warp.hpp"
 
 namespace limber {
@@ -31,7 +31,7 @@ void BorderCue::match(const View& view, const Round& round, std::vector<Match>& 
   const auto edge_at = [&](const Eigen::Vector2d& pixel) {
     return sample(edges_, cv::Vec2f(cv::Vec2d(pixel.x(), pixel.y())));
   };
-  const Sketch outline = sketch_of(view);
+  const ImageCurve outline = image_curve_of(view);
   const Round generous{round.progress, reach_px * frame.pixel_size_m(view.distance_m())};
   const cv::Mat1b inside = outline.drawn(frame.object.size());
   std::vector<double> merits(2 * reach_px + 1);

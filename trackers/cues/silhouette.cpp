@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "vision/probe.hpp"
+#include "vision/features/search_line.hpp"
 
 namespace limber {
 namespace {
@@ -25,16 +25,16 @@ std::optional<Vector2d> outwards_of(const Edge& edge, const Eigen::Matrix2Xd& pi
   return (side(0) > 0 ? -normal : normal).normalized();
 }
 
-std::optional<double> outline_against_scene(const View& view, const Probe& probe) {
+std::optional<double> outline_against_scene(const View& view, const SearchLine& probe) {
   const auto shift = probe.crossing([&](const Vector2d& pixel) { return view.frame().object_at(pixel); });
   const auto is_free = [&](double beyond_px) {
-    return view.sight_at(nearest_pixel(probe.at(*shift + beyond_px)), probe.depth_m) == Sight::contradicted;
+    return view.sight_at(nearest_pixel(probe.at(*shift + beyond_px)), probe.depth_m) == Visibility::contradicted;
   };
   return shift && is_free(2) && is_free(4) ? shift : std::nullopt;
 }
 
 /// Where one layer passes in front of another, only the step in depth shows it.
-std::optional<double> outline_against_itself(const View& view, const Probe& probe, double behind_m) {
+std::optional<double> outline_against_itself(const View& view, const SearchLine& probe, double behind_m) {
   if (behind_m - probe.depth_m < 2 * view.depth_margin_m(probe.depth_m)) {
     return std::nullopt;
   }
@@ -72,7 +72,7 @@ void SilhouetteCue::match(const View& view, const Round& round, std::vector<Matc
         continue;
       }
       const double reach_px = std::min(2 * round.reach_m / view.frame().pixel_size_m(point.z()), 200.0);
-      const Probe probe{view.frame().camera.project(point), *outwards, point.z(), nearest_int(reach_px) + 4};
+      const SearchLine probe{view.frame().camera.project(point), *outwards, point.z(), nearest_int(reach_px) + 4};
       const cv::Point beside = nearest_pixel(probe.at(2));
       const bool is_inner = rendering.covers(beside);
       const auto shift = is_inner ? outline_against_itself(view, probe, rendering.depth(beside))

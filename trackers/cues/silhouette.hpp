@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "trackers/cues/cue.hpp"
 
 namespace limber {

@@ -1,6 +1,6 @@
 #include "trackers/cues/smoothness.hpp"
 
-#include "trackers/cues/print.hpp"
+#include "trackers/cues/subsets.hpp"
 
 namespace limber {
 
@@ -17,7 +17,7 @@ void SmoothStrainCue::match(const View& view, const Round& round, std::vector<Ma
       sums.col(term.index) += own;
     }
   }
-  const double share = round.progress / PrintCue::measured_by;
+  const double share = round.progress / SubsetCue::measured_by;
   const double least = share < 1 ? first_slack * std::pow(measuring_slack / first_slack, share) : last_slack;
   // Where little is seen, little bending is found, so the whole surface has a say too.
   const double overall = overall_share * sums.row(0).sum() / std::max(sums.row(1).sum(), 1.0);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "physics/bending.hpp"
+#include "physics/energies/bending.hpp"
 #include "trackers/cues/cue.hpp"
 
 namespace limber {

@@ -1,6 +1,6 @@
 #include "trackers/cues/stripes.hpp"
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 

@@ -2,9 +2,9 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "shapes/geometry.hpp"
-#include "trackers/cues/landmark_looks.hpp"
-#include "trackers/sensors/picture_segmenter.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "trackers/cues/landmark_filters.hpp"
+#include "trackers/observation/image_segmenter.hpp"
 #include "vision/flow/warp.hpp"
 
 namespace limber {
@@ -43,7 +43,7 @@ void TemplateFeatureCue::match(const View& view, const Round& round, std::vector
   }
   blur_px_ = std::max(1, nearest_int(0.01 * diagonal_of(view.pixels()) + 0.15 * reach_of(view, round)));
   cv::GaussianBlur(grey_, blurred_, {}, 0.8 * blur_px_);
-  within_ = sketch_of(view).drawn(frame.color.size());
+  within_ = image_curve_of(view).drawn(frame.color.size());
   cv::erode(within_, within_, cv::Mat(), {-1, -1}, blur_px_);
   found_.assign(view.pixels().cols(), false);
   for (const TemplateShape::Part& part : parts_) {
@@ -57,7 +57,7 @@ void TemplateFeatureCue::match_curve(const TemplateShape::Part& part, const View
   constexpr double noise_px = 1;
   const int reach_px = reach_of(view, round);
   const int span = 2 * blur_px_;
-  const Sketch line{view.pixels().middleCols(part.first_vertex, part.vertex_count),
+  const ImageCurve line{view.pixels().middleCols(part.first_vertex, part.vertex_count),
                     part.is_closed ? 0.0 : 1.0};
   for (int index = 0; index < part.vertex_count; ++index) {
     const cv::Point pixel = nearest_pixel(line.line.col(index));

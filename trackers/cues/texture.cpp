@@ -3,7 +3,7 @@
 #include <Eigen/LU>
 #include <set>
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "trackers/cues/cue.hpp"
-#include "vision/patch_alignment.hpp"
+#include "vision/features/patch_alignment.hpp"
 
 namespace limber {
 

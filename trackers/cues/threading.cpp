@@ -3,7 +3,7 @@
 #include <limits>
 #include <numeric>
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber {
 namespace {
@@ -118,9 +118,9 @@ class Stations {
         taken_(points_.cols()) {
     for (const auto& point : points_.colwise()) {
       // A part that is not where it was expected is free to be anywhere.
-      const Sight sight = view.sight_of(point);
-      most_cost_.push_back(sight == Sight::seen     ? 1
-                           : sight == Sight::hidden ? most_cost_hidden
+      const Visibility sight = view.sight_of(point);
+      most_cost_.push_back(sight == Visibility::seen     ? 1
+                           : sight == Visibility::hidden ? most_cost_hidden
                                                     : most_cost_contradicted);
     }
   }

@@ -3,8 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "trackers/view.hpp"
-#include "vision/strands.hpp"
+#include "trackers/observation/view.hpp"
+#include "vision/features/strands.hpp"
 
 namespace limber {
 

@@ -6,7 +6,7 @@
 namespace limber {
 
 /// A rope on a table can be pulled along itself, but not pushed: it would buckle before friction gave way.
-/// No picture shows such a slide, so without this an error at one end is passed on to all the rest.
+/// No image shows such a slide, so without this an error at one end is passed on to all the rest.
 class TractionCue final : public Cue {
  public:
   /// `spacing_m` is the length of the rope's segments at rest.

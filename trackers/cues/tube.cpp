@@ -2,9 +2,9 @@
 
 #include <limits>
 
-#include "shapes/closest.hpp"
-#include "shapes/geometry.hpp"
-#include "vision/probe.hpp"
+#include "shapes/query/closest.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "vision/features/search_line.hpp"
 
 namespace limber {
 namespace {
@@ -102,13 +102,13 @@ void match_bead(const Bead& bead, const Pairing& pairing, const View& view, cons
 
 /// Whether the camera sees past the rope all round the place where it stops. Beside an occluder, depth is
 /// missing and shadows are deep, and a rope may seem to stop where it does not.
-bool is_in_the_open(const Probe& probe, double shift_px, double radius_px, const View& view) {
+bool is_in_the_open(const SearchLine& probe, double shift_px, double radius_px, const View& view) {
   const Vector2d side(-probe.outwards.y(), probe.outwards.x());
   int with_depth = 0;
   for (int k = 0; k < 6; ++k) {
     const cv::Point pixel = nearest_pixel(probe.at(shift_px + 3 + k % 2 * 2 * radius_px) +
                                           (k % 3 - 1) * (2 * radius_px + 2) * side);
-    if (view.sight_at(pixel, probe.depth_m) != Sight::contradicted) {
+    if (view.sight_at(pixel, probe.depth_m) != Visibility::contradicted) {
       return false;
     }
     with_depth += static_cast<int>(view.frame().depth(pixel) > 0);
@@ -130,7 +130,7 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
   }
   const double radius_px = view.mesh().radius_m / pixel_m;
   round.reach_m += 3 * view.mesh().radius_m;
-  const Probe probe{pixel, span.normalized(), tip.z(),
+  const SearchLine probe{pixel, span.normalized(), tip.z(),
                     nearest_int(std::min(2 * round.reach_m / pixel_m, 200.0))};
   const Vector2d side = radius_px * Vector2d(-probe.outwards.y(), probe.outwards.x());
   const auto on_rope = [&](const Vector2d& at) {

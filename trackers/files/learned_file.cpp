@@ -4,7 +4,7 @@
 #include <limber/trackers/shape_files.hpp>
 #include <nlohmann/json.hpp>
 
-#include "shapes/loops.hpp"
+#include "shapes/mesh/loops.hpp"
 #include "trackers/files/formats.hpp"
 #include "trackers/models/given_shape.hpp"
 #include "vision/recordings/files.hpp"

@@ -7,7 +7,7 @@
 
 #include "trackers/files/formats.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber {
 

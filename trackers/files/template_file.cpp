@@ -6,7 +6,7 @@
 
 #include "shapes/parametric/template_shape.hpp"
 #include "trackers/files/formats.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber {
 namespace {

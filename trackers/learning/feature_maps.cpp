@@ -12,7 +12,7 @@ namespace limber {
 namespace {
 
 constexpr double cells_per_radius = 55;
-constexpr int patches_around = 240;  // In each picture.
+constexpr int patches_around = 240;  // In each image.
 
 /// A filter's responses to the patches that start at `corner` and at the cells to its right. They share each
 /// load of the filter.
@@ -120,13 +120,13 @@ Eigen::Affine2d pose_of(const Points& mean, const Eigen::Matrix2Xd& landmarks) {
   return pose;
 }
 
-LooksLearner::LooksLearner(Points mean) : mean_(std::move(mean)) {
+FilterLearner::FilterLearner(Points mean) : mean_(std::move(mean)) {
   constexpr int size = FeatureMaps::patch_size;
   sums_.fill({Eigen::MatrixXd::Zero(size, mean_.cols()), Eigen::VectorXd::Zero(size),
               Eigen::MatrixXd::Zero(size, size)});
 }
 
-void LooksLearner::add(const cv::Mat1b& grey, const Eigen::Matrix2Xd& landmarks) {
+void FilterLearner::add(const cv::Mat1b& grey, const Eigen::Matrix2Xd& landmarks) {
   const FeatureMaps maps(grey, pose_of(mean_, landmarks), landmarks);
   for (int level = 0; level < FeatureMaps::level_count; ++level) {
     const Eigen::Matrix2Xd cells = maps.to_pixels(level).inverse() * landmarks;
@@ -148,7 +148,7 @@ void LooksLearner::add(const cv::Mat1b& grey, const Eigen::Matrix2Xd& landmarks)
   ++pictures_;
 }
 
-std::vector<Eigen::MatrixXf> LooksLearner::filters() const {
+std::vector<Eigen::MatrixXf> FilterLearner::filters() const {
   constexpr double ridge = 3;  // In mean variances.
   const double count = 1.0 * pictures_ * patches_around;
   std::vector<Eigen::MatrixXf> levels;

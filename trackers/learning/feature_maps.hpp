@@ -6,7 +6,7 @@
 
 namespace limber {
 
-/// The slopes of a picture's brightness, relative to those nearby, at the angle and size of a mean shape and
+/// The slopes of an image's brightness, relative to those nearby, at the angle and size of a mean shape and
 /// at several scales. So neither the pose nor the light changes how a landmark looks.
 class FeatureMaps {
  public:
@@ -16,10 +16,10 @@ class FeatureMaps {
   static constexpr int filter_size = patch_size + 1;  ///< A weight for each number of a patch, and a bias.
   static constexpr int search_cells = 4;
 
-  /// `pose` takes the mean shape to `landmarks`, which are in the picture's pixels.
+  /// `pose` takes the mean shape to `landmarks`, which are in the image's pixels.
   FeatureMaps(cv::Mat1b grey, const Eigen::Affine2d& pose, const Eigen::Matrix2Xd& landmarks);
 
-  /// From the cells of a level to the picture's pixels.
+  /// From the cells of a level to the image's pixels.
   [[nodiscard]] Eigen::Affine2d to_pixels(int level) const {
     return to_pixels_ * Eigen::Scaling(1.0 * (1 << level));
   }
@@ -41,9 +41,9 @@ class FeatureMaps {
 
 /// Learns the filter that best tells each landmark from its surroundings: its mean patch, whitened by the
 /// covariance of all patches near landmarks (Hariharan, Malik and Ramanan 2012).
-class LooksLearner {
+class FilterLearner {
  public:
-  explicit LooksLearner(Points mean);
+  explicit FilterLearner(Points mean);
 
   void add(const cv::Mat1b& grey, const Eigen::Matrix2Xd& landmarks);
 

@@ -3,14 +3,14 @@
 #include <limber/error.hpp>
 #include <limber/trackers/learning.hpp>
 
-#include "shapes/loops.hpp"
+#include "shapes/mesh/loops.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
-#include "shapes/zero_level.hpp"
+#include "shapes/level_set/zero_level.hpp"
 #include "trackers/learning/feature_maps.hpp"
-#include "trackers/recipes.hpp"
-#include "vision/imgproc.hpp"
-#include "vision/marking.hpp"
-#include "vision/picture.hpp"
+#include "trackers/models/recipes.hpp"
+#include "vision/image/imgproc.hpp"
+#include "vision/segmentation/marking.hpp"
+#include "vision/image/normaliser.hpp"
 
 namespace limber {
 namespace {
@@ -112,7 +112,7 @@ bool run_round_an_outline(const Points& mean) {
 
 std::vector<Eigen::MatrixXf> looks_in(const std::vector<ShapeExample>& examples,
                                       const std::vector<Points>& points, const Points& mean) {
-  LooksLearner learner(mean);
+  FilterLearner learner(mean);
   for (std::size_t index = 0; index < examples.size(); ++index) {
     if (!examples[index].picture) {
       continue;
@@ -130,7 +130,7 @@ std::vector<Eigen::MatrixXf> looks_in(const std::vector<ShapeExample>& examples,
     cv::Mat1b box(picture.size(), 0);
     cv::rectangle(box, nearest_pixel(pixels.rowwise().minCoeff()), nearest_pixel(pixels.rowwise().maxCoeff()),
                   255, cv::FILLED);
-    learner.add(Picture(picture, box).grey(picture, {{}, picture.size()}), pixels);
+    learner.add(Normaliser(picture, box).grey(picture, {{}, picture.size()}), pixels);
   }
   return learner.filters();
 }
@@ -174,7 +174,7 @@ Result fit_shape(const cv::Mat& picture, const Shape& shape, const cv::Rect& box
   cv::Mat1b mask(picture.size(), 0);
   mask(box & whole) = 255;
   if (!takes_box_whole(options)) {
-    const cv::Mat1b object = object_in_box(Picture(picture, mask).color(picture, whole), box & whole);
+    const cv::Mat1b object = object_in_box(Normaliser(picture, mask).color(picture, whole), box & whole);
     mask = cv::countNonZero(object) > 0 ? object : mask;
   }
   Frame frame;

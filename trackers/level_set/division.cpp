@@ -5,7 +5,7 @@
 #include <vector>
 #include "core/archive.hpp"
 
-#include "vision/imgproc.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber {
 namespace {
@@ -84,13 +84,13 @@ Mask part_of(const Mask& mask, const cv::Mat1b& pixels) {
 
 }  // namespace
 
-DivisionWatch::DivisionWatch(const Mask& first) : whole_area_px_(cv::countNonZero(first.pixels)) {
+DivisionDetector::DivisionDetector(const Mask& first) : whole_area_px_(cv::countNonZero(first.pixels)) {
   cv::Mat1i numbers;
   first.pixels.convertTo(numbers, CV_32S, 1.0 / 255);
   is_blob_ = pieces_of(numbers, 1).front().is_blob();
 }
 
-std::optional<std::array<Mask, 2>> DivisionWatch::next(const Mask& mask) {
+std::optional<std::array<Mask, 2>> DivisionDetector::next(const Mask& mask) {
   if (!is_blob_ || mask.box.empty()) {
     return std::nullopt;
   }
@@ -108,10 +108,10 @@ std::optional<std::array<Mask, 2>> DivisionWatch::next(const Mask& mask) {
   return std::array{part_of(mask, mask.pixels & ~smaller), part_of(mask, smaller)};
 }
 
-void DivisionWatch::keep(const Archive& archive) {
-  archive.keep("is_blob", is_blob_);
-  archive.keep("whole_area_px", whole_area_px_);
-  archive.keep("frames_apart", frames_apart_);
+void DivisionDetector::serialise(const Archive& archive) {
+  archive.serialise("is_blob", is_blob_);
+  archive.serialise("whole_area_px", whole_area_px_);
+  archive.serialise("frames_apart", frames_apart_);
 }
 
 }  // namespace limber

@@ -10,14 +10,14 @@ class Archive;
 
 /// Tells a cell that has divided from an object that something in front of it cuts in two. A cell is a
 /// plain blob, and pinches off into two rounded ones; a cut leaves flat faces.
-class DivisionWatch {
+class DivisionDetector {
  public:
-  explicit DivisionWatch(const Mask& first);
+  explicit DivisionDetector(const Mask& first);
 
   /// The daughters, once the masks of two frames in a row have shown them. Crumbs go to the larger.
   [[nodiscard]] std::optional<std::array<Mask, 2>> next(const Mask& mask);
 
-  void keep(const Archive& archive);
+  void serialise(const Archive& archive);
 
  private:
   bool is_blob_ = false;

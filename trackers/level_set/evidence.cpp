@@ -15,7 +15,7 @@ cv::Mat1f carried_term(const Movement& movement, float reach) {
   constexpr float outer_weight = 1.8F;
   constexpr float bias = 0.1F;
   constexpr float untrusted = 1.2F;
-  const Trace& trace = movement.carried;
+  const History& trace = movement.carried;
   return cellwise(
       [=](float depth, float belief, float anchor, float extent, float trust) {
         const float far = saturated(depth / reach);
@@ -27,7 +27,7 @@ cv::Mat1f carried_term(const Movement& movement, float reach) {
 }
 
 /// Flow spills from the object over plain background and shadows, so moving like the object proves little.
-/// Moving like the background does, and so does a picture that the background's motion cannot explain.
+/// Moving like the background does, and so does an image that the background's motion cannot explain.
 cv::Mat1f motion_term(const Movement& movement) {
   constexpr float unexplained_weight = 1.2F;
   constexpr float affinity_weight = 0.45F;

@@ -5,7 +5,7 @@
 #include "core/numbers.hpp"
 #include "core/vectorise.hpp"
 #include "trackers/level_set/cellwise.hpp"
-#include "vision/imgproc.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber {
 namespace {
@@ -32,7 +32,7 @@ std::vector<Run> runs_of(const cv::Mat1b& band) {
   return runs;
 }
 
-/// What a unit of outline costs between each cell and those after it: little along an edge of the picture.
+/// What a unit of outline costs between each cell and those after it: little along an edge of the image.
 std::vector<float> length_costs(const Planes& picture) {
   constexpr float tension = 4.5F;
   constexpr float least_share = 0.05F;
@@ -84,12 +84,12 @@ LIMBER_VECTORISED void minimise(const float* evidence, const float* costs, const
         flux_y[at] = scale * y;
       }
     }
-    const float keep = 1 / (1 + level_step);
+    const float serialise = 1 / (1 + level_step);
     for (const auto [begin, end] : runs) {
 #pragma GCC ivdep
       for (int at = begin; at < end; ++at) {
         const float divergence = flux_x[at] - flux_x[at - 1] + flux_y[at] - flux_y[at - width];
-        const float next = keep * (level[at] + level_step * (divergence + evidence[at]));
+        const float next = serialise * (level[at] + level_step * (divergence + evidence[at]));
         ahead[at] = next + momentum * (next - level[at]);
         level[at] = next;
       }

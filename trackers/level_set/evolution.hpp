@@ -2,12 +2,12 @@
 
 #include <opencv2/core/mat.hpp>
 
-#include "vision/flow/looks.hpp"
+#include "vision/flow/flow_features.hpp"
 
 namespace limber {
 
 /// Evolves a level-set function, positive on the object, to the outline that best balances `evidence` (for
-/// each cell, the log odds that it is on the object) against a length that is cheap along the picture's
+/// each cell, the log odds that it is on the object) against a length that is cheap along the image's
 /// edges. Only the cells of `band` move; the others keep their evidence.
 [[nodiscard]] cv::Mat1f evolve(const cv::Mat1f& evidence, const Planes& picture, const cv::Mat1b& band);
 

@@ -1,18 +1,18 @@
 #include "trackers/level_set/identity.hpp"
 
 #include "core/archive.hpp"
-#include "vision/imgproc.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber {
 
-void Identity::marked(const Shot& shot, const Mask& mask) {
-  lookout_.remember(shot.picture, shot.image, mask.pixels, mask.box);
+void Identity::marked(const VideoFrame& video_frame, const Mask& mask) {
+  template_detector_.remember(video_frame.picture, video_frame.image, mask.pixels, mask.box);
   age_ = 0;
 }
 
-void Identity::examine(const Shot& shot, const Sighting& sighting) {
+void Identity::examine(const VideoFrame& video_frame, const Detection& sighting) {
   likeness_ =
-      sighting.area_px > 0 ? lookout_.best_near(shot.picture, shot.image, sighting.centre).likeness : 0;
+      sighting.area_px > 0 ? template_detector_.best_near(video_frame.picture, video_frame.image, sighting.centre).likeness : 0;
   palette_ = sighting.likeness;
   centre_ = sighting.centre;
   radius_px_ = std::sqrt(sighting.area_px) / 2;
@@ -27,27 +27,27 @@ bool Identity::is_familiar() const {
   return likeness_ > 0.7 * usual_likeness_ || palette_ > 0.78;
 }
 
-std::optional<Mask> Identity::search(const Shot& shot, bool is_missed) {
+std::optional<Mask> Identity::search(const VideoFrame& video_frame, bool is_missed) {
   constexpr int frames_between_searches = 3;
   const bool is_in_doubt = is_missed || likeness_ < 0.55 * usual_likeness_;
   doubtful_frames_ = is_in_doubt ? doubtful_frames_ + 1 : 0;
   if (doubtful_frames_ % frames_between_searches != 1) {
     return std::nullopt;
   }
-  const std::optional<Lookout::Place> place = lookout_.find(shot.picture, shot.image);
+  const std::optional<TemplateDetector::Place> place = template_detector_.find(video_frame.picture, video_frame.image);
   if (!place || place->likeness < std::max({0.3, 0.6 * usual_likeness_, is_missed ? 0 : 1.5 * likeness_})) {
     return std::nullopt;
   }
   if (!is_missed && is_familiar() && cv::norm(place->centre - centre_) < radius_px_) {
     return std::nullopt;
   }
-  const cv::Rect frame({}, shot.image.size());
-  const cv::Mat1b pixels = lookout_.mask_at(*place, frame) > 127;
+  const cv::Rect frame({}, video_frame.image.size());
+  const cv::Mat1b pixels = template_detector_.mask_at(*place, frame) > 127;
   const cv::Rect box = cv::boundingRect(pixels);
   return box.empty() ? std::nullopt : std::optional(Mask{frame.size(), box, pixels(box)});
 }
 
-void Identity::learn(const Shot& shot, const Presence& presence, const std::function<Mask()>& mask) {
+void Identity::learn(const VideoFrame& video_frame, const Presence& presence, const std::function<Mask()>& mask) {
   constexpr int frames_between_looks = 3;
   constexpr int patience_frames = 16;
   constexpr float rate = 0.1F;
@@ -60,13 +60,13 @@ void Identity::learn(const Shot& shot, const Presence& presence, const std::func
   }
   if (++age_ >= (is_familiar() ? frames_between_looks : patience_frames)) {
     if (const Mask now = mask(); !now.box.empty() && cv::countNonZero(now.pixels) > 0) {
-      marked(shot, now);
+      marked(video_frame, now);
     }
   }
 }
 
-void Identity::keep(const Archive& archive) {
-  lookout_.keep(archive);
+void Identity::serialise(const Archive& archive) {
+  template_detector_.serialise(archive);
   archive.hint("usual_likeness", usual_likeness_);
   archive.hint("age", age_);
   archive.hint("doubtful_frames", doubtful_frames_);

@@ -3,13 +3,13 @@
 #include <functional>
 
 #include "trackers/level_set/presence.hpp"
-#include "vision/lookout.hpp"
+#include "vision/features/template_detector.hpp"
 
 namespace limber {
 
 /// One frame of a video, as all objects read it.
-struct Shot {
-  const Picture& picture;
+struct VideoFrame {
+  const Normaliser& picture;
   const cv::Mat& image;
 };
 
@@ -17,25 +17,25 @@ struct Shot {
 /// learns the looks of whatever it is on.
 class Identity {
  public:
-  void marked(const Shot& shot, const Mask& mask);
+  void marked(const VideoFrame& video_frame, const Mask& mask);
 
   /// Compares a proposed outline with the object as it last looked.
-  void examine(const Shot& shot, const Sighting& sighting);
+  void examine(const VideoFrame& video_frame, const Detection& sighting);
 
   /// Whether that looks nothing like it; or enough like it to be learned from.
   [[nodiscard]] bool is_strange() const;
   [[nodiscard]] bool is_familiar() const;
 
   /// Where the object is, if that outline is in doubt and something elsewhere is much more like it.
-  [[nodiscard]] std::optional<Mask> search(const Shot& shot, bool is_missed);
+  [[nodiscard]] std::optional<Mask> search(const VideoFrame& video_frame, bool is_missed);
 
   /// Ends a frame. `mask` is asked for only now and then.
-  void learn(const Shot& shot, const Presence& presence, const std::function<Mask()>& mask);
+  void learn(const VideoFrame& video_frame, const Presence& presence, const std::function<Mask()>& mask);
 
-  void keep(const Archive& archive);
+  void serialise(const Archive& archive);
 
  private:
-  Lookout lookout_;
+  TemplateDetector template_detector_;
   // Of the outline examined.
   float likeness_ = 1;
   float palette_ = 1;

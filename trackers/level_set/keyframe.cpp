@@ -3,14 +3,14 @@
 #include <opencv2/core.hpp>
 
 #include "trackers/level_set/cellwise.hpp"
-#include "vision/archived_images.hpp"
+#include "vision/image/archived_images.hpp"
 
 namespace limber {
 
-Keyframe::Keyframe(const Window& window, const Looks& looks, const cv::Mat1f& depth, const cv::Vec2f& centre)
+Keyframe::Keyframe(const Window& window, const FlowFeatures& looks, const cv::Mat1f& depth, const cv::Vec2f& centre)
     : window_(window), pyramid_(pyramid_of(looks)), depth_(depth), centre_(centre) {}
 
-cv::Mat1f Keyframe::recognise(const Looks& looks, float noise) const {
+cv::Mat1f Keyframe::recognise(const FlowFeatures& looks, float noise) const {
   constexpr float most_noises_unaligned = 4;
   constexpr float most_noises = 1.5F;
   const Planes planes = planes_of(looks);
@@ -23,11 +23,11 @@ cv::Mat1f Keyframe::recognise(const Looks& looks, float noise) const {
   return mismatch < most_noises * noise ? depth : cv::Mat1f();
 }
 
-void Keyframe::keep(const Archive& archive) {
-  window_.keep(archive);
-  window_.keep_looks(archive, pyramid_);
-  window_.keep_map(archive, "depth", depth_);
-  archive.keep("centre", centre_);
+void Keyframe::serialise(const Archive& archive) {
+  window_.serialise(archive);
+  window_.serialise_looks(archive, pyramid_);
+  window_.serialise_map(archive, "depth", depth_);
+  archive.serialise("centre", centre_);
 }
 
 }  // namespace limber

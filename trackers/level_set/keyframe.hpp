@@ -9,20 +9,20 @@ namespace limber {
 /// mask is carried over in one step, without the errors of all the steps between.
 class Keyframe {
  public:
-  Keyframe(const Window& window, const Looks& looks, const cv::Mat1f& depth, const cv::Vec2f& centre);
+  Keyframe(const Window& window, const FlowFeatures& looks, const cv::Mat1f& depth, const cv::Vec2f& centre);
 
   /// The window in which to show `recognise` an object that is now at `centre`.
   [[nodiscard]] Window window_at(const cv::Vec2f& centre) const { return window_.moved(centre - centre_); }
 
   /// The mask's signed distance, carried to `looks`. Empty unless the flow between the two leaves a mismatch
   /// around the outline that is not much above `noise`.
-  [[nodiscard]] cv::Mat1f recognise(const Looks& looks, float noise) const;
+  [[nodiscard]] cv::Mat1f recognise(const FlowFeatures& looks, float noise) const;
 
-  void keep(const Archive& archive);
+  void serialise(const Archive& archive);
 
  private:
   Window window_;
-  LooksPyramid pyramid_;
+  FlowPyramid pyramid_;
   cv::Mat1f depth_;
   cv::Vec2f centre_;
 };

@@ -54,10 +54,10 @@ cv::Mat1f trust_in(const FramePair& pair, const cv::Mat1f& mismatch, float noise
 void fit_motions(const FramePair& pair, Movement& movement) {
   constexpr float trusted = 0.3F;
   constexpr float clear_cells = 3;
-  const Trace& trace = movement.carried;
+  const History& trace = movement.carried;
   const cv::Mat1b around =
       where([=](float depth, float trust,
-                float oddness) { return depth < -clear_cells && trust > trusted && oddness < Trace::odd; },
+                float oddness) { return depth < -clear_cells && trust > trusted && oddness < History::odd; },
             trace.depth, movement.trust, trace.oddness);
   movement.background =
       dominant_motion(pair.backward, around).value_or(AffineMotion::shift(pair.background_guess));
@@ -73,7 +73,7 @@ void fit_motions(const FramePair& pair, Movement& movement) {
 void compare_motions(const Flow& flow, const Flow& object, const Flow& background, Movement& movement) {
   constexpr float least_scatter = 0.2F;
   constexpr float calm_cells = 1.5F;
-  Trace& trace = movement.carried;
+  History& trace = movement.carried;
   const cv::Mat1f off_object = distance_between(flow, object);
   const cv::Mat1f off_background = distance_between(flow, background);
   const cv::Mat1b inside = where([](float depth) { return depth > 0; }, trace.depth);
@@ -118,10 +118,10 @@ cv::Mat1f faded(const cv::Mat1f& anchor, const Movement& movement) {
 
 }  // namespace
 
-Movement movement_of(const FramePair& pair, const Trace& before, float reach) {
+Movement movement_of(const FramePair& pair, const History& before, float reach) {
   constexpr float least_noise = 2;
   Movement movement;
-  Trace& trace = movement.carried = before.carried(pair.backward);
+  History& trace = movement.carried = before.carried(pair.backward);
   movement.band = where([=](float depth) { return depth > -reach; }, trace.depth);
   const cv::Mat1f mismatch = mismatch_under(pair.backward, pair);
   const float noise = quantile_over(mismatch, movement.band, 0.5) + least_noise;

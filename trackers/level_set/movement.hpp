@@ -1,13 +1,13 @@
 #pragma once
 
-#include "trackers/level_set/trace.hpp"
+#include "trackers/level_set/history.hpp"
 #include "vision/flow/affine_motion.hpp"
 
 namespace limber {
 
 /// Two frames in windows of one size, and the flow between them.
 struct FramePair {
-  Looks before;
+  FlowFeatures before;
   Planes now;
   Flow forward;
   Flow backward;
@@ -19,7 +19,7 @@ struct FramePair {
 struct Movement {
   AffineMotion object;
   AffineMotion background;
-  Trace carried;
+  History carried;
   cv::Mat1b band;  ///< The cells that the object may have reached.
   /// From 0 to 1: the flow holds both ways and explains the cell, so what it carried there is right.
   cv::Mat1f trust;
@@ -36,7 +36,7 @@ struct Movement {
 };
 
 /// The band reaches `reach` cells out from the carried outline.
-[[nodiscard]] Movement movement_of(const FramePair& pair, const Trace& before, float reach);
+[[nodiscard]] Movement movement_of(const FramePair& pair, const History& before, float reach);
 
 /// Where the material at `cell` of the older frame is in the newer. It goes with the trusted flow on the
 /// object around it, and where there is none, with the backward motion `whole`.

@@ -10,13 +10,13 @@ namespace {
 
 // Shares of an object's usual area.
 constexpr float speck_share = 0.02F;
-constexpr float glimpse_share = 0.15F;
+constexpr float observation_share = 0.15F;
 constexpr float sliver_share = 0.3F;
 constexpr float major_share = 0.6F;
 
 }  // namespace
 
-void Presence::marked(Sighting sighting) {
+void Presence::marked(Detection sighting) {
   usual_area_px_ = 0;
   radius_px_ = 0;
   is_emerging_ = false;
@@ -24,19 +24,19 @@ void Presence::marked(Sighting sighting) {
   seen(sighting);
 }
 
-bool Presence::believes(const Sighting& sighting) const {
+bool Presence::believes(const Detection& sighting) const {
   const float share = sighting.area_px / usual_area_px_;
   if (is_missing()) {
     constexpr float most_growth = 3;
     constexpr float least_likeness = 0.7F;
-    return share > glimpse_share && share < most_growth && sighting.likeness > least_likeness;
+    return share > observation_share && share < most_growth && sighting.likeness > least_likeness;
   }
   // Either may fail, in new light or in a blur. Both fail when the outline has landed on something else.
   constexpr float least_support = 0.7F;
   return share > speck_share && sighting.likeness + sighting.trust > least_support;
 }
 
-void Presence::found_again(const Sighting& guess) {
+void Presence::found_again(const Detection& guess) {
   centre_ = guess.centre;
   whole_box_ = guess.box;
   drift_px_ = step_px_ = {};
@@ -44,7 +44,7 @@ void Presence::found_again(const Sighting& guess) {
   is_emerging_ = false;
 }
 
-void Presence::seen(const Sighting& sighting) {
+void Presence::seen(const Detection& sighting) {
   // An object may recede or turn, so what is usual follows it down, but more slowly than things get covered.
   constexpr float area_kept = 0.98F;
   constexpr float radius_kept = 0.95F;
@@ -52,7 +52,7 @@ void Presence::seen(const Sighting& sighting) {
   usual_area_px_ = std::max(sighting.area_px, area_kept * receding * usual_area_px_);
   radius_px_ = std::max(std::sqrt(sighting.area_px / std::numbers::pi_v<float>), radius_kept * radius_px_);
   share_ = sighting.area_px / usual_area_px_;
-  status_ = share_ < glimpse_share ? Status::occluded : Status::tracked;
+  status_ = share_ < observation_share ? Status::occluded : Status::tracked;
   confidence_ = share_ * (sighting.likeness + sighting.trust) / 2;
   if (share_ > sliver_share &&
       !is_missing()) {  // The flow of a sliver is mostly that of what covers the rest.
@@ -91,19 +91,19 @@ float Presence::search_factor() const {
   return std::min(1 + per_frame * static_cast<float>(frames_missed_), widest);
 }
 
-void Presence::keep(const Archive& archive) {
+void Presence::serialise(const Archive& archive) {
   archive.choice("status", status_, static_cast<int>(Status::lost) + 1);
-  archive.keep("confidence", confidence_);
-  archive.keep("usual_area_px", usual_area_px_);
-  archive.keep("share", share_);
-  archive.keep("area_px", area_px_);
-  archive.keep("radius_px", radius_px_);
-  archive.keep("frames_missed", frames_missed_);
-  archive.keep("is_emerging", is_emerging_);
-  archive.keep("whole_box", whole_box_);
-  archive.keep("drift_px", drift_px_);
-  archive.keep("centre", centre_);
-  archive.keep("step_px", step_px_);
+  archive.serialise("confidence", confidence_);
+  archive.serialise("usual_area_px", usual_area_px_);
+  archive.serialise("share", share_);
+  archive.serialise("area_px", area_px_);
+  archive.serialise("radius_px", radius_px_);
+  archive.serialise("frames_missed", frames_missed_);
+  archive.serialise("is_emerging", is_emerging_);
+  archive.serialise("whole_box", whole_box_);
+  archive.serialise("drift_px", drift_px_);
+  archive.serialise("centre", centre_);
+  archive.serialise("step_px", step_px_);
 }
 
 }  // namespace limber

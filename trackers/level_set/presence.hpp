@@ -7,7 +7,7 @@ namespace limber {
 class Archive;
 
 /// What one frame shows of an object.
-struct Sighting {
+struct Detection {
   float area_px = 0;
   cv::Rect box;
   cv::Vec2f centre;    ///< In pixels.
@@ -21,15 +21,15 @@ struct Sighting {
 class Presence {
  public:
   /// The user marked the object.
-  void marked(Sighting sighting);
+  void marked(Detection sighting);
 
   /// Whether the sighting is of the object. After a time out of view, it takes more to believe so.
-  [[nodiscard]] bool believes(const Sighting& sighting) const;
+  [[nodiscard]] bool believes(const Detection& sighting) const;
 
   /// It was recognised somewhere else, in the frame that is about to be seen.
-  void found_again(const Sighting& guess);
+  void found_again(const Detection& guess);
 
-  void seen(const Sighting& sighting);
+  void seen(const Detection& sighting);
   void missed(cv::Size frame);
 
   /// The user says that it is covered, so missing it does not mean that it is lost.
@@ -53,7 +53,7 @@ class Presence {
   [[nodiscard]] const cv::Vec2f& drift_px() const { return drift_px_; }
   [[nodiscard]] cv::Rect expected_box() const { return whole_box_ + cv::Point(cv::Point2f(drift_px_)); }
 
-  void keep(const Archive& archive);
+  void serialise(const Archive& archive);
 
  private:
   Status status_ = Status::tracked;

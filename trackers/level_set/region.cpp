@@ -5,8 +5,8 @@
 #include "trackers/level_set/cellwise.hpp"
 #include "trackers/level_set/evidence.hpp"
 #include "trackers/level_set/evolution.hpp"
-#include "vision/archived_images.hpp"
-#include "vision/imgproc.hpp"
+#include "vision/image/archived_images.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber {
 namespace {
@@ -33,7 +33,7 @@ double cell_budget(const Mask& mask) {
   return std::clamp(pieces * for_each_piece, for_one_object, most);
 }
 
-Sighting sighting_of(const Mask& mask) {
+Detection sighting_of(const Mask& mask) {
   const cv::Moments moments = cv::moments(mask.pixels, true);
   return {static_cast<float>(moments.m00),
           mask.box,
@@ -43,91 +43,91 @@ Sighting sighting_of(const Mask& mask) {
 
 }  // namespace
 
-Region::Region(const Shot& shot, const Mask& mask, const cv::Mat1w& labels)
+Region::Region(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w& labels)
     : before_(mask.box, mask.frame, most_cells_), now_(before_) {
-  adopt(shot, mask, labels);
+  adopt(video_frame, mask, labels);
 }
 
-void Region::adopt(const Shot& shot, const Mask& mask, const cv::Mat1w& labels) {
+void Region::adopt(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w& labels) {
   presence_.marked(sighting_of(mask));
-  identity_.marked(shot, mask);
+  identity_.marked(video_frame, mask);
   most_cells_ = cell_budget(mask);
   now_ = Window(with_margin(mask.box, reach_px()), mask.frame, most_cells_);
   cv::Mat1b pixels = cv::Mat1b::zeros(now_.box().size());
   mask.pixels.copyTo(pixels(mask.box - now_.box().tl()));
   level_ = level_of(now_.coverage(pixels));
   const cv::Mat1b foreign = above(now_.coverage((labels(now_.box()) != 0) & ~pixels), 0.5F);
-  movement_.carried = Trace::marked(depth_inside(level_));
+  movement_.carried = History::marked(depth_inside(level_));
   const auto surrounds = [reach = reach_px() / now_.cell_px()](float depth, uchar is_foreign) {
     return depth < 0 && depth > -reach && is_foreign == 0;
   };
-  const Looks looks = now_.read(shot.picture, shot.image);
+  const FlowFeatures looks = now_.read(video_frame.picture, video_frame.image);
   keyframe_.emplace(now_, looks, movement_.carried.depth, presence_.centre());
   frames_since_anchored_ = 0;
   appearance_.anchor(traits_around(looks, presence_.centre()), above(level_, 0),
                      where(surrounds, movement_.carried.depth, foreign));
-  move_on(shot, foreign, 2 * reach_px());  // Its speed is not known yet.
+  move_on(video_frame, foreign, 2 * reach_px());  // Its speed is not known yet.
 }
 
-bool Region::propose(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps) {
-  outline(shot, prior, laps);
-  const Sighting found = sighting();
-  identity_.examine(shot, found);
-  const std::optional<Mask> guess = identity_.search(shot, is_missed(found));
+bool Region::propose(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior, StageTimer& timer) {
+  outline(video_frame, prior, timer);
+  const Detection found = sighting();
+  identity_.examine(video_frame, found);
+  const std::optional<Mask> guess = identity_.search(video_frame, is_missed(found));
   if (guess) {
-    start_at(shot, *guess);
-    Laps untimed;
-    outline(shot, std::nullopt, untimed);
-    identity_.examine(shot, sighting());
+    start_at(video_frame, *guess);
+    StageTimer untimed;
+    outline(video_frame, std::nullopt, untimed);
+    identity_.examine(video_frame, sighting());
   }
-  laps.end("evolve");
+  timer.end("evolve");
   return guess.has_value();
 }
 
-bool Region::is_missed(const Sighting& sighting) const {
+bool Region::is_missed(const Detection& sighting) const {
   return !presence_.believes(sighting) || identity_.is_strange();
 }
 
 /// As if the frame before had been this one, with the object at the guess.
-void Region::start_at(const Shot& shot, const Mask& guess) {
+void Region::start_at(const VideoFrame& video_frame, const Mask& guess) {
   presence_.found_again(sighting_of(guess));
   background_step_px_ = {};
   before_ = Window(with_margin(guess.box, reach_px()), guess.frame, most_cells_);
   cv::Mat1b pixels = cv::Mat1b::zeros(before_.box().size());
   guess.pixels.copyTo(pixels(guess.box - before_.box().tl()));
-  pyramid_ = pyramid_of(before_.read(shot.picture, shot.image));
-  trace_ = Trace::marked(depth_inside(level_of(before_.coverage(pixels))));
+  pyramid_ = pyramid_of(before_.read(video_frame.picture, video_frame.image));
+  trace_ = History::marked(depth_inside(level_of(before_.coverage(pixels))));
   trace_.anchor = 0;
   is_guessed_ = true;
 }
 
-void Region::outline(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps) {
-  look(shot, laps);
+void Region::outline(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior, StageTimer& timer) {
+  look(video_frame, timer);
   const float reach = reach_px() / now_.cell_px();
   movement_ = movement_of(pair_, trace_, presence_.is_missing() ? everywhere : reach);
   if (std::exchange(is_guessed_, false)) {  // That nothing has moved proves nothing.
     movement_.calm = 0;
   }
-  renew_anchor(shot);
+  renew_anchor(video_frame);
   cv::Mat1f evidence = presence_.is_missing() ? evidence_of_return(movement_, likeness_)
                                               : evidence_of(movement_, likeness_, reach);
   if (prior && !presence_.is_missing()) {
     evidence += prior->evidence(now_);
   }
-  laps.end("weigh");
+  timer.end("weigh");
   level_ = evolve(evidence, pair_.now, movement_.band);
   const cv::Rect cells = cv::boundingRect(above(level_, 0));
   claim_ = cells.empty() ? cv::Rect() : now_.to_pixels(cells);
 }
 
-void Region::settle(const Shot& shot, const cv::Mat1f& rivals) {
+void Region::settle(const VideoFrame& video_frame, const cv::Mat1f& rivals) {
   cv::Mat1b foreign(level_.size(), 0);
   if (!rivals.empty()) {
     level_ = cellwise([](float own, float rival) { return own - std::max(rival, 0.F); }, level_, rivals);
     foreign = where([](float own, float rival) { return rival > 0 && own <= 0; }, level_, rivals);
   }
-  const Sighting found = sighting();
-  Trace& trace = movement_.carried;
+  const Detection found = sighting();
+  History& trace = movement_.carried;
   if (!is_missed(found)) {
     presence_.seen(found);
   } else {
@@ -140,8 +140,8 @@ void Region::settle(const Shot& shot, const cv::Mat1f& rivals) {
   if (presence_.status() == Status::tracked && identity_.is_familiar()) {
     learn(foreign);
   }
-  identity_.learn(shot, presence_, [&] { return mask(); });
-  move_on(shot, foreign, presence_.search_factor() * reach_px());
+  identity_.learn(video_frame, presence_, [&] { return mask(); });
+  move_on(video_frame, foreign, presence_.search_factor() * reach_px());
 }
 
 void Region::hide() {
@@ -167,15 +167,15 @@ float Region::reach_px() const {
   return per_radius * presence_.radius_px() + least_px;
 }
 
-std::vector<Traits> Region::traits_around(const Looks& looks, const cv::Vec2f& centre) const {
+std::vector<PixelFeatures> Region::traits_around(const FlowFeatures& looks, const cv::Vec2f& centre) const {
   return traits_of(looks, now_.to_cell(centre), presence_.radius_px() / now_.cell_px());
 }
 
-void Region::look(const Shot& shot, Laps& laps) {
+void Region::look(const VideoFrame& video_frame, StageTimer& timer) {
   now_ = before_.moved(presence_.step_px());
   const float cell_px = now_.cell_px();
   const cv::Vec2f shift = cv::Point2f(now_.box().tl() - before_.box().tl());
-  const LooksPyramid pyramid = pyramid_of(now_.read(shot.picture, shot.image));
+  const FlowPyramid pyramid = pyramid_of(now_.read(video_frame.picture, video_frame.image));
   pair_ = {pyramid_.front(),
            planes_of(pyramid.front()),
            {},
@@ -199,11 +199,11 @@ void Region::look(const Shot& shot, Laps& laps) {
       job == 0 ? flow_back() : flow_forward_and_classify();
     }
   });
-  laps.end("look");
+  timer.end("look");
 }
 
 /// Only when all is calm: otherwise the mismatch between frames is too large to tell a true likeness by.
-void Region::renew_anchor(const Shot& shot) {
+void Region::renew_anchor(const VideoFrame& video_frame) {
   constexpr int least_frames = 12;
   constexpr float least_calm = 0.2F;
   if (++frames_since_anchored_ < least_frames || movement_.calm < least_calm || presence_.is_missing() ||
@@ -211,13 +211,13 @@ void Region::renew_anchor(const Shot& shot) {
     return;
   }
   const Window window = keyframe_->window_at(presence_.centre() + presence_.step_px());
-  const cv::Mat1f depth = keyframe_->recognise(window.read(shot.picture, shot.image), movement_.rim_noise);
+  const cv::Mat1f depth = keyframe_->recognise(window.read(video_frame.picture, video_frame.image), movement_.rim_noise);
   if (depth.empty()) {
     return;
   }
   // The flow can also stretch the mask over a twin that has come close.
   constexpr double least_carried_share = 0.85;
-  const Trace marked = Trace::marked(depth).moved(window, now_);
+  const History marked = History::marked(depth).moved(window, now_);
   if (cv::mean(above(movement_.carried.depth, 0), above(marked.depth, 0))[0] > 255 * least_carried_share) {
     movement_.carried.anchor = marked.anchor;
     movement_.carried.depth = marked.depth;
@@ -230,7 +230,7 @@ cv::Vec2f Region::step_px(const AffineMotion& motion, const cv::Vec2f& cell) con
   return now_.to_pixel(cell) - before_.to_pixel(motion.source_of(cell));
 }
 
-Sighting Region::sighting() const {
+Detection Region::sighting() const {
   const cv::Mat1b inside = above(level_, 0);
   const cv::Moments moments = cv::moments(inside, true);
   if (moments.m00 == 0) {
@@ -253,16 +253,16 @@ void Region::learn(const cv::Mat1b& foreign) {
   const float reach = reach_px() / now_.cell_px();
   const auto belongs = [=](float level, float depth) { return level > sure && depth > margin; };
   const auto surrounds = [=](float level, float depth, float oddness, uchar is_foreign) {
-    return level < -sure && depth < -0.5F && depth > -reach && oddness < Trace::odd && is_foreign == 0;
+    return level < -sure && depth < -0.5F && depth > -reach && oddness < History::odd && is_foreign == 0;
   };
-  const Trace& trace = movement_.carried;
+  const History& trace = movement_.carried;
   appearance_.refresh(traits_, where(belongs, level_, trace.depth),
                       where(surrounds, level_, trace.depth, trace.oddness, foreign));
 }
 
 /// Keeps what the next frame needs, in a window that fits the object as it is now.
-void Region::move_on(const Shot& shot, const cv::Mat1b& foreign, float margin_px) {
-  Trace& trace = movement_.carried;
+void Region::move_on(const VideoFrame& video_frame, const cv::Mat1b& foreign, float margin_px) {
+  History& trace = movement_.carried;
   if (cv::countNonZero(foreign) >
       0) {  // Other objects may look just like this one, up to their blurred rims.
     cv::Mat1b rims;
@@ -275,26 +275,26 @@ void Region::move_on(const Shot& shot, const cv::Mat1b& foreign, float margin_px
   const cv::Rect box = presence_.is_missing() ? presence_.expected_box()
                                               : now_.to_pixels(cv::boundingRect(above(trace.extent, recent)));
   before_ = Window(with_margin(box, margin_px), now_.frame(), most_cells_);
-  pyramid_ = pyramid_of(before_.read(shot.picture, shot.image));
+  pyramid_ = pyramid_of(before_.read(video_frame.picture, video_frame.image));
   trace_ = trace.moved(now_, before_);
 }
 
-void Region::keep(const Archive& archive) {
-  archive.keep("most_cells", most_cells_);
+void Region::serialise(const Archive& archive) {
+  archive.serialise("most_cells", most_cells_);
   archive.require(most_cells_ > 0, "most_cells");
-  before_.keep(archive);
-  before_.keep_looks(archive, pyramid_);
-  before_.keep_map(archive, "depth", trace_.depth);
-  before_.keep_map(archive, "belief", trace_.belief);
-  before_.keep_map(archive, "anchor", trace_.anchor);
-  before_.keep_map(archive, "oddness", trace_.oddness);
-  before_.keep_map(archive, "extent", trace_.extent);
-  appearance_.keep(archive);
-  keyframe_.value().keep(archive / "keyframe");
+  before_.serialise(archive);
+  before_.serialise_looks(archive, pyramid_);
+  before_.serialise_map(archive, "depth", trace_.depth);
+  before_.serialise_map(archive, "belief", trace_.belief);
+  before_.serialise_map(archive, "anchor", trace_.anchor);
+  before_.serialise_map(archive, "oddness", trace_.oddness);
+  before_.serialise_map(archive, "extent", trace_.extent);
+  appearance_.serialise(archive);
+  keyframe_.value().serialise(archive / "keyframe");
   archive.hint("frames_since_anchored", frames_since_anchored_);
-  presence_.keep(archive / "presence");
-  identity_.keep(archive / "identity");
-  archive.keep("background_step_px", background_step_px_);
+  presence_.serialise(archive / "presence");
+  identity_.serialise(archive / "identity");
+  archive.serialise("background_step_px", background_step_px_);
 }
 
 }  // namespace limber

@@ -3,7 +3,7 @@
 #include <limber/trackers/result.hpp>
 #include <optional>
 
-#include "trackers/laps.hpp"
+#include "trackers/estimation/stage_timer.hpp"
 #include "trackers/level_set/appearance.hpp"
 #include "trackers/level_set/identity.hpp"
 #include "trackers/level_set/keyframe.hpp"
@@ -19,18 +19,18 @@ namespace limber {
 class Region {
  public:
   /// The object that `mask` marks. Where `labels` has anything else, there are other objects.
-  Region(const Shot& shot, const Mask& mask, const cv::Mat1w& labels);
+  Region(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w& labels);
 
   /// Starts again from a mask that is known to be right.
-  void adopt(const Shot& shot, const Mask& mask, const cv::Mat1w& labels);
+  void adopt(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w& labels);
 
   /// Finds the outline in the next frame as if there were no other object.
   /// Returns whether it was found afresh, so that nothing links it with the last frame.
-  bool propose(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps);
+  bool propose(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior, StageTimer& timer);
 
   /// Gives up the cells where `rivals`, the highest level of any other object, is above its own, and learns
   /// from the rest. An empty map means that there is no other object near.
-  void settle(const Shot& shot, const cv::Mat1f& rivals);
+  void settle(const VideoFrame& video_frame, const cv::Mat1f& rivals);
 
   /// Takes it as known that nothing of the object shows in the proposed frame.
   void hide();
@@ -50,29 +50,29 @@ class Region {
   [[nodiscard]] const Presence& presence() const { return presence_; }
 
   /// Between frames. One that is read has no `level` until it has proposed.
-  void keep(const Archive& archive);
+  void serialise(const Archive& archive);
 
  private:
   [[nodiscard]] float reach_px() const;
-  [[nodiscard]] std::vector<Traits> traits_around(const Looks& looks, const cv::Vec2f& centre) const;
-  void outline(const Shot& shot, const std::optional<ShapePrior>& prior, Laps& laps);
-  void start_at(const Shot& shot, const Mask& guess);
-  [[nodiscard]] bool is_missed(const Sighting& sighting) const;
-  void look(const Shot& shot, Laps& laps);
-  void renew_anchor(const Shot& shot);
+  [[nodiscard]] std::vector<PixelFeatures> traits_around(const FlowFeatures& looks, const cv::Vec2f& centre) const;
+  void outline(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior, StageTimer& timer);
+  void start_at(const VideoFrame& video_frame, const Mask& guess);
+  [[nodiscard]] bool is_missed(const Detection& sighting) const;
+  void look(const VideoFrame& video_frame, StageTimer& timer);
+  void renew_anchor(const VideoFrame& video_frame);
   [[nodiscard]] cv::Vec2f step_px(const AffineMotion& motion, const cv::Vec2f& cell) const;
-  [[nodiscard]] Sighting sighting() const;
+  [[nodiscard]] Detection sighting() const;
   void learn(const cv::Mat1b& foreign);
-  void move_on(const Shot& shot, const cv::Mat1b& foreign, float margin_px);
+  void move_on(const VideoFrame& video_frame, const cv::Mat1b& foreign, float margin_px);
 
   double most_cells_ = 0;
   Window before_;
   Window now_;
-  LooksPyramid pyramid_;  // Of `before_`.
-  Trace trace_;           // On `before_`.
+  FlowPyramid pyramid_;  // Of `before_`.
+  History trace_;           // On `before_`.
   FramePair pair_;
   Movement movement_;
-  std::vector<Traits> traits_;
+  std::vector<PixelFeatures> traits_;
   cv::Mat1f likeness_;  // The log odds by appearance.
   cv::Mat1f level_;
   cv::Rect claim_;

@@ -6,15 +6,15 @@
 
 #include "core/archive.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/loops.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/loops.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
 #include "shapes/parametric/fitting.hpp"
 #include "trackers/level_set/cellwise.hpp"
 #include "trackers/level_set/evolution.hpp"
 #include "trackers/models/given_shape.hpp"
-#include "trackers/sensors/picture_segmenter.hpp"
-#include "vision/imgproc.hpp"
+#include "trackers/observation/image_segmenter.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber {
 namespace {
@@ -44,7 +44,7 @@ DistanceModes::DistanceModes(const LearnedShape& learned) {
     const Points& outline = learned.outlines[index];
     const Eigen::Matrix2Xd line = fineness * (to_grid_ * Eigen::Matrix2Xd(outline.topRows<2>())).array() + 1;
     cv::Mat1f covered;
-    Sketch{shoelace_area(outline) > 0 ? line : Eigen::Matrix2Xd(line.rowwise().reverse())}
+    ImageCurve{shoelace_area(outline) > 0 ? line : Eigen::Matrix2Xd(line.rowwise().reverse())}
         .drawn({fineness * side, fineness * side})
         .convertTo(covered, CV_32F, 2.0 / 255, -1);
     cv::resize(covered, covered, {side, side}, 0, 0, cv::INTER_AREA);
@@ -209,7 +209,7 @@ std::vector<NamedValue> ShapePrior::parameters() const {
   return named;
 }
 
-void ShapePrior::keep(const Archive& archive) {
+void ShapePrior::serialise(const Archive& archive) {
   archive.hint("pose_and_weights", state_);
   archive.hint("last_pose_and_weights", last_);
 }

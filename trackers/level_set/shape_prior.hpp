@@ -59,7 +59,7 @@ class ShapePrior {
 
   [[nodiscard]] std::vector<NamedValue> parameters() const;
 
-  void keep(const Archive& archive);
+  void serialise(const Archive& archive);
 
  private:
   [[nodiscard]] Eigen::Affine2d to_pixels() const;

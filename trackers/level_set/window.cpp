@@ -1,7 +1,7 @@
 #include "trackers/level_set/window.hpp"
 
 #include <opencv2/imgproc.hpp>
-#include "vision/archived_images.hpp"
+#include "vision/image/archived_images.hpp"
 
 namespace limber {
 namespace {
@@ -80,7 +80,7 @@ cv::Rect Window::to_pixels(const cv::Rect& cells) const {
          box_;
 }
 
-Looks Window::read(const Picture& picture, const cv::Mat& image) const {
+FlowFeatures Window::read(const Normaliser& picture, const cv::Mat& image) const {
   cv::Mat pixels =
       picture.has_color() ? cv::Mat(picture.color(image, box_)) : cv::Mat(picture.grey(image, box_));
   // Twice the cells, then their means: nearly the mean over each cell, in a fraction of the time.
@@ -130,9 +130,9 @@ Mask Window::mask_of(const cv::Mat1f& level) const {
   return {frame_, box, enlarge(level, box) > 0};
 }
 
-void Window::keep(const Archive& archive) {
-  archive.keep("box", box_);
-  archive.keep("cells", cells_);
+void Window::serialise(const Archive& archive) {
+  archive.serialise("box", box_);
+  archive.serialise("cells", cells_);
   archive.require(box_.x >= 0 && box_.y >= 0 &&
                       std::min(cells_.width, cells_.height) >= fewest_cells_across &&
                       cells_.width <= box_.width && cells_.height <= box_.height &&
@@ -143,14 +143,14 @@ void Window::keep(const Archive& archive) {
   }
 }
 
-void Window::keep_map(const Archive& archive, std::string_view name, cv::Mat1f& map) const {
-  archive.keep(name, map);
+void Window::serialise_map(const Archive& archive, std::string_view name, cv::Mat1f& map) const {
+  archive.serialise(name, map);
   archive.require(map.size() == cells_, name);
 }
 
-void Window::keep_looks(const Archive& archive, LooksPyramid& pyramid) const {
-  Looks looks = pyramid.front();
-  archive.keep("looks", looks);
+void Window::serialise_looks(const Archive& archive, FlowPyramid& pyramid) const {
+  FlowFeatures looks = pyramid.front();
+  archive.serialise("looks", looks);
   archive.require(looks.size() == cells_, "looks");
   if (archive.is_read()) {
     pyramid = pyramid_of(looks);

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "vision/flow/optical_flow.hpp"
-#include "vision/picture.hpp"
+#include "vision/image/normaliser.hpp"
 
 namespace limber {
 
@@ -30,7 +30,7 @@ class Window {
   /// The pixels of the frame that `cells` cover.
   [[nodiscard]] cv::Rect to_pixels(const cv::Rect& cells) const;
 
-  [[nodiscard]] Looks read(const Picture& picture, const cv::Mat& image) const;
+  [[nodiscard]] FlowFeatures read(const Normaliser& picture, const cv::Mat& image) const;
 
   /// The share of each cell that the set pixels of a mask of the box cover.
   [[nodiscard]] cv::Mat1f coverage(const cv::Mat1b& mask) const;
@@ -45,9 +45,9 @@ class Window {
   [[nodiscard]] Mask mask_of(const cv::Mat1f& level) const;
 
   // These keep the window itself, and what lies on its cells.
-  void keep(const Archive& archive);
-  void keep_map(const Archive& archive, std::string_view name, cv::Mat1f& map) const;
-  void keep_looks(const Archive& archive, LooksPyramid& pyramid) const;
+  void serialise(const Archive& archive);
+  void serialise_map(const Archive& archive, std::string_view name, cv::Mat1f& map) const;
+  void serialise_looks(const Archive& archive, FlowPyramid& pyramid) const;
 
  private:
   cv::Size frame_;

@@ -1,6 +1,6 @@
 #include "trackers/models/depth_models.hpp"
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "trackers/cues/depth.hpp"
 #include "trackers/cues/distance.hpp"
 #include "trackers/cues/free_space.hpp"
@@ -10,10 +10,10 @@
 #include "trackers/cues/traction.hpp"
 #include "trackers/cues/tube.hpp"
 #include "trackers/models/priors.hpp"
-#include "trackers/start/alignment.hpp"
-#include "trackers/start/completion.hpp"
-#include "trackers/start/solid.hpp"
-#include "trackers/start/surface.hpp"
+#include "trackers/initialisation/alignment.hpp"
+#include "trackers/initialisation/completion.hpp"
+#include "trackers/initialisation/solid.hpp"
+#include "trackers/initialisation/surface.hpp"
 
 namespace limber {
 namespace {
@@ -60,8 +60,8 @@ Model rope(const Start& start) {
                              .rigidity = spacing_m / square(0.3)});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
   add_tube_cues(model);
-  if (const std::optional<Plane>& table = start.surroundings.table) {
-    model.habits.push_back(std::make_unique<TractionCue>(*table, spacing_m));
+  if (const std::optional<Plane>& table = start.environment.table) {
+    model.priors.push_back(std::make_unique<TractionCue>(*table, spacing_m));
   }
   model.rounds = 8;
   model.steps_per_round = 2;
@@ -97,11 +97,11 @@ Model cloth(const Start& start) {
 
 Model solid(const Start& start) {
   Model model;
-  const auto& [frame, surroundings, options, to_loop] = start;
+  const auto& [frame, environment, options, to_loop] = start;
   const auto* own = std::get_if<Mesh>(&options.shape);
-  model.mesh = own != nullptr ? align_to_mask(*own, frame, frame.object, surroundings.table)
+  model.mesh = own != nullptr ? align_to_mask(*own, frame, frame.object, environment.table)
                               : complete_solid(surface_from_mask(frame, frame.object, solid_front_vertices),
-                                               frame, surroundings.table);
+                                               frame, environment.table);
   const Lattice lattice = enclose(model.mesh, most_lattice_nodes);
   model.mapping = std::make_unique<BarycentricMapping>(lattice.embedding);
   model.body = solid_body(

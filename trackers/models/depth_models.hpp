@@ -1,6 +1,6 @@
 #pragma once
 
-#include "trackers/recipes.hpp"
+#include "trackers/models/recipes.hpp"
 
 namespace limber {
 

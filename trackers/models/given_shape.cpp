@@ -4,11 +4,11 @@
 
 #include <limber/error.hpp>
 
-#include "shapes/geometry.hpp"
-#include "shapes/loops.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/loops.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
 #include "trackers/learning/feature_maps.hpp"
-#include "trackers/recipes.hpp"
+#include "trackers/models/recipes.hpp"
 
 namespace limber {
 namespace {
@@ -78,13 +78,13 @@ GivenShape given_shape(const TrackerOptions& options, Elements elements) {
   const auto& own = std::get<SharedShape>(options.shape);
   const auto is_usable = [](const Parameter& each) { return std::isfinite(each.value) && each.spread > 0; };
   if (!own || own->parameters().size() > most_parameters ||
-      !std::ranges::all_of(own->parameters(), is_usable) || !is_sound(Figure(own).mesh())) {
+      !std::ranges::all_of(own->parameters(), is_usable) || !is_sound(ShapeInstance(own).mesh())) {
     throw InputError(
         fmt::format("the shape is unsound: give up to {} parameters with finite values and positive spreads, "
                     "and a finite mesh whose elements name its vertices",
                     most_parameters));
   }
-  check_elements(Figure(own).mesh(), elements);
+  check_elements(ShapeInstance(own).mesh(), elements);
   return {own, has_depth ? Freedom::rigid : Freedom::plane};
 }
 

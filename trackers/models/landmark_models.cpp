@@ -5,22 +5,22 @@
 #include <limber/error.hpp>
 
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/loops.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/loops.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
 #include "shapes/parametric/fitting.hpp"
 #include "trackers/cues/contour.hpp"
-#include "trackers/cues/landmark_looks.hpp"
+#include "trackers/cues/landmark_filters.hpp"
 #include "trackers/cues/template_features.hpp"
 #include "trackers/models/given_shape.hpp"
 #include "trackers/models/parametric_models.hpp"
-#include "trackers/start/tracing.hpp"
-#include "vision/imgproc.hpp"
+#include "trackers/initialisation/tracing.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber {
 namespace {
 
-/// A shape whose vertices are landmarks, and what finds it in a picture.
+/// A shape whose vertices are landmarks, and what finds it in an image.
 struct LandmarkKit {
   SharedShape shape;
   bool is_outline;  ///< Its segments are a border that a mask would follow.
@@ -40,18 +40,18 @@ std::vector<int> convex_hull_of(const Points& points) {
 }
 
 /// Upright, and as large as the box round `target`.
-Figure filling_box(const SharedShape& shape, const Points& target) {
+ShapeInstance filling_box(const SharedShape& shape, const Points& target) {
   const auto box_round = [](const Points& points) {
     return Eigen::AlignedBox3d(points.rowwise().minCoeff(), points.rowwise().maxCoeff());
   };
-  const Eigen::AlignedBox3d own = box_round(loop_points(Figure(shape).mesh()));
+  const Eigen::AlignedBox3d own = box_round(loop_points(ShapeInstance(shape).mesh()));
   const Eigen::AlignedBox3d box = box_round(target);
   const double scale = box.diagonal().norm() / own.diagonal().norm();
   return posed(shape, Freedom::plane, box.center() - scale * own.center(), Eigen::Matrix3d::Identity(),
                scale);
 }
 
-Figure placed_by_mask(const LandmarkKit& kit, const Observation& frame, const cv::Mat1b& mask) {
+ShapeInstance placed_by_mask(const LandmarkKit& kit, const Observation& frame, const cv::Mat1b& mask) {
   constexpr int outline_points = 200;
   const cv::Rect box = cv::boundingRect(mask);
   if (box.empty() || cv::countNonZero(mask) == box.area() || !kit.is_outline) {
@@ -68,8 +68,8 @@ Figure placed_by_mask(const LandmarkKit& kit, const Observation& frame, const cv
   return place_on(kit.shape, Freedom::plane, outline, 0.002 * length_of(outline));
 }
 
-Figure placed_by_points(const SharedShape& shape, const std::vector<Query>& queries) {
-  const Points own = Figure(shape).mesh().vertices;
+ShapeInstance placed_by_points(const SharedShape& shape, const std::vector<Query>& queries) {
+  const Points own = ShapeInstance(shape).mesh().vertices;
   if (std::ssize(queries) != own.cols()) {
     throw InputError(
         fmt::format("there are {} points, but the shape has {} landmarks: give each one, in order, or leave "
@@ -90,7 +90,7 @@ Figure placed_by_points(const SharedShape& shape, const std::vector<Query>& quer
       5e-4 * size_px);
 }
 
-Model landmarks_at(const Figure& figure, const LandmarkKit& kit) {
+Model landmarks_at(const ShapeInstance& figure, const LandmarkKit& kit) {
   Model model = model_of(figure, kit.to_loop, 0.3);
   model.cues.push_back(kit.make_cue());
   model.has_landmarks = true;
@@ -135,7 +135,7 @@ Model learned_landmarks(const Start& start) {
         "give them as points, or learn it with pictures");
   }
   const SharedShape bare = eigenmodes_of(learned);
-  const Figure mean(bare);
+  const ShapeInstance mean(bare);
   const Mesh enclosed{.vertices = learned.mean.vertices,
                       .segments = loop_through(convex_hull_of(learned.mean.vertices)),
                       .triangles = {},
@@ -148,14 +148,14 @@ Model learned_landmarks(const Start& start) {
     if (by_region) {
       return std::make_unique<ContourCue>();
     }
-    return std::make_unique<LandmarkLooksCue>(points, looks);
+    return std::make_unique<LandmarkFilterCue>(points, looks);
   };
   return started({shape, is_outline, make_cue, start.to_loop}, start);
 }
 
 Model template_landmarks(const Start& start) {
   const auto shape = std::make_shared<TemplateShape>(std::get<Template>(start.options.shape));
-  if (!(std::abs(shoelace_area(loop_points(Figure(shape).mesh()))) > 0)) {
+  if (!(std::abs(shoelace_area(loop_points(ShapeInstance(shape).mesh()))) > 0)) {
     throw InputError("the template's outline encloses nothing: check its numbers");
   }
   return started(

@@ -4,8 +4,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "shapes/dense.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/loops.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/loops.hpp"
 #include "shapes/parametric/fitting.hpp"
 #include "shapes/parametric/parametric_mapping.hpp"
 #include "trackers/cues/continuity.hpp"
@@ -13,11 +13,11 @@
 #include "trackers/cues/table.hpp"
 #include "trackers/models/depth_models.hpp"
 #include "trackers/models/given_shape.hpp"
-#include "trackers/start/completion.hpp"
-#include "trackers/start/rope.hpp"
-#include "trackers/start/solid.hpp"
-#include "trackers/start/surface.hpp"
-#include "trackers/start/tracing.hpp"
+#include "trackers/initialisation/completion.hpp"
+#include "trackers/initialisation/rope.hpp"
+#include "trackers/initialisation/solid.hpp"
+#include "trackers/initialisation/surface.hpp"
+#include "trackers/initialisation/tracing.hpp"
 
 namespace limber {
 namespace {
@@ -33,7 +33,7 @@ struct Describer {
       : describe(function),
         given(function == nullptr ? given_shape(start.options, elements) : GivenShape()),
         to_loop(start.to_loop),
-        table(start.surroundings.table) {}
+        table(start.environment.table) {}
 
   [[nodiscard]] Model model_for(Mesh seen, double surprise_m_per_s) const {
     seen.vertices = mapped(to_loop.inverse(), seen.vertices);
@@ -43,7 +43,7 @@ struct Describer {
                  to_loop, surprise_m_per_s);
     model.mesh.radius_m = seen.radius_m;
     if (table) {
-      model.habits.push_back(std::make_unique<TableCue>(*table));
+      model.priors.push_back(std::make_unique<TableCue>(*table));
     }
     // A description is only near what the frame shows, so it takes longer to come to rest there.
     model.settlings.resize(3);
@@ -57,7 +57,7 @@ Model described_outline(const Describer& describer, const Observation& frame, co
                                     6 * frame.pixel_size_m(frame.depth(0)) / usual_step_s);
   model.cues.push_back(std::make_unique<FlowCue>());
   model.cues.push_back(std::make_unique<BorderCue>());
-  model.habits.push_back(std::make_unique<ContinuityCue>(0.5, 0.3, 1));
+  model.priors.push_back(std::make_unique<ContinuityCue>(0.5, 0.3, 1));
   model.rounds = 4;
   model.drag_s = model.coasting_s = 0.2;
   model.renew = [describer](const Mesh& /*rest*/, const View& view) {
@@ -72,7 +72,7 @@ Model described_outline(const Describer& describer, const Observation& frame, co
 Model described_tube(const Describer& describer, const Mesh& line, double strain) {
   Model model = describer.model_for(line, 0.3);
   add_tube_cues(model);
-  model.habits.push_back(std::make_unique<ContinuityCue>(0.2, 0.2, strain));
+  model.priors.push_back(std::make_unique<ContinuityCue>(0.2, 0.2, strain));
   model.rounds = 8;
   model.drag_s = model.coasting_s = 0.05;
   return model;
@@ -90,7 +90,7 @@ Model described_curve(const Describer& describer, const Mesh& line, bool grows) 
 Model described_surface(const Describer& describer, const Mesh& surface, double strain) {
   Model model = describer.model_for(surface, 0.3);
   add_surface_cues(model);
-  model.habits.push_back(std::make_unique<ContinuityCue>(0.4, 0.4, strain));
+  model.priors.push_back(std::make_unique<ContinuityCue>(0.4, 0.4, strain));
   model.rounds = 4;
   model.drag_s = model.coasting_s = 0.1;
   return model;
@@ -127,7 +127,7 @@ Mesh pieces_under_mask(const Observation& frame) {
 
 }  // namespace
 
-Model model_of(const Figure& figure, const Eigen::Affine3d& to_loop, double surprise_m_per_s) {
+Model model_of(const ShapeInstance& figure, const Eigen::Affine3d& to_loop, double surprise_m_per_s) {
   const ParametricMapping mapping(figure, to_loop);
   Model model;
   model.mesh = figure.mesh();
@@ -143,7 +143,7 @@ Model model_of(const Figure& figure, const Eigen::Affine3d& to_loop, double surp
   const std::vector<Parameter> parameters = figure.shape->parameters();
   Eigen::VectorXd spreads(parameters.size());
   std::ranges::transform(parameters, spreads.data(), &Parameter::spread);
-  const Points usual = mapping.nodes_of(Figure(figure.shape).values);
+  const Points usual = mapping.nodes_of(ShapeInstance(figure.shape).values);
   const Points stiffness = mapping.nodes_of(spreads, 1).array().square().inverse();
   std::vector<Spring> prior;
   for (int node = 0; node < body.node_count(); ++node) {
@@ -187,7 +187,7 @@ MakeModel solid_as(Describe describe) {
     constexpr int front_vertices = 350;
     const Mesh front = surface_from_mask(start.frame, start.frame.object, front_vertices);
     Model model = described_surface({describe, start, Elements::triangles},
-                                    complete_solid(front, start.frame, start.surroundings.table), 0.1);
+                                    complete_solid(front, start.frame, start.environment.table), 0.1);
     model.size_of = volume_measure;
     return model;
   };

@@ -2,11 +2,11 @@
 
 #include <limber/error.hpp>
 
-#include "trackers/cues/print.hpp"
+#include "trackers/cues/subsets.hpp"
 #include "trackers/cues/smoothness.hpp"
 #include "trackers/models/priors.hpp"
-#include "trackers/start/tracing.hpp"
-#include "vision/triangulation.hpp"
+#include "trackers/initialisation/tracing.hpp"
+#include "vision/depth/triangulation.hpp"
 
 namespace limber {
 namespace {
@@ -28,11 +28,11 @@ Model patch_under(const cv::Mat1b& mask, const Observation& frame) {
   }
   const std::vector<Segment> links = links_of(model.mesh);
   const double spacing_m = mean_length(links, model.mesh.vertices);
-  // A surface that turns away shortens in the picture far more readily than it stretches.
+  // A surface that turns away shortens in the image far more readily than it stretches.
   const StretchLaw law{.tension_n = modulus_for(0.2, spacing_m), .compression_n = modulus_for(2, spacing_m)};
   model.mapping = std::make_unique<IdentityMapping>();
   model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3), .stretch = law});
-  // Where it is compressed it would buckle out of the picture's plane, and hide its strain there.
+  // Where it is compressed it would buckle out of the image's plane, and hide its strain there.
   std::vector<Spring> flatness;
   flatness.reserve(flat.pixels.size());
   for (int vertex = 0; vertex < model.mesh.vertices.cols(); ++vertex) {
@@ -42,7 +42,7 @@ Model patch_under(const cv::Mat1b& mask, const Observation& frame) {
   }
   model.body.elasticity.add(Springs(std::move(flatness)));
   model.coherence = coherence_of(model.mesh, links, 0.2, 0.3);
-  model.cues.push_back(std::make_unique<PrintCue>());
+  model.cues.push_back(std::make_unique<SubsetCue>());
   model.cues.push_back(std::make_unique<SmoothStrainCue>(model.mesh));
   model.rounds = 10;
   model.steps_per_round = 1;

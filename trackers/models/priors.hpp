@@ -1,8 +1,8 @@
 #pragma once
 
-#include "physics/bending.hpp"
-#include "shapes/geometry.hpp"
-#include "trackers/model.hpp"
+#include "physics/energies/bending.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "trackers/models/model.hpp"
 
 namespace limber {
 

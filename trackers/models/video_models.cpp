@@ -3,15 +3,15 @@
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "physics/snake.hpp"
-#include "shapes/geometry.hpp"
+#include "physics/energies/snake.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "trackers/cues/outline.hpp"
 #include "trackers/models/depth_models.hpp"
 #include "trackers/models/priors.hpp"
-#include "trackers/sensors/picture_segmenter.hpp"
-#include "trackers/start/completion.hpp"
-#include "trackers/start/rope.hpp"
-#include "trackers/start/tracing.hpp"
+#include "trackers/observation/image_segmenter.hpp"
+#include "trackers/initialisation/completion.hpp"
+#include "trackers/initialisation/rope.hpp"
+#include "trackers/initialisation/tracing.hpp"
 
 namespace limber {
 namespace {
@@ -67,7 +67,7 @@ std::optional<Model> renewed_snake(const Mesh& rest, const View& view) {
   // Drawing the outline and tracing it again undoes any loop or spur.
   cv::Mat1b mask = frame.given_mask;
   if (mask.empty()) {
-    cv::medianBlur(sketch_of(view).drawn(frame.depth.size()), mask, 3);
+    cv::medianBlur(image_curve_of(view).drawn(frame.depth.size()), mask, 3);
   }
   const Points outline = outline_round(mask, frame);
   return outline.cols() < 3 ? std::nullopt

@@ -3,7 +3,7 @@
 #include <limber/error.hpp>
 #include <limber/pcl.hpp>
 
-#include "shapes/geometry.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "shapes/io/assembly.hpp"
 #include "vision/recordings/clouds/cloud_file.hpp"
 #include "vision/recordings/files.hpp"

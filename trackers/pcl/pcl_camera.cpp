@@ -40,9 +40,9 @@ PclCamera::PclCamera(const pcl::PCLPointCloud2& first, const std::optional<Camer
   Cloud cloud = unpacked(first);
   cloud.viewpoint = sensor_pose(sensor_origin, sensor_orientation, 1);
   const CloudCamera camera(cloud, calibration);
-  Reel reel;
-  camera.describe_in(reel);
-  drawing_ = std::make_shared<const Drawing>(Drawing{camera, reel.rig.color->camera, reel.mount});
+  RawStream stream;
+  camera.describe_in(stream);
+  drawing_ = std::make_shared<const Drawing>(Drawing{camera, stream.rig.color->camera, stream.mount});
 } catch (const Malformed& error) {
   reject_pcl_cloud(error);
 }

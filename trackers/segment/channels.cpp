@@ -3,8 +3,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/numbers.hpp"
-#include "shapes/runs.hpp"
-#include "vision/picture.hpp"
+#include "shapes/level_set/runs.hpp"
+#include "vision/image/normaliser.hpp"
 
 namespace limber::segmentation {
 namespace {

@@ -3,11 +3,11 @@
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
-#include "shapes/field.hpp"
+#include "shapes/level_set/field.hpp"
 
 namespace limber::segmentation {
 
-/// The one or three colours of a picture or a stack, in the file's own range.
+/// The one or three colours of an image or a stack, in the file's own range.
 using Channels = std::vector<Field>;
 
 [[nodiscard]] Channels blurred_channels(const std::vector<cv::Mat>& slices, const Field& start,

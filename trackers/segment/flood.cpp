@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "shapes/level_set.hpp"
+#include "shapes/level_set/level_set.hpp"
 
 namespace limber::segmentation {
 namespace {

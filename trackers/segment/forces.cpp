@@ -3,13 +3,13 @@
 #include <numeric>
 
 #include "core/numbers.hpp"
-#include "vision/edges.hpp"
+#include "vision/features/edges.hpp"
 
 namespace limber::segmentation {
 namespace {
 
 struct EdgeLevels {
-  float noise;   ///< What the flat parts of the picture seldom exceed.
+  float noise;   ///< What the flat parts of the image seldom exceed.
   float strong;  ///< Near the strongest, but not set by one hot pixel.
 };
 

@@ -2,18 +2,18 @@
 
 #include <vector>
 
-#include "shapes/runs.hpp"
+#include "shapes/level_set/runs.hpp"
 #include "trackers/segment/channels.hpp"
 
 namespace limber::segmentation {
 
-/// What a picture does to an outline. No force depends on the picture's brightness or contrast.
+/// What an image does to an outline. No force depends on the image's brightness or contrast.
 class Force {
  public:
   virtual ~Force() = default;
 
   /// How hard it pushes the outline at `point` along its outward `normal`. About 1 at full strength.
-  /// `balloon` is a push that it adds wherever the picture does not stop it.
+  /// `balloon` is a push that it adds wherever the image does not stop it.
   [[nodiscard]] virtual float outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& normal,
                                        float balloon) const = 0;
 
@@ -60,7 +60,7 @@ class EdgeForce final : public Force {
   float faint_;
 };
 
-/// Follows the direction of the gradient vector flow. For pictures only.
+/// Follows the direction of the gradient vector flow. For images only.
 class FlowForce final : public Force {
  public:
   FlowForce(Field edges, double blur_px);

@@ -2,7 +2,7 @@
 
 #include <limber/trackers/segment.hpp>
 
-#include "shapes/field.hpp"
+#include "shapes/level_set/field.hpp"
 
 namespace limber::segmentation {
 

@@ -1,5 +1,5 @@
-#include "shapes/level_set.hpp"
-#include "shapes/zero_level.hpp"
+#include "shapes/level_set/level_set.hpp"
+#include "shapes/level_set/zero_level.hpp"
 #include "trackers/segment/outline.hpp"
 
 namespace limber::segmentation {

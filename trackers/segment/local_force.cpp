@@ -1,6 +1,6 @@
 #include "trackers/segment/local_force.hpp"
 
-#include "vision/imgproc.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber::segmentation {
 namespace {

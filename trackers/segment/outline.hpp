@@ -37,7 +37,7 @@ struct Drive {
   }
 };
 
-/// The border of the object, in one picture or in a stack, while it is being fitted.
+/// The border of the object, in one image or in a stack, while it is being fitted.
 class Outline {
  public:
   virtual ~Outline() = default;

@@ -2,8 +2,8 @@
 #include <limber/error.hpp>
 #include <limber/trackers/segment.hpp>
 
-#include "shapes/geometry.hpp"
-#include "trackers/outline_measures.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "trackers/results/outline_measures.hpp"
 #include "trackers/segment/flood.hpp"
 #include "trackers/segment/input.hpp"
 #include "trackers/segment/local_force.hpp"
@@ -147,7 +147,7 @@ Segmentation segment(const std::vector<cv::Mat>& slices, const SegmentStart& sta
       masks != nullptr && by_region && grid.axes() == 2 ? local_force(channels, first) : nullptr;
   const Segmentation found =
       fitted(std::move(first), *make_force(std::move(channels), options.force, blur_px), blur_px, options);
-  // If two colours lead away from a border that the user has traced, they do not describe the picture.
+  // If two colours lead away from a border that the user has traced, they do not describe the image.
   return local && !has_stayed(found.masks.front(), masks->front())
              ? fitted(start_field(start, grid), *local, blur_px, options)
              : found;

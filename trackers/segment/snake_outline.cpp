@@ -1,15 +1,15 @@
 #include <optional>
 
-#include "physics/newton_system.hpp"
-#include "physics/snake.hpp"
-#include "shapes/loops.hpp"
-#include "shapes/zero_level.hpp"
+#include "physics/solvers/newton_system.hpp"
+#include "physics/energies/snake.hpp"
+#include "shapes/mesh/loops.hpp"
+#include "shapes/level_set/zero_level.hpp"
 #include "trackers/segment/outline.hpp"
 
 namespace limber::segmentation {
 namespace {
 
-/// Kass's snake on a closed spline. The inner energy is stepped implicitly and the picture's force
+/// Kass's snake on a closed spline. The inner energy is stepped implicitly and the image's force
 /// explicitly.
 class SnakeOutline final : public Outline {
  public:

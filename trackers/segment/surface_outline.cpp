@@ -2,8 +2,8 @@
 #include <numeric>
 
 #include "core/numbers.hpp"
-#include "shapes/geometry.hpp"
-#include "shapes/zero_level.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/level_set/zero_level.hpp"
 #include "trackers/segment/outline.hpp"
 
 namespace limber::segmentation {

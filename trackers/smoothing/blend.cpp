@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "shapes/geometry.hpp"
-#include "shapes/polylines.hpp"
-#include "shapes/zero_level.hpp"
-#include "vision/imgproc.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/polylines.hpp"
+#include "shapes/level_set/zero_level.hpp"
+#include "vision/image/imgproc.hpp"
 #include "vision/observation.hpp"
 
 namespace limber {

@@ -5,8 +5,8 @@
 #include <map>
 
 #include "core/numbers.hpp"
-#include "trackers/labels.hpp"
-#include "trackers/recipes.hpp"
+#include "trackers/results/labels.hpp"
+#include "trackers/models/recipes.hpp"
 #include "trackers/smoothing/blend.hpp"
 
 namespace limber {
@@ -42,17 +42,17 @@ Pass backward_pass(std::span<const Frame> frames, const std::vector<Result>& end
   if (objects.empty()) {
     return {};
   }
-  std::unique_ptr<Follower> follower;
+  std::unique_ptr<Backend> backend;
   try {
-    follower = make_follower({reversed(frames.size() - 1), label_image(end, frames.back().color.size()),
+    backend = make_backend({reversed(frames.size() - 1), label_image(end, frames.back().color.size()),
                               std::move(objects), options, false});
   } catch (const InputError&) {
     return {};
   }
   Pass pass(frames.size());
-  pass.back() = follower->results();
+  pass.back() = backend->results();
   for (std::size_t index = frames.size() - 1; index-- > 0;) {
-    pass[index] = follower->track(reversed(index));
+    pass[index] = backend->track(reversed(index));
     on_step();
   }
   return pass;
@@ -66,7 +66,7 @@ std::vector<double> backward_shares(std::span<const std::vector<Result>> forward
                                     int label) {
   constexpr double least_confidence = 0.2;
   constexpr double least_error = 0.05;
-  const auto doubt = [&](const std::vector<Result>& results) {
+  const auto search_range = [&](const std::vector<Result>& results) {
     const Result* result = with_label(results, label);
     return result == nullptr ? 0 : 1 / square(std::max(result->confidence, least_confidence));
   };
@@ -80,8 +80,8 @@ std::vector<double> backward_shares(std::span<const std::vector<Result>> forward
   std::vector<double> ahead(last + 1, 0);
   std::vector<double> back(last + 1, 0);
   for (std::size_t step = 1; step <= last; ++step) {
-    ahead[step] = ahead[step - 1] + doubt(forward[step]);
-    back[last - step] = back[last - step + 1] + doubt(backward[last - step]);
+    ahead[step] = ahead[step - 1] + search_range(forward[step]);
+    back[last - step] = back[last - step + 1] + search_range(backward[last - step]);
   }
   const double ahead_scale = squared_error_at(last - 1) / std::max(ahead[last], 1.0);
   const double back_scale = squared_error_at(0) / std::max(back[0], 1.0);
@@ -103,7 +103,7 @@ void blend_points(Result& result, const std::map<PointName, TrackedPoint>& other
   }
 }
 
-void blend_verdict(Result& result, const Result& other, double share) {
+void blend_quality(Result& result, const Result& other, double share) {
   result.confidence += share * (other.confidence - result.confidence);
   result.status = share > 0.5 ? other.status : result.status;
   for (std::size_t stage = 0; stage < std::min(result.timings.size(), other.timings.size()); ++stage) {
@@ -149,7 +149,7 @@ void merge_passes(std::span<std::vector<Result>> forward, const Pass& backward,
         const Result& other = *with_label(backward[index], result.label);
         blend_shape(result, other, share, taken);
         blend_points(result, points, share, options);
-        blend_verdict(result, other, share);
+        blend_quality(result, other, share);
         take(result.mask);
       }
     }

@@ -4,9 +4,9 @@
 #include <limber/trackers/smoothing.hpp>
 #include <map>
 
-#include "trackers/labels.hpp"
-#include "trackers/outline_measures.hpp"
-#include "trackers/recipes.hpp"
+#include "trackers/results/labels.hpp"
+#include "trackers/results/outline_measures.hpp"
+#include "trackers/models/recipes.hpp"
 #include "trackers/smoothing/passes.hpp"
 #include "trackers/smoothing/paths.hpp"
 

@@ -1,9 +1,9 @@
 #include "trackers/state/transfer.hpp"
 
-#include "physics/inertia.hpp"
-#include "physics/mapped_springs.hpp"
+#include "physics/energies/inertia.hpp"
+#include "physics/energies/mapped_springs.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
-#include "trackers/sensors/sensor.hpp"
+#include "trackers/observation/sensor.hpp"
 #include "trackers/state/values.hpp"
 
 namespace limber {
@@ -35,7 +35,7 @@ Transfer::Transfer(const Archive& archive, const Model& model, const Points& set
     : model_(&model), rest_(model.mesh) {
   rest_.vertices = settled_vertices;
   saved_ = rest_;
-  keep_mesh(archive / "rest", saved_);
+  serialise_mesh(archive / "rest", saved_);
   archive.require(!saved_.segments.empty() || !saved_.triangles.empty(), "rest");
   is_same_model_ = archive.agrees("built_nodes", model.body.rest.vertices) &&
                    archive.agrees("built_vertices", model.mesh.vertices);
@@ -44,8 +44,8 @@ Transfer::Transfer(const Archive& archive, const Model& model, const Points& set
   }
 }
 
-void Transfer::keep_vertices(const Archive& archive, std::string_view name, Points& vertices) const {
-  archive.keep(name, vertices);
+void Transfer::serialise_vertices(const Archive& archive, std::string_view name, Points& vertices) const {
+  archive.serialise(name, vertices);
   archive.require(vertices.cols() == (is_same_model_ ? rest_ : saved_).vertices.cols(), name);
   if (is_same_model_) {
     return;
@@ -59,15 +59,15 @@ void Transfer::keep_vertices(const Archive& archive, std::string_view name, Poin
   }
 }
 
-void Transfer::keep_motion(const Archive& archive, Motion& motion) const {
+void Transfer::serialise_motion(const Archive& archive, Motion& motion) const {
   const Mapping& mapping = *model_->mapping;
   Points now = mapping.vertices(motion.position);
   Points soon = mapping.vertices(motion.position + usual_step_s * motion.velocity);
-  keep_vertices(archive, "vertices", now);
-  keep_vertices(archive, "vertices_in_a_thirtieth_s", soon);
+  serialise_vertices(archive, "vertices", now);
+  serialise_vertices(archive, "vertices_in_a_thirtieth_s", soon);
   if (is_same_model_) {
-    archive.keep("nodes", motion.position);
-    archive.keep("node_velocities", motion.velocity);
+    archive.serialise("nodes", motion.position);
+    archive.serialise("node_velocities", motion.velocity);
     const int count = model_->body.node_count();
     archive.require(motion.position.cols() == count && motion.velocity.cols() == count, "nodes");
     return;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "shapes/material_point.hpp"
-#include "trackers/model.hpp"
+#include "shapes/mapping/material_point.hpp"
+#include "trackers/models/model.hpp"
 
 namespace limber {
 
@@ -16,10 +16,10 @@ class Transfer {
   [[nodiscard]] bool is_same_model() const { return is_same_model_; }
 
   /// Keeps positions of the model's vertices.
-  void keep_vertices(const Archive& archive, std::string_view name, Points& vertices) const;
+  void serialise_vertices(const Archive& archive, std::string_view name, Points& vertices) const;
 
   /// Keeps the motion of its nodes.
-  void keep_motion(const Archive& archive, Motion& motion) const;
+  void serialise_motion(const Archive& archive, Motion& motion) const;
 
   /// The saved model's own vertices, as of the motion that `archive` has.
   [[nodiscard]] std::vector<MaterialPoint::Description> saved_vertices(const Archive& archive) const;

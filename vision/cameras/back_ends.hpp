@@ -2,7 +2,7 @@
 
 #include <limber/vision/cameras.hpp>
 
-#include "vision/recordings/reel.hpp"
+#include "vision/recordings/raw_stream.hpp"
 
 namespace limber {
 
@@ -22,17 +22,17 @@ struct CameraRequest {
 };
 
 /// Throws InputError if there is no such camera.
-[[nodiscard]] Reel open_camera_reel(const std::string& name, const RecordingOptions& options, cv::Size size);
+[[nodiscard]] RawStream open_camera_stream(const std::string& name, const RecordingOptions& options, cv::Size size);
 
 // Those of a kind exist only if its library was found.
-[[nodiscard]] Reel open_realsense(const CameraRequest& request);
+[[nodiscard]] RawStream open_realsense(const CameraRequest& request);
 
 [[nodiscard]] std::vector<CameraKind::Device> list_realsense();
 
-[[nodiscard]] Reel open_openni(const CameraRequest& request);
+[[nodiscard]] RawStream open_openni(const CameraRequest& request);
 [[nodiscard]] std::vector<CameraKind::Device> list_openni();
 
-[[nodiscard]] Reel open_webcam(const CameraRequest& request);
+[[nodiscard]] RawStream open_webcam(const CameraRequest& request);
 [[nodiscard]] std::vector<CameraKind::Device> list_webcams();
 
 }  // namespace limber

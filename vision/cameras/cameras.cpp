@@ -3,14 +3,14 @@
 
 #include "vision/cameras/back_ends.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/reel_source.hpp"
+#include "vision/recordings/recording_source.hpp"
 
 namespace limber {
 namespace {
 
 struct BackEnd {
   std::string_view prefix;
-  Reel (*open)(const CameraRequest&) = nullptr;
+  RawStream (*open)(const CameraRequest&) = nullptr;
   std::vector<CameraKind::Device> (*list)() = nullptr;
   std::string_view absence{};
 };
@@ -70,7 +70,7 @@ bool names_camera(std::string_view name) {
   return back_end_of(name) != nullptr;
 }
 
-Reel open_camera_reel(const std::string& name, const RecordingOptions& options, cv::Size size) try {
+RawStream open_camera_stream(const std::string& name, const RecordingOptions& options, cv::Size size) try {
   constexpr int warm_up_frames = 15;  // Exposure and white balance take this long to settle.
   const BackEnd* const back_end = back_end_of(name);
   if (back_end == nullptr || back_end->open == nullptr) {
@@ -79,19 +79,19 @@ Reel open_camera_reel(const std::string& name, const RecordingOptions& options, 
   }
   const CameraRequest request{name.ends_with(':') ? name.substr(0, name.size() - 1) : name,
                               name.substr(back_end->prefix.size()), size, options.fps, options.with_depth};
-  Reel reel = back_end->open(request);
-  reel.is_live = true;
+  RawStream stream = back_end->open(request);
+  stream.is_live = true;
   for (int frame = 0; frame < warm_up_frames && !request.is_playback(); ++frame) {
-    reel.shots();
+    stream.lazy_frames();
   }
-  return reel;
+  return stream;
 } catch (const Malformed& error) {
   reject(name, std::string("cannot be used: ") + error.what() + ". Choose another mode or camera.");
 }
 
 std::unique_ptr<FrameSource> open_camera(const std::string& name, const RecordingOptions& options,
                                          cv::Size size) {
-  return std::make_unique<ReelSource>(open_camera_reel(name, options, size), options);
+  return std::make_unique<RecordingSource>(open_camera_stream(name, options, size), options);
 }
 
 }  // namespace limber

@@ -8,7 +8,7 @@
 #include "vision/recordings/binary/pixels.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/formats.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber {
 namespace {
@@ -48,7 +48,7 @@ cv::Mat copy_of(const VideoFrameRef& frame, const VideoStream& stream) {
 
 class OpenNiCamera {
  public:
-  OpenNiCamera(CameraRequest request, Reel& reel) : request_(std::move(request)) {
+  OpenNiCamera(CameraRequest request, RawStream& stream) : request_(std::move(request)) {
     if (device_.open(request_.address.empty() ? openni::ANY_DEVICE : request_.address.c_str()) != STATUS_OK) {
       reject(request_.name,
              fmt::format("OpenNI2 cannot open it ({}). Check the cable, and see `limber devices`.",
@@ -65,18 +65,18 @@ class OpenNiCamera {
       device_.setDepthColorSyncEnabled(true);
       device_.setImageRegistrationMode(openni::IMAGE_REGISTRATION_DEPTH_TO_COLOR);
       if (device_.getImageRegistrationMode() != openni::IMAGE_REGISTRATION_DEPTH_TO_COLOR) {
-        reel.warn("alignment", "does not register depth to colour, so the two may not line up.");
+        stream.warn("alignment", "does not register depth to colour, so the two may not line up.");
       }
     }
     for (VideoStream* const stream : {&depth_, &color_}) {
       if (stream->isValid()) {
-        describe(*stream, reel);
+        describe(*stream, stream);
         if (stream->start() != STATUS_OK) {
           reject(request_.name, "does not start. Check that no other program has it open.");
         }
       }
     }
-    if (!reel.fps) {
+    if (!stream.fps) {
       reject(request_.name, "has no pictures of the kind that is needed. Choose another kind of object.");
     }
   }
@@ -90,7 +90,7 @@ class OpenNiCamera {
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
   }
 
-  std::optional<Shot> next() {
+  std::optional<LazyFrame> next() {
     VideoFrameRef color;
     VideoFrameRef depth;
     if (!read(depth_, depth) || !read(color_, color)) {
@@ -112,7 +112,7 @@ class OpenNiCamera {
       frame.depth_counts_per_m =
           depth.getVideoMode().getPixelFormat() == openni::PIXEL_FORMAT_DEPTH_100_UM ? 10000 : 1000;
     }
-    return Shot{time_of(depth.isValid() ? depth : color), [frame] { return frame; }};
+    return LazyFrame{time_of(depth.isValid() ? depth : color), [frame] { return frame; }};
   }
 
  private:
@@ -141,15 +141,15 @@ class OpenNiCamera {
   }
 
   /// Colour comes second, since registered depth is in its view.
-  static void describe(const VideoStream& stream, Reel& reel) {
+  static void describe(const VideoStream& stream, RawStream& stream) {
     const openni::VideoMode mode = stream.getVideoMode();
     const cv::Size size(mode.getResolutionX(), mode.getResolutionY());
-    reel.fps = mode.getFps() > 0 ? mode.getFps() : usual_fps;
+    stream.fps = mode.getFps() > 0 ? mode.getFps() : usual_fps;
     if (auto own =
             calibration_by_angles(size, stream.getHorizontalFieldOfView(), stream.getVerticalFieldOfView())) {
-      reel.rig.color = own;
-    } else if (reel.rig.color) {
-      reel.rig.color = reel.rig.color->scaled_to(size);
+      stream.rig.color = own;
+    } else if (stream.rig.color) {
+      stream.rig.color = stream.rig.color->scaled_to(size);
     }
   }
 
@@ -177,14 +177,14 @@ class OpenNiCamera {
 
 }  // namespace
 
-Reel open_openni(const CameraRequest& request) {
-  if (request.is_playback() && open_reel(request.address, {}).warnings->contains("cut off")) {
+RawStream open_openni(const CameraRequest& request) {
+  if (request.is_playback() && open_stream(request.address, {}).warnings->contains("cut off")) {
     reject(request.name,
            "is cut off, which would crash OpenNI2. Leave out the prefix, and limber reads it itself.");
   }
-  Reel reel{.path = request.name, .format = "OpenNI2 camera"};
-  reel.shots = [camera = std::make_shared<OpenNiCamera>(request, reel)] { return camera->next(); };
-  return reel;
+  RawStream stream{.path = request.name, .format = "OpenNI2 camera"};
+  stream.lazy_frames = [camera = std::make_shared<OpenNiCamera>(request, stream)] { return camera->next(); };
+  return stream;
 }
 
 std::vector<CameraKind::Device> list_openni() {

@@ -63,28 +63,28 @@ class RealSense {
 
         profile_(pipeline_.start(config_for(request_, pipeline_))) {}
 
-  void describe_in(Reel& reel) const {
+  void describe_in(RawStream& stream) const {
     const auto color = profile_.get_stream(RS2_STREAM_COLOR).as<rs2::video_stream_profile>();
-    reel.fps = color.fps();
-    reel.rig.color = calibration_of(color);
+    stream.fps = color.fps();
+    stream.rig.color = calibration_of(color);
     if (request_.with_depth) {
       const auto depth = profile_.get_stream(RS2_STREAM_DEPTH).as<rs2::video_stream_profile>();
       const rs2_extrinsics offset = depth.get_extrinsics_to(color);
-      reel.rig.depth = calibration_of(depth);
-      reel.rig.depth_to_color =
+      stream.rig.depth = calibration_of(depth);
+      stream.rig.depth_to_color =
           column_major_transform(std::vector<double>(offset.rotation, offset.rotation + 9),
                                  std::vector<double>(offset.translation, offset.translation + 3));
     }
   }
 
-  std::optional<Shot> next() {
+  std::optional<LazyFrame> next() {
     constexpr int slice_ms = 100;
     for (int waited_ms = 0; waited_ms < patience_ms_; waited_ms += slice_ms) {
       rs2::frameset frames;
-      // The pipeline fills in a missing picture with the last one.
+      // The pipeline fills in a missing image with the last one.
       if (wait_for(frames, slice_ms) && is_new(frames)) {
         patience_ms_ = camera_patience_ms;
-        return Shot{frames.get_color_frame().get_timestamp() / 1000, [frames] { return frame_of(frames); }};
+        return LazyFrame{frames.get_color_frame().get_timestamp() / 1000, [frames] { return frame_of(frames); }};
       }
       if (const auto playback = profile_.get_device().as<rs2::playback>();
           playback && !frames && playback.current_status() == RS2_PLAYBACK_STATUS_STOPPED) {
@@ -135,11 +135,11 @@ class RealSense {
 
 }  // namespace
 
-Reel open_realsense(const CameraRequest& request) try {
+RawStream open_realsense(const CameraRequest& request) try {
   const auto camera = std::make_shared<RealSense>(request);
-  Reel reel{.path = request.name, .format = "RealSense camera", .shots = [camera] { return camera->next(); }};
-  camera->describe_in(reel);
-  return reel;
+  RawStream stream{.path = request.name, .format = "RealSense camera", .lazy_frames = [camera] { return camera->next(); }};
+  camera->describe_in(stream);
+  return stream;
 } catch (const rs2::error& error) {
   reject(request.name,
          fmt::format("librealsense cannot open it ({}). Check that no other program has it open.",

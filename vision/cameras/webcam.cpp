@@ -6,14 +6,14 @@
 
 #include "vision/cameras/back_ends.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
+#include "vision/recordings/images/image_file.hpp"
 
 namespace limber {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A Video4Linux device, or a film or a pipe that stands in for one.
+/// A Video4Linux device, or a video or a pipe that stands in for one.
 class Webcam {
  public:
   explicit Webcam(CameraRequest request) : request_(std::move(request)) {
@@ -51,7 +51,7 @@ class Webcam {
     return std::isnormal(own) && own > 0 ? own : usual_fps;
   }
 
-  std::optional<Shot> next() {
+  std::optional<LazyFrame> next() {
     if (request_.is_playback()) {
       std::this_thread::sleep_until(last_ + std::chrono::duration<double>(1 / fps()));
     }
@@ -59,7 +59,7 @@ class Webcam {
     const bool has_frame = capture_.grab();
     last_ = std::chrono::steady_clock::now();
     if (has_frame && capture_.retrieve(frame.color)) {
-      return Shot{std::chrono::duration<double>(last_.time_since_epoch()).count(), [frame] { return frame; }};
+      return LazyFrame{std::chrono::duration<double>(last_.time_since_epoch()).count(), [frame] { return frame; }};
     }
     if (!request_.is_playback()) {
       request_.throw_gone();
@@ -82,11 +82,11 @@ std::string first_line_of(const fs::path& file) {
 
 }  // namespace
 
-Reel open_webcam(const CameraRequest& request) {
+RawStream open_webcam(const CameraRequest& request) {
   const auto camera = std::make_shared<Webcam>(request);
   return {.path = request.name,
           .format = "webcam",
-          .shots = [camera] { return camera->next(); },
+          .lazy_frames = [camera] { return camera->next(); },
           .fps = camera->fps()};
 }
 

@@ -7,16 +7,16 @@
 
 namespace limber {
 
-LooksPyramid pyramid_of(const Looks& looks) {
+FlowPyramid pyramid_of(const FlowFeatures& looks) {
   constexpr int least_side = 16;
-  LooksPyramid pyramid{looks};
+  FlowPyramid pyramid{looks};
   while (std::min(pyramid.back().rows, pyramid.back().cols) >= 2 * least_side) {
     pyramid.push_back(halved(pyramid.back()));
   }
   return pyramid;
 }
 
-Flow optical_flow(const LooksPyramid& from, const LooksPyramid& to, std::span<const cv::Vec2f> guesses,
+Flow optical_flow(const FlowPyramid& from, const FlowPyramid& to, std::span<const cv::Vec2f> guesses,
                   int finest_level) {
   constexpr int coarse_reach_px = 8;
   constexpr int fine_reach_px = 2;

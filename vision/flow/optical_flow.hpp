@@ -3,18 +3,18 @@
 #include <span>
 #include <vector>
 
-#include "vision/flow/looks.hpp"
+#include "vision/flow/flow_features.hpp"
 
 namespace limber {
 
-/// A picture at its own size first, then halved again and again.
-using LooksPyramid = std::vector<Looks>;
+/// An image at its own size first, then halved again and again.
+using FlowPyramid = std::vector<FlowFeatures>;
 
-[[nodiscard]] LooksPyramid pyramid_of(const Looks& looks);
+[[nodiscard]] FlowPyramid pyramid_of(const FlowFeatures& looks);
 
-/// The flow between two pictures of one size. `guesses` are steps that some part is likely to have made; the
+/// The flow between two images of one size. `guesses` are steps that some part is likely to have made; the
 /// search starts from the first. Stopping at a `finest_level` above 0 gives a rougher flow sooner.
-[[nodiscard]] Flow optical_flow(const LooksPyramid& from, const LooksPyramid& to,
+[[nodiscard]] Flow optical_flow(const FlowPyramid& from, const FlowPyramid& to,
                                 std::span<const cv::Vec2f> guesses, int finest_level = 0);
 
 }  // namespace limber

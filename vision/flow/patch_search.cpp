@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "vision/lanes.hpp"
+#include "vision/image/lanes.hpp"
 
 namespace limber {
 namespace {
@@ -24,7 +24,7 @@ cv::v_float32x4 errors_of_four(const uchar* one, const uchar* other) {
 /// PatchMatch (Barnes et al. 2009) on a grid, with a charge for differing from the neighbours.
 class PatchGrid {
  public:
-  PatchGrid(const Looks& from, const Looks& to, const Flow& flow)
+  PatchGrid(const FlowFeatures& from, const FlowFeatures& to, const Flow& flow)
       : from_(from),
         steps_((from.rows - patch_side + patch_stride - 1) / patch_stride + 1,
                (from.cols - patch_side + patch_stride - 1) / patch_stride + 1),
@@ -164,8 +164,8 @@ class PatchGrid {
     return std::max(std::abs(change[0]), std::abs(change[1])) < 0.75F ? inherited_(row, column) : whole;
   }
 
-  Looks from_;
-  Looks to_;
+  FlowFeatures from_;
+  FlowFeatures to_;
   cv::Mat_<cv::Point> steps_;
   Flow inherited_;
   cv::Mat1i costs_;
@@ -174,7 +174,7 @@ class PatchGrid {
 
 }  // namespace
 
-void search_patches(const Looks& from, const Looks& to, std::span<const cv::Vec2f> guesses, int reach,
+void search_patches(const FlowFeatures& from, const FlowFeatures& to, std::span<const cv::Vec2f> guesses, int reach,
                     Flow& flow) {
   if (std::min(from.rows, from.cols) < patch_side) {
     return;

@@ -10,7 +10,7 @@ namespace limber {
 namespace {
 
 /// Robust constancy of the looks plus total variation of the flow (Brox et al. 2004), linearised once.
-/// Every array is the picture row after row, with a spare row at each end; links across the border are 0.
+/// Every array is the image row after row, with a spare row at each end; links across the border are 0.
 class FlowEquations {
  public:
   FlowEquations(const Planes& from, const Planes& warped, const Flow& flow)
@@ -139,7 +139,7 @@ class FlowEquations {
     std::copy_n(a[row_v], width, a[v] + start);
   }
 
-  /// Pixels on the border, and those that leave the picture, follow their neighbours.
+  /// Pixels on the border, and those that leave the image, follow their neighbours.
   void ignore_unseen(const Flow& flow) {
     const cv::Rect2f seen(0, 0, flow.cols - 1, flow.rows - 1);
     for (int y = 0; y < flow.rows; ++y) {
@@ -161,7 +161,7 @@ class FlowEquations {
 
 }  // namespace
 
-void refine_flow(const Looks& from, const Looks& to, Flow& flow) {
+void refine_flow(const FlowFeatures& from, const FlowFeatures& to, Flow& flow) {
   constexpr int reweighings = 3;
   constexpr int sweeps = 3;
   FlowEquations equations(planes_of(from), warped_planes(to, flow), flow);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "vision/flow/looks.hpp"
+#include "vision/flow/flow_features.hpp"
 
 namespace limber {
 
 /// Takes a flow that is right to about a pixel to a fraction of one, and fills in where there is no texture.
-void refine_flow(const Looks& from, const Looks& to, Flow& flow);
+void refine_flow(const FlowFeatures& from, const FlowFeatures& to, Flow& flow);
 
 }  // namespace limber

@@ -7,7 +7,7 @@
 
 namespace limber {
 
-/// For each pixel of one picture, the step to where it lies in another.
+/// For each pixel of one image, the step to where it lies in another.
 using Flow = cv::Mat2f;
 
 /// For the step of each pixel of `flow`, calls `visit(pixel, top, bottom, right, down)` with the two pairs of

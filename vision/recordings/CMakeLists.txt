@@ -14,21 +14,21 @@ limber_find_target(PkgConfig::limber_libmatroska)
 if(TARGET PkgConfig::limber_libmatroska)
   list(APPEND modules PkgConfig::limber_libmatroska PkgConfig::limber_libebml)
   limber_require(PkgConfig::limber_libebml)
-  set(matroska devices/kinect_reel.cpp devices/matroska_file.cpp)
+  set(matroska devices/kinect_stream.cpp devices/matroska_file.cpp)
 else()
   message(STATUS "limber reads no Azure Kinect recordings, for want of libmatroska")
   set(matroska devices/without_matroska.cpp)
 endif()
 
 limber_add_library(recordings
-  calibration.cpp camera_file.cpp camera_keys.cpp csv_reader.cpp exif.cpp files.cpp film_index.cpp film_reel.cpp
-  folder_reel.cpp folder_timing.cpp image_file.cpp jpeg_decoder.cpp layout.cpp logs.cpp mask_io.cpp mask_labels.cpp
-  picture_length.cpp plausibility.cpp png_decoder.cpp pose_file.cpp recording.cpp recording_writer.cpp rectifier.cpp
-  reel.cpp reel_source.cpp series.cpp stack_description.cpp stack_reel.cpp stamp_clock.cpp text.cpp tiff_file.cpp units.cpp
+  calibration/calibration.cpp calibration/camera_file.cpp calibration/camera_keys.cpp text/csv_reader.cpp images/exif.cpp files.cpp videos/video_index.cpp videos/video_stream.cpp
+  folders/folder_stream.cpp folders/folder_timing.cpp images/image_file.cpp images/jpeg_decoder.cpp folders/layout.cpp text/logs.cpp images/mask_io.cpp images/mask_labels.cpp
+  images/image_length.cpp calibration/plausibility.cpp images/png_decoder.cpp calibration/pose_file.cpp recording.cpp folders/recording_writer.cpp calibration/rectifier.cpp
+  raw_stream.cpp recording_source.cpp folders/series.cpp images/stack_description.cpp images/stack_stream.cpp stamp_clock.cpp text/text.cpp images/tiff_file.cpp text/units.cpp
   binary/compression.cpp binary/depth_codecs.cpp binary/input_file.cpp binary/pixels.cpp binary/temporary_file.cpp
   clouds/cloud.cpp clouds/cloud_camera.cpp clouds/cloud_file.cpp clouds/cloud_view.cpp
-  ${matroska} devices/oni_reel.cpp devices/primesense.cpp
-  ros/bag.cpp ros/bag_reel.cpp ros/chunked_bag.cpp ros/feed_times.cpp ros/mcap.cpp ros/mcap_writer.cpp
+  ${matroska} devices/oni_stream.cpp devices/primesense.cpp
+  ros/bag.cpp ros/bag_stream.cpp ros/chunked_bag.cpp ros/topic_clock.cpp ros/mcap.cpp ros/mcap_writer.cpp
   ros/message_definitions.cpp ros/message_writer.cpp ros/messages.cpp ros/realsense_bag.cpp ros/ros1_bag.cpp
   ros/sqlite_bag.cpp ros/topics.cpp ros/transforms.cpp)
 target_link_libraries(limber_recordings

@@ -6,9 +6,9 @@
 #include "vision/recordings/devices/matroska_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/formats.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/layout.hpp"
-#include "vision/recordings/reel_source.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/folders/layout.hpp"
+#include "vision/recordings/recording_source.hpp"
 #include "vision/recordings/ros/bag.hpp"
 
 namespace limber {
@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
-using Opener = Reel (*)(const fs::path&, const RecordingOptions&);
+using Opener = RawStream (*)(const fs::path&, const RecordingOptions&);
 
 /// Bytes that every file of a format has at a fixed place.
 struct Signature {
@@ -32,16 +32,16 @@ constexpr std::array<Signature, 16> signatures{{{0, "II*\0"sv, open_stack},
                                                 {0, "MM\0+"sv, open_stack},
                                                 {0, "NI10", open_oni},
                                                 {0, matroska_signature, open_matroska},
-                                                {4, "ftyp", open_film},
-                                                {4, "moov", open_film},
-                                                {4, "mdat", open_film},
-                                                {4, "wide", open_film},
-                                                {8, "AVI ", open_film},
-                                                {0, "\0\0\1\xBA"sv, open_film},  // MPEG
-                                                {0, "\x47\x40"sv, open_film},    // MPEG transport stream
-                                                {4, "\x47\x40"sv, open_film},    // the same from camcorders
-                                                {0, "\x30\x26\xB2\x75", open_film},  // WMV
-                                                {0, "GIF8", open_film}}};
+                                                {4, "ftyp", open_video},
+                                                {4, "moov", open_video},
+                                                {4, "mdat", open_video},
+                                                {4, "wide", open_video},
+                                                {8, "AVI ", open_video},
+                                                {0, "\0\0\1\xBA"sv, open_video},  // MPEG
+                                                {0, "\x47\x40"sv, open_video},    // MPEG transport stream
+                                                {4, "\x47\x40"sv, open_video},    // the same from camcorders
+                                                {0, "\x30\x26\xB2\x75", open_video},  // WMV
+                                                {0, "GIF8", open_video}}};
 
 [[noreturn]] void reject_recording(const fs::path& path, std::string_view cause) {
   reject(path,
@@ -83,9 +83,9 @@ Opener opener_of(const fs::path& path) {
 
 }  // namespace
 
-Reel open_reel(const fs::path& path, const RecordingOptions& options) try {
+RawStream open_stream(const fs::path& path, const RecordingOptions& options) try {
   if (path.filename() == "metadata.yaml") {  // It stands for the ROS 2 bag that it lies in.
-    return open_reel(fs::absolute(path).parent_path(), options);
+    return open_stream(fs::absolute(path).parent_path(), options);
   }
   const Opener open = opener_of(path);
   if (open != open_ros && !(options.color_topic + options.depth_topic + options.world).empty()) {
@@ -103,7 +103,7 @@ Reel open_reel(const fs::path& path, const RecordingOptions& options) try {
 }
 
 std::unique_ptr<FrameSource> open_recording(const fs::path& path, const RecordingOptions& options) {
-  return std::make_unique<ReelSource>(open_reel(path, options), options);
+  return std::make_unique<RecordingSource>(open_stream(path, options), options);
 }
 
 }  // namespace limber

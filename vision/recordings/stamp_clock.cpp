@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "vision/recordings/reel.hpp"
+#include "vision/recordings/raw_stream.hpp"
 
 namespace limber {
 

@@ -12,7 +12,7 @@
 
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber {
 namespace {

@@ -3,7 +3,7 @@
 #include <opencv2/core/mat.hpp>
 #include <string_view>
 
-// Both throw Malformed unless the data fills the picture.
+// Both throw Malformed unless the data fills the image.
 namespace limber {
 
 /// Run lengths and variable-length differences (Wilson, 2017), after the width and the height.

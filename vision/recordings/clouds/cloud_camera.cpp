@@ -42,22 +42,22 @@ CloudCamera::CloudCamera(const Cloud& first, const std::optional<Calibration>& c
   }
 }
 
-void CloudCamera::describe_in(Reel& reel) const {
-  reel.rig = {calibration_, {}};
-  reel.draws_clouds = true;
+void CloudCamera::describe_in(RawStream& stream) const {
+  stream.rig = {calibration_, {}};
+  stream.draws_clouds = true;
   // The points' rays are straight already.
   if (has_own_pictures_ && calibration_.lens.distorts()) {
-    reel.rig.depth = {calibration_.camera, calibration_.size};
+    stream.rig.depth = {calibration_.camera, calibration_.size};
   }
   if (!has_own_pictures_) {
-    reel.rig.color->lens = {};
-    reel.rig.color->may_be_off_centre = true;
+    stream.rig.color->lens = {};
+    stream.rig.color->may_be_off_centre = true;
     const bool is_own = to_camera_.translation().isZero(0);
-    reel.notes.emplace_back(is_own ? "clouds: seen from their origin, as in a camera's frame"
+    stream.notes.emplace_back(is_own ? "clouds: seen from their origin, as in a camera's frame"
                                    : "clouds: seen from outside their origin, as in a robot's frame");
-    reel.has_plain_pictures = false;
-    reel.format += " of clouds";
-    reel.mount = to_camera_.inverse();
+    stream.has_plain_pictures = false;
+    stream.format += " of clouds";
+    stream.mount = to_camera_.inverse();
   }
 }
 

@@ -1,21 +1,21 @@
 #pragma once
 
 #include "vision/recordings/clouds/cloud.hpp"
-#include "vision/recordings/reel.hpp"
+#include "vision/recordings/raw_stream.hpp"
 
 namespace limber {
 
-/// Draws clouds as the depth and colour pictures that the trackers take.
+/// Draws clouds as the depth and colour images that the trackers take.
 class CloudCamera {
  public:
   /// What is not given of the camera is worked out from the first cloud. With `to_camera`, from the cloud's
-  /// frame to the camera's, the pictures are to go with that camera's own. Throws Malformed if the cloud is
+  /// frame to the camera's, the images are to go with that camera's own. Throws Malformed if the cloud is
   /// too small.
   CloudCamera(const Cloud& first, const std::optional<Calibration>& calibration,
               const std::optional<Eigen::Isometry3d>& to_camera = {});
 
   /// Sets the rig, and the mount with which positions stay in the cloud's frame.
-  void describe_in(Reel& reel) const;
+  void describe_in(RawStream& stream) const;
 
   [[nodiscard]] Frame picture_of(const Cloud& cloud) const;
 

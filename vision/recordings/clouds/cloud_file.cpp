@@ -9,15 +9,15 @@
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/binary/temporary_file.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/quiet.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/log_silencer.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber {
 namespace {
 
 using QuietPcl =
-    Quiet<pcl::console::getVerbosityLevel, pcl::console::setVerbosityLevel, pcl::console::L_ALWAYS>;
+    LogSilencer<pcl::console::getVerbosityLevel, pcl::console::setVerbosityLevel, pcl::console::L_ALWAYS>;
 
 [[noreturn]] void reject_damaged_cloud(const std::filesystem::path& file, std::string_view cause) {
   throw DamagedImage(

@@ -6,7 +6,7 @@
 #include <limber/error.hpp>
 #include "core/numbers.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
+#include "vision/recordings/images/image_file.hpp"
 
 namespace limber {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include "vision/recordings/calibration.hpp"
+#include "vision/recordings/calibration/calibration.hpp"
 #include "vision/recordings/clouds/cloud.hpp"
 
 // A cloud seldom says which camera took it. These work out one from which to look at it.

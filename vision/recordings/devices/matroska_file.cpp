@@ -11,7 +11,7 @@
 #include <matroska/KaxTracks.h>
 
 #include "vision/recordings/binary/input_file.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "vision/recordings/rectifier.hpp"
+#include "vision/recordings/calibration/rectifier.hpp"
 
 namespace limber {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <limber/vision/frame.hpp>
 
-#include "vision/recordings/calibration.hpp"
+#include "vision/recordings/calibration/calibration.hpp"
 
 namespace limber {
 

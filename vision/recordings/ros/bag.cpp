@@ -12,9 +12,9 @@
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/binary/temporary_file.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/image_file.hpp"
+#include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/ros/mcap_format.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::ros {
 namespace {

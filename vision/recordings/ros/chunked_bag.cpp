@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::ros {
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <vector>
 
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::ros {
 namespace {

@@ -7,8 +7,8 @@
 #include "vision/recordings/binary/compression.hpp"
 #include "vision/recordings/binary/depth_codecs.hpp"
 #include "vision/recordings/binary/pixels.hpp"
-#include "vision/recordings/image_file.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::ros {
 namespace {

@@ -3,7 +3,7 @@
 #include <Eigen/Geometry>
 
 #include "vision/recordings/binary/byte_reader.hpp"
-#include "vision/recordings/calibration.hpp"
+#include "vision/recordings/calibration/calibration.hpp"
 #include "vision/recordings/clouds/cloud.hpp"
 #include "vision/recordings/ros/bag.hpp"
 
@@ -52,12 +52,12 @@ class MessageReader {
 [[nodiscard]] cv::Mat read_picture(MessageReader& reader, std::string_view type,
                                    const std::filesystem::path& bag);
 
-/// The pixel encoding that such a message states for the picture as it was taken, such as "mono16".
+/// The pixel encoding that such a message states for the image as it was taken, such as "mono16".
 [[nodiscard]] std::string encoding_of(const Message& message, std::string_view type);
 
 struct CameraInfo {
   Calibration calibration;
-  /// Of a stereo pair: from the first camera's rectified frame, which both name as theirs, to this picture's.
+  /// Of a stereo pair: from the first camera's rectified frame, which both name as theirs, to this image's.
   Eigen::Isometry3d from_pair = Eigen::Isometry3d::Identity();
 };
 

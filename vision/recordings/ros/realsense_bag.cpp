@@ -2,14 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::ros {
 namespace {
 
 /// "/device_0/sensor_1/Color_0/image/data" is in the stream "/device_0/sensor_1/Color_0".
-std::string stream_of(const Feed& feed) {
-  return feed.name.substr(0, feed.name.rfind("/image/"));
+std::string stream_of(const ImageTopic& topic) {
+  return topic.name.substr(0, topic.name.rfind("/image/"));
 }
 
 /// The first message on any topic whose name starts so.
@@ -52,28 +52,28 @@ class Settings {
   std::string text_;
 };
 
-std::optional<Calibration> stream_calibration(Bag& bag, const Feed& feed) {
-  if (const auto info = first_under(bag, stream_of(feed) + "/info/camera_info")) {
+std::optional<Calibration> stream_calibration(Bag& bag, const ImageTopic& topic) {
+  if (const auto info = first_under(bag, stream_of(topic) + "/info/camera_info")) {
     const std::optional<CameraInfo> content = read_camera_info(*info, false);
     return content ? std::optional(content->calibration) : std::nullopt;
   }
-  const auto text = first_under(bag, stream_of(feed) + "/camera_info");
+  const auto text = first_under(bag, stream_of(topic) + "/camera_info");
   if (!text) {
     return std::nullopt;
   }
   const Settings settings(*text);
   const Calibration calibration{
       {settings.number("fx"), settings.number("fy"), settings.number("ppx"), settings.number("ppy")},
-      feed.size,
+      topic.size,
       Lens(printable(settings.word("model")), settings.numbers("coeffs", 5))};
   return calibration.is_usable() ? std::optional(calibration) : std::nullopt;
 }
 
 /// From the device's reference frame to a stream's.
-Eigen::Isometry3d stream_transform(Bag& bag, const Feed& feed) {
-  const auto message = first_under(bag, stream_of(feed) + "/tf/");
+Eigen::Isometry3d stream_transform(Bag& bag, const ImageTopic& topic) {
+  const auto message = first_under(bag, stream_of(topic) + "/tf/");
   if (!message) {
-    throw Malformed(fmt::format("it does not say where the camera of {} is", stream_of(feed)));
+    throw Malformed(fmt::format("it does not say where the camera of {} is", stream_of(topic)));
   }
   if (!message->is_cdr) {
     if (const std::optional<Eigen::Isometry3d> transform = MessageReader(*message).transform()) {
@@ -91,16 +91,16 @@ bool is_realsense_bag(const Bag& bag) {
   return bag.topics().contains("/file_version");
 }
 
-Rig realsense_rig(Bag& bag, const Feeds& feeds) {
-  if (!feeds.color || !feeds.depth) {
-    return {stream_calibration(bag, feeds.color ? *feeds.color : feeds.depth.value()), {}};
+Rig realsense_rig(Bag& bag, const ImageTopics& topics) {
+  if (!topics.color || !topics.depth) {
+    return {stream_calibration(bag, topics.color ? *topics.color : topics.depth.value()), {}};
   }
-  return {stream_calibration(bag, *feeds.color), stream_calibration(bag, *feeds.depth),
-          stream_transform(bag, *feeds.color) * stream_transform(bag, *feeds.depth).inverse()};
+  return {stream_calibration(bag, *topics.color), stream_calibration(bag, *topics.depth),
+          stream_transform(bag, *topics.color) * stream_transform(bag, *topics.depth).inverse()};
 }
 
-/// Newer files have the unit with each picture, and all have it among the sensor's options.
-double realsense_counts_per_m(Bag& bag, const Feed& depth) {
+/// Newer files have the unit with each image, and all have it among the sensor's options.
+double realsense_counts_per_m(Bag& bag, const ImageTopic& depth) {
   const std::string stream = stream_of(depth);
   const std::string sensor = stream.substr(0, stream.rfind('/'));
   double unit_m = 0;

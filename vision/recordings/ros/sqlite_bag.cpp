@@ -7,7 +7,7 @@
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/ros/bag.hpp"
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::ros {
 namespace {
@@ -36,7 +36,7 @@ std::string_view column_bytes(const Statement& row, int column) {
 }
 
 /// The methods of a file, but for its size. SQLite would fill up a page that is cut short with zeros, and
-/// these would pass for a picture's pixels.
+/// these would pass for an image's pixels.
 struct WholePages : sqlite3_io_methods {
   sqlite3_int64 bytes = 0;
 };

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "vision/recordings/text.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::ros {
 namespace {
@@ -29,73 +29,73 @@ std::size_t shared_levels(std::string_view a, std::string_view b) {
 }
 
 /// Throws if its first message cannot be read.
-std::optional<Feed> feed_of(Bag& bag, const std::string& name, const fs::path& path) {
+std::optional<ImageTopic> topic_of(Bag& bag, const std::string& name, const fs::path& path) {
   const std::optional<Message> first = bag.read(name)();
   if (!first) {
     return std::nullopt;
   }
-  Feed feed{name, bag.topics().at(name), *first, MessageReader(*first).header()};
-  if (!feed.is_cloud()) {
+  ImageTopic topic{name, bag.topics().at(name), *first, MessageReader(*first).header()};
+  if (!topic.is_cloud()) {
     MessageReader reader(*first);
-    const cv::Mat picture = read_picture(reader, feed.topic.type, path);
-    feed.pixel_type = picture.type();
-    feed.size = picture.size();
-    feed.encoding = encoding_of(*first, feed.topic.type);
+    const cv::Mat picture = read_picture(reader, topic.topic.type, path);
+    topic.pixel_type = picture.type();
+    topic.size = picture.size();
+    topic.encoding = encoding_of(*first, topic.topic.type);
   }
-  return feed;
+  return topic;
 }
 
-bool can_be_depth(const Feed& feed) {
-  return feed.is_cloud() || feed.pixel_type == CV_16UC1 || feed.pixel_type == CV_32FC1;
+bool can_be_depth(const ImageTopic& topic) {
+  return topic.is_cloud() || topic.pixel_type == CV_16UC1 || topic.pixel_type == CV_32FC1;
 }
 
-bool can_be_color(const Feed& feed) {
-  return !feed.is_cloud() &&
-         (CV_MAT_DEPTH(feed.pixel_type) == CV_8U || CV_MAT_DEPTH(feed.pixel_type) == CV_16U) &&
-         CV_MAT_CN(feed.pixel_type) != 2;
+bool can_be_color(const ImageTopic& topic) {
+  return !topic.is_cloud() &&
+         (CV_MAT_DEPTH(topic.pixel_type) == CV_8U || CV_MAT_DEPTH(topic.pixel_type) == CV_16U) &&
+         CV_MAT_CN(topic.pixel_type) != 2;
 }
 
-bool is_infrared(const Feed& feed) {
-  return mentions(feed.name, {"ir", "infra", "infrared", "thermal", "confidence"});
+bool is_infrared(const ImageTopic& topic) {
+  return mentions(topic.name, {"ir", "infra", "infrared", "thermal", "confidence"});
 }
 
-/// By REP 118 depth is 16UC1, and mono16 is a grey picture. Some drivers call depth so all the same.
-bool is_grey_picture(const Feed& feed) {
-  return feed.encoding == "mono16" && lower_case(feed.name).find("depth") == std::string::npos &&
-         !mentions(feed.name, {"range", "distance"});
+/// By REP 118 depth is 16UC1, and mono16 is a grey image. Some drivers call depth so all the same.
+bool is_grey_picture(const ImageTopic& topic) {
+  return topic.encoding == "mono16" && lower_case(topic.name).find("depth") == std::string::npos &&
+         !mentions(topic.name, {"range", "distance"});
 }
 
 /// Leaves those with the highest score.
 template <typename Score>
-void keep_best(std::vector<Feed>& feeds, Score score) {
-  if (!feeds.empty()) {
-    const auto best = score(*std::ranges::max_element(feeds, {}, score));
-    std::erase_if(feeds, [&](const Feed& feed) { return score(feed) < best; });
+void keep_best(std::vector<ImageTopic>& topics, Score score) {
+  if (!topics.empty()) {
+    const auto best = score(*std::ranges::max_element(topics, {}, score));
+    std::erase_if(topics, [&](const ImageTopic& topic) { return score(topic) < best; });
   }
 }
 
 /// Leaves the feeds that belong to the same camera as `partner`, and of those the aligned ones.
-void keep_nearest(std::vector<Feed>& feeds, const Feed& partner) {
-  keep_best(feeds, [&](const Feed& feed) {
-    return std::min<std::size_t>(shared_levels(feed.name, partner.name), 1);
+void keep_nearest(std::vector<ImageTopic>& topics, const ImageTopic& partner) {
+  keep_best(topics, [&](const ImageTopic& topic) {
+    return std::min<std::size_t>(shared_levels(topic.name, partner.name), 1);
   });
-  keep_best(feeds, [&](const Feed& feed) { return feed.header.frame == partner.header.frame; });
-  keep_best(feeds, [&](const Feed& feed) { return shared_levels(feed.name, partner.name); });
+  keep_best(topics, [&](const ImageTopic& topic) { return topic.header.frame == partner.header.frame; });
+  keep_best(topics, [&](const ImageTopic& topic) { return shared_levels(topic.name, partner.name); });
 }
 
-std::vector<Feed> named_feed(Bag& bag, const fs::path& path, const std::string& given,
-                             bool (&suits)(const Feed&), std::string_view what) {
+std::vector<ImageTopic> named_topic(Bag& bag, const fs::path& path, const std::string& given,
+                             bool (&suits)(const ImageTopic&), std::string_view what) {
   const std::string name = bag.topics().contains(given) ? given : "/" + given;
   const auto topic = bag.topics().find(name);
-  const std::optional<Feed> feed =
-      topic != bag.topics().end() && is_visual(topic->second) ? feed_of(bag, name, path) : std::nullopt;
-  if (!feed || !suits(*feed)) {
+  const std::optional<ImageTopic> topic =
+      topic != bag.topics().end() && is_visual(topic->second) ? topic_of(bag, name, path) : std::nullopt;
+  if (!topic || !suits(*topic)) {
     reject(path, fmt::format("has no {} on {}. Choose from its topics:{}", what, given, list_topics(bag)));
   }
-  return {*feed};
+  return {*topic};
 }
 
-/// Recorders subscribe to every transport of a picture. Those of the original are copies, and those that do
+/// Recorders subscribe to every transport of an image. Those of the original are copies, and those that do
 /// not suit it publish rubbish.
 bool is_redundant(const std::string& name, const Bag& bag) {
   const std::string original = name.substr(0, name.rfind('/'));
@@ -108,56 +108,56 @@ bool is_redundant(const std::string& name, const Bag& bag) {
 }
 
 /// Those that can be read. What is wrong with the first of the others goes into `trouble`.
-std::vector<Feed> all_feeds(Bag& bag, const fs::path& path, std::string& trouble) {
-  std::vector<Feed> feeds;
+std::vector<ImageTopic> all_topics(Bag& bag, const fs::path& path, std::string& trouble) {
+  std::vector<ImageTopic> topics;
   for (const auto& [name, topic] : bag.topics()) {
     try {
-      if (const auto feed = is_visual(topic) && !is_redundant(name, bag) ? feed_of(bag, name, path.filename())
+      if (const auto topic = is_visual(topic) && !is_redundant(name, bag) ? topic_of(bag, name, path.filename())
                                                                          : std::nullopt) {
-        feeds.push_back(*feed);
+        topics.push_back(*topic);
       }
     } catch (const std::runtime_error& error) {
       trouble =
           trouble.empty() ? fmt::format("the topic {} cannot be read ({})", name, error.what()) : trouble;
     }
   }
-  if (feeds.empty() && !trouble.empty()) {
+  if (topics.empty() && !trouble.empty()) {
     reject(path, trouble + ". Record it raw, or as JPEG or PNG.");
   }
-  return feeds;
+  return topics;
 }
 
-std::string describe_choice(std::string_view flag, const std::vector<Feed>& feeds) {
+std::string describe_choice(std::string_view flag, const std::vector<ImageTopic>& topics) {
   std::string text;
-  for (const Feed& feed : feeds.size() > 1 ? feeds : std::vector<Feed>()) {
-    text += fmt::format("\n  {} {}", flag, feed.name);
+  for (const ImageTopic& topic : topics.size() > 1 ? topics : std::vector<ImageTopic>()) {
+    text += fmt::format("\n  {} {}", flag, topic.name);
   }
   return text;
 }
 
 }  // namespace
 
-Feeds choose_feeds(Bag& bag, const fs::path& path, const RecordingOptions& options) {
+ImageTopics choose_topics(Bag& bag, const fs::path& path, const RecordingOptions& options) {
   const bool must_look = options.color_topic.empty() || (options.depth_topic.empty() && options.with_depth);
   std::string trouble;
-  std::vector<Feed> depths = must_look ? all_feeds(bag, path, trouble) : std::vector<Feed>();
-  std::vector<Feed> colors = depths;
-  std::erase_if(depths, [](const Feed& feed) {
-    return !can_be_depth(feed) || is_infrared(feed) || is_grey_picture(feed);
+  std::vector<ImageTopic> depths = must_look ? all_topics(bag, path, trouble) : std::vector<ImageTopic>();
+  std::vector<ImageTopic> colors = depths;
+  std::erase_if(depths, [](const ImageTopic& topic) {
+    return !can_be_depth(topic) || is_infrared(topic) || is_grey_picture(topic);
   });
-  std::erase_if(colors, [&](const Feed& feed) {
+  std::erase_if(colors, [&](const ImageTopic& topic) {
     const bool is_depth =
-        can_be_depth(feed) && (mentions(feed.name, {"depth"}) ||
-                               (options.with_depth && !is_infrared(feed) && !is_grey_picture(feed)));
-    return !can_be_color(feed) || is_depth || ("/" + feed.name).ends_with("/" + options.depth_topic);
+        can_be_depth(topic) && (mentions(topic.name, {"depth"}) ||
+                               (options.with_depth && !is_infrared(topic) && !is_grey_picture(topic)));
+    return !can_be_color(topic) || is_depth || ("/" + topic.name).ends_with("/" + options.depth_topic);
   });
-  keep_best(depths, [](const Feed& feed) { return !feed.is_cloud(); });
-  keep_best(colors, [](const Feed& feed) { return is_infrared(feed) ? 0 : CV_MAT_CN(feed.pixel_type); });
+  keep_best(depths, [](const ImageTopic& topic) { return !topic.is_cloud(); });
+  keep_best(colors, [](const ImageTopic& topic) { return is_infrared(topic) ? 0 : CV_MAT_CN(topic.pixel_type); });
   if (!options.color_topic.empty()) {
-    colors = named_feed(bag, path, options.color_topic, can_be_color, "pictures");
+    colors = named_topic(bag, path, options.color_topic, can_be_color, "pictures");
   }
   if (!options.depth_topic.empty()) {
-    depths = named_feed(bag, path, options.depth_topic, can_be_depth, "depth");
+    depths = named_topic(bag, path, options.depth_topic, can_be_depth, "depth");
   }
   if (!options.with_depth && !colors.empty()) {
     depths.clear();
@@ -182,31 +182,31 @@ Feeds choose_feeds(Bag& bag, const fs::path& path, const RecordingOptions& optio
 }
 
 /// RealSense's driver calls what its sensors give image_rect_raw, and describes it with K and D.
-bool Feed::is_rectified() const {
+bool ImageTopic::is_rectified() const {
   return mentions(name, {"rect", "rectified"}) && name.find("rect_raw") == std::string::npos;
 }
 
-std::optional<CameraInfo> camera_info_of(Bag& bag, const Feed& feed) {
-  std::vector<Feed> infos;
+std::optional<CameraInfo> camera_info_of(Bag& bag, const ImageTopic& topic) {
+  std::vector<ImageTopic> infos;
   for (const auto& [name, topic] : bag.topics()) {
     if (const auto first = topic.type == "sensor_msgs/CameraInfo" ? bag.read(name)() : std::nullopt) {
       const Header header = MessageReader(*first).header();
-      const bool is_beside = shared_levels(name, feed.name) + 1 == split(name, "/").size();
-      if (is_beside || header.frame == feed.header.frame) {
+      const bool is_beside = shared_levels(name, topic.name) + 1 == split(name, "/").size();
+      if (is_beside || header.frame == topic.header.frame) {
         infos.push_back({name, topic, *first, header});
       }
     }
   }
-  keep_best(infos, [&](const Feed& info) {
-    const auto shared_letters = std::ranges::mismatch(info.name, feed.name).in1 - info.name.begin();
-    return std::tuple(shared_levels(info.name, feed.name), info.header.frame == feed.header.frame,
+  keep_best(infos, [&](const ImageTopic& info) {
+    const auto shared_letters = std::ranges::mismatch(info.name, topic.name).in1 - info.name.begin();
+    return std::tuple(shared_levels(info.name, topic.name), info.header.frame == topic.header.frame,
                       shared_letters);
   });
   std::optional<CameraInfo> info =
-      infos.empty() ? std::nullopt : read_camera_info(infos.front().first, feed.is_rectified());
-  // Nodes that scale pictures may leave the calibration at the full size.
-  if (info && !feed.is_cloud() && have_one_shape(info->calibration.size, feed.size)) {
-    info->calibration = info->calibration.scaled_to(feed.size);
+      infos.empty() ? std::nullopt : read_camera_info(infos.front().first, topic.is_rectified());
+  // Nodes that scale images may leave the calibration at the full size.
+  if (info && !topic.is_cloud() && have_one_shape(info->calibration.size, topic.size)) {
+    info->calibration = info->calibration.scaled_to(topic.size);
   }
   return info;
 }

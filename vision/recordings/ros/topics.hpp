@@ -7,8 +7,8 @@
 
 namespace limber::ros {
 
-/// A topic of pictures or clouds, as its first message shows it.
-struct Feed {
+/// A topic of images or clouds, as its first message shows it.
+struct ImageTopic {
   std::string name;
   Topic topic;
   Message first;
@@ -21,9 +21,9 @@ struct Feed {
   [[nodiscard]] bool is_cloud() const { return topic.type == "sensor_msgs/PointCloud2"; }
 };
 
-struct Feeds {
-  std::optional<Feed> color;
-  std::optional<Feed> depth;  ///< Of pictures or of clouds.
+struct ImageTopics {
+  std::optional<ImageTopic> color;
+  std::optional<ImageTopic> depth;  ///< Of images or of clouds.
   std::string trouble;        ///< Why another topic could not be looked at, if one could not.
 };
 
@@ -34,11 +34,11 @@ class TopicsUnclear : public InputError {
 };
 
 /// The topics that the options name, or else the only ones that will do. There is at least one.
-[[nodiscard]] Feeds choose_feeds(Bag& bag, const std::filesystem::path& path,
+[[nodiscard]] ImageTopics choose_topics(Bag& bag, const std::filesystem::path& path,
                                  const RecordingOptions& options);
 
-/// The calibration that is published beside a topic of pictures, for their size.
-[[nodiscard]] std::optional<CameraInfo> camera_info_of(Bag& bag, const Feed& feed);
+/// The calibration that is published beside a topic of images, for their size.
+[[nodiscard]] std::optional<CameraInfo> camera_info_of(Bag& bag, const ImageTopic& topic);
 
 /// One line for each topic.
 [[nodiscard]] std::string list_topics(const Bag& bag);

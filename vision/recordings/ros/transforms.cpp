@@ -7,7 +7,7 @@
 namespace limber::ros {
 namespace {
 
-constexpr double usual_lateness_s = 2;  // A robot's state may reach the recorder later than its pictures.
+constexpr double usual_lateness_s = 2;  // A robot's state may reach the recorder later than its images.
 constexpr double most_lateness_s = 30;
 constexpr double slack_s = 0.25;  // For which a joint that moves may be taken to stand.
 

@@ -2,12 +2,12 @@
 
 #include <deque>
 
-#include "vision/recordings/pose_file.hpp"
+#include "vision/recordings/calibration/pose_file.hpp"
 #include "vision/recordings/ros/messages.hpp"
 
 namespace limber::ros {
 
-/// The tf tree of a bag. It is read along with the pictures, and remembers only the last few seconds.
+/// The tf tree of a bag. It is read along with the images, and remembers only the last few seconds.
 class Transforms {
  public:
   /// Where several robots publish a frame of one name, it counts as that of the robot whose topic this is.

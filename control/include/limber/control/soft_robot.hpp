@@ -45,7 +45,7 @@ struct RobotDesign {
   Points tips{};  ///< The points that are steered and watched.
 };
 
-class Machine;
+class RobotModel;
 
 /// A soft body with rigid parts and actuators, which is always in equilibrium. A copy goes its own way.
 class SoftRobot {
@@ -72,9 +72,9 @@ class SoftRobot {
   [[nodiscard]] Eigen::VectorXd answers() const;
 
  private:
-  friend class Machine;
+  friend class RobotModel;
 
-  std::unique_ptr<Machine> machine_;
+  std::unique_ptr<RobotModel> machine_;
 };
 
 }  // namespace limber

@@ -16,7 +16,7 @@ struct LearnedShape {
   double residual = 0;  ///< The root mean square of what the modes leave of each coordinate.
   /// If it is an outline, some of the examples, aligned. A level set takes its prior from them.
   std::vector<Points> outlines;
-  /// If there were pictures, a filter that finds each point (columns), at each scale from fine to coarse.
+  /// If there were images, a filter that finds each point (columns), at each scale from fine to coarse.
   std::vector<Eigen::MatrixXf> looks;
 };
 

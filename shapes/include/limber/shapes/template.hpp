@@ -6,7 +6,7 @@
 
 namespace limber {
 
-/// One figure of a template, and the feature of the picture that draws it.
+/// One figure of a template, and the feature of the image that draws it.
 struct TemplatePart {
   enum class Form {
     circle,    ///< x, y, radius.

@@ -14,7 +14,7 @@ struct ShapeExample {
   /// In place of points: the outline of the largest piece of what this returns (8- or 16-bit, non-zero
   /// inside).
   std::function<cv::Mat()> mask{};
-  /// Optional in 2D: the picture in which it lies. Pictures are asked for one at a time.
+  /// Optional in 2D: the image in which it lies. Images are asked for one at a time.
   std::function<cv::Mat()> picture{};
 };
 
@@ -22,7 +22,7 @@ struct ShapeExample {
 /// Throws InputError, with the name of the example, if one is unusable or unlike the others.
 [[nodiscard]] LearnedShape learn_shape(const std::vector<ShapeExample>& examples);
 
-/// Fits a LearnedShape or a Template to one picture, in which it about fills `box`. The result's points are
+/// Fits a LearnedShape or a Template to one image, in which it about fills `box`. The result's points are
 /// the landmarks. Throws InputError as a Tracker does.
 [[nodiscard]] Result fit_shape(const cv::Mat& picture, const Shape& shape, const cv::Rect& box);
 

@@ -38,7 +38,7 @@ struct SegmentOptions {
   SegmentForce force = SegmentForce::region;
   /// Pushes outwards, or inwards if negative. The default is -0.5 for `edge`, and 0 otherwise.
   std::optional<double> balloon{};
-  /// The radius of the sharpest bend that the picture can make. The default is 2 for `edge`, and 1 otherwise.
+  /// The radius of the sharpest bend that the image can make. The default is 2 for `edge`, and 1 otherwise.
   std::optional<double> smoothness_px{};
   std::optional<double> blur_px{};  ///< The default is 1 for `region`, and 1.5 otherwise.
   double slice_spacing_px = 1;
@@ -54,10 +54,10 @@ struct Segmentation {
   bool settled = false;  ///< False if the outline was still moving when its time was up.
 };
 
-/// The most pixels that a picture or a whole stack may have.
+/// The most pixels that an image or a whole stack may have.
 inline constexpr std::size_t max_segment_pixels = std::size_t{1} << 27;
 
-/// Finds an object in one picture, or in a stack of several with one size and type: grey, BGR or BGRA, of any
+/// Finds an object in one image, or in a stack of several with one size and type: grey, BGR or BGRA, of any
 /// depth. Throws InputError for input that it cannot use.
 [[nodiscard]] Segmentation segment(const std::vector<cv::Mat>& slices, const SegmentStart& start,
                                    const SegmentOptions& options = {});

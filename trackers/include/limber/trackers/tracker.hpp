@@ -62,8 +62,8 @@ struct ObjectKind {
 
 [[nodiscard]] std::vector<ObjectKind> object_kinds();
 
-class Follower;
-struct Outset;
+class Backend;
+struct TrackerInputs;
 
 /// Follows several objects of one kind from frame to frame. Separate trackers may run on separate threads.
 class SceneTracker {
@@ -101,13 +101,13 @@ class SceneTracker {
 
  private:
   friend class Tracker;
-  explicit SceneTracker(Outset outset);
+  explicit SceneTracker(TrackerInputs inputs);
   [[nodiscard]] static SceneTracker resume(std::string_view state,
                                            std::shared_ptr<const ParametricShape> own_shape, bool may_divide);
 
-  std::unique_ptr<const Outset> outset_;
+  std::unique_ptr<const TrackerInputs> inputs_;
   bool needs_depth_;
-  std::unique_ptr<Follower> follower_;
+  std::unique_ptr<Backend> backend_;
 };
 
 /// Follows one object, which may fall into pieces but never divides into two objects.

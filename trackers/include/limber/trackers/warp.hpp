@@ -9,7 +9,7 @@ namespace limber {
 // Both keep the size and type of the image, and leave black what the deformed mesh does not cover. They throw
 // InputError unless `after` has one finite place for each vertex of `before`.
 
-/// Carries a picture along with the triangles of a mesh. x and y are pixels. Where the mesh overlaps itself,
+/// Carries an image along with the triangles of a mesh. x and y are pixels. Where the mesh overlaps itself,
 /// the part with the lower z is in front.
 [[nodiscard]] cv::Mat warp_picture(const cv::Mat& picture, const Mesh& before, const Points& after);
 

@@ -11,18 +11,18 @@
 
 namespace limber {
 
-/// How a frame was made from a picture that users can open and draw on: with lens distortion undone, and
-/// square pixels. If it is empty, the frame is that picture.
+/// How a frame was made from an image that users can open and draw on: with lens distortion undone, and
+/// square pixels. If it is empty, the frame is that image.
 struct Undistortion {
   cv::Size stored_size;
-  cv::Mat2f sources;  ///< For each pixel of the frame, where it lies in the picture.
+  cv::Mat2f sources;  ///< For each pixel of the frame, where it lies in the image.
 
-  /// A mask or a pixel of the picture, as it lies in the frame. A mask of another shape stays as it is.
+  /// A mask or a pixel of the image, as it lies in the frame. A mask of another shape stays as it is.
   [[nodiscard]] cv::Mat of_mask(const cv::Mat& mask) const;
   [[nodiscard]] Eigen::Vector2d of_pixel(const Eigen::Vector2d& pixel) const;
 };
 
-/// A mask as it was drawn on a picture file. A tracker gives it the first frame's undistortion.
+/// A mask as it was drawn on an image file. A tracker gives it the first frame's undistortion.
 struct DrawnMask : cv::Mat {
   explicit DrawnMask(cv::Mat pixels = {}) : cv::Mat(std::move(pixels)) {}
   using cv::Mat::operator=;
@@ -46,7 +46,7 @@ struct Frame {
   std::size_t index = 0;  ///< Its place in its recording. A tracker does not read it.
   std::vector<Gripper> grippers;
   /// The images, intrinsics and poses of further RGB-D cameras at this instant, always in the same order. A
-  /// camera that has no picture this time has an empty `depth`.
+  /// camera that has no image this time has an empty `depth`.
   std::vector<Frame> others;
 
   Undistortion undistortion{};

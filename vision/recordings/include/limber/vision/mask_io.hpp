@@ -13,7 +13,7 @@ namespace limber {
 /// Throws InputError if the file cannot be read.
 [[nodiscard]] DrawnMask read_mask(const std::filesystem::path& file);
 
-/// Reads a mask that was drawn on the picture that `frame` was made from, and gives it as it lies in the
+/// Reads a mask that was drawn on the image that `frame` was made from, and gives it as it lies in the
 /// frame: with lens distortion undone. Throws InputError also if it has another size.
 [[nodiscard]] cv::Mat read_mask(const std::filesystem::path& file, const Frame& frame);
 

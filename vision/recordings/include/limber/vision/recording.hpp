@@ -23,7 +23,7 @@ struct RecordingOptions {
   std::optional<double> depth_counts_per_m{};  ///< With neither, 16-bit depth is in mm and all else in m.
   std::optional<double> fps{};                 ///< A steady rate. With neither, 30.
   bool with_depth = true;                      ///< If not, depth is left unread.
-  std::filesystem::path not_a_frame{};         ///< A picture that may lie among the frames, such as a mask.
+  std::filesystem::path not_a_frame{};         ///< An image that may lie among the frames, such as a mask.
   std::string color_topic{};                   ///< In a bag that has several.
   std::string depth_topic{};
   std::filesystem::path pose{};   ///< The camera's pose in the world: one, or a table of them.
@@ -46,7 +46,7 @@ class FrameSource {
   /// or differs from the first in size.
   virtual std::optional<Frame> next() = 0;
 
-  /// How many frames it gives in all, if it can tell. A film or a bag may be a few off until it has ended.
+  /// How many frames it gives in all, if it can tell. A video or a bag may be a few off until it has ended.
   [[nodiscard]] virtual std::optional<std::size_t> frame_count() const { return {}; }
 
   /// Frames per second; a typical rate, if it varies.
@@ -72,8 +72,8 @@ class FrameSource {
 class RecordingWriter {
  public:
   enum class Form {
-    compact,  ///< PNG pictures, with depth in millimetres.
-    raw,      ///< Uncompressed pictures, with depth in its own unit. It keeps up with a camera.
+    compact,  ///< PNG images, with depth in millimetres.
+    raw,      ///< Uncompressed images, with depth in its own unit. It keeps up with a camera.
   };
 
   /// Throws InputError if `folder` holds a recording already.

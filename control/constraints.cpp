@@ -1,0 +1,181 @@
+#include "control/constraints.hpp"
+
+#include <queue>
+#include <set>
+
+#include "control/task.hpp"
+#include "shapes/mesh/geometry.hpp"
+
+namespace limber {
+namespace {
+
+using Eigen::Vector3d;
+
+/// Over a surface a way may skip two vertices, or it would zigzag along the edges.
+std::vector<std::set<int>> within_a_stride(const Mesh& shape) {
+  std::vector<std::set<int>> adjacent(shape.vertices.cols());
+  for (const auto& [a, b] : links_of(shape)) {
+    adjacent[a].insert(b);
+    adjacent[b].insert(a);
+  }
+  std::vector<std::set<int>> near = adjacent;
+  for (int skip = 0; skip < (shape.triangles.empty() ? 0 : 2); ++skip) {
+    for (std::set<int>& reached : near) {
+      for (const int vertex : std::vector(reached.begin(), reached.end())) {
+        reached.insert(adjacent[vertex].begin(), adjacent[vertex].end());
+      }
+    }
+  }
+  return near;
+}
+
+/// From one vertex to all others, by Dijkstra's method.
+struct ShortestWays {
+  ShortestWays(const Points& vertices, const std::vector<std::set<int>>& near, int source)
+      : lengths_m(Eigen::ArrayXd::Constant(vertices.cols(), HUGE_VAL)), before(vertices.cols(), -1) {
+    lengths_m[source] = 0;
+    std::priority_queue<std::pair<double, int>> nearest;
+    for (nearest.emplace(0, source); !nearest.empty();) {
+      const int from = nearest.top().second;
+      nearest.pop();
+      for (const int to : near[from]) {
+        if (const double length_m = lengths_m[from] + span_of({from, to}, vertices).norm();
+            length_m < lengths_m[to]) {
+          lengths_m[to] = length_m;
+          before[to] = from;
+          nearest.emplace(-length_m, to);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] std::vector<int> way_to(int vertex) const {
+    std::vector<int> way;
+    for (; vertex >= 0; vertex = before[vertex]) {
+      way.push_back(vertex);
+    }
+    return way;
+  }
+
+  Eigen::ArrayXd lengths_m;
+  std::vector<int> before;
+};
+
+int nearest_vertex(const Vector3d& point, const Mesh& shape) {
+  return std::ranges::max(closest_on_mesh(point, shape).at, {}, &Stencil::Term::weight).index;
+}
+
+double length_along(const std::vector<int>& way, const Points& vertices) {
+  double length_m = 0;
+  for (std::size_t i = 1; i < way.size(); ++i) {
+    length_m += span_of({way[i - 1], way[i]}, vertices).norm();
+  }
+  return length_m;
+}
+
+}  // namespace
+
+Constraints::Constraints(const Task& task)
+    : obstacles_(task.setup.world.obstacles.begin(), task.setup.world.obstacles.end()),
+      clearance_m_(task.limits.clearance_m),
+      size_m_(diagonal_of(task.setup.shape.vertices)) {
+  const std::vector<Gripper>& grippers = task.setup.handling.grippers;
+  for (int i = 0; i < std::ssize(grippers); ++i) {
+    if (const auto ball = task.limits.reach.find(grippers[i].id); ball != task.limits.reach.end()) {
+      leashes_.push_back({Hindrance::reach, i, ball->second.centre, ball->second.radius_m});
+    }
+  }
+  tie_up(task);
+  for (const Margin& margin : margins_of(positions_of(grippers))) {
+    allowances_m_.push_back(std::max(-margin.distance_m, 0.0));
+  }
+}
+
+/// From each gripper a sinew runs to each other, to each pinned region, and to the object's far end.
+void Constraints::tie_up(const Task& task) {
+  const Mesh& shape = task.setup.shape;
+  const Mesh relaxed = relaxed_setup(task).shape;
+  const auto near = within_a_stride(shape);
+  const Points grippers = positions_of(task.setup.handling.grippers);
+  for (int i = 0; i < grippers.cols(); ++i) {
+    const int held = nearest_vertex(grippers.col(i), shape);
+    const ShortestWays ways(relaxed.vertices, near, held);
+    const auto add_sinew = [&](int end) {
+      const std::vector<int> way = ways.way_to(end);
+      return sinews_
+          .emplace_back(Sinew{way, std::max((1 + task.limits.stretch) * ways.lengths_m[end],
+                                            length_along(way, shape.vertices))})
+          .longest_m;
+    };
+    // A gripper is not right on its vertex: it may be farther along the sinew, or less far.
+    const auto beyond_m = [&](const Vector3d& gripper, const std::vector<int>& way) {
+      return way.size() < 2 ? (gripper - shape.vertices.col(way[0])).norm()
+                            : (gripper - shape.vertices.col(way[0]))
+                                  .dot(span_of({way[1], way[0]}, shape.vertices).normalized());
+    };
+    const auto length_to = [&](int end) {
+      std::vector<int> way = ways.way_to(end);
+      std::ranges::reverse(way);
+      return add_sinew(end) + beyond_m(grippers.col(i), way);
+    };
+    for (int other = 0; other < i; ++other) {
+      const int end = nearest_vertex(grippers.col(other), shape);
+      leashes_.push_back(
+          {Hindrance::stretch, i, other, length_to(end) + beyond_m(grippers.col(other), ways.way_to(end))});
+    }
+    int end = 0;
+    for (const Volume& volume : task.setup.world.pinned) {
+      const Obstacle region(volume);
+      Eigen::ArrayXd lengths_m = ways.lengths_m;
+      for (int vertex = 0; vertex < lengths_m.size(); ++vertex) {
+        lengths_m[vertex] =
+            region.holds(relaxed.vertices.col(vertex), 1e-6 * size_m_) ? lengths_m[vertex] : HUGE_VAL;
+      }
+      if (std::isfinite(lengths_m.minCoeff(&end))) {
+        leashes_.push_back({Hindrance::stretch, i, Vector3d(relaxed.vertices.col(end)), length_to(end)});
+      }
+    }
+    ways.lengths_m.isFinite().select(ways.lengths_m, 0).maxCoeff(&end);
+    add_sinew(end);
+  }
+}
+
+std::vector<Margin> Constraints::margins_of(const Points& grippers) const {
+  std::vector<Margin> margins;
+  const auto add = [&](Hindrance cause, double distance_m) -> Eigen::VectorXd& {
+    const double allowance_m = allowances_m_.empty() ? 0 : allowances_m_[margins.size()];
+    return margins
+        .emplace_back(Margin{cause, distance_m + allowance_m, Eigen::VectorXd::Zero(grippers.size())})
+        .slope;
+  };
+  for (const auto& [cause, gripper, end, length_m] : leashes_) {
+    const int* const other = std::get_if<int>(&end);
+    const Vector3d back =
+        (other != nullptr ? grippers.col(*other) : std::get<Vector3d>(end)) - grippers.col(gripper);
+    Eigen::VectorXd& slope = add(cause, length_m - back.norm());
+    slope.segment<3>(3 * gripper) = back.normalized();
+    if (other != nullptr) {
+      slope.segment<3>(3 * *other) = -back.normalized();
+    }
+  }
+  const double sight_m = size_m_ + clearance_m_;
+  for (const Obstacle& obstacle : obstacles_) {
+    for (int gripper = 0; gripper < grippers.cols(); ++gripper) {
+      const auto [distance_m, normal] =
+          obstacle.gap(grippers.col(gripper), sight_m).value_or(Gap{sight_m, Vector3d::Zero()});
+      add(Hindrance::obstacle, distance_m - (obstacle.is_plane() ? 0 : clearance_m_))
+          .segment<3>(3 * gripper) = normal;
+    }
+  }
+  return margins;
+}
+
+Eigen::VectorXd Constraints::slack_of(const Points& vertices) const {
+  Eigen::VectorXd slack_m(sinews_.size());
+  std::ranges::transform(sinews_, slack_m.begin(), [&](const Sinew& sinew) {
+    return std::min(sinew.longest_m - length_along(sinew.vertices, vertices), size_m_);
+  });
+  return slack_m;
+}
+
+}  // namespace limber

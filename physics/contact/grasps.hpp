@@ -1,0 +1,40 @@
+#pragma once
+
+#include <limber/gripper.hpp>
+#include <map>
+
+#include "physics/energies/springs.hpp"
+#include "shapes/mapping/material_point.hpp"
+
+namespace limber {
+
+/// Whether a gripper is near enough to take hold.
+[[nodiscard]] bool can_grasp(const Eigen::Vector3d& gripper, const Mesh& mesh);
+
+class Archive;
+
+/// Which gripper holds which material point.
+class Grasps {
+ public:
+  /// Springs on the vertices that take what is held to where `grippers` now are.
+  [[nodiscard]] std::vector<Spring> pins(std::span<const Gripper> grippers, double stiffness) const;
+
+  /// With `mesh` fitted to the frame that lists `grippers`: new ones take hold, and missing ones let go.
+  void update(const std::vector<Gripper>& grippers, const Mesh& mesh);
+
+  void serialise(const Archive& archive, const Mesh& rest, const Mesh& now);
+
+ private:
+  struct Grasp {
+    MaterialPoint point;
+    /// The vertices between the fingers, in the gripper's own frame. None if it has no orientation.
+    std::map<int, Eigen::Vector3d> clamped;
+  };
+
+  std::map<int, Grasp> held_;
+};
+
+/// The grippers, as seen from another frame.
+[[nodiscard]] std::vector<Gripper> moved(const Eigen::Affine3d& map, std::vector<Gripper> grippers);
+
+}  // namespace limber

@@ -1,0 +1,66 @@
+#include "physics/energies/bending.hpp"
+
+#include "core/numbers.hpp"
+#include "shapes/query/closest.hpp"
+#include "shapes/mesh/geometry.hpp"
+
+namespace limber {
+
+std::vector<Hinge> hinges_of(const Mesh& rest) {
+  const Points& points = rest.vertices;
+  std::vector<Hinge> hinges;
+  for (std::size_t i = 1; i < rest.segments.size(); ++i) {
+    const double before = span_of(rest.segments[i - 1], points).norm();
+    const double after = span_of(rest.segments[i], points).norm();
+    const auto [joint, next] = rest.segments[i];
+    hinges.push_back(
+        {{{rest.segments[i - 1][0], 1 / before}, {joint, -1 / before - 1 / after}, {next, 1 / after}},
+         2 / (before + after)});
+  }
+  for (const Edge& edge : edges_of(rest.triangles)) {
+    if (edge.on_border()) {
+      continue;
+    }
+    // The unit vectors from the edge out to its two wings cancel when the sheet is flat.
+    const Eigen::Vector3d span = span_of(edge.ends, points);
+    Hinge hinge;
+    double heights = 0;
+    for (const int wing : edge.wings) {
+      const Stencil foot =
+          point_on(edge.ends, span_of({edge.ends[0], wing}, points).dot(span) / span.squaredNorm());
+      const double height = std::max((points.col(wing) - foot.of(points)).norm(), 1e-3 * span.norm());
+      hinge.turn.add(wing, 1 / height);
+      hinge.turn.add(foot, -1 / height);
+      heights += height;
+    }
+    hinge.leverage = 2 * span.norm() / heights;
+    hinges.push_back(hinge);
+  }
+  return hinges;
+}
+
+Bending::Bending(std::vector<Hinge> hinges, double rigidity, double yield_rad)
+    : hinges_(std::move(hinges)), rigidity_(rigidity), yield_rad_(yield_rad) {}
+
+double Bending::linearise(const Points& nodes, Linearisation& terms) const {
+  double energy = 0;
+  for (const auto& [turn, leverage, rest_rad] : hinges_) {
+    const Eigen::Vector3d angle = turn.of(nodes);
+    const Eigen::Vector3d direction = rest_rad > 0 ? angle.normalized() : Eigen::Vector3d::Zero();
+    const Eigen::Vector3d excess = angle - rest_rad * direction;
+    const double softening = std::sqrt(1 + excess.squaredNorm() / square(yield_rad_));
+    const double stiffness = rigidity_ * leverage / softening;
+    if (rest_rad > 0) {
+      const double rolling = std::min(rest_rad / angle.norm(), 1.0);
+      terms.add(turn, stiffness * excess,
+                stiffness * ((1 - rolling) * Eigen::Matrix3d::Identity() +
+                             rolling * direction * direction.transpose()));
+    } else {
+      terms.add(turn, stiffness * excess, stiffness);
+    }
+    energy += rigidity_ * leverage * square(angle.norm() - rest_rad) / (1 + softening);
+  }
+  return energy;
+}
+
+}  // namespace limber

@@ -1,0 +1,43 @@
+#include "shapes/mesh/polylines.hpp"
+
+#include <utility>
+
+namespace limber {
+
+std::vector<Polyline> polylines_of(const Mesh& mesh) {
+  constexpr int none = -1;
+  std::vector<int> next(mesh.vertices.cols(), none);
+  std::vector<bool> is_led_to(next.size());
+  for (const auto& [from, to] : mesh.segments) {
+    next[from] = to;
+    is_led_to[to] = true;
+  }
+  std::vector<Polyline> polylines;
+  // Chains go first, so that none is entered in its middle.
+  for (const bool loops : {false, true}) {
+    for (const Segment& segment : mesh.segments) {
+      const int start = segment[0];
+      if (next[start] == none || is_led_to[start] != loops) {
+        continue;
+      }
+      Polyline& polyline = polylines.emplace_back(Polyline{{}, loops});
+      int at = start;
+      do {
+        polyline.vertices.push_back(at);
+        at = std::exchange(next[at], none);
+      } while (at != none && at != start);
+    }
+  }
+  return polylines;
+}
+
+Points path_of(const Polyline& polyline, const Points& vertices) {
+  const auto count = static_cast<Eigen::Index>(polyline.vertices.size());
+  Points path(3, polyline.is_closed ? count + 1 : count);
+  for (Eigen::Index i = 0; i < path.cols(); ++i) {
+    path.col(i) = vertices.col(polyline.vertices[i % count]);
+  }
+  return path;
+}
+
+}  // namespace limber

@@ -1,0 +1,214 @@
+#include "trackers/cues/subsets.hpp"
+
+#include <Eigen/LU>
+
+#include "shapes/query/closest.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "vision/image/imgproc.hpp"
+
+namespace limber {
+namespace {
+
+constexpr double sure_correlation = 0.75;
+
+/// The least-squares slopes, at `centre`, of whatever the vertices near it carry.
+std::vector<std::pair<int, Eigen::RowVector2d>> slopes_round(const Eigen::Vector2d& centre, double radius,
+                                                             const Eigen::Matrix2Xd& pixels) {
+  Eigen::Matrix2Xd spokes = (pixels.colwise() - centre) / radius;
+  const Eigen::ArrayXd distances = spokes.colwise().squaredNorm();
+  const Eigen::ArrayXd nearness =
+      (distances < distances.minCoeff() + 4).select((distances.minCoeff() - distances).exp(), 0);
+  spokes.colwise() -= Eigen::Vector2d(spokes.lazyProduct(nearness.matrix()) / nearness.sum());
+  const Eigen::Matrix2Xd weighted = spokes * nearness.matrix().asDiagonal();
+  const Eigen::Matrix2d inverse =
+      (weighted.lazyProduct(spokes.transpose()) + 1e-9 * Eigen::Matrix2d::Identity()).inverse();
+  std::vector<std::pair<int, Eigen::RowVector2d>> slopes;
+  for (int vertex = 0; vertex < pixels.cols(); ++vertex) {
+    if (nearness[vertex] > 0) {
+      slopes.emplace_back(vertex, (inverse * weighted.col(vertex)).transpose() / radius);
+    }
+  }
+  return slopes;
+}
+
+/// Shade changes it little.
+cv::Vec3f tint_at(const cv::Mat3b& picture, const Eigen::Vector2d& pixel) {
+  constexpr double dark = 20;
+  const cv::Rect box = grown({nearest_pixel(pixel), cv::Size(1, 1)}, 1) & cv::Rect({}, picture.size());
+  cv::Vec3f sum = cv::Vec3f::all(dark * box.area() + 1);
+  for (int at = 0; at < box.area(); ++at) {
+    sum += cv::Vec3f(picture(box.y + at / box.width, box.x + at % box.width));
+  }
+  return sum / (sum[0] + sum[1] + sum[2]);
+}
+
+}  // namespace
+
+void SubsetCue::take_print(const View& view, const cv::Mat1b& mask) {
+  constexpr double widest_subset = 0.8;  // As a share of the object's width.
+  constexpr double most_samples = 70000;
+  const Observation& frame = view.frame();
+  const GreyLevels first = grey_levels(frame.color);
+  const cv::Rect box = cv::boundingRect(mask);
+  const double spacing_px =
+      mean_length(links_of(view.mesh()), view.mesh().vertices) / frame.pixel_size_m(view.distance_m());
+  cv::Mat1f to_outline;
+  cv::distanceTransform(mask, to_outline, cv::DIST_L2, cv::DIST_MASK_3);
+  const double width_px =
+      std::min<double>(2 * cv::norm(to_outline, cv::NORM_INF), std::min(box.width, box.height));
+  int finest = 0;
+  while (cv::countNonZero(mask) > most_samples * (1 << (2 * finest))) {
+    ++finest;
+  }
+  for (int rank = finest;
+       rank < std::ssize(first) && (rank == finest || (Subset::side << rank) < widest_subset * width_px);
+       ++rank) {
+    // The finest subsets keep clear of the background. The others take in the outline, which guides a blank
+    // border.
+    const int level = rank == finest ? std::max(rank - 1, 0) : rank;
+    cv::Mat1f usable;
+    cv::Mat(to_outline > (rank == finest ? 1.5 : 0)).convertTo(usable, CV_32F, 1.0 / 255);
+    for (int halvings = 0; halvings < level; ++halvings) {
+      cv::pyrDown(usable, usable);
+    }
+    Layer& layer = layers_.emplace_back();
+    // Coarse subsets are few, so they overlap.
+    const int step = (Subset::side << rank) / (rank < finest + 2 ? 1 : 2);
+    for (int v = box.y + step - (Subset::side << rank); v < box.br().y; v += step) {
+      for (int u = box.x + step - (Subset::side << rank); u < box.br().x; u += step) {
+        const Subset subset(first, usable, level, Eigen::Vector2d(u, v), 1 << rank);
+        if (subset.is_usable()) {
+          const Stencil at =
+              closest_on_mesh(frame.camera.back_project(subset.centre(), view.distance_m()), view.mesh()).at;
+          layer.push_back(
+              {subset, at, subset.centre() - frame.camera.project(at.of(view.mesh().vertices)),
+               slopes_round(subset.centre(), std::max(0.4 * subset.width(), 0.75 * spacing_px), view.pixels()),
+               tint_at(frame.color, subset.centre())});
+        }
+      }
+    }
+  }
+}
+
+void SubsetCue::find(Layer& layer, const View& view, int search) const {
+  const Observation& frame = view.frame();
+  for (auto& [subset, at, offset, slopes, colour, found] : layer) {
+    Eigen::Matrix2d warp = Eigen::Matrix2d::Zero();
+    for (const auto& [vertex, slope] : slopes) {
+      warp += view.pixels().col(vertex) * slope;
+    }
+    const Eigen::Vector2d guess = frame.camera.project(at.of(view.mesh().vertices)) + warp * offset;
+    found = frame.bounds().contains(nearest_pixel(guess)) ? subset.find(picture_, guess, warp, search)
+                                                          : std::nullopt;
+    if (found) {
+      found->pixel -= warp * offset;
+    }
+  }
+}
+
+Eigen::Vector2d SubsetCue::median_step(const Layer& layer, const View& view) {
+  std::vector<double> right;
+  std::vector<double> down;
+  for (const Anchored& anchored : layer) {
+    if (const auto& found = anchored.found; found && found->correlation > sure_correlation) {
+      const Eigen::Vector2d step =
+          found->pixel - view.frame().camera.project(anchored.at.of(view.mesh().vertices));
+      right.push_back(step.x());
+      down.push_back(step.y());
+    }
+  }
+  return {quantile(right, 0.5), quantile(down, 0.5)};
+}
+
+void SubsetCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
+  constexpr double least_correlation = 0.5;
+  const Observation& frame = view.frame();
+  const double pixel_m = frame.pixel_size_m(view.distance_m());
+  const auto count = static_cast<int>(layers_.size());
+  if (count == 0) {
+    return;
+  }
+  if (round.is_first()) {
+    picture_ = grey_levels(frame.color);
+  }
+  // The last two rounds that measure have the finest layer.
+  const int rank =
+      std::clamp(nearest_int((count - 1) * (1 - round.progress / (measured_by - 0.15))), 0, count - 1);
+  if (round.progress < measured_by) {
+    const double pitch_px = layers_[rank].empty() ? 1 : layers_[rank].front().subset.width() / Subset::side;
+    const int search =
+        round.is_first() ? std::clamp(nearest_int(round.reach_m / pixel_m / pitch_px), 1, 8) : 0;
+    find(layers_[rank], view, search);
+  }
+  // A wide search finds false likenesses, which disagree with how most subsets have moved.
+  const Eigen::Vector2d common_px =
+      round.is_first() ? median_step(layers_[rank], view) : Eigen::Vector2d::Zero();
+  for (int each = rank; each < std::min(rank + 2, count); ++each) {
+    for (const Anchored& anchored : layers_[each]) {
+      if (const auto& found = anchored.found; found && found->correlation > least_correlation) {
+        // A coarse subset averages over a part that may bend.
+        const double bending_px = (each == 0 ? 0.002 : 0.01) * anchored.subset.width();
+        const Eigen::Matrix2d identity = Eigen::Matrix2d::Identity();
+        const Eigen::Matrix2d information =
+            ((found->information + 1e-6 * identity).inverse() + square(bending_px) * identity).inverse();
+        const Eigen::Vector2d step_px =
+            found->pixel - frame.camera.project(anchored.at.of(view.mesh().vertices));
+        const Eigen::Vector2d own_px = step_px - common_px;
+        const double surprise = std::sqrt(own_px.dot(information * own_px) / information.trace());
+        const double tolerance_px =
+            round.is_first() ? anchored.subset.width() / 2 : round.reach_m / pixel_m + 2 * bending_px;
+        const double belief = square((found->correlation - least_correlation) / (1 - least_correlation)) *
+                              square(robust_weight(surprise, tolerance_px));
+        matches.push_back(
+            flat_match(view, anchored.at, pixel_m * step_px, belief / square(pixel_m) * information));
+      }
+    }
+  }
+}
+
+void SubsetCue::recognise(const View& view, Observation& frame) {
+  constexpr double same_tint = 0.06;
+
+  constexpr double least_found_share = 0.1;
+  if (layers_.empty()) {
+    take_print(view, frame.given_mask);
+    return;
+  }
+  // Each subset votes for the vertices round it. One that is not found may just be blank, so its tint counts
+  // too.
+  const Mesh& mesh = view.mesh();
+  Eigen::VectorXd votes = Eigen::VectorXd::Zero(mesh.vertices.cols());
+  double in_place = 0;
+  double telling = 0;
+  for (const Anchored& anchored : layers_.front()) {
+    const Eigen::Vector2d pixel = frame.camera.project(anchored.at.of(mesh.vertices));
+    const bool is_found = anchored.found && anchored.found->correlation > sure_correlation;
+    const bool is_alike = cv::norm(tint_at(frame.color, pixel) - anchored.colour) < same_tint;
+    for (const auto& [vertex, share] : anchored.at) {
+      votes[vertex] += share * (is_found ? 1 : !is_alike ? -1 : anchored.subset.is_blank() ? 0.3 : -0.3);
+    }
+    const bool can_tell = frame.bounds().contains(nearest_pixel(pixel)) && !anchored.subset.is_blank();
+    // Small subsets find some likeness anywhere, so only one where the mesh has it proves anything.
+    in_place +=
+        static_cast<int>(is_found && (anchored.found->pixel - pixel).norm() < 0.08 * anchored.subset.width());
+    telling += static_cast<int>(can_tell);
+  }
+  const bool is_lost = in_place < least_found_share * telling;
+  // Half of it may well be covered or folded away.
+  found_share_ = std::min(2 * in_place / std::max(telling, 1.0), 1.0);
+  frame.object = cv::Mat1b::zeros(frame.color.size());
+  frame.background = cv::Mat1b(frame.color.size(), is_lost ? 255 : 0);
+  for (int index = 0; !is_lost && index < std::ssize(mesh.triangles); ++index) {
+    const auto [a, b, c] = mesh.triangles[index];
+    if (votes[a] + votes[b] + votes[c] >= 0 && view.normal_of(index).z() < 0) {
+      const auto pixel = [&](int vertex) {
+        return nearest_pixel(view.pixels().col(vertex).cwiseMax(-1e4).cwiseMin(1e4));
+      };
+      const std::array corners{pixel(a), pixel(b), pixel(c)};
+      cv::fillConvexPoly(frame.object, corners.data(), 3, 255);
+    }
+  }
+  cv::dilate(frame.object, frame.object, cv::Mat(), {-1, -1}, 2);  // Points may lie just off the mesh.
+}
+
+}  // namespace limber

@@ -1,0 +1,339 @@
+#include "trackers/estimation/loop.hpp"
+
+#include "physics/energies/mapped_springs.hpp"
+#include "trackers/estimation/stage_timer.hpp"
+#include "trackers/estimation/material_motion_model.hpp"
+#include "trackers/results/outline_measures.hpp"
+#include "trackers/models/recipes.hpp"
+#include "trackers/results/strain.hpp"
+#include "trackers/status/uncertainty.hpp"
+
+namespace limber {
+namespace {
+
+constexpr double grip_slack_m = 1e-3;
+
+/// For each of `places`, the column of `values` at the nearest of `old_places`.
+Points carried_over(const Points& values, const Points& old_places, const Points& places) {
+  Points result(3, places.cols());
+  for (int index = 0; index < places.cols(); ++index) {
+    int nearest = 0;
+    (old_places.colwise() - places.col(index)).colwise().squaredNorm().minCoeff(&nearest);
+    result.col(index) = values.col(nearest);
+  }
+  return result;
+}
+
+Start start_of(Sensor& sensor, const TrackerOptions& options) {
+  return {sensor.frame(), sensor.environment(), options, sensor.to_loop()};
+}
+
+}  // namespace
+
+Loop::ModelState::ModelState(Model made, Sensor& sensor, const TrackerOptions& options)
+    : model(std::move(made)),
+      motion_model(make_motion_model(start_of(sensor, options), model)),
+      motion(model.body.rest.vertices),
+      support(model.body, sensor.environment(), sensor.frame()),
+      registration(model.body),
+      view(sensor.frame(), model.mesh) {}
+
+Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
+    : options_(options),
+      sensor_(make_sensor(first, mask, options)),
+      state_(std::make_unique<ModelState>(make_model(start_of(*sensor_, options)), *sensor_, options)),
+      secondaries_(first) {
+  settle();
+  settled_vertices_ = state_->view.in_loop().vertices;
+  bind_points();
+  const FitQuality quality = examine();
+  start_relocaliser();
+  conclude(first, quality);
+  first_vertices_ = result_.mesh.vertices;
+  result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
+}
+
+const Result& Loop::track(const Frame& frame) {
+  StageTimer timer;
+  secondaries_.check(frame);
+  auto& [model, motion_model, motion, support, registration, view] = *state_;
+  const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
+  const std::vector<Spring> grips =
+      grasps_.pins(moved(sensor_->to_loop(), frame.grippers), 1 / square(grip_slack_m));
+  const MappedSprings pins(*model.mapping, grips);
+
+  Prediction prediction = predict(frame, step_s, pins);
+  const SearchRange search_range = record_.search_range(step_s);
+  timer.end("predict");
+
+  observe(frame, prediction.position, search_range);
+  timer.end("segment");
+
+  Fit found = fit(prediction, pins, search_range);
+  FitQuality quality = examine();
+  if (relocaliser_->doubts(frame, quality)) {
+    if (relocate(frame, quality, pins)) {
+      prediction = ConstantVelocity(model.body, model.coasting_s).predict(motion, step_s, {pins, {}});
+    }
+    observe(frame, prediction.position, search_range);
+    found = fit(prediction, pins, search_range);
+    quality = examine();
+  }
+  timer.end("register");
+
+  const Points predicted = model.mapping->vertices(prediction.position);
+  quality = accept(found, quality, predicted, step_s);
+  record_.learn(predicted, view.in_loop().vertices, quality, step_s);
+  relocaliser_->review(frame, quality);
+  if (const std::optional<Points> refuge = relocaliser_->refuge(quality)) {
+    quality = wait_at(*refuge);
+  }
+  if (renew(quality)) {
+    quality = examine();
+  }
+  conclude(frame, quality);
+  timer.end("learn");
+
+  result_.timings = timer.all();
+  return result_;
+}
+
+Prediction Loop::predict(const Frame& frame, double step_s, const Energy& pins) {
+  auto& [model, motion_model, motion, support, registration, view] = *state_;
+  if (const auto jump = sensor_->search(frame, view)) {
+    motion = Motion(model.mapping->moved(motion.position, *jump));
+  }
+  support.apply_to(motion);
+  return motion_model->predict(motion, step_s, {pins, frame.grippers});
+}
+
+void Loop::observe(const Frame& frame, const Points& nodes, const SearchRange& search_range) {
+  const Points vertices = state_->model.mapping->vertices(nodes);
+  sensor_->observe(frame, vertices, search_range.reach_m, state_->view);
+  relocaliser_->screen(sensor_->frame());
+  secondaries_.observe(frame, vertices, search_range.reach_m);
+}
+
+Fit Loop::fit(const Prediction& prediction, const Energy& pins, const SearchRange& search_range) {
+  return state_->registration.run(state_->model, state_->view, secondaries_, prediction, pins, search_range);
+}
+
+/// Looks for the object all over the frame. If it is found elsewhere, the model starts again there, at rest.
+bool Loop::relocate(const Frame& frame, const FitQuality& quality, const Energy& pins) {
+  ModelState& subject = *state_;
+  ConstantVelocity stillness(subject.model.body, subject.model.coasting_s);
+  const std::optional<Points> found =
+      relocaliser_->search(frame, quality, [&](Points& nodes, const SearchRange& search_range) {
+        observe(frame, nodes, search_range);
+        nodes = fit(stillness.predict(Motion(nodes), usual_step_s, {pins, {}}), pins, search_range).nodes;
+        return examine();
+      });
+  if (found) {
+    subject.motion = Motion(*found);
+    subject.support.start_at(*found);
+    record_ = {};
+  }
+  return found.has_value();
+}
+
+void Loop::start_relocaliser() {
+  relocaliser_ =
+      std::make_unique<Relocaliser>(state_->model, *sensor_, state_->view, state_->motion.position);
+}
+
+void Loop::settle() {
+  auto& [model, motion_model, motion, support, registration, view] = *state_;
+  for (const SearchRange& search_range : model.settlings) {
+    support.apply_to(motion);
+    const Prediction prediction = motion_model->predict(motion, usual_step_s, {Springs(), {}});
+    view.move_to(model.mapping->vertices(prediction.position));
+    motion.position = fit(prediction, Springs(), search_range).nodes;
+  }
+}
+
+/// Lets the cues that know the object's looks have their say first.
+FitQuality Loop::examine() {
+  for (const auto& cue : state_->model.cues) {
+    cue->recognise(state_->view, sensor_->frame());
+  }
+  return secondaries_.joined_with(judge(state_->view));
+}
+
+FitQuality Loop::judge_at(const Points& vertices) {
+  state_->view.move_to(vertices);
+  secondaries_.move_to(vertices);
+  return secondaries_.joined_with(judge(state_->view));
+}
+
+std::optional<Eigen::Vector3d> Loop::down() const {
+  const Eigen::Vector3d gravity = sensor_->to_loop().linear().inverse() * sensor_->environment().gravity;
+  return gravity.isZero() ? std::nullopt : std::optional(gravity.normalized());
+}
+
+Setup Loop::setup() const {
+  const Eigen::Affine3d to_user = sensor_->to_loop().inverse();
+  Mesh shape = state_->view.in_loop();
+  shape.vertices = to_user * shape.vertices;
+  return {shape,
+          world_of(sensor_->environment(), to_user),
+          {grippers_},
+          to_user.linear().lazyProduct(vertex_velocity())};
+}
+
+Points Loop::vertex_velocity() const {
+  const Motion& motion = state_->motion;
+  return (state_->model.mapping->vertices(motion.position + usual_step_s * motion.velocity) -
+          state_->view.in_loop().vertices) /
+         usual_step_s;
+}
+
+Simulator Loop::forecast() const {
+  const Setup now = setup();
+  const Engine* const live = state_->motion_model->engine();
+  Setup first{now.shape, now.world};
+  first.shape.vertices = first_vertices_;
+  Engine engine = live != nullptr ? *live : Engine(first, typical_material(options_.object));
+  engine.set_support(0 * now.velocity);
+  if (live == nullptr) {
+    engine.correct(now.shape.vertices, now.velocity);
+    engine.take_hold(now.handling);
+  }
+  return engine.as_simulator();
+}
+
+void Loop::bind_points() {
+  const View& view = state_->view;
+  if (state_->model.has_landmarks) {
+    return;
+  }
+  for (const Query& query : options_.points) {
+    points_.emplace_back(sensor_->locate(query, view), view.mesh());
+  }
+  if (points_.empty() && state_->model.renew) {
+    for (const auto& vertex : view.mesh().vertices.colwise()) {
+      points_.emplace_back(vertex, view.mesh());
+    }
+  }
+}
+
+/// Moves on to the fit, unless that has only fled from an empty scene to where nothing can be checked. Then
+/// the object is lost, and the model waits where it was.
+FitQuality Loop::accept(const Fit& found, const FitQuality& quality, const Points& predicted, double step_s) {
+  auto& [model, motion_model, motion, support, registration, view] = *state_;
+  if (quality.is_blind()) {
+    if (judge_at(predicted).status == Status::lost) {
+      return wait_at(motion.position);
+    }
+    view.move_to(model.mapping->vertices(found.nodes));
+    secondaries_.move_to(view.in_loop().vertices);
+  }
+  motion.move_to(found.nodes, step_s);
+  support.learn(found.nodes, found.pull, quality.visibilities, step_s);
+  return quality;
+}
+
+FitQuality Loop::wait_at(const Points& nodes) {
+  state_->motion.position = nodes;
+  state_->motion.velocity.setZero();
+  FitQuality quality = judge_at(state_->model.mapping->vertices(nodes));
+  quality.status = Status::lost;
+  return quality;
+}
+
+/// Replaces a model that no longer suits its shape. Returns whether it did.
+bool Loop::renew(const FitQuality& quality) {
+  const ModelState& old = *state_;
+  const bool is_worth_it = quality.status == Status::tracked || !sensor_->frame().given_mask.empty();
+  std::optional<Model> model =
+      old.model.renew && is_worth_it ? old.model.renew(old.model.mesh, old.view) : std::nullopt;
+  if (!model) {
+    return false;
+  }
+  auto fresh = std::make_unique<ModelState>(std::move(*model), *sensor_, options_);
+  if (sensor_->frame().given_mask.empty()) {  // A correction is no movement.
+    fresh->motion.velocity = carried_over(old.motion.velocity, old.motion.position, fresh->motion.position);
+  } else {
+    record_ = {};
+  }
+  for (MaterialPoint& point : points_) {
+    point.rebind(old.view.mesh(), fresh->view.mesh());
+  }
+  grasps_ = {};
+  renewal_ = {sensor_->frame().cloned(), old.model.mesh, old.view.mesh()};
+  settled_vertices_ = fresh->model.mesh.vertices;
+  state_ = std::move(fresh);
+  if (sensor_->frame().given_mask.empty()) {
+    relocaliser_->take_over(state_->model, state_->view, state_->motion.position);
+  } else {
+    start_relocaliser();
+  }
+  return true;
+}
+
+void Loop::teach_cues() {
+  for (const Cues* const cues : {&state_->model.cues, &state_->model.priors}) {
+    for (const auto& cue : *cues) {
+      cue->learn(state_->view);
+    }
+  }
+}
+
+/// What the first frame and every later one end with.
+void Loop::conclude(const Frame& frame, const FitQuality& quality) {
+  const auto& [model, motion_model, motion, support, registration, view] = *state_;
+  const Mesh& mesh = view.in_loop();
+  sensor_->learn(view, quality);
+  relocaliser_->learn(frame, quality, motion.position);
+  teach_cues();
+  secondaries_.learn(frame, model, mesh, quality, down());
+  grasps_.update(moved(sensor_->to_loop(), frame.grippers), mesh);
+  grippers_ = frame.grippers;
+  std::erase_if(grippers_, [](const Gripper& gripper) { return !gripper.position.allFinite(); });
+  motion_model->learn(motion, grippers_, quality.trusted_vertices());
+  report(frame, quality);
+}
+
+void Loop::report(const Frame& frame, const FitQuality& quality) {
+  const auto& [model, motion_model, motion, support, registration, view] = *state_;
+  const Mesh& mesh = view.in_loop();
+  const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
+  // The physics takes no step beyond certain lengths, but a speed is by the clock.
+  const double pace = frame.time_s > result_.time_s ? step_s / (frame.time_s - result_.time_s) : 1;
+  result_.time_s = frame.time_s;
+  result_.status = quality.status;
+  result_.confidence = quality.confidence;
+  result_.mesh = view.mesh();
+  result_.measures = {model.size_of(mesh),
+                      {"speed_m_per_s", pace * vertex_velocity().colwise().norm().mean()}};
+  if (const Engine* const engine = motion_model->engine()) {
+    report_mechanics(*engine, quality.trusted_vertices(), result_);
+  }
+  blank_if_lost(result_.measures, result_.status);
+  result_.parameters = model.mapping->parameters(motion.position);
+  result_.vertex_visible.clear();
+  const std::vector<TrackedPoint> earlier = std::exchange(result_.points, {});
+  for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
+    const bool visible = quality.visibilities[vertex] != Visibility::hidden;
+    result_.vertex_visible.push_back(visible);
+    if (points_.empty()) {
+      result_.points.push_back(
+          {view.mesh().vertices.col(vertex), view.pixels().col(vertex), visible, vertex});
+    }
+  }
+  for (MaterialPoint& point : points_) {
+    point.follow(mesh);
+    TrackedPoint& tracked = result_.points.emplace_back(view.report(point));
+    tracked.id = static_cast<int>(result_.points.size()) - 1;
+    tracked.visible = tracked.visible || secondaries_.see(point);
+  }
+  if (model.reports_strain) {
+    const StrainField strain(model.mesh, mesh.vertices);
+    for (std::size_t index = 0; index < points_.size(); ++index) {
+      result_.points[index].strain = strain.at(points_[index].anchor());
+    }
+  }
+  sensor_->finish(view, result_);
+  update_uncertainty(result_, earlier, step_s, sensor_->noise(view));
+}
+
+}  // namespace limber

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <limber/trackers/tracker.hpp>
+
+#include "physics/contact/grasps.hpp"
+#include "trackers/relocalisation/relocaliser.hpp"
+#include "trackers/estimation/registration.hpp"
+#include "trackers/observation/sensor.hpp"
+#include "trackers/estimation/disturbance_observer.hpp"
+
+namespace limber {
+
+/// Predict, look, register, learn: the one loop that every kind of object goes through.
+class Loop {
+ public:
+  /// `mask`, and that of any frame, is 8-bit and non-zero on this one object.
+  Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& options);
+
+  const Result& track(const Frame& frame);
+
+  [[nodiscard]] const Result& result() const { return result_; }
+  [[nodiscard]] std::optional<Eigen::Vector3d> down() const;
+  [[nodiscard]] bool is_seen_by(int further_camera) const { return secondaries_.has_joined(further_camera); }
+  [[nodiscard]] Setup setup() const;
+  [[nodiscard]] Simulator forecast() const;
+
+  /// Saves all that has changed since the first frame, or resumes from it in a loop that is new.
+  void serialise(const Archive& archive);
+
+ private:
+  /// What a model that is not the first was made from.
+  struct Renewal {
+    Observation frame;
+    Mesh rest;   ///< Of the model before it,
+    Mesh found;  ///< and that model in this frame.
+  };
+
+  /// A model, and all that has one entry for each of its nodes or vertices.
+  struct ModelState {
+    ModelState(Model made, Sensor& sensor, const TrackerOptions& options);
+
+    Model model;
+    std::unique_ptr<MotionModel> motion_model;
+    Motion motion;
+    DisturbanceObserver support;
+    Registration registration;
+    View view;
+  };
+
+  void settle();
+  [[nodiscard]] Prediction predict(const Frame& frame, double step_s, const Energy& pins);
+  void observe(const Frame& frame, const Points& nodes, const SearchRange& search_range);
+  [[nodiscard]] Fit fit(const Prediction& prediction, const Energy& pins, const SearchRange& search_range);
+  [[nodiscard]] bool relocate(const Frame& frame, const FitQuality& quality, const Energy& pins);
+  void bind_points();
+  [[nodiscard]] FitQuality examine();
+  [[nodiscard]] FitQuality judge_at(const Points& vertices);
+  [[nodiscard]] FitQuality accept(const Fit& found, const FitQuality& quality, const Points& predicted,
+                               double step_s);
+  [[nodiscard]] FitQuality wait_at(const Points& nodes);
+  bool renew(const FitQuality& quality);
+  void serialise_renewal(const Archive& archive);
+  void serialise_material_points(const Archive& archive, const Transfer& transfer);
+  void teach_cues();
+  void start_relocaliser();
+  void conclude(const Frame& frame, const FitQuality& quality);
+  void report(const Frame& frame, const FitQuality& quality);
+  [[nodiscard]] Points vertex_velocity() const;
+
+  TrackerOptions options_;
+  std::unique_ptr<Sensor> sensor_;
+  std::unique_ptr<ModelState> state_;
+  std::optional<Renewal> renewal_;
+  std::unique_ptr<Relocaliser> relocaliser_;
+  SecondaryCameras secondaries_;
+  AdaptiveThreshold record_;
+  Grasps grasps_;
+  std::vector<Gripper> grippers_;  ///< Of the latest frame.
+  Points first_vertices_;
+  Points settled_vertices_;  ///< Of the present model, when points were bound to it.
+  std::vector<MaterialPoint> points_;
+  Result result_;
+};
+
+}  // namespace limber

@@ -1,0 +1,70 @@
+#include "trackers/estimation/registration.hpp"
+
+#include "physics/energies/mapped_springs.hpp"
+#include "shapes/mesh/geometry.hpp"
+
+namespace limber {
+namespace {
+
+constexpr double last_reach_px = 3;  // The model is this close by the last round.
+constexpr double still_px = 0.6;
+
+}  // namespace
+
+void add_coherence(const std::vector<Coherence>& coherence, const Points& departure, NewtonSystem& system) {
+  for (const auto& [difference, slack_m] : coherence) {
+    const double stiffness = 1 / square(slack_m);
+    system.add(difference, stiffness * difference.of(departure), stiffness);
+  }
+}
+
+Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries, const Prediction& prediction,
+                      const Energy& pins, const SearchRange& search_range) {
+  const double pixel_m = view.frame().pixel_size_m(view.distance_m());
+  const double last_reach_m = last_reach_px * pixel_m;
+  const double first_reach_m = std::max(search_range.reach_m, last_reach_m);
+
+  Points nodes = prediction.position;
+  for (int index = 0; index < model.rounds; ++index) {
+    const double progress = index / (model.rounds - 1.0);
+    const double widening = std::pow(first_reach_m / last_reach_m, 1 - progress);
+    const Round round{progress, widening * last_reach_m};
+    matches_.clear();
+    match_in_view(model.cues, view, round, matches_);
+    secondaries.match(round, matches_);
+    for (const auto& prior : model.priors) {
+      prior->match(view, round, matches_);
+    }
+    for (int step = 0; step < model.steps_per_round; ++step) {
+      system_.clear();
+      MappedSprings(*model.mapping, matches_).linearise(nodes, system_);
+      pins.linearise(nodes, system_);
+      model.body.elasticity.linearise(nodes, system_);
+      system_.set_scale(search_range.trust);
+      prediction.cost.linearise(nodes, system_);
+      // Early matches are often wrong, so the model starts stiff.
+      system_.set_scale(std::sqrt(search_range.trust) * widening);
+      add_coherence(model.coherence, nodes - prediction.position, system_);
+      nodes += system_.solve();
+    }
+    Points vertices = model.mapping->vertices(nodes);
+    if (model.may_skip_rounds && index + 2 < model.rounds &&
+        mean_distance(vertices, view.in_loop().vertices) < still_px * pixel_m) {
+      ++index;
+    }
+    view.move_to(std::move(vertices));
+    secondaries.move_to(view.in_loop().vertices);
+  }
+
+  Points force = Points::Zero(3, nodes.cols());
+  for (const auto& [on_vertices, target, stiffness] : matches_) {
+    const Stencil at = model.mapping->on_nodes(on_vertices);
+    const Eigen::Vector3d pull = stiffness * (target - at.of(nodes));
+    for (const auto& [node, weight] : at) {
+      force.col(node) += weight * pull;
+    }
+  }
+  return {nodes, force * (search_range.trust * model.body.mass_kg).cwiseInverse().asDiagonal()};
+}
+
+}  // namespace limber

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "trackers/estimation/search_range.hpp"
+#include "trackers/observation/secondary_cameras.hpp"
+
+namespace limber {
+
+struct Fit {
+  Points nodes;
+  Points pull;  ///< The acceleration that the matches give each node.
+};
+
+/// Makes neighbours depart from the prediction alike, so that hidden parts follow the seen ones.
+void add_coherence(const std::vector<Coherence>& coherence, const Points& departure, NewtonSystem& system);
+
+/// Fits a model to a frame: matches and solves in turn, with a reach that narrows from round to round.
+class Registration {
+ public:
+  explicit Registration(const Body& body) : system_(body.node_count(), body.couplings) {}
+
+  /// The views show the prediction before, and the fit afterwards.
+  [[nodiscard]] Fit run(Model& model, View& view, SecondaryCameras& secondaries, const Prediction& prediction,
+                        const Energy& pins, const SearchRange& search_range);
+
+ private:
+  NewtonSystem system_;
+  std::vector<Match> matches_;  ///< Of the latest round.
+};
+
+}  // namespace limber

@@ -1,0 +1,98 @@
+#include "trackers/estimation/registration_backend.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+#include <limber/error.hpp>
+
+#include "core/archive.hpp"
+#include "trackers/estimation/loop.hpp"
+
+namespace limber {
+namespace {
+
+/// The frame as one object's loop sees it.
+Frame for_label(Frame frame, int label) {
+  if (!frame.mask.empty()) {
+    frame.mask = cv::Mat(frame.mask == label);
+  }
+  for (Frame& other : frame.others) {
+    other = for_label(other, label);
+  }
+  return frame;
+}
+
+class RegistrationBackend final : public Backend {
+ public:
+  explicit RegistrationBackend(const BackendInputs& inputs)
+      : objects_(inputs.objects), has_queries_(!inputs.options.points.empty()) {
+    TrackerOptions options = inputs.options;
+    for (const MarkedObject& object : objects_) {
+      options.points.clear();
+      for (const int id : object.point_ids) {
+        options.points.push_back(inputs.options.points[id]);
+      }
+      try {
+        loops_.emplace_back(for_label(inputs.first, object.label), object.mask.whole(), options);
+      } catch (const InputError& error) {
+        throw objects_.size() == 1 ? error
+                                   : InputError(fmt::format("label {}: {}", object.label, error.what()));
+      }
+      results_.push_back(named(loops_.back().result(), object));
+    }
+  }
+
+  std::vector<Result>& track(const Frame& frame) override {
+    for (std::size_t i = 0; i < loops_.size(); ++i) {
+      results_[i] = named(loops_[i].track(for_label(frame, objects_[i].label)), objects_[i]);
+    }
+    return results_;
+  }
+
+  [[nodiscard]] const std::vector<Result>& results() const override { return results_; }
+
+  void serialise(const Archive& archive) override {
+    archive.require(archive.count(loops_.size()) == loops_.size(), "count");
+    for (std::size_t i = 0; i < loops_.size(); ++i) {
+      loops_[i].serialise(archive / i);
+      if (archive.is_read()) {
+        results_[i] = named(loops_[i].result(), objects_[i]);
+      }
+    }
+  }
+
+  [[nodiscard]] const Loop* loop(int label) const override {
+    for (std::size_t i = 0; i < loops_.size(); ++i) {
+      if (objects_[i].label == label) {
+        return &loops_[i];
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  /// A loop knows neither its label nor the points of the others.
+  [[nodiscard]] Result named(Result result, const MarkedObject& object) const {
+    result.label = object.label;
+    if (has_queries_) {
+      result.points.resize(object.point_ids.size());
+      for (std::size_t i = 0; i < result.points.size(); ++i) {
+        result.points[i].id = object.point_ids[i];
+      }
+    }
+    return result;
+  }
+
+  std::vector<MarkedObject> objects_;
+  bool has_queries_;
+  std::deque<Loop> loops_;  // A loop refers to its own parts, so it must not move.
+  std::vector<Result> results_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> one_loop_each(const BackendInputs& inputs) {
+  return std::make_unique<RegistrationBackend>(inputs);
+}
+
+}  // namespace limber

@@ -1,0 +1,274 @@
+#include "trackers/initialisation/completion.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+#include <span>
+
+#include "trackers/initialisation/rope.hpp"
+#include "vision/image/imgproc.hpp"
+
+namespace limber {
+namespace {
+
+using Eigen::Vector3d;
+using Path = std::vector<Vector3d>;
+
+double length_along(const Points& line) {
+  return (line.rightCols(line.cols() - 1) - line.leftCols(line.cols() - 1)).colwise().norm().sum();
+}
+
+/// Where in the first frame a rope could lie unseen.
+class OccludedSpace {
+ public:
+  OccludedSpace(const Start& start, double radius_m)
+      : frame_(start.frame), table_(start.environment.table), radius_m_(radius_m) {}
+
+  /// It is out of view, or what shows there is neither the table nor far behind.
+  [[nodiscard]] bool include(const Vector3d& point) const {
+    const Eigen::Vector2d pixel = frame_.camera.project(point);
+    if (!frame_.bounds().contains(nearest_pixel(pixel))) {
+      return true;
+    }
+    const double depth_m = frame_.depth(nearest_pixel(pixel));
+    const double noise_m = frame_.depth_noise_m(point.z());
+    return depth_m == 0 ||
+           (depth_m < point.z() + radius_m_ + 3 * noise_m &&
+            (!table_ || table_->height_of(frame_.camera.back_project(pixel, depth_m)) > radius_m_ + noise_m));
+  }
+
+  /// The axis about which a rope would turn there: the table's normal, or else the line of sight.
+  [[nodiscard]] Vector3d axis_at(const Vector3d& point) const {
+    return table_ && table_->height_of(point) < 4 * radius_m_ + 0.01 ? table_->normal : point.normalized();
+  }
+
+ private:
+  const Observation& frame_;
+  std::optional<Plane> table_;
+  double radius_m_;
+};
+
+/// A way on from one end of the rope.
+struct Continuation {
+  Path path;
+  double covered = 0;  ///< For how many steps it could go straight on unseen.
+};
+
+/// Goes straight on as long as that stays hidden, and otherwise turns as little as keeps it so.
+Continuation continued(const Vector3d& inner, const Vector3d& end, double step_m, int steps,
+                       const OccludedSpace& hiding) {
+  constexpr int foresight = 3;
+  const Vector3d axis = hiding.axis_at(end);
+  Vector3d heading = (end - inner - axis.dot(end - inner) * axis).normalized();
+  Continuation way{{end}};
+  for (int step = 1, open = 0; step <= steps && open < 2; ++step) {
+    open = hiding.include(end + step * step_m * heading) ? 0 : open + 1;
+    way.covered += static_cast<int>(open == 0);
+  }
+  for (int step = 0; step < steps; ++step) {
+    Vector3d best = heading;
+    int most_hidden = -1;
+    for (const double turn_rad : {0.0, 0.25, -0.25, 0.5, -0.5, 0.8, -0.8}) {
+      const Vector3d turned = Eigen::AngleAxisd(turn_rad, axis) * heading;
+      int hidden = 0;
+      for (int ahead = 1; ahead <= std::min(foresight, steps - step); ++ahead) {
+        hidden += static_cast<int>(hiding.include(way.path.back() + ahead * step_m * turned));
+      }
+      if (hidden > most_hidden) {
+        most_hidden = hidden;
+        best = turned;
+      }
+    }
+    heading = best;
+    way.path.emplace_back(way.path.back() + step_m * heading);
+  }
+  return way;
+}
+
+/// Joins two lines by a smooth curve between the ends that are nearest, of those that go on unseen.
+Points joined_up(const Points& one, const Points& other, double radius_m, const OccludedSpace& hiding) {
+  constexpr int samples = 40;
+  Path best;
+  double least = std::numeric_limits<double>::infinity();
+  for (const int choice : {0, 1, 2, 3}) {
+    const Points before = choice % 2 == 0 ? one : Points(one.rowwise().reverse());
+    const Points after = choice / 2 == 0 ? other : Points(other.rowwise().reverse());
+    const Vector3d from = before.rightCols<1>();
+    const Vector3d to = after.col(0);
+    const double distance_m = (to - from).norm();
+    const Vector3d leaving = (from - before.col(before.cols() - 3)).normalized();
+    const Vector3d coming = (to - after.col(2)).normalized();
+    const auto is_open = [&](const Vector3d& end, const Vector3d& onwards) {
+      return !hiding.include(end + 6 * radius_m * onwards);
+    };
+    if (const double cost = distance_m * (is_open(from, leaving) || is_open(to, coming) ? 10 : 1);
+        cost < least) {
+      least = cost;
+      best.assign(before.colwise().begin(), before.colwise().end());
+      for (int sample = 1; sample < samples; ++sample) {  // A cubic Bezier curve.
+        const double t = 1.0 * sample / samples;
+        const double s = 1 - t;
+        best.emplace_back(s * s * (s + 3 * t) * from + t * t * (t + 3 * s) * to +
+                          s * t * distance_m * (s * leaving + t * coming));
+      }
+      best.insert(best.end(), after.colwise().begin(), after.colwise().end());
+    }
+  }
+  return best.empty() ? one : to_points(best);
+}
+
+/// The longest run of points that the mask leaves out, as its first and its count.
+std::pair<int, int> longest_gap(const Points& line, const Observation& frame) {
+  std::pair<int, int> longest;
+  for (int index = 0, run = 0; index < line.cols(); ++index) {
+    run = frame.is_object(nearest_pixel(frame.camera.project(line.col(index)))) ? 0 : run + 1;
+    longest = run > longest.second ? std::pair(index + 1 - run, run) : longest;
+  }
+  return longest;
+}
+
+/// Bows a gap out, to the side that hides more of it, until the line has the length.
+Points with_slack(const Points& line, std::pair<int, int> gap, double length_m, const OccludedSpace& hiding) {
+  const int first = gap.first;
+  const int count = gap.second;
+  const Vector3d side =
+      hiding.axis_at(line.col(first)).cross(line.col(first + count - 1) - line.col(first)).normalized();
+  const auto bowed = [&](double height_m) {
+    Points result = line;
+    for (int index = 0; index < count; ++index) {
+      result.col(first + index) +=
+          height_m * square(std::sin(std::numbers::pi * (index + 1) / (count + 1))) * side;
+    }
+    return result;
+  };
+  double height_m = length_m / 2;
+  for (int halving = 2; halving < 24; ++halving) {
+    height_m += std::ldexp(length_along(bowed(height_m)) < length_m ? length_m : -length_m, -halving);
+  }
+  const auto hidden = [&](const Points& points) {
+    return std::count_if(points.colwise().begin(), points.colwise().end(),
+                         [&](const Vector3d& point) { return hiding.include(point); });
+  };
+  return hidden(bowed(height_m)) >= hidden(bowed(-height_m)) ? bowed(height_m) : bowed(-height_m);
+}
+
+Points lengthened(const Mesh& seen, double length_m, const Start& start) {
+  constexpr int samples = 200;
+  const OccludedSpace hiding(start, seen.radius_m);
+  const Points line = resample(seen.vertices, samples);
+  const double missing_m = length_m - length_of(seen);
+  const int steps = std::clamp(nearest_int(missing_m / (2 * seen.radius_m)), 2, samples);
+  const double step_m = missing_m / steps;
+  const Continuation head = continued(seen.vertices.col(2), line.col(0), step_m, steps, hiding);
+  const Continuation tail =
+      continued(seen.vertices.col(seen.vertices.cols() - 3), line.col(samples - 1), step_m, steps, hiding);
+  const std::pair<int, int> gap = longest_gap(line, start.frame);
+  if (gap.second > 2 && gap.second * length_of(seen) / samples > (head.covered + tail.covered) * step_m) {
+    return with_slack(line, gap, length_m, hiding);
+  }
+  if (head.covered + tail.covered == 0 && missing_m > 0.15 * length_m) {
+    throw InputError(
+        fmt::format("the rope lies in the open with both its ends and is {:.3g} m long, not {:.3g} m: "
+                    "check the length, and the depth scale",
+                    length_of(seen), length_m));
+  }
+  // Fingers cover a little of one end, and what covers much is far more likely to have the rest.
+  const double head_share =
+      std::pow(head.covered + 0.1, 3) / (std::pow(head.covered + 0.1, 3) + std::pow(tail.covered + 0.1, 3));
+  const int head_steps = nearest_int(head_share * steps);
+  Path whole(head.path.rend() - 1 - head_steps, head.path.rend() - 1);
+  whole.insert(whole.end(), line.colwise().begin(), line.colwise().end());
+  whole.insert(whole.end(), tail.path.begin() + 1, tail.path.end() - head_steps);
+  return to_points(whole);
+}
+
+/// Tells what lies beside a rope by its colour. Without colour, everything is like it.
+class Ground {
+ public:
+  Ground(const Observation& frame, const Mesh& rope) : color_(frame.color) {
+    if (color_.empty()) {
+      return;
+    }
+    const int radius_px = std::max(nearest_int(rope.radius_m / frame.pixel_size_m(rope.vertices(2, 0))), 1);
+    cv::Mat1f away_px;
+    cv::distanceTransform(frame.object < Observation::likely, away_px, cv::DIST_L2, cv::DIST_MASK_3);
+    cv::meanStdDev(color_, mean_, spread_, (away_px > radius_px + 1) & (away_px < 3 * radius_px + 2));
+    contrast_ = cv::norm(cv::mean(color_, away_px == 0) - mean_);
+  }
+
+  [[nodiscard]] bool shows_at(cv::Point pixel) const {
+    return color_.empty() ||
+           (cv::Rect({}, color_.size()).contains(pixel) &&
+            cv::norm(cv::Scalar(color_(pixel)) - mean_) < std::min(2 * cv::norm(spread_) + 5, contrast_ / 4));
+  }
+
+ private:
+  cv::Mat3b color_;
+  cv::Scalar mean_;
+  cv::Scalar spread_;
+  double contrast_ = 0;
+};
+
+/// A gap in the mask is bridged only where something could hide the rope.
+Mesh in_one_piece(Mesh rope, const Start& start) {
+  constexpr int samples = 400;
+  constexpr double least_diameters = 4;  // A mask may well lack less,
+  constexpr double least_share = 0.05;   // and so may the image of a faint filament.
+  constexpr double bare_share = 0.85;
+  const Observation& frame = start.frame;
+  const Points line = resample(rope.vertices, samples);
+  const auto [first, count] = longest_gap(line, frame);
+  if (count < samples * std::max(least_share, least_diameters * 2 * rope.radius_m / length_of(rope))) {
+    return rope;
+  }
+  const OccludedSpace hiding(start, rope.radius_m);
+  const Ground ground(frame, rope);
+  const auto gap = line.middleCols(first, count).colwise();
+  const auto bare = std::count_if(gap.begin(), gap.end(), [&](const Vector3d& point) {
+    return (frame.is_flat || !hiding.include(point)) &&
+           ground.shows_at(nearest_pixel(frame.camera.project(point)));
+  });
+  if (static_cast<double>(bare) > bare_share * count) {
+    throw InputError(
+        "the mask has pieces with bare ground between them, so they are not one rope or curve: give each a "
+        "label of its own, or if they are one, paint the gap too");
+  }
+  return rope;
+}
+
+}  // namespace
+
+Mesh whole_rope(const Start& start) {
+  constexpr double measuring_error = 0.02;
+
+  if (!start.options.length_m) {
+    return in_one_piece(rope_from_mask(start.frame, start.frame.object), start);
+  }
+  const std::vector<Mesh> stretches = stretches_of_rope(start.frame, start.frame.object);
+  Mesh rope = stretches.front();
+  const auto lay_along = [&rope](const Points& line) {
+    const int count =
+        std::clamp(nearest_int(length_along(line) / (2 * diameters_per_segment * rope.radius_m)),
+                   fewest_rope_vertices, most_rope_vertices);
+    rope.vertices = resample(line, count);
+    rope.segments = chain(count);
+  };
+  for (const Mesh& stretch : std::span(stretches).subspan(1)) {
+    lay_along(joined_up(rope.vertices, stretch.vertices, rope.radius_m, OccludedSpace(start, rope.radius_m)));
+  }
+  const double length_m = *start.options.length_m;
+  const double ratio = length_m / length_of(rope);
+  if (!(ratio > 0.85 && ratio < 10)) {
+    throw InputError(
+        fmt::format("{:.3g} m of the rope show, so it cannot be {:.3g} m long: give the length in metres, "
+                    "and start where at least a tenth shows",
+                    length_of(rope), length_m));
+  }
+  // A length with the ends' caps, as a ruler gives it, is within this of that of the centre line.
+  if (ratio > 1 + measuring_error + 2 * rope.radius_m / length_m) {
+    lay_along(lengthened(rope, length_m, start));
+  }
+  return rope;
+}
+
+}  // namespace limber

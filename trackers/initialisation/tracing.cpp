@@ -1,0 +1,78 @@
+#include "trackers/initialisation/tracing.hpp"
+
+#include <limber/error.hpp>
+
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/loops.hpp"
+#include "trackers/observation/image_segmenter.hpp"
+#include "trackers/initialisation/rope.hpp"
+#include "vision/image/imgproc.hpp"
+
+namespace limber {
+
+Points outline_round(const cv::Mat1b& mask, const Observation& frame) {
+  constexpr int fineness = 3;  // Contours run through the centres of the outermost pixels.
+  cv::Mat1b fine;
+  cv::resize(mask, fine, {}, fineness, fineness);
+  std::vector<std::vector<cv::Point>> contours;
+  cv::findContours(fine > 96, contours, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
+  if (contours.empty()) {
+    return {};
+  }
+  const auto& largest =
+      *std::ranges::max_element(contours, {}, [](const auto& each) { return cv::contourArea(each); });
+  Points outline(3, largest.size());
+  for (int index = 0; index < outline.cols(); ++index) {
+    const Eigen::Array2d point(largest[index].x, largest[index].y);
+    outline.col(index) = frame.camera.back_project((point + 0.5) / fineness - 0.5, frame.depth(0));
+  }
+  return cv::contourArea(largest, true) > 0 ? outline : Points(outline.rowwise().reverse());
+}
+
+Mesh even_outline(const cv::Mat1b& mask, const Observation& frame, int count) {
+  constexpr double least_area_px = 9;
+  const Points outline = outline_round(mask, frame);
+  if (shoelace_area(outline) < least_area_px * square(frame.pixel_size_m(frame.depth(0)))) {
+    throw InputError("the mask is too small for an outline: mark a region several pixels across");
+  }
+  return loop_mesh(even_loop(outline, count));
+}
+
+std::optional<Mesh> corrected_line(const View& view, const Mesh& rest, bool grows) {
+  constexpr double least_marked_share = 0.85;
+  const double least_length_m = grows ? 0 : least_marked_share * length_of(rest);
+  const Observation& frame = view.frame();
+  const Points& vertices = view.mesh().vertices;
+  const auto is_marked = [&](const auto& vertex) { return view.sight_of(vertex) == Visibility::seen; };
+  if (frame.given_mask.empty() ||
+      std::all_of(vertices.colwise().begin(), vertices.colwise().end(), is_marked)) {
+    return std::nullopt;
+  }
+  try {
+    Mesh line = rope_from_mask(frame, frame.given_mask);
+    const Points places = resample(line.vertices, static_cast<int>(vertices.cols()));
+    const Points shape = vertices.colwise() - vertices.rowwise().mean();
+    if ((places - places.rowwise().reverse()).cwiseProduct(shape).sum() < 0) {
+      line.vertices.rowwise().reverseInPlace();
+    }
+    return length_of(line) > least_length_m ? std::optional(line) : std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;  // Marks that are no line still serve as a segmentation.
+  }
+}
+
+bool is_corrected(const View& view) {
+  constexpr double least_marked_share = 0.85;
+  constexpr double least_covered_share = 0.6;  // The rest may be hidden.
+  const cv::Mat1b& marks = view.frame().given_mask;
+  if (marks.empty() || cv::countNonZero(marks) == 0) {
+    return false;
+  }
+  const cv::Mat1b covered = view.mesh().triangles.empty() ? image_curve_of(view).drawn(marks.size())
+                                                          : cv::Mat1b(view.rendering().element >= 0);
+  const int both = cv::countNonZero(covered & marks);
+  return both < least_marked_share * cv::countNonZero(marks) ||
+         both < least_covered_share * cv::countNonZero(covered);
+}
+
+}  // namespace limber

@@ -1,0 +1,200 @@
+#include "trackers/level_set/object.hpp"
+
+#include "shapes/level_set/zero_level.hpp"
+#include "trackers/results/labels.hpp"
+#include "trackers/state/values.hpp"
+#include "trackers/status/uncertainty.hpp"
+#include "vision/image/imgproc.hpp"
+
+namespace limber {
+namespace {
+
+Mesh outline_of(const Window& window, const cv::Mat1f& level) {
+  Field field(Grid{.size = {level.cols, level.rows, 1}});
+  std::transform(level[0], level[0] + level.total(), field.values.begin(), std::negate());
+  Mesh mesh = contours(field);
+  for (auto vertex : mesh.vertices.colwise()) {
+    const cv::Vec2f pixel = window.to_pixel(cv::Vec2d(vertex.x(), vertex.y()));
+    vertex << pixel[0], pixel[1], 0;
+  }
+  return mesh;
+}
+
+Mesh outline_of(const Region& region) {
+  return outline_of(region.window(), region.level());
+}
+
+}  // namespace
+
+LevelSetObject::LevelSetObject(const VideoFrame& video_frame, const MarkedObject& object, const cv::Mat1w& labels,
+                 const TrackerOptions& options, std::shared_ptr<const DistanceModes> modes)
+    : region_(video_frame, object.mask, labels),
+      modes_(std::move(modes)),
+      watch_(object.mask),
+      pixel_size_m_(options.pixel_size_m),
+      measures_(pixel_size_m_) {
+  result_.label = object.label;
+  result_.mask = object.mask;
+  result_.timings = {{"look", 0}, {"weigh", 0}, {"evolve", 0}, {"learn", 0}};
+  for (const int id : object.point_ids) {
+    const auto& given = std::get<Eigen::Vector2d>(options.points[id]);
+    const cv::Vec2f pixel = cv::Vec2d(given.x(), given.y());
+    riders_.push_back({id, pixel, std::max(-region_.depth_px(pixel), 0.F)});
+  }
+  if (options.points.empty()) {
+    add_outline_points();
+  }
+  if (modes_) {
+    prior_.emplace(modes_, outline_of(region_));
+  }
+}
+
+void LevelSetObject::place_prior() {
+  restored_.reset();
+  if (const Mesh outline = outline_of(region_); !outline.segments.empty()) {
+    prior_.emplace(modes_, outline);
+  }
+}
+
+void LevelSetObject::propose(const VideoFrame& video_frame) {
+  StageTimer timer;
+  if (prior_) {
+    prior_->predict();
+  }
+  was_found_afresh_ = region_.propose(video_frame, prior_, timer);
+  riders_are_astray_ = riders_are_astray_ || was_found_afresh_;
+  for (AttachedPoint& rider : riders_) {
+    rider.pixel = region_.follow(rider.pixel);
+  }
+  result_.timings = timer.all();
+}
+
+void LevelSetObject::settle(const VideoFrame& video_frame, const cv::Mat1f& rivals) {
+  StageTimer timer;
+  const bool was_missing = region_.presence().is_missing() || was_found_afresh_;
+  region_.settle(video_frame, rivals);
+  result_.mask = region_.mask();
+  restored_.reset();
+  if (prior_ && !region_.presence().is_missing()) {
+    if (was_missing) {
+      place_prior();
+    }
+    prior_->fit(outline_of(region_));
+    const auto [window, level] = prior_->restore(region_.window(), region_.level());
+    result_.mask = window.mask_of(level);
+    restored_ = outline_of(window, level);
+  }
+  timer.end("learn");
+  result_.timings.push_back(timer.all().front());
+}
+
+void LevelSetObject::correct(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w& labels) {
+  riders_are_astray_ = riders_are_astray_ || (result_.mask.box & mask.box).empty();
+  region_.adopt(video_frame, mask, labels);
+  result_.mask = mask;
+  if (modes_) {
+    place_prior();
+  }
+}
+
+void LevelSetObject::yield_to(const LevelSetObject& other) {
+  const cv::Rect shared = mask().box & other.mask().box;
+  if (!shared.empty()) {
+    cv::Mat1b& pixels = result_.mask.pixels;
+    pixels(shared - mask().box.tl()).setTo(0, other.mask().pixels(shared - other.mask().box.tl()));
+  }
+}
+
+LevelSetObject LevelSetObject::daughter(const VideoFrame& video_frame, int label, const std::map<int, Mask>& daughters,
+                          const cv::Mat1w& labels) const {
+  LevelSetObject born = *this;
+  born.result_.label = label;
+  born.result_.parent = result_.label;
+  born.correct(video_frame, daughters.at(label), labels);
+  born.riders_are_astray_ = false;
+  born.watch_ = DivisionDetector(born.mask());
+  born.measures_ = OutlineMeasures(pixel_size_m_);
+  std::erase_if(born.riders_, [&](const AttachedPoint& rider) {
+    return nearest_label(daughters, {rider.pixel[0], rider.pixel[1]}) != label;
+  });
+  return born;
+}
+
+const Result& LevelSetObject::report(double time_s) {
+  const Presence& presence = region_.presence();
+  const bool shows = !presence.is_missing();
+  const double step_s = time_s > result_.time_s ? std::min(time_s - result_.time_s, 1.0) : 1.0 / 30;
+  result_.time_s = time_s;
+  result_.status = presence.status();
+  result_.confidence = presence.confidence();
+  if (shows) {
+    result_.mesh = restored_ ? *restored_ : outline_of(region_);
+    whole_outline_ = presence.is_whole() ? result_.mesh : whole_outline_;
+  } else {
+    result_.mesh = whole_outline_;
+    result_.mesh.vertices.colwise() += Eigen::Vector3d(presence.drift_px()[0], presence.drift_px()[1], 0);
+  }
+  result_.vertex_visible.assign(result_.mesh.vertices.cols(), shows);
+  const float slack_px = 2 * region_.window().cell_px();
+  for (int vertex = 0; restored_ && vertex < result_.mesh.vertices.cols(); ++vertex) {
+    result_.vertex_visible[vertex] =
+        region_.depth_px(cv::Vec2d(result_.mesh.vertices.col(vertex).data())) > -slack_px;
+  }
+  result_.parameters = prior_ ? prior_->parameters() : std::vector<NamedValue>();
+  result_.measures = measures_.next(result_.mesh, time_s, result_.status);
+
+  seat_riders();
+  const cv::Rect2f view(-0.5F, -0.5F, mask().frame.width, mask().frame.height);
+  const std::vector<TrackedPoint> earlier = std::exchange(result_.points, {});
+  for (const auto& [id, pixel, offset_px, seat] : riders_) {
+    const bool visible =
+        shows && view.contains(cv::Point2f(pixel)) && region_.depth_px(pixel) > -offset_px - slack_px;
+    result_.points.push_back({{pixel[0], pixel[1], 0}, {pixel[0], pixel[1]}, visible, id});
+  }
+  update_uncertainty(result_, earlier, step_s, slack_px);
+  return result_;
+}
+
+/// No flow links the frames around an absence, so once the object is whole again the points take their old
+/// seats.
+void LevelSetObject::seat_riders() {
+  const Presence& presence = region_.presence();
+  if (!presence.is_whole()) {
+    riders_are_astray_ = riders_are_astray_ || presence.is_missing();
+    return;
+  }
+  for (AttachedPoint& rider : riders_) {
+    rider.pixel = riders_are_astray_ ? presence.centre() + rider.seat : rider.pixel;
+    rider.seat = rider.pixel - presence.centre();
+  }
+  riders_are_astray_ = false;
+}
+
+void LevelSetObject::add_outline_points() {
+  constexpr Eigen::Index most_points = 32;
+  const Points vertices = outline_of(region_).vertices;
+  const Eigen::Index count = std::min(most_points, vertices.cols());
+  for (int id = 0; id < count; ++id) {
+    const auto vertex = vertices.col(id * vertices.cols() / count);
+    riders_.push_back({id, cv::Vec2d(vertex.x(), vertex.y()), 0});
+  }
+}
+
+void LevelSetObject::serialise(const Archive& archive) {
+  serialise_result(archive / "result", result_);
+  region_.serialise(archive / "region");
+  if (prior_) {
+    prior_->serialise(archive / "prior");
+  }
+  watch_.serialise(archive / "division");
+  measures_.serialise(archive);
+  const Archive points = archive / "points";
+  points.column("ids", riders_, &AttachedPoint::id);
+  points.column("pixels", riders_, &AttachedPoint::pixel);
+  points.column("offsets_px", riders_, &AttachedPoint::offset_px);
+  points.column("seats", riders_, &AttachedPoint::seat);
+  points.serialise("are_astray", riders_are_astray_);
+  serialise_mesh(archive / "whole_outline", whole_outline_);
+}
+
+}  // namespace limber

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <functional>
+#include <limber/error.hpp>
+#include <limber/trackers/result.hpp>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "physics/stepping/motion_model.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/mapping/mapping.hpp"
+#include "trackers/cues/cue.hpp"
+#include "trackers/estimation/search_range.hpp"
+
+namespace limber {
+
+/// A difference between nodes that a correction should change little, and by how much it may.
+struct Coherence {
+  Stencil difference;
+  double slack_m = 0;
+};
+
+/// All that sets one kind of object apart from another. The loop knows no more than this.
+///
+/// A camera sees only stiffness over mass, so the unit of mass is free. Here it is chosen so that the body's
+/// energy reads as a negative log probability, and adds directly to that of the matches.
+struct Model {
+  Mesh mesh;
+  std::unique_ptr<Mapping> mapping;
+  Body body;
+  std::vector<Coherence> coherence;
+  Cues cues;
+  Cues priors;              ///< Those that read no image, and so work in the space of the loop.
+  int rounds = 0;           ///< Of matching in each frame.
+  int steps_per_round = 0;  ///< Of Gauss-Newton.
+  /// Whether a round that hardly moves it saves the next. Not so for a rope, which creeps along itself.
+  bool may_skip_rounds = false;
+  double drag_s = 0;      ///< How long a part that is not seen keeps its speed, under physics;
+  double coasting_s = 0;  ///< and with none, where nothing else slows it.
+
+  /// Each fits the new model to its own frame. Otherwise the first step would shift it, and every point with
+  /// it.
+  std::vector<SearchRange> settlings{SearchRange()};
+  bool has_landmarks = false;  ///< Its vertices are the points to report, and any given have placed them.
+  bool reports_strain = false;
+
+  Measure (*size_of)(const Mesh&) = [](const Mesh& line) { return Measure{"length_m", length_of(line)}; };
+  /// For a shape that can outgrow its nodes: a new model of it as the view shows it, if one with that rest
+  /// shape no longer suits.
+  std::function<std::optional<Model>(const Mesh& rest, const View&)> renew;
+};
+
+/// What `make` makes, or nothing if its mask will not do. A later mask is then taken as a segmentation only.
+template <typename Make>
+std::optional<Model> unless_refused(Make make) {
+  try {
+    return make();
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace limber

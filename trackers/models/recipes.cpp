@@ -1,0 +1,281 @@
+#include "trackers/models/recipes.hpp"
+
+#include <fmt/ranges.h>
+
+#include <limber/error.hpp>
+
+#include "shapes/parametric/curves.hpp"
+#include "shapes/parametric/sheets.hpp"
+#include "shapes/parametric/solids.hpp"
+#include "trackers/observation/eight_bits.hpp"
+#include "trackers/level_set/level_set_backend.hpp"
+#include "trackers/estimation/registration_backend.hpp"
+#include "trackers/estimation/material_motion_model.hpp"
+#include "trackers/models/depth_models.hpp"
+#include "trackers/models/landmark_models.hpp"
+#include "trackers/models/parametric_models.hpp"
+#include "trackers/models/patch_model.hpp"
+#include "trackers/models/video_models.hpp"
+#include "trackers/observation/depth_sensor.hpp"
+#include "trackers/observation/video_sensor.hpp"
+#include "trackers/observation/gain_compensation.hpp"
+
+namespace limber {
+namespace {
+
+std::unique_ptr<MotionModel> implicit_euler(const Start& start, const Model& model) {
+  return std::make_unique<ImplicitEuler>(model.body, start.environment, model.drag_s, model.steps_per_round);
+}
+
+/// In video a rod lies on a ground that faces the camera. Friction keeps a still part in place while another
+/// part foreshortens.
+std::unique_ptr<MotionModel> rod_on_ground(const Start& /*start*/, const Model& model) {
+  constexpr double friction = 0.7;
+  const Eigen::Vector3d away = Eigen::Vector3d::UnitZ();
+  const Environment ground{standard_gravity * away, Plane{-away, -model.mesh.vertices.row(2).mean()},
+                            friction};
+  return std::make_unique<ImplicitEuler>(model.body, ground, model.drag_s, model.steps_per_round);
+}
+
+std::unique_ptr<MotionModel> with_material(const Start& start, const Model& model) {
+  Material material = start.options.material.value_or(typical_material(start.options.object));
+  material.physics = chosen_physics(start.options);
+  return std::make_unique<MaterialMotionModel>(start, model, material);
+}
+
+std::unique_ptr<MotionModel> constant_velocity(const Start& /*start*/, const Model& model) {
+  return std::make_unique<ConstantVelocity>(model.body, model.coasting_s);
+}
+
+/// For nodes that are parameters and not places, on which neither gravity nor a table can act.
+std::unique_ptr<MotionModel> inertia_and_prior(const Start& /*start*/, const Model& model) {
+  return std::make_unique<ImplicitEuler>(model.body, Environment(), model.drag_s, 1);
+}
+
+std::unique_ptr<Sensor> landmark_sensor(const Frame& first, const cv::Mat& mask,
+                                        const TrackerOptions& options) {
+  return is_found_by_region(options.shape) ? colour_sensor(first, mask, options)
+                                           : plain_sensor(first, mask, options);
+}
+
+struct PhysicsChoice {
+  std::string_view name;
+  std::unique_ptr<MotionModel> (*make)(const Start&, const Model&);
+};
+
+/// The alternatives of Shape, in order.
+enum Given { no_shape, given_mesh, learned_shape, given_template, own_shape };
+
+struct ModelChoice {
+  std::string_view name;
+  std::string_view description;
+  MakeModel make_model;  ///< Empty for a level set, which has a loop of its own.
+  std::vector<Given> takes{no_shape};
+  PhysicsChoice physics{"inertia", inertia_and_prior};
+  bool takes_material =
+      false;  ///< Its nodes are places in space, so any of the physical models can move them.
+};
+
+struct Recipe {
+  std::string_view name;
+  std::string_view description;
+  std::unique_ptr<Sensor> (*make_sensor)(const Frame&, const cv::Mat&, const TrackerOptions&);
+  std::vector<ModelChoice> models;
+};
+
+const std::vector<Recipe>& recipes() {
+  constexpr std::string_view of_modes = "the modes of a learned shape";
+  constexpr std::string_view of_own = "a ParametricShape of your own, from C++";
+  constexpr std::string_view of_bezier = "cubic Bezier pieces";
+  constexpr std::string_view of_subdivision = "a Catmull-Clark control polygon";
+  constexpr std::string_view of_nurbs = "a rational B-spline";
+  // clang-format off
+  static const std::vector<Recipe> table{
+      {"rope", "a rope, cable or hose", depth_sensor, {
+          {"polyline", "a chain of free points", rope, {no_shape}, {"rod", implicit_euler}, true},
+          {"eigenmodes", of_modes, rope_as(), {learned_shape}},
+          {"own", of_own, rope_as(), {own_shape}}}},
+      {"cloth", "a cloth or any thin sheet", depth_sensor, {
+          {"mesh", "free triangles", cloth, {no_shape}, {"sheet", implicit_euler}, true},
+          {"spline", "a B-spline surface", cloth_as(spline_sheet)},
+          {"gas", "a growing neural gas, for any topology", cloth_as(gas_sheet)},
+          {"eigenmodes", of_modes, cloth_as(), {learned_shape}},
+          {"own", of_own, cloth_as(), {own_shape}}}},
+      {"solid", "a soft solid", depth_sensor, {
+          {"lattice", "a surface in tetrahedra", solid, {no_shape, given_mesh}, {"corotational", implicit_euler}, true},
+          {"quadric", "an ellipsoid", solid_as(quadric_solid)},
+          {"superquadric", "with bending, tapering and local displacement", solid_as(superquadric_solid)},
+          {"harmonics", "spherical harmonics", solid_as(harmonic_solid)},
+          {"freeform", "a surface in a Bernstein lattice", solid_as(free_form_solid)},
+          {"skeleton", "a surface skinned to a chain of bones", solid_as(skinned_solid)},
+          {"eigenmodes", of_modes, solid_as(), {learned_shape}},
+          {"own", of_own, solid_as(), {own_shape}}}},
+      {"outline", "a closed region", region_sensor, {
+          {"levelset", "splits, merges and keeps holes", nullptr, {no_shape, learned_shape}},
+          {"snake", "an active contour", snake, {no_shape}, {"inertia", implicit_euler}},
+          {"bezier", of_bezier, outline_as(bezier_curve)},
+          {"subdivision", of_subdivision, outline_as(subdivision_curve)},
+          {"nurbs", of_nurbs, outline_as(nurbs_curve)},
+          {"fourier", "elliptic Fourier descriptors", outline_as(fourier_curve)},
+          {"algebraic", "the oval of a quartic", outline_as(algebraic_curve)},
+          {"eigenmodes", of_modes, outline_as(), {learned_shape}},
+          {"own", of_own, outline_as(), {own_shape}}}},
+      {"curve", "an open curve: a cable, a worm, a guide wire", filament_sensor, {
+          {"polyline", "a chain of free points", curve, {no_shape}, {"rod", rod_on_ground}},
+          {"bezier", of_bezier, curve_as(bezier_curve)},
+          {"subdivision", of_subdivision, curve_as(subdivision_curve)},
+          {"nurbs", of_nurbs, curve_as(nurbs_curve)},
+          {"eigenmodes", of_modes, curve_as(), {learned_shape}},
+          {"own", of_own, curve_as(), {own_shape}}}},
+      {"patch", "a textured surface", print_sensor, {
+          {"mesh", "free triangles", patch, {no_shape}, {"membrane", implicit_euler}}}},
+      {"landmarks", "a shape that limber has learned or been told", landmark_sensor, {
+          {"eigenmodes", "an active shape model", learned_landmarks, {learned_shape}},
+          {"template", "circles, parabolas and splines", template_landmarks, {given_template}}}}};
+  // clang-format on
+  return table;
+}
+
+std::vector<PhysicsChoice> physics_of(std::string_view object, const ModelChoice& model) {
+  std::vector<PhysicsChoice> choices{model.physics, {"none", constant_velocity}};
+  for (const PhysicsModel& other :
+       model.takes_material ? physics_models(object) : std::vector<PhysicsModel>()) {
+    if (other.name != model.physics.name) {
+      choices.push_back({other.name, with_material});
+    }
+  }
+  return choices;
+}
+
+template <typename Named>
+std::vector<std::string_view> names_of(const std::vector<Named>& list) {
+  std::vector<std::string_view> names(list.size());
+  std::ranges::transform(list, names.begin(), &Named::name);
+  return names;
+}
+
+template <typename Named>
+const Named& named(const std::vector<Named>& list, std::string_view name, std::string_view what) {
+  const auto found = std::ranges::find(list, name, &Named::name);
+  if (found == list.end()) {
+    throw InputError(
+        fmt::format("there is no {} \"{}\" here: choose {}", what, name, fmt::join(names_of(list), " or ")));
+  }
+  return *found;
+}
+
+void check_particles(int count, bool are_usable) {
+  constexpr int fewest = 20;
+  constexpr int most = 100'000;
+  if (count != 0 && !are_usable) {
+    throw InputError(
+        "particles are not for depth, for patches, or for the level set, which is an outline's usual model: "
+        "leave them out, or choose the model \"snake\"");
+  }
+  if (count != 0 && (count < fewest || count > most)) {
+    throw InputError(fmt::format("there can be {} to {} particles, not {}: try 300", fewest, most, count));
+  }
+}
+
+const Recipe& recipe_of(std::string_view object) {
+  return named(recipes(), object, "object");
+}
+
+/// Without a name, the first that takes the shape given.
+const ModelChoice& model_for(const TrackerOptions& options) {
+  constexpr std::array<std::string_view, std::variant_size_v<Shape>> shapes{
+      "no shape", "a mesh", "a learned shape", "a template", "a ParametricShape"};
+  const Recipe& recipe = recipe_of(options.object);
+  const auto takes_it = [&](const ModelChoice& model) {
+    return std::ranges::count(model.takes, static_cast<Given>(options.shape.index())) > 0;
+  };
+  const auto first = std::ranges::find_if(recipe.models, takes_it);
+  const ModelChoice& model = !options.model.empty()         ? named(recipe.models, options.model, "model")
+                             : first != recipe.models.end() ? *first
+                                                            : recipe.models.front();
+  if (!takes_it(model)) {
+    std::vector<std::string_view> wanted(model.takes.size());
+    std::ranges::transform(model.takes, wanted.begin(), [&](Given given) { return shapes.at(given); });
+    throw InputError(fmt::format("the {} model \"{}\" was given {}: give it {}, or choose another",
+                                 recipe.name, model.name, shapes.at(options.shape.index()),
+                                 fmt::join(wanted, " or ")));
+  }
+  return model;
+}
+
+PhysicsChoice physics_for(const TrackerOptions& options) {
+  const ModelChoice& model = model_for(options);
+  const bool has_material = options.material || options.learns_material;
+  if (has_material && (!model.takes_material || options.physics == "none")) {
+    throw InputError(
+        "a material is for the default model of a rope, cloth or solid, with physics: leave it out, or "
+        "choose those");
+  }
+  if (options.material && options.material->object != options.object) {
+    throw InputError(
+        fmt::format("the material is not a {}'s: give one that was made for it", options.object));
+  }
+  const std::vector<PhysicsChoice> choices = physics_of(options.object, model);
+  const std::string& name =
+      options.physics.empty() && options.material ? options.material->physics : options.physics;
+  const PhysicsChoice choice = name.empty() ? choices.front() : named(choices, name, "physics");
+  return {choice.name, has_material ? with_material : choice.make};
+}
+
+}  // namespace
+
+std::vector<ObjectKind> object_kinds() {
+  std::vector<ObjectKind> kinds;
+  for (const Recipe& recipe : recipes()) {
+    kinds.push_back({recipe.name, recipe.description, {}, needs_depth(recipe.name)});
+    for (const ModelChoice& model : recipe.models) {
+      kinds.back().models.push_back(
+          {model.name, model.description, names_of(physics_of(recipe.name, model))});
+    }
+  }
+  return kinds;
+}
+
+std::string_view chosen_model(const TrackerOptions& options) {
+  return model_for(options).name;
+}
+
+std::string_view chosen_physics(const TrackerOptions& options) {
+  return physics_for(options).name;
+}
+
+bool needs_depth(std::string_view object) {
+  return recipe_of(object).make_sensor == depth_sensor;
+}
+
+bool takes_box_whole(const TrackerOptions& options) {
+  const auto sensor = recipe_of(options.object).make_sensor;
+  return sensor == print_sensor || (sensor == landmark_sensor && !is_found_by_region(options.shape));
+}
+
+std::unique_ptr<Backend> make_backend(const BackendInputs& inputs) {
+  const bool has_common_loop = static_cast<bool>(model_for(inputs.options).make_model);
+  physics_for(inputs.options);  // Not every backend asks for it.
+  if (inputs.options.length_m && inputs.options.object != "rope") {
+    throw InputError("only a rope can be completed to a length: leave the length out");
+  }
+  check_particles(inputs.options.particles,
+                  has_common_loop && !needs_depth(inputs.options.object) &&
+                      recipe_of(inputs.options.object).make_sensor != print_sensor);
+  return in_steady_light(in_8_bits(inputs, has_common_loop ? one_loop_each : one_level_set_each),
+                         inputs.first);
+}
+
+std::unique_ptr<Sensor> make_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {
+  return recipe_of(options.object).make_sensor(first, mask, options);
+}
+
+Model make_model(const Start& start) {
+  return model_for(start.options).make_model(start);
+}
+
+std::unique_ptr<MotionModel> make_motion_model(const Start& start, const Model& model) {
+  return physics_for(start.options).make(start, model);
+}
+
+}  // namespace limber

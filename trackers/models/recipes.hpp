@@ -1,0 +1,36 @@
+#pragma once
+
+#include <limber/trackers/tracker.hpp>
+
+#include "trackers/backend.hpp"
+#include "trackers/models/model.hpp"
+#include "trackers/observation/sensor.hpp"
+
+namespace limber {
+
+/// What a model is built from.
+struct Start {
+  const Observation& frame;  ///< Its `object` is the first mask.
+  const Environment& environment;
+  const TrackerOptions& options;
+  Eigen::Affine3d to_loop;  ///< From the user's units to the loop's.
+};
+
+using MakeModel = std::function<Model(const Start&)>;
+
+// Each throws InputError for a name that it does not know, or a shape that the model does not take.
+
+[[nodiscard]] std::string_view chosen_model(const TrackerOptions& options);
+[[nodiscard]] std::string_view chosen_physics(const TrackerOptions& options);
+[[nodiscard]] bool needs_depth(std::string_view object);
+
+/// Whether a box marks all that is in it, and not the object that stands out there.
+[[nodiscard]] bool takes_box_whole(const TrackerOptions& options);
+
+[[nodiscard]] std::unique_ptr<Backend> make_backend(const BackendInputs& inputs);
+[[nodiscard]] std::unique_ptr<Sensor> make_sensor(const Frame& first, const cv::Mat& mask,
+                                                  const TrackerOptions& options);
+[[nodiscard]] Model make_model(const Start& start);
+[[nodiscard]] std::unique_ptr<MotionModel> make_motion_model(const Start& start, const Model& model);
+
+}  // namespace limber

@@ -1,0 +1,195 @@
+#include "trackers/observation/depth_sensor.hpp"
+
+#include <fmt/core.h>
+
+#include <limber/error.hpp>
+
+#include "shapes/mesh/geometry.hpp"
+#include "vision/image/archived_images.hpp"
+#include "vision/segmentation/segmenter.hpp"
+#include "vision/depth/survey.hpp"
+
+namespace limber {
+namespace {
+
+Observation observe_first(const Frame& first, const cv::Mat& mask) {
+  constexpr double nearest_m = 0.03;
+  constexpr double farthest_m = 12;
+  constexpr std::size_t fewest_depths = 10;
+  Observation frame;
+  frame.load(first);
+  frame.object = binary_mask(mask, frame.depth.size());
+  frame.background = ~frame.object;
+  frame.blank_ignored();
+  frame.region = frame.bounds();
+  if (cv::countNonZero(frame.object) == 0) {
+    throw InputError("the mask is empty: paint the object in any value but zero");
+  }
+  std::vector<float> depths = depths_under(frame.object, frame.depth);
+  if (depths.size() < fewest_depths) {
+    throw InputError(
+        "there is almost no depth under the mask: check that it marks the object in the first frame, and "
+        "that depth is aligned to colour");
+  }
+  const double distance_m = quantile(depths, 0.5);
+  if (distance_m < nearest_m || distance_m > farthest_m) {
+    throw InputError(
+        fmt::format("the object would be {:.3g} m from the camera, outside {} to {} m: the unit of depth is "
+                    "probably wrong, so set the depth scale (counts per metre)",
+                    distance_m, nearest_m, farthest_m));
+  }
+  constexpr double nearly_all = 0.97;
+  frame.is_cut_out = cv::mean(frame.depth == 0, frame.background)[0] > nearly_all * 255;
+  frame.noise_per_m = estimate_noise_per_m(frame.depth, distance_m);
+  return frame;
+}
+
+Environment environment_of(const Observation& first, const Eigen::Isometry3d& pose,
+                             std::optional<Eigen::Vector3d> down) {
+  if (down) {
+    if (!down->allFinite() || down->isZero()) {
+      throw InputError("gravity's direction has no length: give a vector such as 0,1,0");
+    }
+    down = pose.linear().transpose() * down->stableNormalized();
+  }
+  Environment environment{.table = find_table(first, first.object, down)};
+  if (down) {
+    environment.gravity = standard_gravity * *down;
+  } else if (environment.table) {
+    environment.gravity = -standard_gravity * environment.table->normal;
+  }
+  return environment;
+}
+
+class DepthSensor final : public Sensor {
+ public:
+  DepthSensor(const Frame& first, const cv::Mat& mask, const std::optional<Eigen::Vector3d>& down,
+              const Eigen::Isometry3d& loop_pose)
+      : frame_(observe_first(first, mask)),
+        environment_(environment_of(frame_, first.pose, down)),
+        segmenter_(frame_, frame_.object, environment_.table),
+        loop_pose_(loop_pose),
+        first_pose_(first.pose),
+        pose_(first.pose) {
+    frame_.to_camera = from_loop();
+  }
+
+  [[nodiscard]] Observation& frame() override { return frame_; }
+  [[nodiscard]] const Environment& environment() const override { return environment_; }
+
+  [[nodiscard]] Eigen::Affine3d to_loop() const override { return loop_pose_.inverse(); }
+
+  [[nodiscard]] double step_s(double earlier_s, double later_s) const override {
+    constexpr double shortest_s = 1e-3;
+    constexpr double longest_s = 1;
+    return later_s > earlier_s ? std::clamp(later_s - earlier_s, shortest_s, longest_s) : usual_step_s;
+  }
+
+  void observe(const Frame& frame, const Points& predicted, double reach_m, View& view) override {
+    frame_.load(frame);
+    if (frame.pose.matrix() != pose_.matrix()) {
+      const std::optional<Plane>& table = environment_.table;
+      segmenter_.follow_camera(
+          frame_, frame.pose.inverse() * pose_,
+          table ? std::optional(table->moved_by(frame.pose.inverse() * first_pose_)) : std::nullopt);
+      pose_ = frame.pose;
+      frame_.to_camera = from_loop();
+    }
+    view.move_to(predicted);
+    segmenter_.segment(frame_, expectation(view, reach_m));
+  }
+
+  [[nodiscard]] Observation survey(const Frame& /*frame*/, const View& view) override {
+    Observation all = frame_;
+    all.object.release();
+    all.background.release();
+    segmenter_.survey(all, view.mesh().radius_m);
+    return all;
+  }
+
+  [[nodiscard]] double noise(const View& view) const override {
+    return frame_.depth_noise_m(view.distance_m()) + 0.5 * view.mesh().radius_m;
+  }
+
+  void learn(const View& view, const FitQuality& quality) override {
+    if (quality.status == Status::tracked) {
+      segmenter_.learn(frame_, expectation(view, 2 * view.depth_margin_m(view.distance_m())));
+    }
+  }
+
+  /// A pixel takes its depth from the model, so it needs none of its own.
+  [[nodiscard]] Eigen::Vector3d locate(const Query& query, const View& view) const override {
+    if (!std::visit([](const auto& point) { return point.allFinite() && point.norm() < 1e8; }, query)) {
+      throw InputError("a point to report is not a finite place: give pixels, or metres");
+    }
+    if (const auto* position = std::get_if<Eigen::Vector3d>(&query)) {
+      return to_loop() * *position;
+    }
+    const auto& pixel = std::get<Eigen::Vector2d>(query);
+    const Rendering& rendering = view.rendering();
+    double depth_m = view.distance_m();
+    double least = std::numeric_limits<double>::infinity();
+    const cv::Point centre = nearest_pixel(pixel);
+    const cv::Rect search = rendering.covers(centre) ? cv::Rect(centre, cv::Size(1, 1)) : rendering.box;
+    for (int v = search.y; v < search.br().y; ++v) {
+      for (int u = search.x; u < search.br().x; ++u) {
+        if (const double distance = (Eigen::Vector2d(u, v) - pixel).squaredNorm();
+            distance < least && rendering.covers({u, v})) {
+          least = distance;
+          depth_m = rendering.depth(v, u) + view.mesh().radius_m;
+        }
+      }
+    }
+    return view.frame().camera.back_project(pixel, depth_m);
+  }
+
+  void finish(const View& view, Result& result) override {
+    result.mask = visible_mask(view);
+    result.mesh.vertices = pose_ * result.mesh.vertices;
+    for (TrackedPoint& point : result.points) {
+      point.position = pose_ * point.position;
+    }
+    frame_.color.release();
+  }
+
+  void serialise(const Archive& archive, View& view) override {
+    serialise_camera(archive / "camera", frame_.camera);
+    archive.serialise("pose", pose_);
+    segmenter_.serialise(archive);
+    if (archive.is_read()) {
+      frame_.to_camera = from_loop();
+      view.move_to(view.in_loop().vertices);
+    }
+  }
+
+ private:
+  [[nodiscard]] Eigen::Isometry3d from_loop() const {
+    return pose_.matrix() == loop_pose_.matrix() ? Eigen::Isometry3d::Identity()
+                                                 : pose_.inverse() * loop_pose_;
+  }
+
+  static Expectation expectation(const View& view, double error_m) {
+    return {view.rendering().depth, view.rendering().box, error_m, 3 * error_m, view.mesh().radius_m};
+  }
+
+  Observation frame_;
+  Environment environment_;  ///< In the frame that this camera had at first.
+  Segmenter segmenter_;
+  Eigen::Isometry3d loop_pose_;  // All three are in the world.
+  Eigen::Isometry3d first_pose_;
+  Eigen::Isometry3d pose_;
+};
+
+}  // namespace
+
+std::unique_ptr<Sensor> depth_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {
+  return std::make_unique<DepthSensor>(first, mask, options.down, first.pose);
+}
+
+std::unique_ptr<Sensor> further_depth_sensor(const Frame& frame, const cv::Mat& mask,
+                                             const std::optional<Eigen::Vector3d>& down,
+                                             const Eigen::Isometry3d& first_pose) {
+  return std::make_unique<DepthSensor>(frame, mask, down, first_pose);
+}
+
+}  // namespace limber

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "trackers/observation/image_segmenter.hpp"
+#include "vision/segmentation/colour_histogram.hpp"
+
+namespace limber {
+
+/// Finds a thin object by its colour and by its contrast with what lies on both sides of it, which uneven
+/// light leaves alone. Only what looks like the ground beside the object counts as background; the rest may
+/// cover it.
+class FilamentSegmenter final : public ImageSegmenter {
+ public:
+  void segment(Observation& frame, const ImageCurve& expected, double reach_px) override;
+  [[nodiscard]] bool needs_no_guess() const override { return true; }
+  void learn(const Observation& frame, const ImageCurve& found, bool is_sound) override;
+  void serialise(const Archive& archive, const Observation& frame, const ImageCurve& found) override;
+
+ private:
+  void measure_contrast(const Observation& frame, double radius_px);
+  void search_range_new_ground(Observation& frame, const ImageCurve& expected) const;
+  void note_flanks(const Observation& frame, const ImageCurve& found);
+  void count_along(const Observation& frame, const ImageCurve& found);
+  void count_around(const Observation& frame, const ImageCurve& found);
+  void update_odds();
+  [[nodiscard]] bool is_marked_in_new_colours(const Observation& frame) const;
+
+  ColourBins bins_;
+  ColourHistogram object_colours_;
+  ColourHistogram other_colours_;
+  ColourHistogram ground_colours_;
+  cv::Mat1f object_contrasts_ = cv::Mat1f::zeros(1, 256);
+  cv::Mat1f other_contrasts_ = cv::Mat1f::zeros(1, 256);
+
+  cv::Mat1f odds_by_colour_;
+  cv::Mat1f odds_by_contrast_;
+  cv::Mat1b is_ground_;                           ///< For each colour.
+  cv::Mat1b contrast_;                            ///< Of each pixel of the latest frame; 128 is none.
+  std::vector<std::array<cv::Vec3s, 2>> flanks_;  ///< The colours beside each point, when last seen.
+  int frames_learned_ = 0;
+};
+
+}  // namespace limber

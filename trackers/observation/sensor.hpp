@@ -1,0 +1,63 @@
+#pragma once
+
+#include <Eigen/Geometry>
+#include <limber/trackers/tracker.hpp>
+
+#include "physics/stepping/motion_model.hpp"
+#include "trackers/status/fit_quality.hpp"
+
+namespace limber {
+
+constexpr double usual_step_s = 1.0 / 30;
+
+/// All that sets one kind of footage apart from another: how its frames become observations in the loop's
+/// space of metres, and how a fit becomes a result in the user's terms.
+class Sensor {
+ public:
+  virtual ~Sensor() = default;
+
+  /// The latest frame, always at the same address. At first its `object` is the user's mask.
+  [[nodiscard]] virtual Observation& frame() = 0;
+  [[nodiscard]] virtual const Environment& environment() const = 0;
+
+  /// From the frame and units of queries and results to those of the loop, which works in metres in the frame
+  /// that the first camera has at first.
+  [[nodiscard]] virtual Eigen::Affine3d to_loop() const { return Eigen::Affine3d::Identity(); }
+
+  /// The time that physics takes between two frames.
+  [[nodiscard]] virtual double step_s(double earlier_s, double later_s) const = 0;
+
+  /// If it looks for the object as a whole before physics predicts: the map that takes the last fit there.
+  [[nodiscard]] virtual std::optional<Eigen::Affine3d> search(const Frame& /*frame*/, const View& /*last*/) {
+    return std::nullopt;
+  }
+
+  /// Takes a frame in which the object is within about `reach_m` of `predicted`, and moves the view there.
+  /// Throws InputError, and changes nothing, if the frame is unusable.
+  virtual void observe(const Frame& frame, const Points& predicted, double reach_m, View& view) = 0;
+
+  /// Whether it can tell the object with no idea of where it is.
+  [[nodiscard]] virtual bool can_survey() const { return true; }
+
+  /// If so, segments all of the frame that it has just observed. Before it learns, it must observe that
+  /// again.
+  [[nodiscard]] virtual Observation survey(const Frame& frame, const View& view) = 0;
+
+  /// Adapts to the frame, in which the view shows the object as found.
+  virtual void learn(const View& view, const FitQuality& quality) = 0;
+
+  /// How far a point that it sees well may be off, in the user's units.
+  [[nodiscard]] virtual double noise(const View& view) const = 0;
+
+  /// The place that a query means in the first frame.
+  [[nodiscard]] virtual Eigen::Vector3d locate(const Query& query, const View& view) const = 0;
+
+  /// Adds the mask to a result, takes it from the camera's frame to the user's, and lets go of the caller's
+  /// images.
+  virtual void finish(const View& view, Result& result) = 0;
+
+  /// Saves or resumes where the camera is and what it has learned. The view shows the latest fit.
+  virtual void serialise(const Archive& archive, View& view) = 0;
+};
+
+}  // namespace limber

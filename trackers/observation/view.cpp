@@ -1,0 +1,126 @@
+#include "trackers/observation/view.hpp"
+
+#include "shapes/mesh/geometry.hpp"
+
+namespace limber {
+
+View::View(const Observation& frame, Mesh mesh)
+    : frame_(&frame),
+      in_loop_(mesh),
+      mesh_(std::move(mesh)),
+      pixels_(2, mesh_.vertices.cols()),
+      normals_(3, mesh_.triangles.size()),
+      is_closed_(is_closed(mesh_)),
+      rendering_(frame.camera, {}) {
+  move_to(mesh_.vertices);
+}
+
+void View::move_to(Points vertices) {
+  in_loop_.vertices = std::move(vertices);
+  mesh_.vertices = frame_->to_camera * in_loop_.vertices;
+  is_drawn_ = false;
+  for (int vertex = 0; vertex < pixels_.cols(); ++vertex) {
+    pixels_.col(vertex) = frame_->camera.project(mesh_.vertices.col(vertex));
+  }
+  for (int triangle = 0; triangle < normals_.cols(); ++triangle) {
+    normals_.col(triangle) = area_vector(mesh_.triangles[triangle], mesh_.vertices).normalized();
+  }
+}
+
+const Rendering& View::rendering() const {
+  if (!is_drawn_) {
+    if (rendering_.depth.size() != frame_->depth.size()) {
+      rendering_ = Rendering(frame_->camera, frame_->depth.size());
+    }
+    rendering_.camera = frame_->camera;
+    rendering_.draw(mesh_, is_closed_);
+    is_drawn_ = true;
+  }
+  return rendering_;
+}
+
+bool View::has_depth() const {
+  const cv::Mat1f& depth = frame_->depth;
+  const cv::Rect box =
+      grown({nearest_pixel(pixels_.rowwise().minCoeff()), nearest_pixel(pixels_.rowwise().maxCoeff())}, 4) &
+      frame_->bounds();
+  for (int v = box.y; v < box.br().y; ++v) {
+    if (std::any_of(depth[v] + box.x, depth[v] + box.br().x, [](float value) { return value > 0; })) {
+      return true;
+    }
+  }
+  return box.empty();
+}
+
+bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
+  const cv::Point pixel = nearest_pixel(frame_->camera.project(point));
+  if (point.z() <= 0 || !frame_->bounds().contains(pixel)) {
+    return true;
+  }
+  if (frame_->is_flat) {
+    return false;
+  }
+  const double tolerance = 1.6 * mesh_.radius_m + frame_->pixel_size_m(point.z());
+  if (rendering().depth(pixel) > point.z() - tolerance) {
+    return false;
+  }
+  if (mesh_.triangles.empty()) {
+    return true;
+  }
+  // On a steep surface the depth changes much within one pixel, so ask how far the point is from that
+  // surface.
+  const int triangle = rendering().element(pixel);
+  return std::abs(normal_of(triangle).dot(point - mesh_.vertices.col(mesh_.triangles[triangle][0]))) >
+         tolerance;
+}
+
+TrackedPoint View::report(const MaterialPoint& point) const {
+  const Eigen::Vector3d on_model = point.anchor().of(mesh_.vertices);
+  const Eigen::Vector3d position = on_model + frame().to_camera.linear() * point.offset();
+  const Eigen::Vector2d pixel = frame().camera.project(position);
+  // A small offset is the model's own error, which must not bury the point under the model.
+  const bool is_on_model = point.offset().norm() < depth_margin_m(position.z());
+  return {position, pixel,
+          !is_out_of_sight(is_on_model ? on_model : position) &&
+              sight_at(nearest_pixel(pixel), position.z()) != Visibility::hidden};
+}
+
+double View::depth_margin_m(double depth_m) const {
+  return 1.6 * mesh_.radius_m + 3 * frame_->depth_noise_m(depth_m) + 3 * frame_->pixel_size_m(depth_m);
+}
+
+Visibility View::sight_at(cv::Point pixel, double depth_m) const {
+  constexpr int surely = 180;
+  if (!frame_->bounds().contains(pixel)) {
+    return Visibility::hidden;
+  }
+  const double depth = frame_->depth(pixel);
+  const double margin = depth_margin_m(depth_m);
+  const bool is_nearer = depth > 0 && depth < depth_m - margin;
+  if (frame_->is_object(pixel)) {
+    // Depth alone cannot tell the object from something just in front of it.
+    return is_nearer && frame_->color.empty() && frame_->given_mask.empty() ? Visibility::hidden : Visibility::seen;
+  }
+  const bool is_empty = depth > depth_m + margin || (!is_nearer && frame_->background(pixel) > surely);
+  return is_empty ? Visibility::contradicted : Visibility::hidden;
+}
+
+Visibility View::sight_of(const Eigen::Vector3d& point) const {
+  if (is_out_of_sight(point)) {
+    return Visibility::hidden;
+  }
+  const cv::Point pixel = nearest_pixel(frame_->camera.project(point));
+  const Visibility sight = sight_at(pixel, point.z());
+  // In video a hidden point beside the object is more likely on its outline than under a cover.
+  if (sight == Visibility::contradicted || (sight == Visibility::hidden && frame_->is_flat && mesh_.radius_m == 0)) {
+    const int blur = sight == Visibility::contradicted ? 2 : 1;
+    for (int k = 0; k < 9; ++k) {
+      if (frame_->is_object(pixel + blur * cv::Point(k % 3 - 1, k / 3 - 1))) {
+        return Visibility::seen;
+      }
+    }
+  }
+  return sight;
+}
+
+}  // namespace limber

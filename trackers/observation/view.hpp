@@ -1,0 +1,66 @@
+#pragma once
+
+#include <limber/trackers/result.hpp>
+
+#include "shapes/mapping/material_point.hpp"
+#include "trackers/observation/rendering.hpp"
+#include "vision/observation.hpp"
+
+namespace limber {
+
+enum class Visibility {
+  seen,          ///< The camera sees the object there.
+  hidden,        ///< Something covers it, or it is out of view: the frame says nothing.
+  contradicted,  ///< The camera sees past it.
+};
+
+/// The model, held up against a frame.
+class View {
+ public:
+  /// `frame` must outlive the view, which follows it as it changes.
+  View(const Observation& frame, Mesh mesh);
+
+  /// Like the mesh that it is made with, the vertices are in the space of the loop.
+  void move_to(Points vertices);
+
+  [[nodiscard]] const Mesh& in_loop() const { return in_loop_; }
+
+  [[nodiscard]] const Observation& frame() const { return *frame_; }
+  [[nodiscard]] const Mesh& mesh() const { return mesh_; }  ///< In the camera's frame, like all below.
+  [[nodiscard]] const Eigen::Matrix2Xd& pixels() const { return pixels_; }
+  [[nodiscard]] double distance_m() const { return std::max(mesh_.vertices.row(2).mean(), 1e-3); }
+  [[nodiscard]] Eigen::Vector3d normal_of(int triangle) const { return normals_.col(triangle); }
+
+  /// Drawn when first asked for, since the cues of a rope do without it.
+  [[nodiscard]] const Rendering& rendering() const;
+
+  /// Whether the frame has any depth in the box round the model, if that is in view.
+  [[nodiscard]] bool has_depth() const;
+
+  /// Whether a point of the model is behind another part of it, or out of the image.
+  [[nodiscard]] bool is_out_of_sight(const Eigen::Vector3d& point) const;
+
+  /// What one pixel says about a point of the model at that depth.
+  [[nodiscard]] Visibility sight_at(cv::Point pixel, double depth_m) const;
+
+  /// What the frame says about a point of the model, allowing for the blur of outlines.
+  [[nodiscard]] Visibility sight_of(const Eigen::Vector3d& point) const;
+
+  /// Where a point is in the camera's frame, and whether it shows.
+  [[nodiscard]] TrackedPoint report(const MaterialPoint& point) const;
+
+  /// How much two depths near `depth_m` must differ to be on different surfaces.
+  [[nodiscard]] double depth_margin_m(double depth_m) const;
+
+ private:
+  const Observation* frame_;
+  Mesh in_loop_;
+  Mesh mesh_;
+  Eigen::Matrix2Xd pixels_;
+  Points normals_;
+  bool is_closed_;
+  mutable Rendering rendering_;
+  mutable bool is_drawn_ = false;
+};
+
+}  // namespace limber

@@ -1,0 +1,126 @@
+#include "trackers/relocalisation/distractors.hpp"
+
+#include "vision/image/archived_images.hpp"
+#include "vision/image/imgproc.hpp"
+#include "vision/image/mask_tools.hpp"
+
+namespace limber {
+namespace {
+
+constexpr int stride_px = 14;  // How far they may move in a frame.
+
+/// The numbered pieces of a mask, and how much of each lies on another mask.
+struct Overlaps {
+  Overlaps(const cv::Mat1b& mask, const cv::Mat1b& other) {
+    const int count = cv::connectedComponents(mask, pieces);
+    areas.resize(count);
+    shared.resize(count);
+    for (std::size_t at = 0; at < pieces.total(); ++at) {
+      ++areas[pieces[0][at]];
+      shared[pieces[0][at]] += static_cast<int>(other[0][at] != 0);
+    }
+  }
+
+  /// The pieces for which `test(area, shared)` holds.
+  template <typename Test>
+  [[nodiscard]] cv::Mat1b where(Test test) const {
+    cv::Mat1b chosen(pieces.size());
+    std::transform(pieces[0], pieces[0] + pieces.total(), chosen[0],
+                   [&](int piece) { return piece > 0 && test(areas[piece], shared[piece]) ? 255 : 0; });
+    return chosen;
+  }
+
+  cv::Mat1i pieces;
+  std::vector<int> areas;
+  std::vector<int> shared;
+};
+
+}  // namespace
+
+cv::Mat1b Distractors::marks_in(const Observation& frame) const {
+  if (marks_.empty()) {
+    return cv::Mat1b::zeros(frame.depth.size());
+  }
+  const Camera& camera = frame.camera;
+  if (marks_.size() == frame.depth.size() && camera.cx == camera_.cx && camera.cy == camera_.cy) {
+    return marks_;
+  }
+  const double zoom = camera.fx / camera_.fx;
+  cv::Mat1b marks;
+  cv::warpAffine(marks_, marks,
+                 cv::Matx23d(zoom, 0, camera.cx - zoom * camera_.cx, 0, zoom, camera.cy - zoom * camera_.cy),
+                 frame.depth.size(), cv::INTER_NEAREST);
+  return marks;
+}
+
+/// A piece that is no larger than what the fit lacks may be a part that it has misplaced.
+void Distractors::learn(const View& view, double area_px) {
+  constexpr double margin_share = 0.1;
+  constexpr double crumb_share = 0.01;
+  const Observation& survey = view.frame();
+  const cv::Mat1b likely = survey.object >= Observation::likely;
+  const cv::Mat1b own = widened(view.rendering().element >= 0, 2);
+  const double lacking_px = std::max(area_px - cv::countNonZero(likely & own), 0.0);
+  const cv::Mat1b others = likely & ~own;
+  const double others_px = cv::countNonZero(others);
+  if (marks_.empty() && others_px < lacking_px + margin_share * area_px) {
+    return;
+  }
+  const cv::Mat1b marks =
+      Overlaps(others, widened(marks_in(survey), stride_px)).where([&](int area, int shared) {
+        return area > crumb_share * area_px &&
+               (area > lacking_px + margin_share * area_px || 2 * shared > area);
+      });
+  marks_ = cv::countNonZero(marks) > margin_share * area_px ? marks : cv::Mat1b();
+  camera_ = survey.camera;
+}
+
+bool Distractors::are_near(const View& view) const {
+  const cv::Rect around = grown(view.rendering().box, 4 * stride_px) & view.frame().bounds();
+  return !marks_.empty() && !around.empty() && cv::countNonZero(marks_in(view.frame())(around)) > 0;
+}
+
+void Distractors::screen(Observation& frame, const View& expected) const {
+  const cv::Rect box = grown(frame.region, stride_px) & frame.bounds();
+  if (marks_.empty() || frame.region.empty() || !frame.given_mask.empty()) {
+    return;
+  }
+  const cv::Mat1b marks = marks_in(frame)(box);
+  if (cv::countNonZero(marks) == 0) {
+    return;
+  }
+  cv::Mat1f to_others;
+  cv::Mat1f to_object;
+  cv::distanceTransform(~marks, to_others, cv::DIST_L2, cv::DIST_MASK_3);
+  cv::distanceTransform(expected.rendering().element(box) < 0, to_object, cv::DIST_L2, cv::DIST_MASK_3);
+  frame.object(box).setTo(0, (to_others + 1 < to_object) & (to_others < 3 * stride_px));
+}
+
+/// A piece that has grown much may have been joined by the object, and loses only what was there before.
+void Distractors::leave_out(Observation& survey, const View& expected) {
+  constexpr double most_growth = 1.3;
+  if (marks_.empty() || !survey.given_mask.empty()) {
+    return;
+  }
+  const cv::Mat1b before = marks_in(survey);
+  const cv::Mat1b own = View(survey, expected.in_loop()).rendering().element >= 0;
+  const cv::Mat1b same =
+      Overlaps(survey.object, widened(before, stride_px) & ~own).where([](int area, int shared) {
+        return area < most_growth * shared;
+      });
+  marks_ = cv::Mat1b((before & ~widened(same, stride_px)) | same);
+  camera_ = survey.camera;
+  survey.object &= ~widened(marks_, 2);
+}
+
+void Distractors::serialise(const Archive& archive) {
+  std::optional<cv::Mat1b> marks = marks_.empty() ? std::nullopt : std::optional(marks_);
+  archive.serialise("marks", marks);
+  if (marks) {
+    marks_ = *marks;
+    serialise_camera(archive / "camera", camera_);
+    archive.require(camera_.fx > 0, "camera");
+  }
+}
+
+}  // namespace limber

@@ -1,0 +1,316 @@
+#include "trackers/relocalisation/relocaliser.hpp"
+
+#include "core/archive.hpp"
+#include "physics/energies/inertia.hpp"
+#include "physics/energies/mapped_springs.hpp"
+#include "shapes/query/closest.hpp"
+#include "trackers/relocalisation/image_detector.hpp"
+#include "trackers/relocalisation/shape_detector.hpp"
+#include "trackers/estimation/registration.hpp"
+
+namespace limber {
+namespace {
+
+constexpr int probation_frames = 12;
+constexpr double mostly_in_sight = 0.5;
+constexpr double sure_flaws = 0.45;
+constexpr double doubtful_cost = 1.3;  // Below this, tracking mends itself better than a search would.
+constexpr double worst_flaws = 1.2;
+
+std::vector<int> vertices_in_view(const View& view) {
+  std::vector<int> seen;
+  for (int vertex = 0; vertex < view.pixels().cols(); ++vertex) {
+    if (!view.is_out_of_sight(view.mesh().vertices.col(vertex))) {
+      seen.push_back(vertex);
+    }
+  }
+  return seen;
+}
+
+}  // namespace
+
+Relocaliser::Relocaliser(const Model& model, Sensor& sensor, const View& view, const Points& nodes)
+    : detector_(sensor.can_survey() ? shape_detector(sensor, view) : picture_detector(sensor)) {
+  take_over(model, view, nodes);
+}
+
+void Relocaliser::take_over(const Model& model, const View& view, const Points& nodes) {
+  model_ = &model;
+  view_ = &view;
+  links_ = view.frame().is_flat ? std::vector<Segment>() : links_of(view.mesh());
+  first_ = last_ = {nodes, view.in_loop().vertices, vertices_in_view(view)};
+  before_ = first_.vertices;
+  latest_.reset();
+}
+
+Relocaliser::Appraisal Relocaliser::appraisal(const Frame& frame) const {
+  Appraisal result;
+  double length_m = 1e-30;
+  for (const Segment& link : links_) {
+    const double rest_m = span_of(link, first_.vertices).norm();
+    result.strain += std::abs(span_of(link, view_->in_loop().vertices).norm() - rest_m);
+    length_m += rest_m;
+  }
+  result.strain /= length_m;
+  for (const auto& cue : model_->cues) {
+    if (const std::optional<double> share = cue->familiarity(*view_)) {
+      result.familiarity = *share * result.familiarity.value_or(1);
+    }
+  }
+  // A cue that knows the looks knows them better.
+  result.misfit = detector_->judges_looks() && result.familiarity ? 0 : detector_->misfit(frame, *view_);
+  return result;
+}
+
+double Relocaliser::flaws(const Appraisal& appraisal, const FitQuality& quality) const {
+  constexpr double faint = 0.3;  // Marks that are seldom found prove little by their absence.
+  const double strangeness =
+      appraisal.familiarity && usual_familiarity_ > 0
+          ? (usual_familiarity_ - *appraisal.familiarity) / (usual_familiarity_ + faint)
+          : 0;
+  return 3 * (usual_agreement_ - quality.agreement) + 20 * (appraisal.strain - usual_strain_) +
+         2.5 * strangeness + (detector_->judges_looks() ? 3 * (appraisal.misfit - usual_misfit_) : 0);
+}
+
+double Relocaliser::cost(const Appraisal& appraisal, const FitQuality& quality) const {
+  return flaws(appraisal, quality) + (detector_->judges_looks() ? 0 : 3 * (appraisal.misfit - usual_misfit_));
+}
+
+/// A rope's fit can hide a flaw at one end by sliding along itself, which would otherwise cost next to
+/// nothing. While it is in sight only that counts; after an absence, so does every part that has not stayed
+/// put.
+double Relocaliser::slide(double size_m) const {
+  constexpr double still_share = 0.02;
+  constexpr double by_chance = 0.3;  // So much of a rope that is carried along stays on its path.
+  const Mesh& rope = view_->in_loop();
+  if (rope.radius_m == 0 || view_->frame().is_flat) {
+    return 0;
+  }
+  Mesh path = rope;
+  path.vertices = last_.vertices;
+  const auto on_path = [&](const Eigen::Vector3d& point) {
+    return robust_weight((closest_on_mesh(point, path).at.of(path.vertices) - point).norm(), rope.radius_m);
+  };
+  Mean slid;
+  for (int vertex = 0; vertex < rope.vertices.cols(); ++vertex) {
+    const Eigen::Vector3d now = rope.vertices.col(vertex);
+    // Whether it has been turned round is for its shape and its colours to say.
+    const double move_m = std::min((now - path.vertices.col(vertex)).norm(),
+                                   (now - path.vertices.rowwise().reverse().col(vertex)).norm());
+    const double moved = 1 - robust_weight(move_m, still_share * size_m);
+    slid.add(was_missed_ ? moved : moved * on_path(now));
+  }
+  return was_missed_ ? 0.8 * slid.value() : std::max(slid.value() - by_chance, 0.0);
+}
+
+double Relocaliser::surprise() const {
+  const Points& now = view_->in_loop().vertices;
+  const Eigen::Vector3d shift = (now - last_.vertices).rowwise().mean();
+  const double size_m = diagonal_of(first_.vertices);
+  return 1.5 * mean_distance(now.colwise() - shift, last_.vertices) / size_m +
+         0.3 * std::min(shift.norm() / size_m, 1.0) + slide(size_m);
+}
+
+const Relocaliser::Appraisal& Relocaliser::latest(const Frame& frame) {
+  return latest_ ? *latest_ : latest_.emplace(appraisal(frame));
+}
+
+bool Relocaliser::is_unsettled(const FitQuality& quality) const {
+  return probation_ > 0 || quality.status != Status::tracked;
+}
+
+/// Without depth or colour, segmentation is too fickle for a small contradiction to mean anything, and a
+/// coarse model always has some.
+bool Relocaliser::is_nagged(const FitQuality& quality) const {
+  constexpr double disagreement = 0.04;
+  return !view_->frame().is_flat && !view_->frame().color.empty() && usual_agreement_ > 1 - disagreement &&
+         quality.agreement < usual_agreement_ - disagreement;
+}
+
+/// A small part that is contradicted frame after frame has caught on something, and will not come free alone.
+bool Relocaliser::is_caught(const FitQuality& quality) const {
+  constexpr int patience_frames = 2;
+  return nagged_ >= patience_frames && is_nagged(quality);
+}
+
+bool Relocaliser::doubts(const Frame& frame, const FitQuality& quality) {
+  const bool is_corrected = view_->frame().is_flat && !frame.mask.empty();
+  return !is_corrected &&
+         (is_unsettled(quality) || is_caught(quality) || cost(latest(frame), quality) > doubtful_cost);
+}
+
+/// A search takes as long as many frames, so it is repeated at once only if there is something new to see.
+bool Relocaliser::is_due(double amount) {
+  constexpr double least_amount = 0.1;
+  constexpr double noticed_change = 0.2;
+  const int longest_pause = probation_ > 0 ? 4 : 16;
+  const bool is_new = std::abs(amount - amount_) > noticed_change * std::max(amount_, 0.5);
+  if (amount < least_amount || (!is_new && waited_ < std::min(pause_, longest_pause))) {
+    amount_ = amount < least_amount ? amount : amount_;
+    return false;
+  }
+  pause_ = is_new ? 1 : std::min(2 * pause_ + 1, 2 * longest_pause);
+  waited_ = 0;
+  amount_ = amount;
+  return true;
+}
+
+Points Relocaliser::nodes_for(const Hypothesis& guess) const {
+  constexpr int steps = 12;
+  constexpr double freedom_s = 1;
+  constexpr double smoothing = 0.02;
+  const Body& body = model_->body;
+  const Points start = model_->mapping->moved(guess.configuration->nodes, guess.move);
+  Points nodes = start;
+  NewtonSystem system(body.node_count(), body.couplings);
+  std::vector<Match> anchors = guess.anchors;
+  for (int step = 0; step < steps && !anchors.empty(); ++step) {
+    system.clear();
+    MappedSprings(*model_->mapping, anchors).linearise(nodes, system);
+    Inertia(body.mass_kg, nodes, freedom_s).linearise(nodes, system);
+    // The body is soft at first, so that a fold or a loop can pass through shapes that it could not take.
+    system.set_scale(std::min(1e-3 * std::pow(3, step), 1.0));
+    body.elasticity.linearise(nodes, system);
+    system.set_scale(smoothing);
+    add_coherence(model_->coherence, step == 0 ? Points(nodes - start) : Points::Zero(3, nodes.cols()),
+                  system);
+    nodes += system.solve();
+
+    const Points vertices = model_->mapping->vertices(nodes);
+    for (std::size_t index = 0; index < anchors.size() && 2 * step >= steps; ++index) {
+      const auto& [at, target, stiffness] = guess.anchors[index];
+      anchors[index].stiffness =
+          robust_weight((at.of(vertices) - target).norm(), 2 / std::sqrt(stiffness(0, 0))) * stiffness;
+    }
+  }
+  return nodes;
+}
+
+std::optional<Points> Relocaliser::search(const Frame& frame, const FitQuality& quality, const Trial& trial) {
+  constexpr double least_in_sight = 0.25;
+  constexpr std::size_t finalists = 2;
+  latest_.reset();
+  const double amount = detector_->sweep(frame, *view_);
+  if (!is_due(amount)) {
+    return std::nullopt;
+  }
+  const double size_m = diagonal_of(first_.vertices);
+  const double present = cost(appraisal(frame), quality) + surprise();
+  double least = std::numeric_limits<double>::infinity();
+  std::vector<Hypothesis> guesses = detector_->guesses(first_, last_);
+  guesses.push_back({&last_});
+  std::vector<std::pair<double, Points>> ranking;
+  for (const Hypothesis& guess : guesses) {
+    Points nodes = nodes_for(guess);
+    const FitQuality tried =
+        trial(nodes, {.trust = 0.05, .reach_m = (guess.anchors.empty() ? 0.07 : 0.03) * size_m});
+    ranking.emplace_back(cost(appraisal(frame), tried) + surprise(), nodes);
+  }
+  std::ranges::stable_sort(ranking, {}, [](const auto& entry) { return entry.first; });
+  ranking.resize(std::min(ranking.size(), finalists));
+
+  std::optional<Points> best;
+  for (auto& [first_cost, nodes] : ranking) {
+    static_cast<void>(trial(nodes, {.trust = 0.1, .reach_m = 0.04 * size_m}));
+    const FitQuality tried = trial(nodes, {.trust = 0.3, .reach_m = 0.02 * size_m});
+    const Appraisal found = appraisal(frame);
+    const double total = cost(found, tried) + surprise();
+    const bool comes_free =
+        is_caught(quality) && !is_nagged(tried) && tried.in_sight > 0.9 * quality.in_sight;
+    const double margin = is_unsettled(quality) || comes_free ? 0.15 : 0.5;
+    if (total < std::min(least, present - margin) && tried.status == Status::tracked &&
+        tried.in_sight > least_in_sight && flaws(found, tried) < worst_flaws) {
+      least = total;
+      best = nodes;
+    }
+  }
+  if (best) {
+    probation_ = probation_frames;
+    pause_ = 1;
+  }
+  return best;
+}
+
+void Relocaliser::review(const Frame& frame, FitQuality& quality) {
+  constexpr double fast_share = 0.015;  // Of its size, in a frame.
+  is_observation_ = false;
+  if (quality.status != Status::tracked || (view_->frame().is_flat && !frame.mask.empty())) {
+    return;
+  }
+  const double excess = flaws(latest(frame), quality);
+  quality.confidence *= robust_weight(std::max(excess, 0.0), 1);
+  // The benefit of the doubt is greatest for an object that was there all along, and least where marks can
+  // tell.
+  const bool must_prove_itself = detector_->judges_looks() && latest(frame).familiarity;
+  const double leniency = probation_ == 0 ? 1.5 : must_prove_itself ? 0.65 : 1;
+  if (excess > leniency * worst_flaws) {
+    quality.status = Status::lost;
+  }
+  // What little shows of an object that has been away, or is moving fast, does not tell where the rest is.
+  const bool is_fast =
+      mean_distance(view_->in_loop().vertices, before_) > fast_share * diagonal_of(first_.vertices);
+  if (quality.status == Status::tracked && quality.in_sight < (probation_ > 0 ? 0.7 : is_fast ? 0.35 : 0)) {
+    quality.status = Status::occluded;
+    is_observation_ = true;
+  }
+}
+
+std::optional<Points> Relocaliser::refuge(const FitQuality& quality) const {
+  constexpr double wild = 0.25;
+  const bool has_run_wild = detector_->judges_looks() && quality.status == Status::lost && surprise() > wild;
+  return has_run_wild ? std::optional(last_.nodes) : std::nullopt;
+}
+
+void Relocaliser::learn(const Frame& frame, const FitQuality& quality, const Points& nodes) {
+  const Appraisal now = latest(frame);
+  latest_.reset();
+  const bool is_tracked = quality.status == Status::tracked;
+  probation_ = is_tracked || is_observation_
+                   ? std::max(probation_ - 1, static_cast<int>(is_observation_ && probation_ == 0))
+                   : probation_frames;
+  usual_agreement_ = usual_agreement_ < 0 ? quality.agreement : usual_agreement_;
+  nagged_ = is_nagged(quality) ? nagged_ + 1 : 0;
+  before_ = view_->in_loop().vertices;
+  waited_ = std::min(waited_, pause_) + 1;
+  const bool is_sure = probation_ == 0 && nagged_ == 0 && quality.in_sight > mostly_in_sight &&
+                       flaws(now, quality) < sure_flaws;
+  const double rate = is_sure ? 0.1 : 0.03;  // What is usual must not follow a fit that is going wrong.
+  if (probation_ == 0) {
+    usual_strain_ += rate * (now.strain - usual_strain_);
+    usual_misfit_ += rate * (now.misfit - usual_misfit_);
+    usual_agreement_ += rate * (quality.agreement - usual_agreement_);
+    if (now.familiarity) {
+      usual_familiarity_ += (usual_familiarity_ < 0 ? 1 : rate) * (*now.familiarity - usual_familiarity_);
+    }
+  }
+  was_missed_ = !is_sure && (was_missed_ || (!is_tracked && !is_observation_));
+  if (is_sure) {
+    last_ = {nodes, view_->in_loop().vertices, quality.trusted_vertices()};
+  }
+  detector_->learn(frame, *view_, is_sure);
+}
+
+void Relocaliser::serialise(const Archive& archive, bool is_same_model, const Points& nodes) {
+  if (archive.is_read()) {
+    last_.nodes = nodes;
+    before_ = view_->in_loop().vertices;
+    last_.seen = vertices_in_view(*view_);
+  }
+  if (is_same_model) {
+    archive.hint("sure_nodes", last_.nodes);
+  }
+  last_.vertices = model_->mapping->vertices(last_.nodes);
+  archive.hint("usual_strain", usual_strain_);
+  archive.hint("usual_misfit", usual_misfit_);
+  archive.hint("usual_agreement", usual_agreement_);
+  archive.hint("usual_familiarity", usual_familiarity_);
+  archive.hint("probation", probation_);
+  archive.hint("was_missed", was_missed_);
+  archive.hint("nagged", nagged_);
+  archive.hint("pause", pause_);
+  archive.hint("waited", waited_);
+  archive.hint("amount", amount_);
+  detector_->serialise(archive);
+}
+
+}  // namespace limber

@@ -1,0 +1,219 @@
+#include "trackers/relocalisation/shape_detector.hpp"
+
+#include <limber/error.hpp>
+
+#include "shapes/dense.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "trackers/relocalisation/hypotheses.hpp"
+#include "trackers/relocalisation/distractors.hpp"
+#include "trackers/initialisation/rope.hpp"
+#include "vision/image/archived_images.hpp"
+#include "vision/image/imgproc.hpp"
+#include "vision/image/mask_tools.hpp"
+#include "vision/features/keypoints.hpp"
+
+namespace limber {
+namespace {
+
+constexpr double crumb_share = 0.03;  // Of the object's area.
+
+/// Whether the model lies at an object pixel, or just beside it.
+bool accounts_for(const View& view, cv::Point pixel) {
+  constexpr int slack_px = 3;
+  const Rendering& rendering = view.rendering();
+  // A thin thing's depth is smeared.
+  const double depth_m = view.mesh().radius_m > 0 ? 0 : view.frame().depth(pixel);
+  return std::ranges::any_of(
+      std::array<cv::Point, 5>{{{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}}}, [&](cv::Point way) {
+        const cv::Point near = pixel + slack_px * way;
+        return rendering.covers(near) && (depth_m == 0 || std::abs(rendering.depth(near) - depth_m) <
+                                                              1.5 * view.depth_margin_m(depth_m));
+      });
+}
+
+double unexplained_share(const View& view) {
+  constexpr double most_samples = 3000;
+  const Observation& frame = view.frame();
+  const int stride = 1 + static_cast<int>(std::sqrt(frame.region.area() / most_samples));
+  double all = 1;
+  double unexplained = 0;
+  for (int v = frame.region.y; v < frame.region.br().y; v += stride) {
+    for (int u = frame.region.x + v / stride % stride; u < frame.region.br().x; u += stride) {
+      if (frame.object(v, u) >= Observation::likely) {
+        ++all;
+        unexplained += static_cast<int>(!accounts_for(view, {u, v}));
+      }
+    }
+  }
+  return unexplained / all;
+}
+
+/// The vertices in view, up to a few hundred.
+std::vector<int> spot_vertices(const View& view) {
+  constexpr std::size_t most = 300;
+  std::vector<int> seen;
+  for (int vertex = 0; vertex < view.pixels().cols() && !view.mesh().triangles.empty(); ++vertex) {
+    if (view.sight_of(view.mesh().vertices.col(vertex)) == Visibility::seen) {
+      seen.push_back(vertex);
+    }
+  }
+  std::vector<int> chosen(std::min(most, seen.size()));
+  for (std::size_t index = 0; index < chosen.size(); ++index) {
+    chosen[index] = seen[index * seen.size() / chosen.size()];
+  }
+  return chosen;
+}
+
+class ShapeDetector final : public Detector {
+ public:
+  ShapeDetector(Sensor& sensor, const View& first)
+      : sensor_(&sensor),
+        is_tube_(first.mesh().radius_m > 0),
+        spot_vertices_(spot_vertices(first)),
+        atlas_(first.frame(), first.mesh().vertices(Eigen::indexing::all, spot_vertices_)),
+        area_m2_(cv::countNonZero(first.rendering().element >= 0) *
+                 square(first.frame().pixel_size_m(first.distance_m()))),
+        distance_m_(first.distance_m()),
+        distractors_(first.frame()) {}
+
+  void screen(Observation& frame, const View& expected) const override {
+    distractors_.screen(frame, expected);
+  }
+
+  [[nodiscard]] double misfit(const Frame& /*frame*/, const View& view) const override {
+    return unexplained_share(swept_ ? View(*swept_, view.in_loop()) : view);
+  }
+
+  [[nodiscard]] bool judges_looks() const override { return false; }
+
+  double sweep(const Frame& frame, const View& view) override {
+    Observation& all = swept_.emplace(sensor_->survey(frame, view));
+    pixel_m_ = all.pixel_size_m(distance_m_);
+    all.object = all.object >= Observation::likely;
+    distractors_.leave_out(all, view);
+    all.object = pieces_above(all.object, crumb_share * area_px());
+    all.region = cv::boundingRect(all.object);
+    return cv::countNonZero(all.object) / area_px();
+  }
+
+  [[nodiscard]] std::vector<Hypothesis> guesses(const Configuration& first, const Configuration& last) const override {
+    constexpr int cloud_points = 100;
+    const Observation& all = swept_.value();
+    const Eigen::Affine3d to_loop = all.to_camera.inverse();
+    const std::optional<Plane>& table = sensor_->environment().table;
+    std::vector<Hypothesis> guesses = guesses_by_spots(first, last);
+    for (const cv::Mat1b& piece : largest_pieces(all.object)) {
+      const Points cloud =
+          mapped(to_loop, to_points(points_under(piece, all, is_tube_ ? 4 * cloud_points : cloud_points)));
+      if (cloud.cols() < 3) {
+        continue;
+      }
+      const Eigen::Vector3d axis = table ? table->normal : Eigen::Vector3d(to_loop.linear().col(2));
+      append(guesses, rigid_guesses(last, cloud, axis, is_tube_ ? 1 : 2));
+      append(guesses, is_tube_ ? guesses_by_line(last, piece) : rigid_guesses(first, cloud, axis, 1));
+    }
+    return guesses;
+  }
+
+  void learn(const Frame& frame, const View& view, bool is_sure) override {
+    constexpr int frames_between_sweeps = 15;
+    constexpr double suspicious_share = 0.1;
+    swept_.reset();
+    if (!frame.mask.empty()) {  // The user may have marked one of them.
+      distractors_ = Distractors(view.frame());
+    }
+    if (!is_sure) {
+      return;
+    }
+    distance_m_ = view.distance_m();
+    const bool is_due = sure_frames_++ % frames_between_sweeps == 0;
+    if (frame.mask.empty() &&
+        (is_due || distractors_.are_near(view) || unexplained_share(view) > suspicious_share)) {
+      const Observation all = sensor_->survey(frame, view);
+      pixel_m_ = all.pixel_size_m(distance_m_);
+      distractors_.learn(View(all, view.in_loop()), area_px());
+    }
+  }
+
+  void serialise(const Archive& archive) override {
+    archive.hint("sure_frames", sure_frames_);
+    archive.hint("distance_m", distance_m_);
+    distractors_.serialise(archive / "lookalikes");
+  }
+
+ private:
+  static void append(std::vector<Hypothesis>& list, const std::vector<Hypothesis>& more) {
+    list.insert(list.end(), more.begin(), more.end());
+  }
+
+  [[nodiscard]] double area_px() const { return area_m2_ / square(pixel_m_) + 1; }
+
+  /// All of them together, since a cover may cut the object up, and the largest alone unless that is the
+  /// same.
+  [[nodiscard]] std::vector<cv::Mat1b> largest_pieces(const cv::Mat1b& marks) const {
+    constexpr double least_share = 0.4;
+    constexpr double nearly_all = 0.85;
+    cv::Mat1i pieces;
+    cv::connectedComponents(widened(marks, 3), pieces);
+    pieces.setTo(0, marks == 0);
+    std::vector<int> areas = areas_of(pieces);
+    const int all = cv::countNonZero(marks);
+    std::vector<cv::Mat1b> chosen{marks};
+    for (int rank = 0; rank < 2; ++rank) {
+      const auto largest = std::ranges::max_element(areas);
+      if (*largest > least_share * area_px() && *largest < nearly_all * all) {
+        chosen.emplace_back(pieces == static_cast<int>(largest - areas.begin()));
+      }
+      *largest = 0;
+    }
+    return chosen;
+  }
+
+  [[nodiscard]] std::vector<Hypothesis> guesses_by_line(const Configuration& rope, const cv::Mat1b& piece) const {
+    const Observation& all = swept_.value();
+    try {
+      return guesses_along(rope, mapped(all.to_camera.inverse(), rope_from_mask(all, piece).vertices),
+                           2 * pixel_m_);
+    } catch (const InputError&) {  // It is not like a rope.
+      return {};
+    }
+  }
+
+  /// A part that has been folded over shows more than the rest, but the rest has stayed where it was.
+  [[nodiscard]] std::vector<Hypothesis> guesses_by_spots(const Configuration& first, const Configuration& last) const {
+    constexpr std::size_t fewest = 8;
+    const Observation& all = swept_.value();
+    std::vector<Match> anchors;
+    for (const auto& [place, point] : atlas_.find_in(all)) {
+      anchors.push_back({{{spot_vertices_[place], 1}},
+                         all.to_camera.inverse() * point,
+                         in_all_directions(1 / square(2 * pixel_m_))});
+    }
+    if (anchors.size() < fewest) {
+      return {};
+    }
+    return {anchored_guess(last, anchors),
+            anchored_guess(first, anchors),
+            {&last, Eigen::Affine3d::Identity(), anchors}};
+  }
+
+  Sensor* sensor_;
+  bool is_tube_;
+  std::vector<int> spot_vertices_;
+  KeypointMap atlas_;
+  double area_m2_;     ///< That the object first showed.
+  double distance_m_;  ///< When it was last sure.
+  Distractors distractors_;
+
+  double pixel_m_ = 1;
+  std::optional<Observation> swept_;  ///< Its object pixels are those that may be the object.
+  unsigned sure_frames_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Detector> shape_detector(Sensor& sensor, const View& first) {
+  return std::make_unique<ShapeDetector>(sensor, first);
+}
+
+}  // namespace limber

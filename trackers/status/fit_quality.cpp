@@ -1,0 +1,84 @@
+#include "trackers/status/fit_quality.hpp"
+
+#include <opencv2/imgproc.hpp>
+
+#include "shapes/mesh/geometry.hpp"
+
+namespace limber {
+namespace {
+
+/// The very tip of a tube lies in pixels that are half background, so it is judged a little further in.
+Points clear_of_tips(const Mesh& mesh) {
+  Points vertices = mesh.vertices;
+  if (mesh.radius_m > 0) {
+    vertices.col(0) += mesh.radius_m * span_of(mesh.segments.front(), mesh.vertices).normalized();
+    vertices.rightCols<1>() -= mesh.radius_m * span_of(mesh.segments.back(), mesh.vertices).normalized();
+  }
+  return vertices;
+}
+
+}  // namespace
+
+std::string_view to_string(Status status) {
+  constexpr std::array<std::string_view, 3> names{"tracked", "occluded", "lost"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+std::vector<int> FitQuality::trusted_vertices() const {
+  std::vector<int> vertices;
+  for (int vertex = 0; status == Status::tracked && vertex < std::ssize(visibilities); ++vertex) {
+    if (visibilities[vertex] == Visibility::seen) {
+      vertices.push_back(vertex);
+    }
+  }
+  return vertices;
+}
+
+FitQuality judge(const View& view) {
+  constexpr double least_in_sight = 0.1;
+  constexpr double least_agreement = 0.6;
+  const Points vertices = clear_of_tips(view.mesh());
+  const Observation& frame = view.frame();
+  FitQuality quality;
+  double exposed = 0;
+  double checked = 0;
+  double agreeing = 0;
+  for (const auto& vertex : vertices.colwise()) {
+    const Visibility sight = quality.visibilities.emplace_back(view.sight_of(vertex));
+    const cv::Point pixel = nearest_pixel(frame.camera.project(vertex));
+    exposed += static_cast<int>(!frame.bounds().contains(pixel) || !view.is_out_of_sight(vertex));
+    checked += static_cast<int>(sight != Visibility::hidden);
+    if (sight == Visibility::seen) {
+      const bool has_depth = frame.is_object(pixel) && frame.depth(pixel) > 0;
+      agreeing +=
+          has_depth ? robust_weight(frame.depth(pixel) - vertex.z(), 3 * view.depth_margin_m(vertex.z())) : 1;
+    }
+  }
+  quality.in_sight = checked / std::max(exposed, 1.0);
+  quality.agreement = agreeing / std::max(checked, 1.0);
+  quality.confidence = quality.agreement * std::sqrt(quality.in_sight);
+  if (quality.in_sight < least_in_sight) {
+    quality.status = Status::occluded;
+  } else if (quality.agreement < least_agreement) {
+    quality.status = Status::lost;
+  } else if (!view.has_depth()) {  // Colour alone says little of how far away it is.
+    quality.status = Status::occluded;
+    quality.confidence /= 2;
+  }
+  return quality;
+}
+
+Mask visible_mask(const View& view) {
+  constexpr int slack_px = 4;
+  const Observation& frame = view.frame();
+  Mask mask{frame.depth.size(), {}, {}};
+  if (!view.rendering().box.empty()) {
+    mask.box = grown(view.rendering().box, slack_px) & frame.bounds();
+    cv::Mat1b near_model = view.rendering().element(mask.box) >= 0;
+    cv::dilate(near_model, near_model, cv::Mat(), {-1, -1}, slack_px);
+    cv::bitwise_and(near_model, frame.object(mask.box) >= Observation::likely, mask.pixels);
+  }
+  return mask;
+}
+
+}  // namespace limber

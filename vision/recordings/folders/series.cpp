@@ -1,0 +1,265 @@
+#include "vision/recordings/folders/series.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <regex>
+#include <set>
+
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/raw_stream.hpp"
+#include "vision/recordings/text/text.hpp"
+#include "vision/recordings/text/units.hpp"
+
+namespace limber {
+namespace {
+
+namespace fs = std::filesystem;
+using Stems = std::vector<std::string>;
+
+/// What `read` gives for each name, or nothing unless it can read them all.
+std::vector<double> read_each(const Stems& stems, std::optional<double> (&read)(const std::string&)) {
+  std::vector<double> values;
+  for (const std::string& stem : stems) {
+    const std::optional<double> value = read(stem);
+    if (!value) {
+      return {};
+    }
+    values.push_back(*value);
+  }
+  return values;
+}
+
+template <typename Value>
+bool rise(const std::vector<Value>& values) {
+  return !values.empty() && std::ranges::adjacent_find(values, std::greater_equal()) == values.end();
+}
+
+double matched_number(const std::ssub_match& digits) {
+  return parse_number(digits.str()).value_or(0);
+}
+
+double matched_fraction(const std::ssub_match& digits) {
+  return parse_number("0." + digits.str() + "0").value_or(0);
+}
+
+/// Such as 2024-03-05_10-15-00.250 or IMG_20240305_101500.
+std::optional<double> date_in(const std::string& stem) {
+  static const std::regex form(
+      R"((?:^|\D)((?:19|20)\d\d)\D?(\d\d)\D?(\d\d)\D{0,4}([012]\d)\D?([0-5]\d)(?:\D?([0-5]\d)(?:[._,-]?(\d{1,9}))?)?(?!\d))");
+  std::smatch part;
+  if (!std::regex_search(stem, part, form)) {
+    return std::nullopt;
+  }
+  const auto day = std::chrono::year(std::stoi(part[1])) / std::stoi(part[2]) / std::stoi(part[3]);
+  const auto days = static_cast<double>(std::chrono::sys_days(day).time_since_epoch().count());
+  const double minutes = (24 * days + matched_number(part[4])) * 60 + matched_number(part[5]);
+  return day.ok() ? std::optional(60 * minutes + matched_number(part[6]) + matched_fraction(part[7]))
+                  : std::nullopt;
+}
+
+/// Seconds since 1970 or thousandths of them, with or without decimals. ROS parts them from their
+/// nanoseconds.
+std::optional<double> stamp_in(const std::string& stem) {
+  static const std::regex form(
+      R"((?:^|[^\d.])((?!1000)[12]\d{9}(?:\d{3}){0,3})(?:\.(\d+)|[_-](\d{9}|\d{6}))?(?!\d))");
+  std::smatch part;
+  if (!std::regex_search(stem, part, form)) {
+    return std::nullopt;
+  }
+  return stamp_in_seconds(matched_number(part[1]) + matched_fraction(part[2].matched ? part[2] : part[3]));
+}
+
+/// Such as t_250ms, 15min or 00d02h30m.
+std::optional<double> duration_in(const std::string& stem) {
+  static const std::regex form(R"((\d+(?:\.\d+)?)(d(?=\d)|h|min|msec|ms|us|sec|s|m)(?![a-z]))");
+  std::optional<double> sum_s;
+  for (std::sregex_iterator part(stem.begin(), stem.end(), form); part != std::sregex_iterator(); ++part) {
+    const std::string unit = (*part)[2];
+    if (unit != "m" || sum_s) {  // Metres, unless hours have come before.
+      sum_s = sum_s.value_or(0) + matched_number((*part)[1]) * seconds_per(unit).value_or(60);
+    }
+  }
+  return sum_s;
+}
+
+/// A name that ends in a number with a point in it.
+struct Decimal {
+  std::string prefix;
+  std::string whole;
+  std::string fraction;
+
+  [[nodiscard]] double value() const { return parse_number(whole + "." + fraction).value_or(0); }
+};
+
+/// Empty unless all names are one prefix and a decimal.
+std::vector<Decimal> decimals_in(const Stems& stems) {
+  static const std::regex form(R"((|.*[^\d.])(\d+)\.(\d+))");
+  std::vector<Decimal> decimals;
+  for (const std::string& stem : stems) {
+    std::smatch part;
+    if (!std::regex_match(stem, part, form) || (!decimals.empty() && part[1] != decimals.front().prefix)) {
+      return {};
+    }
+    decimals.push_back({part[1], part[2], part[3]});
+  }
+  return decimals;
+}
+
+std::vector<std::size_t> rising_numbers(const std::vector<fs::path>& files) {
+  std::vector<std::size_t> numbers;
+  for (const fs::path& file : files) {
+    const std::optional<std::size_t> number = number_in(file);
+    if (!number) {
+      return {};
+    }
+    numbers.push_back(*number);
+  }
+  return rise(numbers) ? numbers : std::vector<std::size_t>();
+}
+
+bool count_by_ones(const std::vector<std::size_t>& numbers) {
+  std::size_t ones = 0;
+  for (std::size_t place = 1; place < numbers.size(); ++place) {
+    ones += static_cast<std::size_t>(numbers[place] - numbers[place - 1] == 1);
+  }
+  return ones > 0 && 2 * ones + 1 >= numbers.size();
+}
+
+/// The point in cam1.0042 parts a name from a frame's number. That in 1.042 is a decimal point.
+bool are_dotted_numbers(const std::vector<Decimal>& decimals, const std::vector<std::size_t>& numbers) {
+  constexpr std::size_t digits_of_a_date = 10;
+  const Decimal& first = decimals.front();
+  if (numbers.empty() || first.whole != decimals.back().whole || first.whole.size() >= digits_of_a_date) {
+    return false;
+  }
+  if (first.prefix.empty()) {
+    return first.fraction.size() < 3 && count_by_ones(numbers);
+  }
+  const bool ends_a_word =
+      std::isalpha(static_cast<unsigned char>(first.prefix.back())) != 0 && first.prefix != "t";
+  return ends_a_word || count_by_ones(numbers);
+}
+
+/// Sorts the files by their decimals, and takes those as times unless they could be anything.
+void read_decimals(std::vector<Decimal> decimals, Series& series) {
+  std::multimap<double, fs::path> by_value;
+  for (std::size_t place = 0; place < decimals.size(); ++place) {
+    by_value.emplace(decimals[place].value(), series.files[place]);
+  }
+  // librealsense's rs-convert writes milliseconds, always with so many places.
+  constexpr std::size_t places_of_rs_convert = 14;
+  const auto places = [](const Decimal& each) { return each.fraction.size(); };
+  const std::size_t most_places = places(std::ranges::max(decimals, {}, places));
+  const std::string& prefix = decimals.front().prefix;
+  const bool is_in_ms = prefix.ends_with('_') && most_places == places_of_rs_convert &&
+                        places(std::ranges::min(decimals, {}, places)) == places_of_rs_convert;
+  series = {};
+  for (const auto& [value, file] : by_value) {
+    series.files.push_back(file);
+    if (prefix.empty() || most_places >= 3 || stamp_in(file.stem())) {
+      series.times_s.push_back(is_in_ms ? value / 1000 : stamp_in_seconds(value));
+    }
+  }
+}
+
+/// A name with "*" for its numbers, but for those of a camera, a channel or a slice beside another.
+std::string stream_of(const fs::path& file) {
+  static const std::regex stream_number(R"((^|[^a-z])(c|ch|channel|w|z|cam|camera)_?\d+)", std::regex::icase);
+  const std::string stem = file.stem();
+  std::smatch kept;
+  const bool has_both = stem.find_first_of("cCwWzZ") != std::string::npos &&
+                        std::regex_search(stem, kept, stream_number) &&
+                        number_in(kept.prefix().str() + "_" + kept.suffix().str() + ".x");
+  std::string pattern;
+  for (std::ptrdiff_t place = 0; place < std::ssize(stem); ++place) {
+    const bool is_kept = has_both && place >= kept.position() && place < kept.position() + kept.length();
+    if (is_kept || std::isdigit(static_cast<unsigned char>(stem[place])) == 0) {
+      pattern += stem[place];
+    } else if (!pattern.ends_with('*')) {
+      pattern += '*';
+    }
+  }
+  return pattern;
+}
+
+}  // namespace
+
+Series series_named(std::vector<fs::path> files) {
+  Series series{.files = std::move(files), .times_s = {}};
+  series.numbers = rising_numbers(series.files);
+  Stems stems(series.files.size());
+  std::ranges::transform(series.files, stems.begin(),
+                         [](const fs::path& file) { return file.stem().string(); });
+  const std::vector<Decimal> decimals = decimals_in(stems);
+
+  // A padded counter would pass for the end of a date or the fraction of a stamp.
+  const bool is_counted = count_by_ones(series.numbers);
+  for (std::size_t place = 0; is_counted && place < stems.size(); ++place) {
+    static const std::regex counter(R"([_-]00\d+$)");
+    stems[place] = std::regex_replace(stems[place], counter, "");
+  }
+  if (const std::vector<double> dates_s = read_each(stems, date_in); rise(dates_s)) {
+    series.times_s = dates_s;
+  } else if (!decimals.empty() && !are_dotted_numbers(decimals, series.numbers)) {
+    read_decimals(decimals, series);
+  } else if (const std::vector<double> stamps_s = read_each(stems, stamp_in); rise(stamps_s)) {
+    series.times_s = stamps_s;
+  } else {
+    series.times_s = read_each(stems, duration_in);
+  }
+  if (rise(series.times_s)) {
+    series.time_source = time_sources::file_names;
+    series.numbers = is_counted ? series.numbers : std::vector<std::size_t>();
+  } else {
+    series.times_s.clear();
+  }
+  return series;
+}
+
+std::vector<std::size_t> frames_counted_by(const std::vector<std::size_t>& numbers) {
+  std::multiset<std::size_t> steps;
+  for (std::size_t place = 1; place < numbers.size(); ++place) {
+    steps.insert(numbers[place] - numbers[place - 1]);
+  }
+  const std::size_t stride = steps.empty() ? 1 : *steps.begin();
+  const auto is_whole = [&](std::size_t step) { return step % stride == 0; };
+  if (3 * steps.count(stride) < steps.size() || !std::ranges::all_of(steps, is_whole)) {
+    return {};
+  }
+  std::vector<std::size_t> frames(numbers.size());
+  std::ranges::transform(numbers, frames.begin(),
+                         [&](std::size_t number) { return (number - numbers.front()) / stride; });
+  return frames;
+}
+
+void require_one_stream(const fs::path& folder, const std::vector<fs::path>& files) {
+  std::map<std::string, std::size_t> sizes;
+  std::vector<std::string> streams;
+  for (const fs::path& file : files) {
+    const bool has_twin = !streams.empty() && files[streams.size() - 1].stem() == file.stem();
+    streams.push_back(stream_of(file));
+    ++sizes[streams.back()];
+    if (has_twin) {
+      reject(folder, fmt::format("has both {} and {}. Name the frames by a pattern, such as '{}'.",
+                                 files[streams.size() - 2].filename().string(), file.filename().string(),
+                                 (folder / ("*" + file.extension().string())).string()));
+    }
+  }
+  std::erase_if(sizes, [](const auto& stream) { return stream.second < 2; });
+  const auto in_streams =
+      std::ranges::count_if(streams, [&](const std::string& each) { return sizes.contains(each); });
+  // Names that hold a hash fall into many streams by chance, but most of them into none.
+  if (sizes.size() > 1 && 10 * in_streams > 9 * std::ssize(files) - 10) {
+    const std::string& first = sizes.begin()->first;
+    reject(folder,
+           fmt::format(
+               "has pictures of several series, among them {} and {}. Name one by its pattern, such as "
+               "'{}.*', or give '{}' to take them all in turn.",
+               first, std::next(sizes.begin())->first, (folder / first).string(), (folder / "*").string()));
+  }
+}
+
+}  // namespace limber

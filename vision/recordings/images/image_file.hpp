@@ -1,0 +1,63 @@
+#pragma once
+
+#include <filesystem>
+#include <limber/error.hpp>
+#include <opencv2/core/mat.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace limber {
+
+inline constexpr int max_side_px = 8192;
+inline constexpr int max_megapixels = 17;
+
+/// An image with the channels and the numbers of its file.
+struct StoredImage {
+  cv::Mat pixels;            ///< Grey, BGR or BGRA; indices if there is a palette.
+  cv::Mat4b palette{};       ///< 256 BGRA colours, or empty.
+  bool is_inverted = false;  ///< Whether 0 is shown as white.
+  int orientation = 1;       ///< As in EXIF and TIFF.
+  bool has_more_pages = false;
+
+  /// `pixels` in the colours that viewers show. Signed numbers are shifted to start at 0.
+  [[nodiscard]] cv::Mat colors() const;
+  /// Turned as viewers turn it.
+  [[nodiscard]] StoredImage upright() const;
+};
+
+/// An image that is not whole, which at the end of a recording is what a crash leaves.
+class DamagedImage : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+// These throw InputError for a file that is missing, damaged, too large or of the wrong kind.
+[[nodiscard]] StoredImage read_stored_image(const std::filesystem::path& file);
+[[nodiscard]] StoredImage read_image(const std::filesystem::path& file);  ///< Upright.
+[[nodiscard]] cv::Mat read_color(const std::filesystem::path& file);      ///< Upright, as `Frame::color`.
+[[nodiscard]] cv::Mat read_depth(const std::filesystem::path& file);      ///< As stored, as `Frame::depth`.
+
+/// As `Frame::color`. `file` is named in errors.
+[[nodiscard]] cv::Mat color_of(const StoredImage& image, const std::filesystem::path& file);
+
+/// Decodes an image that lies within `file`.
+[[nodiscard]] StoredImage decode_image(const std::filesystem::path& file, std::string_view bytes);
+
+/// In the format that the name ends in.
+void write_image(const std::filesystem::path& file, const cv::Mat& image);
+
+[[nodiscard]] bool is_image_name(const std::filesystem::path& name);
+
+/// The names in a folder, in natural order. Hidden files do not count.
+[[nodiscard]] std::vector<std::string> list_folder(const std::filesystem::path& folder);
+[[nodiscard]] std::vector<std::string> list_images(const std::filesystem::path& folder);
+
+/// Such as "640x480".
+[[nodiscard]] std::string to_string(cv::Size size);
+
+// For the decoders.
+void check_image_size(const std::filesystem::path& file, cv::Size size);
+[[noreturn]] void reject_damaged_image(const std::filesystem::path& file, std::string_view cause);
+
+}  // namespace limber
