@@ -59,7 +59,7 @@ void endure(const std::string& object, int frames) {
     const double jitter_m = std::sqrt((squares / count - mean.cwiseAbs2()).colwise().sum().mean());
     fmt::print("{:9} {:13.2f} {:7.1f} {:10.3f} {:11.3f} {:12}\n", index,
                1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / count, resident_mb(),
-               1000 * mean_distance(mean, first_mean), 1000 * jitter_m, missed);
+               1000 * shapes::mean_distance(mean, first_mean), 1000 * jitter_m, missed);
     std::fflush(stdout);
   }
 }

@@ -14,11 +14,11 @@
 namespace limber::benchmarks {
 namespace {
 
-using simulation::FaultOutcome;
-using simulation::LabelledFrame;
 using simulation::Fault;
+using simulation::FaultOutcome;
 using simulation::FaultPlan;
 using simulation::FrameScore;
+using simulation::LabelledFrame;
 
 struct Request {
   std::vector<std::filesystem::path> folders;
@@ -69,7 +69,8 @@ std::string timeline_of(const std::vector<FrameScore>& grades) {
 /// The result's mask in red, and its points from blue to yellow by id.
 simulation::FrameObserver painter(const std::filesystem::path& folder) {
   create_directories(folder);
-  return [folder, index = 0](const LabelledFrame& labelled, const Result& result, const FrameScore& grade) mutable {
+  return [folder, index = 0](const LabelledFrame& labelled, const Result& result,
+                             const FrameScore& grade) mutable {
     cv::Mat picture = labelled.frame.color.clone();
     const cv::Mat1b mask = result.mask.whole();
     cv::Mat1b inside;
@@ -77,7 +78,8 @@ simulation::FrameObserver painter(const std::filesystem::path& folder) {
     picture.setTo(cv::Scalar(0, 0, 255), mask & ~inside);
     for (const TrackedPoint& point : result.points) {
       const double along = 255.0 * point.id / static_cast<double>(result.points.size());
-      cv::circle(picture, nearest_pixel(point.pixel), 3, {255 - along, along, along}, point.visible ? -1 : 1);
+      cv::circle(picture, vision::nearest_pixel(point.pixel), 3, {255 - along, along, along},
+                 point.visible ? -1 : 1);
     }
     cv::putText(picture, fmt::format("{} {} {:.3g}", index, to_string(result.status), grade.error), {8, 30},
                 cv::FONT_HERSHEY_SIMPLEX, 1, {255, 0, 255}, 2);
@@ -137,7 +139,7 @@ void measure_recovery(const Request& request) {
       if (labelled.mask.empty()) {  // The points then run round an outline.
         std::vector<cv::Point> corners;
         for (const auto& point : labelled.points.colwise()) {
-          corners.push_back(nearest_pixel(point.head<2>()));
+          corners.push_back(vision::nearest_pixel(point.head<2>()));
         }
         labelled.mask = cv::Mat1b::zeros(labelled.frame.size());
         cv::fillPoly(labelled.mask, std::vector<std::vector<cv::Point>>{corners}, 255);

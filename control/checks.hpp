@@ -4,7 +4,7 @@
 
 #include <limber/error.hpp>
 
-namespace limber {
+namespace limber::control {
 
 inline void require_between(std::string_view name, double value, double least, double most) {
   if (!(value >= least && value <= most)) {
@@ -12,4 +12,4 @@ inline void require_between(std::string_view name, double value, double least, d
   }
 }
 
-}  // namespace limber
+}  // namespace limber::control

@@ -6,7 +6,7 @@
 #include "control/task.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::control {
 namespace {
 
 using Eigen::Vector3d;
@@ -14,7 +14,7 @@ using Eigen::Vector3d;
 /// Over a surface a way may skip two vertices, or it would zigzag along the edges.
 std::vector<std::set<int>> within_a_stride(const Mesh& shape) {
   std::vector<std::set<int>> adjacent(shape.vertices.cols());
-  for (const auto& [a, b] : links_of(shape)) {
+  for (const auto& [a, b] : shapes::links_of(shape)) {
     adjacent[a].insert(b);
     adjacent[b].insert(a);
   }
@@ -39,7 +39,7 @@ struct ShortestWays {
       const int from = nearest.top().second;
       nearest.pop();
       for (const int to : near[from]) {
-        if (const double length_m = lengths_m[from] + span_of({from, to}, vertices).norm();
+        if (const double length_m = lengths_m[from] + shapes::span_of({from, to}, vertices).norm();
             length_m < lengths_m[to]) {
           lengths_m[to] = length_m;
           before[to] = from;
@@ -62,13 +62,13 @@ struct ShortestWays {
 };
 
 int nearest_vertex(const Vector3d& point, const Mesh& shape) {
-  return std::ranges::max(closest_on_mesh(point, shape).at, {}, &Stencil::Term::weight).index;
+  return std::ranges::max(shapes::closest_on_mesh(point, shape).at, {}, &shapes::Stencil::Term::weight).index;
 }
 
 double length_along(const std::vector<int>& way, const Points& vertices) {
   double length_m = 0;
   for (std::size_t i = 1; i < way.size(); ++i) {
-    length_m += span_of({way[i - 1], way[i]}, vertices).norm();
+    length_m += shapes::span_of({way[i - 1], way[i]}, vertices).norm();
   }
   return length_m;
 }
@@ -78,7 +78,7 @@ double length_along(const std::vector<int>& way, const Points& vertices) {
 Constraints::Constraints(const Task& task)
     : obstacles_(task.setup.world.obstacles.begin(), task.setup.world.obstacles.end()),
       clearance_m_(task.limits.clearance_m),
-      size_m_(diagonal_of(task.setup.shape.vertices)) {
+      size_m_(shapes::diagonal_of(task.setup.shape.vertices)) {
   const std::vector<Gripper>& grippers = task.setup.handling.grippers;
   for (int i = 0; i < std::ssize(grippers); ++i) {
     if (const auto ball = task.limits.reach.find(grippers[i].id); ball != task.limits.reach.end()) {
@@ -111,7 +111,7 @@ void Constraints::tie_up(const Task& task) {
     const auto beyond_m = [&](const Vector3d& gripper, const std::vector<int>& way) {
       return way.size() < 2 ? (gripper - shape.vertices.col(way[0])).norm()
                             : (gripper - shape.vertices.col(way[0]))
-                                  .dot(span_of({way[1], way[0]}, shape.vertices).normalized());
+                                  .dot(shapes::span_of({way[1], way[0]}, shape.vertices).normalized());
     };
     const auto length_to = [&](int end) {
       std::vector<int> way = ways.way_to(end);
@@ -125,7 +125,7 @@ void Constraints::tie_up(const Task& task) {
     }
     int end = 0;
     for (const Volume& volume : task.setup.world.pinned) {
-      const Obstacle region(volume);
+      const physics::Obstacle region(volume);
       Eigen::ArrayXd lengths_m = ways.lengths_m;
       for (int vertex = 0; vertex < lengths_m.size(); ++vertex) {
         lengths_m[vertex] =
@@ -159,10 +159,10 @@ std::vector<Margin> Constraints::margins_of(const Points& grippers) const {
     }
   }
   const double sight_m = size_m_ + clearance_m_;
-  for (const Obstacle& obstacle : obstacles_) {
+  for (const physics::Obstacle& obstacle : obstacles_) {
     for (int gripper = 0; gripper < grippers.cols(); ++gripper) {
       const auto [distance_m, normal] =
-          obstacle.gap(grippers.col(gripper), sight_m).value_or(Gap{sight_m, Vector3d::Zero()});
+          obstacle.gap(grippers.col(gripper), sight_m).value_or(shapes::Gap{sight_m, Vector3d::Zero()});
       add(Hindrance::obstacle, distance_m - (obstacle.is_plane() ? 0 : clearance_m_))
           .segment<3>(3 * gripper) = normal;
     }
@@ -178,4 +178,4 @@ Eigen::VectorXd Constraints::slack_of(const Points& vertices) const {
   return slack_m;
 }
 
-}  // namespace limber
+}  // namespace limber::control

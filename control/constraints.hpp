@@ -4,7 +4,7 @@
 
 #include "physics/contact/obstacle.hpp"
 
-namespace limber {
+namespace limber::control {
 
 /// How far something is from a limit, which it has passed if that is negative.
 struct Margin {
@@ -42,7 +42,7 @@ class Constraints {
 
   void tie_up(const Task& task);
 
-  std::vector<Obstacle> obstacles_;
+  std::vector<physics::Obstacle> obstacles_;
   double clearance_m_;
   double size_m_;
   std::vector<Leash> leashes_;
@@ -50,4 +50,4 @@ class Constraints {
   std::vector<double> allowances_m_;  ///< By which each margin was passed at the start.
 };
 
-}  // namespace limber
+}  // namespace limber::control

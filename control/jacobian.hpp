@@ -4,7 +4,7 @@
 
 #include "control/task.hpp"
 
-namespace limber {
+namespace limber::control {
 
 /// One frame, as a servo sees it.
 struct ServoObservation {
@@ -28,4 +28,4 @@ class Jacobian {
 /// From what the points have been seen to do.
 [[nodiscard]] std::unique_ptr<Jacobian> learned_jacobian(const Task& task);
 
-}  // namespace limber
+}  // namespace limber::control

@@ -3,7 +3,7 @@
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::control {
 namespace {
 
 /// A Kalman filter for each row. They share one covariance, since all rows see the same moves.
@@ -11,7 +11,7 @@ class LearnedJacobian final : public Jacobian {
  public:
   /// At first each point is taken to follow the grippers that are near it.
   explicit LearnedJacobian(const Task& task)
-      : size_m_(diagonal_of(task.setup.shape.vertices)),
+      : size_m_(shapes::diagonal_of(task.setup.shape.vertices)),
         grippers_(positions_of(task.setup.handling.grippers)),
         points_(task.points),
         jacobian_(Eigen::MatrixXd::Zero(points_.size(), grippers_.size())),
@@ -32,12 +32,13 @@ class LearnedJacobian final : public Jacobian {
     constexpr double noise = 0.003;      // Of the size, in a point's move.
     constexpr double drift = 1;          // Of the variance, while the grippers go one size.
     const Points grippers = positions_of(now.grippers);
-    const Eigen::VectorXd move = flat(grippers - grippers_) / size_m_;
+    const Eigen::VectorXd move = shapes::flat(grippers - grippers_) / size_m_;
     if (move.norm() > least_move) {
       covariance_.diagonal().array() += drift * move.norm();
       const Eigen::VectorXd search_range = covariance_.lazyProduct(move);
       const Eigen::RowVectorXd gain = search_range / (move.dot(search_range) + square(noise));
-      const Eigen::VectorXd surprise = flat(now.points - points_) / size_m_ - jacobian_.lazyProduct(move);
+      const Eigen::VectorXd surprise =
+          shapes::flat(now.points - points_) / size_m_ - jacobian_.lazyProduct(move);
       jacobian_ += surprise.lazyProduct(gain);
       covariance_ -= search_range.lazyProduct(gain);
       grippers_ = grippers;
@@ -62,4 +63,4 @@ std::unique_ptr<Jacobian> learned_jacobian(const Task& task) {
   return std::make_unique<LearnedJacobian>(task);
 }
 
-}  // namespace limber
+}  // namespace limber::control

@@ -1,20 +1,20 @@
 #include "control/jacobian.hpp"
-#include "physics/stepping/motion_model.hpp"
 #include "physics/engine.hpp"
+#include "physics/stepping/motion_model.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/mesh/geometry.hpp"
 #include "shapes/mapping/mapping.hpp"
+#include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::control {
 namespace {
 
 /// A coarse body with the default physics is enough for a slope.
-Engine coarse_engine(const Task& task) {
+physics::Engine coarse_engine(const Task& task) {
   constexpr int most_nodes = 130;
   Setup setup = relaxed_setup(task);
   setup.shape.tetrahedra.clear();
   Material material = task.material;
-  validate(material);
+  limber::validate(material);
   material.physics.clear();
   return {setup, material, {.nodes = most_nodes}};
 }
@@ -33,20 +33,20 @@ class ModelledJacobian final : public Jacobian {
         twin_(task.setup.shape) {
     const BoundPoints points(task.points, task.setup.shape);
     for (int i = 0; i < task.points.cols(); ++i) {
-      points_.push_back(through(body_.skin, points.anchor(i)));
+      points_.push_back(shapes::through(body_.skin, points.anchor(i)));
     }
     grasps_.update(task.setup.handling.grippers, twin_);
   }
 
   Eigen::MatrixXd at(const ServoObservation& now) override {
-    const SimulationContext& all = engine_.context();
+    const physics::SimulationContext& all = engine_.context();
     const Points seen = nodes_of(now.shape);
     if (!((nodes_ - seen).cwiseAbs().maxCoeff() < all.size_m / 5)) {
       nodes_ = seen;
     }
     system_.clear();
-    for (const Energy* const part :
-         std::initializer_list<const Energy*>{&body_.elasticity, &body_.viscoelasticity, &all.fixings}) {
+    for (const physics::Energy* const part : std::initializer_list<const physics::Energy*>{
+             &body_.elasticity, &body_.viscoelasticity, &all.fixings}) {
       part->linearise(nodes_, system_);
     }
     draw_towards(seen);
@@ -58,16 +58,16 @@ class ModelledJacobian final : public Jacobian {
     }
     for (int column = 0; column < jacobian.cols(); ++column) {
       Points forces = Points::Zero(3, nodes_.cols());
-      for (const Spring& pin : grasps_.pins({&now.grippers[column / 3], 1}, all.pin_stiffness)) {
-        for (const auto& [node, weight] : through(body_.skin, pin.at)) {
+      for (const physics::Spring& pin : grasps_.pins({&now.grippers[column / 3], 1}, all.pin_stiffness)) {
+        for (const auto& [node, weight] : shapes::through(body_.skin, pin.at)) {
           forces.col(node) += weight * pin.stiffness.col(column % 3);
         }
       }
-      jacobian.col(column) = flat(skin_at(points_, system_.response_to(forces)));
+      jacobian.col(column) = shapes::flat(shapes::skin_at(points_, system_.response_to(forces)));
     }
     const Points step = system_.response_to(-system_.gradient());
     nodes_ += step * std::min(all.spacing_m / step.cwiseAbs().maxCoeff(), 1.0);
-    twin_.vertices = skin_at(body_.skin, nodes_);
+    twin_.vertices = shapes::skin_at(body_.skin, nodes_);
     grasps_.update(now.grippers, twin_);
     return jacobian;
   }
@@ -80,28 +80,29 @@ class ModelledJacobian final : public Jacobian {
   /// Friction has no useful slope. What lies on something gives way under about its weight over a short
   /// distance, and a spring of that stiffness stands for both. What hangs free has its weight, and far less.
   void draw_towards(const Points& seen) {
-    const SimulationContext& all = engine_.context();
+    const physics::SimulationContext& all = engine_.context();
     const double near_m = all.clearance_m + all.size_m / 100;
     for (int node = 0; node < nodes_.cols(); ++node) {
-      const bool is_borne = std::ranges::any_of(all.obstacles, [&](const Obstacle& obstacle) {
+      const bool is_borne = std::ranges::any_of(all.obstacles, [&](const physics::Obstacle& obstacle) {
         return obstacle.gap(seen.col(node), near_m).has_value();
       });
-      const double stiffness = body_.mass_kg[node] * standard_gravity / (all.size_m * (is_borne ? 0.03 : 2));
+      const double stiffness =
+          body_.mass_kg[node] * physics::standard_gravity / (all.size_m * (is_borne ? 0.03 : 2));
       const Eigen::Vector3d weight_n =
           is_borne ? Eigen::Vector3d::Zero().eval() : body_.mass_kg[node] * all.gravity;
       system_.add({{node, 1}}, stiffness * (nodes_.col(node) - seen.col(node)) - weight_n, stiffness);
     }
   }
 
-  Engine engine_;
-  const Body& body_;
-  SkinFit skin_fit_;
-  NewtonSystem system_;
+  physics::Engine engine_;
+  const physics::Body& body_;
+  physics::SkinFit skin_fit_;
+  physics::NewtonSystem system_;
   Points first_;  ///< The vertices that go with the engine's nodes.
   Points nodes_;
   Mesh twin_;
-  Grasps grasps_;
-  std::vector<Stencil> points_;
+  physics::Grasps grasps_;
+  std::vector<shapes::Stencil> points_;
 };
 
 }  // namespace
@@ -110,4 +111,4 @@ std::unique_ptr<Jacobian> modelled_jacobian(const Task& task) {
   return std::make_unique<ModelledJacobian>(task);
 }
 
-}  // namespace limber
+}  // namespace limber::control

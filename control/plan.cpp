@@ -22,7 +22,7 @@ constexpr int most_frames = 100'000;
 
 /// Each gripper moves as the points nearest to it must.
 Points guessed_ends(const Task& task) {
-  Points ends = positions_of(task.setup.handling.grippers);
+  Points ends = control::positions_of(task.setup.handling.grippers);
   for (auto end : ends.colwise()) {
     const VectorXd weights =
         ((task.points.colwise() - end).colwise().squaredNorm().array() + 1e-8).pow(-2).transpose();
@@ -41,8 +41,8 @@ class Planner {
         constraints_(task),
         full_(task, constraints_, options.fps, 0),
         rough_(task, constraints_, 1 / rough_step_s, rough_step_s),
-        size_m_(diagonal_of(task.setup.shape.vertices)),
-        start_(positions_of(task.setup.handling.grippers)),
+        size_m_(shapes::diagonal_of(task.setup.shape.vertices)),
+        start_(control::positions_of(task.setup.handling.grippers)),
         best_(full_.play({start_, start_}, 1 / options.fps)),
         least_slack_m_((best_.slack_m.array() - 2 * caution_m()).min(0)) {
     if (!std::isfinite(best_.plan.error_m)) {
@@ -52,7 +52,7 @@ class Planner {
 
   Plan run() {
     if (!is_done()) {
-      std::vector<RolloutResult> guesses = first_guesses();
+      std::vector<control::RolloutResult> guesses = first_guesses();
       for (std::size_t i = 0; i < guesses.size() && !is_done() && (i == 0 || !is_there()); ++i) {
         improve(guesses[i]);
       }
@@ -76,7 +76,7 @@ class Planner {
   /// Kept in hand, since the limits are curved, and are looked at only here and there.
   [[nodiscard]] double caution_m() const { return size_m_ / 1000; }
 
-  [[nodiscard]] double excess_of(const RolloutResult& take) const {
+  [[nodiscard]] double excess_of(const control::RolloutResult& take) const {
     return std::max(take.trespass_m, (least_slack_m_ - take.slack_m).maxCoeff());
   }
 
@@ -86,11 +86,11 @@ class Planner {
     return best_.plan.error_m < task_.tolerance_m / 5 || work_s_ > options_.effort_s;
   }
 
-  [[nodiscard]] double duration_of(const Trajectory& route) const {
+  [[nodiscard]] double duration_of(const control::Trajectory& route) const {
     return route.duration_s(task_.limits.speed_m_per_s);
   }
 
-  [[nodiscard]] double cost_of(const RolloutResult& take) const {
+  [[nodiscard]] double cost_of(const control::RolloutResult& take) const {
     constexpr double penalty = 5;
     const Points misses = take.plan.points.back() - task_.goal;
     return std::isfinite(take.plan.error_m)
@@ -98,25 +98,26 @@ class Planner {
                : HUGE_VAL;
   }
 
-  std::vector<RolloutResult> play_roughly(const std::vector<Trajectory>& routes, std::optional<double> duration_s) {
-    std::vector<RolloutResult> takes(routes.size(), {routes.front()});
+  std::vector<control::RolloutResult> play_roughly(const std::vector<control::Trajectory>& routes,
+                                                   std::optional<double> duration_s) {
+    std::vector<control::RolloutResult> takes(routes.size(), {routes.front()});
     const auto play = [&](std::size_t i) {
       takes[i] = rough_.play(routes[i], duration_s.value_or(duration_of(routes[i])));
     };
     for_each_in_parallel(routes.size(), options_.threads, play, options_.on_trial);
-    std::ranges::for_each(takes, [&](const RolloutResult& take) { work_s_ += take.work_s; });
+    std::ranges::for_each(takes, [&](const control::RolloutResult& take) { work_s_ += take.work_s; });
     return takes;
   }
 
   /// Keeps the nearest so far that breaks no limit.
-  RolloutResult play_fully(const Trajectory& route) {
+  control::RolloutResult play_fully(const control::Trajectory& route) {
     if (duration_of(route) * options_.fps > most_frames) {
       throw InputError(
           fmt::format("the path would take over {} frames, which is the limit: allow more speed, or fewer "
                       "frames a second",
                       most_frames));
     }
-    RolloutResult take = full_.play(route, duration_of(route));
+    control::RolloutResult take = full_.play(route, duration_of(route));
     work_s_ += take.work_s;
     if (excess_of(take) < 1e-12 && take.plan.error_m < best_.plan.error_m) {
       best_ = take;
@@ -128,10 +129,10 @@ class Planner {
   }
 
   /// Straight, and bowed upwards and to either side: the most promising first.
-  std::vector<RolloutResult> first_guesses() {
+  std::vector<control::RolloutResult> first_guesses() {
     const Points ends = guessed_ends(task_);
     const Vector3d gravity = task_.setup.world.gravity;
-    std::vector<Trajectory> routes{{start_, ends}};
+    std::vector<control::Trajectory> routes{{start_, ends}};
     for (const auto& [upwards, sideways] : {std::pair(0.3, 0.0), {0.9, 0.0}, {0.0, 0.6}, {0.0, -0.6}}) {
       VectorXd bow = VectorXd::Zero(2 * start_.size());
       for (int i = 0; i < start_.cols(); ++i) {
@@ -142,37 +143,38 @@ class Planner {
       }
       routes.push_back(routes.front().refined().changed_by(bow));
     }
-    std::vector<RolloutResult> takes = play_roughly(routes, std::nullopt);
-    std::ranges::stable_sort(takes, {}, [&](const RolloutResult& take) { return cost_of(take); });
+    std::vector<control::RolloutResult> takes = play_roughly(routes, std::nullopt);
+    std::ranges::stable_sort(takes, {}, [&](const control::RolloutResult& take) { return cost_of(take); });
     return takes;
   }
 
   /// Over a wide span, since friction makes the outcome rough.
-  Slopes slopes_at(const Trajectory& route) {
+  Slopes slopes_at(const control::Trajectory& route) {
     const double span_m = size_m_ / 100;
-    std::vector<Trajectory> routes;
+    std::vector<control::Trajectory> routes;
     routes.reserve(route.freedoms() + 1);
     for (int k = 0; k < route.freedoms(); ++k) {
       routes.push_back(route.changed_by(span_m * VectorXd::Unit(route.freedoms(), k)));
     }
     routes.push_back(route);
-    const std::vector<RolloutResult> takes = play_roughly(routes, duration_of(route));
-    const RolloutResult& centre = takes.back();
+    const std::vector<control::RolloutResult> takes = play_roughly(routes, duration_of(route));
+    const control::RolloutResult& centre = takes.back();
     Slopes slopes{MatrixXd::Zero(task_.goal.size(), route.freedoms()),
                   MatrixXd::Zero(centre.slack_m.size(), route.freedoms())};
     for (int k = 0; k < route.freedoms(); ++k) {
       if (std::isfinite(takes[k].plan.error_m + centre.plan.error_m)) {
-        slopes.points.col(k) = flat(takes[k].plan.points.back() - centre.plan.points.back()) / span_m;
+        slopes.points.col(k) = shapes::flat(takes[k].plan.points.back() - centre.plan.points.back()) / span_m;
         slopes.slack.col(k) = (takes[k].slack_m - centre.slack_m) / span_m;
       }
     }
     return slopes;
   }
 
-  [[nodiscard]] Proposal propose(const RolloutResult& take, const Slopes& slopes, double damping) const {
+  [[nodiscard]] Proposal propose(const control::RolloutResult& take, const Slopes& slopes,
+                                 double damping) const {
     constexpr int samples = 40;
-    QuadraticProgramme programme(slopes.points, flat(task_.goal - take.plan.points.back()),
-                                 damping * static_cast<double>(task_.goal.cols()));
+    control::QuadraticProgramme programme(slopes.points, shapes::flat(task_.goal - take.plan.points.back()),
+                                          damping * static_cast<double>(task_.goal.cols()));
     std::vector<Hindrance> causes(take.slack_m.size(), Hindrance::stretch);
     for (int i = 0; i < take.slack_m.size(); ++i) {
       programme.require(slopes.slack.row(i), take.slack_m[i] - least_slack_m_[i] - caution_m());
@@ -192,8 +194,8 @@ class Planner {
   }
 
   /// Each time that it stalls, the route gets more freedom.
-  void improve(const RolloutResult& guess) {
-    RolloutResult take = play_fully(guess.route);
+  void improve(const control::RolloutResult& guess) {
+    control::RolloutResult take = play_fully(guess.route);
     while (std::isfinite(cost_of(take)) && !is_done()) {
       const double before = cost_of(take);
       descend(take);
@@ -207,7 +209,7 @@ class Planner {
   }
 
   /// Several steps with one set of slopes, which each step corrects by Broyden's rule.
-  void descend(RolloutResult& take) {
+  void descend(control::RolloutResult& take) {
     constexpr int steps = 5;
     Slopes slopes = slopes_at(take.route);
     double damping = 1e-3;
@@ -219,14 +221,14 @@ class Planner {
         return;
       }
       const double best_m = best_.plan.error_m;
-      RolloutResult next = play_fully(take.route.changed_by(change));
+      control::RolloutResult next = play_fully(take.route.changed_by(change));
       hindrance_ = std::min(take.plan.error_m, next.plan.error_m) <= best_m ? hindrance : hindrance_;
       if (std::isfinite(next.plan.error_m)) {
         const auto correct = [&](MatrixXd& matrix, const VectorXd& seen) {
           matrix += (seen - matrix.lazyProduct(change)).eval().lazyProduct(change.transpose()) /
                     change.squaredNorm();
         };
-        correct(slopes.points, flat(next.plan.points.back() - take.plan.points.back()));
+        correct(slopes.points, shapes::flat(next.plan.points.back() - take.plan.points.back()));
         correct(slopes.slack, next.slack_m - take.slack_m);
       }
       const bool is_better = cost_of(next) < cost_of(take);
@@ -239,12 +241,12 @@ class Planner {
 
   const Task& task_;
   const PlanOptions& options_;
-  Constraints constraints_;
-  Rollout full_;
-  Rollout rough_;
+  control::Constraints constraints_;
+  control::Rollout full_;
+  control::Rollout rough_;
   double size_m_;
   Points start_;
-  RolloutResult best_;
+  control::RolloutResult best_;
   VectorXd least_slack_m_;  ///< Under 0 for a sinew that is too long even if nothing is done.
   Hindrance hindrance_ = Hindrance::object;  ///< That of the best take.
   double work_s_ = 0;
@@ -253,7 +255,7 @@ class Planner {
 }  // namespace
 
 Plan plan(const Task& task, const PlanOptions& options) {
-  validate(task);
+  control::validate(task);
   if (!(options.fps >= 0.1 && options.fps <= 1e4) || !(options.effort_s > 0)) {
     throw InputError(
         "the plan's options cannot be: give 0.1 to 10000 frames a second, and a positive effort");

@@ -4,13 +4,13 @@
 
 #include "shapes/dense.hpp"
 
-namespace limber {
+namespace limber::control {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 QuadraticProgramme::QuadraticProgramme(const MatrixXd& effects, const VectorXd& wanted, double damping)
-    : hessian_(inner_products(effects, effects)), pull_(inner_products(effects, wanted)) {
+    : hessian_(shapes::inner_products(effects, effects)), pull_(shapes::inner_products(effects, wanted)) {
   hessian_.diagonal().array() += damping;
 }
 
@@ -24,12 +24,12 @@ void QuadraticProgramme::require(const VectorXd& slope, double margin) {
 QuadraticProgramme::Solution QuadraticProgramme::solve() const {
   constexpr double give = 1e-9;  // Keeps the system regular when inequalities depend on each other.
   const auto count = std::ssize(slopes_);
-  const VectorXd free = solve_positive(hessian_, pull_);
+  const VectorXd free = shapes::solve_positive(hessian_, pull_);
   MatrixXd slopes(free.size(), count);
   for (int i = 0; i < count; ++i) {
     slopes.col(i) = slopes_[i];
   }
-  MatrixXd yields = solve_positive(hessian_, slopes);
+  MatrixXd yields = shapes::solve_positive(hessian_, slopes);
   VectorXd margins = VectorXd::Constant(count, HUGE_VAL);
   for (int i = 0; i < count; ++i) {
     if (const double scale = std::sqrt(slopes.col(i).dot(yields.col(i))); scale > 0) {
@@ -43,7 +43,7 @@ QuadraticProgramme::Solution QuadraticProgramme::solve() const {
   VectorXd& pressures = solution.pressures;
   std::vector<int> held;
   for (int round = 0; count > 0 && round < 20 + 10 * free.size(); ++round) {
-    VectorXd slack = margins + inner_products(slopes, solution.x - free);
+    VectorXd slack = margins + shapes::inner_products(slopes, solution.x - free);
     slack(held).setZero();
     int worst = 0;
     if (slack.minCoeff(&worst) >= 1e-9 * margins.minCoeff()) {
@@ -52,9 +52,9 @@ QuadraticProgramme::Solution QuadraticProgramme::solve() const {
     held.push_back(worst);
     for (double share = 0; share < 1 && !held.empty();) {
       MatrixXd coupling =
-          inner_products(slopes(Eigen::indexing::all, held), yields(Eigen::indexing::all, held));
+          shapes::inner_products(slopes(Eigen::indexing::all, held), yields(Eigen::indexing::all, held));
       coupling.diagonal().array() += give;
-      const VectorXd aim = solve_positive(coupling, -margins(held));
+      const VectorXd aim = shapes::solve_positive(coupling, -margins(held));
       int leaving = -1;
       share = 1;
       for (int k = 0; k < aim.size(); ++k) {
@@ -74,4 +74,4 @@ QuadraticProgramme::Solution QuadraticProgramme::solve() const {
   return solution;
 }
 
-}  // namespace limber
+}  // namespace limber::control

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <vector>
 
-namespace limber {
+namespace limber::control {
 
 /// Minimises `|effects x - wanted|^2 + damping |x|^2` under linear inequalities. It suits a few unknowns.
 class QuadraticProgramme {
@@ -30,4 +30,4 @@ class QuadraticProgramme {
   std::vector<double> margins_;
 };
 
-}  // namespace limber
+}  // namespace limber::control

@@ -4,7 +4,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::control {
 
 Rollout::Rollout(const Task& task, const Constraints& constraints, double fps, double step_s)
     : task_(&task),
@@ -17,7 +17,7 @@ RolloutResult Rollout::play(const Trajectory& route, double duration_s) const {
   constexpr double settling_s = 0.8;
   const auto moving = static_cast<int>(std::ceil(duration_s * fps_));
   const auto frames = moving + static_cast<int>(std::ceil(settling_s * fps_));
-  Engine engine = start_;
+  physics::Engine engine = start_;
   BoundPoints points = points_;
   RolloutResult take{
       route, {{task_->setup.handling}, {task_->points}}, constraints_->slack_of(task_->setup.shape.vertices)};
@@ -35,7 +35,7 @@ RolloutResult Rollout::play(const Trajectory& route, double duration_s) const {
       take.plan.points.push_back(points.follow(engine.shape()));
       take.slack_m = take.slack_m.cwiseMin(constraints_->slack_of(engine.shape().vertices));
     }
-    take.plan.error_m = mean_distance(take.plan.points.back(), task_->goal);
+    take.plan.error_m = shapes::mean_distance(take.plan.points.back(), task_->goal);
   } catch (const InputError&) {  // A wild route is only a bad guess.
     take.plan.error_m = HUGE_VAL;
   }
@@ -43,4 +43,4 @@ RolloutResult Rollout::play(const Trajectory& route, double duration_s) const {
   return take;
 }
 
-}  // namespace limber
+}  // namespace limber::control

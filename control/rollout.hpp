@@ -3,11 +3,11 @@
 #include <limber/control/plan.hpp>
 
 #include "control/constraints.hpp"
-#include "control/trajectory.hpp"
 #include "control/task.hpp"
+#include "control/trajectory.hpp"
 #include "physics/engine.hpp"
 
-namespace limber {
+namespace limber::control {
 
 /// What comes of a route.
 struct RolloutResult {
@@ -31,8 +31,8 @@ class Rollout {
   const Task* task_;
   const Constraints* constraints_;
   double fps_;
-  Engine start_;
+  physics::Engine start_;
   BoundPoints points_;
 };
 
-}  // namespace limber
+}  // namespace limber::control

@@ -13,7 +13,7 @@ namespace limber {
 namespace {
 
 const Task& checked_for_servo(const Task& task, const ServoOptions& options) {
-  validate(task);
+  control::validate(task);
   if (!(options.gain_per_s > 0 && options.acceleration_m_per_s2 > 0) || !std::isfinite(options.gain_per_s)) {
     throw InputError("the servo's gain or acceleration cannot be: give positive numbers");
   }
@@ -28,8 +28,8 @@ struct Servo::State {
         options(options),
         constraints(task),
         points(task.points, task.setup.shape),
-        jacobian(options.uses_model ? modelled_jacobian(task) : learned_jacobian(task)),
-        size_m(diagonal_of(task.setup.shape.vertices)) {}
+        jacobian(options.uses_model ? control::modelled_jacobian(task) : control::learned_jacobian(task)),
+        size_m(shapes::diagonal_of(task.setup.shape.vertices)) {}
 
   [[nodiscard]] std::vector<Gripper> own_of(const std::vector<Gripper>& grippers) const {
     std::vector<Gripper> own = task.setup.handling.grippers;
@@ -53,9 +53,10 @@ struct Servo::State {
 
   /// For x, y and z of each point. What friction holds can be pulled too far but hardly pushed back, so the
   /// points near the grippers, which answer most surely, are placed first.
-  [[nodiscard]] Eigen::VectorXd weights_for(const ServoObservation& now, const Result& result) const {
+  [[nodiscard]] Eigen::VectorXd weights_for(const control::ServoObservation& now,
+                                            const Result& result) const {
     constexpr double hidden_weight = 0.5;  // Where a point is hidden, the tracker only guesses.
-    const Points grippers = positions_of(now.grippers);
+    const Points grippers = control::positions_of(now.grippers);
     Eigen::VectorXd weights(now.points.size());
     for (int point = 0; point < now.points.cols(); ++point) {
       double seen = 0;
@@ -70,15 +71,16 @@ struct Servo::State {
   }
 
   /// The move of the grippers that would bring the points nearest to the goal, if all were linear.
-  [[nodiscard]] std::pair<Points, Hindrance> best_move(const ServoObservation& now, const Result& result) {
+  [[nodiscard]] std::pair<Points, Hindrance> best_move(const control::ServoObservation& now,
+                                                       const Result& result) {
     constexpr double damping = 5e-4;
     constexpr double widening = 0.7;
     const Eigen::VectorXd weights = weights_for(now, result);
-    QuadraticProgramme programme(weights.asDiagonal() * jacobian->at(now),
-                                 weights.cwiseProduct(flat(task.goal - now.points)),
-                                 damping * weights.squaredNorm() / 3);
-    const std::vector<Margin> margins = constraints.margins_of(positions_of(now.grippers));
-    for (const Margin& margin : margins) {
+    control::QuadraticProgramme programme(weights.asDiagonal() * jacobian->at(now),
+                                          weights.cwiseProduct(shapes::flat(task.goal - now.points)),
+                                          damping * weights.squaredNorm() / 3);
+    const std::vector<control::Margin> margins = constraints.margins_of(control::positions_of(now.grippers));
+    for (const control::Margin& margin : margins) {
       programme.require(margin.slope, margin.distance_m - size_m / 1000);
     }
     const auto [move, pressures] = programme.solve();
@@ -118,8 +120,8 @@ struct Servo::State {
     double rate_per_s =
         std::min({options.gain_per_s, 0.5 / interval_s, fastest_m_per_s / move.colwise().norm().maxCoeff()});
     // Those limits were taken for flat, and some are curved.
-    const std::vector<Margin> before = constraints.margins_of(grippers);
-    const auto is_kept = [](const Margin& next, const Margin& now) {
+    const std::vector<control::Margin> before = constraints.margins_of(grippers);
+    const auto is_kept = [](const control::Margin& next, const control::Margin& now) {
       return next.distance_m >= std::min(now.distance_m, 0.0);
     };
     for (int halving = 0; halving < most_halvings; ++halving, rate_per_s /= 2) {
@@ -133,9 +135,9 @@ struct Servo::State {
 
   Task task;
   ServoOptions options;
-  Constraints constraints;
-  BoundPoints points;
-  std::unique_ptr<Jacobian> jacobian;
+  control::Constraints constraints;
+  control::BoundPoints points;
+  std::unique_ptr<control::Jacobian> jacobian;
   double size_m;
   double time_s = HUGE_VAL;
   double speed_m_per_s = 0;
@@ -157,7 +159,7 @@ Servo& Servo::operator=(Servo&&) noexcept = default;
 Servo::~Servo() = default;
 
 void Servo::aim_at(const Points& goal) {
-  validate_goal(goal, state_->task.points);
+  control::validate_goal(goal, state_->task.points);
   if (std::exchange(state_->task.goal, goal) != goal) {
     state_->start_anew();
   }
@@ -176,13 +178,13 @@ Command Servo::step(const Result& result, const std::vector<Gripper>& grippers) 
   const Points points =
       result.mesh.vertices.allFinite() ? state.points.follow(result.mesh) : NAN * task.points;
 
-  Command command{.state = ServoState::blind, .error_m = mean_distance(points, task.goal)};
+  Command command{.state = ServoState::blind, .error_m = shapes::mean_distance(points, task.goal)};
   Points velocities = Points::Zero(3, std::ssize(own));
   if (result.status == Status::tracked && points.allFinite()) {
     const auto [move, hindrance] = state.best_move({result.mesh, own, points}, result);
     if (!state.rests_at(command.error_m, move, interval_s)) {
       command.state = ServoState::moving;
-      velocities = state.velocities_for(move, positions_of(own), interval_s);
+      velocities = state.velocities_for(move, control::positions_of(own), interval_s);
     } else if (command.error_m <= task.tolerance_m) {
       command.state = ServoState::arrived;
     } else {

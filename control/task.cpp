@@ -8,7 +8,7 @@
 #include "physics/contact/grasps.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::control {
 namespace {
 
 void validate_grippers(const Task& task) {
@@ -18,7 +18,7 @@ void validate_grippers(const Task& task) {
     throw InputError(
         fmt::format("{} grippers hold the object: give 1 to {}", grippers.size(), most_grippers));
   }
-  Grasps grasps;
+  physics::Grasps grasps;
   grasps.update(grippers, task.setup.shape);
   for (const Gripper& gripper : grippers) {
     if (std::ranges::count(grippers, gripper.id, &Gripper::id) > 1) {
@@ -42,11 +42,6 @@ void validate_grippers(const Task& task) {
 
 }  // namespace
 
-std::string_view to_string(Hindrance hindrance) {
-  constexpr std::array<std::string_view, 5> names{"none", "reach", "stretch", "obstacle", "object"};
-  return names.at(static_cast<std::size_t>(hindrance));
-}
-
 void validate_goal(const Points& goal, const Points& points) {
   constexpr double farthest_m = 5;
   constexpr int most_points = 5000;
@@ -66,7 +61,7 @@ void validate_goal(const Points& goal, const Points& points) {
 
 void validate(const Task& task) {
   const Mesh& shape = task.setup.shape;
-  if (!is_whole(shape) || links_of(shape).empty()) {
+  if (!shapes::is_whole(shape) || shapes::links_of(shape).empty()) {
     throw InputError("the shape is unusable: give finite vertices, and segments or triangles that join them");
   }
   if (task.relaxed.size() > 0 &&
@@ -89,12 +84,12 @@ Setup relaxed_setup(const Task& task) {
   return setup;
 }
 
-Engine engine_at_start(const Task& task, double step_s) {
+physics::Engine engine_at_start(const Task& task, double step_s) {
   const Setup& now = task.setup;
   if (task.relaxed.size() == 0) {
     return {now, task.material, {.step_s = step_s}};
   }
-  Engine engine(relaxed_setup(task), task.material, {.step_s = step_s});
+  physics::Engine engine(relaxed_setup(task), task.material, {.step_s = step_s});
   engine.correct(now.shape.vertices,
                  now.velocity.cols() == task.relaxed.cols() ? now.velocity : 0 * task.relaxed);
   engine.take_hold(now.handling);
@@ -123,6 +118,15 @@ Points BoundPoints::follow(const Mesh& shape) {
     places.col(i) = points_[i].anchor().of(shape.vertices) + points_[i].offset();
   }
   return places;
+}
+
+}  // namespace limber::control
+
+namespace limber {
+
+std::string_view to_string(Hindrance hindrance) {
+  constexpr std::array<std::string_view, 5> names{"none", "reach", "stretch", "obstacle", "object"};
+  return names.at(static_cast<std::size_t>(hindrance));
 }
 
 }  // namespace limber

@@ -5,7 +5,7 @@
 #include "physics/engine.hpp"
 #include "shapes/mapping/material_point.hpp"
 
-namespace limber {
+namespace limber::control {
 
 /// Throws InputError unless grippers could set about it. It does not look at the material.
 void validate(const Task& task);
@@ -15,7 +15,7 @@ void validate_goal(const Points& goal, const Points& points);
 [[nodiscard]] Setup relaxed_setup(const Task& task);
 
 /// The object as it is now, held, with the task's material. A `step_s` of 0 is the simulator's own.
-[[nodiscard]] Engine engine_at_start(const Task& task, double step_s = 0);
+[[nodiscard]] physics::Engine engine_at_start(const Task& task, double step_s = 0);
 
 [[nodiscard]] Points positions_of(const std::vector<Gripper>& grippers);
 
@@ -27,10 +27,10 @@ class BoundPoints {
   /// Where they are on the next shape.
   Points follow(const Mesh& shape);
 
-  [[nodiscard]] const Stencil& anchor(int point) const { return points_[point].anchor(); }
+  [[nodiscard]] const shapes::Stencil& anchor(int point) const { return points_[point].anchor(); }
 
  private:
-  std::vector<MaterialPoint> points_;
+  std::vector<shapes::MaterialPoint> points_;
 };
 
-}  // namespace limber
+}  // namespace limber::control

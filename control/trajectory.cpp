@@ -2,10 +2,10 @@
 
 #include "shapes/dense.hpp"
 
-namespace limber {
+namespace limber::control {
 
 Trajectory::Trajectory(const Points& from, const Points& to) : controls_(from.size(), 2) {
-  controls_ << flat(from), flat(to);
+  controls_ << shapes::flat(from), shapes::flat(to);
 }
 
 Trajectory Trajectory::refined() const {
@@ -59,4 +59,4 @@ double Trajectory::duration_s(double speed_m_per_s) const {
   return std::max(between_samples * samples * longest_m / speed_m_per_s, shortest_s);
 }
 
-}  // namespace limber
+}  // namespace limber::control

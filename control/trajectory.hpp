@@ -2,7 +2,7 @@
 
 #include <limber/shapes/mesh.hpp>
 
-namespace limber {
+namespace limber::control {
 
 /// The way of all grippers from rest to rest, as one Bézier curve in their coordinates.
 class Trajectory {
@@ -34,4 +34,4 @@ class Trajectory {
   Eigen::MatrixXd controls_;  ///< One in each column.
 };
 
-}  // namespace limber
+}  // namespace limber::control

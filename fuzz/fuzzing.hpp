@@ -22,7 +22,7 @@ void allowing_refusal(Action action) {
   try {
     action();
   } catch (const InputError&) {
-  } catch (const Malformed&) {
+  } catch (const recordings::Malformed&) {
   }
 }
 
@@ -31,7 +31,7 @@ inline std::filesystem::path as_file(std::string_view bytes, const std::filesyst
   static const std::filesystem::path folder =
       std::filesystem::temp_directory_path() / std::to_string(getpid());
   std::filesystem::create_directories((folder / name).parent_path());
-  write_bytes(folder / name, bytes);
+  recordings::write_bytes(folder / name, bytes);
   return folder / name;
 }
 

@@ -6,19 +6,19 @@
 /// ROS messages and depth codecs by themselves, which in a bag lie behind lengths and checksums.
 void limber::fuzz::feed(std::string_view bytes) {
   for (const bool is_cdr : {false, true}) {
-    const ros::Message message{.payload = bytes, .owner = {}, .is_cdr = is_cdr};
+    const recordings::ros::Message message{.payload = bytes, .owner = {}, .is_cdr = is_cdr};
     for (const std::string_view type : {"sensor_msgs/Image", "sensor_msgs/CompressedImage"}) {
       allowing_refusal([&] {
-        ros::MessageReader reader(message);
-        return ros::read_picture(reader, type, {});
+        recordings::ros::MessageReader reader(message);
+        return recordings::ros::read_picture(reader, type, {});
       });
     }
-    allowing_refusal([&] { return ros::read_camera_info(message, false); });
+    allowing_refusal([&] { return recordings::ros::read_camera_info(message, false); });
     allowing_refusal([&] {
-      const Cloud cloud = ros::read_point_cloud(message, 1);
-      return CloudCamera(cloud, {}).picture_of(cloud);
+      const recordings::Cloud cloud = recordings::ros::read_point_cloud(message, 1);
+      return recordings::CloudCamera(cloud, {}).picture_of(cloud);
     });
   }
-  allowing_refusal([&] { return decode_rvl(bytes); });
-  allowing_refusal([&] { return decode_16z(bytes, {16, 12}, bytes.size() % 2 == 0); });
+  allowing_refusal([&] { return recordings::decode_rvl(bytes); });
+  allowing_refusal([&] { return recordings::decode_16z(bytes, {16, 12}, bytes.size() % 2 == 0); });
 }

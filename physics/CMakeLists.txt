@@ -1,10 +1,15 @@
 limber_add_library(physics
-  energies/bending.cpp body.cpp contact/contact.cpp stepping/motion_model.cpp energies/continuum.cpp energies/floating_frame.cpp contact/grasps.cpp solvers/linearisation.cpp
-  energies/mapped_springs.cpp energies/constraints.cpp solvers/newton_system.cpp contact/self_collision.cpp energies/shape_matching.cpp energies/simplex.cpp energies/snake.cpp
-  energies/springs.cpp energies/plate.cpp energies/stretch.cpp engine.cpp properties.cpp simulator.cpp solvers/skin_fit.cpp stress.cpp energies/modes.cpp
-  stepping/explicit.cpp stepping/implicit.cpp stepping/integrators.cpp stepping/loads.cpp solvers/minimise.cpp
-  contact/obstacle.cpp stepping/context.cpp stepping/viscosity.cpp stepping/xpbd.cpp models/catalogue.cpp
-  models/discretisation.cpp models/model_spec.cpp models/boundary_elements.cpp models/continua.cpp
-  models/lumped.cpp models/reduced.cpp fitting/back_propagation.cpp fitting/calibration.cpp fitting/objective.cpp
-  fitting/online.cpp fitting/search.cpp fitting/unknowns.cpp)
+  body.cpp engine.cpp properties.cpp simulator.cpp stress.cpp
+  contact/contact.cpp contact/grasps.cpp contact/obstacle.cpp contact/self_collision.cpp
+  energies/bending.cpp energies/constraints.cpp energies/continuum.cpp energies/floating_frame.cpp
+  energies/mapped_springs.cpp energies/modes.cpp energies/plate.cpp energies/shape_matching.cpp energies/simplex.cpp
+  energies/snake.cpp energies/springs.cpp energies/stretch.cpp
+  fitting/back_propagation.cpp fitting/calibration.cpp fitting/objective.cpp fitting/online.cpp fitting/search.cpp
+  fitting/unknowns.cpp
+  models/boundary_elements.cpp models/catalogue.cpp models/continua.cpp models/discretisation.cpp models/lumped.cpp
+  models/model_spec.cpp models/reduced.cpp
+  solvers/linearisation.cpp solvers/minimise.cpp solvers/newton_system.cpp solvers/skin_fit.cpp
+  stepping/context.cpp stepping/explicit.cpp stepping/implicit.cpp stepping/integrators.cpp stepping/loads.cpp
+  stepping/motion_model.cpp stepping/viscosity.cpp stepping/xpbd.cpp)
 target_link_libraries(limber_physics PUBLIC limber::shapes PRIVATE Threads::Threads)
+limber_precompile(limber_physics optimised)

@@ -3,9 +3,9 @@
 #include "physics/energies/bending.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::physics {
 
-void couple(const Stencil& stencil, std::vector<Segment>& couplings) {
+void couple(const shapes::Stencil& stencil, std::vector<Segment>& couplings) {
   for (const auto& a : stencil) {
     for (const auto& b : stencil) {
       if (a.index < b.index) {
@@ -24,7 +24,7 @@ Body thin_body(const Mesh& rest, const ThinMaterial& material) {
   body.mass_kg *= material.mass_kg / body.mass_kg.sum();
 
   const std::vector<Hinge> hinges = hinges_of(rest);
-  body.couplings = links_of(rest);
+  body.couplings = shapes::links_of(rest);
   body.elasticity.add(Stretch(links_along(body.couplings), rest.vertices, material.stretch));
   body.elasticity.add(Bending(hinges, material.rigidity, material.yield_rad));
   for (const Hinge& hinge : hinges) {
@@ -36,7 +36,7 @@ Body thin_body(const Mesh& rest, const ThinMaterial& material) {
   return body;
 }
 
-Body solid_body(const Lattice& lattice, double mass_kg, const Elasticity& material) {
+Body solid_body(const shapes::Lattice& lattice, double mass_kg, const Elasticity& material) {
   Body body;
   body.rest.vertices = lattice.nodes;
   body.rest.tetrahedra = lattice.tetrahedra;
@@ -50,4 +50,4 @@ Body solid_body(const Lattice& lattice, double mass_kg, const Elasticity& materi
   return body;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

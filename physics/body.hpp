@@ -8,7 +8,7 @@
 #include "physics/energies/stretch.hpp"
 #include "shapes/mesh/lattice.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 class Modes;
 
@@ -19,7 +19,7 @@ struct Body {
   EnergySum elasticity;
   std::vector<Segment> couplings;  ///< The pairs of nodes that share an element or a hinge.
   /// The points that can touch the table. With none, the nodes are not places, and have no weight.
-  std::vector<Stencil> skin;
+  std::vector<shapes::Stencil> skin;
   double thickness_m = 0;     ///< Of a rod or a sheet; these also collide with themselves.
   EnergySum viscoelasticity;  ///< More elasticity, whose forces also resist their own rate of change:
   double damping_s = 0;       ///< see Material.
@@ -38,11 +38,11 @@ struct ThinMaterial {
 };
 
 /// Adds to `couplings` all pairs of a stencil's nodes.
-void couple(const Stencil& stencil, std::vector<Segment>& couplings);
+void couple(const shapes::Stencil& stencil, std::vector<Segment>& couplings);
 
 /// A rod if `rest` is a curve, and a sheet if it is a surface.
 [[nodiscard]] Body thin_body(const Mesh& rest, const ThinMaterial& material);
 
-[[nodiscard]] Body solid_body(const Lattice& lattice, double mass_kg, const Elasticity& material);
+[[nodiscard]] Body solid_body(const shapes::Lattice& lattice, double mass_kg, const Elasticity& material);
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -6,14 +6,14 @@
 
 #include "core/archive.hpp"
 #include "core/numbers.hpp"
-#include "physics/energies/modes.hpp"
 #include "physics/contact/self_collision.hpp"
+#include "physics/energies/modes.hpp"
 #include "physics/stress.hpp"
-#include "shapes/mesh/geometry.hpp"
 #include "shapes/mapping/mapping.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/orientation.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 constexpr double farthest_m = 1e6;
@@ -33,8 +33,8 @@ void check_handling(const Handling& handling) {
 
 Setup checked(Setup setup, const SimulatorOptions& options) {
   Mesh& shape = setup.shape;
-  if (!is_whole(shape) || shape.vertices.size() == 0 || shape.vertices.cwiseAbs().maxCoeff() > farthest_m ||
-      !(shape.radius_m >= 0)) {
+  if (!shapes::is_whole(shape) || shape.vertices.size() == 0 ||
+      shape.vertices.cwiseAbs().maxCoeff() > farthest_m || !(shape.radius_m >= 0)) {
     throw InputError("the shape is unusable: give finite vertices in metres, and elements that join them");
   }
   if (setup.velocity.size() > 0 &&
@@ -51,7 +51,7 @@ Setup checked(Setup setup, const SimulatorOptions& options) {
   }
   check_handling(setup.handling);
   if (!shape.tetrahedra.empty()) {
-    orient_volume(shape);
+    shapes::orient_volume(shape);
   }
   return setup;
 }
@@ -84,7 +84,7 @@ Engine::Engine(const Setup& setup, const Material& material, const SimulatorOpti
 }
 
 std::shared_ptr<const SimulationContext> Engine::context_for(const Material& material,
-                                                       const Points& relaxed) const {
+                                                             const Points& relaxed) const {
   auto context = std::make_shared<SimulationContext>(origin_->setup, discretisation(), material);
   ModelSpec plan(discretisation(), relaxed, material);
   plan.fixings = context->fixings;
@@ -180,8 +180,8 @@ bool Engine::take_stride(const Stride& stride, const Handling& next, int halving
   const State before = state_;
   const auto step_record = bench.tape != nullptr ? std::ssize(*bench.tape) : 0;
   const auto is_flung = [&](const Segment& edge) {
-    const Eigen::Vector3d span = span_of(edge, before.position);
-    return (span_of(edge, state_.position) - span).norm() >
+    const Eigen::Vector3d span = shapes::span_of(edge, before.position);
+    return (shapes::span_of(edge, state_.position) - span).norm() >
            0.6 * std::max(span.norm(), context_->spacing_m);
   };
   const bool is_implicit_motion = integrator_->longest_step_s == nullptr && integrator_->has_inertia;
@@ -229,7 +229,7 @@ void Engine::advance(double duration_s, const Handling& next, std::vector<StepRe
     throw;
   }
   work_ += bench.work();
-  shape_.vertices = skin_at(context_->body.skin, state_.position);
+  shape_.vertices = shapes::skin_at(context_->body.skin, state_.position);
   take_hold(next);
 }
 
@@ -253,7 +253,7 @@ void Engine::correct(const Points& vertices, const Points& velocity_change) {
     state_.position = body.modes->confined(state_.position);
   }
   state_.last_step_s = 0;
-  shape_.vertices = skin_at(body.skin, state_.position);
+  shape_.vertices = shapes::skin_at(body.skin, state_.position);
 }
 
 void Engine::set_support(const Points& acceleration) {
@@ -266,17 +266,17 @@ void Engine::serialise(const Archive& archive) {
     archive.hint("node_velocities", state_.velocity);
   }
   if (archive.is_read()) {
-    shape_.vertices = skin_at(context_->body.skin, state_.position);
+    shape_.vertices = shapes::skin_at(context_->body.skin, state_.position);
   }
   grasps_.serialise(archive, origin_->setup.shape, shape_);
 }
 
 Points Engine::velocity() const {
-  return skin_at(context_->body.skin, state_.velocity);
+  return shapes::skin_at(context_->body.skin, state_.velocity);
 }
 
 Strain Engine::strain() const {
   return strain_in(context_->body, discretisation(), context_->material, state_.position);
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -6,7 +6,7 @@
 #include "physics/models/catalogue.hpp"
 #include "physics/solvers/skin_fit.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// A Simulator, with what the tracker and calibration need besides. Copies share all that does not change.
 class Engine {
@@ -70,7 +70,7 @@ class Engine {
   };
 
   [[nodiscard]] std::shared_ptr<const SimulationContext> context_for(const Material& material,
-                                                               const Points& relaxed) const;
+                                                                     const Points& relaxed) const;
   [[nodiscard]] Loads::Action action_between(const Handling& next, const Stride& step) const;
   [[nodiscard]] bool try_stride(const Stride& stride, const Handling& next, Workspace& bench);
   [[nodiscard]] bool take_stride(const Stride& stride, const Handling& next, int halvings_left,
@@ -90,4 +90,4 @@ class Engine {
   double work_ = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -7,7 +7,7 @@
 
 #include "physics/models/catalogue.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 int dimension_of(std::string_view object) {
   constexpr std::array<std::string_view, 3> kinds{"rope", "cloth", "solid"};
@@ -73,6 +73,10 @@ std::string_view peak_stress_name(const Material& material) {
   return names.at(dimension_of(material.object) - 1);
 }
 
+}  // namespace limber::physics
+
+namespace limber {
+
 Material typical_material(std::string_view object) {
   // clang-format off
   const std::array<Material, 3> materials{{
@@ -83,21 +87,21 @@ Material typical_material(std::string_view object) {
       {.object = "solid", .density = 100, .stiffness = 2e4, .poisson_ratio = 0.3, .damping_s = 0.01,
        .drag_per_s = 0.1, .friction = 0.5}}};
   // clang-format on
-  return materials.at(dimension_of(object) - 1);
+  return materials.at(physics::dimension_of(object) - 1);
 }
 
 void validate(const Material& material) {
-  static_cast<void>(recipe_for(material));
-  for (const Property& property : properties()) {
+  static_cast<void>(physics::recipe_for(material));
+  for (const physics::Property& property : physics::properties()) {
     const double value = material.*property.value;
     if (!property.name_in(material).empty() && !(value >= property.least && value <= property.most)) {
       throw InputError(fmt::format("{} is {:g}, which no material has: give {:g} to {:g}",
                                    property.name_in(material), value, property.least, property.most));
     }
   }
-  if (material.regions.size() > most_regions) {
+  if (material.regions.size() > physics::most_regions) {
     throw InputError(fmt::format("the material has {} regions, and the limit is {}: merge some",
-                                 material.regions.size(), most_regions));
+                                 material.regions.size(), physics::most_regions));
   }
   for (const auto& [place, factor] : material.regions) {
     if (!(factor >= 1e-6 && factor <= 1e6) || !place.allFinite() || place.minCoeff() < 0 ||

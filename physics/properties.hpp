@@ -4,7 +4,7 @@
 #include <limber/physics/material.hpp>
 #include <span>
 
-namespace limber {
+namespace limber::physics {
 
 /// 1 for a rope, 2 for a cloth and 3 for a solid. Throws InputError for any other name.
 [[nodiscard]] int dimension_of(std::string_view object);
@@ -41,4 +41,4 @@ struct Property {
 
 inline constexpr std::size_t most_regions = 256;
 
-}  // namespace limber
+}  // namespace limber::physics

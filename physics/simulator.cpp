@@ -5,9 +5,9 @@
 namespace limber {
 
 Simulator::Simulator(const Setup& setup, const Material& material, const SimulatorOptions& options)
-    : engine_(std::make_unique<Engine>(setup, material, options)) {}
+    : engine_(std::make_unique<physics::Engine>(setup, material, options)) {}
 
-Simulator::Simulator(const Engine& engine) : engine_(std::make_unique<Engine>(engine)) {}
+Simulator::Simulator(const physics::Engine& engine) : engine_(std::make_unique<physics::Engine>(engine)) {}
 
 Simulator::Simulator(const Simulator& other) : Simulator(*other.engine_) {}
 

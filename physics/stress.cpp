@@ -5,9 +5,10 @@
 #include "physics/stepping/integrators.hpp"
 #include "shapes/mapping/mapping.hpp"
 
-namespace limber {
+namespace limber::physics {
 
-Strain strain_in(const Body& body, const Discretisation& discretisation, const Material& material, const Points& nodes) {
+Strain strain_in(const Body& body, const Discretisation& discretisation, const Material& material,
+                 const Points& nodes) {
   const ModelSpec plan(discretisation, body.rest.vertices, material);
   Points sums = Points::Zero(3, nodes.cols());  // Of strain, stress and weight.
   for (const Simplex& simplex : plan.simplices) {
@@ -27,11 +28,12 @@ Strain strain_in(const Body& body, const Discretisation& discretisation, const M
       sums.col(corner) += simplex.measure * Eigen::Vector3d(greatest, stress, 1);
     }
   }
-  const Points means = skin_at(body.skin, sums.array().rowwise() / sums.row(2).array().max(1e-300));
+  const Points means = shapes::skin_at(body.skin, sums.array().rowwise() / sums.row(2).array().max(1e-300));
   return {means.row(0), means.row(1)};
 }
 
-Eigen::Vector3d holding_force(const SimulationContext& context, const Points& nodes, const std::vector<int>& seen) {
+Eigen::Vector3d holding_force(const SimulationContext& context, const Points& nodes,
+                              const std::vector<int>& seen) {
   const Body& body = context.body;
   if (context.dimension == 3 && !context.obstacles.empty() && !seen.empty()) {
     // Springs hold what is seen, and the rest settles. They are stiff beside the body, but not against noise.
@@ -64,4 +66,4 @@ Eigen::Vector3d holding_force(const SimulationContext& context, const Points& no
   return -hanging_kg * context.gravity;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

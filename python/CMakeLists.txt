@@ -1,6 +1,6 @@
 # The tests need more than the package does, and the first Python on the path may not have it.
 function(limber_can_test result python)
-  execute_process(COMMAND ${python} -c "import distributed, mypy, numpy, pandas, pip, pytest"
+  execute_process(COMMAND ${python} -c "import distributed, mypy, numpy, pandas, pytest"
                   RESULT_VARIABLE failure OUTPUT_QUIET ERROR_QUIET)
   if(failure)
     set(${result} FALSE PARENT_SCOPE)
@@ -16,10 +16,7 @@ endif()
 
 find_package(Python 3.10 COMPONENTS Interpreter Development.Module)
 if(Python_FOUND)
-  # pip hides the packages of the environment from the build, but not from an isolated interpreter.
-  execute_process(COMMAND ${Python_EXECUTABLE} -I -m pybind11 --cmakedir
-                  OUTPUT_VARIABLE own_pybind11 OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-  find_package(pybind11 2.10 CONFIG HINTS ${own_pybind11})
+  find_package(pybind11 2.10 CONFIG)
 endif()
 if(NOT pybind11_FOUND)
   message(FATAL_ERROR "The Python package needs Python 3.10 or later with its headers, and pybind11. On Debian, "

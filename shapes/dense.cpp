@@ -4,7 +4,7 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
 
-namespace limber {
+namespace limber::shapes {
 
 Points mapped(const Eigen::Affine3d& map, const Points& points) {
   return map.linear().lazyProduct(points).colwise() + map.translation();
@@ -67,4 +67,4 @@ Eigen::MatrixXd principal_components(const Eigen::MatrixXd& deviations, double s
   return inner_products(rows, mixes.colwise().normalized());
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

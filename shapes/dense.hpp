@@ -3,7 +3,7 @@
 #include <Eigen/Geometry>
 #include <limber/shapes/mesh.hpp>
 
-namespace limber {
+namespace limber::shapes {
 
 // Eigen's large products and solvers are slow to compile, so they are instantiated once, behind these.
 
@@ -41,4 +41,4 @@ struct Spectrum {
 /// The same for the covariance of the columns of `deviations`, whose mean is zero.
 [[nodiscard]] Eigen::MatrixXd principal_components(const Eigen::MatrixXd& deviations, double share, int most);
 
-}  // namespace limber
+}  // namespace limber::shapes

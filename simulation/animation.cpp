@@ -13,8 +13,8 @@ constexpr double coasting_s = 0.4;
 constexpr double settling_s = 0.3;
 constexpr double grip_n_per_m = 5e3;
 
-Environment table_top() {
-  return {.gravity = {0, 0, -standard_gravity}, .table = Plane{}, .friction = 0.7};
+physics::Environment table_top() {
+  return {.gravity = {0, 0, -physics::standard_gravity}, .table = Plane{}, .friction = 0.7};
 }
 
 }  // namespace
@@ -44,12 +44,13 @@ void Animation::advance(double progress, double duration_s) {
   for (int steps_left = steps; steps_left > 0; --steps_left) {
     progress_ += (progress - progress_) / steps_left;
     const std::vector<Vector3d> places = grippers();
-    std::vector<Spring> pins;
+    std::vector<physics::Spring> pins;
     pins.reserve(holds_.size());
     for (const auto& [gripper, at, offset] : holds_) {
-      pins.push_back({at, places[gripper] + offset, in_all_directions(grip_n_per_m)});
+      pins.push_back({at, places[gripper] + offset, physics::in_all_directions(grip_n_per_m)});
     }
-    motion_.move_to(motion_model_.predict(motion_, step_s, {Springs(std::move(pins)), {}}).position, step_s);
+    motion_.move_to(motion_model_.predict(motion_, step_s, {physics::Springs(std::move(pins)), {}}).position,
+                    step_s);
   }
 }
 

@@ -27,13 +27,13 @@ class Animation {
   /// A point of the object that keeps its offset from a gripper.
   struct Hold {
     std::size_t gripper;
-    Stencil at;
+    shapes::Stencil at;
     Eigen::Vector3d offset;
   };
 
   Scene scene_;
-  ImplicitEuler motion_model_;
-  Motion motion_;
+  physics::ImplicitEuler motion_model_;
+  physics::Motion motion_;
   std::vector<Hold> holds_;
   double progress_ = 0;
 };

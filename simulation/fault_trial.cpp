@@ -15,8 +15,8 @@ FrameScore grade_of(const LabelledFrame& labelled, const Result& result) {
   constexpr double least_overlap = 0.3;
   const auto& [frame, mask, points] = labelled;
   FrameScore grade{.status = result.status,
-              .is_hidden = cv::countNonZero(mask) == 0 ||
-                           (!frame.depth.empty() && cv::countNonZero(frame.depth) == 0)};
+                   .is_hidden = cv::countNonZero(mask) == 0 ||
+                                (!frame.depth.empty() && cv::countNonZero(frame.depth) == 0)};
   if (points.cols() == 0) {
     const cv::Mat1b found = result.mask.whole();
     const int either = cv::countNonZero(found | mask);
@@ -27,14 +27,15 @@ FrameScore grade_of(const LabelledFrame& labelled, const Result& result) {
   for (const TrackedPoint& point : result.points) {
     grade.error += (point.position - points.col(point.id)).norm() / static_cast<double>(points.cols());
   }
-  grade.is_bad = grade.error > (frame.depth.empty() ? worst_share * diagonal_of(points) : worst_error_m);
+  grade.is_bad =
+      grade.error > (frame.depth.empty() ? worst_share * shapes::diagonal_of(points) : worst_error_m);
   return grade;
 }
 
 }  // namespace
 
 std::vector<FrameScore> grades_of(const std::vector<LabelledFrame>& recording, TrackerOptions options,
-                             const FrameObserver& observer) {
+                                  const FrameObserver& observer) {
   const LabelledFrame& first = recording.front();
   for (const auto& point : first.points.colwise()) {
     options.points.push_back(first.frame.depth.empty() ? Query(Eigen::Vector2d(point.head<2>()))
@@ -53,7 +54,7 @@ std::vector<FrameScore> grades_of(const std::vector<LabelledFrame>& recording, T
 }
 
 FaultOutcome outcome_of(const FaultPlan& plan, const std::vector<FrameScore>& grades,
-                       const std::vector<FrameScore>& undisturbed) {
+                        const std::vector<FrameScore>& undisturbed) {
   constexpr int steady_frames = 5;
   FaultOutcome outcome;
   outcome.unnoticed = static_cast<int>(std::ranges::count_if(

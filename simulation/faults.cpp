@@ -23,7 +23,7 @@ double strength_at(int index, const FaultPlan& plan) {
 cv::Mat1b foreground_of(const LabelledFrame& labelled) {
   constexpr int standing_counts = 20;
   if (labelled.frame.depth.empty()) {
-    return widened(labelled.mask, 2);
+    return vision::widened(labelled.mask, 2);
   }
   const cv::Mat1w depth = labelled.frame.depth;
   cv::Mat1b standing = labelled.mask.clone();
@@ -32,7 +32,7 @@ cv::Mat1b foreground_of(const LabelledFrame& labelled) {
     const int behind = quantile(row, 0.8) - standing_counts;
     standing.row(v) |= (depth.row(v) > 0) & (depth.row(v) < behind);
   }
-  return widened(standing, 5);
+  return vision::widened(standing, 5);
 }
 
 /// Fills the foreground with other pixels of the same rows, which for a level camera are as far away.
@@ -151,7 +151,7 @@ void cover(std::vector<LabelledFrame>& recording, const FaultPlan& plan) {
   double nearest = std::numeric_limits<double>::infinity();
   for (int index = plan.start; index < plan.end(); ++index) {
     const auto& [frame, mask, points] = recording.at(index);
-    whole |= grown(cv::boundingRect(mask), bounds.width / 40) & bounds;
+    whole |= vision::grown(cv::boundingRect(mask), bounds.width / 40) & bounds;
     double least = 0;
     if (!frame.depth.empty()) {
       cv::minMaxIdx(frame.depth, &least, nullptr, nullptr, nullptr, mask & (frame.depth > 0));
@@ -251,7 +251,8 @@ std::vector<LabelledFrame> with_fault(std::vector<LabelledFrame> recording, cons
       break;
     case Fault::blank_depth:
       for (LabelledFrame& labelled : during) {
-        labelled.frame.depth = cv::Mat(labelled.frame.depth.size(), labelled.frame.depth.type(), cv::Scalar(0));
+        labelled.frame.depth =
+            cv::Mat(labelled.frame.depth.size(), labelled.frame.depth.type(), cv::Scalar(0));
       }
       break;
     case Fault::twin:

@@ -3,8 +3,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "core/numbers.hpp"
-#include "shapes/query/closest.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/query/closest.hpp"
 
 namespace limber::simulation {
 namespace {
@@ -25,7 +25,7 @@ Isometry3d looking_from(const Vector3d& eye) {
   return pose;
 }
 
-Rendering pinhole_view(cv::Size size, double focal_length_px) {
+tracking::Rendering pinhole_view(cv::Size size, double focal_length_px) {
   return {{focal_length_px, focal_length_px, (size.width - 1) / 2.0, (size.height - 1) / 2.0}, size};
 }
 
@@ -94,7 +94,7 @@ RenderedFrame Renderer::film(const std::vector<SceneObject>& props) {
   lamp_view_.draw(all.mesh);
   all.move(camera_to_lamp_.inverse());
   view_.draw(all.mesh);
-  const Points normals = vertex_normals(all.mesh);
+  const Points normals = shapes::vertex_normals(all.mesh);
 
   RenderedFrame rendered{shadowed_table(), table_depth_m_.clone(), cv::Mat1b(table_depth_m_.size(), 0)};
   for (int v = view_.box.y; v < view_.box.br().y; ++v) {
@@ -105,7 +105,8 @@ RenderedFrame Renderer::film(const std::vector<SceneObject>& props) {
       const Triangle& triangle = all.mesh.triangles[view_.element(v, u)];
       const std::size_t prop = all.prop_of_triangle[view_.element(v, u)];
       const Vector3d point = camera().back_project(Vector2d(u, v), view_.depth(v, u));
-      const Stencil at = point_on(triangle, barycentric(point, triangle, all.mesh.vertices));
+      const shapes::Stencil at =
+          shapes::point_on(triangle, shapes::barycentric(point, triangle, all.mesh.vertices));
       rendered.color(v, u) = to_bgr(shade(props[prop].paint(at.of(all.material)), point, at.of(normals)));
       rendered.depth_m(v, u) = view_.depth(v, u);
       rendered.mask(v, u) = prop == 0 ? 255 : 0;

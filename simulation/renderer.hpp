@@ -35,8 +35,8 @@ class Renderer {
   Eigen::Isometry3d table_to_camera_;
   Eigen::Isometry3d camera_to_lamp_;
   Eigen::Vector3d to_lamp_;  ///< The light's direction, in the camera's frame.
-  Rendering view_;
-  Rendering lamp_view_;  ///< What the lamp cannot see is in shadow.
+  tracking::Rendering view_;
+  tracking::Rendering lamp_view_;  ///< What the lamp cannot see is in shadow.
   cv::Mat3b table_color_;
   cv::Mat1f table_depth_m_;
   cv::Mat2f table_in_lamp_view_;  ///< For each pixel, where the lamp sees the same point of the table.

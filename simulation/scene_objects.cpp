@@ -32,8 +32,8 @@ SceneObject painted(const Mesh& object, const Points& first, const Paint& paint)
 }
 
 SceneObject limb(const Vector3d& from, const Vector3d& to, double from_radius_m, double to_radius_m,
-          const Colour& colour) {
-  return tube(to_points({from, to}), from_radius_m, to_radius_m, plain(colour));
+                 const Colour& colour) {
+  return tube(shapes::to_points({from, to}), from_radius_m, to_radius_m, plain(colour));
 }
 
 SceneObject tube(const Points& axis, double first_radius_m, double last_radius_m, const Paint& paint) {
@@ -56,8 +56,8 @@ SceneObject tube(const Points& axis, double first_radius_m, double last_radius_m
       material.emplace_back(i, std::cos(angle), std::sin(angle));
     }
   }
-  SceneObject prop{{}, to_points(material), paint};
-  prop.mesh.vertices = to_points(vertices);
+  SceneObject prop{{}, shapes::to_points(material), paint};
+  prop.mesh.vertices = shapes::to_points(vertices);
   prop.mesh.triangles = join_rings(last + 1 + 2 * rings_per_cap);
   return prop;
 }
@@ -72,8 +72,8 @@ std::vector<SceneObject> robot_arm(const Vector3d& grip, bool from_left) {
     return grip + back_m * back + aside_m * aside;
   };
   std::vector<SceneObject> parts{limb(at(0.09, -0.02), at(0.09, 0.02), 0.013, 0.013, rubber),
-                          limb(at(0.11), at(0.15), 0.016, 0.018, steel),
-                          limb(at(0.17), at(0.7), 0.024, 0.032, enamel)};
+                                 limb(at(0.11), at(0.15), 0.016, 0.018, steel),
+                                 limb(at(0.17), at(0.7), 0.024, 0.032, enamel)};
   for (const double side : {-1, 1}) {
     parts.push_back(limb(at(0.004, 0.007 * side), at(0.045, 0.021 * side), 0.004, 0.0055, rubber));
     parts.push_back(limb(at(0.045, 0.021 * side), at(0.085, 0.021 * side), 0.006, 0.006, steel));
@@ -91,9 +91,9 @@ std::vector<SceneObject> human_arm(const Vector3d& wrist) {
     return wrist + ahead_m * ahead + right_m * right;
   };
   std::vector<SceneObject> parts{limb(at(0), at(-0.14), 0.021, 0.029, skin),
-                          limb(at(-0.13), at(-0.5), 0.036, 0.046, sleeve),
-                          limb(at(0.012, 0.01), at(0.045, 0.038), 0.016, 0.011, skin),
-                          limb(at(0.045, 0.038), at(0.075, 0.054), 0.011, 0.008, skin)};
+                                 limb(at(-0.13), at(-0.5), 0.036, 0.046, sleeve),
+                                 limb(at(0.012, 0.01), at(0.045, 0.038), 0.016, 0.011, skin),
+                                 limb(at(0.045, 0.038), at(0.075, 0.054), 0.011, 0.008, skin)};
   for (const double finger : {-1.5, -0.5, 0.5, 1.5}) {
     const Vector3d knuckle = at(0.072 - 0.003 * finger * finger, 0.015 * finger);
     const Vector3d tip = at(0.142 - 0.007 * finger * finger + 0.003 * finger, 0.021 * finger);

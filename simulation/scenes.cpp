@@ -38,14 +38,14 @@ Scene dragged_rope() {
     samples.col(i) = hook.at(i / (vertex_count - 1.0));
   }
   Scene scene;
-  scene.mesh.vertices = resample(samples, vertex_count);
-  scene.mesh.segments = chain(vertex_count);
+  scene.mesh.vertices = shapes::resample(samples, vertex_count);
+  scene.mesh.segments = shapes::chain(vertex_count);
   scene.mesh.radius_m = radius_m;
-  scene.mapping = std::make_unique<IdentityMapping>();
-  scene.body = thin_body(scene.mesh, {.mass_kg = 0.07,
-                                      .thickness_m = 2 * radius_m,
-                                      .stretch = {.tension_n = 200, .compression_n = 200},
-                                      .rigidity = 5e-5});
+  scene.mapping = std::make_unique<shapes::IdentityMapping>();
+  scene.body = physics::thin_body(scene.mesh, {.mass_kg = 0.07,
+                                               .thickness_m = 2 * radius_m,
+                                               .stretch = {.tension_n = 200, .compression_n = 200},
+                                               .rigidity = 5e-5});
   scene.paint = braid;
   scene.grips = {{{{hook.at(1), {-0.02, 0.12, 0.04}, {-0.01, -0.06, 0.05}, {0.06, -0.19, 0.02}}}}};
   scene.wrist = sweep(-0.09);
@@ -76,11 +76,11 @@ Scene folded_cloth() {
   constexpr double thickness_m = 0.003;
   Scene scene;
   scene.mesh = sheet(19, 15, 0.023, thickness_m / 2);
-  scene.mapping = std::make_unique<IdentityMapping>();
-  scene.body = thin_body(scene.mesh, {.mass_kg = 0.04,
-                                      .thickness_m = thickness_m,
-                                      .stretch = {.tension_n = 3, .compression_n = 1},
-                                      .rigidity = 3e-5});
+  scene.mapping = std::make_unique<shapes::IdentityMapping>();
+  scene.body = physics::thin_body(scene.mesh, {.mass_kg = 0.04,
+                                               .thickness_m = thickness_m,
+                                               .stretch = {.tension_n = 3, .compression_n = 1},
+                                               .rigidity = 3e-5});
   scene.paint = floral_print;
   scene.grips = {
       {{{scene.mesh.vertices.rightCols<1>(), {0.17, 0.13, 0.11}, {0.07, 0.04, 0.15}, {-0.03, -0.07, 0.04}}}}};
@@ -92,7 +92,7 @@ Scene folded_cloth() {
 Mesh bar(const Vector3d& size_m) {
   const double radius_m = size_m.z() / 2;
   const double end_m = size_m.x() / 2 - radius_m;
-  const Points axis = resample(to_points({{-end_m, 0, 0}, {end_m, 0, 0}}), 25);
+  const Points axis = shapes::resample(shapes::to_points({{-end_m, 0, 0}, {end_m, 0, 0}}), 25);
   Mesh mesh = tube(axis, radius_m, radius_m, {}).mesh;
   for (auto vertex : mesh.vertices.colwise()) {
     const Vector3d centre(std::clamp(vertex.x(), -end_m, end_m), 0, 0);
@@ -108,9 +108,9 @@ Scene bent_foam() {
   const Vector3d size_m(0.38, 0.09, 0.055);
   Scene scene;
   scene.mesh = bar(size_m);
-  const Lattice lattice = enclose(scene.mesh, 200);
-  scene.mapping = std::make_unique<BarycentricMapping>(lattice.embedding);
-  scene.body = solid_body(lattice, 0.08, {.young_modulus_pa = 1.5e4, .poisson_ratio = 0.2});
+  const shapes::Lattice lattice = shapes::enclose(scene.mesh, 200);
+  scene.mapping = std::make_unique<shapes::BarycentricMapping>(lattice.embedding);
+  scene.body = physics::solid_body(lattice, 0.08, {.young_modulus_pa = 1.5e4, .poisson_ratio = 0.2});
   scene.paint = foam;
   const double top_m = size_m.z();
   scene.grips = {{{{{-0.16, 0, top_m}}}, 0.06},

@@ -27,8 +27,8 @@ struct Grip {
 /// An object on a table, and what is done to it. x is right, y away from the camera, and z up from the table.
 struct Scene {
   Mesh mesh;
-  std::unique_ptr<Mapping> mapping;  ///< From the body's nodes to the mesh's vertices.
-  Body body;
+  std::unique_ptr<shapes::Mapping> mapping;  ///< From the body's nodes to the mesh's vertices.
+  physics::Body body;
   Paint paint;
   std::vector<Grip> grips;
   Path wrist;  ///< Of a hand that passes over the object and does not touch it.

@@ -2,8 +2,8 @@
 
 #include "core/numbers.hpp"
 #include "simulation/animation.hpp"
-#include "simulation/sensor.hpp"
 #include "simulation/renderer.hpp"
+#include "simulation/sensor.hpp"
 
 namespace limber::simulation {
 namespace {
@@ -17,7 +17,8 @@ Eigen::Vector3d camera_position(cv::RNG& random) {
 
 /// Whether the object shows at the point's own depth. A point on its outline may round to a pixel just off
 /// it, so all four pixels around it count.
-bool shows(const RenderedFrame& rendered, const Camera& camera, const Eigen::Vector3d& point, double radius_m) {
+bool shows(const RenderedFrame& rendered, const Camera& camera, const Eigen::Vector3d& point,
+           double radius_m) {
   const double slack_m = 1.5 * radius_m + 2 * point.z() / camera.fx;
   const Eigen::Vector2d pixel = camera.project(point);
   const cv::Point corner(nearest_int(pixel.x() - 0.5), nearest_int(pixel.y() - 0.5));
@@ -42,10 +43,12 @@ cv::RNG seeded(unsigned seed) {
   return {seed * 0x9E3779B97F4A7C15};  // Small seeds would all start with similar numbers.
 }
 
-SimulatedFrame film(const Mesh& object, const std::vector<SceneObject>& props, Renderer& renderer, cv::RNG& random) {
+SimulatedFrame film(const Mesh& object, const std::vector<SceneObject>& props, Renderer& renderer,
+                    cv::RNG& random) {
   const RenderedFrame rendered = renderer.film(props);
-  SimulatedFrame simulated{
-      sensed(rendered, renderer, random), {object.vertices, {}, rendered.mask}, renderer.table_to_camera().inverse()};
+  SimulatedFrame simulated{sensed(rendered, renderer, random),
+                           {object.vertices, {}, rendered.mask},
+                           renderer.table_to_camera().inverse()};
   for (auto vertex : simulated.truth.vertices.colwise()) {
     vertex = renderer.table_to_camera() * Eigen::Vector3d(vertex);
     simulated.truth.visible.push_back(shows(rendered, renderer.camera(), vertex, object.radius_m));

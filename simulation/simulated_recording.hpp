@@ -39,8 +39,8 @@ struct SceneObject;
 [[nodiscard]] cv::RNG seeded(unsigned seed);
 
 /// One noisy frame, with no time and no grippers. The first of `props` is the object.
-[[nodiscard]] SimulatedFrame film(const Mesh& object, const std::vector<SceneObject>& props, Renderer& renderer,
-                                  cv::RNG& random);
+[[nodiscard]] SimulatedFrame film(const Mesh& object, const std::vector<SceneObject>& props,
+                                  Renderer& renderer, cv::RNG& random);
 
 /// A robot handles an object on a table while a person's arm passes over. The same options give the same
 /// frames.

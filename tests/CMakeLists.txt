@@ -14,12 +14,13 @@ else()
   target_link_libraries(limber_test_main PUBLIC Catch2::Catch2)
 endif()
 
-# limber_add_test(NAME sources... LIBRARIES targets...)
+# limber_add_test(NAME [OPTIMISED] sources... LIBRARIES targets...)
 #
+# A test's time goes to the libraries, so optimising it would only slow the build, unless it says OPTIMISED.
 # Adds the program NAME_test, which CTest knows as NAME. Its sources include "tests/catch.hpp", and find the
 # repository's data/ folder in the macro LIMBER_DATA_DIR.
 function(limber_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" LIBRARIES)
+  cmake_parse_arguments(PARSE_ARGV 1 arg OPTIMISED "" LIBRARIES)
   set(target ${name}_test)
   add_executable(${target} ${arg_UNPARSED_ARGUMENTS})
   limber_configure(${target})
@@ -27,6 +28,10 @@ function(limber_add_test name)
   target_compile_definitions(${target} PRIVATE LIMBER_DATA_DIR="${PROJECT_SOURCE_DIR}/data"
                                                LIMBER_CATCH_VERSION=${Catch2_VERSION_MAJOR})
   target_link_libraries(${target} PRIVATE limber_test_main ${arg_LIBRARIES})
+  if(NOT arg_OPTIMISED)
+    target_compile_options(${target} PRIVATE -O0)
+    limber_precompile(${target} tests <tests/catch.hpp>)
+  endif()
   if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
     target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests/common/plain_threads.cpp)
   endif()

@@ -1,30 +1,35 @@
 limber_require(ZLIB::ZLIB)
 
 limber_add_library(trackers
-  estimation/search_range.cpp observation/eight_bits.cpp results/labels.cpp estimation/loop.cpp estimation/registration_backend.cpp initialisation/marker.cpp estimation/material_motion_model.cpp results/outline_measures.cpp models/recipes.cpp
-  estimation/registration.cpp observation/rendering.cpp observation/gain_compensation.cpp results/strain.cpp estimation/disturbance_observer.cpp tracker.cpp status/uncertainty.cpp status/fit_quality.cpp
-  observation/view.cpp warp.cpp observation/secondary_cameras.cpp
+  tracker.cpp warp.cpp
   cloud/cloud_fit.cpp cloud/gaps.cpp cloud/point_warp.cpp cloud/stand_in.cpp
   cues/continuity.cpp cues/contour.cpp cues/cue.cpp cues/depth.cpp cues/distance.cpp cues/free_space.cpp
-  cues/landmark_filters.cpp cues/outline.cpp cues/subsets.cpp cues/silhouette.cpp cues/smoothness.cpp cues/stripes.cpp
+  cues/landmark_filters.cpp cues/outline.cpp cues/silhouette.cpp cues/smoothness.cpp cues/stripes.cpp cues/subsets.cpp
   cues/table.cpp cues/template_features.cpp cues/texture.cpp cues/threading.cpp cues/traction.cpp cues/tube.cpp
+  estimation/disturbance_observer.cpp estimation/loop.cpp estimation/material_motion_model.cpp
+  estimation/registration.cpp estimation/registration_backend.cpp estimation/search_range.cpp
+  initialisation/alignment.cpp initialisation/completion.cpp initialisation/marker.cpp initialisation/pose.cpp
+  initialisation/rigid_fit.cpp initialisation/rope.cpp initialisation/solid.cpp initialisation/surface.cpp
+  initialisation/tracing.cpp
   learning/feature_maps.cpp learning/learning.cpp
-  level_set/appearance.cpp level_set/division.cpp level_set/evidence.cpp level_set/evolution.cpp
+  level_set/appearance.cpp level_set/division.cpp level_set/evidence.cpp level_set/evolution.cpp level_set/history.cpp
   level_set/identity.cpp level_set/keyframe.cpp level_set/level_set_backend.cpp level_set/movement.cpp
-  level_set/presence.cpp level_set/region.cpp level_set/shape_prior.cpp level_set/object.cpp level_set/history.cpp
-  level_set/window.cpp
+  level_set/object.cpp level_set/presence.cpp level_set/region.cpp level_set/shape_prior.cpp level_set/window.cpp
   models/depth_models.cpp models/given_shape.cpp models/landmark_models.cpp models/parametric_models.cpp
-  models/patch_model.cpp models/video_models.cpp
-  relocalisation/hypotheses.cpp relocalisation/distractors.cpp relocalisation/image_detector.cpp relocalisation/relocaliser.cpp
-  relocalisation/shape_detector.cpp
+  models/patch_model.cpp models/recipes.cpp models/video_models.cpp
+  observation/colour_segmenter.cpp observation/depth_sensor.cpp observation/eight_bits.cpp
+  observation/filament_segmenter.cpp observation/gain_compensation.cpp observation/image_segmenter.cpp
+  observation/particle_filter.cpp observation/region_segmenter.cpp observation/rendering.cpp
+  observation/secondary_cameras.cpp observation/video_sensor.cpp observation/view.cpp
+  relocalisation/distractors.cpp relocalisation/hypotheses.cpp relocalisation/image_detector.cpp
+  relocalisation/relocaliser.cpp relocalisation/shape_detector.cpp
+  results/labels.cpp results/outline_measures.cpp results/strain.cpp
   segment/channels.cpp segment/flood.cpp segment/forces.cpp segment/input.cpp segment/level_set_outline.cpp
   segment/local_force.cpp segment/segment.cpp segment/snake_outline.cpp segment/surface_outline.cpp
-  observation/colour_segmenter.cpp observation/depth_sensor.cpp observation/filament_segmenter.cpp observation/particle_filter.cpp
-  observation/image_segmenter.cpp observation/region_segmenter.cpp observation/video_sensor.cpp
   smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp
-  initialisation/alignment.cpp initialisation/completion.cpp initialisation/pose.cpp initialisation/rigid_fit.cpp initialisation/rope.cpp initialisation/solid.cpp
-  initialisation/surface.cpp initialisation/tracing.cpp
-  state/loop_state.cpp state/state_bytes.cpp state/transfer.cpp state/values.cpp)
+  state/loop_state.cpp state/state_bytes.cpp state/transfer.cpp state/values.cpp
+  status/fit_quality.cpp status/uncertainty.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc ZLIB::ZLIB)
 # clang does not know `#pragma GCC ivdep`, which is only a hint.
 target_compile_options(limber_trackers PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-pragmas>)
+limber_precompile(limber_trackers optimised)

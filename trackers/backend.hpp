@@ -5,6 +5,10 @@
 #include <vector>
 
 namespace limber {
+class Archive;
+}  // namespace limber
+
+namespace limber::tracking {
 
 /// One object as the user marked it in the first frame.
 struct MarkedObject {
@@ -22,8 +26,6 @@ struct BackendInputs {
   bool may_divide = true;  ///< If not, the results are those of `objects` for ever.
   bool fits_range = true;  ///< Whether 16-bit images get the range of the objects, or else their whole.
 };
-
-class Archive;
 class Loop;
 
 /// Follows all the objects of a labelled mask. It keeps none of the caller's images.
@@ -50,4 +52,4 @@ class Backend {
   [[nodiscard]] virtual const Loop* loop(int /*label*/) const { return nullptr; }
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

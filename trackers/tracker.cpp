@@ -6,11 +6,11 @@
 #include <limber/trackers/tracker.hpp>
 #include <numeric>
 
-#include "trackers/results/labels.hpp"
 #include "trackers/estimation/loop.hpp"
 #include "trackers/models/recipes.hpp"
-#include "trackers/state/tracker_inputs.hpp"
+#include "trackers/results/labels.hpp"
 #include "trackers/state/state_bytes.hpp"
+#include "trackers/state/tracker_inputs.hpp"
 #include "trackers/state/values.hpp"
 
 namespace limber {
@@ -82,10 +82,10 @@ Frame with_checked_labels(Frame frame, cv::Size size) {
   return frame;
 }
 
-std::vector<MarkedObject> marked_objects(const cv::Mat1w& labels, const std::vector<Query>& queries,
-                                         const Frame& first) {
+std::vector<tracking::MarkedObject> marked_objects(const cv::Mat1w& labels, const std::vector<Query>& queries,
+                                                   const Frame& first) {
   constexpr std::size_t most_objects = 10'000;
-  const std::map<int, Mask> masks = masks_by_label(labels);
+  const std::map<int, Mask> masks = tracking::masks_by_label(labels);
   if (masks.empty()) {
     throw InputError("the mask is empty: paint the object in any value but zero");
   }
@@ -101,9 +101,9 @@ std::vector<MarkedObject> marked_objects(const cv::Mat1w& labels, const std::vec
         given != nullptr
             ? *given
             : first.camera.project(first.pose.inverse() * std::get<Eigen::Vector3d>(queries[id]));
-    point_ids[nearest_label(masks, pixel)].push_back(static_cast<int>(id));
+    point_ids[tracking::nearest_label(masks, pixel)].push_back(static_cast<int>(id));
   }
-  std::vector<MarkedObject> objects;
+  std::vector<tracking::MarkedObject> objects;
   objects.reserve(masks.size());
   for (const auto& [label, mask] : masks) {
     objects.push_back({label, mask, point_ids[label]});
@@ -111,7 +111,7 @@ std::vector<MarkedObject> marked_objects(const cv::Mat1w& labels, const std::vec
   return objects;
 }
 
-const Loop& loop_in_space(const Backend& backend, int label, bool needs_depth) {
+const tracking::Loop& loop_in_space(const tracking::Backend& backend, int label, bool needs_depth) {
   if (!needs_depth) {
     throw InputError(
         "only an object that is tracked with depth can be simulated: choose rope, cloth or solid");
@@ -143,10 +143,10 @@ cv::Size size_of_start(const Frame& first, bool needs_depth) {
   return (needs_depth ? first.depth : first.color).size();
 }
 
-void serialise_outset(const Archive& archive, TrackerInputs& inputs) {
+void serialise_inputs(const Archive& archive, tracking::TrackerInputs& inputs) {
   archive.serialise("is_scene", inputs.may_divide);
-  serialise_options((archive / "options").as_given(), inputs.options);
-  serialise_frame((archive / "first").as_given(), inputs.first);
+  tracking::serialise_options((archive / "options").as_given(), inputs.options);
+  tracking::serialise_frame((archive / "first").as_given(), inputs.first);
   archive.serialise("labels", inputs.labels);
   archive.hint("fits_range", inputs.fits_range);
 }
@@ -154,9 +154,10 @@ void serialise_outset(const Archive& archive, TrackerInputs& inputs) {
 }  // namespace
 
 SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options)
-    : SceneTracker(TrackerInputs{first, labels, options, true}) {}
+    : SceneTracker(tracking::TrackerInputs{first, labels, options, true}) {}
 
-SceneTracker::SceneTracker(TrackerInputs inputs) : needs_depth_(needs_depth(inputs.options.object)) {
+SceneTracker::SceneTracker(tracking::TrackerInputs inputs)
+    : needs_depth_(tracking::needs_depth(inputs.options.object)) {
   auto& [first, labels, options, may_divide, fits_range] = inputs;
   const cv::Size size = size_of_start(first, needs_depth_);
   if (!needs_depth_) {
@@ -164,15 +165,16 @@ SceneTracker::SceneTracker(TrackerInputs inputs) : needs_depth_(needs_depth(inpu
     check_video_frame(first, size, first.color.depth());
   }
   const cv::Mat1w marks = checked_labels(labels, size);
-  backend_ = make_backend({with_checked_labels(first, size), marks,
-                             marked_objects(marks, options.points, first), options, may_divide, fits_range});
+  backend_ =
+      tracking::make_backend({with_checked_labels(first, size), marks,
+                              marked_objects(marks, options.points, first), options, may_divide, fits_range});
 
   // A later release may have other defaults.
-  options.physics = chosen_physics(options);
-  options.model = chosen_model(options);
-  first = kept_part_of(first);
+  options.physics = tracking::chosen_physics(options);
+  options.model = tracking::chosen_model(options);
+  first = tracking::kept_part_of(first);
   labels = labels.clone();
-  inputs_ = std::make_unique<const TrackerInputs>(std::move(inputs));
+  inputs_ = std::make_unique<const tracking::TrackerInputs>(std::move(inputs));
 }
 
 SceneTracker::SceneTracker(SceneTracker&&) noexcept = default;
@@ -192,7 +194,7 @@ const std::vector<Result>& SceneTracker::results() const {
 }
 
 std::optional<Eigen::Vector3d> SceneTracker::down(int label) const {
-  const Loop* const loop = backend_->loop(label);
+  const tracking::Loop* const loop = backend_->loop(label);
   return loop != nullptr ? loop->down() : std::nullopt;
 }
 
@@ -217,10 +219,10 @@ Simulator SceneTracker::forecast(int label) const {
 std::string SceneTracker::save() const {
   NamedBlocks blocks;
   const Archive archive = Archive::writing(blocks);
-  TrackerInputs inputs = *inputs_;
-  serialise_outset(archive, inputs);
+  tracking::TrackerInputs inputs = *inputs_;
+  serialise_inputs(archive, inputs);
   backend_->serialise(archive / "objects");
-  return encode_state(blocks);
+  return tracking::encode_state(blocks);
 }
 
 SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const ParametricShape> own_shape) {
@@ -229,11 +231,11 @@ SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const 
 
 SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const ParametricShape> own_shape,
                                   bool may_divide) {
-  NamedBlocks blocks = decode_state(state);
+  NamedBlocks blocks = tracking::decode_state(state);
   const Archive archive = Archive::reading(blocks);
-  TrackerInputs inputs;
+  tracking::TrackerInputs inputs;
   inputs.fits_range = false;  // Unless the state says so.
-  serialise_outset(archive, inputs);
+  serialise_inputs(archive, inputs);
   if (inputs.may_divide != may_divide) {
     throw InputError(fmt::format("the saved state is a {0}'s: resume it as a {0}",
                                  inputs.may_divide ? "SceneTracker" : "Tracker"));
@@ -253,7 +255,7 @@ SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const 
 }
 
 Tracker::Tracker(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
-    : scene_(TrackerInputs{with_one_label(first), as_one_label(mask), options, false}) {}
+    : scene_(tracking::TrackerInputs{with_one_label(first), as_one_label(mask), options, false}) {}
 
 Tracker::Tracker(SceneTracker scene) : scene_(std::move(scene)) {}
 

@@ -4,8 +4,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "physics/solvers/skin_fit.hpp"
-#include "shapes/query/closest.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/query/closest.hpp"
 
 namespace limber {
 namespace {
@@ -14,7 +14,7 @@ constexpr double on_the_edge = -1e-9;
 constexpr float nowhere = -10;
 
 void check_warp(const Mesh& before, const Points& after, const cv::Mat& image) {
-  if (image.empty() || before.triangles.empty() || !is_whole(before) ||
+  if (image.empty() || before.triangles.empty() || !shapes::is_whole(before) ||
       after.cols() != before.vertices.cols() || !after.allFinite()) {
     throw InputError(
         "the image and the two shapes do not go together: give the same surface or solid in two poses");
@@ -38,8 +38,8 @@ void for_each_cell_near(const Points& corners, const Eigen::Array3d& size, Visit
 /// Tetrahedra around a surface, and where their nodes go when it moves.
 std::pair<Mesh, Points> filled(const Mesh& surface, const Points& after) {
   constexpr int nodes = 2000;
-  const Body body = solid_body(enclose(surface, nodes), 1, {1, 0});
-  return {body.rest, body.rest.vertices + SkinFit(body).nodes_for(after - surface.vertices)};
+  const physics::Body body = physics::solid_body(shapes::enclose(surface, nodes), 1, {1, 0});
+  return {body.rest, body.rest.vertices + physics::SkinFit(body).nodes_for(after - surface.vertices)};
 }
 
 /// Blends the eight voxels around a place.
@@ -69,17 +69,18 @@ cv::Mat warp_picture(const cv::Mat& picture, const Mesh& before, const Points& a
   cv::Mat2f sources(picture.size(), {nowhere, nowhere});
   cv::Mat1d depths(picture.size(), HUGE_VAL);
   for (const Triangle& triangle : before.triangles) {
-    for_each_cell_near(
-        flat(Eigen::indexing::all, triangle), Eigen::Array3d(picture.cols, picture.rows, 1),
-        [&](int u, int v, int /*z*/) {
-          const Eigen::Vector3d weights = barycentric(Eigen::Vector3d(u, v, 0), triangle, flat);
-          if (const double depth = point_on(triangle, weights).of(after).z();
-              weights.minCoeff() >= on_the_edge && depth < depths(v, u)) {
-            depths(v, u) = depth;
-            const Eigen::Vector3f source = point_on(triangle, weights).of(before.vertices).cast<float>();
-            sources(v, u) = {source.x(), source.y()};
-          }
-        });
+    for_each_cell_near(flat(Eigen::indexing::all, triangle), Eigen::Array3d(picture.cols, picture.rows, 1),
+                       [&](int u, int v, int /*z*/) {
+                         const Eigen::Vector3d weights =
+                             shapes::barycentric(Eigen::Vector3d(u, v, 0), triangle, flat);
+                         if (const double depth = shapes::point_on(triangle, weights).of(after).z();
+                             weights.minCoeff() >= on_the_edge && depth < depths(v, u)) {
+                           depths(v, u) = depth;
+                           const Eigen::Vector3f source =
+                               shapes::point_on(triangle, weights).of(before.vertices).cast<float>();
+                           sources(v, u) = {source.x(), source.y()};
+                         }
+                       });
   }
   cv::Mat warped;
   cv::remap(picture, warped, sources, cv::noArray(), cv::INTER_LINEAR);

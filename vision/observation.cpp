@@ -7,7 +7,7 @@
 #include <span>
 #include "vision/image/archived_images.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 constexpr int shortest_side_px = 16;
@@ -175,4 +175,4 @@ std::vector<Eigen::Vector3d> points_under(const cv::Mat1b& mask, const Observati
   return points;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -6,8 +6,10 @@
 #include "core/numbers.hpp"
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::vision {
 
 inline cv::Point nearest_pixel(const Eigen::Vector2d& pixel) {
   return {nearest_int(pixel.x()), nearest_int(pixel.y())};
@@ -76,4 +78,4 @@ void check_depth_frame(const Frame& frame, cv::Size size);
 [[nodiscard]] std::vector<Eigen::Vector3d> points_under(const cv::Mat1b& mask, const Observation& frame,
                                                         int most);
 
-}  // namespace limber
+}  // namespace limber::vision

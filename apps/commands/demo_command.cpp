@@ -15,10 +15,10 @@
 #include "apps/output/text_output.hpp"
 #include "apps/track/run_track.hpp"
 #include "simulation/accuracy.hpp"
-#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/folders/layout.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
@@ -43,14 +43,16 @@ struct DemoSettings {
 FileNames files_of_unlisted_demo(const fs::path& folder) {
   constexpr std::string_view notice_file = "simulated.txt";
   if (!fs::is_regular_file(folder / notice_file) ||
-      read_bytes(folder / notice_file, 1) !=
+      recordings::read_bytes(folder / notice_file, 1) !=
           "limber demo made this recording, and its --overwrite replaces it.\n") {
     return {};
   }
-  FileNames names{"camera.yaml", std::string(timeline_name), std::string(mask_file), std::string(truth_file),
-                  std::string(notice_file)};
-  for (std::size_t frame = 0; fs::exists(folder / "color" / frame_file_name(frame, ".png")); ++frame) {
-    names.insert({"color/" + frame_file_name(frame, ".png"), "depth/" + frame_file_name(frame, ".png")});
+  FileNames names{"camera.yaml", std::string(recordings::timeline_name), std::string(mask_file),
+                  std::string(truth_file), std::string(notice_file)};
+  for (std::size_t frame = 0; fs::exists(folder / "color" / recordings::frame_file_name(frame, ".png"));
+       ++frame) {
+    names.insert({"color/" + recordings::frame_file_name(frame, ".png"),
+                  "depth/" + recordings::frame_file_name(frame, ".png")});
   }
   return names;
 }
@@ -83,10 +85,11 @@ Accuracy record(simulation::SimulatedRecording& recording, int frames, const fs:
 Accuracy record_in(const fs::path& place, simulation::SimulatedRecording& recording,
                    const DemoSettings& demo) {
   Parts parts{mask_file, truth_file};
-  parts.insert(parts.end(), recording_parts.begin(), recording_parts.end());
-  OutputFolder folder(place, {"demo", is_image_name, files_of_unlisted_demo}, parts, demo.overwrite, {});
-  print_note(fmt::format("Simulating and filming a {} for {} frames.", lower_case(demo.scene.object),
-                         demo.scene.frames));
+  parts.insert(parts.end(), recordings::recording_parts.begin(), recordings::recording_parts.end());
+  OutputFolder folder(place, {"demo", recordings::is_image_name, files_of_unlisted_demo}, parts,
+                      demo.overwrite, {});
+  print_note(fmt::format("Simulating and filming a {} for {} frames.",
+                         recordings::lower_case(demo.scene.object), demo.scene.frames));
   Accuracy accuracy = record(recording, demo.scene.frames, folder.draft());
   folder.publish();
   return accuracy;
@@ -94,7 +97,7 @@ Accuracy record_in(const fs::path& place, simulation::SimulatedRecording& record
 
 /// The points of each frame, in the order of their rows.
 std::vector<std::vector<TrackedPoint>> read_tracks(const fs::path& file) {
-  CsvReader table(file, {{"frame", "visible", "x", "y", "z"}});
+  recordings::CsvReader table(file, {{"frame", "visible", "x", "y", "z"}});
   std::vector<std::vector<TrackedPoint>> frames;
   while (table.next_row()) {
     frames.resize(table.index("frame") + 1);

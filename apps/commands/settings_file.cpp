@@ -43,7 +43,7 @@ std::vector<std::string> values_for(const CLI::Option& option, const toml::node&
       option.get_positional() || std::set<std::string>{"FILE", "DIR", "PNG", "CSV", "PATH"}.contains(type);
   for (std::string& text : values) {
     if (is_path && !text.empty() && !names_camera(text)) {
-      text = file.parent_path() / replaced(text, "\\", "/");
+      text = file.parent_path() / recordings::replaced(text, "\\", "/");
     } else if (type == "N") {
       std::ranges::replace(text, ',', '.');
     }
@@ -53,13 +53,14 @@ std::vector<std::string> values_for(const CLI::Option& option, const toml::node&
 
 void apply_table(CLI::App& command, const toml::table& table, const fs::path& file) {
   for (const auto& [key, value] : table) {
-    const std::string name = replaced(lower_case(key.str()), "_", "-");
+    const std::string name = recordings::replaced(recordings::lower_case(key.str()), "_", "-");
     const auto reject_line = [&file, line = key.source().begin.line](std::string_view problem) {
-      reject(file, fmt::format("line {}: {}", line, problem));
+      recordings::reject(file, fmt::format("line {}: {}", line, problem));
     };
     CLI::Option* const option = command.get_option_no_throw(name == "source" ? "SOURCE" : "--" + name);
     if (name == "format-version") {
-      require_known_version(file, parse_number(as_typed(value)).value_or(0), settings_format_version);
+      recordings::require_known_version(file, recordings::parse_number(as_typed(value)).value_or(0),
+                                        settings_format_version);
     } else if (value.is_table() && name == command.get_name()) {
       apply_table(command, *value.as_table(), file);
     } else if (option == nullptr || name == "settings" || name == "help") {
@@ -78,7 +79,7 @@ void apply_table(CLI::App& command, const toml::table& table, const fs::path& fi
 }  // namespace
 
 void apply_settings_file(CLI::App& command, const fs::path& file) {
-  apply_table(command, read_toml(file), file);
+  apply_table(command, tracking::read_toml(file), file);
 }
 
 }  // namespace limber::apps

@@ -191,7 +191,7 @@ void show_pinch(const ControlDemo& /*demo*/, Findings& findings) {
 }  // namespace
 
 void run_control_demo(const ControlDemo& demo) {
-  static_cast<void>(dimension_of(demo.scene.object));
+  static_cast<void>(physics::dimension_of(demo.scene.object));
   ResultFolder folder(
       demo.out,
       demo.what == "pinch" ? Parts{file_names::report} : Parts{file_names::report, file_names::video},
@@ -205,7 +205,7 @@ void run_control_demo(const ControlDemo& demo) {
   findings.page.add_heading("Figures");
   findings.page.add_table(findings.table);
   findings.page.write(folder.draft() / file_names::report);
-  write_bytes(folder.draft() / file_names::summary, to_json(demo.what, findings.figures));
+  recordings::write_bytes(folder.draft() / file_names::summary, to_json(demo.what, findings.figures));
   folder.publish();
   for (const std::vector<std::string>& row : std::span(findings.table).subspan(1)) {
     std::cout << fmt::format("{:64}{:>9}\n", row[0], row[1]);

@@ -52,9 +52,10 @@ struct Targets {
 
   [[nodiscard]] int point_named(std::string_view id, std::string_view flag,
                                 const TrackSettings& track) const {
-    const std::optional<int> point = points.find(std::string(trimmed(id)));
+    const std::optional<int> point = points.find(std::string(recordings::trimmed(id)));
     if (!point) {
-      reject(track.points, fmt::format("has no point \"{:.40}\". Give {} ids from this table.", id, flag));
+      recordings::reject(track.points,
+                         fmt::format("has no point \"{:.40}\". Give {} ids from this table.", id, flag));
     }
     return *point;
   }
@@ -101,16 +102,17 @@ Task task_after(const Episode& watched, const Targets& wishes, const PlanSetting
                 const Material& material) {
   const Result& last = watched.last.value();
   if (last.status != Status::tracked) {
-    reject(watched.source,
-           fmt::format("the object is {} in the last frame, so no plan can start there. Choose "
-                       "an earlier one with --end.",
-                       to_string(last.status)));
+    recordings::reject(watched.source,
+                       fmt::format("the object is {} in the last frame, so no plan can start there. Choose "
+                                   "an earlier one with --end.",
+                                   to_string(last.status)));
   }
   const std::map<int, Eigen::Vector3d> places = last_places(watched, wishes);
   const auto place_of = [&](int point) {
     if (!places.contains(point)) {
-      reject(settings.physics.track.points,
-             fmt::format("has no row for \"{}\" in the first frame. Add one.", wishes.points.all()[point]));
+      recordings::reject(
+          settings.physics.track.points,
+          fmt::format("has no row for \"{}\" in the first frame. Add one.", wishes.points.all()[point]));
     }
     return places.at(point);
   };
@@ -138,7 +140,7 @@ Episode sequel_to(const Episode& watched, const Targets& wishes, const Task& tas
   sequel.start_s = watched.last->time_s;
   sequel.point_ids = watched.point_ids;
   for (const TrackedPoint& point : watched.last->points) {
-    sequel.points.emplace_back(MaterialPoint(point.position, task.setup.shape));
+    sequel.points.emplace_back(shapes::MaterialPoint(point.position, task.setup.shape));
   }
   for (const int point : wishes.held) {
     sequel.grippers.number_of(wishes.points.all()[point]);
@@ -154,7 +156,7 @@ void write_prediction(const std::filesystem::path& folder, const Episode& sequel
   SimulationWriter writer(folder, sequel, task.material);
   TextOutput path(folder / file_names::path);
   path.write("frame,id,x,y,z\n");
-  Engine engine = engine_at_start(task);
+  physics::Engine engine = control::engine_at_start(task);
   Curves errors_mm;
   for (std::size_t place = 0; place < found.path.size(); ++place) {
     const double time_s = static_cast<double>(place) / fps;
@@ -166,7 +168,8 @@ void write_prediction(const std::filesystem::path& folder, const Episode& sequel
       path.write(fmt::format("{},{},{:.6f},{:.6f},{:.6f}\n", sequel.frames[place],
                              csv_cell(sequel.grippers.all()[id]), position.x(), position.y(), position.z()));
     }
-    errors_mm.add(time_s, Eigen::VectorXd::Constant(1, 1000 * mean_distance(found.points[place], task.goal)));
+    errors_mm.add(time_s,
+                  Eigen::VectorXd::Constant(1, 1000 * shapes::mean_distance(found.points[place], task.goal)));
     InterruptGuard::throw_if_requested();
   }
   path.close();
@@ -202,7 +205,7 @@ std::string outcome_of(const PlanSummary& summary, Hindrance hindrance, double t
 void run_plan(const PlanSettings& request) {
   if (const std::filesystem::path& source = request.physics.track.input.sources.front();
       is_tracks_file(source)) {
-    reject(source, "is a table, and a plan starts from a recording. Give one with depth.");
+    recordings::reject(source, "is a table, and a plan starts from a recording. Give one with depth.");
   }
   const PhysicsSettings settings = checked(request.physics);
   const TrackSettings& track = settings.track;
@@ -224,7 +227,7 @@ void run_plan(const PlanSettings& request) {
     found = plan(task, {watched.fps, request.effort_s, std::min(track.threads, available_cores()),
                         InterruptGuard::throw_if_requested});
   } catch (const InputError& error) {
-    reject(request.goal, fmt::format("{}.", error.what()));
+    recordings::reject(request.goal, fmt::format("{}.", error.what()));
   }
 
   const bool is_reached = found.hindrance == Hindrance::none;
@@ -235,7 +238,7 @@ void run_plan(const PlanSettings& request) {
                              {"held", fmt::format("{}", fmt::join(request.held, ","))}},
                             found.path.size(),
                             static_cast<double>(found.path.size() - 1) / watched.fps,
-                            mean_distance(task.points, task.goal),
+                            shapes::mean_distance(task.points, task.goal),
                             found.error_m,
                             is_reached ? "" : to_string(found.hindrance)};
   const std::string outcome = outcome_of(summary, found.hindrance, task.tolerance_m);
@@ -246,7 +249,7 @@ void run_plan(const PlanSettings& request) {
   write_mask(folder.draft() / file_names::masks / fmt::format("{:06}.png", watched.frames.back()),
              watched.last->mask.whole());
   page.write(folder.draft() / file_names::report);
-  write_bytes(folder.draft() / file_names::summary, to_json(summary));
+  recordings::write_bytes(folder.draft() / file_names::summary, to_json(summary));
   folder.publish();
   (is_reached ? print_note : print_warning)(outcome);
   print_note(fmt::format("Open {} to see the result.", (track.out / file_names::report).string()));

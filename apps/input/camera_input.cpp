@@ -26,11 +26,12 @@ CameraInput::CameraInput(const TrackSettings& settings, std::size_t place, const
 
       ahead_(source_.next()) {
   if (options.with_depth && ahead_->depth.empty()) {
-    reject(source_.stream().path,
-           fmt::format(
-               "has no depth, which --object {} needs. Name a source that has, or choose a kind for video: "
-               "see `limber track --help`.",
-               settings.object));
+    recordings::reject(
+        source_.stream().path,
+        fmt::format(
+            "has no depth, which --object {} needs. Name a source that has, or choose a kind for video: "
+            "see `limber track --help`.",
+            settings.object));
   }
   const std::filesystem::path ignore = value_for(settings.ignore, place);
   if (std::filesystem::is_directory(ignore)) {

@@ -10,10 +10,10 @@ class CameraInput {
  public:
   CameraInput(const TrackSettings& settings, std::size_t place);
 
-  [[nodiscard]] const RecordingSource& source() const { return source_; }
+  [[nodiscard]] const recordings::RecordingSource& source() const { return source_; }
 
   std::optional<Frame> next();
-  [[nodiscard]] std::vector<Instant> skim() { return source_.skim(); }
+  [[nodiscard]] std::vector<recordings::Instant> skim() { return source_.skim(); }
 
   /// For a further camera: its frame that is nearest in time to one of the first camera's, or an empty one if
   /// none is near. Times must rise from call to call.
@@ -22,7 +22,7 @@ class CameraInput {
  private:
   CameraInput(const TrackSettings& settings, std::size_t place, const RecordingOptions& options);
 
-  RecordingSource source_;
+  recordings::RecordingSource source_;
 
   cv::Mat always_ignored_;
   std::optional<MaskFolder> ignored_by_frame_;

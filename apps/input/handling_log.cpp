@@ -56,7 +56,7 @@ HandlingLog::HandlingLog(const std::filesystem::path& file, Logged things, const
   }
 }
 
-double HandlingLog::key_of(const Instant& instant) const {
+double HandlingLog::key_of(const recordings::Instant& instant) const {
   if (log_.is_by_time) {
     return shares_clock_ ? instant.clock_s : instant.time_s;
   }
@@ -84,7 +84,7 @@ bool HandlingLog::is_bridged(int id, LogTrack::const_iterator next) const {
          speed_up_to(next) <= speed_margin * speed + least_move_m / gap;
 }
 
-std::map<int, LogRow> HandlingLog::at(const Instant& instant) const {
+std::map<int, LogRow> HandlingLog::at(const recordings::Instant& instant) const {
   const double key = key_of(instant);
   std::map<int, LogRow> rows;
   for (int id = 0; id < std::ssize(log_.tracks); ++id) {
@@ -106,7 +106,7 @@ std::map<int, LogRow> HandlingLog::at(const Instant& instant) const {
   return rows;
 }
 
-std::vector<Gripper> HandlingLog::grippers_at(const Instant& instant) const {
+std::vector<Gripper> HandlingLog::grippers_at(const recordings::Instant& instant) const {
   std::vector<Gripper> grippers;
   for (const auto& [id, row] : at(instant)) {
     grippers.push_back({id, row.position, row.orientation});
@@ -114,7 +114,7 @@ std::vector<Gripper> HandlingLog::grippers_at(const Instant& instant) const {
   return grippers;
 }
 
-bool HandlingLog::goes_on_to(const Instant& instant) const {
+bool HandlingLog::goes_on_to(const recordings::Instant& instant) const {
   return key_of(instant) < last_key_ + half_frame_;
 }
 

@@ -13,7 +13,7 @@ inline constexpr double longest_hiccup_s = 0.5;
 /// What a log needs to know of the source that it goes with.
 struct LoggedSource {
   double fps = 0;
-  Period period{};
+  recordings::Period period{};
   Eigen::Vector3d camera = Eigen::Vector3d::Zero();  ///< Where that is in the first frame.
   std::map<std::size_t, std::size_t> frames_by_file_number{};
 };
@@ -25,9 +25,9 @@ class HandlingLog {
 
   /// Those that are there and closed, by the numbers of their ids. A force is given only if it was measured
   /// at about that time.
-  [[nodiscard]] std::map<int, LogRow> at(const Instant& instant) const;
-  [[nodiscard]] std::vector<Gripper> grippers_at(const Instant& instant) const;
-  [[nodiscard]] bool goes_on_to(const Instant& instant) const;
+  [[nodiscard]] std::map<int, LogRow> at(const recordings::Instant& instant) const;
+  [[nodiscard]] std::vector<Gripper> grippers_at(const recordings::Instant& instant) const;
+  [[nodiscard]] bool goes_on_to(const recordings::Instant& instant) const;
 
   [[nodiscard]] const Names& names() const { return log_.names; }
   /// The last that it lists, unless it goes by time or by the numbers of files.
@@ -35,7 +35,7 @@ class HandlingLog {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
-  [[nodiscard]] double key_of(const Instant& instant) const;
+  [[nodiscard]] double key_of(const recordings::Instant& instant) const;
   [[nodiscard]] bool is_bridged(int id, LogTrack::const_iterator next) const;
 
   PositionLog log_;

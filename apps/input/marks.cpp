@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t most_marks = 255;
 
-std::string as_flag(const Mark& mark) {
+std::string as_flag(const tracking::Mark& mark) {
   return mark.empty() ? fmt::format("--click {},{}", mark.x, mark.y)
                       : fmt::format("--box {},{},{},{}", mark.x, mark.y, mark.width, mark.height);
 }
@@ -26,7 +26,8 @@ std::vector<int> whole_numbers(std::string_view text) {
   std::vector<int> numbers;
   for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
     end = std::min(text.find(',', start), text.size());
-    const std::optional<double> number = parse_number(trimmed(text.substr(start, end - start)));
+    const std::optional<double> number =
+        recordings::parse_number(recordings::trimmed(text.substr(start, end - start)));
     if (!number) {
       return {};
     }
@@ -35,16 +36,16 @@ std::vector<int> whole_numbers(std::string_view text) {
   return numbers;
 }
 
-std::vector<Mark> given_marks(const TrackSettings& settings, cv::Size size) {
+std::vector<tracking::Mark> given_marks(const TrackSettings& settings, cv::Size size) {
   const cv::Rect frame({}, size);
-  std::vector<Mark> marks(settings.boxes.size());
+  std::vector<tracking::Mark> marks(settings.boxes.size());
   std::ranges::transform(settings.boxes, marks.begin(),
                          [&](const std::string& text) { return parse_box(text, size); });
   for (const std::string& text : settings.clicks) {
     const std::vector<int> n = whole_numbers(text);
     if (n.size() != 2 || !frame.contains(cv::Point(n[0], n[1]))) {
       throw InputError(fmt::format("--click {} is no pixel of the {} frame. Give u and v, such as 10,20.",
-                                   text, to_string(size)));
+                                   text, recordings::size_text(size)));
     }
     marks.emplace_back(n[0], n[1], 0, 0);
   }
@@ -52,19 +53,20 @@ std::vector<Mark> given_marks(const TrackSettings& settings, cv::Size size) {
 }
 
 /// From the image as the user sees it.
-Mark in_frame(const Mark& mark, const Frame& frame) {
+tracking::Mark in_frame(const tracking::Mark& mark, const Frame& frame) {
   const cv::Size size = frame.size();
   std::vector<cv::Point> border(9);
   for (int k = 0; k < std::ssize(border); ++k) {
     const cv::Point point =
         mark.tl() + cv::Point(k % 3 * std::max(mark.width - 1, 0), k / 3 * std::max(mark.height - 1, 0)) / 2;
-    const cv::Point moved = nearest_pixel(frame.undistortion.of_pixel(Eigen::Vector2d(point.x, point.y)));
+    const cv::Point moved =
+        vision::nearest_pixel(frame.undistortion.of_pixel(Eigen::Vector2d(point.x, point.y)));
     border[k] = {std::clamp(moved.x, 0, size.width - 1), std::clamp(moved.y, 0, size.height - 1)};
   }
-  return mark.empty() ? Mark(border.front(), cv::Size()) : cv::boundingRect(border);
+  return mark.empty() ? tracking::Mark(border.front(), cv::Size()) : cv::boundingRect(border);
 }
 
-cv::Mat1b lone_object(const Marker& marker, const TrackSettings& settings) {
+cv::Mat1b lone_object(const tracking::Marker& marker, const TrackSettings& settings) {
   cv::Mat1b object = marker.lone_object();
   if (object.empty() || cv::countNonZero(object) == 0) {
     throw InputError(
@@ -85,7 +87,7 @@ cv::Rect parse_box(const std::string& text, cv::Size size) {
     throw InputError(
         fmt::format("--box {} is no box in the {} frame. Give its left, top, width and height "
                     "in pixels, such as 10,20,60,40.",
-                    text, to_string(size)));
+                    text, recordings::size_text(size)));
   }
   return box;
 }
@@ -99,7 +101,7 @@ std::vector<std::string> doubts_about_marks(const TrackSettings& settings, const
       doubts.push_back(
           fmt::format("--box {} reaches far out of the {} frame, and was cut to it. Check that it "
                       "gives left, top, width and height.",
-                      text, to_string(drawn_size(first))));
+                      text, recordings::size_text(drawn_size(first))));
     }
   }
   return doubts;
@@ -109,7 +111,7 @@ cv::Size drawn_size(const Frame& frame) {
   return frame.undistortion.sources.empty() ? frame.size() : frame.undistortion.stored_size;
 }
 
-Marker marker_for(const TrackSettings& settings, const Frame& frame) {
+tracking::Marker marker_for(const TrackSettings& settings, const Frame& frame) {
   return {frame, {.object = settings.object, .shape = settings.shape_read}};
 }
 
@@ -121,12 +123,12 @@ cv::Mat as_first_mask(const cv::Mat& labels) {
 }
 
 cv::Mat marked_labels(const TrackSettings& settings, const Frame& first) {
-  const std::vector<Mark> marks = given_marks(settings, drawn_size(first));
+  const std::vector<tracking::Mark> marks = given_marks(settings, drawn_size(first));
   if (marks.size() > most_marks) {
     throw InputError(fmt::format("{} objects are marked, and the limit is {}. Give more of them with --mask.",
                                  marks.size(), most_marks));
   }
-  const Marker marker = marker_for(settings, first);
+  const tracking::Marker marker = marker_for(settings, first);
   if (marks.empty()) {
     return lone_object(marker, settings);
   }

@@ -16,7 +16,7 @@ namespace limber::apps {
 /// That of the image on which users mark a frame.
 [[nodiscard]] cv::Size drawn_size(const Frame& frame);
 
-[[nodiscard]] Marker marker_for(const TrackSettings& settings, const Frame& frame);
+[[nodiscard]] tracking::Marker marker_for(const TrackSettings& settings, const Frame& frame);
 
 /// As a first mask has them: one object alone is white.
 [[nodiscard]] cv::Mat as_first_mask(const cv::Mat& labels);

@@ -11,8 +11,8 @@
 #include "apps/output/file_names.hpp"
 #include "apps/output/summary.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/folders/series.hpp"
+#include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
@@ -43,13 +43,13 @@ Reading read_names(const std::vector<fs::path>& masks, const Naming& frame_named
 }
 
 /// By the name of a frame's own file, or else by the number in it.
-Naming as_frame_files(const RawStream& recording) {
+Naming as_frame_files(const recordings::RawStream& recording) {
   std::map<fs::path, std::size_t> by_stem;
   for (const auto& [frame, file] : recording.frame_files) {
     by_stem[file.stem()] = frame;
   }
   return [by_stem, by_number = recording.frames_by_file_number()](const fs::path& name) {
-    const std::optional<std::size_t> number = number_in(name);
+    const std::optional<std::size_t> number = recordings::number_in(name);
     return by_stem.contains(name.stem())           ? by_stem.at(name.stem())
            : number && by_number.contains(*number) ? by_number.at(*number)
            : by_number.empty()                     ? number
@@ -58,11 +58,11 @@ Naming as_frame_files(const RawStream& recording) {
 }
 
 /// As a result names its masks.
-Naming as_result_masks(const RawStream& recording) {
+Naming as_result_masks(const recordings::RawStream& recording) {
   return [&recording](const fs::path& name) {
-    const std::optional<std::size_t> frame = number_in(name);
-    const bool fits =
-        frame && name.stem() == frame_file_name(*frame, "") && recording.frame_files.contains(*frame);
+    const std::optional<std::size_t> frame = recordings::number_in(name);
+    const bool fits = frame && name.stem() == recordings::frame_file_name(*frame, "") &&
+                      recording.frame_files.contains(*frame);
     return fits ? frame : std::nullopt;
   };
 }
@@ -74,17 +74,17 @@ bool is_of_a_result(const fs::path& mask) {
 }
 
 /// Whether there is a mask for each frame, and any others are those of frames that the recording lacks.
-bool covers(const Reading& reading, const RawStream& recording) {
+bool covers(const Reading& reading, const recordings::RawStream& recording) {
   const std::map<std::size_t, std::size_t> frames = recording.frames_by_file_number();
   const auto is_of_a_missing_frame = [&](const fs::path& mask) {
-    const std::optional<std::size_t> number = number_in(mask.filename());
+    const std::optional<std::size_t> number = recordings::number_in(mask.filename());
     return number && !frames.contains(*number);
   };
   return !frames.empty() && reading.files.size() == frames.size() &&
          std::ranges::all_of(reading.left_over, is_of_a_missing_frame);
 }
 
-Files masks_by_frame(const std::vector<fs::path>& masks, const RawStream& recording) {
+Files masks_by_frame(const std::vector<fs::path>& masks, const recordings::RawStream& recording) {
   const Reading by_file = read_names(masks, as_frame_files(recording));
   const Reading by_result = read_names(masks, as_result_masks(recording));
   const bool files_fit = by_file.left_over.empty() || covers(by_file, recording);
@@ -94,10 +94,11 @@ Files masks_by_frame(const std::vector<fs::path>& masks, const RawStream& record
         by_file.left_over.empty() && by_file.files != by_result.files && !is_of_a_result(mask);
     const auto is_namesake = [&](const auto& file) { return file.second.stem() == masks.front().stem(); };
     if (is_in_doubt && std::ranges::any_of(recording.frame_files, is_namesake)) {
-      reject(mask, fmt::format(
-                       "could be for the picture of that name, or as in a result for frame {}, which is "
-                       "{}. Name it mask_ and then its picture's name, such as mask_{}.",
-                       frame, recording.frame_files.at(frame).filename().string(), mask.filename().string()));
+      recordings::reject(
+          mask,
+          fmt::format("could be for the picture of that name, or as in a result for frame {}, which is "
+                      "{}. Name it mask_ and then its picture's name, such as mask_{}.",
+                      frame, recording.frame_files.at(frame).filename().string(), mask.filename().string()));
     }
     return by_result.files;
   }
@@ -105,11 +106,11 @@ Files masks_by_frame(const std::vector<fs::path>& masks, const RawStream& record
     return by_file.files;
   }
   if (masks.size() != recording.count) {
-    reject(
+    recordings::reject(
         by_file.left_over.front(),
         fmt::format("is named for no frame, or for the same as another mask. Name each mask as its frame, "
                     "such as {}.png.",
-                    recording.frame_files.empty() ? frame_file_name(42, "")
+                    recording.frame_files.empty() ? recordings::frame_file_name(42, "")
                                                   : recording.frame_files.rbegin()->second.stem().string()));
   }
   Files in_order;
@@ -129,19 +130,20 @@ cv::Mat read_frame_mask(const fs::path& file, Frame frame) {
   return read_mask(file, frame);
 }
 
-MaskFolder::MaskFolder(const fs::path& folder, const RawStream& recording, std::vector<int> labels,
-                       bool may_be_sparse)
+MaskFolder::MaskFolder(const fs::path& folder, const recordings::RawStream& recording,
+                       std::vector<int> labels, bool may_be_sparse)
     : labels_(std::move(labels)) {
   std::vector<fs::path> masks;
-  for (const std::string& name : list_images(folder)) {
+  for (const std::string& name : recordings::list_images(folder)) {
     masks.push_back(folder / name);
   }
   if (masks.empty() || (!may_be_sparse && masks.size() < recording.count)) {
-    reject(folder, fmt::format("has {} masks for {} frames. Give --masks one picture for each frame{}.",
-                               masks.size(), recording.count.value_or(0),
-                               may_be_sparse ? " to be corrected" : ", the first included"));
+    recordings::reject(folder,
+                       fmt::format("has {} masks for {} frames. Give --masks one picture for each frame{}.",
+                                   masks.size(), recording.count.value_or(0),
+                                   may_be_sparse ? " to be corrected" : ", the first included"));
   }
-  files_ = masks_by_frame(series_named(masks).files, recording);
+  files_ = masks_by_frame(recordings::series_named(masks).files, recording);
   // By a later frame some objects may have left or divided.
   const auto& [frame, file] = *files_.begin();
   const std::vector<int> found = mask_labels(read_mask(file));
@@ -149,9 +151,10 @@ MaskFolder::MaskFolder(const fs::path& folder, const RawStream& recording, std::
   are_labelled_ = frame == 0 ? found.size() > 1 && std::ranges::includes(found, labels_)
                              : found.size() > 1 || (labels_.size() > 1 && (shares_any || found.empty()));
   if (labels_.size() > 1 && !are_labelled_) {
-    reject(file, fmt::format("has the labels [{}], but the first mask has [{}]. Give each object the same "
-                             "label in both.",
-                             fmt::join(found, ", "), fmt::join(labels_, ", ")));
+    recordings::reject(
+        file, fmt::format("has the labels [{}], but the first mask has [{}]. Give each object the same "
+                          "label in both.",
+                          fmt::join(found, ", "), fmt::join(labels_, ", ")));
   }
 }
 

@@ -19,8 +19,8 @@ namespace limber::apps {
 class MaskFolder {
  public:
   /// `labels` are those of the first mask.
-  MaskFolder(const std::filesystem::path& folder, const RawStream& recording, std::vector<int> labels,
-             bool may_be_sparse);
+  MaskFolder(const std::filesystem::path& folder, const recordings::RawStream& recording,
+             std::vector<int> labels, bool may_be_sparse);
 
   /// With the first mask's labels. Empty if the frame has none.
   [[nodiscard]] cv::Mat read(const Frame& frame) const;

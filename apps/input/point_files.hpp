@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace limber {
+namespace limber::recordings {
 class CsvReader;
 }
 
@@ -48,10 +48,10 @@ enum class Places { any, pixels };
 [[nodiscard]] std::map<int, Eigen::Vector3d> read_goal(const std::filesystem::path& file, const Names& names);
 
 /// A row's `x,y,z` in metres. Throws InputError if it is too far from the camera, where there is one.
-[[nodiscard]] Eigen::Vector3d read_position(const CsvReader& table,
+[[nodiscard]] Eigen::Vector3d read_position(const recordings::CsvReader& table,
                                             const std::optional<Eigen::Vector3d>& camera);
 
 /// The id in a row. Throws InputError if it is too long, or looks like a total.
-[[nodiscard]] std::string read_id(const CsvReader& table);
+[[nodiscard]] std::string read_id(const recordings::CsvReader& table);
 
 }  // namespace limber::apps

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "vision/recordings/text/csv_reader.hpp"
-#include "vision/recordings/files.hpp"
-#include "vision/recordings/text/logs.hpp"
 #include "vision/recordings/calibration/pose_file.hpp"
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/text/csv_reader.hpp"
+#include "vision/recordings/text/logs.hpp"
 
 namespace limber::apps {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t max_logged_ids = 3000;
 constexpr std::size_t max_grippers_at_once = 64;
 
-CsvReader open_log(const std::filesystem::path& file, Logged things) {
+recordings::CsvReader open_log(const std::filesystem::path& file, Logged things) {
   if (things == Logged::markers) {
     return {file, {{"frame", "id", "x", "y", "z"}, {"time", "id", "x", "y", "z"}}};
   }
@@ -25,17 +25,17 @@ CsvReader open_log(const std::filesystem::path& file, Logged things) {
   return {file, {{"frame", "x", "y", "z"}, {"time", "x", "y", "z"}}};
 }
 
-void require_all_or_none(const CsvReader& table, CsvReader::Columns columns,
+void require_all_or_none(const recordings::CsvReader& table, recordings::CsvReader::Columns columns,
                          const std::filesystem::path& file) {
   if (!table.has(columns) &&
       std::ranges::any_of(columns, [&](std::string_view name) { return table.has({name}); })) {
-    reject(file,
-           fmt::format("has only some of the columns {}. Give them all, or none.", fmt::join(columns, ",")));
+    recordings::reject(file, fmt::format("has only some of the columns {}. Give them all, or none.",
+                                         fmt::join(columns, ",")));
   }
 }
 
 /// Nothing where the logger had no measurement.
-std::optional<LogRow> read_log_row(const CsvReader& table, Logged things,
+std::optional<LogRow> read_log_row(const recordings::CsvReader& table, Logged things,
                                    const std::optional<Eigen::Vector3d>& camera) {
   if (things == Logged::grippers && table.has({"closed"}) && !table.is_true("closed")) {
     return LogRow{.is_closed = false};
@@ -49,7 +49,7 @@ std::optional<LogRow> read_log_row(const CsvReader& table, Logged things,
   if (things == Logged::grippers && table.gives("qw") &&
       !(row.position.isZero(0) && table.number("qw") == 0 && table.number("qx") == 0 &&
         table.number("qy") == 0 && table.number("qz") == 0)) {
-    row.orientation = read_orientation(table);
+    row.orientation = recordings::read_orientation(table);
   }
   if (things == Logged::probes) {
     row.radius_m = table.metres("radius");
@@ -71,7 +71,7 @@ std::size_t drop_dropouts(LogTrack& track) {
       path.emplace_hint(path.end(), key, row.position);
     }
   }
-  const std::vector<double> keys = dropouts(path);
+  const std::vector<double> keys = recordings::dropouts(path);
   std::ranges::for_each(keys, [&](double key) { track.erase(key); });
   return keys.size();
 }
@@ -80,7 +80,7 @@ std::size_t drop_dropouts(LogTrack& track) {
 
 PositionLog::PositionLog(const std::filesystem::path& file, Logged things,
                          const std::optional<Eigen::Vector3d>& camera) {
-  CsvReader table = open_log(file, things);
+  recordings::CsvReader table = open_log(file, things);
   if (things != Logged::markers) {
     require_all_or_none(table, {"qx", "qy", "qz", "qw"}, file);
     require_all_or_none(table, {"fx", "fy", "fz"}, file);
@@ -120,7 +120,7 @@ PositionLog::PositionLog(const std::filesystem::path& file, Logged things,
     }
   }
   if (tracks.empty()) {
-    reject(file, "lists no positions. Add a row for each id in each frame.");
+    recordings::reject(file, "lists no positions. Add a row for each id in each frame.");
   }
   for (LogTrack& track : tracks) {
     rows_left_out += drop_dropouts(track);

@@ -17,7 +17,7 @@ std::optional<Moment> moment_of(std::string_view flag, std::string_view text) {
     return std::nullopt;
   }
   const bool is_time = text.ends_with('s');
-  const double value = parse_number(text.substr(0, text.size() - (is_time ? 1 : 0))).value_or(-1);
+  const double value = recordings::parse_number(text.substr(0, text.size() - (is_time ? 1 : 0))).value_or(-1);
   if (value < 0 || value > 1e12 || (!is_time && value != std::floor(value))) {
     throw InputError(
         fmt::format("{} {} is neither a frame nor a time. Give a frame such as 120, or seconds such as 4.5s.",
@@ -27,8 +27,10 @@ std::optional<Moment> moment_of(std::string_view flag, std::string_view text) {
 }
 
 cv::Size size_of(const std::string& text) {
-  const std::vector<std::string_view> sides = split(text, "xX,");
-  const auto side = [&](int index) { return std::clamp(parse_number(sides[index]).value_or(0), 0.0, 1e5); };
+  const std::vector<std::string_view> sides = recordings::split(text, "xX,");
+  const auto side = [&](int index) {
+    return std::clamp(recordings::parse_number(sides[index]).value_or(0), 0.0, 1e5);
+  };
   const cv::Size size = sides.size() == 2 ? cv::Size(cvRound(side(0)), cvRound(side(1))) : cv::Size();
   if (size.empty() && !text.empty()) {
     throw InputError(fmt::format("--size {} is not a size. Give one such as 1280x720.", text));
@@ -65,11 +67,11 @@ void require_within(std::string_view flag, double value, double least, double mo
 }
 
 double rate_of(std::string_view text) {
-  const std::vector<std::string_view> parts = split(text, "/");
-  const double fps = parts.size() == 2
-                         ? parse_number(parts[0]).value_or(0) / parse_number(parts[1]).value_or(0)
-                         : parse_number(text).value_or(0);
-  if (std::isnan(fps) || fps < 1 / longest_step_s || fps > 1e9) {
+  const std::vector<std::string_view> parts = recordings::split(text, "/");
+  const double fps = parts.size() == 2 ? recordings::parse_number(parts[0]).value_or(0) /
+                                             recordings::parse_number(parts[1]).value_or(0)
+                                       : recordings::parse_number(text).value_or(0);
+  if (std::isnan(fps) || fps < 1 / recordings::longest_step_s || fps > 1e9) {
     throw InputError(fmt::format(
         "--fps {} is not a rate. Give frames per second, such as 25, or 1/600 for one in ten minutes.",
         text));
@@ -81,7 +83,7 @@ RecordingOptions options_for(const SourceSettings& settings, std::size_t source)
   if (settings.sources.empty()) {
     throw InputError("SOURCE is missing. Name a recording or a camera.");
   }
-  if (settings.sources.size() > 1 && is_image_name(settings.first().filename())) {
+  if (settings.sources.size() > 1 && recordings::is_image_name(settings.first().filename())) {
     throw InputError(
         fmt::format("{} pictures are named as sources. Name their folder, or put the pattern in quotes.",
                     settings.sources.size()));
@@ -122,10 +124,11 @@ std::string assumed_rate(double fps) {
       fps);
 }
 
-RawStream open_source(const SourceSettings& settings, std::size_t source, const RecordingOptions& options) {
+recordings::RawStream open_source(const SourceSettings& settings, std::size_t source,
+                                  const RecordingOptions& options) {
   const std::filesystem::path& name = settings.sources[source];
-  return settings.is_camera() ? open_camera_stream(name, options, size_of(settings.size))
-                              : open_stream(name, options);
+  return settings.is_camera() ? recordings::open_camera_stream(name, options, size_of(settings.size))
+                              : recordings::open_stream(name, options);
 }
 
 bool has_recorded_depth(const SourceSettings& settings) try {
@@ -133,7 +136,10 @@ bool has_recorded_depth(const SourceSettings& settings) try {
     return false;
   }
   const RecordingOptions options = options_for(settings, 0);
-  return !RecordingSource(open_source(settings, 0, options), options).next().value().depth.empty();
+  return !recordings::RecordingSource(open_source(settings, 0, options), options)
+              .next()
+              .value()
+              .depth.empty();
 } catch (const InputError&) {
   return false;  // Whoever reads it in earnest will say why.
 }

@@ -53,8 +53,8 @@ RecordingOptions options_for(const SourceSettings& settings, std::size_t source)
 [[nodiscard]] std::string assumed_rate(double fps);
 
 /// Opens a recording or a camera.
-[[nodiscard]] RawStream open_source(const SourceSettings& settings, std::size_t source,
-                               const RecordingOptions& options);
+[[nodiscard]] recordings::RawStream open_source(const SourceSettings& settings, std::size_t source,
+                                                const RecordingOptions& options);
 
 /// Whether the first source is a recording that can be read and has depth.
 [[nodiscard]] bool has_recorded_depth(const SourceSettings& settings);

@@ -17,9 +17,10 @@ void require_a_background(const cv::Mat& mask, const std::filesystem::path& file
   const cv::Rect inner(1, 1, std::max(mask.cols - 2, 0), std::max(mask.rows - 2, 0));
   const int unmarked = static_cast<int>(mask.total()) - cv::countNonZero(mask);
   if (mask_labels(mask).size() == 1 && unmarked == inner.area() - cv::countNonZero(mask(inner))) {
-    reject(file,
-           "marks the whole border of the frame, as a mask does that is black on white. Paint the object "
-           "white on black.");
+    recordings::reject(
+        file,
+        "marks the whole border of the frame, as a mask does that is black on white. Paint the object "
+        "white on black.");
   }
 }
 
@@ -28,12 +29,14 @@ cv::Mat read_first_mask(const std::filesystem::path& file, const Frame& first, b
   cv::Mat mask = read_frame_mask(file, first);
   const std::size_t objects = mask_labels(mask).size();
   if (objects == 0) {
-    reject(file, "the mask is empty. Paint the object white on black, as it lies in the first frame.");
+    recordings::reject(file,
+                       "the mask is empty. Paint the object white on black, as it lies in the first frame.");
   }
   if (objects > most_objects) {
-    reject(file, fmt::format("the mask has {} labels, and the limit is {} objects. Paint each object in "
-                             "one flat value on black.",
-                             objects, most_objects));
+    recordings::reject(
+        file, fmt::format("the mask has {} labels, and the limit is {} objects. Paint each object in "
+                          "one flat value on black.",
+                          objects, most_objects));
   }
   return mask;
 }
@@ -47,11 +50,12 @@ TrackInput::TrackInput(const TrackSettings& settings) : settings_(settings) {
   first_ = next_images().value();
   for (std::size_t place = 1; place < cameras_.size(); ++place) {
     const Frame& other = first_.others[place - 1];
-    const RawStream& stream = cameras_[place].source().stream();
+    const recordings::RawStream& stream = cameras_[place].source().stream();
     if ((!stream.has_poses && stream.mount.matrix().isIdentity()) ||
         (!other.depth.empty() && other.pose.isApprox(first_.pose))) {
-      reject(settings.input.sources[place],
-             "has no pose of its own. Give --pose once for each source, or --world for bags with tf.");
+      recordings::reject(
+          settings.input.sources[place],
+          "has no pose of its own. Give --pose once for each source, or --world for bags with tf.");
     }
   }
 }
@@ -60,7 +64,7 @@ void TrackInput::mark(Viewer* viewer) {
   const auto& names = source().stream().frame_files;
   std::filesystem::path file = settings_.mask;
   if (!is_marked(settings_) && !names.empty()) {
-    file = davis_annotation(names.at(first_.index)).value_or("");
+    file = recordings::davis_annotation(names.at(first_.index)).value_or("");
   }
   if (settings_.select) {
     const auto newer = [&] { return next_images(); };
@@ -95,7 +99,8 @@ LoggedSource TrackInput::as_logged() const {
 
 void TrackInput::start_recording() {
   if (!settings_.record.empty()) {
-    recorder_.emplace(settings_.record, first_, first_mask_, time_source() == time_sources::assumed);
+    recorder_.emplace(settings_.record, first_, first_mask_,
+                      time_source() == recordings::time_sources::assumed);
   }
 }
 

@@ -33,7 +33,7 @@ class TrackInput final : public FrameSource {
     return source().arrival();
   }
 
-  [[nodiscard]] const RecordingSource& source() const { return cameras_.front().source(); }
+  [[nodiscard]] const recordings::RecordingSource& source() const { return cameras_.front().source(); }
   [[nodiscard]] const Frame& first() const { return first_; }
 
   /// When the frames' time is 0, in seconds since 1970. It is 0 unless the source's stamps are dates.
@@ -46,7 +46,7 @@ class TrackInput final : public FrameSource {
 
   [[nodiscard]] LoggedSource as_logged() const;
   /// When the frames still to come were taken, in place of reading them.
-  [[nodiscard]] std::vector<Instant> skim() { return cameras_.front().skim(); }
+  [[nodiscard]] std::vector<recordings::Instant> skim() { return cameras_.front().skim(); }
   /// A warning for each of `--grippers` that has not held anything.
   [[nodiscard]] std::vector<std::string> idle_grippers(const std::map<int, bool>& has_held) const;
 

@@ -11,9 +11,9 @@
 #include "apps/output/file_names.hpp"
 #include "apps/output/summary.hpp"
 #include "trackers/files/formats.hpp"
-#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
@@ -35,23 +35,25 @@ Files files_in(const fs::path& folder, Test test) {
     }
   }
   if (files.size() > 2 * most_example_files) {
-    reject(folder, fmt::format("has {} files, and the limit is {} examples. Learn from some of them.",
-                               files.size(), most_example_files));
+    recordings::reject(folder,
+                       fmt::format("has {} files, and the limit is {} examples. Learn from some of them.",
+                                   files.size(), most_example_files));
   }
   std::ranges::sort(files, [](const fs::path& one, const fs::path& other) {
-    return naturally_less(one.filename().string(), other.filename().string());
+    return recordings::naturally_less(one.filename().string(), other.filename().string());
   });
   return files;
 }
 
 Files files_ending(const fs::path& folder, std::string_view ending) {
-  return files_in(folder,
-                  [&](const fs::path& file) { return lower_case(file.extension().string()) == ending; });
+  return files_in(folder, [&](const fs::path& file) {
+    return recordings::lower_case(file.extension().string()) == ending;
+  });
 }
 
 /// "07" for 07.pts, 07.JPG and 07_mask.png.
 std::string example_name(const fs::path& file) {
-  const std::string stem = lower_case(file.stem().string());
+  const std::string stem = recordings::lower_case(file.stem().string());
   const bool says_mask = stem.size() > 5 && stem.ends_with("mask") &&
                          std::string_view("_-. ").find(stem[stem.size() - 5]) != std::string_view::npos;
   return says_mask ? stem.substr(0, stem.size() - 5) : stem;
@@ -61,7 +63,7 @@ std::string example_name(const fs::path& file) {
 std::map<std::string, Files> pictures_in(const fs::path& folder) {
   std::map<std::string, Files> pictures;
   for (const fs::path& place : {folder, folder / "images"}) {
-    for (const fs::path& file : files_in(place, is_image_name)) {
+    for (const fs::path& file : files_in(place, recordings::is_image_name)) {
       pictures[example_name(file)].push_back(file);
     }
   }
@@ -70,7 +72,7 @@ std::map<std::string, Files> pictures_in(const fs::path& folder) {
 
 /// A mask is made of flat regions.
 double flat_share(const fs::path& file) {
-  const cv::Mat values = read_image(file).pixels.reshape(1);
+  const cv::Mat values = recordings::read_image(file).pixels.reshape(1);
   return values.rows < 2
              ? 1
              : cv::mean(values.rowRange(1, values.rows) == values.rowRange(0, values.rows - 1))[0] / 255;
@@ -79,7 +81,7 @@ double flat_share(const fs::path& file) {
 void give_picture(ShapeExample& example, const Files& files) {
   if (!files.empty()) {
     const fs::path file = files.size() == 1 ? files.front() : std::ranges::min(files, {}, flat_share);
-    example.picture = [file] { return read_color(file); };
+    example.picture = [file] { return recordings::read_color(file); };
   }
 }
 
@@ -100,15 +102,16 @@ std::vector<ShapeExample> landmark_examples(const Files& files, const fs::path& 
 std::vector<ShapeExample> mask_examples(const fs::path& folder) {
   constexpr double least_flat_share = 0.8;
   std::map<std::string, Files> pictures = pictures_in(folder);
-  Files masks = files_in(folder / "masks", is_image_name);
+  Files masks = files_in(folder / "masks", recordings::is_image_name);
   if (masks.empty()) {
     for (auto& [name, files] : pictures) {
       masks.push_back(std::ranges::max(files, {}, flat_share));
       std::erase(files, masks.back());
       if (flat_share(masks.back()) < least_flat_share) {
-        reject(masks.back(),
-               "is no mask, and has none beside it. Give it a .pts file of the same name, or a mask whose "
-               "name ends in _mask.");
+        recordings::reject(
+            masks.back(),
+            "is no mask, and has none beside it. Give it a .pts file of the same name, or a mask whose "
+            "name ends in _mask.");
       }
     }
   }
@@ -123,7 +126,7 @@ std::vector<ShapeExample> mask_examples(const fs::path& folder) {
 /// An even sample of the frames in which the first object was tracked. Others are guesses.
 std::pair<std::string, std::vector<std::size_t>> tracked_frames(const fs::path& result) {
   constexpr std::size_t most_frames = 500;
-  CsvReader table(result / file_names::frames, {{"frame", "object", "status"}});
+  recordings::CsvReader table(result / file_names::frames, {{"frame", "object", "status"}});
   std::string label;
   std::vector<std::size_t> all;
   while (table.next_row()) {
@@ -148,7 +151,7 @@ std::vector<ShapeExample> result_examples(const fs::path& result) {
     const fs::path file = result / file_names::points;
     for (const auto& [frame, object, points] : read_landmarks(file)) {
       if (object == label &&
-          std::ranges::binary_search(frames, parse_number(frame).value_or(-1), std::less())) {
+          std::ranges::binary_search(frames, recordings::parse_number(frame).value_or(-1), std::less())) {
         examples.emplace_back(ShapeExample{fmt::format("{} (frame {})", file.string(), frame)})
             .mesh.vertices = points;
       }
@@ -157,14 +160,16 @@ std::vector<ShapeExample> result_examples(const fs::path& result) {
   }
   for (const std::size_t frame : frames) {
     if (kind == "outline") {
-      const fs::path file = result / file_names::masks / frame_file_name(frame, ".png");
-      examples.push_back({.name = file.string(), .mask = [file, value = parse_number(label).value_or(0)] {
-                            return cv::Mat(read_image(file).pixels == value);
-                          }});
+      const fs::path file = result / file_names::masks / recordings::frame_file_name(frame, ".png");
+      examples.push_back(
+          {.name = file.string(), .mask = [file, value = recordings::parse_number(label).value_or(0)] {
+             return cv::Mat(recordings::read_image(file).pixels == value);
+           }});
     } else {
-      const fs::path alone = result / file_names::meshes / frame_file_name(frame, ".vtu");
+      const fs::path alone = result / file_names::meshes / recordings::frame_file_name(frame, ".vtu");
       const fs::path file =
-          fs::exists(alone) ? alone : alone.parent_path() / frame_file_name(frame, "_" + label + ".vtu");
+          fs::exists(alone) ? alone
+                            : alone.parent_path() / recordings::frame_file_name(frame, "_" + label + ".vtu");
       examples.push_back({file.string(), read_mesh(file)});
     }
   }
@@ -186,14 +191,15 @@ std::vector<ShapeExample> read_examples(const fs::path& source) {
     }
   }
   std::vector<ShapeExample> examples;
-  for (const fs::path& file : files_in(source, is_mesh_name)) {
+  for (const fs::path& file : files_in(source, tracking::is_mesh_name)) {
     examples.push_back({file.string(), read_mesh(file)});
   }
   examples = examples.empty() ? mask_examples(source) : examples;
   if (examples.empty()) {
-    reject(source,
-           "has no examples. Name a folder of .pts files, CSV tables, masks or meshes, or a result of "
-           "`limber track`.");
+    recordings::reject(
+        source,
+        "has no examples. Name a folder of .pts files, CSV tables, masks or meshes, or a result of "
+        "`limber track`.");
   }
   return examples;
 }

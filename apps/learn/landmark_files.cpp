@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "shapes/mesh/geometry.hpp"
-#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
@@ -18,14 +18,15 @@ constexpr std::size_t most_pts_mib = 4;
 
 /// Commas part the numbers only where nothing else does. Nothing if any word is no number.
 std::vector<double> numbers_on(const std::string& line) {
-  std::string text = replaced(replaced(replaced(line, "\"", ""), ";", " "), ", ", " ");
-  if (trimmed(text).find_first_of(" \t") == std::string_view::npos) {
-    text = replaced(text, ",", " ");
+  std::string text =
+      recordings::replaced(recordings::replaced(recordings::replaced(line, "\"", ""), ";", " "), ", ", " ");
+  if (recordings::trimmed(text).find_first_of(" \t") == std::string_view::npos) {
+    text = recordings::replaced(text, ",", " ");
   }
   std::vector<double> numbers;
   std::istringstream words(text);
   for (std::string word; words >> word;) {
-    const std::optional<double> number = parse_number(word);
+    const std::optional<double> number = recordings::parse_number(word);
     if (!number) {
       return {};
     }
@@ -36,38 +37,41 @@ std::vector<double> numbers_on(const std::string& line) {
 
 bool has_header(const std::filesystem::path& file) {
   constexpr std::size_t most_table_mib = 32;
-  const std::string text = read_text(file, most_table_mib);
+  const std::string text = recordings::read_text(file, most_table_mib);
   return numbers_on(text.substr(0, text.find('\n'))).empty();
 }
 
 }  // namespace
 
 Points read_pts(const std::filesystem::path& file) {
-  std::istringstream lines(read_text(file, most_pts_mib));
+  std::istringstream lines(recordings::read_text(file, most_pts_mib));
   std::vector<Eigen::Vector3d> points;
   std::optional<double> promised;
   std::size_t width = 0;
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
-    line = trimmed(
-        replaced(replaced(line.substr(0, std::min(line.find('#'), line.find("//"))), "{", ""), "}", ""));
+    line = recordings::trimmed(recordings::replaced(
+        recordings::replaced(line.substr(0, std::min(line.find('#'), line.find("//"))), "{", ""), "}", ""));
     const std::vector<double> numbers = numbers_on(line);
-    if (lower_case(line).starts_with("n_points")) {
-      promised = parse_number(trimmed(std::string_view(line).substr(line.find_first_of(":=") + 1)));
+    if (recordings::lower_case(line).starts_with("n_points")) {
+      promised = recordings::parse_number(
+          recordings::trimmed(std::string_view(line).substr(line.find_first_of(":=") + 1)));
     } else if ((numbers.size() == 2 || numbers.size() == 3) && (points.empty() || numbers.size() == width)) {
       width = numbers.size();
       points.emplace_back(numbers[0], numbers[1], width == 3 ? numbers[2] : 0);
     } else if (!line.empty() && (!points.empty() || !numbers.empty())) {
-      reject(file, fmt::format("line {} is \"{:.40}\". Write each point as two or three numbers, all alike.",
-                               number, line));
+      recordings::reject(
+          file, fmt::format("line {} is \"{:.40}\". Write each point as two or three numbers, all alike.",
+                            number, line));
     }
   }
   if (promised && *promised != static_cast<double>(points.size())) {
-    reject(file, fmt::format("says that it has {} points, but lists {}. Mend the one or the other.",
-                             *promised, points.size()));
+    recordings::reject(
+        file, fmt::format("says that it has {} points, but lists {}. Mend the one or the other.", *promised,
+                          points.size()));
   }
-  return to_points(points);
+  return shapes::to_points(points);
 }
 
 std::string to_pts(const std::vector<TrackedPoint>& points) {
@@ -79,15 +83,15 @@ std::string to_pts(const std::vector<TrackedPoint>& points) {
 }
 
 std::vector<TableExample> read_landmarks(const std::filesystem::path& file) {
-  if (lower_case(file.extension().string()) == ".pts" || !has_header(file)) {
+  if (recordings::lower_case(file.extension().string()) == ".pts" || !has_header(file)) {
     std::vector<TableExample> one(1);
     one.front().points = read_pts(file);
     return one;
   }
-  CsvReader table(file, {{"u", "v"}, {"x", "y"}});
+  recordings::CsvReader table(file, {{"u", "v"}, {"x", "y"}});
   const bool is_3d = table.has({"x", "y", "z"});
   const bool is_uv = !is_3d && table.has({"u", "v"});
-  const auto cell = [&](CsvReader::Columns names) {
+  const auto cell = [&](recordings::CsvReader::Columns names) {
     const auto* const name =
         std::ranges::find_if(names, [&](std::string_view each) { return table.has({each}); });
     return name == names.end() ? std::string() : table.text(*name);
@@ -106,9 +110,10 @@ std::vector<TableExample> read_landmarks(const std::filesystem::path& file) {
     }
     auto& points = rows[entry->second];
     const std::string id = cell({"id"});
-    const double place = id.empty()
-                             ? static_cast<double>(points.size())
-                             : parse_number(id).value_or(places.try_emplace(id, places.size()).first->second);
+    const double place =
+        id.empty()
+            ? static_cast<double>(points.size())
+            : recordings::parse_number(id).value_or(places.try_emplace(id, places.size()).first->second);
     const Eigen::Vector3d point{table.number(is_uv ? "u" : "x"), table.number(is_uv ? "v" : "y"),
                                 is_3d ? table.number("z") : 0};
     if (!points.emplace(place, point).second) {

@@ -39,11 +39,11 @@ Eigen::VectorXd variance_shares(const LearnedShape& shape) {
 cv::Mat3b mode_picture(const LearnedShape& shape, int mode) {
   const Points& mean = shape.mean.vertices;
   const Points change = 2 * Points::Map(shape.modes.col(mode).data(), 3, mean.cols());
-  const std::vector<Segment> links = links_of(shape.mean);
+  const std::vector<Segment> links = shapes::links_of(shape.mean);
   const double extent = 1.15 * std::max((mean + change).colwise().norm().maxCoeff(),
                                         (mean - change).colwise().norm().maxCoeff());
   const int views = shape.dimensions == 2 ? 1 : 3;
-  const Eigen::Matrix3d axes = views == 1 ? Eigen::Matrix3d::Identity() : principal_axes(mean);
+  const Eigen::Matrix3d axes = views == 1 ? Eigen::Matrix3d::Identity() : shapes::principal_axes(mean);
   cv::Mat3b picture(views * panel_px, 3 * panel_px, cv::Vec3b::all(255));
   for (int view = 0; view < views; ++view) {
     Eigen::Matrix3d facing = Eigen::Matrix3d::Zero();

@@ -53,7 +53,7 @@ void run_learn(const LearnSettings& settings) {
   const auto unlisted = [&](const std::filesystem::path& /*folder*/) {
     return pictures_of_modes(settings.out);
   };
-  OutputFolder folder(pictures, {"model", is_image_name, unlisted}, {}, settings.overwrite, {});
+  OutputFolder folder(pictures, {"model", recordings::is_image_name, unlisted}, {}, settings.overwrite, {});
 
   LearnedShape shape;
   try {
@@ -65,7 +65,7 @@ void run_learn(const LearnSettings& settings) {
     throw names_a_file ? error : InputError(fmt::format("{}: {}", settings.source.string(), message));
   }
   for (int mode = 0; mode < shape.modes.cols(); ++mode) {
-    write_image(folder.draft() / mode_file_name(mode), mode_picture(shape, mode));
+    recordings::write_image(folder.draft() / mode_file_name(mode), mode_picture(shape, mode));
   }
   folder.publish();
   publish_file(settings.out, [&](const std::filesystem::path& draft) { write_shape(draft, shape); });
@@ -88,11 +88,11 @@ void run_learn(const LearnSettings& settings) {
 }
 
 void run_fit(const FitSettings& settings) {
-  const cv::Mat picture = read_color(settings.picture);
+  const cv::Mat picture = recordings::read_color(settings.picture);
   const Shape shape = read_shape(settings.shape);
   const cv::Rect box = parse_box(settings.box, picture.size());
   check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {
-    return lower_case(file.extension().string()) == ".pts" &&
+    return recordings::lower_case(file.extension().string()) == ".pts" &&
            !std::filesystem::equivalent(file, settings.shape) &&
            !std::filesystem::equivalent(file, settings.picture);
   });
@@ -100,11 +100,12 @@ void run_fit(const FitSettings& settings) {
   try {
     found = fit_shape(picture, shape, box);
   } catch (const InputError& error) {
-    reject(settings.shape,
-           fmt::format("cannot be fitted to {}: {}", settings.picture.string(), error.what()));
+    recordings::reject(settings.shape,
+                       fmt::format("cannot be fitted to {}: {}", settings.picture.string(), error.what()));
   }
-  publish_file(settings.out,
-               [&](const std::filesystem::path& draft) { write_bytes(draft, to_pts(found.points)); });
+  publish_file(settings.out, [&](const std::filesystem::path& draft) {
+    recordings::write_bytes(draft, to_pts(found.points));
+  });
   std::cout << fmt::format("confidence {:.3f}\n", found.confidence);
   for (const auto& [name, value] : found.parameters) {
     std::cout << fmt::format("{} {:.6g}\n", name, value);

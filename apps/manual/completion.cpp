@@ -10,7 +10,7 @@ using Value = OptionUsage::Value;
 
 /// As one word for any of the three shells. Backslashes are left to them.
 std::string shell_word(std::string_view text) {
-  return "'" + replaced(text, "'", R"('"'"')") + "'";
+  return "'" + recordings::replaced(text, "'", R"('"'"')") + "'";
 }
 
 std::string choices_of(const OptionUsage& option) {
@@ -54,7 +54,7 @@ std::string zsh_specifications(const Usage& command) {
     if (option.flags.empty()) {
       text += " \\\n      " + shell_word(repeats + value);
     }
-    const std::string help = replaced(replaced(option.help, "[", "\\["), "]", "\\]");
+    const std::string help = recordings::replaced(recordings::replaced(option.help, "[", "\\["), "]", "\\]");
     for (const std::string& flag : option.flags) {
       text += " \\\n      " + shell_word(fmt::format("{}{}[{}]{}", repeats, flag, help, value));
     }

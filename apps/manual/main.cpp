@@ -8,10 +8,10 @@
 int main() try {
   using namespace limber::apps;
   const Usage program = program_usage();
-  limber::write_bytes("limber.1", man_page(program));
-  limber::write_bytes("limber.bash", bash_completion(program));
-  limber::write_bytes("_limber", zsh_completion(program));
-  limber::write_bytes("limber.fish", fish_completion(program));
+  limber::recordings::write_bytes("limber.1", man_page(program));
+  limber::recordings::write_bytes("limber.bash", bash_completion(program));
+  limber::recordings::write_bytes("_limber", zsh_completion(program));
+  limber::recordings::write_bytes("limber.fish", fish_completion(program));
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -11,7 +11,10 @@ namespace {
 /// Text that roff shows as it is.
 std::string roff(std::string_view text) {
   return "\\&" +
-         replaced(replaced(replaced(replaced(text, "\\", "\\e"), "-", "\\-"), "`", "\\(ga"), "\n", "\n\\&");
+         recordings::replaced(
+             recordings::replaced(recordings::replaced(recordings::replaced(text, "\\", "\\e"), "-", "\\-"),
+                                  "`", "\\(ga"),
+             "\n", "\n\\&");
 }
 
 std::string man_entry(const OptionUsage& option) {

@@ -62,7 +62,8 @@ OptionUsage usage_of(const CLI::Option& option, const std::string& command) {
   usage.value = value_named(usage.value_name);
   usage.choices = tracker_choices(command, usage.flags.back());
   if (const std::size_t brace = type.find('{'); brace != std::string::npos) {
-    const std::vector<std::string_view> choices = split(std::string_view(type).substr(brace), "{,}");
+    const std::vector<std::string_view> choices =
+        recordings::split(std::string_view(type).substr(brace), "{,}");
     usage.choices.assign(choices.begin(), choices.end());
   }
   return usage;

@@ -64,11 +64,11 @@ std::string FileList::unfinished(const std::string& name) {
 }
 
 void FileList::append(const std::string& lines) const {
-  write_bytes(file_, lines, std::ios::app);
+  recordings::write_bytes(file_, lines, std::ios::app);
 }
 
 void FileList::replace(const std::string& lines, const fs::path& draft) const {
-  write_bytes(draft / file_.filename(), lines);
+  recordings::write_bytes(draft / file_.filename(), lines);
   fs::rename(draft / file_.filename(), file_);
 }
 

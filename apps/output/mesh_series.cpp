@@ -19,7 +19,7 @@ MeshSeries::MeshSeries(const std::filesystem::path& folder, const std::filesyste
 
 std::string MeshSeries::file_of(std::size_t frame, const std::vector<Result>& results, std::size_t object) {
   const std::string ending = results.size() == 1 ? ".vtu" : fmt::format("_{}.vtu", results[object].label);
-  return fmt::format("{}/{}", file_names::meshes, frame_file_name(frame, ending));
+  return fmt::format("{}/{}", file_names::meshes, recordings::frame_file_name(frame, ending));
 }
 
 void MeshSeries::add(std::size_t frame, double time_s, const std::vector<Result>& results) {

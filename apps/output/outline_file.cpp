@@ -19,9 +19,9 @@ struct Ring {
   double area = 0;                   ///< Negative for a hole.
 };
 
-Ring ring_of(const Polyline& polyline, const Points& vertices) {
+Ring ring_of(const shapes::Polyline& polyline, const Points& vertices) {
   Ring ring;
-  const Points path = path_of(polyline, vertices);
+  const Points path = shapes::path_of(polyline, vertices);
   for (const auto& vertex : path.colwise()) {
     ring.corners.emplace_back(vertex.x(), vertex.y());
   }
@@ -61,7 +61,7 @@ std::vector<std::string> polygons_of(std::vector<Ring> rings) {
 
 std::string geometry_json(const Mesh& mesh) {
   std::vector<Ring> rings;
-  for (const Polyline& polyline : polylines_of(mesh)) {
+  for (const shapes::Polyline& polyline : shapes::polylines_of(mesh)) {
     rings.push_back(ring_of(polyline, mesh.vertices));
     if (!polyline.is_closed) {
       return fmt::format(R"({{"type":"LineString","coordinates":{}}})", coordinates(rings.back()));

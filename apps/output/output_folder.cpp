@@ -15,8 +15,9 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void reject_unwritable(const fs::path& folder, const std::error_code& error) {
-  reject(folder, fmt::format("cannot hold the result ({}). Give --out a folder that you can write to.",
-                             error.message()));
+  recordings::reject(folder,
+                     fmt::format("cannot hold the result ({}). Give --out a folder that you can write to.",
+                                 error.message()));
 }
 
 FileNames files_below(const fs::path& folder) {
@@ -53,9 +54,10 @@ OutputFolder::OutputFolder(fs::path folder, const OutputKind& kind, const Parts&
   std::ranges::for_each(removed, [&](const fs::path& part) { require_no_input(part); });
   reserve(parts);
   if (has_earlier_output_ && !overwrite) {
-    reject(folder_,
-           fmt::format("holds an earlier {}. Add --overwrite to replace it, or give --out another folder.",
-                       kind.name));
+    recordings::reject(
+        folder_,
+        fmt::format("holds an earlier {}. Add --overwrite to replace it, or give --out another folder.",
+                    kind.name));
   }
   std::error_code error;
   fs::remove_all(draft(), error);  // That of a killed run.
@@ -83,7 +85,8 @@ void OutputFolder::lock() {
     reject_unwritable(folder_, {errno, std::generic_category()});
   }
   if (flock(dirfd(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    reject(folder_, "another limber is writing here. Wait for it to end, or give --out another folder.");
+    recordings::reject(folder_,
+                       "another limber is writing here. Wait for it to end, or give --out another folder.");
   }
 }
 
@@ -107,8 +110,9 @@ void OutputFolder::require_no_input(const fs::path& part) const {
   for (const fs::path& input : inputs_) {
     std::error_code absent;
     if (std::ranges::mismatch(place, fs::weakly_canonical(fs::absolute(input), absent)).in1 == place.end()) {
-      reject(input, fmt::format("is an input, and the {} in {} would replace it. Give --out another folder.",
-                                kind_.name, folder_.string()));
+      recordings::reject(
+          input, fmt::format("is an input, and the {} in {} would replace it. Give --out another folder.",
+                             kind_.name, folder_.string()));
     }
   }
 }
@@ -116,10 +120,11 @@ void OutputFolder::require_no_input(const fs::path& part) const {
 void OutputFolder::require_replaceable(const std::string& name) const {
   if (fs::exists(fs::symlink_status(folder_ / name)) && !earlier_.contains(name) &&
       !written_.contains(name)) {
-    reject(folder_ / name,
-           fmt::format("is not part of a {} of limber's, or has been changed since, so not even --overwrite "
-                       "replaces it. Move it away, or give --out another folder.",
-                       kind_.name));
+    recordings::reject(
+        folder_ / name,
+        fmt::format("is not part of a {} of limber's, or has been changed since, so not even --overwrite "
+                    "replaces it. Move it away, or give --out another folder.",
+                    kind_.name));
   }
 }
 
@@ -138,7 +143,7 @@ void OutputFolder::put(std::string_view name, std::string_view content) {
   require_replaceable(file);
   const fs::path waiting = draft() / ".put";
   fs::create_directories(waiting);
-  write_bytes(waiting / file, content);
+  recordings::write_bytes(waiting / file, content);
   // Without a list so far, the earlier files were known only by what this may replace.
   std::string lines = FileList::finished(waiting, file);
   for (const std::string& earlier : earlier_) {

@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 
 void Recorder::require_free(const fs::path& folder) {
   if (fs::exists(folder) && !(fs::is_directory(folder) && fs::is_empty(folder))) {
-    reject(folder, "is in use, and a recording is never replaced. Give --record a new folder.");
+    recordings::reject(folder, "is in use, and a recording is never replaced. Give --record a new folder.");
   }
 }
 

@@ -10,7 +10,7 @@
 namespace limber::apps {
 namespace {
 
-using ros::MessageWriter;
+using recordings::ros::MessageWriter;
 
 constexpr std::string_view camera_frame = "limber_camera";
 constexpr std::string_view own_world_frame = "limber_world";
@@ -139,7 +139,7 @@ MessageWriter shape_message(const BagFrame& at, const Scene& scene, const std::v
 
 MessageWriter points_message(const BagFrame& at, const Scene& scene, const std::vector<Result>& results,
                              PointNumbers& numbers) {
-  using Type = PackedCloud::FieldType;
+  using Type = recordings::PackedCloud::FieldType;
   constexpr std::uint32_t field_bytes = 4;
   constexpr std::array<std::pair<std::string_view, Type>, 8> fields{{{"x", Type::float32},
                                                                      {"y", Type::float32},
@@ -150,7 +150,7 @@ MessageWriter points_message(const BagFrame& at, const Scene& scene, const std::
                                                                      {"object", Type::uint32},
                                                                      {"visible", Type::uint32}}};
   constexpr std::size_t point_bytes = field_bytes * fields.size();
-  ByteWriter data;
+  recordings::ByteWriter data;
   for (const Result& result : results) {
     for (const TrackedPoint& point : result.points) {
       const Eigen::Vector3f place = at.in_metres(point.position).cast<float>();

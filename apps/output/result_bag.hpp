@@ -24,7 +24,7 @@ class ResultBag {
 
  private:
   TextOutput file_;
-  ros::McapWriter writer_;
+  recordings::ros::McapWriter writer_;
   std::string world_;
   std::optional<Eigen::Isometry3d> upright_;
   PointNumbers numbers_;

@@ -29,7 +29,7 @@ std::filesystem::path ResultFolder::open() {
     return draft();
   }
   folder_.put(file_names::summary, placeholder_summary());
-  write_bytes(draft() / ".room", std::string(room_for_summary, ' '));
+  recordings::write_bytes(draft() / ".room", std::string(room_for_summary, ' '));
   return folder_.path();
 }
 

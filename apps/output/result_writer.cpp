@@ -16,7 +16,7 @@ namespace {
 
 /// In 8 bits while the labels fit.
 cv::Mat labelled_mask(const std::vector<Result>& results) {
-  cv::Mat labels = label_image(results, results.front().mask.frame);
+  cv::Mat labels = tracking::label_image(results, results.front().mask.frame);
   if (results.back().label <= 255) {
     labels.convertTo(labels, CV_8U);
   }
@@ -75,7 +75,7 @@ ResultWriter::ResultWriter(ResultFolder& folder, const TrackSettings& settings, 
 
 void ResultWriter::add(const SceneFrame& frame) {
   std::vector<std::string> names{
-      fmt::format("{}/{}", file_names::masks, frame_file_name(frame.input.index, ".png"))};
+      fmt::format("{}/{}", file_names::masks, recordings::frame_file_name(frame.input.index, ".png"))};
   for (std::size_t object = 0; meshes_ && object < frame.results.size(); ++object) {
     names.push_back(MeshSeries::file_of(frame.input.index, frame.results, object));
   }
@@ -121,7 +121,7 @@ void ResultWriter::finish(const RunSummary& summary) {
 
   const std::string json = to_json(summary);
   report_.write(result_.draft() / file_names::report, json);
-  write_bytes(result_.draft() / file_names::summary, json);
+  recordings::write_bytes(result_.draft() / file_names::summary, json);
 }
 
 }  // namespace limber::apps

@@ -13,15 +13,16 @@ void check_out(const std::filesystem::path& out, bool overwrite,
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error || access(folder.c_str(), W_OK) != 0 || std::filesystem::is_directory(out)) {
-    reject(out, "cannot be written. Give --out a file in a folder that you can write to.");
+    recordings::reject(out, "cannot be written. Give --out a file in a folder that you can write to.");
   }
   if (std::filesystem::exists(out) && !is_own_kind(out)) {
-    reject(out,
-           "is not a file that this command writes, so not even --overwrite replaces it. Give --out another "
-           "name.");
+    recordings::reject(
+        out,
+        "is not a file that this command writes, so not even --overwrite replaces it. Give --out another "
+        "name.");
   }
   if (std::filesystem::exists(out) && !overwrite) {
-    reject(out, "is there already. Add --overwrite to replace it, or give --out another name.");
+    recordings::reject(out, "is there already. Add --overwrite to replace it, or give --out another name.");
   }
 }
 

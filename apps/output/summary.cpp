@@ -211,7 +211,7 @@ std::string describe(const RunSummary& summary) {
                         summary.frames_dropped, summary.latency_ms_median, summary.latency_ms_p99);
   }
   text += describe_troubles(summary);
-  if (summary.time_source == time_sources::assumed) {
+  if (summary.time_source == recordings::time_sources::assumed) {
     text += assumed_rate(summary.settings.input.fps.value()) + '\n';
   }
   return summary.settings.out.empty()
@@ -225,18 +225,18 @@ std::string placeholder_summary() {
 }
 
 std::string tracked_kind(const std::filesystem::path& file) {
-  const Json json = Json::parse(read_bytes(file, 32), nullptr, false);
+  const Json json = Json::parse(recordings::read_bytes(file, 32), nullptr, false);
   const Json::json_pointer kind("/settings/object");
   if (!json.contains(kind) || !json[kind].is_string()) {
-    reject(file, "is not the summary of a finished `limber track`. Track the recording again.");
+    recordings::reject(file, "is not the summary of a finished `limber track`. Track the recording again.");
   }
   return json[kind];
 }
 
 bool is_limber_summary(const std::filesystem::path& file) {
   try {
-    const Json json =
-        Json::parse(std::filesystem::is_regular_file(file) ? read_bytes(file, 32) : "", nullptr, false);
+    const Json json = Json::parse(
+        std::filesystem::is_regular_file(file) ? recordings::read_bytes(file, 32) : "", nullptr, false);
     return json.contains("program") && json["program"] == "limber";
   } catch (const InputError&) {
     return false;

@@ -30,7 +30,7 @@ std::string frame_row(const Scene& scene, const SceneFrame& frame, const Result&
 }  // namespace
 
 std::string csv_cell(std::string_view text) {
-  const bool reads_as_formula = text.find_first_of("=+-@") == 0 && !parse_number(text);
+  const bool reads_as_formula = text.find_first_of("=+-@") == 0 && !recordings::parse_number(text);
   if (!reads_as_formula && text.find_first_of(",;\t\n\"") == std::string_view::npos) {
     return std::string(text);
   }

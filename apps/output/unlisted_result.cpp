@@ -33,7 +33,7 @@ class ImpliedFiles {
   }
 
   void add_mask(std::size_t frame) {
-    add(fmt::format("{}/{}", file_names::masks, frame_file_name(frame, ".png")));
+    add(fmt::format("{}/{}", file_names::masks, recordings::frame_file_name(frame, ".png")));
   }
 
   /// The tables that both tracking and simulating write, and the meshes that the series lists.
@@ -76,7 +76,7 @@ void add_tracking(const nlohmann::json& summary, ImpliedFiles& files) {
   if (!summary.contains("settings")) {  // It was killed, perhaps amid a frame.
     const std::size_t next = frames.empty() ? 0 : *frames.rbegin() + 1;
     files.add_mask(next);
-    files.add(fmt::format("{}/{}", file_names::meshes, frame_file_name(next, ".vtu")));
+    files.add(fmt::format("{}/{}", file_names::meshes, recordings::frame_file_name(next, ".vtu")));
     return;
   }
   files.add(file_names::report);
@@ -109,7 +109,7 @@ void add_segmentation(std::size_t slices, ImpliedFiles& files) {
     files.add_mask(slice);
   }
   files.add(slices == 1 ? std::string(file_names::outlines)
-                        : fmt::format("{}/{}", file_names::meshes, frame_file_name(0, ".vtu")));
+                        : fmt::format("{}/{}", file_names::meshes, recordings::frame_file_name(0, ".vtu")));
 }
 
 }  // namespace

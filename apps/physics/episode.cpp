@@ -46,15 +46,17 @@ Measurement seen_in(const Result& result) {
   return measured;
 }
 
-void track_throughout(TrackInput& input, Session& session, Episode& episode, std::vector<Instant>& instants) {
+void track_throughout(TrackInput& input, Session& session, Episode& episode,
+                      std::vector<recordings::Instant>& instants) {
   constexpr std::size_t most_frames = 3000;
   ProgressBar progress(input.frame_count());
   std::size_t lost = 0;
   while (const std::optional<Frame> frame = input.next()) {
     if (std::max(instants.size(), input.frame_count().value_or(0)) > most_frames) {
-      reject(episode.source,
-             fmt::format("has over {} frames, which is the limit. Choose a stretch with --start and --end.",
-                         most_frames));
+      recordings::reject(
+          episode.source,
+          fmt::format("has over {} frames, which is the limit. Choose a stretch with --start and --end.",
+                      most_frames));
     }
     session.track(*frame, std::nullopt);
     const Result& result = session.latest().results.front();
@@ -73,21 +75,22 @@ void track_throughout(TrackInput& input, Session& session, Episode& episode, std
 }
 
 /// Cuts it short, or adds frames in which nothing is seen. There the held markers of a tracks file stay put.
-void keep_frames_while(const std::function<bool(const Instant&)>& is_wanted, SourceTimes& times,
+void keep_frames_while(const std::function<bool(const recordings::Instant&)>& is_wanted, SourceTimes& times,
                        Episode& episode) {
-  std::vector<Instant>& instants = times.instants;
-  const Instant last = instants.back();
+  std::vector<recordings::Instant>& instants = times.instants;
+  const recordings::Instant last = instants.back();
   instants.erase(std::find_if_not(instants.begin() + 1, instants.end(), is_wanted), instants.end());
   for (std::size_t added = 1; instants.back().frame >= last.frame; ++added) {
     const double later_s = static_cast<double>(added) / times.fps;
-    const Instant next{last.frame + added, last.time_s + later_s, last.clock_s + later_s};
+    const recordings::Instant next{last.frame + added, last.time_s + later_s, last.clock_s + later_s};
     if (!is_wanted(next)) {
       break;
     }
     if (instants.size() > max_episode_frames) {
-      reject(episode.source,
-             fmt::format("would run for over {} frames, which is the limit. Give a shorter --duration.",
-                         max_episode_frames));
+      recordings::reject(
+          episode.source,
+          fmt::format("would run for over {} frames, which is the limit. Give a shorter --duration.",
+                      max_episode_frames));
     }
     instants.push_back(next);
   }
@@ -115,12 +118,12 @@ struct Logs {
     }
   }
 
-  [[nodiscard]] bool go_on_to(const Instant& instant) const {
+  [[nodiscard]] bool go_on_to(const recordings::Instant& instant) const {
     return (grippers && grippers->goes_on_to(instant)) || (probes && probes->goes_on_to(instant));
   }
 };
 
-void add_handling(const Logs& logs, const std::vector<Instant>& instants, Episode& episode) {
+void add_handling(const Logs& logs, const std::vector<recordings::Instant>& instants, Episode& episode) {
   auto& [setup, measurements] = episode.experiment;
   for (std::size_t place = 0; place < instants.size(); ++place) {
     Handling& handling = place == 0 ? setup.handling : measurements[place - 1].handling;
@@ -141,17 +144,18 @@ void add_handling(const Logs& logs, const std::vector<Instant>& instants, Episod
 SourceTimes read_recording(const TrackSettings& track, Looking looking, Episode& episode,
                            LoggedSource& logged) {
   if (track.input.is_camera()) {
-    reject(episode.source,
-           "is a live camera. Keep a recording with `limber track --record`, or use `limber track "
-           "--calibrate`.");
+    recordings::reject(
+        episode.source,
+        "is a live camera. Keep a recording with `limber track --record`, or use `limber track "
+        "--calibrate`.");
   }
   cv::setNumThreads(std::min(track.threads, available_cores()));
   TrackInput input(track);
   input.mark(nullptr);
   Session session(input, track);
   if (session.latest().results.size() > 1) {
-    reject(track.mask.empty() ? episode.source : track.mask,
-           "marks several objects. Mark only the one that is to be simulated.");
+    recordings::reject(track.mask.empty() ? episode.source : track.mask,
+                       "marks several objects. Mark only the one that is to be simulated.");
   }
   const Result& first = session.latest().results.front();
   episode.experiment.setup = session.tracker().setup(first.label);
@@ -160,13 +164,14 @@ SourceTimes read_recording(const TrackSettings& track, Looking looking, Episode&
   episode.start_s = input.first().time_s;
   episode.point_ids = session.scene().point_ids;
   for (std::size_t i = 0; i < episode.point_ids.size(); ++i) {
-    episode.points.emplace_back(MaterialPoint(first.points[i].position, first.mesh));
+    episode.points.emplace_back(shapes::MaterialPoint(first.points[i].position, first.mesh));
   }
   if (episode.points.empty()) {
     episode.report_all_vertices();
   }
   logged = input.as_logged();
-  SourceTimes times{{input.source().latest()}, input.fps(), input.time_source() == time_sources::assumed};
+  SourceTimes times{
+      {input.source().latest()}, input.fps(), input.time_source() == recordings::time_sources::assumed};
   if (looking == Looking::throughout) {
     track_throughout(input, session, episode, times.instants);
     episode.last = session.latest().results.front();
@@ -206,7 +211,7 @@ Episode read_episode(const PhysicsSettings& settings, std::size_t source, Lookin
   if (is_tracks_file(episode.source)) {
     times = read_tracks_file(settings.track.object, settings.held, settings.track.input.fps, episode);
     episode.experiment.setup.world.gravity =
-        standard_gravity * down_of(settings.track).value_or(Eigen::Vector3d::Zero());
+        physics::standard_gravity * down_of(settings.track).value_or(Eigen::Vector3d::Zero());
     logged = {times.fps,
               {episode.start_s, times.instants.back().time_s},
               episode.experiment.setup.shape.vertices.col(0)};
@@ -227,13 +232,13 @@ Episode read_episode(const PhysicsSettings& settings, std::size_t source, Lookin
   }
   episode.probes = logs.probes ? logs.probes->names() : Names();
   if (looking == Looking::at_the_start) {
-    const Instant first = times.instants.front();
+    const recordings::Instant first = times.instants.front();
     const std::size_t last_frame = times.instants.back().frame;
     const double step_s = 1 / times.fps;
     const bool follows_logs = settings.track.input.end.empty() &&
                               logs.go_on_to({first.frame + 1, first.time_s + step_s, first.clock_s + step_s});
     keep_frames_while(
-        [&](const Instant& instant) {
+        [&](const recordings::Instant& instant) {
           return settings.duration_s ? instant.time_s - first.time_s < *settings.duration_s + step_s / 2
                  : follows_logs      ? logs.go_on_to(instant)
                                      : instant.frame <= last_frame;
@@ -241,7 +246,7 @@ Episode read_episode(const PhysicsSettings& settings, std::size_t source, Lookin
         times, episode);
   }
   add_handling(logs, times.instants, episode);
-  std::ranges::transform(times.instants, std::back_inserter(episode.frames), &Instant::frame);
+  std::ranges::transform(times.instants, std::back_inserter(episode.frames), &recordings::Instant::frame);
   return episode;
 }
 

@@ -22,7 +22,7 @@ struct Episode {
 
   /// Each point to report is a vertex of the shape, or else bound to it.
   std::vector<std::string> point_ids{};
-  std::vector<std::variant<int, MaterialPoint>> points{};
+  std::vector<std::variant<int, shapes::MaterialPoint>> points{};
   Names grippers{};
   Names probes{};
 

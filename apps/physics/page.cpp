@@ -27,7 +27,8 @@ text { fill: #93a0b4; font-size: 12px; }
 constexpr std::array<std::string_view, 3> axis_colours{"#f0abfc", "#2dd4bf", "#fbbf24"};
 
 std::string as_html(std::string_view text) {
-  return replaced(replaced(replaced(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+  return recordings::replaced(recordings::replaced(recordings::replaced(text, "&", "&amp;"), "<", "&lt;"),
+                              ">", "&gt;");
 }
 
 /// A round step that cuts a range into about five.
@@ -130,7 +131,7 @@ void StaticPage::add_plot(std::string_view title, const Curves& model, const Cur
 void StaticPage::add_poses(const Mesh& shape, const std::vector<std::pair<double, Points>>& poses,
                            const Eigen::Vector3d& gravity) {
   const Eigen::Vector3d down = gravity.isZero() ? Eigen::Vector3d::UnitY() : gravity.normalized();
-  const Eigen::Vector3d widest = principal_axes(poses.front().second).col(0);
+  const Eigen::Vector3d widest = shapes::principal_axes(poses.front().second).col(0);
   const Eigen::Vector3d level =
       widest.cross(down).norm() > 0.1 ? down.cross(widest).cross(down).normalized() : down.unitOrthogonal();
   const Eigen::Vector3d right = Eigen::AngleAxisd(0.4, down) * level;
@@ -142,7 +143,7 @@ void StaticPage::add_poses(const Mesh& shape, const std::vector<std::pair<double
       box.extend(Eigen::Vector2d(view * vertex));
     }
   }
-  const std::vector<Segment> links = links_of(shape);
+  const std::vector<Segment> links = shapes::links_of(shape);
   for (const auto& [time_s, vertices] : poses) {
     const Eigen::Matrix2Xd pixels =
         ((view.lazyProduct(vertices).colwise() - box.center()) * 186 / (box.sizes().maxCoeff() + 1e-12))
@@ -160,7 +161,7 @@ void StaticPage::add_poses(const Mesh& shape, const std::vector<std::pair<double
 }
 
 void StaticPage::write(const std::filesystem::path& file) const {
-  write_bytes(file, html_);
+  recordings::write_bytes(file, html_);
 }
 
 bool StaticPage::is_one(const std::filesystem::path& file) {

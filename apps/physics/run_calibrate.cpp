@@ -22,7 +22,7 @@ void check_outputs(const PhysicsSettings& settings) {
   const std::filesystem::path& out = settings.track.out;
   for (const std::filesystem::path& input : settings.paths()) {
     if (std::error_code ignored; std::filesystem::equivalent(input, out, ignored)) {
-      reject(out, "is an input, and the result would replace it. Give --out another name.");
+      recordings::reject(out, "is an input, and the result would replace it. Give --out another name.");
     }
   }
   check_out(out, settings.track.overwrite, [](const std::filesystem::path& file) {
@@ -38,12 +38,12 @@ void check_outputs(const PhysicsSettings& settings) {
 /// Builds the model once, so that its errors can name the source. Returns its length, area or volume.
 double measure_of(const Episode& episode, const Material& guess) {
   if (episode.experiment.measurements.size() < 3) {
-    reject(episode.source, "has too few frames to learn from. Give at least four.");
+    recordings::reject(episode.source, "has too few frames to learn from. Give at least four.");
   }
   try {
-    return Engine(episode.experiment.setup, guess).discretisation().measures.sum();
+    return physics::Engine(episode.experiment.setup, guess).discretisation().measures.sum();
   } catch (const InputError& error) {
-    reject(episode.source, fmt::format("{}.", error.what()));
+    recordings::reject(episode.source, fmt::format("{}.", error.what()));
   }
 }
 
@@ -66,7 +66,7 @@ void run_calibrate(const PhysicsSettings& request) {
   const PhysicsSettings settings = checked(request);
   Material guess = material_of(settings);
   for (const std::string& name : settings.fit) {
-    static_cast<void>(property_named(name, guess));
+    static_cast<void>(physics::property_named(name, guess));
   }
   check_outputs(settings);
   const InterruptGuard interrupt_guard;
@@ -80,7 +80,7 @@ void run_calibrate(const PhysicsSettings& request) {
     measure += measure_of(episodes.back(), guess) / static_cast<double>(settings.track.input.sources.size());
   }
   if (settings.mass_kg) {
-    guess = with_density(guess, *settings.mass_kg / measure);
+    guess = physics::with_density(guess, *settings.mass_kg / measure);
   }
 
   Stopwatch since_noted;

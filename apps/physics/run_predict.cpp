@@ -33,16 +33,16 @@ void warn_of_idle_grippers(const Episode& episode, const std::set<int>& holding)
   }
 }
 
-void warn_of_an_odd_start(const Episode& episode, const Engine& engine) {
+void warn_of_an_odd_start(const Episode& episode, const physics::Engine& engine) {
   const Setup& setup = episode.experiment.setup;
   const World& world = setup.world;
   if (!world.gravity.isZero() && world.obstacles.empty() && world.pinned.empty() && world.tethers.empty() &&
       episode.grippers.all().empty()) {
     print_warning("nothing holds the object or bears it, so it falls freely.");
   }
-  const SimulationContext& context = engine.context();
+  const physics::SimulationContext& context = engine.context();
   if (std::ranges::any_of(context.sunk, [&](const Eigen::VectorXd& depths) {
-        return depths.maxCoeff() >= most_sunk * context.size_m;
+        return depths.maxCoeff() >= physics::most_sunk * context.size_m;
       })) {
     print_warning(
         "the object starts deep within the table or an obstacle, and is pushed out. Check where that is.");
@@ -54,8 +54,8 @@ void play(const Episode& episode, const Material& material, const SimulatorOptio
           std::map<std::string, std::string> settings) {
   const Experiment& experiment = episode.experiment;
   if (experiment.measurements.empty()) {
-    reject(episode.source,
-           "gives no time to simulate. Give a --duration, or a path in --grippers or --probe.");
+    recordings::reject(episode.source,
+                       "gives no time to simulate. Give a --duration, or a path in --grippers or --probe.");
   }
   const InterruptGuard interrupt_guard;
   SimulationSummary summary{std::move(settings), episode.frames.size(),
@@ -66,7 +66,7 @@ void play(const Episode& episode, const Material& material, const SimulatorOptio
   try {
     ProgressBar progress(experiment.measurements.size());
     Stopwatch stopwatch;
-    Engine engine(experiment.setup, material, options);
+    physics::Engine engine(experiment.setup, material, options);
     summary.simulate_ms = stopwatch.milliseconds();
     warn_of_an_odd_start(episode, engine);
     writer.add(0, 0, engine);
@@ -75,29 +75,31 @@ void play(const Episode& episode, const Material& material, const SimulatorOptio
       stopwatch = {};
       engine.advance(measured.time_s - std::exchange(time_s, measured.time_s), measured.handling);
       summary.simulate_ms += stopwatch.milliseconds();
-      replay.push_back(replayed(engine, measured));
+      replay.push_back(physics::replayed(engine, measured));
       std::ranges::for_each(engine.forces().grippers, [&](const auto& grip) { holding.insert(grip.first); });
       writer.add(replay.size(), time_s, engine);
       progress.advance();
       InterruptGuard::throw_if_requested();
     }
   } catch (const InputError& error) {
-    reject(episode.source,
-           fmt::format("{}{}.",
-                       replay.empty() ? "" : fmt::format("frame {}: ", episode.frames[replay.size() + 1]),
-                       error.what()));
+    recordings::reject(
+        episode.source,
+        fmt::format("{}{}.",
+                    replay.empty() ? "" : fmt::format("frame {}: ", episode.frames[replay.size() + 1]),
+                    error.what()));
   }
 
-  const PhysicsRecipe& recipe = recipe_for(material);
-  summary.settings.insert({{"source", episode.source.string()},
-                           {"object", material.object},
-                           {"physics", std::string(recipe.name)},
-                           {"integrator", std::string(integrator_for(recipe, options.integrator).name)}});
+  const physics::PhysicsRecipe& recipe = physics::recipe_for(material);
+  summary.settings.insert(
+      {{"source", episode.source.string()},
+       {"object", material.object},
+       {"physics", std::string(recipe.name)},
+       {"integrator", std::string(physics::integrator_for(recipe, options.integrator).name)}});
   std::string outcome =
       fmt::format("Simulated {:.3g} s of a {} as {}, {:.3g} times as fast as real time.", summary.simulated_s,
                   material.object, recipe.name, summary.times_real_time());
   if (tells_what_happened(experiment)) {
-    summary.misfit = misfit_of({experiment}, {replay});
+    summary.misfit = physics::misfit_of({experiment}, {replay});
     outcome += fmt::format(" It is off by {} from what was measured.", describe(*summary.misfit));
   }
   StaticPage page(episode.source.string());
@@ -105,7 +107,7 @@ void play(const Episode& episode, const Material& material, const SimulatorOptio
   writer.close(page);
   add_comparison(page, episode, replay);
   page.write(folder.draft() / file_names::report);
-  write_bytes(folder.draft() / file_names::summary, to_json(summary));
+  recordings::write_bytes(folder.draft() / file_names::summary, to_json(summary));
   folder.publish();
   warn_of_idle_grippers(episode, holding);
   print_note(fmt::format("{}\nOpen {} to see the result.", outcome, (out / file_names::report).string()));
@@ -117,7 +119,7 @@ void run_predict(const PhysicsSettings& request) {
   const PhysicsSettings settings = checked(request);
   const TrackSettings& track = settings.track;
   const Material material = material_of(settings);
-  static_cast<void>(integrator_for(recipe_for(material), settings.simulator.integrator));
+  static_cast<void>(physics::integrator_for(physics::recipe_for(material), settings.simulator.integrator));
   ResultFolder folder(track.out, SimulationWriter::parts(!settings.probes.empty()), track.overwrite,
                       settings.paths());
   warn_of_a_typical_material(track);

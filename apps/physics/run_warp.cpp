@@ -36,7 +36,7 @@ Points in_image(Points vertices, const WarpSettings& settings, cv::Size size) {
     return (vertices.array().colwise() - three_of("--origin", settings.origin, 0)).colwise() /
            three_of("--voxel-size", settings.voxel_size, 1);
   }
-  const Calibration calibration = read_camera(settings.camera).calibration;
+  const recordings::Calibration calibration = recordings::read_camera(settings.camera).calibration;
   const Camera camera = calibration.size.empty() ? calibration.camera : calibration.scaled_to(size).camera;
   for (auto vertex : vertices.colwise()) {
     vertex.head<2>() = camera.project(vertex);
@@ -52,14 +52,15 @@ void run_warp(const WarpSettings& settings) {
   if (!settings.camera.empty() && (is_volume || !settings.voxel_size.empty() || !settings.origin.empty())) {
     throw InputError("--camera is for one picture, without --voxel-size and --origin. Leave it out.");
   }
-  if (is_volume ? !lower_case(settings.out.extension().string()).starts_with(".tif")
-                : !is_image_name(settings.out.filename())) {
-    reject(settings.out, fmt::format("is no name for {}. Let it end in {}.",
-                                     is_volume ? "a stack" : "a picture", is_volume ? ".tif" : ".png"));
+  if (is_volume ? !recordings::lower_case(settings.out.extension().string()).starts_with(".tif")
+                : !recordings::is_image_name(settings.out.filename())) {
+    recordings::reject(
+        settings.out, fmt::format("is no name for {}. Let it end in {}.", is_volume ? "a stack" : "a picture",
+                                  is_volume ? ".tif" : ".png"));
   }
-  if (const std::string ending = lower_case(settings.out.extension().string());
+  if (const std::string ending = recordings::lower_case(settings.out.extension().string());
       slices.front().depth() != CV_8U && ending != ".png" && !ending.starts_with(".tif")) {
-    reject(settings.out, "cannot hold 16 bits. Let it end in .png or .tif.");
+    recordings::reject(settings.out, "cannot hold 16 bits. Let it end in .png or .tif.");
   }
   check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {
     return !std::filesystem::equivalent(file, settings.image) &&
@@ -68,8 +69,8 @@ void run_warp(const WarpSettings& settings) {
   Mesh before = read_mesh(settings.from);
   const Mesh after = read_mesh(settings.to);
   if (after.vertices.cols() != before.vertices.cols() || after.triangles.size() != before.triangles.size()) {
-    reject(settings.to,
-           fmt::format("is not the mesh of {}. Give two frames of one result.", settings.from.string()));
+    recordings::reject(settings.to, fmt::format("is not the mesh of {}. Give two frames of one result.",
+                                                settings.from.string()));
   }
   before.vertices = in_image(before.vertices, settings, slices.front().size());
   const Points moved = in_image(after.vertices, settings, slices.front().size());
@@ -77,7 +78,7 @@ void run_warp(const WarpSettings& settings) {
                                                 : std::vector{warp_picture(slices.front(), before, moved)};
   publish_file(settings.out, [&](const std::filesystem::path& draft) {
     if (!is_volume) {
-      write_image(draft, warped.front());
+      recordings::write_image(draft, warped.front());
     } else if (!cv::imwritemulti(draft.string(), warped)) {
       throw std::runtime_error("cannot write " + settings.out.string());
     }

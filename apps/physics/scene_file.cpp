@@ -20,11 +20,11 @@ using Eigen::Vector3d;
 constexpr int scene_format_version = 1;
 constexpr int most_vertices = 20'000;
 
-Vector3d vector_or(TomlTable& table, std::string_view key, const Vector3d& fallback) {
+Vector3d vector_or(tracking::TomlTable& table, std::string_view key, const Vector3d& fallback) {
   return table.has(key) ? Vector3d(table.numbers(key, 3)) : fallback;
 }
 
-Mesh mesh_in(TomlTable& table, SceneFile& scene) {
+Mesh mesh_in(tracking::TomlTable& table, SceneFile& scene) {
   Mesh mesh = read_mesh(scene.inputs.emplace_back(table.path("file")));
   const double scale = table.number("scale", 1);
   if (!(scale > 0)) {
@@ -35,7 +35,7 @@ Mesh mesh_in(TomlTable& table, SceneFile& scene) {
 }
 
 template <int count>
-std::array<int, count> counts_in(TomlTable& table, std::string_view key, int least, int usual) {
+std::array<int, count> counts_in(tracking::TomlTable& table, std::string_view key, int least, int usual) {
   const Eigen::ArrayXd given =
       table.has(key) ? table.numbers(key, count) : Eigen::VectorXd::Constant(count, usual);
   if ((given != given.floor() || given < least).any() || (given + 2 - least).prod() > most_vertices) {
@@ -47,13 +47,13 @@ std::array<int, count> counts_in(TomlTable& table, std::string_view key, int lea
   return counts;
 }
 
-Mesh shape_in(TomlTable& table, SceneFile& scene) {
+Mesh shape_in(tracking::TomlTable& table, SceneFile& scene) {
   if (scene.material.object == "rope") {
     const Points corners = table.lists("points", 3);
-    if (corners.cols() < 2 || !(length_of(rope_of(corners)) > 0)) {
+    if (corners.cols() < 2 || !(shapes::length_of(shapes::rope_of(corners)) > 0)) {
       table.refuse("points", "make no line. Give two or more places along the rope.");
     }
-    return rope_of(resample(corners, table.whole_number("vertices", 2, most_vertices, 40)));
+    return shapes::rope_of(shapes::resample(corners, table.whole_number("vertices", 2, most_vertices, 40)));
   }
   if (table.has("file")) {
     return mesh_in(table, scene);
@@ -62,16 +62,16 @@ Mesh shape_in(TomlTable& table, SceneFile& scene) {
   if (scene.material.object == "cloth") {
     const Vector3d along = table.numbers("along", 3);
     const Vector3d across = table.numbers("across", 3);
-    return sheet_of(corner, along, across, counts_in<2>(table, "vertices", 2, 15));
+    return shapes::sheet_of(corner, along, across, counts_in<2>(table, "vertices", 2, 15));
   }
   const Vector3d size = table.numbers("size", 3);
   if (!(size.minCoeff() > 0)) {
     table.refuse("size", "is not positive. Give the three sides in metres.");
   }
-  return block_of(corner, size, counts_in<3>(table, "cells", 1, 6));
+  return shapes::block_of(corner, size, counts_in<3>(table, "cells", 1, 6));
 }
 
-Volume volume_in(TomlTable& table, SceneFile& scene) {
+Volume volume_in(tracking::TomlTable& table, SceneFile& scene) {
   if (table.has("file")) {
     return mesh_in(table, scene);
   }
@@ -92,8 +92,8 @@ Volume volume_in(TomlTable& table, SceneFile& scene) {
 
 /// Calls `read` with each table of a name, and then refuses what it did not read.
 template <typename Read>
-void for_each_table(TomlTable& parent, std::string_view key, Read read) {
-  for (TomlTable& table : parent.tables(key)) {
+void for_each_table(tracking::TomlTable& parent, std::string_view key, Read read) {
+  for (tracking::TomlTable& table : parent.tables(key)) {
     read(table);
     table.finish();
   }
@@ -101,7 +101,7 @@ void for_each_table(TomlTable& parent, std::string_view key, Read read) {
 
 /// Straight from waypoint to waypoint, and still before the first and after the last.
 struct Route {
-  explicit Route(TomlTable& table) : waypoints(table.lists("path", 4)) {
+  explicit Route(tracking::TomlTable& table) : waypoints(table.lists("path", 4)) {
     for (int i = 1; i < waypoints.cols(); ++i) {
       if (!(waypoints(0, i) > waypoints(0, i - 1))) {
         table.refuse("path", "goes back in time. Give [time, x, y, z] with rising times.");
@@ -121,7 +121,7 @@ struct Route {
   Eigen::Matrix4Xd waypoints;
 };
 
-void read_action(TomlTable& top, Episode& episode) {
+void read_action(tracking::TomlTable& top, Episode& episode) {
   const double fps = top.number("fps", 30);
   const double frames = std::round(top.number("duration_s") * fps);
   if (!(fps > 0 && frames >= 1 && frames <= max_episode_frames)) {
@@ -133,7 +133,7 @@ void read_action(TomlTable& top, Episode& episode) {
     instants[frame].time_s = static_cast<double>(frame) / fps;
     episode.frames.push_back(frame);
   }
-  for_each_table(top, "grippers", [&](TomlTable& table) {
+  for_each_table(top, "grippers", [&](tracking::TomlTable& table) {
     const int id = episode.grippers.number_of(std::to_string(episode.grippers.all().size()));
     const Route route(table);
     const double from_s = table.number("from_s", 0);
@@ -147,7 +147,7 @@ void read_action(TomlTable& top, Episode& episode) {
       }
     }
   });
-  for_each_table(top, "probes", [&](TomlTable& table) {
+  for_each_table(top, "probes", [&](tracking::TomlTable& table) {
     const int id = episode.probes.number_of(std::to_string(episode.probes.all().size()));
     const Route route(table);
     const double radius_m = table.number("radius_m");
@@ -159,14 +159,14 @@ void read_action(TomlTable& top, Episode& episode) {
   episode.experiment.measurements.assign(instants.begin() + 1, instants.end());
 }
 
-Material material_for(TomlTable& top, SceneFile& scene) {
+Material material_for(tracking::TomlTable& top, SceneFile& scene) {
   const std::string object = top.word("object");
   if (object != "rope" && object != "cloth" && object != "solid") {
     top.refuse("object", R"(is missing or unknown. Write object = "rope", "cloth" or "solid".)");
   }
   Material material = !top.has("material") ? typical_material(object)
                       : top.has_table("material")
-                          ? material_in(top.tables("material").front(), object)
+                          ? tracking::material_in(top.tables("material").front(), object)
                           : read_material(scene.inputs.emplace_back(top.path("material")), object);
   if (top.has("physics")) {
     material.physics = top.word("physics");
@@ -177,9 +177,9 @@ Material material_for(TomlTable& top, SceneFile& scene) {
 }  // namespace
 
 SceneFile read_scene_file(const std::filesystem::path& file) {
-  const toml::table parsed = read_toml(file);
-  TomlTable top(parsed, file);
-  require_known_version(file, top.number("format_version", 0), scene_format_version);
+  const toml::table parsed = tracking::read_toml(file);
+  tracking::TomlTable top(parsed, file);
+  recordings::require_known_version(file, top.number("format_version", 0), scene_format_version);
   SceneFile scene{.episode = {file}, .inputs = {file}};
   scene.material = material_for(top, scene);
   scene.options = {top.word("integrator"), top.number("step_s", 0),
@@ -189,17 +189,18 @@ SceneFile read_scene_file(const std::filesystem::path& file) {
   if (top.tables("shape").size() != 1) {
     top.refuse("shape", "must be there once. Describe the object under [shape].");
   }
-  for_each_table(top, "shape", [&](TomlTable& table) {
+  for_each_table(top, "shape", [&](tracking::TomlTable& table) {
     setup.shape = shape_in(table, scene);
     setup.velocity = vector_or(table, "velocity", Vector3d::Zero()).replicate(1, setup.shape.vertices.cols());
   });
   World& world = setup.world;
-  world.gravity = vector_or(top, "gravity", {0, 0, -standard_gravity});
+  world.gravity = vector_or(top, "gravity", {0, 0, -physics::standard_gravity});
   world.wind = vector_or(top, "wind", Vector3d::Zero());
   for_each_table(top, "obstacles",
-                 [&](TomlTable& table) { world.obstacles.push_back(volume_in(table, scene)); });
-  for_each_table(top, "pinned", [&](TomlTable& table) { world.pinned.push_back(volume_in(table, scene)); });
-  for_each_table(top, "tethers", [&](TomlTable& table) {
+                 [&](tracking::TomlTable& table) { world.obstacles.push_back(volume_in(table, scene)); });
+  for_each_table(top, "pinned",
+                 [&](tracking::TomlTable& table) { world.pinned.push_back(volume_in(table, scene)); });
+  for_each_table(top, "tethers", [&](tracking::TomlTable& table) {
     world.tethers.push_back(
         {table.numbers("point", 3), table.numbers("anchor", 3), table.number("stiffness_n_per_m")});
   });

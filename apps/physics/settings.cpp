@@ -16,7 +16,7 @@ namespace {
 void require_flags_to_suit(const PhysicsSettings& settings, const std::filesystem::path& source) {
   const TrackSettings& track = settings.track;
   if (!is_tracks_file(source) && !settings.held.empty()) {
-    reject(source, "is a recording, and --held names points of a tracks file. Give --grippers.");
+    recordings::reject(source, "is a recording, and --held names points of a tracks file. Give --grippers.");
   }
   for (const auto& [flag, is_given] :
        {std::pair("--mask", !settings.masks.empty()),
@@ -28,7 +28,8 @@ void require_flags_to_suit(const PhysicsSettings& settings, const std::filesyste
         {"--pose", !track.input.poses.empty()},
         {"--start or --end", !(track.input.start + track.input.end).empty()}}) {
     if (is_given && is_tracks_file(source)) {
-      reject(source, fmt::format("is a tracks file, and {} is for recordings. Leave it out.", flag));
+      recordings::reject(source,
+                         fmt::format("is a tracks file, and {} is for recordings. Leave it out.", flag));
     }
   }
 }
@@ -36,14 +37,14 @@ void require_flags_to_suit(const PhysicsSettings& settings, const std::filesyste
 }  // namespace
 
 bool is_tracks_file(const std::filesystem::path& source) {
-  const std::string ending = lower_case(source.extension().string());
+  const std::string ending = recordings::lower_case(source.extension().string());
   return ending == ".csv" || ending == ".tsv" || ending == ".txt";
 }
 
 Sphere ball_in(std::string_view text, std::string_view flag) {
   std::vector<double> numbers;
-  for (const std::string_view part : split(text, ", ")) {
-    numbers.push_back(parse_number(part).value_or(NAN));
+  for (const std::string_view part : recordings::split(text, ", ")) {
+    numbers.push_back(recordings::parse_number(part).value_or(NAN));
   }
   if (numbers.size() != 4 || !(numbers[3] > 0) || !std::isfinite(numbers[0] + numbers[1] + numbers[2])) {
     throw InputError(fmt::format("{} {} is no ball. Give x,y,z,radius in metres.", flag, text));
@@ -64,7 +65,7 @@ std::vector<std::filesystem::path> PhysicsSettings::paths() const {
 PhysicsSettings checked(PhysicsSettings settings) {
   TrackSettings& track = settings.track;
   for (std::string* const name : {&track.object, &track.physics, &settings.simulator.integrator}) {
-    *name = lower_case(*name);
+    *name = recordings::lower_case(*name);
   }
   if (track.object.empty() && track.material.empty()) {
     throw InputError("--object is missing. Choose from: rope, cloth, solid.");
@@ -72,7 +73,7 @@ PhysicsSettings checked(PhysicsSettings settings) {
   if (track.object.empty()) {
     track.object = read_material(track.material).object;
   }
-  static_cast<void>(dimension_of(track.object));
+  static_cast<void>(physics::dimension_of(track.object));
 
   require_within("--duration", settings.duration_s.value_or(1), 1e-6, 1e6);
   require_within("--mass", settings.mass_kg.value_or(1), 1e-9, 1e6);

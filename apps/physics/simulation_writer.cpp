@@ -25,7 +25,7 @@ SimulationWriter::SimulationWriter(const std::filesystem::path& folder, const Ep
       frames_(folder / file_names::frames),
       reactions_(folder / file_names::reactions),
       meshes_(folder, folder),
-      stress_name_(peak_stress_name(material)) {
+      stress_name_(physics::peak_stress_name(material)) {
   points_.write("frame,id,x,y,z\n");
   frames_.write(fmt::format("frame,time,strain_peak,{}\n", stress_name_));
   reactions_.write("frame,kind,id,fx,fy,fz\n");
@@ -34,7 +34,7 @@ SimulationWriter::SimulationWriter(const std::filesystem::path& folder, const Ep
   }
 }
 
-void SimulationWriter::add(std::size_t place, double time_s, const Engine& engine) {
+void SimulationWriter::add(std::size_t place, double time_s, const physics::Engine& engine) {
   constexpr std::size_t poses_shown = 6;
   const std::size_t frame = episode_.frames[place];
   add_points(frame, engine.shape());
@@ -71,7 +71,7 @@ void SimulationWriter::close(StaticPage& page) {
 void SimulationWriter::add_points(std::size_t frame, const Mesh& shape) {
   std::string rows;
   for (std::size_t i = 0; i < bound_.size(); ++i) {
-    auto* const point = std::get_if<MaterialPoint>(&bound_[i]);
+    auto* const point = std::get_if<shapes::MaterialPoint>(&bound_[i]);
     if (point != nullptr) {
       point->follow(shape);
     }

@@ -18,7 +18,7 @@ class SimulationWriter {
   SimulationWriter(const std::filesystem::path& folder, const Episode& episode, const Material& material);
 
   /// `place` is among the episode's frames.
-  void add(std::size_t place, double time_s, const Engine& engine);
+  void add(std::size_t place, double time_s, const physics::Engine& engine);
 
   /// Also adds images and plots to `page`.
   void close(StaticPage& page);
@@ -28,7 +28,7 @@ class SimulationWriter {
   void add_forces(std::size_t frame, double time_s, const Forces& forces);
 
   const Episode& episode_;
-  std::vector<std::variant<int, MaterialPoint>> bound_;
+  std::vector<std::variant<int, shapes::MaterialPoint>> bound_;
   TextOutput points_;
   TextOutput frames_;
   TextOutput reactions_;

@@ -7,10 +7,10 @@
 #include <set>
 
 #include "apps/input/handling_log.hpp"
+#include "apps/physics/hull.hpp"
 #include "core/numbers.hpp"
 #include "physics/energies/simplex.hpp"
 #include "shapes/mesh/geometry.hpp"
-#include "shapes/mesh/hull.hpp"
 #include "shapes/mesh/primitives.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/raw_stream.hpp"
@@ -37,13 +37,13 @@ std::vector<Marker3d> markers_of(const PositionLog& log) {
   for (std::size_t marker = 0; marker < log.tracks.size(); ++marker) {
     markers.push_back({log.names.all()[marker], log.tracks[marker]});
   }
-  const auto number_of = [](const Marker3d& marker) { return parse_number(marker.id); };
+  const auto number_of = [](const Marker3d& marker) { return recordings::parse_number(marker.id); };
   if (std::ranges::all_of(markers, [&](const Marker3d& marker) { return number_of(marker).has_value(); })) {
     std::ranges::stable_sort(markers, {}, number_of);
   } else if (std::ranges::all_of(markers, [&](const Marker3d& marker) {
                return stem_of(marker.id) == stem_of(markers.front().id);
              })) {
-    std::ranges::stable_sort(markers, naturally_less, &Marker3d::id);
+    std::ranges::stable_sort(markers, recordings::naturally_less, &Marker3d::id);
   }
   return markers;
 }
@@ -56,10 +56,11 @@ std::vector<double> keys_of(const PositionLog& log, const std::filesystem::path&
     std::ranges::copy(std::views::keys(track), std::inserter(keys, keys.end()));
   }
   if ((log.is_by_time ? static_cast<double>(keys.size()) : last - first) > max_episode_frames) {
-    reject(file,
-           fmt::format(
-               "runs from {} to {}, and the limit is {} frames. Number them one by one, or give a stretch.",
-               first, last, max_episode_frames));
+    recordings::reject(
+        file,
+        fmt::format(
+            "runs from {} to {}, and the limit is {} frames. Number them one by one, or give a stretch.",
+            first, last, max_episode_frames));
   }
   for (int step = 0; !log.is_by_time && first + step < last; ++step) {
     keys.insert(first + step);
@@ -68,12 +69,12 @@ std::vector<double> keys_of(const PositionLog& log, const std::filesystem::path&
 }
 
 /// By the rule for recordings: the rate that is given, else the file's own times, else the usual rate.
-std::vector<Instant> instants_of(const PositionLog& log, const std::vector<double>& keys,
-                                 std::optional<double> fps, const std::filesystem::path& file) {
-  std::vector<Instant> instants;
+std::vector<recordings::Instant> instants_of(const PositionLog& log, const std::vector<double>& keys,
+                                             std::optional<double> fps, const std::filesystem::path& file) {
+  std::vector<recordings::Instant> instants;
   for (const double key : keys) {
     const std::size_t frame = log.is_by_time ? instants.size() : static_cast<std::size_t>(key);
-    double time_s = static_cast<double>(frame) / fps.value_or(usual_fps);
+    double time_s = static_cast<double>(frame) / fps.value_or(recordings::usual_fps);
     if (!fps && log.is_by_time) {
       time_s = key;
     } else if (!fps && log.times_s.size() > 1) {
@@ -84,8 +85,9 @@ std::vector<Instant> instants_of(const PositionLog& log, const std::vector<doubl
       time_s = std::lerp(before_s, next->second, (key - before) / (next->first - before));
     }
     if (!instants.empty() && time_s <= instants.back().clock_s) {
-      reject(file,
-             fmt::format("its time does not rise at frame {}. Mend it, or give the rate with --fps.", frame));
+      recordings::reject(
+          file,
+          fmt::format("its time does not rise at frame {}. Mend it, or give the rate with --fps.", frame));
     }
     instants.push_back({frame, time_s - (instants.empty() ? time_s : instants.front().clock_s), time_s});
   }
@@ -95,28 +97,30 @@ std::vector<Instant> instants_of(const PositionLog& log, const std::vector<doubl
 /// `vertices` gets that of each marker.
 Mesh shape_through(const Points& markers, std::string_view object, const std::filesystem::path& file,
                    std::vector<int>& vertices) {
-  if (const double size_m = diagonal_of(markers); size_m > widest_m) {
-    reject(file, fmt::format("the object is {:.4g} m across, and the limit is {} m. Give x,y,z in metres.",
-                             size_m, widest_m));
+  if (const double size_m = shapes::diagonal_of(markers); size_m > widest_m) {
+    recordings::reject(
+        file, fmt::format("the object is {:.4g} m across, and the limit is {} m. Give x,y,z in metres.",
+                          size_m, widest_m));
   }
   if (object == "rope") {
-    const Mesh line = rope_of(markers);
+    const Mesh line = shapes::rope_of(markers);
     if (line.segments.size() < 2 || std::ranges::any_of(line.segments, [&](const Segment& piece) {
-          return span_of(piece, markers).norm() < 1e-6;
+          return shapes::span_of(piece, markers).norm() < 1e-6;
         })) {
-      reject(file,
-             "makes no rope. Give three or more markers in different places, with ids that rise along it.");
+      recordings::reject(
+          file,
+          "makes no rope. Give three or more markers in different places, with ids that rise along it.");
     }
-    return rope_through(markers, length_of(line) / rope_pieces, vertices);
+    return shapes::rope_through(markers, shapes::length_of(line) / rope_pieces, vertices);
   }
   vertices.resize(markers.cols());
   std::iota(vertices.begin(), vertices.end(), 0);
   Mesh shape{markers, {}, object == "cloth" ? sheet_through(markers) : convex_hull(markers), {}};
   if (shape.triangles.empty() ||
-      (object == "cloth" && node_measures(simplices_of(shape), markers.cols()).minCoeff() == 0)) {
-    reject(file, object == "cloth"
-                     ? "makes no cloth. Give markers that are spread over it in the first frame."
-                     : "makes no solid. Give markers on all its sides.");
+      (object == "cloth" && node_measures(physics::simplices_of(shape), markers.cols()).minCoeff() == 0)) {
+    recordings::reject(file, object == "cloth"
+                                 ? "makes no cloth. Give markers that are spread over it in the first frame."
+                                 : "makes no solid. Give markers on all its sides.");
   }
   return shape;
 }
@@ -140,11 +144,13 @@ std::vector<int> find_held(const std::vector<Marker3d>& markers, const std::vect
                            Episode& episode) {
   std::vector<int> places;
   for (const std::string& id : held) {
-    const auto marker = std::ranges::find(markers, lower_case(trimmed(id)),
-                                          [](const Marker3d& each) { return lower_case(each.id); });
+    const auto marker =
+        std::ranges::find(markers, recordings::lower_case(recordings::trimmed(id)),
+                          [](const Marker3d& each) { return recordings::lower_case(each.id); });
     if (marker == markers.end()) {
-      reject(episode.source, fmt::format("has no marker \"{:.40}\". Give --held ids from {:.40} to {:.40}.",
-                                         id, markers.front().id, markers.back().id));
+      recordings::reject(episode.source,
+                         fmt::format("has no marker \"{:.40}\". Give --held ids from {:.40} to {:.40}.", id,
+                                     markers.front().id, markers.back().id));
     }
     if (episode.grippers.number_of(marker->id) == std::ssize(places)) {
       places.push_back(static_cast<int>(marker - markers.begin()));
@@ -160,7 +166,7 @@ SourceTimes read_tracks_file(std::string_view object, const std::vector<std::str
   const PositionLog log(episode.source, Logged::markers, std::nullopt);
   std::vector<Marker3d> markers = markers_of(log);
   const std::vector<double> keys = keys_of(log, episode.source);
-  SourceTimes times{instants_of(log, keys, fps, episode.source), fps.value_or(usual_fps),
+  SourceTimes times{instants_of(log, keys, fps, episode.source), fps.value_or(recordings::usual_fps),
                     !fps && !log.is_by_time && log.times_s.size() < 2};
   if (!fps && keys.size() > 1) {
     times.fps = static_cast<double>(keys.size() - 1) / times.instants.back().time_s;
@@ -170,10 +176,11 @@ SourceTimes read_tracks_file(std::string_view object, const std::vector<std::str
   for (int i = 0; i < start.cols(); ++i) {
     const auto& [id, track] = markers[i];
     if (!track.contains(keys.front())) {
-      reject(episode.source,
-             fmt::format(
-                 "marker {:.40} is not in the first frame, which is {}. Start with a frame that has all.", id,
-                 keys.front()));
+      recordings::reject(
+          episode.source,
+          fmt::format(
+              "marker {:.40} is not in the first frame, which is {}. Start with a frame that has all.", id,
+              keys.front()));
     }
     start.col(i) = track.at(keys.front()).position;
     if (keys.size() > 1 && track.contains(keys[1])) {
@@ -204,7 +211,7 @@ SourceTimes read_tracks_file(std::string_view object, const std::vector<std::str
         positions.push_back(row->second.position);
       }
     }
-    measured.positions = to_points(positions);
+    measured.positions = shapes::to_points(positions);
     if (step == 0) {
       setup.handling = measured.handling;
     } else {

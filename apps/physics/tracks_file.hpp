@@ -7,7 +7,7 @@ namespace limber::apps {
 
 /// When the frames of a source were taken.
 struct SourceTimes {
-  std::vector<Instant> instants;
+  std::vector<recordings::Instant> instants;
   double fps = 0;
   bool is_assumed = false;
 };

@@ -7,8 +7,8 @@
 #include "apps/track/interrupt.hpp"
 #include "apps/track/worker.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/folders/layout.hpp"
+#include "vision/recordings/images/image_file.hpp"
 
 namespace limber::apps {
 namespace {
@@ -21,10 +21,10 @@ struct Copied {
 };
 
 /// A camera ends only by Ctrl-C or by failing, and what it gave until then cannot be had again.
-Copied copy_frames(RecordingSource& source, const fs::path& folder, int threads) {
+Copied copy_frames(recordings::RecordingSource& source, const fs::path& folder, int threads) {
   const std::size_t most_unwritten = threads > 1 ? 3 : 0;
   RecordingWriter writer(folder, RecordingWriter::Form::compact,
-                         source.time_source() == time_sources::assumed);
+                         source.time_source() == recordings::time_sources::assumed);
   std::size_t first = 0;
   ProgressBar progress(source.frame_count());
   Worker worker;
@@ -56,16 +56,16 @@ Copied copy_frames(RecordingSource& source, const fs::path& folder, int threads)
 void run_convert(const ConvertSettings& settings) {
   cv::setNumThreads(std::clamp(settings.threads - 1, 1, available_cores()));
   const RecordingOptions options = options_for(settings.input, 0);
-  RecordingSource source(open_source(settings.input, 0, options), options);
+  recordings::RecordingSource source(open_source(settings.input, 0, options), options);
   const InterruptGuard interrupt_guard;
   if (std::error_code absent;
       fs::equivalent(settings.out, settings.input.first(), absent) && !source.stream().frame_files.empty()) {
-    reject(settings.out, "is the recording itself. Give --out another folder.");
+    recordings::reject(settings.out, "is the recording itself. Give --out another folder.");
   }
   // A conversion without a list cannot be told from what a user's program recorded with RecordingWriter.
-  OutputFolder folder(settings.out, {"conversion", is_image_name},
-                      {recording_parts.begin(), recording_parts.end()}, settings.overwrite,
-                      settings.input.paths());
+  OutputFolder folder(settings.out, {"conversion", recordings::is_image_name},
+                      {recordings::recording_parts.begin(), recordings::recording_parts.end()},
+                      settings.overwrite, settings.input.paths());
 
   const auto [frames, failure] = copy_frames(source, folder.draft(), settings.threads);
   folder.publish();

@@ -8,9 +8,9 @@
 #include "core/numbers.hpp"
 #include "vision/observation.hpp"
 #include "vision/recordings/calibration/camera_file.hpp"
+#include "vision/recordings/calibration/plausibility.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
-#include "vision/recordings/calibration/plausibility.hpp"
 #include "vision/recordings/ros/topics.hpp"
 
 namespace limber::apps {
@@ -30,7 +30,8 @@ struct Facts {
 };
 
 /// Goes through a short recording, and otherwise relies on what it states.
-void add_length(Facts& facts, const RawStream& stream, LazyFrameQueue& lazy_frames, double first_s, double fps) {
+void add_length(Facts& facts, const recordings::RawStream& stream, recordings::LazyFrameQueue& lazy_frames,
+                double first_s, double fps) {
   const std::size_t most_counted = stream.is_live ? 0 : stream.frame_files.empty() ? 150 : SIZE_MAX;
   std::size_t counted = 1;
   double last_s = first_s;
@@ -50,14 +51,15 @@ void add_length(Facts& facts, const RawStream& stream, LazyFrameQueue& lazy_fram
             {{"frames", frames}, {"frames_are_exact", is_exact}, {"fps", fps}, {"duration_s", duration_s}});
 }
 
-void add_timing(Facts& facts, const RawStream& stream, double fps) {
+void add_timing(Facts& facts, const recordings::RawStream& stream, double fps) {
   facts.add("times",
-            stream.time_source == time_sources::assumed ? "assumed. " + assumed_rate(fps)
-                                                      : fmt::format("from the {}", stream.time_source),
+            stream.time_source == recordings::time_sources::assumed
+                ? "assumed. " + assumed_rate(fps)
+                : fmt::format("from the {}", stream.time_source),
             {{"time_source", stream.time_source}});
 }
 
-void add_sampling(Facts& facts, const Sampling& sampling) {
+void add_sampling(Facts& facts, const recordings::Sampling& sampling) {
   if (const std::optional<double> size_m = sampling.pixel_size_m) {
     facts.add(
         "pixel",
@@ -67,12 +69,13 @@ void add_sampling(Facts& facts, const Sampling& sampling) {
 }
 
 /// What would stop a run is no reason to tell nothing.
-void check_geometry(Frame& first, const RecordingOptions& options, const RawStream& stream) try {
+void check_geometry(Frame& first, const RecordingOptions& options, const recordings::RawStream& stream) try {
   if (first.depth.type() == CV_32FC1 && !stream.draws_clouds) {
-    first.depth = first.depth / float_counts_per_m(first.depth, options.depth_counts_per_m, stream);
+    first.depth =
+        first.depth / recordings::float_counts_per_m(first.depth, options.depth_counts_per_m, stream);
   }
   if (stream.rig.color) {
-    static_cast<void>(fitted_to(first.size(), *stream.rig.color, stream));
+    static_cast<void>(recordings::fitted_to(first.size(), *stream.rig.color, stream));
   }
 } catch (const InputError& error) {
   (*stream.warnings)["geometry"] = error.what();
@@ -84,8 +87,8 @@ void add_color(Facts& facts, const cv::Mat& color) {
     return;
   }
   facts.add("colour",
-            fmt::format("{}, {}, {} bits", to_string(color.size()), color.channels() == 1 ? "grey" : "RGB",
-                        8 * color.elemSize1()),
+            fmt::format("{}, {}, {} bits", recordings::size_text(color.size()),
+                        color.channels() == 1 ? "grey" : "RGB", 8 * color.elemSize1()),
             {{"color",
               {{"width", color.cols},
                {"height", color.rows},
@@ -93,7 +96,7 @@ void add_color(Facts& facts, const cv::Mat& color) {
                {"bits", 8 * color.elemSize1()}}}});
 }
 
-void add_depth(Facts& facts, const Frame& frame, const Rig& rig) {
+void add_depth(Facts& facts, const Frame& frame, const recordings::Rig& rig) {
   if (frame.depth.empty()) {
     facts.add("depth", "none", {{"depth", nullptr}});
     return;
@@ -101,12 +104,12 @@ void add_depth(Facts& facts, const Frame& frame, const Rig& rig) {
   const bool is_counted = frame.depth.depth() == CV_16U;
   cv::Mat1f depth_m;
   frame.depth.convertTo(depth_m, CV_32F, is_counted ? 1 / frame.depth_counts_per_m : 1);
-  std::vector<float> known = depths_under(depth_m < 1e6, depth_m);
+  std::vector<float> known = vision::depths_under(depth_m < 1e6, depth_m);
   const double share = static_cast<double>(known.size()) / static_cast<double>(depth_m.total());
   facts.add(
       "depth",
       fmt::format("{}, {}{}; in the first frame {:.0f}% is known, mostly {:.2f} to {:.2f} m",
-                  to_string(depth_m.size()),
+                  recordings::size_text(depth_m.size()),
                   is_counted ? fmt::format("{:g} counts a metre", frame.depth_counts_per_m) : "in metres",
                   rig.depth ? ", which limber aligns to colour" : "", 100 * share, quantile(known, 0.05),
                   quantile(known, 0.95)),
@@ -118,7 +121,7 @@ void add_depth(Facts& facts, const Frame& frame, const Rig& rig) {
          {"known_share", share}}}});
 }
 
-void add_camera(Facts& facts, const std::optional<Calibration>& calibration) {
+void add_camera(Facts& facts, const std::optional<recordings::Calibration>& calibration) {
   if (!calibration) {
     facts.add("camera", "not known; depth needs --camera", {{"camera", nullptr}});
     return;
@@ -133,17 +136,17 @@ void add_camera(Facts& facts, const std::optional<Calibration>& calibration) {
 
 void gather(Facts& facts, const SourceSettings& settings) {
   const RecordingOptions options = options_for(settings, 0);
-  RawStream stream = open_source(settings, 0, options);
-  LazyFrameQueue lazy_frames(std::move(stream.lazy_frames));
+  recordings::RawStream stream = open_source(settings, 0, options);
+  recordings::LazyFrameQueue lazy_frames(std::move(stream.lazy_frames));
   const double fps = stream.fps ? *stream.fps : lazy_frames.fps();
-  const std::optional<LazyFrame> lazy_frame = lazy_frames.take();
+  const std::optional<recordings::LazyFrame> lazy_frame = lazy_frames.take();
   if (!lazy_frame) {
-    throw Malformed("it has no whole frame");
+    throw recordings::Malformed("it has no whole frame");
   }
   Frame first = lazy_frame->decode();
   first.depth_counts_per_m = options.depth_counts_per_m.value_or(first.depth_counts_per_m);
   if (!options.camera.empty() && !stream.has_read_camera) {
-    read_camera(options.camera).calibrate(stream);
+    recordings::read_camera(options.camera).calibrate(stream);
   }
   check_geometry(first, options, stream);
   facts.add("format", stream.format, {{"format", stream.format}});
@@ -170,10 +173,10 @@ std::string describe_source(const SourceSettings& settings, bool as_json) {
   Facts facts{{{"format_version", 1}}, {}};
   try {
     gather(facts, settings);
-  } catch (const ros::TopicsUnclear& choice) {
+  } catch (const recordings::ros::TopicsUnclear& choice) {
     facts = {{{"format_version", 1}, {"notes", {choice.what()}}}, choice.what() + std::string("\n")};
-  } catch (const Malformed& error) {
-    reject(settings.first(), fmt::format("cannot be read: {}. Use a sound copy.", error.what()));
+  } catch (const recordings::Malformed& error) {
+    recordings::reject(settings.first(), fmt::format("cannot be read: {}. Use a sound copy.", error.what()));
   }
   return as_json ? facts.json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : facts.text;
 }

@@ -7,8 +7,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <vector>
 
-#include "shapes/mesh/geometry.hpp"
 #include "shapes/io/base64.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/polylines.hpp"
 #include "vision/image/imgproc.hpp"
 
@@ -81,7 +81,7 @@ std::string stretches_path(const Result& result, bool visible) {
   const auto extend = [&](int vertex) {
     stretch.emplace_back(result.mesh.vertices(0, vertex), result.mesh.vertices(1, vertex));
   };
-  for (const auto& [vertices, is_closed] : polylines_of(result.mesh)) {
+  for (const auto& [vertices, is_closed] : shapes::polylines_of(result.mesh)) {
     for (std::size_t i = 0; i + (is_closed ? 0 : 1) < vertices.size(); ++i) {
       const int from = vertices[i];
       const int to = vertices[(i + 1) % vertices.size()];
@@ -98,7 +98,7 @@ std::string stretches_path(const Result& result, bool visible) {
   }
   for (const auto& [from, to] : result.mesh.triangles.empty()
                                     ? std::vector<Segment>()
-                                    : links_of({{}, {}, result.mesh.triangles, {}})) {
+                                    : shapes::links_of({{}, {}, result.mesh.triangles, {}})) {
     if ((result.vertex_visible[from] && result.vertex_visible[to]) == visible) {
       extend(from);
       extend(to);

@@ -25,14 +25,14 @@ Segmentation segment_source(const SegmentInput& input, const std::filesystem::pa
   try {
     return segment(input.slices, input.start, input.options);
   } catch (const InputError& error) {
-    reject(source, error.what());
+    recordings::reject(source, error.what());
   }
 }
 
 void write_slice_masks(const std::filesystem::path& folder, const std::vector<cv::Mat1b>& masks) {
   std::filesystem::create_directory(folder / file_names::masks);
   for (std::size_t slice = 0; slice < masks.size(); ++slice) {
-    write_mask(folder / file_names::masks / frame_file_name(slice, ".png"), masks[slice]);
+    write_mask(folder / file_names::masks / recordings::frame_file_name(slice, ".png"), masks[slice]);
   }
 }
 
@@ -49,7 +49,7 @@ void write_polygons(const std::filesystem::path& folder, const Mesh& outlines) {
 void write_surface(const std::filesystem::path& folder, Mesh surface, double pixel_size) {
   surface.vertices *= pixel_size;
   std::filesystem::create_directory(folder / file_names::meshes);
-  write_vtu(folder / file_names::meshes / frame_file_name(0, ".vtu"), surface,
+  write_vtu(folder / file_names::meshes / recordings::frame_file_name(0, ".vtu"), surface,
             std::vector<bool>(surface.vertices.cols(), true));
 }
 
@@ -74,7 +74,7 @@ void run_segment(const SegmentSettings& settings) {
   const std::clock_t began = std::clock();
   const Segmentation found = segment_source(input, settings.source);
   const double fit_cpu_ms = 1000.0 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
-  write_bytes(folder.draft() / file_names::summary, to_json(settings, found, fit_cpu_ms));
+  recordings::write_bytes(folder.draft() / file_names::summary, to_json(settings, found, fit_cpu_ms));
   write_slice_masks(folder.draft(), found.masks);
   if (found.masks.size() == 1) {
     write_polygons(folder.draft(), found.mesh);

@@ -15,19 +15,20 @@
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/images/mask_labels.hpp"
-#include "vision/recordings/text/text.hpp"
 #include "vision/recordings/images/tiff_file.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {
 
 bool is_single_picture(const std::filesystem::path& path) {
-  return is_image_name(path.filename()) && !lower_case(path.extension().string()).starts_with(".tif");
+  return recordings::is_image_name(path.filename()) &&
+         !recordings::lower_case(path.extension().string()).starts_with(".tif");
 }
 
 /// Slices have no times, so no rate is looked for.
 RecordingOptions of_slices(const std::filesystem::path& not_a_slice) {
-  return {.fps = usual_fps, .with_depth = false, .not_a_frame = not_a_slice};
+  return {.fps = recordings::usual_fps, .with_depth = false, .not_a_frame = not_a_slice};
 }
 
 std::vector<cv::Mat> read_stack(const std::filesystem::path& path,
@@ -38,9 +39,10 @@ std::vector<cv::Mat> read_stack(const std::filesystem::path& path,
     slices.push_back(frame->color);
     const std::size_t count = std::max(slices.size(), source->frame_count().value_or(0));
     if (count * frame->color.total() > max_segment_pixels) {
-      reject(path,
-             fmt::format("{} slices of {} are over the limit of {} pixels. Crop the stack or scale it down.",
-                         count, to_string(frame->color.size()), max_segment_pixels));
+      recordings::reject(
+          path,
+          fmt::format("{} slices of {} are over the limit of {} pixels. Crop the stack or scale it down.",
+                      count, recordings::size_text(frame->color.size()), max_segment_pixels));
     }
   }
   std::ranges::for_each(source->warnings(), print_warning);
@@ -52,14 +54,14 @@ std::vector<cv::Mat> read_start_masks(const std::filesystem::path& path) {
     return {read_mask(path)};
   }
   const std::size_t count = read_stack(path).size();  // Which checks their sizes and the limit.
-  const RawStream stream = open_stream(path, of_slices({}));
+  const recordings::RawStream stream = recordings::open_stream(path, of_slices({}));
   std::vector<cv::Mat> masks;
   for (const auto& [slice, file] : stream.frame_files) {
     masks.push_back(read_mask(file));
   }
   if (masks.empty()) {
-    for (TiffFile pages(path); masks.size() < count; pages.turn_page()) {
-      masks.push_back(labels_of(pages.image().upright(), path));
+    for (recordings::TiffFile pages(path); masks.size() < count; pages.turn_page()) {
+      masks.push_back(recordings::labels_of(pages.image().upright(), path));
     }
   }
   return masks;
@@ -110,7 +112,7 @@ double slice_spacing_px(const std::string& text, std::optional<double> pixel_siz
   if (pixel_size) {
     return length_m("--slice-spacing", text).value() / *pixel_size;
   }
-  if (const std::optional<double> pixels = parse_number(text)) {
+  if (const std::optional<double> pixels = recordings::parse_number(text)) {
     return *pixels;
   }
   throw InputError(
@@ -134,7 +136,7 @@ SegmentOptions segment_options(const SegmentSettings& settings) {
 
 std::vector<cv::Mat> read_slices(const std::filesystem::path& path,
                                  const std::filesystem::path& not_a_slice) {
-  return is_single_picture(path) ? std::vector{read_color(path)} : read_stack(path, not_a_slice);
+  return is_single_picture(path) ? std::vector{recordings::read_color(path)} : read_stack(path, not_a_slice);
 }
 
 SegmentInput::SegmentInput(const SegmentSettings& settings)
@@ -143,12 +145,12 @@ SegmentInput::SegmentInput(const SegmentSettings& settings)
       start(start_of(settings, slices.size() > 1)) {
   if (slices.size() > 1 && settings.slice_spacing.empty()) {
     const std::optional<double> stated =
-        open_stream(settings.source, of_slices(settings.mask)).sampling.slice_spacing_px;
+        recordings::open_stream(settings.source, of_slices(settings.mask)).sampling.slice_spacing_px;
     options.slice_spacing_px = stated.value_or(1);
     is_spacing_assumed = !stated;
   }
   if (slices.size() == 1 && !settings.slice_spacing.empty()) {
-    reject(settings.source, "is one picture, not a stack. Leave out --slice-spacing.");
+    recordings::reject(settings.source, "is one picture, not a stack. Leave out --slice-spacing.");
   }
   for (const std::filesystem::path& path : {settings.source, settings.mask}) {
     if (!path.empty()) {
@@ -156,7 +158,7 @@ SegmentInput::SegmentInput(const SegmentSettings& settings)
     }
     // The images in a folder may be links to an earlier result.
     for (const std::string& name :
-         std::filesystem::is_directory(path) ? list_images(path) : std::vector<std::string>()) {
+         std::filesystem::is_directory(path) ? recordings::list_images(path) : std::vector<std::string>()) {
       paths.push_back(path / name);
     }
   }

@@ -78,9 +78,10 @@ std::vector<Frame> read_whole(FrameSource& source, const Frame& first, const std
   for (std::optional<Frame> frame = first; frame; frame = source.next()) {
     frames.push_back(*frame);
     if (std::max(frames.size(), source.frame_count().value_or(0)) > most_frames) {
-      reject(path, fmt::format("--smooth holds every frame, and its limit of {} GiB is {} frames of this "
-                               "size. Cut or scale the recording, or leave out --smooth and --periodic.",
-                               most_gib, most_frames));
+      recordings::reject(
+          path, fmt::format("--smooth holds every frame, and its limit of {} GiB is {} frames of this "
+                            "size. Cut or scale the recording, or leave out --smooth and --periodic.",
+                            most_gib, most_frames));
     }
     InterruptGuard::throw_if_requested();
   }
@@ -101,7 +102,7 @@ void smooth_to_end(TrackInput& input, const Session& session, Outputs& outputs,
     };
     results = track_and_smooth(frames, input.first_mask(), session.options(), {settings.periodic, on_step});
   } catch (const InputError& error) {
-    reject(settings.input.first(), error.what());
+    recordings::reject(settings.input.first(), error.what());
   }
   const double frame_ms = stopwatch.milliseconds() / static_cast<double>(frames.size());
   for (std::size_t place = 0; place < frames.size(); ++place) {

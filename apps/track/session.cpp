@@ -25,24 +25,27 @@ void require_in_view(const NamedQuery& point, cv::Size size, const std::filesyst
   const auto* const pixel = std::get_if<Eigen::Vector2d>(&point.query);
   const Eigen::Vector2d last(size.width - 1, size.height - 1);
   if (pixel != nullptr && (pixel->cwiseMax(0).cwiseMin(last) - *pixel).norm() > margin_px) {
-    reject(file,
-           fmt::format("point {} is at u={}, v={}, outside the {} frame. Give pixels of the first frame at "
-                       "its full size.",
-                       point.id, pixel->x(), pixel->y(), to_string(size)));
+    recordings::reject(
+        file,
+        fmt::format("point {} is at u={}, v={}, outside the {} frame. Give pixels of the first frame at "
+                    "its full size.",
+                    point.id, pixel->x(), pixel->y(), recordings::size_text(size)));
   }
 }
 
 /// Such a point is no error, since it may be on a hidden part.
 bool is_far_from_objects(const Eigen::Vector2d& pixel, const cv::Mat& mask) {
   const int reach_px = std::max(std::max(mask.cols, mask.rows) / 20, 1);
-  const cv::Rect around = grown({nearest_pixel(pixel), cv::Size(1, 1)}, reach_px) & cv::Rect({}, mask.size());
+  const cv::Rect around =
+      vision::grown({vision::nearest_pixel(pixel), cv::Size(1, 1)}, reach_px) & cv::Rect({}, mask.size());
   return around.empty() || cv::countNonZero(mask(around)) == 0;
 }
 
 /// Fiji gives positions in the unit that a stack states, unless its scale was removed. The reading that puts
 /// more points on the object is the right one.
-void measure_in_pixels(std::vector<NamedQuery>& points, const TrackInput& input, const std::filesystem::path& file) {
- const Sampling& sampling = input.source().stream().sampling;
+void measure_in_pixels(std::vector<NamedQuery>& points, const TrackInput& input,
+                       const std::filesystem::path& file) {
+  const recordings::Sampling& sampling = input.source().stream().sampling;
   const Eigen::Array2d own_unit =
       sampling.units_per_px.value_or(1) * Eigen::Array2d(1, 1 / sampling.pixel_aspect);
   const auto in_pixels = [](const NamedQuery& point, const Eigen::Array2d& unit) -> Eigen::Vector2d {
@@ -57,7 +60,9 @@ void measure_in_pixels(std::vector<NamedQuery>& points, const TrackInput& input,
   if (points.front().may_be_scaled && std::holds_alternative<Eigen::Vector2d>(points.front().query)) {
     const bool is_scaled = sampling.units_per_px && far_points(own_unit) <= far_points({1, 1});
     if (!input.first().depth.empty() && far_points({1, 1}) == std::ssize(points)) {
-      reject(file, "has x and y but no z, and as pixels none of them lies on the object. Add z, or give pixels.");
+      recordings::reject(
+          file,
+          "has x and y but no z, and as pixels none of them lies on the object. Add z, or give pixels.");
     }
     for (NamedQuery& point : points) {
       point.query = in_pixels(point, is_scaled ? own_unit : Eigen::Array2d(1, 1));
@@ -70,8 +75,8 @@ double sizes_away(const Eigen::Vector3d& position, const std::vector<Result>& ob
   double least = HUGE_VAL;
   for (const Result& object : objects) {
     const Points& vertices = object.mesh.vertices;
-    least =
-        std::min(least, (vertices.colwise() - position).colwise().norm().minCoeff() / diagonal_of(vertices));
+    least = std::min(
+        least, (vertices.colwise() - position).colwise().norm().minCoeff() / shapes::diagonal_of(vertices));
   }
   return least;
 }
@@ -92,7 +97,7 @@ TrackerOptions options_of(const TrackSettings& settings) {
 
 /// Landmarks are known by their order. Ids that are all numbers give it, whatever the order of the rows.
 void sort_by_number(std::vector<NamedQuery>& points) {
-  const auto number_of = [](const NamedQuery& point) { return parse_number(point.id); };
+  const auto number_of = [](const NamedQuery& point) { return recordings::parse_number(point.id); };
   if (std::ranges::all_of(points, [&](const NamedQuery& point) { return number_of(point).has_value(); })) {
     std::ranges::stable_sort(points, {}, number_of);
   }
@@ -126,13 +131,14 @@ Session::Session(const TrackInput& input, const TrackSettings& settings)
   try {
     latest_.results = tracker_.emplace(input.first(), input.first_mask(), options_).results();
   } catch (const InputError& error) {
-    reject(source_, fmt::format("cannot start with {}: {}", describe_start(settings), error.what()));
+    recordings::reject(source_,
+                       fmt::format("cannot start with {}: {}", describe_start(settings), error.what()));
   }
   latest_.track_ms = stopwatch.milliseconds();
   check_positions(settings.points);
   note_grasps();
   for (const Result& result : latest_.results) {
-    if (is_closed(result.mesh)) {
+    if (shapes::is_closed(result.mesh)) {
       scene_.volumes.insert(result.label);
     }
     if (const auto down = tracker_->down(result.label)) {
@@ -167,7 +173,7 @@ void Session::fit(const Frame& frame) {
   try {
     latest_.results = tracker_->track(frame);
   } catch (const InputError& error) {
-    reject(source_, fmt::format("frame {}: {}", frame.index, error.what()));
+    recordings::reject(source_, fmt::format("frame {}: {}", frame.index, error.what()));
   }
 }
 
@@ -185,7 +191,7 @@ void Session::check_positions(const std::filesystem::path& file) {
           scene_.point_ids[point], away);
     };
     if (away > most_sizes_away) {
-      reject(file, doubt());
+      recordings::reject(file, doubt());
     }
     if (away > doubtful_sizes_away && warnings_.empty()) {
       warnings_.push_back(fmt::format("{}: {}", file.string(), doubt()));
@@ -196,7 +202,7 @@ void Session::check_positions(const std::filesystem::path& file) {
 void Session::note_grasps() {
   for (const Gripper& gripper : latest_.input.grippers) {
     const auto is_within_reach = [&](const Result& result) {
-      return can_grasp(gripper.position, result.mesh);
+      return physics::can_grasp(gripper.position, result.mesh);
     };
     bool& has_held = has_held_[gripper.id];
     has_held = has_held || std::ranges::any_of(latest_.results, is_within_reach);

@@ -53,7 +53,8 @@ void require_one_way_of_marking(const TrackSettings& settings) {
 void require_no_stray_number(const std::vector<std::filesystem::path>& sources) {
   for (const std::filesystem::path& source : sources) {
     std::error_code unreadable;
-    if (sources.size() > 1 && parse_number(source.string()) && !std::filesystem::exists(source, unreadable)) {
+    if (sources.size() > 1 && recordings::parse_number(source.string()) &&
+        !std::filesystem::exists(source, unreadable)) {
       throw InputError(
           fmt::format("{} belongs to no option. Join a list of numbers with commas and no spaces, "
                       "as in --box 10,20,60,40.",
@@ -105,8 +106,8 @@ void name_model_and_physics(const ObjectKind& kind, TrackSettings& settings) {
   std::ranges::transform(kind.models, names.begin(), &ModelKind::name);
   choose("--model", settings.model, names);
   try {
-    settings.model =
-        chosen_model({.object = settings.object, .model = settings.model, .shape = settings.shape_read});
+    settings.model = tracking::chosen_model(
+        {.object = settings.object, .model = settings.model, .shape = settings.shape_read});
   } catch (const InputError& error) {
     throw InputError(fmt::format(
         "{}: {}.", settings.shape.empty() ? "--shape is missing" : settings.shape.string(), error.what()));
@@ -130,7 +131,7 @@ int available_cores() {
 
 TrackSettings completed(TrackSettings settings) {
   for (std::string* const name : {&settings.object, &settings.model, &settings.physics}) {
-    *name = lower_case(*name);
+    *name = recordings::lower_case(*name);
   }
   const ObjectKind kind = kind_of(settings);
   require_no_stray_number(settings.input.sources);
@@ -180,9 +181,9 @@ std::optional<double> length_m(std::string_view flag, std::string_view text) {
     return std::nullopt;
   }
   const std::size_t unit_start = text.find_last_of("0123456789.") + 1;
-  const std::string_view unit = trimmed(text.substr(unit_start));
-  const double metres = parse_number(text.substr(0, unit_start)).value_or(0) *
-                        (unit.empty() ? 1 : metres_per(unit).value_or(0));
+  const std::string_view unit = recordings::trimmed(text.substr(unit_start));
+  const double metres = recordings::parse_number(text.substr(0, unit_start)).value_or(0) *
+                        (unit.empty() ? 1 : recordings::metres_per(unit).value_or(0));
   if (metres < 1e-12 || metres > 1e6) {
     throw InputError(
         fmt::format("{} {} is not a length. Give metres, or a number with its unit, such as 0.65um or 1.4mm.",

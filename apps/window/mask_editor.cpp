@@ -11,7 +11,7 @@ MaskEditor::MaskEditor(const TrackSettings& settings, Frame frame, cv::Mat3b pic
     : settings_(settings),
       frame_(std::move(frame)),
       picture_(std::move(picture)),
-      known_(labels.empty() ? std::map<int, Mask>() : masks_by_label(labels)),
+      known_(labels.empty() ? std::map<int, Mask>() : tracking::masks_by_label(labels)),
       history_{labels.empty() ? cv::Mat1w(frame_.size(), 0) : labels} {}
 
 void MaskEditor::handle(const UserEvent& event) {
@@ -20,11 +20,11 @@ void MaskEditor::handle(const UserEvent& event) {
   if (event.action == UserAction::press) {
     stroke_ = event;
     if (event.tool != Tool::mark) {
-      const std::map<int, Mask> objects = known_.empty() ? masks_by_label(labels()) : known_;
+      const std::map<int, Mask> objects = known_.empty() ? tracking::masks_by_label(labels()) : known_;
       const cv::Point pixel = in_frame(pointer_);
       brush_label_ = event.tool == Tool::erase ? 0
                      : objects.empty()         ? 1
-                                               : nearest_label(objects, {pixel.x, pixel.y});
+                                               : tracking::nearest_label(objects, {pixel.x, pixel.y});
       begin_step();
       brush(pointer_, pointer_);
     }
@@ -62,7 +62,7 @@ void MaskEditor::mark(cv::Point from, cv::Point to) {
   if (!marker_) {
     marker_.emplace(marker_for(settings_, frame_));
   }
-  cv::Mat1b object = marker_->object_of(is_click ? Mark(in_frame(from), cv::Size()) : box);
+  cv::Mat1b object = marker_->object_of(is_click ? tracking::Mark(in_frame(from), cv::Size()) : box);
   double label = 0;
   if (known_.empty()) {
     cv::minMaxLoc(labels(), nullptr, &label);
@@ -70,7 +70,7 @@ void MaskEditor::mark(cv::Point from, cv::Point to) {
     object &= labels() == 0;
   } else {
     const cv::Point centre = (box.tl() + box.br()) / 2;
-    label = nearest_label(known_, {centre.x, centre.y});
+    label = tracking::nearest_label(known_, {centre.x, centre.y});
   }
   if (cv::countNonZero(object) > 0) {
     begin_step();
@@ -89,7 +89,7 @@ cv::Mat3b MaskEditor::view() const {
   cv::resize(labels(), shown, picture_.size(), 0, 0, cv::INTER_NEAREST_EXACT);
   cv::Mat3b tinted = picture_.clone();
   std::size_t count = 0;
-  for (const auto& [label, mask] : masks_by_label(shown)) {
+  for (const auto& [label, mask] : tracking::masks_by_label(shown)) {
     cv::Mat(0.45 * picture_(mask.box) + 0.55 * tints.at(count++ % tints.size()))
         .copyTo(tinted(mask.box), mask.pixels);
   }

@@ -31,7 +31,7 @@ class MaskEditor {
   const TrackSettings& settings_;
   Frame frame_;
   cv::Mat3b picture_;
-  std::optional<Marker> marker_;  ///< Made when first needed, since a live image changes often.
+  std::optional<tracking::Marker> marker_;  ///< Made when first needed, since a live image changes often.
   std::map<int, Mask> known_;
   std::deque<cv::Mat1w> history_;
   std::optional<UserEvent> stroke_;  ///< The press, while the button is held.

@@ -67,11 +67,11 @@ cv::Mat Viewer::select(Frame& frame, const std::function<std::optional<Frame>()>
 }
 
 cv::Mat Viewer::correct(const SceneFrame& frame) {
-  cv::Mat1w labels = label_image(frame.results, frame.input.size());
+  cv::Mat1w labels = tracking::label_image(frame.results, frame.input.size());
   // What is lost has no pixels, but must be there to be chosen.
   for (const Result& result : frame.results) {
     if (cv::countNonZero(labels == result.label) == 0 && !result.points.empty()) {
-      const cv::Point last = nearest_pixel(result.points[result.points.size() / 2].pixel);
+      const cv::Point last = vision::nearest_pixel(result.points[result.points.size() / 2].pixel);
       labels(std::clamp(last.y, 0, labels.rows - 1), std::clamp(last.x, 0, labels.cols - 1)) = result.label;
     }
   }

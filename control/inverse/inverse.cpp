@@ -27,7 +27,7 @@ struct Bounds {
 
   /// Keeps `values + slopes x` inside by a `share` of each bound.
   void impose(const VectorXd& values, const Eigen::MatrixXd& slopes, double share,
-              QuadraticProgramme& programme) const {
+              control::QuadraticProgramme& programme) const {
     for (int i = 0; i < least.size(); ++i) {
       programme.require(slopes.row(i), values[i] - least[i] * (1 + std::copysign(share, least[i])));
       programme.require(-slopes.row(i), most[i] * (1 - std::copysign(share, most[i])) - values[i]);
@@ -45,19 +45,19 @@ struct Bounds {
 double reach_for(SoftRobot& robot, const Points& wanted) {
   constexpr int most_trials = 60;
   constexpr double caution = 2e-3;  // Answers are not linear in the settings.
-  RobotModel& machine = RobotModel::behind(robot);
+  control::RobotModel& machine = control::RobotModel::behind(robot);
   machine.validate_tips(wanted);
   const Bounds settings(machine.actuators(), &Actuator::setting);
   const Bounds answers(machine.actuators(), &Actuator::answer);
   const VectorXd spans = settings.most - settings.least;  // The unknowns are shares of these.
   const double precision_m = 2e-4 * machine.size_m();
 
-  double trust_m = RobotModel::longest_stride * machine.size_m();
-  std::optional<RobotModel::Compliance> compliance;
+  double trust_m = control::RobotModel::longest_stride * machine.size_m();
+  std::optional<control::RobotModel::Compliance> compliance;
   VectorXd surprise = 0 * spans;  // In the answers of the last trial, if that failed.
   for (int trial = 0; trial < most_trials && spans.size() > 0; ++trial) {
-    const RobotModel::Configuration before = machine.configuration();
-    const VectorXd miss = flat(wanted - machine.tips());
+    const control::RobotModel::Configuration before = machine.configuration();
+    const VectorXd miss = shapes::flat(wanted - machine.tips());
     const VectorXd answered = machine.answers();
     const VectorXd excess = answers.excess(answered);
     if (miss.norm() < precision_m && excess.isZero(0)) {
@@ -67,8 +67,8 @@ double reach_for(SoftRobot& robot, const Points& wanted) {
       compliance = machine.compliance();
     }
     // Damping keeps what cannot be had from asking for the far end of an idle actuator.
-    QuadraticProgramme programme(compliance->tips * spans.asDiagonal(), miss,
-                                 square(precision_m) + 0.01 * miss.squaredNorm());
+    control::QuadraticProgramme programme(compliance->tips * spans.asDiagonal(), miss,
+                                          square(precision_m) + 0.01 * miss.squaredNorm());
     settings.impose(before.settings, spans.asDiagonal(), 0, programme);
     answers.impose(answered + surprise, compliance->answers * spans.asDiagonal(), caution, programme);
     VectorXd change = spans.cwiseProduct(programme.solve().x);
@@ -85,7 +85,7 @@ double reach_for(SoftRobot& robot, const Points& wanted) {
     if (is_within && (!excess.isZero(0) || (wanted - machine.tips()).norm() < miss.norm())) {
       compliance.reset();
       surprise.setZero();
-      trust_m = std::min(1.5 * trust_m, RobotModel::longest_stride * machine.size_m());
+      trust_m = std::min(1.5 * trust_m, control::RobotModel::longest_stride * machine.size_m());
       continue;
     }
     const bool is_surprised = has_settled && !is_within && surprise.isZero(0);
@@ -94,7 +94,7 @@ double reach_for(SoftRobot& robot, const Points& wanted) {
     trust_m = std::min(trust_m, stride_m) * (is_surprised ? 1 : 0.4);
     machine.put_back(before);
   }
-  return mean_distance(machine.tips(), wanted);
+  return shapes::mean_distance(machine.tips(), wanted);
 }
 
 }  // namespace limber

@@ -4,7 +4,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::control {
 
 Hertz::Hertz(const PinchDesign& design)
     : radius_m_(design.finger_radius_m),
@@ -44,4 +44,4 @@ double Hertz::dent_m(double depth_m, double distance_m) const {
                   : ((2 - square(out)) * std::asin(1 / out) + std::sqrt(square(out) - 1)) / std::numbers::pi);
 }
 
-}  // namespace limber
+}  // namespace limber::control

@@ -2,9 +2,10 @@
 
 #include <limber/control/pinch.hpp>
 
-namespace limber {
+namespace limber::control {
 
-/// An elastic ball on an elastic flat, by Hertz and Mindlin (Johnson, Contact MaterialMotionModel, chapters 3 and 7).
+/// An elastic ball on an elastic flat, by Hertz and Mindlin (Johnson, Contact MaterialMotionModel, chapters 3
+/// and 7).
 class Hertz {
  public:
   /// The contact when ball and flat have together given by some depth.
@@ -37,4 +38,4 @@ class Hertz {
   bool has_torsional_friction_;
 };
 
-}  // namespace limber
+}  // namespace limber::control

@@ -14,16 +14,16 @@ using Eigen::Vector3d;
 constexpr double damping_ratio = 0.5;
 
 const PinchDesign& checked_design(const PinchDesign& design) {
-  if (!is_whole(design.shape) || !is_closed(design.shape)) {
+  if (!shapes::is_whole(design.shape) || !shapes::is_closed(design.shape)) {
     throw InputError("the object is no solid: give a closed surface that faces outwards");
   }
-  require_between("mass in kg", design.mass_kg, 1e-6, 1e4);
-  require_between("object's modulus in Pa", design.young_modulus_pa, 1e2, 1e13);
-  require_between("fingers' modulus in Pa", design.finger_modulus_pa, 1e2, 1e13);
-  require_between("fingers' radius in metres", design.finger_radius_m, 1e-5, 1);
-  require_between("Poisson's ratio", design.poisson_ratio, 0, 0.5);
-  require_between("friction", design.friction, 0, 10);
-  require_between("gravity in m/s^2", design.gravity.norm(), 0, 1e4);
+  control::require_between("mass in kg", design.mass_kg, 1e-6, 1e4);
+  control::require_between("object's modulus in Pa", design.young_modulus_pa, 1e2, 1e13);
+  control::require_between("fingers' modulus in Pa", design.finger_modulus_pa, 1e2, 1e13);
+  control::require_between("fingers' radius in metres", design.finger_radius_m, 1e-5, 1);
+  control::require_between("Poisson's ratio", design.poisson_ratio, 0, 0.5);
+  control::require_between("friction", design.friction, 0, 10);
+  control::require_between("gravity in m/s^2", design.gravity.norm(), 0, 1e4);
   return design;
 }
 
@@ -42,7 +42,7 @@ struct Pinch::Object {
       : design(checked_design(given)), tree(design.shape), hertz(design) {
     // By the tetrahedra between each triangle and one point.
     const Vector3d origin = design.shape.vertices.rowwise().mean();
-    const double volume_m3 = volume_of(design.shape);
+    const double volume_m3 = shapes::volume_of(design.shape);
     Vector3d mean = Vector3d::Zero();
     Matrix3d moments = Matrix3d::Zero();
     for (const Triangle& triangle : design.shape.triangles) {
@@ -65,8 +65,8 @@ struct Pinch::Object {
   }
 
   PinchDesign design;
-  SphereTree tree;
-  Hertz hertz;
+  control::SphereTree tree;
+  control::Hertz hertz;
   Vector3d centre;
   Matrix3d inertia;
   Matrix3d mobility;
@@ -81,10 +81,10 @@ Eigen::Isometry3d Pinch::pose() const {
 }
 
 Fingers Pinch::fingers_at(const Vector3d& first, const Vector3d& second, double grip_n) const {
-  require_between("grip in N", grip_n, 0, object_->hertz.most_force_n());
-  require_between("distance of a finger in metres", first.norm() + second.norm(), 0, 1e6);
+  control::require_between("grip in N", grip_n, 0, object_->hertz.most_force_n());
+  control::require_between("distance of a finger in metres", first.norm() + second.norm(), 0, 1e6);
   const auto finger_at = [&](int id, const Vector3d& point) {
-    const SphereTree::Nearest nearest = object_->tree.nearest_to(pose().inverse() * point);
+    const control::SphereTree::Nearest nearest = object_->tree.nearest_to(pose().inverse() * point);
     const double height_m = object_->design.finger_radius_m - object_->hertz.depth_under(grip_n);
     return Gripper{id, pose() * (nearest.point + height_m * nearest.normal)};
   };
@@ -95,7 +95,7 @@ Fingers Pinch::fingers_at(const Vector3d& first, const Vector3d& second, double 
 /// (the proxy of Zilles, with the torsion of Barbagli and others).
 FingerContact Pinch::touch(const Motion& finger, double step_s, Skin& skin) const {
   const Eigen::Isometry3d to_world = pose();
-  const SphereTree::Nearest nearest = object_->tree.nearest_to(to_world.inverse() * finger.position);
+  const control::SphereTree::Nearest nearest = object_->tree.nearest_to(to_world.inverse() * finger.position);
   FingerContact contact{to_world * nearest.point, motion_.orientation * nearest.normal};
   contact.depth_m = std::max(object_->design.finger_radius_m - nearest.distance_m, 0.0);
   if (contact.depth_m == 0) {
@@ -109,7 +109,7 @@ FingerContact Pinch::touch(const Motion& finger, double step_s, Skin& skin) cons
   skin.shear_m = across(skin.shear_m + step_s * speed, normal);
   skin.twist_rad += step_s * spin;
 
-  const Hertz::Patch patch = object_->hertz.at_depth(contact.depth_m);
+  const control::Hertz::Patch patch = object_->hertz.at_depth(contact.depth_m);
   const double mass_kg = object_->lightest_kg(nearest.point - object_->centre);
   const auto damping = [](double stiffness, double inertia) {
     return damping_ratio * std::sqrt(2 * stiffness * inertia);
@@ -163,8 +163,8 @@ void Pinch::move(double step_s, const Load& load) {
 double Pinch::stable_step_s(const Fingers& fingers, double approach_m) const {
   double rate_squared = 0;
   for (const Gripper& finger : fingers) {
-    const SphereTree::Nearest nearest = object_->tree.nearest_to(pose().inverse() * finger.position);
-    const Hertz::Patch patch =
+    const control::SphereTree::Nearest nearest = object_->tree.nearest_to(pose().inverse() * finger.position);
+    const control::Hertz::Patch patch =
         object_->hertz.at_depth(object_->design.finger_radius_m - nearest.distance_m + approach_m);
     rate_squared += patch.normal_stiffness / object_->lightest_kg(nearest.point - object_->centre) +
                     patch.twist_stiffness * object_->mobility.trace();
@@ -174,14 +174,14 @@ double Pinch::stable_step_s(const Fingers& fingers, double approach_m) const {
 
 void Pinch::step(double duration_s, const Fingers& fingers, const Load& load) {
   constexpr double most_steps = 1e5;
-  require_between("time step in s", duration_s, 1e-9, 0.1);
-  require_between("load in N and N m", load.force_n.norm() + load.torque_n_m.norm(), 0, 1e9);
+  control::require_between("time step in s", duration_s, 1e-9, 0.1);
+  control::require_between("load in N and N m", load.force_n.norm() + load.torque_n_m.norm(), 0, 1e9);
   const Fingers last = fingers_.value_or(fingers);
   std::array<Motion, 2> tips;
   double approach_m = duration_s * motion_.velocity.norm();
   for (int i = 0; i < 2; ++i) {
-    require_between("distance of a finger in metres", fingers[i].position.norm(), 0, 1e6);
-    require_between("length of a finger's quaternion", orientation_of(fingers[i]).norm(), 0.5, 2);
+    control::require_between("distance of a finger in metres", fingers[i].position.norm(), 0, 1e6);
+    control::require_between("length of a finger's quaternion", orientation_of(fingers[i]).norm(), 0.5, 2);
     const Eigen::AngleAxisd turn(orientation_of(fingers[i]) * orientation_of(last[i]).inverse());
     tips[i] = {last[i].position, orientation_of(last[i]),
                (fingers[i].position - last[i].position) / duration_s,
@@ -206,8 +206,8 @@ void Pinch::step(double duration_s, const Fingers& fingers, const Load& load) {
 
 GraspVerdict Pinch::verdict(const Load& load) const {
   const PinchDesign& design = object_->design;
-  return judge_grasp(contacts_, object_->hertz, motion_.position,
-                     {load.force_n + design.mass_kg * design.gravity, load.torque_n_m});
+  return control::judge_grasp(contacts_, object_->hertz, motion_.position,
+                              {load.force_n + design.mass_kg * design.gravity, load.torque_n_m});
 }
 
 Mesh Pinch::shape() const {

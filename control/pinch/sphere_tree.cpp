@@ -2,10 +2,10 @@
 
 #include <numeric>
 
-#include "shapes/query/closest.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/query/closest.hpp"
 
-namespace limber {
+namespace limber::control {
 
 using Eigen::Vector3d;
 
@@ -16,7 +16,8 @@ struct SphereTree::Search {
   Vector3d weights = Vector3d::UnitX();
 };
 
-SphereTree::SphereTree(Mesh surface) : surface_(std::move(surface)), normals_(vertex_normals(surface_)) {
+SphereTree::SphereTree(Mesh surface)
+    : surface_(std::move(surface)), normals_(shapes::vertex_normals(surface_)) {
   std::vector<int> order(surface_.triangles.size());
   std::iota(order.begin(), order.end(), 0);
   grow(order.begin(), order.end());
@@ -56,8 +57,9 @@ void SphereTree::grow(std::vector<int>::iterator first, std::vector<int>::iterat
 void SphereTree::search(std::size_t branch, Search& state) const {
   if (const int index = branches_[branch].triangle; index >= 0) {
     const Triangle& triangle = surface_.triangles[index];
-    const Vector3d weights = closest_on_triangle(state.point, triangle, surface_.vertices);
-    if (const double distance_m = (state.point - point_on(triangle, weights).of(surface_.vertices)).norm();
+    const Vector3d weights = shapes::closest_on_triangle(state.point, triangle, surface_.vertices);
+    if (const double distance_m =
+            (state.point - shapes::point_on(triangle, weights).of(surface_.vertices)).norm();
         distance_m < state.distance_m) {
       state = {state.point, distance_m, index, weights};
     }
@@ -79,8 +81,9 @@ SphereTree::Nearest SphereTree::nearest_to(const Vector3d& point) const {
   Search found{point};
   search(0, found);
   const Triangle& triangle = surface_.triangles[found.triangle];
-  const auto [distance_m, normal] = gap_to(point, triangle, found.weights, surface_.vertices, normals_);
+  const auto [distance_m, normal] =
+      shapes::gap_to(point, triangle, found.weights, surface_.vertices, normals_);
   return {point - distance_m * normal, normal, distance_m};
 }
 
-}  // namespace limber
+}  // namespace limber::control

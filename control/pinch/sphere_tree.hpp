@@ -2,7 +2,7 @@
 
 #include <limber/physics/simulator.hpp>
 
-namespace limber {
+namespace limber::control {
 
 /// A hierarchy of bounding spheres around the triangles of a closed surface. Unlike boxes, they need no
 /// refitting as it turns.
@@ -36,4 +36,4 @@ class SphereTree {
   std::vector<Branch> branches_;
 };
 
-}  // namespace limber
+}  // namespace limber::control

@@ -2,7 +2,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::control {
 namespace {
 
 using Eigen::Vector3d;
@@ -106,4 +106,4 @@ GraspVerdict judge_grasp(const std::array<FingerContact, 2>& contacts, const Her
   return verdict;
 }
 
-}  // namespace limber
+}  // namespace limber::control

@@ -2,10 +2,10 @@
 
 #include "control/pinch/hertz.hpp"
 
-namespace limber {
+namespace limber::control {
 
 /// Whether two contacts can keep an object at rest under `load`, its weight included, which acts at `centre`.
 [[nodiscard]] GraspVerdict judge_grasp(const std::array<FingerContact, 2>& contacts, const Hertz& hertz,
                                        const Eigen::Vector3d& centre, const Load& load);
 
-}  // namespace limber
+}  // namespace limber::control

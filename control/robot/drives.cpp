@@ -4,10 +4,10 @@
 
 #include <limber/error.hpp>
 
-#include "shapes/mesh/geometry.hpp"
 #include "shapes/mapping/mapping.hpp"
+#include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::control {
 namespace {
 
 using Eigen::Vector3d;
@@ -15,7 +15,7 @@ using Eigen::Vector3d;
 /// Stiff springs take its part round the axis.
 class MotorDrive final : public Drive {
  public:
-  MotorDrive(const Motor& motor, const Engine& engine, Framework& framework)
+  MotorDrive(const Motor& motor, const physics::Engine& engine, Framework& framework)
       : part_(framework.add_part(motor.part, engine.discretisation())),
         pivot_(motor.pivot),
         axis_(motor.axis.normalized()),
@@ -26,7 +26,7 @@ class MotorDrive final : public Drive {
     }
   }
 
-  double linearise(const Points& nodes, double angle_rad, Linearisation& terms) const override {
+  double linearise(const Points& nodes, double angle_rad, physics::Linearisation& terms) const override {
     const Points lag = (nodes(Eigen::indexing::all, part_) - arms_at(angle_rad)).colwise() - pivot_;
     for (int i = 0; i < lag.cols(); ++i) {
       terms.add({{part_[i], 1}}, stiffness_ * lag.col(i), stiffness_);
@@ -60,24 +60,25 @@ class MotorDrive final : public Drive {
 class ForceDrive : public Drive {
  public:
   [[nodiscard]] Points push(const Points& nodes, double /*setting*/) const final {
-    Linearisation slopes(nodes.cols());
+    physics::Linearisation slopes(nodes.cols());
     linearise(nodes, 1, slopes);
     return -slopes.gradient();
   }
 
   [[nodiscard]] double answer(const Points& nodes, double /*setting*/) const final {
-    Linearisation slopes(nodes.cols());
+    physics::Linearisation slopes(nodes.cols());
     return -linearise(nodes, 1, slopes);
   }
 };
 
 class CableDrive final : public ForceDrive {
  public:
-  CableDrive(const Cable& cable, const Engine& engine, Framework& framework) {
+  CableDrive(const Cable& cable, const physics::Engine& engine, Framework& framework) {
     if (cable.guides.cols() == 0 || !cable.winch.allFinite()) {
       throw InputError("a cable has no way: give its winch, and at least the point that it is tied to");
     }
-    const std::vector<Stencil> guides = embedded(cable.guides, engine.discretisation(), "a cable's guide");
+    const std::vector<shapes::Stencil> guides =
+        embedded(cable.guides, engine.discretisation(), "a cable's guide");
     for (std::size_t i = 0; i < guides.size(); ++i) {
       Piece piece{guides[i], i == 0 ? cable.winch : Vector3d::Zero()};
       if (i > 0) {
@@ -87,20 +88,20 @@ class CableDrive final : public ForceDrive {
       if (!(piece.first_length_m > 1e-6 * engine.discretisation().spacing_m)) {
         throw InputError("two points of a cable are in one place: remove one, or move the winch back");
       }
-      couple(piece.span, framework.couplings);
+      physics::couple(piece.span, framework.couplings);
       pieces_.push_back(piece);
     }
   }
 
-  double linearise(const Points& nodes, double tension_n, Linearisation& terms) const override {
+  double linearise(const Points& nodes, double tension_n, physics::Linearisation& terms) const override {
     double energy = 0;
     for (const auto& [span, origin, first_length_m] : pieces_) {
       const Vector3d line = span.of(nodes) - origin;
       const double length_m = std::max(line.norm(), 1e-6 * first_length_m);
       const Vector3d along = line / length_m;
-      terms.add(
-          span, tension_n * along,
-          Eigen::Matrix3d(in_all_directions(tension_n / length_m) - only_along(along, tension_n / length_m)));
+      terms.add(span, tension_n * along,
+                Eigen::Matrix3d(physics::in_all_directions(tension_n / length_m) -
+                                physics::only_along(along, tension_n / length_m)));
       energy += tension_n * (length_m - first_length_m);
     }
     return energy;
@@ -108,7 +109,7 @@ class CableDrive final : public ForceDrive {
 
  private:
   struct Piece {
-    Stencil span;
+    shapes::Stencil span;
     Vector3d origin;
     double first_length_m = 0;
   };
@@ -119,41 +120,44 @@ class CableDrive final : public ForceDrive {
 /// The Hessian of a volume is indefinite, so none stands in for it.
 class ChamberDrive final : public ForceDrive {
  public:
-  ChamberDrive(const Chamber& chamber, const Engine& engine, Framework& /*framework*/) : wall_(chamber.wall) {
-    if (!is_whole(wall_) || !is_closed(wall_)) {
+  ChamberDrive(const Chamber& chamber, const physics::Engine& engine, Framework& /*framework*/)
+      : wall_(chamber.wall) {
+    if (!shapes::is_whole(wall_) || !shapes::is_closed(wall_)) {
       throw InputError(
           "a chamber's wall is not closed: give triangles all round, which face away from the fluid");
     }
     corners_ = embedded(wall_.vertices, engine.discretisation(), "a chamber's wall");
   }
 
-  double linearise(const Points& nodes, double pressure_pa, Linearisation& terms) const override {
-    const Mesh now{skin_at(corners_, nodes), {}, wall_.triangles, {}};
+  double linearise(const Points& nodes, double pressure_pa, physics::Linearisation& terms) const override {
+    const Mesh now{shapes::skin_at(corners_, nodes), {}, wall_.triangles, {}};
     for (const Triangle& triangle : now.triangles) {
-      for (const auto& [node, weight] : through(corners_, centre_of(triangle))) {
-        terms.add_gradient(node, -pressure_pa * weight * area_vector(triangle, now.vertices));
+      for (const auto& [node, weight] : shapes::through(corners_, shapes::centre_of(triangle))) {
+        terms.add_gradient(node, -pressure_pa * weight * shapes::area_vector(triangle, now.vertices));
       }
     }
-    return -pressure_pa * (volume_of(now) - volume_of(wall_));
+    return -pressure_pa * (shapes::volume_of(now) - shapes::volume_of(wall_));
   }
 
  private:
   Mesh wall_;
-  std::vector<Stencil> corners_;
+  std::vector<shapes::Stencil> corners_;
 };
 
 }  // namespace
 
-const std::vector<int>& Framework::add_part(const Volume& region, const Discretisation& discretisation) {
+const std::vector<int>& Framework::add_part(const Volume& region,
+                                            const physics::Discretisation& discretisation) {
   const Points& nodes = discretisation.nodes.vertices;
-  const Obstacle obstacle(region);
+  const physics::Obstacle obstacle(region);
   std::vector<int> part;
   for (int node = 0; node < nodes.cols(); ++node) {
     if (obstacle.holds(nodes.col(node), 1e-6 * discretisation.spacing_m)) {
       part.push_back(node);
     }
   }
-  if (part.size() < 3 || width_of(nodes(Eigen::indexing::all, part)) < 1e-3 * discretisation.spacing_m) {
+  if (part.size() < 3 ||
+      shapes::width_of(nodes(Eigen::indexing::all, part)) < 1e-3 * discretisation.spacing_m) {
     throw InputError("a rigid part holds too few nodes of the body: make it larger, or the mesh finer");
   }
   for (const std::vector<int>& other : rigid_parts) {
@@ -164,12 +168,15 @@ const std::vector<int>& Framework::add_part(const Volume& region, const Discreti
   return rigid_parts.emplace_back(std::move(part));
 }
 
-std::vector<Stencil> embedded(const Points& points, const Discretisation& discretisation, std::string_view what) {
+std::vector<shapes::Stencil> embedded(const Points& points, const physics::Discretisation& discretisation,
+                                      std::string_view what) {
   constexpr double farthest_out = 0.5;  // Of an element.
-  std::vector<Stencil> sums;
+  std::vector<shapes::Stencil> sums;
   for (const auto& point : points.colwise()) {
-    const Stencil& sum = sums.emplace_back(embed(point, discretisation.nodes.tetrahedra, discretisation.nodes.vertices));
-    if (!point.allFinite() || std::ranges::min(sum, {}, &Stencil::Term::weight).weight < -farthest_out) {
+    const shapes::Stencil& sum = sums.emplace_back(
+        shapes::embed(point, discretisation.nodes.tetrahedra, discretisation.nodes.vertices));
+    if (!point.allFinite() ||
+        std::ranges::min(sum, {}, &shapes::Stencil::Term::weight).weight < -farthest_out) {
       throw InputError(
           fmt::format("{} at {:g}, {:g}, {:g} is not in the robot: give it as it lies in the relaxed shape",
                       what, point.x(), point.y(), point.z()));
@@ -178,7 +185,7 @@ std::vector<Stencil> embedded(const Points& points, const Discretisation& discre
   return sums;
 }
 
-std::shared_ptr<const Drive> make_drive(const Actuator& actuator, const Engine& engine,
+std::shared_ptr<const Drive> make_drive(const Actuator& actuator, const physics::Engine& engine,
                                         Framework& framework) {
   const auto& [kind, setting, answer] = actuator;
   if (!(setting.least < setting.most) || !std::isfinite(setting.most - setting.least) ||
@@ -198,4 +205,4 @@ std::shared_ptr<const Drive> make_drive(const Actuator& actuator, const Engine& 
   return std::make_shared<CableDrive>(std::get<Cable>(kind), engine, framework);
 }
 
-}  // namespace limber
+}  // namespace limber::control

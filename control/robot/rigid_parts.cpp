@@ -4,7 +4,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::control {
 namespace {
 
 using Eigen::Matrix3d;
@@ -32,8 +32,8 @@ std::vector<int> slots_for(int node_count, const std::vector<std::vector<int>>& 
 }
 
 /// The parts come last, where their full rows cost least.
-NewtonSystem system_over(const std::vector<int>& slots, int free_count, int part_count,
-                         std::vector<Segment> couplings) {
+physics::NewtonSystem system_over(const std::vector<int>& slots, int free_count, int part_count,
+                                  std::vector<Segment> couplings) {
   for (Segment& pair : couplings) {
     pair = {slots[pair[0]], slots[pair[1]]};
   }
@@ -52,7 +52,7 @@ Matrix3d swing_of(const Vector3d& arm) {
 
 RigidPartsSystem::RigidPartsSystem(const Points& rest, std::vector<std::vector<int>> parts,
                                    const std::vector<Segment>& couplings)
-    : Solver(rest.cols()),
+    : physics::Solver(rest.cols()),
       rest_(rest),
       parts_(std::move(parts)),
       free_count_(count_free(rest.cols(), parts_)),
@@ -69,8 +69,8 @@ void RigidPartsSystem::start_at(const Points& nodes) {
   }
 }
 
-void RigidPartsSystem::add(const Stencil& at, const Vector3d& gradient, const Matrix3d& hessian) {
-  Stencil free;
+void RigidPartsSystem::add(const shapes::Stencil& at, const Vector3d& gradient, const Matrix3d& hessian) {
+  shapes::Stencil free;
   for (const auto& [row, row_weight] : at) {
     add_gradient(row, row_weight * gradient);
     if (!is_rigid(row)) {
@@ -85,7 +85,7 @@ void RigidPartsSystem::add(const Stencil& at, const Vector3d& gradient, const Ma
   unknowns_.add(free, Vector3d::Zero(), Matrix3d(scale() * hessian));
 }
 
-void RigidPartsSystem::add(const Stencil& at, const Vector3d& gradient, double stiffness) {
+void RigidPartsSystem::add(const shapes::Stencil& at, const Vector3d& gradient, double stiffness) {
   add(at, gradient, Matrix3d(stiffness * Matrix3d::Identity()));
 }
 
@@ -128,10 +128,10 @@ Points RigidPartsSystem::moved(const Points& nodes, const Points& step) const {
     const Points own = next(Eigen::indexing::all, part);
     const Vector3d centre = own.rowwise().mean();
     const Matrix3d turn =
-        nearest_rotation((own.colwise() - centre).lazyProduct(arms.transpose()) / arms.squaredNorm());
+        shapes::nearest_rotation((own.colwise() - centre).lazyProduct(arms.transpose()) / arms.squaredNorm());
     next(Eigen::indexing::all, part) = turn.lazyProduct(arms).colwise() + centre;
   }
   return next;
 }
 
-}  // namespace limber
+}  // namespace limber::control

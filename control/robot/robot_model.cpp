@@ -9,20 +9,21 @@
 #include "shapes/dense.hpp"
 #include "shapes/mapping/mapping.hpp"
 
-namespace limber {
+namespace limber::control {
 namespace {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-Engine engine_of(const RobotDesign& design) {
+physics::Engine engine_of(const RobotDesign& design) {
   if (design.material.object != "solid") {
     throw InputError("a soft robot is a solid: give it the material of one");
   }
   Material material = design.material;
   material.damping_s = 0;
-  Engine engine({design.shape, design.world}, material);
-  if (recipe_for(material).form > EnergyForm::elements || engine.discretisation().nodes.tetrahedra.empty()) {
+  physics::Engine engine({design.shape, design.world}, material);
+  if (physics::recipe_for(material).form > physics::EnergyForm::elements ||
+      engine.discretisation().nodes.tetrahedra.empty()) {
     throw InputError(fmt::format("a soft robot cannot have the physics {}: choose one of finite elements",
                                  material.physics));
   }
@@ -31,9 +32,9 @@ Engine engine_of(const RobotDesign& design) {
 
 }  // namespace
 
-/// The energy whose minimum is the equilibrium near a configuration. It is that of a long implicit step from rest,
-/// whose trace of inertia settles what is free to slide.
-class RobotModel::Balance final : public Energy {
+/// The energy whose minimum is the equilibrium near a configuration. It is that of a long implicit step from
+/// rest, whose trace of inertia settles what is free to slide.
+class RobotModel::Balance final : public physics::Energy {
  public:
   Balance(const Build& build, const Configuration& configuration)
       : build_(build),
@@ -48,7 +49,7 @@ class RobotModel::Balance final : public Energy {
     loads_.prepare(configuration.nodes, configuration.nodes, HUGE_VAL);
   }
 
-  double linearise(const Points& nodes, Linearisation& terms) const override {
+  double linearise(const Points& nodes, physics::Linearisation& terms) const override {
     double energy = step_.linearise(nodes, terms) + unseen_.linearise(nodes, terms);
     for (int i = 0; i < settings_.size(); ++i) {
       energy += build_.drives[i]->linearise(nodes, settings_[i], terms);
@@ -61,9 +62,9 @@ class RobotModel::Balance final : public Energy {
 
   const Build& build_;
   VectorXd settings_;
-  Loads loads_;
-  ImplicitStep step_;
-  SteadyForces unseen_;
+  physics::Loads loads_;
+  physics::ImplicitStep step_;
+  physics::SteadyForces unseen_;
 };
 
 RobotModel::Build::Build(const RobotDesign& design)
@@ -83,7 +84,7 @@ RobotModel::RobotModel(const RobotDesign& design)
     : build_(std::make_shared<const Build>(design)),
       system_(build_->engine.nodes(), build_->framework.rigid_parts, build_->framework.couplings),
       configuration_{build_->engine.nodes(), VectorXd::Zero(std::ssize(design.actuators)),
-               0 * build_->engine.nodes()} {
+                     0 * build_->engine.nodes()} {
   if (!settle()) {
     throw InputError("the robot finds no equilibrium: pin it, or give it something to rest on");
   }
@@ -100,16 +101,16 @@ bool RobotModel::settle() {
   constexpr int most_steps = 60;
   const double tolerance_m = 1e-5 * size_m();
   const bool may_touch = !build_->engine.context().obstacles.empty();
-  Linearisation slopes(configuration_.nodes.cols());
+  physics::Linearisation slopes(configuration_.nodes.cols());
   for (int pass = 0; pass < most_passes; ++pass) {
     const Points before = configuration_.nodes;
-    const double left_m =
-        minimise(Balance(*build_, configuration_), configuration_.nodes, system_, slopes, tolerance_m, most_steps);
+    const double left_m = physics::minimise(Balance(*build_, configuration_), configuration_.nodes, system_,
+                                            slopes, tolerance_m, most_steps);
     if (std::isinf(left_m)) {
       return false;
     }
-    if (left_m < 10 * tolerance_m &&
-        (configuration_.nodes - before).cwiseAbs().maxCoeff() < (may_touch ? 1e-3 : longest_stride) * size_m()) {
+    if (left_m < 10 * tolerance_m && (configuration_.nodes - before).cwiseAbs().maxCoeff() <
+                                         (may_touch ? 1e-3 : longest_stride) * size_m()) {
       return true;
     }
   }
@@ -133,8 +134,8 @@ RobotModel::Compliance RobotModel::compliance() {
                         MatrixXd(count, count)};
   for (int column = 0; column < count; ++column) {
     const Points moves = system_.response_to(build_->drives[column]->push(nodes, settings[column]));
-    compliance.nodes.col(column) = flat(moves);
-    compliance.tips.col(column) = flat(skin_at(build_->tips, moves));
+    compliance.nodes.col(column) = shapes::flat(moves);
+    compliance.tips.col(column) = shapes::flat(shapes::skin_at(build_->tips, moves));
     const Range& range = actuators()[column].setting;
     const double nudge = 1e-5 * std::min(range.most - range.least, size_m() / moves.cwiseAbs().maxCoeff());
     for (int row = 0; row < count; ++row) {
@@ -150,7 +151,8 @@ RobotModel::Compliance RobotModel::compliance() {
 
 bool RobotModel::try_settings(const VectorXd& settings, const Compliance& compliance) {
   const VectorXd guess = compliance.nodes.lazyProduct(settings - configuration_.settings);
-  configuration_.nodes = system_.moved(configuration_.nodes, Points::Map(guess.data(), 3, configuration_.nodes.cols()));
+  configuration_.nodes =
+      system_.moved(configuration_.nodes, Points::Map(guess.data(), 3, configuration_.nodes.cols()));
   configuration_.settings = settings;
   return settle();
 }
@@ -199,13 +201,13 @@ void RobotModel::correct(const Points& seen_tips, double share) {
     for (const auto& [node, weight] : build_->tips[column / 3]) {
       loads(3 * node + column % 3, column) = weight;
     }
-    moves.col(column) =
-        flat(system_.response_to(Points::Map(loads.col(column).data(), 3, configuration_.nodes.cols())));
+    moves.col(column) = shapes::flat(
+        system_.response_to(Points::Map(loads.col(column).data(), 3, configuration_.nodes.cols())));
   }
   // Tips on one rigid part cannot part, so no load should try to make them.
-  MatrixXd yielding = inner_products(loads, moves);
+  MatrixXd yielding = shapes::inner_products(loads, moves);
   yielding.diagonal().array() += 1e-3 * yielding.diagonal().mean();
-  VectorXd forces_n = solve_positive(yielding, share * flat(seen_tips - tips()));
+  VectorXd forces_n = shapes::solve_positive(yielding, share * shapes::flat(seen_tips - tips()));
   forces_n *= std::min(longest_stride * size_m() / moves.lazyProduct(forces_n).cwiseAbs().maxCoeff(), 1.0);
 
   const Configuration before = configuration_;
@@ -223,12 +225,12 @@ void RobotModel::correct(const Points& seen_tips, double share) {
 
 Mesh RobotModel::shape() const {
   Mesh shape = build_->engine.shape();
-  shape.vertices = skin_at(build_->engine.discretisation().skin, configuration_.nodes);
+  shape.vertices = shapes::skin_at(build_->engine.discretisation().skin, configuration_.nodes);
   return shape;
 }
 
 Points RobotModel::tips() const {
-  return skin_at(build_->tips, configuration_.nodes);
+  return shapes::skin_at(build_->tips, configuration_.nodes);
 }
 
 VectorXd RobotModel::answers() const {
@@ -239,4 +241,4 @@ VectorXd RobotModel::answers() const {
   return answers;
 }
 
-}  // namespace limber
+}  // namespace limber::control

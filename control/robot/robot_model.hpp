@@ -3,7 +3,7 @@
 #include "control/robot/drives.hpp"
 #include "control/robot/rigid_parts.hpp"
 
-namespace limber {
+namespace limber::control {
 
 /// A SoftRobot, with what the inverse solver needs besides. Copies share all that does not change.
 class RobotModel {
@@ -54,11 +54,11 @@ class RobotModel {
   struct Build {
     explicit Build(const RobotDesign& design);
 
-    Engine engine;
+    physics::Engine engine;
     std::vector<Actuator> actuators;
     Framework framework;
     std::vector<std::shared_ptr<const Drive>> drives;
-    std::vector<Stencil> tips;
+    std::vector<shapes::Stencil> tips;
   };
 
   class Balance;
@@ -71,4 +71,4 @@ class RobotModel {
   Configuration configuration_;
 };
 
-}  // namespace limber
+}  // namespace limber::control

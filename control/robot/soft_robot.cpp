@@ -2,8 +2,9 @@
 
 namespace limber {
 
-SoftRobot::SoftRobot(const RobotDesign& design) : machine_(std::make_unique<RobotModel>(design)) {}
-SoftRobot::SoftRobot(const SoftRobot& other) : machine_(std::make_unique<RobotModel>(*other.machine_)) {}
+SoftRobot::SoftRobot(const RobotDesign& design) : machine_(std::make_unique<control::RobotModel>(design)) {}
+SoftRobot::SoftRobot(const SoftRobot& other)
+    : machine_(std::make_unique<control::RobotModel>(*other.machine_)) {}
 SoftRobot::SoftRobot(SoftRobot&&) noexcept = default;
 SoftRobot& SoftRobot::operator=(SoftRobot&&) noexcept = default;
 SoftRobot::~SoftRobot() = default;

@@ -2,7 +2,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 ContactEnergy::ContactEnergy(std::vector<Contact> contacts, const Points& start, double friction,
                              double creep_m, double damping)
@@ -50,4 +50,4 @@ double ContactEnergy::linearise(const Points& nodes, Linearisation& terms) const
   return energy;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

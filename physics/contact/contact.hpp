@@ -5,11 +5,11 @@
 
 #include "physics/energies/energy.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// A place where two things may touch. They overlap when `normal . separation` falls below `clearance_m`.
 struct Contact {
-  Stencil separation;
+  shapes::Stencil separation;
   Eigen::Vector3d normal;
   double clearance_m = 0;
   double stiffness = 0;
@@ -39,4 +39,4 @@ class ContactEnergy final : public Energy {
   double pressure_n_ = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

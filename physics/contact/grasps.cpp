@@ -2,7 +2,7 @@
 
 #include "core/archive.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 bool has_orientation(const Gripper& gripper) {
@@ -10,14 +10,14 @@ bool has_orientation(const Gripper& gripper) {
 }
 
 /// The element that is held, which fixes a direction or a plane, and whatever else a finger covers.
-std::map<int, Eigen::Vector3d> clamped_by(const Gripper& gripper, const MaterialPoint& point,
+std::map<int, Eigen::Vector3d> clamped_by(const Gripper& gripper, const shapes::MaterialPoint& point,
                                           const Mesh& mesh) {
   constexpr double finger_m = 0.012;
   const Eigen::Vector3d held = point.anchor().of(mesh.vertices);
   std::map<int, Eigen::Vector3d> clamped;
   for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
     if ((!mesh.triangles.empty() && (mesh.vertices.col(vertex) - held).norm() < finger_m) ||
-        std::ranges::count(point.anchor(), vertex, &Stencil::Term::index) > 0) {
+        std::ranges::count(point.anchor(), vertex, &shapes::Stencil::Term::index) > 0) {
       clamped[vertex] =
           gripper.orientation->normalized().inverse() * (mesh.vertices.col(vertex) - gripper.position);
     }
@@ -30,7 +30,7 @@ std::map<int, Eigen::Vector3d> clamped_by(const Gripper& gripper, const Material
 bool can_grasp(const Eigen::Vector3d& gripper, const Mesh& mesh) {
   constexpr double grasping_distance_m = 0.04;  // Fingers hide what they hold, so the model may stop short.
   return gripper.allFinite() &&
-         MaterialPoint(gripper, mesh).offset().norm() < grasping_distance_m + mesh.radius_m;
+         shapes::MaterialPoint(gripper, mesh).offset().norm() < grasping_distance_m + mesh.radius_m;
 }
 
 std::vector<Spring> Grasps::pins(std::span<const Gripper> grippers, double stiffness) const {
@@ -63,7 +63,7 @@ void Grasps::update(const std::vector<Gripper>& grippers, const Mesh& mesh) {
   }
   for (const Gripper& gripper : grippers) {
     if (!held_.contains(gripper.id) && can_grasp(gripper.position, mesh)) {
-      const MaterialPoint point(gripper.position, mesh);
+      const shapes::MaterialPoint point(gripper.position, mesh);
       held_.emplace(gripper.id, Grasp{point, has_orientation(gripper) ? clamped_by(gripper, point, mesh)
                                                                       : std::map<int, Eigen::Vector3d>()});
     }
@@ -73,7 +73,7 @@ void Grasps::update(const std::vector<Gripper>& grippers, const Mesh& mesh) {
 void Grasps::serialise(const Archive& archive, const Mesh& rest, const Mesh& now) {
   struct Described {
     int id = 0;
-    MaterialPoint::Description point = MaterialPoint::Description::Zero();
+    shapes::MaterialPoint::Description point = shapes::MaterialPoint::Description::Zero();
     /// Each vertex's place in the rest shape, and then in the gripper's frame.
     std::vector<Eigen::Vector<double, 6>> clamped{};
   };
@@ -94,7 +94,7 @@ void Grasps::serialise(const Archive& archive, const Mesh& rest, const Mesh& now
   }
   held_.clear();
   for (const auto& [id, point, clamped] : all) {
-    Grasp grasp{MaterialPoint(point, rest, now), {}};
+    Grasp grasp{shapes::MaterialPoint(point, rest, now), {}};
     for (const Eigen::Vector<double, 6>& places : clamped) {
       int vertex = 0;
       (rest.vertices.colwise() - places.head<3>()).colwise().squaredNorm().minCoeff(&vertex);
@@ -114,4 +114,4 @@ std::vector<Gripper> moved(const Eigen::Affine3d& map, std::vector<Gripper> grip
   return grippers;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -7,11 +7,13 @@
 #include "shapes/mapping/material_point.hpp"
 
 namespace limber {
+class Archive;
+}  // namespace limber
+
+namespace limber::physics {
 
 /// Whether a gripper is near enough to take hold.
 [[nodiscard]] bool can_grasp(const Eigen::Vector3d& gripper, const Mesh& mesh);
-
-class Archive;
 
 /// Which gripper holds which material point.
 class Grasps {
@@ -26,7 +28,7 @@ class Grasps {
 
  private:
   struct Grasp {
-    MaterialPoint point;
+    shapes::MaterialPoint point;
     /// The vertices between the fingers, in the gripper's own frame. None if it has no orientation.
     std::map<int, Eigen::Vector3d> clamped;
   };
@@ -37,4 +39,4 @@ class Grasps {
 /// The grippers, as seen from another frame.
 [[nodiscard]] std::vector<Gripper> moved(const Eigen::Affine3d& map, std::vector<Gripper> grippers);
 
-}  // namespace limber
+}  // namespace limber::physics

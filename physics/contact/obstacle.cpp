@@ -2,10 +2,10 @@
 
 #include <limber/error.hpp>
 
-#include "shapes/query/closest.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/query/closest.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 using Eigen::Vector3d;
 
@@ -17,12 +17,12 @@ Obstacle::Obstacle(const Volume& volume) {
     }
     form_ = Plane{plane->normal / length, plane->offset_m / length};
   } else if (const auto* mesh = std::get_if<Mesh>(&volume)) {
-    if (mesh->triangles.empty() || !is_whole(*mesh)) {
+    if (mesh->triangles.empty() || !shapes::is_whole(*mesh)) {
       throw InputError("an obstacle's mesh is unusable: give triangles between finite vertices");
     }
-    form_ = Surface{*mesh, vertex_normals(*mesh),
-                    BoxTree(swept_boxes(mesh->triangles, mesh->vertices, mesh->vertices))};
-    radius_m_ = std::max(width_of(mesh->vertices) / 2, 1e-9);
+    form_ = Surface{*mesh, shapes::vertex_normals(*mesh),
+                    shapes::BoxTree(shapes::swept_boxes(mesh->triangles, mesh->vertices, mesh->vertices))};
+    radius_m_ = std::max(shapes::width_of(mesh->vertices) / 2, 1e-9);
   } else {
     const auto* sphere = std::get_if<Sphere>(&volume);
     const Capsule capsule = sphere != nullptr ? Capsule{sphere->centre, sphere->centre, sphere->radius_m}
@@ -37,31 +37,31 @@ Obstacle::Obstacle(const Volume& volume) {
 
 bool Obstacle::holds(const Vector3d& point, double slack_m) const {
   constexpr double everywhere_m = 1e9;
-  const std::optional<Gap> found = gap(point, everywhere_m);
+  const std::optional<shapes::Gap> found = gap(point, everywhere_m);
   return found && found->distance_m < slack_m;
 }
 
-std::optional<Gap> Obstacle::gap(const Vector3d& point, double reach_m) const {
-  std::optional<Gap> gap;
+std::optional<shapes::Gap> Obstacle::gap(const Vector3d& point, double reach_m) const {
+  std::optional<shapes::Gap> gap;
   if (const auto* plane = std::get_if<Plane>(&form_)) {
     gap = {plane->height_of(point), plane->normal};
   } else if (const auto* capsule = std::get_if<Capsule>(&form_)) {
     const Vector3d away =
         point - capsule->from -
-        closest_on_segment(point, capsule->from, capsule->to) * (capsule->to - capsule->from);
+        shapes::closest_on_segment(point, capsule->from, capsule->to) * (capsule->to - capsule->from);
     gap = {away.norm() - capsule->radius_m, away.normalized()};
   } else {
     const Surface& surface = std::get<Surface>(form_);
-    surface.tree.for_each_meeting(widened(Eigen::AlignedBox3d(point), reach_m), [&](int index) {
+    surface.tree.for_each_meeting(shapes::widened(Eigen::AlignedBox3d(point), reach_m), [&](int index) {
       const Triangle& triangle = surface.mesh.triangles[index];
-      const Vector3d weights = closest_on_triangle(point, triangle, surface.mesh.vertices);
-      const Vector3d away = point - point_on(triangle, weights).of(surface.mesh.vertices);
+      const Vector3d weights = shapes::closest_on_triangle(point, triangle, surface.mesh.vertices);
+      const Vector3d away = point - shapes::point_on(triangle, weights).of(surface.mesh.vertices);
       if (gap ? away.norm() < std::abs(gap->distance_m) : away.norm() < reach_m) {
-        gap = gap_to(point, triangle, weights, surface.mesh.vertices, surface.normals);
+        gap = shapes::gap_to(point, triangle, weights, surface.mesh.vertices, surface.normals);
       }
     });
   }
   return gap && gap->distance_m < reach_m ? gap : std::nullopt;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -6,7 +6,7 @@
 #include "shapes/query/box_tree.hpp"
 #include "shapes/query/closest.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// A volume, ready to be asked how near a point is.
 class Obstacle {
@@ -15,7 +15,7 @@ class Obstacle {
   explicit Obstacle(const Volume& volume);
 
   /// Nothing if the point is farther than `reach_m`: outside, or from any triangle of a mesh.
-  [[nodiscard]] std::optional<Gap> gap(const Eigen::Vector3d& point, double reach_m) const;
+  [[nodiscard]] std::optional<shapes::Gap> gap(const Eigen::Vector3d& point, double reach_m) const;
 
   /// Whether the point is inside, or less than `slack_m` out.
   [[nodiscard]] bool holds(const Eigen::Vector3d& point, double slack_m) const;
@@ -29,11 +29,11 @@ class Obstacle {
   struct Surface {
     Mesh mesh;
     Points normals;
-    BoxTree tree;
+    shapes::BoxTree tree;
   };
 
   std::variant<Plane, Capsule, Surface> form_;
   double radius_m_ = HUGE_VAL;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -1,10 +1,10 @@
 #include "physics/contact/self_collision.hpp"
 
+#include "shapes/mesh/geometry.hpp"
 #include "shapes/query/box_tree.hpp"
 #include "shapes/query/closest.hpp"
-#include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 using Eigen::Vector3d;
@@ -12,19 +12,19 @@ using Eigen::Vector3d;
 std::vector<Contact> rod_contacts(const Mesh& rest, const Points& start, const Points& end,
                                   double thickness_m, double stiffness) {
   std::vector<Contact> contacts;
-  const std::vector<Eigen::AlignedBox3d> boxes = swept_boxes(rest.segments, start, end);
-  const BoxTree tree(boxes);
+  const std::vector<Eigen::AlignedBox3d> boxes = shapes::swept_boxes(rest.segments, start, end);
+  const shapes::BoxTree tree(boxes);
   for (int i = 0; i < std::ssize(boxes); ++i) {
     const Segment& first = rest.segments[i];
-    const double length_m = span_of(first, rest.vertices).norm();
-    tree.for_each_meeting(widened(boxes[i], 2 * thickness_m), [&](int j) {
+    const double length_m = shapes::span_of(first, rest.vertices).norm();
+    tree.for_each_meeting(shapes::widened(boxes[i], 2 * thickness_m), [&](int j) {
       if ((j - i - 1) * length_m < 2 * thickness_m) {
         return;  // Neighbours along the rod, or a pair that is also met the other way round.
       }
       const Segment& second = rest.segments[j];
-      const auto [s, t] = closest_between(first, second, end);
-      Stencil separation = point_on(first, s);
-      separation.add(point_on(second, t), -1);
+      const auto [s, t] = shapes::closest_between(first, second, end);
+      shapes::Stencil separation = shapes::point_on(first, s);
+      separation.add(shapes::point_on(second, t), -1);
       const Vector3d now = separation.of(end);
       if (now.norm() < 1.5 * thickness_m + std::min((now - separation.of(start)).norm(), 3 * thickness_m)) {
         const Vector3d normal = now.normalized();
@@ -40,26 +40,26 @@ std::vector<Contact> surface_contacts(const Mesh& rest, const Points& start, con
                                       double thickness_m, double stiffness) {
   constexpr double overhang = 0.1;  // Leaves no crack between triangles for a vertex to slip through.
   std::vector<Contact> contacts;
-  const BoxTree tree(swept_boxes(rest.triangles, start, end));
+  const shapes::BoxTree tree(shapes::swept_boxes(rest.triangles, start, end));
   for (int vertex = 0; vertex < end.cols(); ++vertex) {
     const auto swept = Eigen::AlignedBox3d(Vector3d(start.col(vertex))).extend(Vector3d(end.col(vertex)));
-    tree.for_each_meeting(widened(swept, 3 * thickness_m), [&](int j) {
+    tree.for_each_meeting(shapes::widened(swept, 3 * thickness_m), [&](int j) {
       const Triangle& triangle = rest.triangles[j];
       if (std::ranges::find(triangle, vertex) != triangle.end()) {
         return;
       }
-      const Vector3d weights = barycentric(end.col(vertex), triangle, end);
+      const Vector3d weights = shapes::barycentric(end.col(vertex), triangle, end);
       if (weights.minCoeff() < -overhang) {
         return;
       }
-      Stencil separation{{vertex, 1}};
-      separation.add(point_on(triangle, weights), -1);
+      shapes::Stencil separation{{vertex, 1}};
+      separation.add(shapes::point_on(triangle, weights), -1);
       if (separation.of(rest.vertices).norm() < 3 * thickness_m) {
         return;
       }
-      const double side = area_vector(triangle, start).dot(separation.of(start)) < 0 ? -1 : 1;
+      const double side = shapes::area_vector(triangle, start).dot(separation.of(start)) < 0 ? -1 : 1;
       contacts.push_back(
-          {separation, side * area_vector(triangle, end).normalized(), thickness_m, stiffness});
+          {separation, side * shapes::area_vector(triangle, end).normalized(), thickness_m, stiffness});
     });
   }
   return contacts;
@@ -72,4 +72,4 @@ std::vector<Contact> self_contacts(const Mesh& rest, const Points& start, const 
   return (rest.triangles.empty() ? rod_contacts : surface_contacts)(rest, start, end, thickness_m, stiffness);
 }
 
-}  // namespace limber
+}  // namespace limber::physics

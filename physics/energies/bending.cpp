@@ -1,33 +1,33 @@
 #include "physics/energies/bending.hpp"
 
 #include "core/numbers.hpp"
-#include "shapes/query/closest.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/query/closest.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 std::vector<Hinge> hinges_of(const Mesh& rest) {
   const Points& points = rest.vertices;
   std::vector<Hinge> hinges;
   for (std::size_t i = 1; i < rest.segments.size(); ++i) {
-    const double before = span_of(rest.segments[i - 1], points).norm();
-    const double after = span_of(rest.segments[i], points).norm();
+    const double before = shapes::span_of(rest.segments[i - 1], points).norm();
+    const double after = shapes::span_of(rest.segments[i], points).norm();
     const auto [joint, next] = rest.segments[i];
     hinges.push_back(
         {{{rest.segments[i - 1][0], 1 / before}, {joint, -1 / before - 1 / after}, {next, 1 / after}},
          2 / (before + after)});
   }
-  for (const Edge& edge : edges_of(rest.triangles)) {
+  for (const shapes::Edge& edge : shapes::edges_of(rest.triangles)) {
     if (edge.on_border()) {
       continue;
     }
     // The unit vectors from the edge out to its two wings cancel when the sheet is flat.
-    const Eigen::Vector3d span = span_of(edge.ends, points);
+    const Eigen::Vector3d span = shapes::span_of(edge.ends, points);
     Hinge hinge;
     double heights = 0;
     for (const int wing : edge.wings) {
-      const Stencil foot =
-          point_on(edge.ends, span_of({edge.ends[0], wing}, points).dot(span) / span.squaredNorm());
+      const shapes::Stencil foot = shapes::point_on(
+          edge.ends, shapes::span_of({edge.ends[0], wing}, points).dot(span) / span.squaredNorm());
       const double height = std::max((points.col(wing) - foot.of(points)).norm(), 1e-3 * span.norm());
       hinge.turn.add(wing, 1 / height);
       hinge.turn.add(foot, -1 / height);
@@ -63,4 +63,4 @@ double Bending::linearise(const Points& nodes, Linearisation& terms) const {
   return energy;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

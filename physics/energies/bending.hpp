@@ -4,13 +4,13 @@
 
 #include "physics/energies/energy.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// A joint of a rod or an inner edge of a sheet.
 struct Hinge {
-  Stencil turn;         ///< A vector whose length is the angle of the hinge, for small angles.
-  double leverage = 0;  ///< The energy is rigidity * leverage * (angle - rest_rad)^2 / 2.
-  double rest_rad = 0;  ///< It has no direction, so that a curved rod may roll about its own axis.
+  shapes::Stencil turn;  ///< A vector whose length is the angle of the hinge, for small angles.
+  double leverage = 0;   ///< The energy is rigidity * leverage * (angle - rest_rad)^2 / 2.
+  double rest_rad = 0;   ///< It has no direction, so that a curved rod may roll about its own axis.
 };
 
 /// The hinges of a curve or a surface that stretches little, as if straight or flat when relaxed.
@@ -32,4 +32,4 @@ class Bending final : public Energy {
   double yield_rad_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

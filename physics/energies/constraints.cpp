@@ -5,13 +5,13 @@
 #include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 using Eigen::Vector3d;
 
 Vector3d from_first(const Points& nodes, std::span<const Slope> slopes, int corner) {
-  return span_of({slopes[0].node, slopes[corner].node}, nodes);
+  return shapes::span_of({slopes[0].node, slopes[corner].node}, nodes);
 }
 
 /// No gauge changes when all its nodes move alike.
@@ -66,23 +66,23 @@ double ConstraintEnergy::linearise(const Points& nodes, Linearisation& terms) co
 
 EnclosedFluid::EnclosedFluid(const Mesh& rest, double bulk_modulus_pa)
     : triangles_(rest.triangles),
-      rest_volume_m3_(volume_of(rest)),
+      rest_volume_m3_(shapes::volume_of(rest)),
       stiffness_(bulk_modulus_pa / rest_volume_m3_) {}
 
 double EnclosedFluid::linearise(const Points& nodes, Linearisation& terms) const {
   std::vector<Slope> slopes(nodes.cols());
   for (const Triangle& triangle : triangles_) {
     for (const int corner : triangle) {
-      slopes[corner].direction += area_vector(triangle, nodes) / 3;
+      slopes[corner].direction += shapes::area_vector(triangle, nodes) / 3;
     }
   }
   double excess = -rest_volume_m3_;
   for (int node = 0; node < nodes.cols(); ++node) {
     slopes[node].node = node;
-    excess += slopes[node].direction.dot(span_of({0, node}, nodes)) / 3;
+    excess += slopes[node].direction.dot(shapes::span_of({0, node}, nodes)) / 3;
   }
   terms.add_scalar(slopes, stiffness_ * excess, stiffness_);
   return stiffness_ * square(excess) / 2;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -4,7 +4,7 @@
 
 #include "physics/energies/energy.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// A number that a few nodes determine. Given them in `slopes`, it fills in their directions.
 using Constraint = double (*)(const Points& nodes, std::span<Slope> slopes);
@@ -24,7 +24,8 @@ class ConstraintEnergy final : public Energy {
   };
 
   /// The gauge reads the first `node_count` nodes of each term.
-  ConstraintEnergy(Constraint constraint, std::size_t node_count) : constraint_(constraint), node_count_(node_count) {}
+  ConstraintEnergy(Constraint constraint, std::size_t node_count)
+      : constraint_(constraint), node_count_(node_count) {}
 
   [[nodiscard]] double read(const std::array<int, 4>& of, const Points& nodes) const;
   void add(const Term& term) { terms_.push_back(term); }
@@ -51,4 +52,4 @@ class EnclosedFluid final : public Energy {
   double stiffness_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -5,7 +5,7 @@
 #include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 using Eigen::Matrix3d;
@@ -32,7 +32,7 @@ Response hooke(const Matrix3d& strain, const Matrix3d& unit, double mu, double l
 }
 
 Response corotated(const Matrix3d& deformation, double mu, double lambda) {
-  const Matrix3d rotation = nearest_rotation(deformation);
+  const Matrix3d rotation = shapes::nearest_rotation(deformation);
   const double dilation = rotation.cwiseProduct(deformation).sum() - 3;
   return {mu * (deformation - rotation).squaredNorm() + lambda * square(dilation) / 2,
           2 * mu * (deformation - rotation) + lambda * dilation * rotation, rotation, rotation};
@@ -43,7 +43,7 @@ Response neo_hookean(const Matrix3d& deformation, double mu, double lambda, bool
   const Matrix3d swelling = cofactors(deformation);
   return {mu * ((deformation.squaredNorm() - 3) / 2 - growth) + (lambda + mu) * square(growth) / 2,
           mu * deformation + ((lambda + mu) * growth - mu) * swelling,
-          needs_frame ? nearest_rotation(deformation) : deformation, swelling};
+          needs_frame ? shapes::nearest_rotation(deformation) : deformation, swelling};
 }
 
 Response metric_change(const Matrix3d& deformation, const Simplex& simplex, double mu, double lambda,
@@ -82,8 +82,8 @@ void add_tractions(const Simplex& simplex, const Points& nodes, const Matrix3d& 
   const auto& corners = simplex.nodes;
   for (int apex = 0; apex < 4; ++apex) {
     const Triangle face{corners[(apex + 1) % 4], corners[(apex + 2) % 4], corners[(apex + 3) % 4]};
-    const Eigen::Vector3d area = area_vector(face, nodes);
-    const double three_volumes = area.dot(span_of({corners[apex], face[0]}, nodes));
+    const Eigen::Vector3d area = shapes::area_vector(face, nodes);
+    const double three_volumes = area.dot(shapes::span_of({corners[apex], face[0]}, nodes));
     for (const int corner : face) {
       terms.add_gradient(corner, stress_by_volume * area / three_volumes);
     }
@@ -181,4 +181,4 @@ double StrainLimit::linearise(const Points& nodes, Linearisation& terms) const {
   return energy;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -5,7 +5,7 @@
 #include "physics/energies/energy.hpp"
 #include "physics/energies/simplex.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// See Material. For triangles and segments the modulus is per unit of width, and a force.
 struct Elasticity {
@@ -59,4 +59,4 @@ class StrainLimit final : public Energy {
   double modulus_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -6,7 +6,7 @@
 
 #include "physics/solvers/linearisation.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// A function of the nodes' positions that motion tends to lower. It holds no state of the run.
 class Energy {
@@ -36,4 +36,4 @@ class EnergySum final : public Energy {
   std::vector<std::shared_ptr<const Energy>> terms_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

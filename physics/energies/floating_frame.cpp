@@ -4,7 +4,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
@@ -16,7 +16,7 @@ FloatingFrame::Pose FloatingFrame::pose_of(const Points& nodes) const {
   const Vector3d centre = nodes * weights_ / weights_.sum();
   const Points now = nodes.colwise() - centre;
   const Points weighted = offsets_ * weights_.asDiagonal();
-  Matrix3d rotation = nearest_rotation(now.lazyProduct(weighted.transpose()));
+  Matrix3d rotation = shapes::nearest_rotation(now.lazyProduct(weighted.transpose()));
   return {centre, rotation, rotation.transpose().lazyProduct(now) - offsets_};
 }
 
@@ -65,4 +65,4 @@ double DenseElasticity::linearise(const Points& nodes, Linearisation& terms) con
   return forces.dot(pose.displacement.reshaped()) / 2;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -2,7 +2,7 @@
 
 #include "physics/energies/energy.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// Parts a body's motion into the rigid one that fits best, and a displacement within that frame.
 class FloatingFrame {
@@ -45,4 +45,4 @@ class DenseElasticity final : public Energy {
   Eigen::MatrixXd stiffness_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

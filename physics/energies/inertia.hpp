@@ -5,7 +5,7 @@
 #include "core/numbers.hpp"
 #include "physics/energies/energy.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// The cost of ending a time step away from where the nodes would fly unhindered. With it, backward Euler is
 /// a minimisation (Martin et al. 2011).
@@ -30,4 +30,4 @@ class Inertia final : public Energy {
   Points unhindered_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

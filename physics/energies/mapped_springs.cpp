@@ -3,7 +3,7 @@
 #include "core/vectorise.hpp"
 #include "shapes/dense.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 /// Adds three columns of length `count`, times the transpose of `block`, to three others.
@@ -28,7 +28,7 @@ double MappedSprings::linearise(const Points& nodes, Linearisation& terms) const
   }
   double energy = 0;
   for (const auto& [on_vertices, target, stiffness] : springs_) {
-    const Stencil at = mapping_->on_nodes(on_vertices);
+    const shapes::Stencil at = mapping_->on_nodes(on_vertices);
     const Eigen::Vector3d offset = at.of(nodes) - target;
     terms.add(at, stiffness * offset, stiffness);
     energy += offset.dot(stiffness * offset) / 2;
@@ -64,8 +64,8 @@ double MappedSprings::linearise_densely(const Points& nodes, const Eigen::Matrix
       add_mixed(&rows(0, 3 * column), block, rows.rows(), &stiffened(0, 3 * row));
     }
   }
-  const Eigen::MatrixXd hessian = inner_products(jacobian, stiffened.transpose());
-  const Eigen::VectorXd gradient = inner_products(jacobian, flat(slopes));
+  const Eigen::MatrixXd hessian = shapes::inner_products(jacobian, stiffened.transpose());
+  const Eigen::VectorXd gradient = shapes::inner_products(jacobian, shapes::flat(slopes));
   for (int row = 0; row < nodes.cols(); ++row) {
     terms.add_gradient(row, gradient.segment<3>(3 * row));
     for (int column = 0; column <= row; ++column) {
@@ -75,4 +75,4 @@ double MappedSprings::linearise_densely(const Points& nodes, const Eigen::Matrix
   return energy;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -2,7 +2,7 @@
 
 #include <Eigen/Cholesky>
 
-namespace limber {
+namespace limber::physics {
 
 Eigen::VectorXd Modes::amplitudes(const FloatingFrame::Pose& pose) const {
   const Points momenta = pose.displacement * frame_.weights().asDiagonal();
@@ -51,7 +51,8 @@ void ModalSystem::start_at(const Points& nodes) {
   hessian_.setZero(basis_.rows(), basis_.rows());
 }
 
-void ModalSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian) {
+void ModalSystem::add(const shapes::Stencil& at, const Eigen::Vector3d& gradient,
+                      const Eigen::Matrix3d& hessian) {
   Solver::add(at, gradient, hessian);
   Eigen::MatrixX3d sum = Eigen::MatrixX3d::Zero(basis_.rows(), 3);
   for (const auto& [node, weight] : at) {
@@ -63,7 +64,7 @@ void ModalSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, const 
   }
 }
 
-void ModalSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, double stiffness) {
+void ModalSystem::add(const shapes::Stencil& at, const Eigen::Vector3d& gradient, double stiffness) {
   add(at, gradient, Eigen::Matrix3d(stiffness * Eigen::Matrix3d::Identity()));
 }
 
@@ -102,4 +103,4 @@ Points ModalSystem::moved(const Points& nodes, const Points& step) const {
   return modes_->confined(nodes + step);
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -4,7 +4,7 @@
 
 #include "physics/energies/floating_frame.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// The few ways in which a body may deform within its floating frame.
 class Modes {
@@ -43,8 +43,9 @@ class ModalSystem final : public Solver {
  public:
   explicit ModalSystem(std::shared_ptr<const Modes> modes);
 
-  void add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian) override;
-  void add(const Stencil& at, const Eigen::Vector3d& gradient, double stiffness) override;
+  void add(const shapes::Stencil& at, const Eigen::Vector3d& gradient,
+           const Eigen::Matrix3d& hessian) override;
+  void add(const shapes::Stencil& at, const Eigen::Vector3d& gradient, double stiffness) override;
   void add_scalar(std::span<const Slope> slopes, double force, double stiffness) override;
   void add_block(int row, int column, const Eigen::Matrix3d& block) override;
 
@@ -65,4 +66,4 @@ class ModalSystem final : public Solver {
   double work_ = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

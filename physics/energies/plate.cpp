@@ -6,7 +6,7 @@
 #include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 using Eigen::Vector3d;
@@ -15,7 +15,7 @@ using Eigen::Vector3d;
 /// slopes.
 double fold_angle(const Points& nodes, std::array<Slope, 4>& slopes) {
   constexpr double next_to_nothing = 1e-40;
-  const auto arm = [&](int corner) { return span_of({slopes[0].node, slopes[corner].node}, nodes); };
+  const auto arm = [&](int corner) { return shapes::span_of({slopes[0].node, slopes[corner].node}, nodes); };
   const Vector3d edge = arm(1);
   const Vector3d left = edge.cross(arm(2));
   const Vector3d right = arm(3).cross(edge);
@@ -32,9 +32,9 @@ double fold_angle(const Points& nodes, std::array<Slope, 4>& slopes) {
 /// A unit curvature across an edge, in coordinates whose squares add up to a plate's energy.
 Vector3d curvature_across(const Vector3d& edge, const Triangle& triangle, const Points& rest,
                           double poisson_ratio) {
-  const Vector3d first = span_of({triangle[0], triangle[1]}, rest).normalized();
+  const Vector3d first = shapes::span_of({triangle[0], triangle[1]}, rest).normalized();
   const double angle =
-      std::atan2(first.cross(edge).dot(area_vector(triangle, rest).normalized()), first.dot(edge));
+      std::atan2(first.cross(edge).dot(shapes::area_vector(triangle, rest).normalized()), first.dot(edge));
   const double shear = std::sqrt((1 - poisson_ratio) / 2);
   return {std::sqrt((1 + poisson_ratio) / 2), shear * std::cos(2 * angle), shear * std::sin(2 * angle)};
 }
@@ -47,8 +47,8 @@ std::vector<Plate> plates_of(const Mesh& rest, double poisson_ratio) {
   std::vector<int> filled(plates.size());
   std::vector<Eigen::Matrix3d> bearing(plates.size(), Eigen::Matrix3d::Identity());
   int hinge = 0;
-  for (const Edge& edge : edges_of(rest.triangles)) {
-    const Vector3d span = span_of(edge.ends, rest.vertices);
+  for (const shapes::Edge& edge : shapes::edges_of(rest.triangles)) {
+    const Vector3d span = shapes::span_of(edge.ends, rest.vertices);
     for (const int triangle : std::span(edge.triangles).first(edge.on_border() ? 1 : 2)) {
       const Vector3d across = curvature_across(span, rest.triangles[triangle], rest.vertices, poisson_ratio);
       if (edge.on_border()) {
@@ -63,7 +63,7 @@ std::vector<Plate> plates_of(const Mesh& rest, double poisson_ratio) {
   }
   for (std::size_t i = 0; i < plates.size(); ++i) {
     plates[i].mix =
-        std::sqrt(area_vector(rest.triangles[i], rest.vertices).norm()) * bearing[i] * plates[i].mix;
+        std::sqrt(shapes::area_vector(rest.triangles[i], rest.vertices).norm()) * bearing[i] * plates[i].mix;
   }
   return plates;
 }
@@ -74,7 +74,7 @@ FlatPlates::FlatPlates(const Mesh& rest, const std::vector<Plate>& plates, doubl
   std::map<Segment, double> springs;
   for (const auto& [sides, mix] : plates) {
     for (int row = 0; row < 3; ++row) {
-      Stencil curvature;
+      shapes::Stencil curvature;
       for (int side = 0; side < 3 && sides[side] >= 0; ++side) {
         curvature.add(hinges[sides[side]].turn, mix(row, side));
       }
@@ -99,7 +99,7 @@ double FlatPlates::linearise(const Points& nodes, Linearisation& terms) const {
   Points gradient = Points::Zero(3, nodes.cols());
   double energy = 0;
   for (std::size_t i = 0; i < pairs_.size(); ++i) {
-    const Vector3d span = span_of(pairs_[i], nodes);
+    const Vector3d span = shapes::span_of(pairs_[i], nodes);
     gradient.col(pairs_[i][0]) -= stiffnesses_[i] * span;
     gradient.col(pairs_[i][1]) += stiffnesses_[i] * span;
     energy += stiffnesses_[i] * span.squaredNorm() / 2;
@@ -116,12 +116,12 @@ double FlatPlates::linearise(const Points& nodes, Linearisation& terms) const {
 
 Curvature::Curvature(const Mesh& rest, std::vector<Plate> plates, double rigidity, double memory)
     : plates_(std::move(plates)), rigidity_(rigidity) {
-  for (const Edge& edge : edges_of(rest.triangles)) {
+  for (const shapes::Edge& edge : shapes::edges_of(rest.triangles)) {
     if (!edge.on_border()) {
       Fold& fold =
           folds_.emplace_back(Fold{{{{edge.ends[0]}, {edge.ends[1]}, {edge.wings[0]}, {edge.wings[1]}}}});
-      const Vector3d left = area_vector({edge.ends[0], edge.ends[1], edge.wings[0]}, rest.vertices);
-      if (left.dot(area_vector(rest.triangles[edge.triangles[0]], rest.vertices)) < 0) {
+      const Vector3d left = shapes::area_vector({edge.ends[0], edge.ends[1], edge.wings[0]}, rest.vertices);
+      if (left.dot(shapes::area_vector(rest.triangles[edge.triangles[0]], rest.vertices)) < 0) {
         std::swap(fold.slopes[0], fold.slopes[1]);  // All angles must count towards the same side.
       }
       fold.angle_rad = memory * fold_angle(rest.vertices, fold.slopes);
@@ -155,4 +155,4 @@ double Curvature::linearise(const Points& nodes, Linearisation& terms) const {
   return energy;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -4,7 +4,7 @@
 
 #include "physics/energies/bending.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// A triangle's curvature tensor, as the differences of the normals across its edges (Grinspun et al. 2006).
 /// Unlike hinges that act alone, it gives a plate's stiffness whichever way the edges run.
@@ -51,4 +51,4 @@ class Curvature final : public Energy {
   double rigidity_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -4,7 +4,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
@@ -29,7 +29,7 @@ double ShapeMatching::linearise(const Points& nodes, Linearisation& terms) const
       centre += shares[i] * nodes.col(members[i]);
       moments += shares[i] * nodes.col(members[i]) * offsets.col(i).transpose();
     }
-    const Matrix3d rigid = nearest_rotation(moments);
+    const Matrix3d rigid = shapes::nearest_rotation(moments);
     const Matrix3d linear = moments * inverse_spread;
     for (int i = 0; i < offsets.cols(); ++i) {
       const Vector3d off_rigid = nodes.col(members[i]) - centre - rigid * offsets.col(i);
@@ -42,4 +42,4 @@ double ShapeMatching::linearise(const Points& nodes, Linearisation& terms) const
   return energy;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

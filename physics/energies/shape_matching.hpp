@@ -4,7 +4,7 @@
 
 #include "physics/energies/energy.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// Draws each cluster of nodes to its rest shape, moved to where that fits best (Müller et al. 2005).
 class ShapeMatching final : public Energy {
@@ -32,4 +32,4 @@ class ShapeMatching final : public Energy {
   double give_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -5,7 +5,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 template <std::size_t count>
@@ -17,7 +17,7 @@ std::vector<Simplex> simplices_from(const std::vector<std::array<int, count>>& c
   for (std::size_t i = 0; i < cells.size(); ++i) {
     Eigen::Matrix<double, 3, dimension> edges;
     for (int k = 0; k < dimension; ++k) {
-      edges.col(k) = span_of({cells[i][0], cells[i][k + 1]}, rest);
+      edges.col(k) = shapes::span_of({cells[i][0], cells[i][k + 1]}, rest);
     }
     const Eigen::Matrix<double, dimension, dimension> metric = edges.transpose() * edges;
     if (!(metric.determinant() > 1e-12 * std::pow(metric.trace(), dimension))) {
@@ -78,4 +78,4 @@ SingularValues::SingularValues(const Eigen::Matrix3d& deformation, int dimension
   }
 }
 
-}  // namespace limber
+}  // namespace limber::physics

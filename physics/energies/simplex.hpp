@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace limber {
+namespace limber::physics {
 
 /// A segment, a triangle or a tetrahedron, and how its deformation follows from its corners.
 struct Simplex {
@@ -45,4 +45,4 @@ struct SingularValues {
   Eigen::Matrix3d directions;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

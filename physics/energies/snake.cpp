@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-namespace limber {
+namespace limber::physics {
 
-SnakeEnergy::SnakeEnergy(const Spline& spline, double tension, double rigidity) {
+SnakeEnergy::SnakeEnergy(const shapes::Spline& spline, double tension, double rigidity) {
   // Gauss's rules with three and two points are exact for the two integrands.
   const std::vector<double>& breaks = spline.breaks();
   for (std::size_t i = 1; i < breaks.size(); ++i) {
@@ -28,4 +28,4 @@ double SnakeEnergy::linearise(const Points& nodes, Linearisation& terms) const {
   return energy;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -1,6 +1,6 @@
 #include "physics/energies/springs.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 double Springs::linearise(const Points& nodes, Linearisation& terms) const {
   double energy = 0;
@@ -12,4 +12,4 @@ double Springs::linearise(const Points& nodes, Linearisation& terms) const {
   return energy;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -5,11 +5,11 @@
 
 #include "physics/energies/energy.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// A spring of zero length from a sum of nodes to a fixed vector.
 struct Spring {
-  Stencil at;
+  shapes::Stencil at;
   Eigen::Vector3d target;
   Eigen::Matrix3d stiffness;  ///< Zero in the directions that it leaves free.
 };
@@ -34,4 +34,4 @@ class Springs final : public Energy {
   std::vector<Spring> springs_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

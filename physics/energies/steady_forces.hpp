@@ -4,7 +4,7 @@
 
 #include "physics/energies/energy.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// Forces that are the same wherever the nodes go.
 class SteadyForces final : public Energy {
@@ -24,4 +24,4 @@ class SteadyForces final : public Energy {
   Points origin_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

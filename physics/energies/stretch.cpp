@@ -2,7 +2,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 constexpr double shortest_m = 1e-9;
 }  // namespace
@@ -53,4 +53,4 @@ double Stretch::linearise(const Points& nodes, Linearisation& terms) const {
   return energy;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

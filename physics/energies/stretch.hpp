@@ -4,7 +4,7 @@
 
 #include "physics/energies/energy.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// The force that a link needs for each unit of strain.
 struct StretchLaw {
@@ -20,7 +20,7 @@ struct StretchLaw {
 
 /// A spring between two points of a body.
 struct Link {
-  Stencil span;
+  shapes::Stencil span;
   double weight = 1;  ///< Multiplies the law.
 };
 
@@ -39,4 +39,4 @@ class Stretch final : public Energy {
   StretchLaw law_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -3,7 +3,7 @@
 #include "core/numbers.hpp"
 #include "physics/properties.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 using Eigen::Vector3d;
@@ -15,11 +15,11 @@ class StiffnessWork final : public Linearisation {
   StiffnessWork(const Points& directions, Eigen::VectorXd& by_node)
       : Linearisation(directions.cols()), directions_(directions), by_node_(by_node) {}
 
-  void add(const Stencil& at, const Vector3d& gradient, const Eigen::Matrix3d& /*hessian*/) override {
+  void add(const shapes::Stencil& at, const Vector3d& gradient, const Eigen::Matrix3d& /*hessian*/) override {
     add(at, gradient, 0.0);
   }
 
-  void add(const Stencil& at, const Vector3d& gradient, double /*stiffness*/) override {
+  void add(const shapes::Stencil& at, const Vector3d& gradient, double /*stiffness*/) override {
     for (const auto& term : at) {
       by_node_[term.index] -= gradient.dot(at.of(directions_)) / static_cast<double>(at.end() - at.begin());
     }
@@ -159,4 +159,4 @@ Material train_regions(const Objective& objective, const Material& start, double
   return material_at(point);
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -2,7 +2,7 @@
 
 #include "physics/fitting/objective.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// A simulation is a recurrent network whose weights are the springs' stiffnesses (Nürnberger et al. 1998).
 /// Springs share the weights of the material's regions, which so carry over to another mesh.
@@ -19,4 +19,4 @@ struct WeightSlopes {
 /// Trains the regions' factors on those slopes, by BFGS. A change of their mean goes into the stiffnesses.
 [[nodiscard]] Material train_regions(const Objective& objective, const Material& start, double work);
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -39,7 +39,7 @@ void check_experiment(const Experiment& experiment) {
 
 /// What the experiments can tell at all.
 struct Evidence {
-  explicit Evidence(const Objective& objective) : has_scale(objective.has_forces()) {
+  explicit Evidence(const physics::Objective& objective) : has_scale(objective.has_forces()) {
     for (const auto& [setup, measurements] : objective.experiments()) {
       const auto is_probed = [](const Measurement& measured) { return !measured.handling.probes.empty(); };
       has_scale = has_scale || !setup.world.tethers.empty();
@@ -56,26 +56,27 @@ struct Evidence {
 };
 
 /// The main stiffness comes first.
-std::vector<const Property*> sought_in(const Material& material, const Evidence& evidence,
-                                       const CalibrationOptions& options) {
-  std::vector<const Property*> sought;
+std::vector<const physics::Property*> sought_in(const Material& material, const Evidence& evidence,
+                                                const CalibrationOptions& options) {
+  std::vector<const physics::Property*> sought;
   const auto seek = [&](double Material::*value, bool is_apt = true) {
-    if (is_apt && std::ranges::count(sought, &property_of(value)) == 0) {
-      sought.push_back(&property_of(value));
+    if (is_apt && std::ranges::count(sought, &physics::property_of(value)) == 0) {
+      sought.push_back(&physics::property_of(value));
     }
   };
   for (const std::string& name : options.fit) {
-    seek(property_named(name, material).value);
+    seek(physics::property_named(name, material).value);
   }
   if (!options.fit.empty()) {
-    std::stable_partition(sought.begin(), sought.end(),
-                          [&](const Property* property) { return property == &main_stiffness(material); });
+    std::stable_partition(sought.begin(), sought.end(), [&](const physics::Property* property) {
+      return property == &physics::main_stiffness(material);
+    });
     return sought;
   }
-  const bool is_solid = dimension_of(material.object) == 3;
-  seek(main_stiffness(material).value);
+  const bool is_solid = physics::dimension_of(material.object) == 3;
+  seek(physics::main_stiffness(material).value);
   seek(&Material::stiffness);
-  std::ranges::for_each(recipe_for(material).shaped_by, seek);
+  std::ranges::for_each(physics::recipe_for(material).shaped_by, seek);
   seek(&Material::damping_s);
   seek(&Material::drag_per_s, !is_solid);
   seek(&Material::friction, evidence.has_contact);
@@ -85,14 +86,15 @@ std::vector<const Property*> sought_in(const Material& material, const Evidence&
   return sought;
 }
 
-void require_success(const Search& search) {
+void require_success(const physics::Search& search) {
   if (!search.trial().failure.empty()) {
     throw InputError(search.trial().failure);
   }
 }
 
-Search searched(const Objective& objective, const Unknowns& unknowns, double work) {
-  Search search(objective, unknowns);
+physics::Search searched(const physics::Objective& objective, const physics::Unknowns& unknowns,
+                         double work) {
+  physics::Search search(objective, unknowns);
   search.scan({-1.4, -0.7, 0.7, 1.4});
   require_success(search);
   search.evolve(0.4 * work);
@@ -102,28 +104,30 @@ Search searched(const Objective& objective, const Unknowns& unknowns, double wor
 
 Material with_regions(Material material, const Experiment& experiment, int count) {
   if (count > 1 && std::ssize(material.regions) != count) {
-    material.regions = even_regions(Engine(experiment.setup, material).discretisation(), count);
+    material.regions =
+        physics::even_regions(physics::Engine(experiment.setup, material).discretisation(), count);
   }
   return material;
 }
 
 /// Its regions' stiffnesses, if it is a model that trains them.
-Material trained(const Objective& objective, const Material& material, const CalibrationOptions& options,
-                 double work) {
-  const int count = options.regions > 1 ? options.regions : recipe_for(material).trained_regions;
-  return recipe_for(material).trained_regions == 0
+Material trained(const physics::Objective& objective, const Material& material,
+                 const CalibrationOptions& options, double work) {
+  const int count = options.regions > 1 ? options.regions : physics::recipe_for(material).trained_regions;
+  return physics::recipe_for(material).trained_regions == 0
              ? material
-             : train_regions(objective, with_regions(material, objective.experiments().front(), count), work);
+             : physics::train_regions(objective,
+                                      with_regions(material, objective.experiments().front(), count), work);
 }
 
 /// As much as the work allows, which is enough for so many runs: all of the material, or its main stiffness.
-Material refitted(const Objective& objective, const Material& material, const CalibrationOptions& options,
-                  double runs, double work) {
+Material refitted(const physics::Objective& objective, const Material& material,
+                  const CalibrationOptions& options, double runs, double work) {
   constexpr int runs_for_all = 30;
 
-  Search search(objective,
-                {material, runs < runs_for_all ? std::vector{&main_stiffness(material)}
-                                               : sought_in(material, Evidence(objective), options)});
+  physics::Search search(objective,
+                         {material, runs < runs_for_all ? std::vector{&physics::main_stiffness(material)}
+                                                        : sought_in(material, Evidence(objective), options)});
   search.refine(work, 1);
   return runs < runs_for_all ? search.material() : trained(objective, search.material(), options, work);
 }
@@ -131,8 +135,8 @@ Material refitted(const Objective& objective, const Material& material, const Ca
 std::string_view choose_physics(const std::vector<Experiment>& experiments, const Material& guess,
                                 const CalibrationOptions& options, std::vector<Candidate>& ranking) {
   constexpr int runs_for_one = 5;
-  const Objective training(experiments, training_share, options);
-  const Objective whole(experiments, 1, options);
+  const physics::Objective training(experiments, training_share, options);
+  const physics::Objective whole(experiments, 1, options);
   const Material common =
       searched(training, {guess, sought_in(guess, Evidence(training), options)}, 0.3 * all_work).material();
   const std::vector<PhysicsModel> models = physics_models(guess.object);
@@ -140,7 +144,7 @@ std::string_view choose_physics(const std::vector<Experiment>& experiments, cons
   for (std::size_t i = 0; i < models.size(); ++i) {
     materials[i].physics = models[i].name;
   }
-  std::vector<Objective::Trial> trials = whole.trials(materials);
+  std::vector<physics::Objective::Trial> trials = whole.trials(materials);
   const double work = 0.6 * all_work / static_cast<double>(models.size());
   for (std::size_t i = 0; i < models.size(); ++i) {
     if (const double runs = work / (training_share * trials[i].work);
@@ -148,8 +152,8 @@ std::string_view choose_physics(const std::vector<Experiment>& experiments, cons
       trials[i] = whole.trials({refitted(training, materials[i], options, runs, work)}).front();
     }
     if (trials[i].failure.empty()) {
-      ranking.push_back(
-          {models[i].name, misfit_of(experiments, trials[i].replays, training_share), trials[i].work});
+      ranking.push_back({models[i].name, physics::misfit_of(experiments, trials[i].replays, training_share),
+                         trials[i].work});
     }
   }
   if (ranking.empty()) {
@@ -165,8 +169,8 @@ std::string_view choose_physics(const std::vector<Experiment>& experiments, cons
   return ranking.front().physics;
 }
 
-std::vector<Estimate> estimates_of(const Search& search, const std::vector<const Property*>& sought,
-                                   bool knows_mass) {
+std::vector<Estimate> estimates_of(const physics::Search& search,
+                                   const std::vector<const physics::Property*>& sought, bool knows_mass) {
   const Material material = search.material();
   std::vector<Estimate> estimates;
   for (Eigen::Index axis = 0; axis < search.deviations().size(); ++axis) {
@@ -190,7 +194,7 @@ std::vector<Estimate> estimates_of(const Search& search, const std::vector<const
       estimate.knowledge = Knowledge::over_mass;
     }
   }
-  const Property& density = property_of(&Material::density);
+  const physics::Property& density = physics::property_of(&Material::density);
   if (!knows_mass && std::ranges::count(sought, &density) == 0) {
     estimates.push_back({std::string(density.name_in(material)), material.density,
                          material.density * std::log(density.spread)});
@@ -198,8 +202,8 @@ std::vector<Estimate> estimates_of(const Search& search, const std::vector<const
   return estimates;
 }
 
-Replays standing_still(const std::vector<Experiment>& experiments) {
-  Replays replays(experiments.size());
+physics::Replays standing_still(const std::vector<Experiment>& experiments) {
+  physics::Replays replays(experiments.size());
   for (std::size_t place = 0; place < replays.size(); ++place) {
     for (const Measurement& measured : experiments[place].measurements) {
       Replayed& still = replays[place].emplace_back(
@@ -229,9 +233,10 @@ MaterialFit calibrate(const std::vector<Experiment>& experiments, const Material
   }
   std::ranges::for_each(experiments, check_experiment);
   for (const Experiment& experiment : experiments) {
-    static_cast<void>(Engine(experiment.setup, guess));  // Its errors are the caller's to know at once.
+    static_cast<void>(
+        physics::Engine(experiment.setup, guess));  // Its errors are the caller's to know at once.
   }
-  const Objective objective(experiments, 1, options);
+  const physics::Objective objective(experiments, 1, options);
   if (objective.blocks().empty()) {
     throw InputError("nothing was measured: give positions of points that are not held, or forces");
   }
@@ -239,23 +244,23 @@ MaterialFit calibrate(const std::vector<Experiment>& experiments, const Material
   MaterialFit fit;
   Material start = guess;
   start.physics = options.chooses_physics ? choose_physics(experiments, guess, options, fit.ranking)
-                                          : recipe_for(guess).name;
-  const bool is_trained = recipe_for(start).trained_regions > 0;
+                                          : physics::recipe_for(guess).name;
+  const bool is_trained = physics::recipe_for(start).trained_regions > 0;
   const double work = all_work * (options.chooses_physics ? 0.5 : 1) * (is_trained ? 0.4 : 1);
   const Evidence evidence(objective);
-  const std::vector<const Property*> sought = sought_in(start, evidence, options);
+  const std::vector<const physics::Property*> sought = sought_in(start, evidence, options);
   if (is_trained) {
     start = trained(objective, searched(objective, {start, sought}, work).material(), options, work / 2);
   }
   const bool fits_regions = !is_trained && options.regions > 1;
-  const Search search = searched(
+  const physics::Search search = searched(
       objective, {with_regions(start, experiments.front(), options.regions), sought, fits_regions}, work);
 
   fit.material = search.material();
   fit.estimates = estimates_of(search, sought, evidence.has_scale || options.knows_density);
   fit.replays = search.trial().replays;
-  fit.misfit = misfit_of(experiments, fit.replays);
-  fit.if_still = misfit_of(experiments, standing_still(experiments));
+  fit.misfit = physics::misfit_of(experiments, fit.replays);
+  fit.if_still = physics::misfit_of(experiments, standing_still(experiments));
   return fit;
 }
 

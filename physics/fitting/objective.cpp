@@ -6,7 +6,7 @@
 #include "core/parallel.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 constexpr int blocks_in_each = 12;
@@ -32,7 +32,7 @@ Objective::Objective(const std::vector<Experiment>& experiments, double share,
   for (std::size_t place = 0; place < experiments.size(); ++place) {
     const auto& [setup, measurements] = experiments[place];
     const Points& vertices = setup.shape.vertices;
-    size_m_ = std::max(size_m_, diagonal_of(vertices));
+    size_m_ = std::max(size_m_, shapes::diagonal_of(vertices));
     const std::size_t length = length_of(experiments[place]);
     for (std::size_t i = 0; i < length; ++i) {
       const auto block = static_cast<int>(blocks_in_each * place + blocks_in_each * i / length);
@@ -127,4 +127,4 @@ Misfit misfit_of(const std::vector<Experiment>& experiments, const Replays& repl
           squares[1] > 0 ? std::optional(std::sqrt(squares[0] / squares[1])) : std::nullopt};
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -4,7 +4,7 @@
 
 #include "physics/engine.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// What a model gives for each measurement of each experiment.
 using Replays = std::vector<std::vector<Replayed>>;
@@ -60,4 +60,4 @@ class Objective {
 [[nodiscard]] Misfit misfit_of(const std::vector<Experiment>& experiments, const Replays& replays,
                                double from = 0);
 
-}  // namespace limber
+}  // namespace limber::physics

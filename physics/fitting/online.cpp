@@ -6,7 +6,7 @@
 #include "core/numbers.hpp"
 #include "shapes/dense.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 Unknowns cheap_unknowns(const SimulationContext& context) {
@@ -50,7 +50,7 @@ void OnlineFit::update() {
   evidence_ = memory * evidence_ +
               weight * (products_.topLeftCorner(size, size) * point_ - products_.col(size).head(size));
   const Eigen::VectorXd move =
-      solve_general(information_ + Eigen::MatrixXd::Identity(size, size), evidence_) - point_;
+      shapes::solve_general(information_ + Eigen::MatrixXd::Identity(size, size), evidence_) - point_;
   point_ = unknowns_.clamped(point_ + move.cwiseMax(-longest_move).cwiseMin(longest_move));
 }
 
@@ -95,4 +95,4 @@ void OnlineFit::serialise(const Archive& archive, const Engine& live) {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -3,7 +3,7 @@
 #include "physics/fitting/objective.hpp"
 #include "physics/fitting/unknowns.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// Fits a material while its object is tracked, at the same cost in every frame. Copies of the live state run
 /// blind for a short while, one with the material so far and one with each unknown nudged. How they stray
@@ -35,4 +35,4 @@ class OnlineFit {
   Eigen::MatrixXd products_;  ///< Of the slopes and, last, the residuals, summed since the restart.
 };
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -5,7 +5,7 @@
 
 #include "shapes/dense.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
@@ -110,7 +110,8 @@ void Search::estimate_deviations(const MatrixXd& weighted_jacobian) {
     asks.col(blocks[row]) +=
         best_.trial.weights[row] * best_.trial.residuals[row] * weighted_jacobian.row(row).transpose();
   }
-  const MatrixXd plain = solve_general(weighted_jacobian.transpose() * weighted_jacobian + prior, prior);
+  const MatrixXd plain =
+      shapes::solve_general(weighted_jacobian.transpose() * weighted_jacobian + prior, prior);
   const MatrixXd sandwich = plain * (asks * asks.transpose() + prior) * plain;
   deviations_ = sandwich.diagonal().cwiseMax(plain.diagonal()).cwiseSqrt().cwiseMin(1);
 }
@@ -138,7 +139,7 @@ void Search::refine(double work, int least_steps) {
         (unknowns_.clamped(ahead).array() == ahead.array()).select(VectorXd::Ones(ahead.size()), 1e12);
     const auto damped = [&](double by) -> VectorXd {
       const VectorXd move =
-          solve_general(curvature + by * MatrixXd::Identity(ahead.size(), ahead.size()), descent);
+          shapes::solve_general(curvature + by * MatrixXd::Identity(ahead.size(), ahead.size()), descent);
       return best_.point + move / std::max(move.cwiseAbs().maxCoeff() / 1.5, 1.0);
     };
     const double before = best_.cost();
@@ -153,4 +154,4 @@ void Search::refine(double work, int least_steps) {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -3,7 +3,7 @@
 #include "physics/fitting/objective.hpp"
 #include "physics/fitting/unknowns.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// Seeks the most probable material, and keeps the best so far. Each method may spend the work that it is
 /// given.
@@ -50,4 +50,4 @@ class Search {
   double spent_ = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

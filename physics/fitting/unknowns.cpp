@@ -4,7 +4,7 @@
 
 #include "physics/models/catalogue.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 constexpr double widest = 4;
@@ -79,4 +79,4 @@ const Property& main_stiffness(const Material& material) {
   return property_of(bends ? &Material::bending : &Material::stiffness);
 }
 
-}  // namespace limber
+}  // namespace limber::physics

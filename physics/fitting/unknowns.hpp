@@ -2,7 +2,7 @@
 
 #include "physics/properties.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// The numbers of a material that are sought. Each is counted from a guess, in units of how far that may be
 /// off, so that beforehand all are normally distributed about 0 with deviation 1.
@@ -33,4 +33,4 @@ class Unknowns {
 /// The stiffness that most shapes the motion: against bending, where the model has that.
 [[nodiscard]] const Property& main_stiffness(const Material& material);
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -4,13 +4,13 @@
 
 #include "core/numbers.hpp"
 #include "physics/energies/floating_frame.hpp"
-#include "physics/models/builders.hpp"
 #include "physics/energies/plate.hpp"
+#include "physics/models/builders.hpp"
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
 
 // Everything here is for a shear modulus of 1.
-namespace limber::builders {
+namespace limber::physics::builders {
 namespace {
 
 using Eigen::Matrix3d;
@@ -73,7 +73,7 @@ MatrixXd collocated_stiffness(const Mesh& shell, double poisson_ratio) {
   MatrixXd of_tractions(3 * faces, 3 * faces);
   MatrixXd of_displacements = MatrixXd::Zero(3 * faces, shell.vertices.size());
   for (int row = 0; row < faces; ++row) {
-    const Vector3d source = centre_of(shell.triangles[row]).of(shell.vertices);
+    const Vector3d source = shapes::centre_of(shell.triangles[row]).of(shell.vertices);
     Matrix3d total = Matrix3d::Zero();
     for (int column = 0; column < faces; ++column) {
       const Triangle& corners = shell.triangles[column];
@@ -89,12 +89,13 @@ MatrixXd collocated_stiffness(const Mesh& shell, double poisson_ratio) {
     }
   }
   of_tractions.diagonal() *= 1 + 1e-3;  // Two triangles of a fin lie in one place.
-  const MatrixXd tractions = solve_general(of_tractions, of_displacements);
+  const MatrixXd tractions = shapes::solve_general(of_tractions, of_displacements);
   MatrixXd stiffness = MatrixXd::Zero(shell.vertices.size(), shell.vertices.size());
   for (int face = 0; face < faces; ++face) {
     for (const int corner : shell.triangles[face]) {
       stiffness.middleRows<3>(3 * corner) +=
-          area_vector(shell.triangles[face], shell.vertices).norm() / 3 * tractions.middleRows<3>(3 * face);
+          shapes::area_vector(shell.triangles[face], shell.vertices).norm() / 3 *
+          tractions.middleRows<3>(3 * face);
     }
   }
   return (stiffness + stiffness.transpose()) / 2;
@@ -105,12 +106,12 @@ MatrixXd collocated_stiffness(const Mesh& shell, double poisson_ratio) {
 struct AffinePart {
   AffinePart(const Mesh& shell, double lambda)
       : stiffness(shell.vertices.size(), shell.vertices.size()), remainder(stiffness) {
-    const double volume_m3 = volume_of(shell);
+    const double volume_m3 = shapes::volume_of(shell);
     const Eigen::Index count = shell.vertices.cols();
     Points gradients = Points::Zero(3, count);
     for (const Triangle& triangle : shell.triangles) {
       gradients(Eigen::indexing::all, triangle).colwise() +=
-          area_vector(triangle, shell.vertices) / (3 * volume_m3);
+          shapes::area_vector(triangle, shell.vertices) / (3 * volume_m3);
     }
     const Points arms = shell.vertices.colwise() - Vector3d(shell.vertices.rowwise().mean());
     for (int a = 0; a < count; ++a) {
@@ -144,8 +145,8 @@ MatrixXd thin_skin_stiffness(const Mesh& shell, double thickness_m) {
 
     MatrixXd hessian = MatrixXd::Zero(gradient().size(), gradient().size());
   } sum(shell.vertices.cols());
-  for (const Segment& link : links_of(shell)) {
-    const Vector3d along = span_of(link, shell.vertices).normalized();
+  for (const Segment& link : shapes::links_of(shell)) {
+    const Vector3d along = shapes::span_of(link, shell.vertices).normalized();
     sum.add_scalar(std::array{Slope{link[0], -along}, Slope{link[1], along}}, 0, thickness_m);
   }
   Curvature(shell, plates_of(shell, 0), std::pow(thickness_m, 3) / 6, 1).linearise(shell.vertices, sum);
@@ -167,8 +168,8 @@ void boundary_elements(const ModelSpec& plan, Body& body) {
   ripples = affine.remainder.transpose() * ripples * affine.remainder;
   for (int doubling = 0; doubling < 12; ++doubling) {
     const MatrixXd needed = std::ldexp(0.02, doubling) * ripples;
-    if (is_positive_definite(smooth + needed +
-                             1e-9 * plan.discretisation.spacing_m * MatrixXd::Identity(size, size))) {
+    if (shapes::is_positive_definite(smooth + needed +
+                                     1e-9 * plan.discretisation.spacing_m * MatrixXd::Identity(size, size))) {
       body.viscoelasticity.add(
           DenseElasticity(FloatingFrame(plan.rest.vertices, body.mass_kg), mu * (smooth + 1.5 * needed)));
       couple_all(body);
@@ -178,4 +179,4 @@ void boundary_elements(const ModelSpec& plan, Body& body) {
   throw InputError("this surface is too thin or too tangled for boundary elements: choose another physics");
 }
 
-}  // namespace limber::builders
+}  // namespace limber::physics::builders

@@ -3,7 +3,7 @@
 #include "physics/models/model_spec.hpp"
 
 // Each gives a bare body the energies of one model.
-namespace limber::builders {
+namespace limber::physics::builders {
 
 // Of particles and springs, in lumped.cpp.
 void particles(const ModelSpec& plan, Body& body);
@@ -35,4 +35,4 @@ inline void couple_all(Body& body) {
   }
 }
 
-}  // namespace limber::builders
+}  // namespace limber::physics::builders

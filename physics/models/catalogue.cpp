@@ -7,7 +7,7 @@
 #include "physics/models/builders.hpp"
 #include "physics/properties.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 const std::vector<PhysicsRecipe>& physics_recipes(std::string_view object) {
@@ -70,15 +70,6 @@ std::vector<std::string_view> integrator_names(const PhysicsRecipe& recipe) {
 
 }  // namespace
 
-std::vector<PhysicsModel> physics_models(std::string_view object) {
-  const std::vector<PhysicsRecipe>& recipes = physics_recipes(object);
-  std::vector<PhysicsModel> models(recipes.size());
-  std::ranges::transform(recipes, models.begin(), [](const PhysicsRecipe& recipe) {
-    return PhysicsModel{recipe.name, recipe.description, integrator_names(recipe)};
-  });
-  return models;
-}
-
 const PhysicsRecipe& recipe_for(const Material& material) {
   const std::vector<PhysicsRecipe>& recipes = physics_recipes(material.object);
   const auto found = material.physics.empty()
@@ -113,6 +104,19 @@ Body build_body(const ModelSpec& plan) {
                                     past_limit * depth * plan.material.stiffness));
   }
   return body;
+}
+
+}  // namespace limber::physics
+
+namespace limber {
+
+std::vector<PhysicsModel> physics_models(std::string_view object) {
+  const std::vector<physics::PhysicsRecipe>& recipes = physics::physics_recipes(object);
+  std::vector<PhysicsModel> models(recipes.size());
+  std::ranges::transform(recipes, models.begin(), [](const physics::PhysicsRecipe& recipe) {
+    return PhysicsModel{recipe.name, recipe.description, physics::integrator_names(recipe)};
+  });
+  return models;
 }
 
 }  // namespace limber

@@ -3,7 +3,7 @@
 #include "physics/models/model_spec.hpp"
 #include "physics/stepping/integrators.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// One row of the table of physical models.
 struct PhysicsRecipe {
@@ -26,4 +26,4 @@ struct PhysicsRecipe {
 
 [[nodiscard]] Body build_body(const ModelSpec& plan);
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -1,11 +1,11 @@
 #include "core/numbers.hpp"
 #include "physics/energies/bending.hpp"
 #include "physics/energies/constraints.hpp"
-#include "physics/models/builders.hpp"
 #include "physics/energies/plate.hpp"
+#include "physics/models/builders.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber::builders {
+namespace limber::physics::builders {
 namespace {
 
 constexpr double never_yields_rad = 1e6;
@@ -27,12 +27,12 @@ std::vector<Hinge> weighted_hinges(const ModelSpec& plan, Body& body) {
 /// torsion means nothing, and the term fades.
 void add_twisting(const ModelSpec& plan, Body& body) {
   const std::vector<Hinge> hinges = weighted_hinges(plan, body);
-  const double length_m = length_of(plan.rest);
+  const double length_m = shapes::length_of(plan.rest);
   ConstraintEnergy torsions(constraint_volume, 4);
   for (int first = 0; first + 3 < body.node_count(); ++first) {
     const std::array nodes{first, first + 1, first + 2, first + 3};
     const auto side_m = [&](int k) {
-      return span_of(plan.rest.segments[first + k], plan.rest.vertices).norm();
+      return shapes::span_of(plan.rest.segments[first + k], plan.rest.vertices).norm();
     };
     const double turns = hinges[first].rest_rad * hinges[first + 1].rest_rad;
     const double curvedness = turns / (turns + square(side_m(1) / length_m));
@@ -82,4 +82,4 @@ void terzopoulos(const ModelSpec& plan, Body& body) {
   }
 }
 
-}  // namespace limber::builders
+}  // namespace limber::physics::builders

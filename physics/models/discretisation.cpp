@@ -7,14 +7,14 @@
 #include <numeric>
 
 #include "physics/energies/simplex.hpp"
-#include "shapes/query/closest.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/lattice.hpp"
 #include "shapes/mesh/orientation.hpp"
-#include "shapes/query/point_index.hpp"
 #include "shapes/mesh/remesh.hpp"
+#include "shapes/query/closest.hpp"
+#include "shapes/query/point_index.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 constexpr int usual_lattice_nodes = 400;
@@ -79,7 +79,7 @@ Discretisation measured(Discretisation discretisation) {
     throw InputError("a vertex of the shape belongs to no element of any size: remove it, or mend the mesh");
   }
   discretisation.dimension = simplices.front().dimension;
-  discretisation.spacing_m = mean_length(edges_of(simplices), discretisation.nodes.vertices);
+  discretisation.spacing_m = shapes::mean_length(edges_of(simplices), discretisation.nodes.vertices);
   return discretisation;
 }
 
@@ -104,31 +104,31 @@ Discretisation of_own_elements(const Mesh& shape) {
 }
 
 void require_solid(const Mesh& shape) {
-  if (shape.triangles.empty() || !(volume_of(shape) > 1e-4 * std::pow(area_of(shape), 1.5))) {
+  if (shape.triangles.empty() || !(shapes::volume_of(shape) > 1e-4 * std::pow(shapes::area_of(shape), 1.5))) {
     throw InputError(
         "the shape encloses nothing: give a solid a closed surface that faces outwards, or tetrahedra");
   }
 }
 
 /// A triangle and the node most squarely off its plane make a sum that follows any linear map exactly.
-Stencil tied_to_shell(const Eigen::Vector3d& point, const Mesh& shell) {
-  const Triangle& triangle = shell.triangles[closest_on_mesh(point, shell).element];
-  const Eigen::Vector3d normal = area_vector(triangle, shell.vertices);
+shapes::Stencil tied_to_shell(const Eigen::Vector3d& point, const Mesh& shell) {
+  const Triangle& triangle = shell.triangles[shapes::closest_on_mesh(point, shell).element];
+  const Eigen::Vector3d normal = shapes::area_vector(triangle, shell.vertices);
   const Eigen::Vector3d corner = shell.vertices.col(triangle[0]);
   int far = 0;
-  const Points arms = shell.vertices.colwise() - centre_of(triangle).of(shell.vertices);
+  const Points arms = shell.vertices.colwise() - shapes::centre_of(triangle).of(shell.vertices);
   (normal.transpose() * arms).cwiseAbs().cwiseQuotient(arms.colwise().norm()).maxCoeff(&far);
   const double height = normal.dot(point - corner) / normal.dot(shell.vertices.col(far) - corner);
   const Eigen::Vector3d foot = point - height * (shell.vertices.col(far) - corner);
-  Stencil sum = point_on(triangle, barycentric(foot, triangle, shell.vertices));
+  shapes::Stencil sum = shapes::point_on(triangle, shapes::barycentric(foot, triangle, shell.vertices));
   sum.add({{far, 1}, {triangle[0], -1}}, height);
   return sum;
 }
 
 /// The volume that is nearer to each vertex of a closed surface than to any other.
 Eigen::VectorXd volumes_beneath(const Mesh& shell) {
-  const Lattice lattice = enclose(shell, 4000);
-  const PointIndex index(shell.vertices);
+  const shapes::Lattice lattice = shapes::enclose(shell, 4000);
+  const shapes::PointIndex index(shell.vertices);
   Eigen::VectorXd volumes = Eigen::VectorXd::Zero(shell.vertices.cols());
   for (const Simplex& cell : simplices_of({lattice.nodes, {}, {}, lattice.tetrahedra}, lattice.fill)) {
     std::array<int, 1> nearest{};
@@ -142,7 +142,7 @@ Eigen::VectorXd volumes_beneath(const Mesh& shell) {
 
 Discretisation as_curve(const Mesh& shape, int /*most_nodes*/) {
   if (shape.segments.empty() || !shape.triangles.empty() ||
-      shape.segments != chain(static_cast<int>(shape.vertices.cols()))) {
+      shape.segments != shapes::chain(static_cast<int>(shape.vertices.cols()))) {
     throw InputError("the shape is no rope: give segments that join its vertices in order");
   }
   if (simplices_of(shape).size() < shape.segments.size()) {
@@ -164,11 +164,12 @@ Discretisation as_volume(const Mesh& shape, int most_nodes) {
     return of_own_elements(shape);
   }
   require_few_enough(most_nodes, most_nodes_of_all);
-  const Lattice lattice = enclose(shape, most_nodes > 0 ? std::max(most_nodes, 8) : usual_lattice_nodes);
+  const shapes::Lattice lattice =
+      shapes::enclose(shape, most_nodes > 0 ? std::max(most_nodes, 8) : usual_lattice_nodes);
   Discretisation discretisation;
   discretisation.nodes.vertices = lattice.nodes;
   discretisation.nodes.tetrahedra = lattice.tetrahedra;
-  orient_volume(discretisation.nodes);
+  shapes::orient_volume(discretisation.nodes);
   discretisation.fill = lattice.fill;
   discretisation.skin = lattice.embedding;
   return measured(discretisation);
@@ -178,19 +179,19 @@ Discretisation as_shell(const Mesh& shape, int most_nodes) {
   require_solid(shape);
   require_few_enough(most_nodes, most_shell_nodes);
   const int triangles = 2 * (most_nodes > 0 ? std::max(most_nodes, 20) : usual_shell_nodes);
-  const double side_m = std::sqrt(2 * area_of(shape) / triangles);
+  const double side_m = std::sqrt(2 * shapes::area_of(shape) / triangles);
   Discretisation discretisation;
-  discretisation.nodes = subdivide(shape, 2.5 * side_m);
+  discretisation.nodes = shapes::subdivide(shape, 2.5 * side_m);
   if (std::ssize(discretisation.nodes.triangles) > triangles) {
-    discretisation.nodes = simplify(subdivide(shape, side_m / 2), triangles);
+    discretisation.nodes = shapes::simplify(shapes::subdivide(shape, side_m / 2), triangles);
   }
-  if (!(std::abs(volume_of(discretisation.nodes) / volume_of(shape) - 1) < 0.25)) {
+  if (!(std::abs(shapes::volume_of(discretisation.nodes) / shapes::volume_of(shape) - 1) < 0.25)) {
     throw InputError(
         fmt::format("the solid is too thin for a surface of {} nodes: allow more, or choose another physics",
                     triangles / 2));
   }
   std::erase_if(discretisation.nodes.triangles, [&](const Triangle& triangle) {
-    return area_vector(triangle, discretisation.nodes.vertices).norm() < 1e-5 * side_m * side_m;
+    return shapes::area_vector(triangle, discretisation.nodes.vertices).norm() < 1e-5 * side_m * side_m;
   });
 
   for (const auto& vertex : shape.vertices.colwise()) {
@@ -201,8 +202,9 @@ Discretisation as_shell(const Mesh& shape, int most_nodes) {
   const Eigen::VectorXd beneath = volumes_beneath(discretisation.nodes);
   // A little by area leaves no node without mass.
   discretisation.measures =
-      volume_of(shape) * (0.9 * beneath / beneath.sum() + 0.1 * discretisation.measures / discretisation.measures.sum());
+      shapes::volume_of(shape) *
+      (0.9 * beneath / beneath.sum() + 0.1 * discretisation.measures / discretisation.measures.sum());
   return discretisation;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

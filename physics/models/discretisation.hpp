@@ -4,14 +4,14 @@
 
 #include "shapes/mapping/stencil.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// The nodes that stand for a shape, in an order that keeps linear systems narrow.
 struct Discretisation {
-  Mesh nodes;                 ///< As first seen. A solid's triangles are its boundary.
-  std::vector<double> fill;   ///< The share of each tetrahedron that is material, or empty.
-  std::vector<Stencil> skin;  ///< Each vertex of the shape as a sum of nodes.
-  Eigen::VectorXd measures;   ///< The length, area or volume that belongs to each node.
+  Mesh nodes;                         ///< As first seen. A solid's triangles are its boundary.
+  std::vector<double> fill;           ///< The share of each tetrahedron that is material, or empty.
+  std::vector<shapes::Stencil> skin;  ///< Each vertex of the shape as a sum of nodes.
+  Eigen::VectorXd measures;           ///< The length, area or volume that belongs to each node.
   int dimension = 0;
   double spacing_m = 0;
 };
@@ -27,4 +27,4 @@ struct Discretisation {
 /// A coarse copy of a solid's surface, with all the mass on it.
 [[nodiscard]] Discretisation as_shell(const Mesh& shape, int most_nodes);
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -4,14 +4,14 @@
 
 #include "core/numbers.hpp"
 #include "physics/energies/constraints.hpp"
-#include "physics/models/builders.hpp"
 #include "physics/energies/shape_matching.hpp"
-#include "shapes/query/box_tree.hpp"
-#include "shapes/query/closest.hpp"
+#include "physics/models/builders.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/lattice.hpp"
+#include "shapes/query/box_tree.hpp"
+#include "shapes/query/closest.hpp"
 
-namespace limber::builders {
+namespace limber::physics::builders {
 namespace {
 
 using Eigen::Vector3d;
@@ -33,7 +33,7 @@ std::vector<Link> van_gelder_links(const ModelSpec& plan) {
   links.reserve(measures.size());
   for (const auto& [edge, measure] : measures) {
     links.push_back({{{edge[0], -1}, {edge[1], 1}},
-                     plan.factor(edge) * measure / span_of(edge, plan.rest.vertices).norm()});
+                     plan.factor(edge) * measure / shapes::span_of(edge, plan.rest.vertices).norm()});
   }
   return links;
 }
@@ -51,18 +51,18 @@ std::vector<Link> chords_along(const Mesh& shell, const Eigen::Matrix3d& axes, d
   const Eigen::Array2d corner = flat.topRows<2>().rowwise().minCoeff();
   const Eigen::Array2d sides = flat.topRows<2>().rowwise().maxCoeff().array() - corner;
   const Eigen::Array2d counts = (sides / spacing_m).ceil();
-  const BoxTree tree(swept_boxes(shell.triangles, flat, flat));
+  const shapes::BoxTree tree(shapes::swept_boxes(shell.triangles, flat, flat));
   std::vector<Link> chords;
   for (int i = 0; i < counts[0]; ++i) {
     for (int j = 0; j < counts[1]; ++j) {
       Vector3d ray = Vector3d::Zero();  // Its odd offsets keep it off the edges of regular meshes.
       ray.head<2>() = corner + Eigen::Array2d(i + 0.5013, j + 0.4971) * sides / counts;
-      std::multimap<double, Stencil> hits;
+      std::multimap<double, shapes::Stencil> hits;
       tree.for_each_meeting(Eigen::AlignedBox3d(ray), [&](int triangle) {
-        if (const Vector3d weights = barycentric(ray, shell.triangles[triangle], flat);
+        if (const Vector3d weights = shapes::barycentric(ray, shell.triangles[triangle], flat);
             weights.minCoeff() >= 0) {
           hits.emplace(depths(shell.triangles[triangle]).dot(weights),
-                       point_on(shell.triangles[triangle], weights));
+                       shapes::point_on(shell.triangles[triangle], weights));
         }
       });
       for (auto entry = hits.begin(); hits.size() % 2 == 0 && entry != hits.end(); ++entry) {
@@ -88,7 +88,7 @@ void particles(const ModelSpec& plan, Body& body) {
   std::set<Segment> pairs(body.couplings.begin(), body.couplings.end());
   for (int a = 0; dimension > 1 && a < rest.cols(); ++a) {
     for (int b = a + 1; b < rest.cols(); ++b) {
-      if (span_of({a, b}, rest).norm() < reach_m) {
+      if (shapes::span_of({a, b}, rest).norm() < reach_m) {
         pairs.insert({a, b});
       }
     }
@@ -103,7 +103,7 @@ void particles(const ModelSpec& plan, Body& body) {
   std::vector<Link> bonds = links_along(body.couplings);
   for (std::size_t i = 0; i < bonds.size(); ++i) {
     const Segment& pair = body.couplings[i];
-    bonds[i].weight = plan.factor(pair) * shares(pair).sum() / span_of(pair, rest).norm();
+    bonds[i].weight = plan.factor(pair) * shares(pair).sum() / shapes::span_of(pair, rest).norm();
   }
   const double modulus = plan.material.stiffness;
   stretching_of(plan, body)
@@ -151,9 +151,9 @@ void shape_matching(const ModelSpec& plan, Body& body) {
   for (int node = 0; node < body.node_count(); ++node) {
     std::vector<int>& members = clusters[node];
     members.push_back(node);
-    matching.add(
-        members, plan.rest.vertices, body.mass_kg,
-        plan.elasticity.mu(plan.discretisation.dimension) * plan.factor(members) * plan.discretisation.measures[node]);
+    matching.add(members, plan.rest.vertices, body.mass_kg,
+                 plan.elasticity.mu(plan.discretisation.dimension) * plan.factor(members) *
+                     plan.discretisation.measures[node]);
   }
   body.elasticity.add(std::move(matching));
 }
@@ -162,7 +162,7 @@ void shape_matching(const ModelSpec& plan, Body& body) {
 /// Balaniuk 2001). The first two bear normal stress exactly. Only the skin bears shear.
 void long_elements(const ModelSpec& plan, Body& body) {
   const double modulus = 2 * plan.elasticity.mu(3);
-  const Eigen::Matrix3d axes = tight_axes(plan.rest.vertices);
+  const Eigen::Matrix3d axes = shapes::tight_axes(plan.rest.vertices);
   for (int axis = 0; axis < 3; ++axis) {
     std::vector<Link> chords =
         chords_along(plan.rest, axes(Eigen::indexing::all, {(axis + 1) % 3, (axis + 2) % 3, axis}),
@@ -173,10 +173,10 @@ void long_elements(const ModelSpec& plan, Body& body) {
     body.viscoelasticity.add(Stretch(std::move(chords), plan.rest.vertices, {modulus, modulus}));
   }
   body.viscoelasticity.add(EnclosedFluid(plan.rest, plan.elasticity.lambda(3)));
-  const double skin_m = 0.2 * volume_of(plan.rest) / area_of(plan.rest);
+  const double skin_m = 0.2 * shapes::volume_of(plan.rest) / shapes::area_of(plan.rest);
   body.viscoelasticity.add(
       Stretch(van_gelder_links(plan), plan.rest.vertices, {skin_m * modulus, skin_m * modulus}));
   couple_all(body);
 }
 
-}  // namespace limber::builders
+}  // namespace limber::physics::builders

@@ -3,7 +3,7 @@
 #include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 /// As `StiffRegion::place` has them.
@@ -12,7 +12,7 @@ Points material_places(const Discretisation& discretisation) {
   Points places = Points::Zero(3, nodes.cols());
   if (discretisation.dimension == 1) {
     for (const Segment& segment : discretisation.nodes.segments) {
-      places(0, segment[1]) = places(0, segment[0]) + span_of(segment, nodes).norm();
+      places(0, segment[1]) = places(0, segment[0]) + shapes::span_of(segment, nodes).norm();
     }
     return places / places.maxCoeff();
   }
@@ -48,7 +48,8 @@ std::vector<StiffRegion> even_regions(const Discretisation& discretisation, int 
   }
   // Lloyd's iteration draws them from the corners to the middles of their parts.
   for (int round = 0; round < 20; ++round) {
-    const Eigen::MatrixXd weights = discretisation.measures.asDiagonal() * region_shares(discretisation, regions);
+    const Eigen::MatrixXd weights =
+        discretisation.measures.asDiagonal() * region_shares(discretisation, regions);
     for (int region = 0; region < count; ++region) {
       regions[region].place = places * weights.col(region) / weights.col(region).sum();
     }
@@ -80,9 +81,9 @@ double ModelSpec::factor(std::span<const int> nodes) const {
   return std::exp(sum / static_cast<double>(nodes.size()));
 }
 
-double ModelSpec::factor(const Stencil& nodes) const {
+double ModelSpec::factor(const shapes::Stencil& nodes) const {
   std::vector<int> indices(nodes.end() - nodes.begin());
-  std::ranges::transform(nodes, indices.begin(), &Stencil::Term::index);
+  std::ranges::transform(nodes, indices.begin(), &shapes::Stencil::Term::index);
   return factor(indices);
 }
 
@@ -102,9 +103,9 @@ Body ModelSpec::bare_body() const {
   body.skin = discretisation.skin;
   body.damping_s = material.damping_s;
   body.thickness_m = discretisation.dimension == 3 ? 0
-                     : rest.radius_m > 0    ? 2 * rest.radius_m
-                                            : material.thickness_m;
+                     : rest.radius_m > 0           ? 2 * rest.radius_m
+                                                   : material.thickness_m;
   return body;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

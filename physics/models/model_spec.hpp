@@ -3,13 +3,14 @@
 #include <limber/physics/material.hpp>
 
 #include "physics/body.hpp"
-#include "physics/models/discretisation.hpp"
 #include "physics/energies/springs.hpp"
+#include "physics/models/discretisation.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// The share that each region (columns) has in the logarithm of each node's stiffness (rows).
-[[nodiscard]] Eigen::MatrixXd region_shares(const Discretisation& discretisation, const std::vector<StiffRegion>& regions);
+[[nodiscard]] Eigen::MatrixXd region_shares(const Discretisation& discretisation,
+                                            const std::vector<StiffRegion>& regions);
 
 /// `count` regions of factor 1, spread evenly over the object.
 [[nodiscard]] std::vector<StiffRegion> even_regions(const Discretisation& discretisation, int count);
@@ -20,7 +21,7 @@ struct ModelSpec {
 
   /// How much stiffer than the material a term is that joins these nodes: the geometric mean of theirs.
   [[nodiscard]] double factor(std::span<const int> nodes) const;
-  [[nodiscard]] double factor(const Stencil& nodes) const;
+  [[nodiscard]] double factor(const shapes::Stencil& nodes) const;
 
   /// The relaxed elements, with their measure times their factor.
   [[nodiscard]] std::vector<Simplex> weighted_simplices() const;
@@ -39,4 +40,4 @@ struct ModelSpec {
   Springs grips;                ///< and what holds it at the start and may move.
 };
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -2,13 +2,13 @@
 #include <random>
 
 #include "core/numbers.hpp"
-#include "physics/models/builders.hpp"
 #include "physics/energies/modes.hpp"
+#include "physics/models/builders.hpp"
 #include "physics/solvers/newton_system.hpp"
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber::builders {
+namespace limber::physics::builders {
 namespace {
 
 using Eigen::MatrixXd;
@@ -60,7 +60,7 @@ class Vibrations {
     rigid_ = orthonormal(rigid_, weights_);
   }
 
-  [[nodiscard]] double size_m() const { return diagonal_of(rest_); }
+  [[nodiscard]] double size_m() const { return shapes::diagonal_of(rest_); }
 
   /// The `count` lowest modes of the body as it is held, by subspace iteration.
   [[nodiscard]] MatrixXd lowest(int count) const {
@@ -71,7 +71,7 @@ class Vibrations {
       modes = orthonormal(response_to(masses_.asDiagonal() * modes), masses_);
     }
     const MatrixXd weighted = masses_.asDiagonal() * modes;
-    const Spectrum compliances = spectrum_of(weighted.transpose() * response_to(weighted));
+    const shapes::Spectrum compliances = shapes::spectrum_of(weighted.transpose() * response_to(weighted));
     return (modes * compliances.vectors)
         .rowwise()
         .reverse()
@@ -117,7 +117,7 @@ class Vibrations {
     for (int mode = 0; mode < span.cols(); ++mode) {
       forces.col(mode) = gradient_of(hooke_, span.col(mode));
     }
-    const Spectrum stiffnesses = spectrum_of(span.transpose() * forces);
+    const shapes::Spectrum stiffnesses = shapes::spectrum_of(span.transpose() * forces);
     return {std::make_shared<Modes>(frame_, span * stiffnesses.vectors), stiffnesses.values};
   }
 
@@ -186,7 +186,7 @@ std::vector<std::pair<int, double>> cubature(const MatrixXd& columns) {
         columns(Eigen::indexing::all, chosen).transpose() * columns(Eigen::indexing::all, chosen);
     products.diagonal() *= 1 + 1e-8;
     for (bool is_positive = false; !is_positive;) {
-      weights = solve_general(products, columns(Eigen::indexing::all, chosen).transpose() * target);
+      weights = shapes::solve_general(products, columns(Eigen::indexing::all, chosen).transpose() * target);
       std::vector<int> kept;
       for (int k = 0; k < weights.size(); ++k) {
         if (weights[k] > 0) {
@@ -214,8 +214,8 @@ MatrixXd training_forces(const ModelSpec& plan, const Modes& modes, const Vector
   const std::vector<Simplex> simplices = plan.weighted_simplices();
   const Eigen::Index count = stiffnesses.size();
   const MatrixXd even = modes.shapes() * stiffnesses.cwiseSqrt().cwiseInverse().asDiagonal();
-  const double amplitude =
-      strain * std::sqrt(plan.material.stiffness * plan.discretisation.measures.sum() / static_cast<double>(count));
+  const double amplitude = strain * std::sqrt(plan.material.stiffness * plan.discretisation.measures.sum() /
+                                              static_cast<double>(count));
   std::mt19937 random(1);
   std::vector<Points> shapes(poses);
   for (int pose = 0; pose < poses; ++pose) {
@@ -277,4 +277,4 @@ void reduced(const ModelSpec& plan, Body& body) {
   body.viscoelasticity.add(Continuum(std::move(sample), Law::neo_hookean, plan.elasticity));
 }
 
-}  // namespace limber::builders
+}  // namespace limber::physics::builders

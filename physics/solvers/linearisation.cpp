@@ -1,13 +1,13 @@
 #include "physics/solvers/linearisation.hpp"
 
-namespace limber {
+namespace limber::physics {
 
-void Linearisation::add(const Stencil& at, const Eigen::Vector3d& gradient,
+void Linearisation::add(const shapes::Stencil& at, const Eigen::Vector3d& gradient,
                         const Eigen::Matrix3d& /*hessian*/) {
   Linearisation::add(at, gradient, 0);
 }
 
-void Linearisation::add(const Stencil& at, const Eigen::Vector3d& gradient, double /*stiffness*/) {
+void Linearisation::add(const shapes::Stencil& at, const Eigen::Vector3d& gradient, double /*stiffness*/) {
   for (const auto& [node, weight] : at) {
     add_gradient(node, weight * gradient);
   }
@@ -19,7 +19,7 @@ void Linearisation::add_scalar(std::span<const Slope> slopes, double force, doub
   }
 }
 
-void Linearisation::add_touch(const Stencil& separation, const LinearContact& touch) {
+void Linearisation::add_touch(const shapes::Stencil& separation, const LinearContact& touch) {
   const auto& [normal, overlap_m, stiffness, slip, grip_n, creep_m] = touch;
   const double drag = grip_n / std::sqrt(slip.squaredNorm() + creep_m * creep_m);
   add(separation, drag * slip - stiffness * overlap_m * normal,
@@ -46,4 +46,4 @@ void Solver::add_scalar(std::span<const Slope> slopes, double force, double stif
   }
 }
 
-}  // namespace limber
+}  // namespace limber::physics

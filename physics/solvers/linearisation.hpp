@@ -4,7 +4,7 @@
 
 #include "shapes/mapping/stencil.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// How a number, such as an area, changes as one node moves.
 struct Slope {
@@ -34,15 +34,16 @@ class Linearisation {
   virtual ~Linearisation() = default;
 
   /// A function of the single vector `at.of(nodes)`, given its gradient and Hessian in that vector.
-  virtual void add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian);
+  virtual void add(const shapes::Stencil& at, const Eigen::Vector3d& gradient,
+                   const Eigen::Matrix3d& hessian);
 
   /// The same where the Hessian is a multiple of the identity.
-  virtual void add(const Stencil& at, const Eigen::Vector3d& gradient, double stiffness);
+  virtual void add(const shapes::Stencil& at, const Eigen::Vector3d& gradient, double stiffness);
 
   /// A function of a single number, given its first and second derivatives in that number.
   virtual void add_scalar(std::span<const Slope> slopes, double force, double stiffness);
 
-  virtual void add_touch(const Stencil& separation, const LinearContact& touch);
+  virtual void add_touch(const shapes::Stencil& separation, const LinearContact& touch);
 
   /// For any other term: its gradient at a node, and the block of two nodes, whose mirror image is implied.
   void add_gradient(int node, const Eigen::Vector3d& gradient) {
@@ -95,4 +96,4 @@ class Solver : public Linearisation {
   [[nodiscard]] virtual int reuses() const = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

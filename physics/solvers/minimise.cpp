@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 double inner(const Points& a, const Points& b) {
@@ -83,4 +83,4 @@ double minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisati
   return length_m;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -2,7 +2,7 @@
 
 #include "physics/energies/energy.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// Moves `nodes` down an energy by Newton's method, until a step is shorter than `tolerance_m` or it has
 /// taken `most_steps`. While a factorisation is reused, L-BFGS corrects it. `slopes` is room for gradients.
@@ -11,4 +11,4 @@ namespace limber {
 [[nodiscard]] double minimise(const Energy& energy, Points& nodes, Solver& solver, Linearisation& slopes,
                               double tolerance_m, int most_steps);
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -7,7 +7,7 @@
 
 #include "core/vectorise.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 using BlockRow = NewtonSystem::BlockRow;
@@ -144,7 +144,8 @@ void NewtonSystem::clear() {
 }
 
 template <typename AddToBlock>
-void NewtonSystem::scatter(const Stencil& at, const Eigen::Vector3d& gradient, AddToBlock add_to_block) {
+void NewtonSystem::scatter(const shapes::Stencil& at, const Eigen::Vector3d& gradient,
+                           AddToBlock add_to_block) {
   const auto accumulate = [&](int row, int column, double weight) {
     add_to_block(block_at(values_.data(), rows_[row], column), weight);
   };
@@ -162,12 +163,13 @@ void NewtonSystem::scatter(const Stencil& at, const Eigen::Vector3d& gradient, A
   }
 }
 
-void NewtonSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian) {
+void NewtonSystem::add(const shapes::Stencil& at, const Eigen::Vector3d& gradient,
+                       const Eigen::Matrix3d& hessian) {
   const Eigen::Matrix<double, 3, 3, Eigen::RowMajor> scaled = scale() * hessian;
   scatter(at, gradient, [&](Block block, double weight) { block += weight * scaled; });
 }
 
-void NewtonSystem::add(const Stencil& at, const Eigen::Vector3d& gradient, double stiffness) {
+void NewtonSystem::add(const shapes::Stencil& at, const Eigen::Vector3d& gradient, double stiffness) {
   const double scaled = scale() * stiffness;
   scatter(at, gradient, [&](Block block, double weight) { block.diagonal().array() += weight * scaled; });
 }
@@ -209,4 +211,4 @@ double NewtonSystem::work() const {
   return Solver::work() + factorisations_ * static_cast<double>(values_.size()) * (4 + bandwidth() / 6);
 }
 
-}  // namespace limber
+}  // namespace limber::physics

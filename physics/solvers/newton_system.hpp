@@ -4,7 +4,7 @@
 
 #include "physics/solvers/linearisation.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// The gradient and Hessian of a sum of energies over all nodes.
 ///
@@ -18,8 +18,9 @@ class NewtonSystem final : public Solver {
 
   /// A block between nodes that are not coupled, as in a self-collision, is moved to the diagonal. That
   /// overstates the Hessian, which slows convergence there but leaves the minimum where it is.
-  void add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian) override;
-  void add(const Stencil& at, const Eigen::Vector3d& gradient, double stiffness) override;
+  void add(const shapes::Stencil& at, const Eigen::Vector3d& gradient,
+           const Eigen::Matrix3d& hessian) override;
+  void add(const shapes::Stencil& at, const Eigen::Vector3d& gradient, double stiffness) override;
 
   /// For this, and so for a scalar, the nodes must be coupled.
   void add_block(int row, int column, const Eigen::Matrix3d& block) override;
@@ -42,7 +43,7 @@ class NewtonSystem final : public Solver {
 
  private:
   template <typename AddToBlock>
-  void scatter(const Stencil& at, const Eigen::Vector3d& gradient, AddToBlock add_to_block);
+  void scatter(const shapes::Stencil& at, const Eigen::Vector3d& gradient, AddToBlock add_to_block);
 
   /// The mean number of nodes in a row.
   [[nodiscard]] double bandwidth() const;
@@ -52,4 +53,4 @@ class NewtonSystem final : public Solver {
   int factorisations_ = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

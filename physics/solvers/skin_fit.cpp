@@ -5,14 +5,15 @@
 #include "physics/energies/simplex.hpp"
 #include "shapes/mapping/mapping.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 SkinFit::SkinFit(const Body& body) : skin_(body.skin), system_(body.node_count(), body.couplings) {
   const bool is_exact =
-      std::ssize(skin_) == body.node_count() &&
-      std::ranges::all_of(skin_, [](const Stencil& point) { return point.end() - point.begin() == 1; });
+      std::ssize(skin_) == body.node_count() && std::ranges::all_of(skin_, [](const shapes::Stencil& point) {
+        return point.end() - point.begin() == 1;
+      });
   const double smoothness = is_exact ? 0 : 0.01 * static_cast<double>(skin_.size()) / body.node_count();
-  for (const Stencil& point : skin_) {
+  for (const shapes::Stencil& point : skin_) {
     system_.add(point, Eigen::Vector3d::Zero(), 1.0);
   }
   for (const auto& [from, to] : edges_of(simplices_of(body.rest))) {
@@ -25,7 +26,7 @@ SkinFit::SkinFit(const Body& body) : skin_(body.skin), system_(body.node_count()
     const Points centred =
         body.rest.vertices.colwise() - Eigen::Vector3d(body.rest.vertices.rowwise().mean());
     nodes_ = centred.colwise().homogeneous();
-    places_ = skin_at(skin_, centred).colwise().homogeneous();
+    places_ = shapes::skin_at(skin_, centred).colwise().homogeneous();
     inverse_moments_ = Eigen::Matrix4d(places_.lazyProduct(places_.transpose())).inverse();
   }
   static_cast<void>(system_.factorise());  // It is positive definite as built.
@@ -45,4 +46,4 @@ Points SkinFit::nodes_for(const Points& of_skin) const {
   return affine + system_.response_to(pulls.gradient());
 }
 
-}  // namespace limber
+}  // namespace limber::physics

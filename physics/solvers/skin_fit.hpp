@@ -3,7 +3,7 @@
 #include "physics/body.hpp"
 #include "physics/solvers/newton_system.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// Finds how a body's nodes move when its skin does: by least squares. Where the skin says nothing they
 /// follow its affine part, and the rest smoothly.
@@ -15,7 +15,7 @@ class SkinFit {
   [[nodiscard]] Points nodes_for(const Points& of_skin) const;
 
  private:
-  std::vector<Stencil> skin_;
+  std::vector<shapes::Stencil> skin_;
   NewtonSystem system_;
   // For a solid: the places of the nodes and the skin with a 1 beneath, and the way from that to an affine
   // map.
@@ -24,4 +24,4 @@ class SkinFit {
   Eigen::Matrix4d inverse_moments_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -4,11 +4,11 @@
 
 #include "core/numbers.hpp"
 #include "physics/stepping/motion_model.hpp"
-#include "shapes/query/closest.hpp"
-#include "shapes/mesh/geometry.hpp"
 #include "shapes/mapping/mapping.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/query/closest.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 using Eigen::Vector3d;
@@ -19,23 +19,23 @@ void for_each_piece(const Simplex& subset, int cuts, Visit visit) {
   const auto& [a, b, c, unused] = subset.nodes;
   for (int i = 0; i < cuts; ++i) {
     if (subset.dimension == 1) {
-      visit(point_on(Segment{a, b}, (i + 0.5) / cuts));
+      visit(shapes::point_on(Segment{a, b}, (i + 0.5) / cuts));
     }
     for (int j = 0; subset.dimension == 2 && j < 2 * (cuts - i) - 1; ++j) {
       const int column = j / 2;
       const double third = (1 + j % 2) / 3.0;
       const double u = (i + third) / cuts;
       const double v = (column + third) / cuts;
-      visit(point_on(Triangle{a, b, c}, {1 - u - v, u, v}));
+      visit(shapes::point_on(Triangle{a, b, c}, {1 - u - v, u, v}));
     }
   }
 }
 
-std::vector<Spring> pins_within(const Obstacle& region, const Discretisation& discretisation, const Eigen::VectorXd& shares,
-                                double stiffness) {
+std::vector<Spring> pins_within(const Obstacle& region, const Discretisation& discretisation,
+                                const Eigen::VectorXd& shares, double stiffness) {
   const Points& nodes = discretisation.nodes.vertices;
   std::vector<Spring> pins;
-  const auto pin_if_within = [&](const Stencil& point) {
+  const auto pin_if_within = [&](const shapes::Stencil& point) {
     if (region.holds(point.of(nodes), 1e-6 * discretisation.spacing_m)) {
       pins.push_back({point, point.of(nodes), in_all_directions(stiffness)});
     }
@@ -44,7 +44,8 @@ std::vector<Spring> pins_within(const Obstacle& region, const Discretisation& di
     pin_if_within({{node, 1}});
   }
   for (int vertex = 0; vertex < shares.size(); ++vertex) {
-    if (const Stencil& point = discretisation.skin[vertex]; shares[vertex] > 0 && point.end() - point.begin() > 1) {
+    if (const shapes::Stencil& point = discretisation.skin[vertex];
+        shares[vertex] > 0 && point.end() - point.begin() > 1) {
       pin_if_within(point);
     }
   }
@@ -56,12 +57,13 @@ std::vector<Spring> pins_within(const Obstacle& region, const Discretisation& di
 
 }  // namespace
 
-SimulationContext::SimulationContext(const Setup& setup, const Discretisation& discretisation, const Material& material)
+SimulationContext::SimulationContext(const Setup& setup, const Discretisation& discretisation,
+                                     const Material& material)
     : shape(setup.shape),
       material(material),
       dimension(discretisation.dimension),
       spacing_m(discretisation.spacing_m),
-      size_m(std::max(diagonal_of(shape.vertices), spacing_m)),
+      size_m(std::max(shapes::diagonal_of(shape.vertices), spacing_m)),
       gravity(setup.world.gravity),
       wind(setup.world.wind) {
   body.skin = discretisation.skin;
@@ -92,8 +94,8 @@ SimulationContext::SimulationContext(const Setup& setup, const Discretisation& d
     if (!(stiffness > 0) || !std::isfinite(stiffness + point.sum() + anchor.sum())) {
       throw InputError("a tether has no stiffness or no place: give it a positive stiffness, in N/m");
     }
-    springs.push_back(
-        {through(body.skin, closest_on_mesh(point, shape).at), anchor, in_all_directions(stiffness)});
+    springs.push_back({shapes::through(body.skin, shapes::closest_on_mesh(point, shape).at), anchor,
+                       in_all_directions(stiffness)});
   }
   fixings = Springs(std::move(springs));
 
@@ -118,18 +120,18 @@ double SimulationContext::contact_damping_s(const Obstacle& obstacle) const {
 
 Springs SimulationContext::on_nodes(std::vector<Spring> on_vertices) const {
   for (Spring& spring : on_vertices) {
-    spring.at = through(body.skin, spring.at);
+    spring.at = shapes::through(body.skin, spring.at);
   }
   return Springs(std::move(on_vertices));
 }
 
 std::vector<Contact> SimulationContext::contacts_with(const Obstacle& obstacle, const Eigen::VectorXd& sunk_m,
-                                              const Passage& passage) const {
+                                                      const Passage& passage) const {
   constexpr int most_cuts = 12;
   const double softening = obstacle.is_plane() ? broad_softening : 1;
   const double reach_m = clearance_m + sink_m / softening + passage.reach_m;
   std::vector<Contact> contacts;
-  const auto consider = [&](const Stencil& point, double share) {
+  const auto consider = [&](const shapes::Stencil& point, double share) {
     const Vector3d after = point.of(passage.after);
     const auto gap = obstacle.gap(after, reach_m);
     if (!gap) {
@@ -144,7 +146,7 @@ std::vector<Contact> SimulationContext::contacts_with(const Obstacle& obstacle, 
     const auto last = obstacle.gap(before, 2 * reach_m);
     const bool has_crossed = last && last->normal.dot(gap->normal) < 0.5;
     const auto& [distance_m, normal] = has_crossed ? *last : *gap;
-    Contact contact{through(body.skin, point),
+    Contact contact{shapes::through(body.skin, point),
                     normal,
                     normal.dot(has_crossed ? before : after) - distance_m + kept_m,
                     share * softening * contact_stiffness,
@@ -176,11 +178,12 @@ std::vector<Contact> SimulationContext::contacts_with(const Obstacle& obstacle, 
     for (int k = 0; k <= subset.dimension; ++k) {
       side_m = std::max(
           side_m,
-          span_of({subset.nodes[k], subset.nodes[(k + 1) % (subset.dimension + 1)]}, shape.vertices).norm());
+          shapes::span_of({subset.nodes[k], subset.nodes[(k + 1) % (subset.dimension + 1)]}, shape.vertices)
+              .norm());
     }
     if (obstacle.gap(passage.after.col(subset.nodes[0]), reach_m + 2 * side_m)) {
       const int cuts = std::min(static_cast<int>(std::ceil(3 * side_m / radius_m)), most_cuts);
-      for_each_piece(subset, cuts, [&](const Stencil& point) {
+      for_each_piece(subset, cuts, [&](const shapes::Stencil& point) {
         consider(point, stiffening * subset.measure / std::pow(cuts, subset.dimension));
       });
     }
@@ -188,4 +191,4 @@ std::vector<Contact> SimulationContext::contacts_with(const Obstacle& obstacle, 
   return contacts;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

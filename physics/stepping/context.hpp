@@ -2,11 +2,11 @@
 
 #include "physics/body.hpp"
 #include "physics/contact/contact.hpp"
-#include "physics/models/discretisation.hpp"
-#include "physics/energies/springs.hpp"
 #include "physics/contact/obstacle.hpp"
+#include "physics/energies/springs.hpp"
+#include "physics/models/discretisation.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// The share of its size by which a shape may start within an obstacle, and stay so.
 inline constexpr double most_sunk = 0.03;
@@ -57,8 +57,8 @@ struct SimulationContext {
   double broad_softening = 1;
   double sink_m = 0;  ///< By which contact gives under the weight, and so starts early.
   double contact_tolerance_m =
-      0;                        ///< A greater error in a step would spoil the normal forces, and so friction.
+      0;  ///< A greater error in a step would spoil the normal forces, and so friction.
   std::vector<Simplex> subsets;  ///< The shape's triangles or segments, with their share as their measure.
 };
 
-}  // namespace limber
+}  // namespace limber::physics

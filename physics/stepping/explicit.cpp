@@ -1,6 +1,6 @@
 #include "physics/stepping/integrators.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 Points acceleration_at(const Points& position, const Points& velocity, Loads& loads, Workspace& bench) {
@@ -22,11 +22,12 @@ class RowSums final : public Linearisation {
   explicit RowSums(const Body& body)
       : Linearisation(body.node_count()), mass_kg_(body.mass_kg), sums_(0 * mass_kg_) {}
 
-  void add(const Stencil& at, const Eigen::Vector3d& gradient, const Eigen::Matrix3d& hessian) override {
+  void add(const shapes::Stencil& at, const Eigen::Vector3d& gradient,
+           const Eigen::Matrix3d& hessian) override {
     add(at, gradient, hessian.norm());
   }
 
-  void add(const Stencil& at, const Eigen::Vector3d& /*gradient*/, double stiffness) override {
+  void add(const shapes::Stencil& at, const Eigen::Vector3d& /*gradient*/, double stiffness) override {
     for (const auto& [row, row_weight] : at) {
       for (const auto& column : at) {
         sums_[row] += stiffness * std::abs(row_weight * column.weight);
@@ -97,17 +98,15 @@ double stable_step_s(const State& state, Loads& loads) {
   body.viscoelasticity.linearise(state.position, sums);
   double damping_per_s = body.damping_s * sums.highest() + context.material.drag_per_s;
   for (const Obstacle& obstacle : context.obstacles) {
-    damping_per_s +=
-        2 * context.contact_damping_s(obstacle) * context.contact_stiffness / body.mass_kg.sum();
+    damping_per_s += 2 * context.contact_damping_s(obstacle) * context.contact_stiffness / body.mass_kg.sum();
   }
   body.elasticity.linearise(state.position, sums);
   loads.prepare(state.position, state.position, loads.step_s());
   loads.linearise(state.position, sums);
   for (int vertex = 0; loads.may_touch() && vertex < context.shares.size(); ++vertex) {
-    sums.add(body.skin[vertex], Eigen::Vector3d::Zero(),
-             context.contact_stiffness * context.shares[vertex]);
+    sums.add(body.skin[vertex], Eigen::Vector3d::Zero(), context.contact_stiffness * context.shares[vertex]);
   }
   return 1.6 / (std::sqrt(sums.highest()) + damping_per_s);
 }
 
-}  // namespace limber
+}  // namespace limber::physics

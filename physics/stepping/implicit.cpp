@@ -1,9 +1,9 @@
 #include <limber/error.hpp>
 
-#include "physics/stepping/integrators.hpp"
 #include "physics/solvers/minimise.hpp"
+#include "physics/stepping/integrators.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 /// Backward Euler from a start that lies `extrapolation` times the last step ahead. That makes it BDF2.
@@ -107,4 +107,4 @@ bool step_to_equilibrium(State& state, Loads& loads, Workspace& bench) {
       "integrator");
 }
 
-}  // namespace limber
+}  // namespace limber::physics

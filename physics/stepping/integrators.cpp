@@ -3,7 +3,7 @@
 #include "physics/energies/modes.hpp"
 #include "physics/solvers/newton_system.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 Solver& Workspace::solver() {
   if (!made && body.modes) {
@@ -28,4 +28,4 @@ std::span<const Integrator> integrators() {
   return table;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -7,7 +7,7 @@
 #include "physics/stepping/loads.hpp"
 #include "physics/stepping/viscosity.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// How a model's energies come, from the form that every integrator takes to that which fewest do.
 enum class EnergyForm {
@@ -92,4 +92,4 @@ double stable_step_s(const State& state, Loads& loads);
 // In xpbd.cpp.
 bool step_xpbd(State& state, Loads& loads, Workspace& bench);
 
-}  // namespace limber
+}  // namespace limber::physics

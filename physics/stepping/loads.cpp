@@ -1,14 +1,14 @@
 #include "physics/stepping/loads.hpp"
 
-#include "shapes/mesh/geometry.hpp"
 #include "shapes/mapping/mapping.hpp"
+#include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 Loads::Loads(const SimulationContext& context, Action action, const Points& nodes)
     : context_(&context), action_(std::move(action)) {
   if (may_touch()) {
-    pressed_ = skin_at(body().skin, nodes);
+    pressed_ = shapes::skin_at(body().skin, nodes);
   }
 }
 
@@ -17,7 +17,7 @@ bool Loads::may_touch() const {
 }
 
 void Loads::press(const Points& nodes) {
-  pressed_ = skin_at(body().skin, nodes);
+  pressed_ = shapes::skin_at(body().skin, nodes);
   is_pressed_at_end_ = true;
 }
 
@@ -26,7 +26,7 @@ Springs Loads::drag(const Points& start, double span_s) const {
   constexpr double along_cloth = 0.1;
   Points normals;
   if (context_->dimension == 2) {
-    normals = vertex_normals({start, {}, body().rest.triangles, {}});
+    normals = shapes::vertex_normals({start, {}, body().rest.triangles, {}});
   }
   std::vector<Spring> springs;
   springs.reserve(start.cols());
@@ -60,7 +60,7 @@ void Loads::prepare(const Points& start, const Points& guess, double span_s) {
   if (!may_touch()) {
     return;
   }
-  const Points vertices = skin_at(body().skin, guess);
+  const Points vertices = shapes::skin_at(body().skin, guess);
   const double fall_m = action_.acceleration.colwise().norm().maxCoeff() * span_s * span_s;
   const double reach_m =
       is_moving ? all.spacing_m / 8 + 2 * (vertices - pressed_).colwise().norm().maxCoeff() + fall_m
@@ -127,4 +127,4 @@ void Loads::exert(const Points& nodes, Linearisation& terms) {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -4,7 +4,7 @@
 
 #include "physics/stepping/context.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// All that acts on a body from outside during one time step.
 class Loads final : public Energy {
@@ -63,4 +63,4 @@ class Loads final : public Energy {
   Forces forces_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

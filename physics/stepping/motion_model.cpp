@@ -2,11 +2,11 @@
 
 #include "core/numbers.hpp"
 #include "physics/contact/contact.hpp"
-#include "physics/energies/inertia.hpp"
 #include "physics/contact/self_collision.hpp"
+#include "physics/energies/inertia.hpp"
 #include "physics/energies/springs.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 constexpr double hook_stiffening = 3;  // A hook holds several nodes' weight.
@@ -53,7 +53,7 @@ Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Att
     contacts = self_contacts(body_.rest, motion.position, prediction.position, body_.thickness_m, stiffness);
   }
   if (const auto& table = environment_.table) {
-    for (const Stencil& point : body_.skin) {
+    for (const shapes::Stencil& point : body_.skin) {
       contacts.push_back({point, table->normal, table->offset_m + body_.thickness_m / 2 + sink_m, stiffness});
     }
   }
@@ -70,4 +70,4 @@ Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Att
   return prediction;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

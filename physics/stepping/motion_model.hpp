@@ -8,6 +8,10 @@
 #include "physics/solvers/newton_system.hpp"
 
 namespace limber {
+class Archive;
+}  // namespace limber
+
+namespace limber::physics {
 
 constexpr double standard_gravity = 9.81;
 
@@ -46,8 +50,6 @@ struct Attachments {
   const Energy& pins;
   const std::vector<Gripper>& grippers;  ///< Those behind the pins, in the user's frame.
 };
-
-class Archive;
 class Engine;
 
 /// Says where a body will be after a time step.
@@ -63,7 +65,7 @@ class MotionModel {
 
   /// Saves or resumes what it has learned, as of a frame that ended so.
   virtual void serialise(const Archive& /*archive*/, const Motion& /*motion*/,
-                    const std::vector<Gripper>& /*grippers*/) {}
+                         const std::vector<Gripper>& /*grippers*/) {}
 
   /// If it knows the material: the object as of that frame.
   [[nodiscard]] virtual const Engine* engine() const { return nullptr; }
@@ -98,4 +100,4 @@ class ImplicitEuler final : public MotionModel {
   NewtonSystem system_;
 };
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace limber {
+namespace limber::physics {
 
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
@@ -11,11 +11,11 @@ class Viscosity::Recorder final : public Linearisation {
  public:
   Recorder(Viscosity& into, double share) : Linearisation(into.start_.cols()), into_(into), share_(share) {}
 
-  void add(const Stencil& at, const Vector3d& /*gradient*/, const Matrix3d& hessian) override {
+  void add(const shapes::Stencil& at, const Vector3d& /*gradient*/, const Matrix3d& hessian) override {
     into_.uneven_.emplace_back(at, share_ * hessian);
   }
 
-  void add(const Stencil& at, const Vector3d& /*gradient*/, double stiffness) override {
+  void add(const shapes::Stencil& at, const Vector3d& /*gradient*/, double stiffness) override {
     into_.even_.emplace_back(at, share_ * stiffness);
   }
 
@@ -89,4 +89,4 @@ double Viscosity::linearise(const Points& nodes, Linearisation& terms) const {
   return work / 2;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

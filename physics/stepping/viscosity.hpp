@@ -4,7 +4,7 @@
 
 #include "physics/energies/energy.hpp"
 
-namespace limber {
+namespace limber::physics {
 
 /// Rayleigh's damping over one time step: it resists a move from the start with the Hessian that an energy
 /// has there. That is positive semi-definite, so it never adds energy, however the body is deformed.
@@ -19,10 +19,10 @@ class Viscosity final : public Energy {
   class Recorder;
 
   Points start_;
-  std::vector<std::pair<Stencil, double>> even_;
-  std::vector<std::pair<Stencil, Eigen::Matrix3d>> uneven_;
+  std::vector<std::pair<shapes::Stencil, double>> even_;
+  std::vector<std::pair<shapes::Stencil, Eigen::Matrix3d>> uneven_;
   std::vector<std::pair<std::vector<Slope>, double>> scalars_;
   std::vector<std::vector<std::pair<int, Eigen::Matrix3d>>> blocks_;  ///< Of each row, by rising column.
 };
 
-}  // namespace limber
+}  // namespace limber::physics

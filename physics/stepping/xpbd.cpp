@@ -3,7 +3,7 @@
 #include "core/numbers.hpp"
 #include "physics/stepping/integrators.hpp"
 
-namespace limber {
+namespace limber::physics {
 namespace {
 
 using Eigen::Vector3d;
@@ -24,12 +24,12 @@ class Projector final : public Linearisation {
     share_ = share > 0 ? share : 1;
   }
 
-  void add(const Stencil& at, const Vector3d& gradient, const Eigen::Matrix3d& hessian) override {
+  void add(const shapes::Stencil& at, const Vector3d& gradient, const Eigen::Matrix3d& hessian) override {
     const Eigen::Matrix3d resistance = Eigen::Matrix3d::Identity() + share_ * mobility_of(at) * hessian;
     push(at, resistance.inverse() * (elastic_share_ * gradient + hessian * viscous_move_of(at)));
   }
 
-  void add(const Stencil& at, const Vector3d& gradient, double stiffness) override {
+  void add(const shapes::Stencil& at, const Vector3d& gradient, double stiffness) override {
     push(at, (elastic_share_ * gradient + stiffness * viscous_move_of(at)) /
                  (1 + share_ * mobility_of(at) * stiffness));
   }
@@ -48,7 +48,7 @@ class Projector final : public Linearisation {
   }
 
   /// Friction stops the slip outright if it can. Smoothed, it would let the body creep.
-  void add_touch(const Stencil& separation, const LinearContact& touch) override {
+  void add_touch(const shapes::Stencil& separation, const LinearContact& touch) override {
     const double mobility = mobility_of(separation);
     const double push_n = touch.overlap_m / (mobility + 1 / touch.stiffness);
     push(separation, std::min(touch.grip_n, touch.slip.norm() / mobility) * touch.slip.normalized() -
@@ -56,7 +56,7 @@ class Projector final : public Linearisation {
   }
 
  private:
-  [[nodiscard]] double mobility_of(const Stencil& at) const {
+  [[nodiscard]] double mobility_of(const shapes::Stencil& at) const {
     double sum = 0;
     for (const auto& [node, weight] : at) {
       sum += square(weight) * mobility_[node];
@@ -64,11 +64,11 @@ class Projector final : public Linearisation {
     return sum;
   }
 
-  [[nodiscard]] Vector3d viscous_move_of(const Stencil& at) const {
+  [[nodiscard]] Vector3d viscous_move_of(const shapes::Stencil& at) const {
     return elastic_share_ == 0 ? Vector3d(share_ * (at.of(nodes_) - at.of(start_))) : Vector3d::Zero();
   }
 
-  void push(const Stencil& at, const Vector3d& gradient) {
+  void push(const shapes::Stencil& at, const Vector3d& gradient) {
     for (const auto& [node, weight] : at) {
       push_node(node, weight * gradient);
     }
@@ -110,4 +110,4 @@ bool step_xpbd(State& state, Loads& loads, Workspace& bench) {
   return true;
 }
 
-}  // namespace limber
+}  // namespace limber::physics

@@ -15,8 +15,7 @@ struct Numbers {
   std::size_t item_size;
 };
 
-/// A NumPy array of up to three axes, which keeps the numbers alive and does not copy them. Without NumPy it
-/// is a memoryview.
+/// A NumPy array of up to three axes, which keeps the numbers alive and does not copy them.
 [[nodiscard]] py::object array_on(Numbers numbers, std::initializer_list<py::ssize_t> shape);
 
 }  // namespace limber::python

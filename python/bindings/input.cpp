@@ -271,7 +271,7 @@ void Input::read(py::handle from, std::vector<Query>& to, const std::string& nam
 
 void Input::read(py::handle from, Mesh& to, const std::string& name) {
   read_members(from, to, name);
-  if (!is_whole(to)) {
+  if (!shapes::is_whole(to)) {
     throw InputError(
         fmt::format("{} is not whole. Give finite vertices, and elements that name only its {} "
                     "vertices, counted from 0.",

@@ -60,7 +60,7 @@ void bind_source(py::module_& module) {
       .def("warnings", [](const FrameSource& source) { return to_python(source.warnings()); })
       .def("time_source", &FrameSource::time_source)
       .def("undistortion", [](const FrameSource& source) {
-        const auto* const stream = dynamic_cast<const RecordingSource*>(&source);
+        const auto* const stream = dynamic_cast<const recordings::RecordingSource*>(&source);
         return stream != nullptr ? stream->undistortion() : Undistortion();
       });
   module.def("open_recording", [](py::handle path, const RecordingOptions& options) {

@@ -117,7 +117,7 @@ void bind_shapes(py::module_& module) {
   module.def("read_shape", shape_in);
   module.def("write_shape", [](py::handle path, py::handle shape) {
     const auto learned = from_python<LearnedShape>(shape, "shape");
-    check_learned(learned, learned.dimensions);
+    tracking::check_learned(learned, learned.dimensions);
     without_gil([&, file = path_of(path)] { write_shape(file, learned); });
   });
   module.def("learn_shape", learned_from);

@@ -65,7 +65,7 @@ py::object smoothed(py::handle given, py::handle mask, const TrackerOptions& opt
   });
 }
 
-std::optional<Mark> mark_in(cv::Size size, py::handle box, py::handle click) {
+std::optional<tracking::Mark> mark_in(cv::Size size, py::handle box, py::handle click) {
   constexpr int least_side_px = 3;
   const cv::Rect frame({}, size);
   if (!box.is_none()) {
@@ -84,14 +84,14 @@ std::optional<Mark> mark_in(cv::Size size, py::handle box, py::handle click) {
     throw InputError(
         fmt::format("the click is not in the {}x{} frame. Give its u and v.", size.width, size.height));
   }
-  return Mark(nearest_pixel(pixel), cv::Size());
+  return tracking::Mark(vision::nearest_pixel(pixel), cv::Size());
 }
 
 py::object marked(py::handle frame, py::handle box, py::handle click, const TrackerOptions& options) {
   Input input;
   const auto first = input.get<Frame>(frame, "frame");
-  const Marker marker = without_gil([&] { return Marker(first, options); });
-  const std::optional<Mark> mark = mark_in(first.size(), box, click);
+  const tracking::Marker marker = without_gil([&] { return tracking::Marker(first, options); });
+  const std::optional<tracking::Mark> mark = mark_in(first.size(), box, click);
   cv::Mat object = without_gil([&] { return mark ? marker.object_of(*mark) : marker.lone_object(); });
   if (object.empty() || cv::countNonZero(object) == 0) {
     throw InputError(
@@ -107,7 +107,7 @@ void bind_tracking(py::module_& module) {
   module.def("object_kinds", [] { return to_python(object_kinds()); });
   py::class_<TrackerOptions>(module, "TrackerOptions", py::is_final()).def(py::init([](py::handle given) {
     auto options = from_python<TrackerOptions>(given, "");
-    static_cast<void>(chosen_physics(options));  // So that a wrong choice is told where it is made.
+    static_cast<void>(tracking::chosen_physics(options));  // So that a wrong choice is told where it is made.
     return options;
   }));
   bind_tracker<Tracker>(module, "Tracker")

@@ -1,27 +1,13 @@
-"""The package's use of NumPy, which is imported only when an array is made or converted."""
+"""Converts an image that the compiled module cannot read where it lies."""
 
-import importlib.util
-from collections.abc import Callable
 from typing import Any
+
+import numpy
 
 from ._record import Array, InputError
 
 
-def wrapper() -> Callable[[Any], Any]:
-    """What makes an array of the compiled module's memory, without a copy."""
-    if importlib.util.find_spec("numpy") is None:
-        return memoryview
-    import numpy
-
-    return numpy.asarray
-
-
-# The compiled module calls the following for an image that it cannot read where it lies.
-
-
 def _image(value: Any, name: str, most_channels: int) -> Array:
-    import numpy
-
     image = numpy.asarray(value)
     if image.dtype.kind not in "buif" or image.ndim == 0:
         raise TypeError(f"{name} must be an array of numbers, not this {type(value).__name__}")
@@ -42,8 +28,6 @@ def _image(value: Any, name: str, most_channels: int) -> Array:
 
 
 def _packed(image: Array, dtype: Any) -> Array:
-    import numpy
-
     return numpy.array(image, dtype=numpy.dtype(dtype).name, order="C")
 
 

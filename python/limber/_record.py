@@ -3,17 +3,12 @@
 import dataclasses
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike as _ArrayLike
-    from numpy.typing import NDArray
+import numpy.typing
 
-    Array: TypeAlias = NDArray[Any]
-    ArrayLike: TypeAlias = _ArrayLike
-else:
-    Array = ArrayLike = Any
-
+Array: TypeAlias = numpy.typing.NDArray[Any]
+ArrayLike: TypeAlias = numpy.typing.ArrayLike
 Path: TypeAlias = str | os.PathLike[str]
 Box: TypeAlias = Sequence[float]
 # A field that takes any numbers, and that holds an array when limber has filled it.

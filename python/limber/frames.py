@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, TypeAlias
 
+import numpy
+
 from ._record import Array, InputError, Numbers, Record
 
 Order: TypeAlias = Literal["bgr", "rgb"]
@@ -74,8 +76,6 @@ class Frame(Record):
     @property
     def rgb(self) -> Array:
         """A copy of `color` as (height, width, 3) in the order red, green, blue, as networks take it."""
-        import numpy
-
         if self.color is None:
             raise InputError("the frame has no colour or grey picture. Use its depth.")
         picture = numpy.atleast_3d(self.color)

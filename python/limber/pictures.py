@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy
+
 from . import _core
 from ._record import Array, ArrayLike, Box, InputError, Record
 from .frames import Order
@@ -59,8 +61,6 @@ def segment(
         pixel_size_m: With it, the measures are in SI units.
     """
     options = dict(locals())
-    import numpy
-
     if sum(start is not None for start in (box, circle, mask)) != 1:
         raise InputError("the object must be marked in one way. Give one of box, circle and mask.")
     if slices is not None and (not stack or mask is not None):
@@ -92,6 +92,4 @@ def warp_picture(picture: ArrayLike, before: Mesh, after: ArrayLike) -> Array:
 
 def warp_volume(stack: ArrayLike, before: Mesh, after: ArrayLike) -> Array:
     """The same for a stack and a solid, in which z counts slices."""
-    import numpy
-
     return numpy.stack(_core.warp_volume(stack, before, after))

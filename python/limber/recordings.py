@@ -6,6 +6,8 @@ import os
 import threading
 from datetime import timedelta
 
+import numpy
+
 from . import _core
 from ._record import Array, ArrayLike, InputError, Path
 from .frames import Frame
@@ -184,7 +186,5 @@ def _in_frame(mask: Array, frame: Frame | None) -> Array:
 
 def write_mask(path: Path, mask: ArrayLike) -> None:
     """Writes labels as a grey PNG. True becomes white."""
-    import numpy
-
     labels = numpy.asarray(mask)
     _core.write_mask(path, labels * numpy.uint8(255) if labels.dtype == bool else labels)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy
+
 from ._record import Array, Record
 from .materials import Material
 from .physics import Strain
@@ -68,8 +70,6 @@ class Result(Record):
     @property
     def mask(self) -> Array:
         """True on the visible part of the object. It has the frame's size, and is made when asked for."""
-        import numpy
-
         u, v, width, height = self.box
         whole = numpy.zeros(self.size[::-1], dtype=bool)
         whole[v:v + height, u:u + width] = self.mask_in_box

@@ -7,6 +7,8 @@ import pathlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy
+
 from ._record import InputError, Path
 from .results import Result
 
@@ -31,8 +33,6 @@ class Tables(NamedTuple):
 
 
 def _point_columns(result: Result) -> dict[str, Any]:
-    import numpy
-
     count = len(result.ids)
     columns = dict(
         frame=numpy.full(count, result.frame),
@@ -48,8 +48,6 @@ def _point_columns(result: Result) -> dict[str, Any]:
 
 
 def _joined(parts: list[dict[str, Any]]) -> dict[str, Any]:
-    import numpy
-
     return {name: numpy.concatenate([part[name] for part in parts]) for name in (parts[0] if parts else ())}
 
 

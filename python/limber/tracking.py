@@ -12,6 +12,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+import numpy
+
 from . import _core
 from ._record import Array, ArrayLike, Box, InputError, Path, Record
 from .frames import Frame
@@ -71,15 +73,11 @@ def _has_booleans(frame: Frame) -> bool:
 
 
 def _labels_in(mask: ArrayLike) -> list[int]:
-    import numpy
-
     return [int(label) for label in numpy.unique(mask) if label]
 
 
 def _labelled(frame: Frame, labels: list[int]) -> Frame:
     """With its booleans as the label of the only object."""
-    import numpy
-
     if len(labels) > 1:
         raise InputError("a mask of booleans does not tell the objects apart. Give each its label.")
     return dataclasses.replace(frame, mask=numpy.asarray(frame.mask) * numpy.uint16(sum(labels)))

@@ -1,5 +1,6 @@
 find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
+limber_require(PkgConfig::limber_icu-uc)
 
 limber_add_library(mesh_io
   assembly.cpp
@@ -19,4 +20,4 @@ limber_add_library(mesh_io
   vtu.cpp
   vtu_binary.cpp
   write_vtu.cpp)
-target_link_libraries(limber_mesh_io PUBLIC limber::shapes PRIVATE pugixml::pugixml ZLIB::ZLIB)
+target_link_libraries(limber_mesh_io PUBLIC limber::shapes PRIVATE pugixml::pugixml ZLIB::ZLIB PkgConfig::limber_icu-uc)

@@ -83,7 +83,7 @@ void add_volume(const CellSoup& soup, Mesh& mesh) {
     mesh.tetrahedra.push_back({welder.weld(a), welder.weld(b), welder.weld(c), welder.weld(d)});
   }
   compact(mesh.tetrahedra, mesh.vertices);
-  orient_volume(mesh);
+  shapes::orient_volume(mesh);
 }
 
 void add_surface(const CellSoup& soup, Mesh& mesh) {
@@ -97,7 +97,7 @@ void add_surface(const CellSoup& soup, Mesh& mesh) {
     triangulate(mesh.vertices, corners, mesh.triangles);
   }
   compact(mesh.triangles, mesh.vertices);
-  orient_surface(mesh);
+  shapes::orient_surface(mesh);
 }
 
 }  // namespace

@@ -5,12 +5,14 @@
 #include <limber/error.hpp>
 #include <limber/shapes/mesh_io.hpp>
 
+#include "core/decode.hpp"
 #include "shapes/io/assembly.hpp"
 #include "shapes/io/checks.hpp"
 #include "shapes/io/formats.hpp"
 #include "shapes/io/text.hpp"
 
 namespace limber {
+
 namespace mesh_io {
 namespace {
 
@@ -50,10 +52,7 @@ std::string load(const std::filesystem::path& path) {
   if (!std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
     reject(std::generic_category().message(errno), "Check that the file can be read");
   }
-  if (!is_binary_stl(bytes)) {
-    remove_byte_order_mark(bytes);
-  }
-  return bytes;
+  return marked_encoding(bytes) != nullptr && !is_binary_stl(bytes) ? decode_text(bytes) : std::move(bytes);
 }
 
 CellSoup parse(const std::filesystem::path& path) {

@@ -10,17 +10,6 @@ char lower_case(char letter) {
   return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
 }
 
-/// Keywords and numbers are ASCII, so nothing is lost with the other characters.
-std::string narrow_utf16(std::string_view bytes, bool big_endian) {
-  std::string text;
-  for (std::size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const char low = bytes[big_endian ? i + 1 : i];
-    const char high = bytes[big_endian ? i : i + 1];
-    text.push_back(high == 0 ? low : '?');
-  }
-  return text;
-}
-
 }  // namespace
 
 bool same_word(std::string_view a, std::string_view b) {
@@ -51,15 +40,6 @@ std::string quote(std::string_view word) {
     text.push_back(letter >= ' ' && letter <= '~' ? letter : '?');
   }
   return text + (word.size() > longest ? "...\"" : "\"");
-}
-
-void remove_byte_order_mark(std::string& bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) {
-    bytes.erase(0, 3);
-  } else if (const bool big_endian = bytes.starts_with("\xFE\xFF");
-             big_endian || bytes.starts_with("\xFF\xFE")) {
-    bytes = narrow_utf16(std::string_view(bytes).substr(2), big_endian);
-  }
 }
 
 }  // namespace limber::mesh_io

@@ -24,7 +24,4 @@ std::optional<double> parse_number(std::string_view word);
 /// A piece of a file in quotes, made short and printable for a message.
 std::string quote(std::string_view word);
 
-/// Removes a byte order mark. Text that it marks as UTF-16 is narrowed to ASCII.
-void remove_byte_order_mark(std::string& bytes);
-
 }  // namespace limber::mesh_io

@@ -4,7 +4,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 /// Spreads squared distances along a line of cells, as the lower envelope of one parabola for each
@@ -90,4 +90,4 @@ Field signed_distance(const Grid& grid, std::span<const std::uint8_t> inside) {
   return result;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

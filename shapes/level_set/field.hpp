@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace limber {
+namespace limber::shapes {
 
 /// The cells of a volume, or of an image if there is one slice. Cell (x, y, z) is centred on
 /// (x, y, z) * spacing. Cells are numbered with x fastest, as in a continuous image.
@@ -51,4 +51,4 @@ struct Field {
 /// them. The border runs half way between cells; the sides of the grid are not part of it.
 [[nodiscard]] Field signed_distance(const Grid& grid, std::span<const std::uint8_t> inside);
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -4,7 +4,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 float with_side_of(float value, float magnitude) {
@@ -186,4 +186,4 @@ void LevelSet::grow_band() {
   travel_ = 0;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -5,7 +5,7 @@
 
 #include "shapes/level_set/field.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 /// A region of an image or a volume, as the cells where a signed distance is negative. The distance is kept
 /// only in a narrow band around the region's border, the front (Adalsteinsson and Sethian 1995), so work
@@ -73,4 +73,4 @@ class LevelSet {
   std::vector<float> front_distances_;
 };
 
-}  // namespace limber
+}  // namespace limber::shapes

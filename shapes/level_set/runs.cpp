@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 /// Where a row of cells passes through the border.
@@ -95,4 +95,4 @@ Field field_around(const std::vector<CellRun>& inside, const Grid& grid) {
   return field;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

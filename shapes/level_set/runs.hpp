@@ -5,7 +5,7 @@
 
 #include "shapes/level_set/field.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 /// The cells of one row of a grid with numbers from `begin` to just before `end`.
 struct CellRun {
@@ -23,4 +23,4 @@ struct CellRun {
 /// A field whose zero level runs half way between these cells and the others.
 [[nodiscard]] Field field_around(const std::vector<CellRun>& inside, const Grid& grid);
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -5,7 +5,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 /// Finds where the zero level cuts the sides of squares of four cells, and joins the cuts. A cube is six
@@ -167,4 +167,4 @@ Mesh isosurface(const Field& volume) {
   return result;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -4,7 +4,7 @@
 
 #include "shapes/level_set/field.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 // Both functions give the border of the cells with negative values, placed between cells by linear
 // interpolation. Where these cells reach a side of the grid, it closes half a cell beyond them.
@@ -16,4 +16,4 @@ namespace limber {
 /// The closed surfaces in a volume, facing outwards.
 [[nodiscard]] Mesh isosurface(const Field& volume);
 
-}  // namespace limber
+}  // namespace limber::shapes

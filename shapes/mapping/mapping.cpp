@@ -2,7 +2,7 @@
 
 #include "shapes/dense.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 Points Mapping::moved(const Points& nodes, const Eigen::Affine3d& move) const {
   return mapped(move, nodes);
@@ -24,4 +24,4 @@ Stencil through(const std::vector<Stencil>& skin, const Stencil& on_vertices) {
   return result;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -7,7 +7,7 @@
 
 #include "shapes/mapping/stencil.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 /// The positions, displacements or velocities of points that are sums of nodes, given those of the nodes.
 [[nodiscard]] Points skin_at(const std::vector<Stencil>& skin, const Points& nodes);
@@ -57,4 +57,4 @@ class BarycentricMapping final : public Mapping {
   std::vector<Stencil> embedding_;
 };
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -5,7 +5,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/loops.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 using Eigen::Vector3d;
 
@@ -98,4 +98,4 @@ void MaterialPoint::follow(const Mesh& mesh) {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

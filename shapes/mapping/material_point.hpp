@@ -2,7 +2,7 @@
 
 #include "shapes/query/closest.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 /// A point that moves and turns with the nearest part of a mesh, or with all of an outline that it is not on.
 class MaterialPoint {
@@ -34,4 +34,4 @@ class MaterialPoint {
   bool is_enclosed_ = false;  ///< It lies away from a closed line, and moves with all of that.
 };
 
-}  // namespace limber
+}  // namespace limber::shapes

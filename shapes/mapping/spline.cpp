@@ -5,7 +5,7 @@
 #include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 constexpr int fewest_spans = 5;  // With fewer, the pieces of a closed spline would share all their nodes.
@@ -174,4 +174,4 @@ Points Spline::fit_vertices(const Points& targets) const {
   return nodes;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -4,7 +4,7 @@
 
 #include "shapes/mapping/mapping.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 /// Distances along a curve, in its own units.
 struct SplineSpacing {
@@ -59,4 +59,4 @@ class Spline final : public Mapping {
   BarycentricMapping sampling_{{}};
 };
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -5,7 +5,7 @@
 #include <initializer_list>
 #include <limber/shapes/mesh.hpp>
 
-namespace limber {
+namespace limber::shapes {
 
 /// A weighted sum of a few points. With weights that add up to one it names a material point; with weights
 /// that add up to zero it is a difference, such as a curvature or the gap between two parts.
@@ -71,4 +71,4 @@ inline Stencil centre_of(const Triangle& triangle) {
   return point_on(triangle, Eigen::Vector3d::Constant(1.0 / 3));
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-namespace limber {
+namespace limber::shapes {
 
 std::vector<Edge> edges_of(const std::vector<Triangle>& triangles) {
   std::vector<Edge> edges;
@@ -173,4 +173,4 @@ Points to_points(const std::vector<Eigen::Vector3d>& list) {
   return points;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -3,7 +3,7 @@
 #include <limber/shapes/mesh.hpp>
 #include <vector>
 
-namespace limber {
+namespace limber::shapes {
 
 /// An edge of a triangle mesh, with the third corner of the triangle on each side.
 struct Edge {
@@ -79,4 +79,4 @@ template <typename Columns>
 
 [[nodiscard]] Points to_points(const std::vector<Eigen::Vector3d>& list);
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -5,11 +5,11 @@
 #include <map>
 #include <numbers>
 
-#include "shapes/query/closest.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/orientation.hpp"
+#include "shapes/query/closest.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 using Eigen::Array3d;
@@ -193,4 +193,4 @@ Mesh block_of(const Vector3d& corner, const Vector3d& size, const Index3& cells)
   return block;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -5,7 +5,7 @@
 
 #include "shapes/mapping/stencil.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 /// A coarse grid of tetrahedra that encloses a surface. It needs no mesher, and every element is well shaped.
 struct Lattice {
@@ -30,4 +30,4 @@ struct Lattice {
 [[nodiscard]] Mesh block_of(const Eigen::Vector3d& corner, const Eigen::Vector3d& size,
                             const std::array<int, 3>& cells);
 
-}  // namespace limber
+}  // namespace limber::shapes

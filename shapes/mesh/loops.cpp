@@ -7,7 +7,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/polylines.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 Eigen::Vector2d loop_point(const Points& loop, Eigen::Index i) {
@@ -129,4 +129,4 @@ Points untangle(Points loop) {
   return loop;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

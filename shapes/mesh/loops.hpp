@@ -2,7 +2,7 @@
 
 #include <limber/shapes/mesh.hpp>
 
-namespace limber {
+namespace limber::shapes {
 
 // A loop is a polygon in the plane z = 0, whose last point joins its first.
 
@@ -35,4 +35,4 @@ namespace limber {
 /// Parts a loop wherever it crosses itself, and keeps the side with the larger area.
 [[nodiscard]] Points untangle(Points loop);
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 /// A side of a cell, and whose it is. Its corners are sorted, so that the cells that share it agree on them.
@@ -152,4 +152,4 @@ void orient_volume(Mesh& mesh) {
   mesh.triangles = boundary_of(mesh.tetrahedra);
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace limber {
+namespace limber::shapes {
 
 std::vector<Polyline> polylines_of(const Mesh& mesh) {
   constexpr int none = -1;
@@ -40,4 +40,4 @@ Points path_of(const Polyline& polyline, const Points& vertices) {
   return path;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -3,7 +3,7 @@
 #include <limber/shapes/mesh.hpp>
 #include <vector>
 
-namespace limber {
+namespace limber::shapes {
 
 /// A run of segments. A closed one does not repeat its first vertex.
 struct Polyline {
@@ -17,4 +17,4 @@ struct Polyline {
 /// The vertices of a polyline from end to end, with a closed one's first repeated.
 [[nodiscard]] Points path_of(const Polyline& polyline, const Points& vertices);
 
-}  // namespace limber
+}  // namespace limber::shapes

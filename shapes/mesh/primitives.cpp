@@ -3,7 +3,7 @@
 #include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 /// The tangents at `points` of the natural cubic spline through them, against the length of the chords.
@@ -75,4 +75,4 @@ Mesh sheet_of(const Eigen::Vector3d& corner, const Eigen::Vector3d& along, const
   return sheet;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -2,7 +2,7 @@
 
 #include <limber/shapes/mesh.hpp>
 
-namespace limber {
+namespace limber::shapes {
 
 /// A curve of these vertices.
 [[nodiscard]] Mesh rope_of(Points vertices);
@@ -14,4 +14,4 @@ namespace limber {
 [[nodiscard]] Mesh sheet_of(const Eigen::Vector3d& corner, const Eigen::Vector3d& along,
                             const Eigen::Vector3d& across, const std::array<int, 2>& counts);
 
-}  // namespace limber
+}  // namespace limber::shapes

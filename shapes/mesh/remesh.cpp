@@ -7,7 +7,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 using Eigen::Vector3d;
@@ -130,4 +130,4 @@ Mesh simplify(const Mesh& surface, int most_triangles) {
   return simple;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

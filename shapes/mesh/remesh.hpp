@@ -2,7 +2,7 @@
 
 #include <limber/shapes/mesh.hpp>
 
-namespace limber {
+namespace limber::shapes {
 
 // Both functions keep a closed surface closed, and return vertices and triangles only.
 
@@ -12,4 +12,4 @@ namespace limber {
 /// Nearly the same surface with at most `most_triangles`. Parts thinner than a triangle become flat fins.
 [[nodiscard]] Mesh simplify(const Mesh& surface, int most_triangles);
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -4,7 +4,7 @@
 
 #include "shapes/dense.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 double difference_step(double value) {
@@ -12,18 +12,6 @@ double difference_step(double value) {
 }
 
 }  // namespace
-
-Eigen::MatrixXd ParametricShape::jacobian(const Eigen::VectorXd& values) const {
-  const Points here = mesh(values).vertices;
-  Eigen::MatrixXd columns(here.size(), values.size());
-  for (Eigen::Index index = 0; index < values.size(); ++index) {
-    Eigen::VectorXd nudged = values;
-    nudged[index] += difference_step(values[index]);
-    const Points change = mesh(nudged).vertices - here;
-    columns.col(index) = flat(change) / (nudged[index] - values[index]);
-  }
-  return columns;
-}
 
 ShapeInstance::ShapeInstance(SharedShape of) : shape(std::move(of)) {
   const std::vector<Parameter> parameters = shape->parameters();
@@ -130,7 +118,7 @@ Eigen::MatrixXd PosedShape::jacobian(const Eigen::VectorXd& values) const {
 }
 
 ShapeInstance posed(SharedShape shape, Freedom pose, const Eigen::Vector3d& position,
-             const Eigen::Matrix3d& rotation, double scale) {
+                    const Eigen::Matrix3d& rotation, double scale) {
   ShapeInstance figure(std::make_shared<PosedShape>(std::move(shape), pose));
   if (pose == Freedom::plane) {
     figure.values.head<4>() << position.x(), position.y(), std::atan2(rotation(1, 0), rotation(0, 0)), scale;
@@ -142,6 +130,22 @@ ShapeInstance posed(SharedShape shape, Freedom pose, const Eigen::Vector3d& posi
     figure.values[6] = scale;
   }
   return figure;
+}
+
+}  // namespace limber::shapes
+
+namespace limber {
+
+Eigen::MatrixXd ParametricShape::jacobian(const Eigen::VectorXd& values) const {
+  const Points here = mesh(values).vertices;
+  Eigen::MatrixXd columns(here.size(), values.size());
+  for (Eigen::Index index = 0; index < values.size(); ++index) {
+    Eigen::VectorXd nudged = values;
+    nudged[index] += shapes::difference_step(values[index]);
+    const Points change = mesh(nudged).vertices - here;
+    columns.col(index) = shapes::flat(change) / (nudged[index] - values[index]);
+  }
+  return columns;
 }
 
 }  // namespace limber

@@ -4,7 +4,7 @@
 #include <limber/shapes/parametric.hpp>
 #include <memory>
 
-namespace limber {
+namespace limber::shapes {
 
 using SharedShape = std::shared_ptr<const ParametricShape>;
 
@@ -84,9 +84,9 @@ class PosedShape final : public ParametricShape {
 
 /// `shape` at its own values, in the given pose. In the plane, `rotation` is about z.
 [[nodiscard]] ShapeInstance posed(SharedShape shape, Freedom pose, const Eigen::Vector3d& position,
-                           const Eigen::Matrix3d& rotation, double scale = 1);
+                                  const Eigen::Matrix3d& rotation, double scale = 1);
 
 /// The rotation about `vector` by its length.
 [[nodiscard]] Eigen::Matrix3d rotation_by(const Eigen::Vector3d& vector);
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -9,7 +9,7 @@
 #include "shapes/mesh/loops.hpp"
 #include "shapes/parametric/fitting.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 using Eigen::MatrixXd;
@@ -190,7 +190,8 @@ ShapeInstance nurbs_curve(const Mesh& line) {
     return Eigen::Vector3d(square(1 - t) / 2, 0.5 + t * (1 - t), square(t) / 2);
   };
   const int pieces = piece_count(line, 3, 2 * most_controls / 3);
-  return ShapeInstance(std::make_shared<Nurbs>(line, net_along(line, piecewise_basis(line, pieces, 1, quadratic))));
+  return ShapeInstance(
+      std::make_shared<Nurbs>(line, net_along(line, piecewise_basis(line, pieces, 1, quadratic))));
 }
 
 ShapeInstance fourier_curve(const Mesh& line) {
@@ -217,4 +218,4 @@ ShapeInstance algebraic_curve(const Mesh& line) {
   return fit_mesh(circle, line, 0.05 * radius, 40);
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -2,7 +2,7 @@
 
 #include "shapes/parametric/basics.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 // Each describes `line` in its own terms. That is a closed loop or an open chain in the plane z = 0, with its
 // vertices in order. The figure has as many vertices, which stand for the same places.
@@ -23,4 +23,4 @@ namespace limber {
 /// such rays.
 [[nodiscard]] ShapeInstance algebraic_curve(const Mesh& line);
 
-}  // namespace limber
+}  // namespace limber::shapes

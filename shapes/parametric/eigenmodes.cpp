@@ -7,7 +7,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/loops.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 /// Centred, with a root mean square radius of 1.
@@ -200,4 +200,4 @@ SharedShape eigenmodes_of(const LearnedShape& learned) {
   return std::make_shared<LinearShape>(learned.mean, modes, parameters);
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -4,7 +4,7 @@
 
 #include "shapes/parametric/basics.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 /// The turn, scale and shift that bring `points` closest to `targets`. In two dimensions it stays in the
 /// plane.
@@ -22,4 +22,4 @@ namespace limber {
 /// in two dimensions there are also small smooth modes without names.
 [[nodiscard]] SharedShape eigenmodes_of(const LearnedShape& learned);
 
-}  // namespace limber
+}  // namespace limber::shapes

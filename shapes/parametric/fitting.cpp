@@ -3,13 +3,13 @@
 #include <numbers>
 
 #include "core/numbers.hpp"
-#include "shapes/query/closest.hpp"
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/loops.hpp"
+#include "shapes/query/closest.hpp"
 #include "shapes/query/point_index.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 using Eigen::Matrix3d;
@@ -194,4 +194,4 @@ ShapeInstance place_on(const SharedShape& shape, Freedom pose, const Mesh& targe
   return fit_mesh(best, target, noise);
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -4,7 +4,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/parametric/fitting.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 ParametricMapping::ParametricMapping(ShapeInstance start, const Eigen::Affine3d& to_loop)
     : start_(std::move(start)),
@@ -57,4 +57,4 @@ std::vector<NamedValue> ParametricMapping::parameters(const Points& nodes) const
   return named;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -3,7 +3,7 @@
 #include "shapes/mapping/mapping.hpp"
 #include "shapes/parametric/basics.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 /// Lets physics move the parameters of a shape: each node holds three of them.
 ///
@@ -32,4 +32,4 @@ class ParametricMapping final : public Mapping {
   std::vector<Parameter> parameters_;
 };
 
-}  // namespace limber
+}  // namespace limber::shapes

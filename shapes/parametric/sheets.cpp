@@ -8,7 +8,7 @@
 #include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 /// The uniform cubic B-spline about 0.
@@ -172,4 +172,4 @@ ShapeInstance gas_sheet(const Mesh& surface) {
   return net.carrying(surface);
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -2,7 +2,7 @@
 
 #include "shapes/parametric/basics.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 /// A bicubic B-spline surface over the plane that fits `surface` best, trimmed to its triangles.
 [[nodiscard]] ShapeInstance spline_sheet(const Mesh& surface);
@@ -19,4 +19,4 @@ struct NeuralGas {
 /// A surface of any topology, carried by a gas that has grown on its vertices.
 [[nodiscard]] ShapeInstance gas_sheet(const Mesh& surface);
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -9,7 +9,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/parametric/fitting.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 using Eigen::Array3d;
@@ -277,4 +277,4 @@ ShapeInstance skinned_solid(const Mesh& surface) {
   return posed(std::make_shared<Skeleton>(skin, hull.half[2]), Freedom::rigid, hull.centre, hull.axes);
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

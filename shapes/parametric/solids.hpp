@@ -2,7 +2,7 @@
 
 #include "shapes/parametric/basics.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 // Each describes a closed surface, in metres, in its own terms.
 
@@ -22,4 +22,4 @@ namespace limber {
 /// The surface itself, blended linearly over a chain of bones along its length.
 [[nodiscard]] ShapeInstance skinned_solid(const Mesh& surface);
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -8,7 +8,7 @@
 
 #include "shapes/mesh/loops.hpp"
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 using Form = TemplatePart::Form;
@@ -170,4 +170,4 @@ Mesh TemplateShape::mesh(const Eigen::VectorXd& values) const {
   return drawn;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -4,7 +4,7 @@
 
 #include "shapes/parametric/basics.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 /// The vertices of a template: some along each curve, and the centre and one point of the rim of each disc.
 /// Its segments run round the outline.
@@ -31,4 +31,4 @@ class TemplateShape final : public ParametricShape {
   Mesh outline_;
 };
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace limber {
+namespace limber::shapes {
 
 BoxTree::BoxTree(const std::vector<Eigen::AlignedBox3d>& boxes) {
   std::vector<int> order(boxes.size());
@@ -32,4 +32,4 @@ void BoxTree::grow(const std::vector<Eigen::AlignedBox3d>& boxes, std::vector<in
   branches_[place].next = branches_.size();
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

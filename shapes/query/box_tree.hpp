@@ -4,7 +4,7 @@
 #include <limber/shapes/mesh.hpp>
 #include <vector>
 
-namespace limber {
+namespace limber::shapes {
 
 /// A hierarchy of boxes, which finds those that a given box meets.
 class BoxTree {
@@ -54,4 +54,4 @@ template <typename Element>
   return {Eigen::Vector3d(box.min().array() - margin), Eigen::Vector3d(box.max().array() + margin)};
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -2,7 +2,7 @@
 
 #include <limber/shapes/mesh.hpp>
 
-namespace limber {
+namespace limber::shapes {
 
 /// The mean of the corners of each segment, triangle or tetrahedron.
 template <std::size_t corners>
@@ -17,4 +17,4 @@ template <std::size_t corners>
   return centres;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -4,7 +4,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 using Eigen::Vector3d;
 
@@ -86,4 +86,4 @@ MeshPoint closest_on_mesh(const Vector3d& point, const Mesh& mesh) {
   return best;
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -5,7 +5,7 @@
 
 #include "shapes/mapping/stencil.hpp"
 
-namespace limber {
+namespace limber::shapes {
 
 /// How far from `from` to `to`, between 0 and 1, the point closest to `point` lies.
 template <typename Vector>
@@ -44,4 +44,4 @@ struct MeshPoint {
 /// Tries every element, so it suits set-up and not every frame.
 [[nodiscard]] MeshPoint closest_on_mesh(const Eigen::Vector3d& point, const Mesh& mesh);
 
-}  // namespace limber
+}  // namespace limber::shapes

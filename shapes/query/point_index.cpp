@@ -4,7 +4,7 @@
 #include <nanoflann.hpp>
 #include <utility>
 
-namespace limber {
+namespace limber::shapes {
 namespace {
 
 struct Cloud {
@@ -42,4 +42,4 @@ std::span<int> PointIndex::nearest(const Eigen::Vector3d& query, std::span<int> 
   return found.first(count);
 }
 
-}  // namespace limber
+}  // namespace limber::shapes

@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-namespace limber {
+namespace limber::shapes {
 
 /// Finds the nearest of a fixed set of points.
 class PointIndex {
@@ -22,4 +22,4 @@ class PointIndex {
   std::unique_ptr<Tree> tree_;
 };
 
-}  // namespace limber
+}  // namespace limber::shapes

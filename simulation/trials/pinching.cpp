@@ -40,7 +40,7 @@ Dangling dangle(PinchDesign design, bool has_torsional_friction, double grip_n) 
   constexpr int steps = 1000;
   constexpr int steps_between_poses = 70;
   constexpr std::size_t most_poses = 6;
-  design.gravity = {0, 0, -standard_gravity};
+  design.gravity = {0, 0, -physics::standard_gravity};
   design.has_torsional_friction = has_torsional_friction;
   Pinch pinch(design);
   const Fingers fingers = across_block(pinch, -0.012, grip_n);
@@ -63,7 +63,7 @@ Dangling dangle(PinchDesign design, bool has_torsional_friction, double grip_n) 
 PinchingOutcome try_pinches() {
   constexpr double grip_n = 4;
   const Vector3d size_m(0.06, 2 * half_width_m, 0.03);
-  const PinchDesign design{block_of(-size_m / 2, size_m, {20, 8, 10}), 0.05};
+  const PinchDesign design{shapes::block_of(-size_m / 2, size_m, {20, 8, 10}), 0.05};
   const double modulus_pa =
       1 / (1 / design.young_modulus_pa + 1 / design.finger_modulus_pa) / (1 - square(design.poisson_ratio));
   const double patch_radius_m = std::cbrt(0.75 * grip_n * design.finger_radius_m / modulus_pa);

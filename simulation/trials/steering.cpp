@@ -3,8 +3,8 @@
 #include <limber/control/plan.hpp>
 #include <limber/control/servo.hpp>
 
-#include "control/trajectory.hpp"
 #include "control/task.hpp"
+#include "control/trajectory.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "simulation/trials/workpieces.hpp"
 
@@ -46,7 +46,7 @@ Points random_goal(Plant plant, const Workpiece& piece, cv::RNG random) {
     }
     return point;
   };
-  const Points start = positions_of(plant.handling.grippers);
+  const Points start = control::positions_of(plant.handling.grippers);
   Points end = start;
   Eigen::VectorXd bow = Eigen::VectorXd::Zero(2 * start.size());
   for (int i = 0; i < start.cols(); ++i) {
@@ -54,7 +54,7 @@ Points random_goal(Plant plant, const Workpiece& piece, cv::RNG random) {
     end.col(i) += move;
     bow.segment<3>(3 * i) = move.norm() * drawn_from({Vector3d(-0.3, -0.3, 0), Vector3d::Constant(0.3)});
   }
-  const Route route = Route(start, end).refined().changed_by(bow);
+  const control::Trajectory route = control::Trajectory(start, end).refined().changed_by(bow);
   const auto frames = static_cast<int>(route.duration_s(Limits().speed_m_per_s) / frame_interval_s);
   for (int frame = 1; frame <= frames; ++frame) {
     plant.move_to(route.at(1.0 * frame / frames));
@@ -86,7 +86,7 @@ class Steering {
     } else {
       follow_servo();
     }
-    outcome_.first_error_m = mean_distance(true_points(), goal_);
+    outcome_.first_error_m = shapes::mean_distance(true_points(), goal_);
     // Friction leaves dead ends, from which the way to the goal first leads away from it.
     while (trial_.method == Method::servo && outcome_.believed_error_m > tolerance_m &&
            outcome_.plans < most_plans) {
@@ -97,7 +97,7 @@ class Steering {
       follow(way_out, true);
       follow_servo();
     }
-    outcome_.errors_m.push_back(mean_distance(true_points(), goal_));
+    outcome_.errors_m.push_back(shapes::mean_distance(true_points(), goal_));
     return outcome_;
   }
 
@@ -138,7 +138,7 @@ class Steering {
   }
 
   void move_to(const Points& grippers, bool is_watched) {
-    outcome_.errors_m.push_back(mean_distance(true_points(), goal_));
+    outcome_.errors_m.push_back(shapes::mean_distance(true_points(), goal_));
     plant_.move_to(grippers);
     if (is_watched) {
       const Frame frame = look().frame;
@@ -155,7 +155,7 @@ class Steering {
   void follow(const Plan& found, bool is_watched) {
     outcome_.believed_error_m = found.error_m;
     for (const Handling& handling : found.path) {
-      move_to(positions_of(handling.grippers), is_watched);
+      move_to(control::positions_of(handling.grippers), is_watched);
     }
   }
 
@@ -169,7 +169,7 @@ class Steering {
       outcome_.steps_ms.push_back(clock.milliseconds());
       outcome_.believed_error_m = command.error_m;
       rested = command.state == ServoState::moving ? 0 : rested + 1;
-      Points grippers = positions_of(plant_.handling.grippers);
+      Points grippers = control::positions_of(plant_.handling.grippers);
       for (const auto& [id, velocity] : command.velocities) {
         grippers.col(id) += frame_interval_s * velocity;
       }
@@ -184,7 +184,7 @@ class Steering {
   std::vector<int> marks_;
   std::optional<Tracker> tracker_;
   Points first_vertices_;
-  std::optional<BoundPoints> marked_;
+  std::optional<control::BoundPoints> marked_;
   Points goal_;
   SteeringOutcome outcome_;
 };

@@ -68,7 +68,7 @@ Mesh flat_star(int cells) {
       add_cell(root_of(arm) + row * along + cell % cells * across, along, across, true);
     }
   }
-  star.vertices = to_points(points);
+  star.vertices = shapes::to_points(points);
   return star;
 }
 
@@ -94,7 +94,7 @@ Mesh raised(const Mesh& flat, int cells) {
           {{a, b, c, c + count}, {a, b, b + count, c + count}, {a, a + count, b + count, c + count}});
     }
   }
-  orient_volume(solid);
+  shapes::orient_volume(solid);
   return solid;
 }
 
@@ -108,8 +108,8 @@ RobotDesign tripod(int cells) {
   RobotDesign design{raised(flat_star(cells), cells), typical_material("solid")};
   design.material.stiffness = 8e5;  // The tutorial's 800 is in kg, mm and s.
   design.material.poisson_ratio = 0.45;
-  design.material.density = mass_kg / volume_of(design.shape);
-  design.world.gravity = {0, 0, -standard_gravity};
+  design.material.density = mass_kg / shapes::volume_of(design.shape);
+  design.world.gravity = {0, 0, -physics::standard_gravity};
   design.tips = middle + mast_m * Vector3d::UnitZ();
   design.rigid_parts = {Capsule{middle - star_thickness_m * Vector3d::UnitZ(), design.tips, 2 * hub_m}};
   for (int arm = 0; arm < 3; ++arm) {

@@ -1,5 +1,4 @@
 limber_add_test(cameras back_end_test.cpp live_feed_test.cpp LIBRARIES limber::cameras opencv_videoio)
-target_compile_options(cameras_test PRIVATE -O0)
 if(TARGET realsense2::realsense2)
   target_sources(cameras_test PRIVATE realsense_test.cpp)
   target_link_libraries(cameras_test PRIVATE realsense2::realsense2)

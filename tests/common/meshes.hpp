@@ -6,6 +6,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/remesh.hpp"
+#include "tests/rooms.hpp"
 
 namespace limber::test {
 

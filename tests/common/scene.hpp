@@ -3,6 +3,7 @@
 #include <functional>
 
 #include <limber/plane.hpp>
+#include "tests/rooms.hpp"
 #include "vision/image/imgproc.hpp"
 #include "vision/observation.hpp"
 

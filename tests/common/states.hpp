@@ -5,6 +5,7 @@
 #include <limber/trackers/tracker.hpp>
 #include <sstream>
 
+#include "tests/rooms.hpp"
 #include "trackers/state/state_bytes.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"

@@ -1,3 +1,2 @@
 limber_add_test(control pinch_test.cpp quadratic_programme_test.cpp robot_test.cpp steering_test.cpp
   LIBRARIES limber::trials)
-target_compile_options(control_test PRIVATE -O0)

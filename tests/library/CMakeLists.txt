@@ -1,5 +1,15 @@
 limber_add_test(library cloud_fit_test.cpp good_guest_test.cpp pcl_test.cpp
   LIBRARIES limber::pcl limber::recordings limber::simulation opencv_imgcodecs Threads::Threads)
 
-# The time goes to the libraries, so optimising the tests would only slow the build.
-target_compile_options(library_test PRIVATE -O0)
+# Two types of one name in one namespace are undefined behaviour, which the linker does not report. With all the
+# private headers in one file, the compiler does.
+set(rooms core shapes physics vision trackers control simulation apps)
+list(TRANSFORM rooms REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.hpp")
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${rooms})
+list(FILTER headers EXCLUDE REGEX "/include/")
+list(TRANSFORM headers REPLACE ".+" "#include \"\\0\"\n")
+string(JOIN "" headers ${headers})
+file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${headers}")
+add_library(one_definition OBJECT ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
+limber_configure(one_definition)
+target_link_libraries(one_definition PRIVATE limber::apps limber::trials limber::mesh_io limber::shape_files fmt::fmt)

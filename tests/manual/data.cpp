@@ -39,7 +39,7 @@ Frames film(const fs::path& folder, simulation::SimulationOptions options) {
       grippers += fmt::format("{},{},{},{},{}\n", index, id, at.x(), at.y(), at.z());
     }
   }
-  write_bytes(folder / "grippers.csv", grippers);
+  recordings::write_bytes(folder / "grippers.csv", grippers);
   write_mask(folder / "mask.png", frames[0].truth.mask);
   return frames;
 }
@@ -47,22 +47,22 @@ Frames film(const fs::path& folder, simulation::SimulationOptions options) {
 void write_pose(const fs::path& file, const Eigen::Isometry3d& pose) {
   std::ostringstream text;
   text << pose.matrix() << '\n';
-  write_bytes(file, text.str());
+  recordings::write_bytes(file, text.str());
 }
 
 void write_bag(const fs::path& file, const Frames& frames) {
   std::string bytes;
-  ros::McapWriter bag([&](std::string_view piece) { bytes += piece; }, "limber");
+  recordings::ros::McapWriter bag([&](std::string_view piece) { bytes += piece; }, "limber");
   for (const auto& [frame, truth, to_table] : frames) {
     const auto time_ns = static_cast<std::uint64_t>(1e9 * (1 + frame.time_s));
     const auto [fx, fy, cx, cy] = frame.camera;
     bag.add("/tf", time_ns,
-            ros::MessageWriter("tf2_msgs/TFMessage")
+            recordings::ros::MessageWriter("tf2_msgs/TFMessage")
                 .count(1)
                 .header(time_ns, "base_link")
                 .text("eye")
                 .transform(to_table));
-    ros::MessageWriter info("sensor_msgs/CameraInfo");
+    recordings::ros::MessageWriter info("sensor_msgs/CameraInfo");
     info.header(time_ns, "eye")
         .count(frame.size().height)
         .count(frame.size().width)
@@ -75,14 +75,14 @@ void write_bag(const fs::path& file, const Frames& frames) {
       cv::imencode(".png", image, png);
       bag.add(fmt::format("{}/camera_info", name), time_ns, info);
       bag.add(fmt::format("{}/image/compressed", name), time_ns,
-              ros::MessageWriter("sensor_msgs/CompressedImage")
+              recordings::ros::MessageWriter("sensor_msgs/CompressedImage")
                   .header(time_ns, "eye")
                   .text("png")
                   .bytes(std::string(png.begin(), png.end())));
     }
   }
   bag.finish();
-  write_bytes(file, bytes);
+  recordings::write_bytes(file, bytes);
 }
 
 /// The videos, stacks, images and examples for learning all show the cloth.
@@ -117,7 +117,7 @@ void write_probe(const fs::path& file, const simulation::SimulatedFrame& first) 
     const Eigen::Vector3d seen = first.to_table.inverse() * centre;
     rows += fmt::format("{},0,{},{},{},{}\n", frame, seen.x(), seen.y(), seen.z(), radius_m);
   }
-  write_bytes(file, rows);
+  recordings::write_bytes(file, rows);
 }
 
 /// Thirteen markers on a cable that is clamped at both ends and shaken at one.
@@ -139,7 +139,7 @@ void write_markers(const fs::path& file, double swing_m) {
     }
     cable.advance(0.01, setup.handling);
   }
-  write_bytes(file, rows);
+  recordings::write_bytes(file, rows);
 }
 
 void write_stl(const fs::path& file, const Mesh& mesh) {
@@ -152,7 +152,7 @@ void write_stl(const fs::path& file, const Mesh& mesh) {
     }
     text += "endloop\nendfacet\n";
   }
-  write_bytes(file, text + "endsolid\n");
+  recordings::write_bytes(file, text + "endsolid\n");
 }
 
 void make_all() {

@@ -7,6 +7,7 @@
 #include "tests/common/random.hpp"
 #include "tests/input_error.hpp"
 #include "tests/materials/specimens.hpp"
+#include "tests/rooms.hpp"
 
 namespace limber::test {
 namespace {

@@ -3,6 +3,7 @@
 #include "shapes/query/closest.hpp"
 #include "tests/common/random.hpp"
 #include "tests/materials/specimens.hpp"
+#include "tests/rooms.hpp"
 
 namespace limber::test {
 

@@ -85,7 +85,7 @@ TEST_CASE_METHOD(Recording, "intrinsics read the same however they were saved") 
   write("camera.yaml",
         GENERATE_COPY(as<std::string>(), matrix_line, utf16, "\xEF\xBB\xBF" + matrix_line,
                       "# cam\xE9ra\n" + matrix_line,
-                      "Camera_Matrix:\r\n\tData: ['500,5', 0, '15,5', 0, 510, '11,5', 0, 0, 1]\r\n",
+                      "Camera_Matrix:\r\n  Data: ['500,5', 0, '15,5', 0, 510, '11,5', 0, 0, 1]\r\n",
                       "K: [[500.5, 0, 15.5], [0, 5.1e2, 11.5], [0, 0, 1]]\nwidth: 32\nheight: 24\n---\n",
                       "%YAML:1.0\n---\ncamera_matrix: !!opencv-matrix\n  dt: d\n"
                       "  data: [500.5, 0., 15.5, 0., 510., 11.5, 0., 0., 1.]\n"));

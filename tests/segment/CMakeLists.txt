@@ -1,1 +1,1 @@
-limber_add_test(segment segment_test.cpp LIBRARIES limber::trackers opencv_imgproc)
+limber_add_test(segment OPTIMISED segment_test.cpp LIBRARIES limber::trackers opencv_imgproc)

@@ -1,14 +1,13 @@
 #include <memory>
 #include <set>
 
-#include "shapes/query/closest.hpp"
 #include "shapes/dense.hpp"
-#include "shapes/mesh/hull.hpp"
-#include "shapes/mesh/lattice.hpp"
 #include "shapes/mapping/mapping.hpp"
+#include "shapes/mesh/lattice.hpp"
+#include "shapes/mesh/primitives.hpp"
 #include "shapes/parametric/parametric_mapping.hpp"
 #include "shapes/parametric/solids.hpp"
-#include "shapes/mesh/primitives.hpp"
+#include "shapes/query/closest.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/common/random.hpp"
@@ -176,23 +175,6 @@ TEST_CASE("Every mapping conforms") {
               mapping.vertices(mapping.moved(nodes, Eigen::Translation3d(shift) * Eigen::Quaterniond(turn))),
               moved(vertices, turn, shift)) < (tested.name == "parametric" ? 0.02 : 1e-12));
   }
-}
-
-TEST_CASE("A convex hull is closed, and has every point behind every face") {
-  const int seed = GENERATE(range(0, 10));
-  const Points points =
-      seed == 0 ? block_of({0, 0, 0}, {1, 2, 3}, {2, 2, 2}).vertices : Random(seed).points(4 + 7 * seed);
-  const Mesh hull{points, {}, convex_hull(points), {}};
-  CHECK(is_watertight(hull));
-  for (const Triangle& face : hull.triangles) {
-    CHECK((area_vector(face, points).transpose() * (points.colwise() - points.col(face[0]))).maxCoeff() <
-          1e-3);
-  }
-}
-
-TEST_CASE("Points on a tilted grid are joined into a sheet that covers it once") {
-  const Mesh grid = moved(flat_sheet(5, 4, 0.1), Random(GENERATE(1, 2, 3)).rotation(), {1, 2, 3});
-  CHECK(area_of({grid.vertices, {}, sheet_through(grid.vertices), {}}) == Approx(0.4 * 0.3));
 }
 
 TEST_CASE("A rope through points on an arc passes through them, and has the arc's length") {

@@ -4,6 +4,3 @@ limber_add_test(trackers bad_input_test.cpp marking_test.cpp material_test.cpp r
 
 # It is the longest, so it starts first.
 set_tests_properties(trackers PROPERTIES COST 1000)
-
-# The time goes to the libraries, so optimising the tests would only slow the build.
-target_compile_options(trackers_test PRIVATE -O0)

@@ -1,1 +1,1 @@
-limber_add_test(vision edges_test.cpp outlines_test.cpp scene_test.cpp LIBRARIES limber::vision opencv_imgproc)
+limber_add_test(vision OPTIMISED edges_test.cpp outlines_test.cpp scene_test.cpp LIBRARIES limber::vision opencv_imgproc)

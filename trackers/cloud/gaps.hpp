@@ -1,13 +1,13 @@
 #pragma once
 
-#include "shapes/query/point_index.hpp"
 #include "shapes/mapping/stencil.hpp"
+#include "shapes/query/point_index.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// The way from the nearest point of a mesh to a point of a cloud.
 struct CloudGap {
-  Stencil at;
+  shapes::Stencil at;
   Eigen::Vector3d direction;  ///< Of unit length.
   double distance_m = 0;      ///< For a tube, from its skin.
   /// Beside a curve, the other direction across it. Otherwise zero.
@@ -23,10 +23,10 @@ class GapFinder {
   [[nodiscard]] CloudGap gap_to(const Eigen::Vector3d& point) const;
 
  private:
-  [[nodiscard]] Stencil closest_in(int element, const Eigen::Vector3d& point) const;
+  [[nodiscard]] shapes::Stencil closest_in(int element, const Eigen::Vector3d& point) const;
 
   Mesh mesh_;
-  PointIndex centres_;
+  shapes::PointIndex centres_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -1,30 +1,32 @@
 #include "trackers/cloud/point_warp.hpp"
 
 #include "core/numbers.hpp"
-#include "shapes/query/centres.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/query/centres.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Eigen::Matrix3d;
 using Eigen::Vector3d;
 
 Points centres_of_cells(const Mesh& mesh, const Points& vertices) {
-  return !mesh.tetrahedra.empty()  ? centres_of(mesh.tetrahedra, vertices)
-         : !mesh.triangles.empty() ? centres_of(mesh.triangles, vertices)
-                                   : centres_of(mesh.segments, vertices);
+  return !mesh.tetrahedra.empty()  ? shapes::centres_of(mesh.tetrahedra, vertices)
+         : !mesh.triangles.empty() ? shapes::centres_of(mesh.triangles, vertices)
+                                   : shapes::centres_of(mesh.segments, vertices);
 }
 
 Matrix3d axes_of(const Tetrahedron& corners, const Points& points) {
   const auto [a, b, c, d] = corners;
-  return (Matrix3d() << span_of({a, b}, points), span_of({a, c}, points), span_of({a, d}, points)).finished();
+  return (Matrix3d() << shapes::span_of({a, b}, points), shapes::span_of({a, c}, points),
+          shapes::span_of({a, d}, points))
+      .finished();
 }
 
 Matrix3d axes_of(const Triangle& corners, const Points& points) {
   const auto [a, b, c] = corners;
-  const Vector3d normal = area_vector(corners, points).normalized();
-  return (Matrix3d() << span_of({a, b}, points), span_of({a, c}, points), normal).finished();
+  const Vector3d normal = shapes::area_vector(corners, points).normalized();
+  return (Matrix3d() << shapes::span_of({a, b}, points), shapes::span_of({a, c}, points), normal).finished();
 }
 
 template <typename Cell>
@@ -42,18 +44,18 @@ std::vector<Matrix3d> gradients_along(const Mesh& curve, const Points& after) {
   constexpr double towards_no_turn = 1e-6;  // Decides for a straight curve.
   Matrix3d agreement = Matrix3d::Zero();
   for (const Segment& segment : curve.segments) {
-    agreement += span_of(segment, after) * span_of(segment, curve.vertices).transpose();
+    agreement += shapes::span_of(segment, after) * shapes::span_of(segment, curve.vertices).transpose();
   }
   const Matrix3d whole =
-      nearest_rotation(agreement + towards_no_turn * agreement.norm() * Matrix3d::Identity());
+      shapes::nearest_rotation(agreement + towards_no_turn * agreement.norm() * Matrix3d::Identity());
 
   const int count = static_cast<int>(curve.segments.size());
   std::vector<Matrix3d> gradients(count);
   for (const int step : {-1, 1}) {
     Matrix3d turn = whole;
     for (int index = count / 2; index >= 0 && index < count; index += step) {
-      const Vector3d was = span_of(curve.segments[index], curve.vertices);
-      const Vector3d is = span_of(curve.segments[index], after);
+      const Vector3d was = shapes::span_of(curve.segments[index], curve.vertices);
+      const Vector3d is = shapes::span_of(curve.segments[index], after);
       const Vector3d axis = (turn * was).cross(is);
       turn = Eigen::AngleAxisd(std::atan2(axis.norm(), is.dot(turn * was)), axis.normalized()) * turn;
       gradients[index] = turn + (is - turn * was) * was.transpose() / std::max(was.squaredNorm(), 1e-24);
@@ -91,4 +93,4 @@ Vector3d PointWarp::of(const Vector3d& point) const {
   return sum / weights;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -5,7 +5,7 @@
 
 #include "shapes/query/point_index.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Extends the deformation of a mesh to all of space. Each element has the affine map that carries it, and a
 /// point blends those of the nearest with weights that fade to nothing (Franke and Nielson 1980).
@@ -19,9 +19,9 @@ class PointWarp {
 
  private:
   Points centres_;
-  PointIndex index_;
+  shapes::PointIndex index_;
   Points moved_centres_;
   std::vector<Eigen::Matrix3d> gradients_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,7 +2,7 @@
 
 #include "trackers/models/model.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// A thing is much as it was a frame ago. Where the nodes are parameters and not places, this does on the
 /// vertices what coherence and elasticity do on nodes. It starts once the model has settled on its first
@@ -27,4 +27,4 @@ class ContinuityCue final : public Cue {
   Points predicted_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

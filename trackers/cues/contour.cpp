@@ -3,7 +3,7 @@
 #include "trackers/observation/image_segmenter.hpp"
 #include "vision/features/search_line.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 Eigen::Vector3d colour_between(const cv::Mat3b& picture, const Eigen::Vector2d& pixel) {
@@ -19,7 +19,7 @@ Eigen::Vector3d colour_between(const cv::Mat3b& picture, const Eigen::Vector2d& 
 }
 
 /// Moves a rough crossing to the steepest change of colour beside it.
-double on_edge(const cv::Mat3b& picture, const SearchLine& probe, double shift_px) {
+double on_edge(const cv::Mat3b& picture, const vision::SearchLine& probe, double shift_px) {
   std::array<Eigen::Vector3d, 4> colours;
   for (int k = 0; k < 4; ++k) {
     colours[k] = colour_between(picture, probe.at(shift_px + k - 1.5));
@@ -34,19 +34,19 @@ double on_edge(const cv::Mat3b& picture, const SearchLine& probe, double shift_p
 
 std::optional<double> ContourCue::familiarity(const View& view) const {
   constexpr double slack_px = 3;
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   double open_px = 1;
   double bordering_px = 0;
   for (const auto& [from, to] : view.mesh().segments) {
     const Eigen::Vector2d span = view.pixels().col(to) - view.pixels().col(from);
     const Eigen::Vector2d middle = view.pixels().col(from) + span / 2;
     const Eigen::Vector2d out = slack_px * Eigen::Vector2d(span.y(), -span.x()).normalized();
-    const cv::Point outside = nearest_pixel(middle + out);
+    const cv::Point outside = vision::nearest_pixel(middle + out);
     if (frame.bounds().contains(outside) &&
-        (frame.is_object(outside) || frame.background(outside) >= Observation::likely)) {
+        (frame.is_object(outside) || frame.background(outside) >= vision::Observation::likely)) {
       open_px += span.norm();
       bordering_px +=
-          frame.is_object(nearest_pixel(middle - out)) && !frame.is_object(outside) ? span.norm() : 0;
+          frame.is_object(vision::nearest_pixel(middle - out)) && !frame.is_object(outside) ? span.norm() : 0;
     }
   }
   return bordering_px / open_px;
@@ -55,7 +55,7 @@ std::optional<double> ContourCue::familiarity(const View& view) const {
 void ContourCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   constexpr double spacing_px = 3;
   constexpr double noise_px = 0.7;
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   const cv::Mat1b covered = image_curve_of(view).drawn(frame.object.size());
   const int reach_px = nearest_int(1.3 * round.reach_m / frame.pixel_size_m(view.distance_m())) + 1;
   for (const Segment& segment : view.mesh().segments) {
@@ -64,28 +64,29 @@ void ContourCue::match(const View& view, const Round& round, std::vector<Match>&
     const int samples = std::clamp(nearest_int(span.norm() / spacing_px), 1, 50);
     for (int sample = 0; sample < samples; ++sample) {
       const double along = (sample + 0.5) / samples;
-      const SearchLine probe{from + along * span, Eigen::Vector2d(span.y(), -span.x()).normalized(),
-                        view.distance_m(), reach_px};
+      const vision::SearchLine probe{from + along * span, Eigen::Vector2d(span.y(), -span.x()).normalized(),
+                                     view.distance_m(), reach_px};
       const auto crossing =
           probe.crossing([&](const Eigen::Vector2d& pixel) { return frame.object_at(pixel); });
-      if (!crossing || !frame.bounds().contains(nearest_pixel(probe.pixel))) {
+      if (!crossing || !frame.bounds().contains(vision::nearest_pixel(probe.pixel))) {
         continue;
       }
       // Across a gap or a limb lies another part of the outline, which looks after itself.
       bool is_own = true;
       for (int step = 2; step < std::abs(*crossing); ++step) {
-        const cv::Point pixel = nearest_pixel(probe.at(*crossing > 0 ? step : -step));
+        const cv::Point pixel = vision::nearest_pixel(probe.at(*crossing > 0 ? step : -step));
         is_own = is_own && frame.bounds().contains(pixel) && (covered(pixel) != 0) == (*crossing < 0);
       }
-      const cv::Point beyond = nearest_pixel(probe.at(*crossing + 1.5));
-      const bool is_open = frame.bounds().contains(beyond) &&
-                           (frame.background(beyond) >= Observation::likely || frame.is_object(beyond));
+      const cv::Point beyond = vision::nearest_pixel(probe.at(*crossing + 1.5));
+      const bool is_open =
+          frame.bounds().contains(beyond) &&
+          (frame.background(beyond) >= vision::Observation::likely || frame.is_object(beyond));
       if (is_own && (is_open || *crossing > 0)) {
-        matches.push_back(image_match(view, point_on(segment, along), probe.outwards,
+        matches.push_back(image_match(view, shapes::point_on(segment, along), probe.outwards,
                                       on_edge(frame.color, probe, *crossing), noise_px, round));
       }
     }
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

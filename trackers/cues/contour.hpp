@@ -2,7 +2,7 @@
 
 #include "trackers/cues/cue.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Draws places all along a polygon to the nearest step from object to background, and there to the edge in
 /// the image. Where the object ends at something that covers it, the outline is only drawn outwards.
@@ -14,4 +14,4 @@ class ContourCue final : public Cue {
   [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,7 +2,7 @@
 
 #include <span>
 
-namespace limber {
+namespace limber::tracking {
 
 void match_in_view(const Cues& cues, const View& view, const Round& round, std::vector<Match>& matches) {
   const std::size_t earlier = matches.size();
@@ -19,8 +19,8 @@ void match_in_view(const Cues& cues, const View& view, const Round& round, std::
   }
 }
 
-Match image_match(const View& view, const Stencil& at, const Eigen::Vector2d& direction, double shift_px,
-                  double noise_px, const Round& round, double weight) {
+Match image_match(const View& view, const shapes::Stencil& at, const Eigen::Vector2d& direction,
+                  double shift_px, double noise_px, const Round& round, double weight) {
   const Camera& camera = view.frame().camera;
   const Eigen::Vector3d point = at.of(view.mesh().vertices);
   const Eigen::Vector3d target = camera.back_project(camera.project(point) + shift_px * direction, point.z());
@@ -29,11 +29,11 @@ Match image_match(const View& view, const Stencil& at, const Eigen::Vector2d& di
   normal.z() = -normal.dot(target) / point.z();
   const double metres_per_px = point.z() / normal.norm();
   return {at, target,
-          only_along(normal.normalized(),
-                     weight * round.stiffness(shift_px * metres_per_px, noise_px * metres_per_px))};
+          physics::only_along(normal.normalized(),
+                              weight * round.stiffness(shift_px * metres_per_px, noise_px * metres_per_px))};
 }
 
-Match flat_match(const View& view, const Stencil& at, const Eigen::Vector2d& step_m,
+Match flat_match(const View& view, const shapes::Stencil& at, const Eigen::Vector2d& step_m,
                  const Eigen::Matrix2d& stiffness) {
   Match match{at, at.of(view.mesh().vertices), Eigen::Matrix3d::Zero()};
   match.target.head<2>() += step_m;
@@ -41,4 +41,4 @@ Match flat_match(const View& view, const Stencil& at, const Eigen::Vector2d& ste
   return match;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

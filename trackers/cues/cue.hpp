@@ -7,11 +7,11 @@
 #include "physics/energies/springs.hpp"
 #include "trackers/observation/view.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// A measurement of a point of the mesh. Its stiffness is the inverse of its covariance, so matches from
 /// different cues need no weights against each other.
-using Match = Spring;
+using Match = physics::Spring;
 
 /// One pass of matching within a frame.
 struct Round {
@@ -36,7 +36,7 @@ class Cue {
 
   /// A cue that knows the object's looks says where the frame shows it, in place of segmentation. The view
   /// shows the fit. A new model's frame has a given mask.
-  virtual void recognise(const View& /*view*/, Observation& /*frame*/) {}
+  virtual void recognise(const View& /*view*/, vision::Observation& /*frame*/) {}
 
   /// If it knows marks on the object: from 0 to 1, how many of those in view lie where the latest fit has
   /// them.
@@ -55,11 +55,11 @@ using Cues = std::vector<std::unique_ptr<Cue>>;
 void match_in_view(const Cues& cues, const View& view, const Round& round, std::vector<Match>& matches);
 
 /// A match that moves the image of a point by `shift_px` along `direction`, and leaves it free otherwise.
-[[nodiscard]] Match image_match(const View& view, const Stencil& at, const Eigen::Vector2d& direction,
+[[nodiscard]] Match image_match(const View& view, const shapes::Stencil& at, const Eigen::Vector2d& direction,
                                 double shift_px, double noise_px, const Round& round, double weight = 1);
 
 /// In video, a match that moves a point by `step_m`, with a stiffness in the plane.
-[[nodiscard]] Match flat_match(const View& view, const Stencil& at, const Eigen::Vector2d& step_m,
+[[nodiscard]] Match flat_match(const View& view, const shapes::Stencil& at, const Eigen::Vector2d& step_m,
                                const Eigen::Matrix2d& stiffness);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,11 +3,11 @@
 #include <limits>
 #include <optional>
 
-#include "shapes/query/closest.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/query/closest.hpp"
 #include "shapes/query/point_index.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Eigen::Vector3d;
@@ -15,17 +15,17 @@ using Eigen::Vector3d;
 constexpr double least_filled = 0.9;  // The share of a cell that must be object, or its depth is smeared.
 
 /// The mean point of a cell that shows one smooth piece of the object.
-std::optional<Vector3d> mean_point(const Observation& frame, const cv::Rect& cell) {
+std::optional<Vector3d> mean_point(const vision::Observation& frame, const cv::Rect& cell) {
   constexpr double steepest = 5;  // Anything steeper is more likely depth smeared across an outline.
   int on_object = 0;
   int known = 0;
   Vector3d sum = Vector3d::Zero();
   float nearest = std::numeric_limits<float>::infinity();
   float farthest = 0;
-  const cv::Rect wider = grown(cell, 1) & frame.bounds();
+  const cv::Rect wider = vision::grown(cell, 1) & frame.bounds();
   for (int v = wider.y; v < wider.br().y; ++v) {
     for (int u = wider.x; u < wider.br().x; ++u) {
-      if (frame.object(v, u) < Observation::likely) {
+      if (frame.object(v, u) < vision::Observation::likely) {
         continue;
       }
       ++on_object;
@@ -46,13 +46,13 @@ std::optional<Vector3d> mean_point(const Observation& frame, const cv::Rect& cel
 }
 
 /// The object's depths, averaged in cells.
-std::vector<Vector3d> cloud_of(const Observation& frame) {
+std::vector<Vector3d> cloud_of(const vision::Observation& frame) {
   constexpr double most_points = 1200;
   std::vector<Vector3d> cloud;
   if (frame.region.empty()) {
     return cloud;
   }
-  const int area = cv::countNonZero(frame.object(frame.region) >= Observation::likely);
+  const int area = cv::countNonZero(frame.object(frame.region) >= vision::Observation::likely);
   const int side = std::max(2, static_cast<int>(std::ceil(std::sqrt(area / most_points))));
   for (int v = frame.region.y; v < frame.region.br().y; v += side) {
     for (int u = frame.region.x; u < frame.region.br().x; u += side) {
@@ -74,13 +74,13 @@ class DepthCue::ExposedSurface {
   explicit ExposedSurface(const View& view) : mesh_(&view.mesh()), indexed_(view.mesh().vertices) {
     std::vector<Vector3d> centres;
     for (int index = 0; index < std::ssize(mesh_->triangles); ++index) {
-      const Vector3d centre = centre_of(mesh_->triangles[index]).of(mesh_->vertices);
+      const Vector3d centre = shapes::centre_of(mesh_->triangles[index]).of(mesh_->vertices);
       if (!view.is_out_of_sight(centre)) {
         triangles_.push_back(index);
         centres.push_back(centre);
       }
     }
-    index_.emplace(to_points(centres));
+    index_.emplace(shapes::to_points(centres));
   }
 
   /// Whether the model has stayed so near to where it was that the search still finds the right triangles.
@@ -91,13 +91,14 @@ class DepthCue::ExposedSurface {
   }
 
   /// The closest point on these triangles and on `also`, unless that is negative.
-  [[nodiscard]] std::optional<MeshPoint> closest_to(const Vector3d& point, int also,
-                                                    double close_enough_m) const {
-    std::optional<MeshPoint> best;
+  [[nodiscard]] std::optional<shapes::MeshPoint> closest_to(const Vector3d& point, int also,
+                                                            double close_enough_m) const {
+    std::optional<shapes::MeshPoint> best;
     double least = std::numeric_limits<double>::infinity();
     const auto consider = [&](int index) {
       const Triangle& triangle = mesh_->triangles[index];
-      const Stencil at = point_on(triangle, closest_on_triangle(point, triangle, mesh_->vertices));
+      const shapes::Stencil at =
+          shapes::point_on(triangle, shapes::closest_on_triangle(point, triangle, mesh_->vertices));
       if (const double distance = (at.of(mesh_->vertices) - point).norm(); distance < least) {
         least = distance;
         best = {index, at};
@@ -119,14 +120,14 @@ class DepthCue::ExposedSurface {
   const Mesh* mesh_;
   Points indexed_;
   std::vector<int> triangles_;
-  std::optional<PointIndex> index_;
+  std::optional<shapes::PointIndex> index_;
 };
 
 DepthCue::DepthCue() = default;
 DepthCue::~DepthCue() = default;
 
 void DepthCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   if (round.is_first()) {
     cloud_ = cloud_of(frame);
   }
@@ -135,7 +136,7 @@ void DepthCue::match(const View& view, const Round& round, std::vector<Match>& m
   }
   for (const Vector3d& point : cloud_) {
     const double sensor_noise_m = frame.depth_noise_m(point.z());
-    const int in_line = view.rendering().element(nearest_pixel(frame.camera.project(point)));
+    const int in_line = view.rendering().element(vision::nearest_pixel(frame.camera.project(point)));
     const auto closest = surface_->closest_to(point, in_line, 2 * sensor_noise_m);
     if (!closest) {
       continue;
@@ -145,8 +146,9 @@ void DepthCue::match(const View& view, const Round& round, std::vector<Match>& m
     const Vector3d direction =
         offset.norm() > 2 * sensor_noise_m ? offset.normalized() : view.normal_of(closest->element);
     const double noise_m = sensor_noise_m + 0.7 * frame.pixel_size_m(point.z());
-    matches.push_back({closest->at, point, only_along(direction, round.stiffness(offset.norm(), noise_m))});
+    matches.push_back(
+        {closest->at, point, physics::only_along(direction, round.stiffness(offset.norm(), noise_m))});
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

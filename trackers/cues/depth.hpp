@@ -2,7 +2,7 @@
 
 #include "trackers/cues/cue.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Each measured point of the object draws the nearest exposed part of a surface towards it.
 class DepthCue final : public Cue {
@@ -22,4 +22,4 @@ class DepthCue final : public Cue {
   std::vector<Eigen::Vector3d> cloud_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,7 +2,7 @@
 
 #include "trackers/cues/cue.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// While a camera gives no depth, colour can hardly tell near from far. This keeps the object about as far
 /// away as it was.
@@ -15,4 +15,4 @@ class DistanceCue final : public Cue {
   Points last_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,7 +2,7 @@
 
 #include "trackers/cues/cue.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// The object cannot be where the camera sees past it: such vertices go to the nearest place that is
 /// object or hidden.
@@ -14,4 +14,4 @@ class FreeSpaceCue final : public Cue {
   }
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -5,12 +5,12 @@
 #include "shapes/mesh/geometry.hpp"
 #include "trackers/observation/image_segmenter.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr float least_response = 0.35F;
 
-cv::Mat1b grey_of(const Observation& frame) {
+cv::Mat1b grey_of(const vision::Observation& frame) {
   cv::Mat1b grey;
   cv::cvtColor(frame.color, grey, cv::COLOR_BGR2GRAY);
   return grey;
@@ -46,7 +46,7 @@ Peak peak_of(const FeatureMaps::Responses& responses, const Eigen::Vector2d& exp
 void LandmarkFilterCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   constexpr double label_noise_cells = 0.7;
   constexpr double doubtful_response = 0.4;
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   if (filters_.empty()) {
     return;
   }
@@ -64,10 +64,10 @@ void LandmarkFilterCue::match(const View& view, const Round& round, std::vector<
   const Eigen::Matrix2Xd cells = to_pixels.inverse() * view.pixels();
   responses_.assign(cells.cols(), 0);
   for (int index = 0; index < cells.cols(); ++index) {
-    if (!frame.bounds().contains(nearest_pixel(view.pixels().col(index)))) {
+    if (!frame.bounds().contains(vision::nearest_pixel(view.pixels().col(index)))) {
       continue;
     }
-    const cv::Point middle = nearest_pixel(cells.col(index));
+    const cv::Point middle = vision::nearest_pixel(cells.col(index));
     const Eigen::Vector2d expected = cells.col(index) - Eigen::Vector2d(middle.x, middle.y);
     const FeatureMaps::Responses responses = maps.responses(level, filters_[level].col(index).data(), middle);
     responses_[index] =
@@ -85,7 +85,7 @@ void LandmarkFilterCue::match(const View& view, const Round& round, std::vector<
   }
 }
 
-void LandmarkFilterCue::recognise(const View& view, Observation& frame) {
+void LandmarkFilterCue::recognise(const View& view, vision::Observation& frame) {
   if (filters_.empty()) {
     FilterLearner learner(mean_);
     learner.add(grey_of(frame), view.pixels());
@@ -104,11 +104,11 @@ std::optional<double> LandmarkFilterCue::familiarity(const View& /*view*/) const
   return 1 - static_cast<double>(missing) / static_cast<double>(mean_.cols());
 }
 
-void paint_found(const View& view, const std::vector<bool>& found, Observation& frame) {
+void paint_found(const View& view, const std::vector<bool>& found, vision::Observation& frame) {
   constexpr double least_found_share = 0.3;
   const Eigen::Matrix2Xd& pixels = view.pixels();
-  const auto pixel = [&](Eigen::Index index) { return nearest_pixel(pixels.col(index)); };
-  const int radius_px = nearest_int(0.03 * diagonal_of(pixels)) + 2;
+  const auto pixel = [&](Eigen::Index index) { return vision::nearest_pixel(pixels.col(index)); };
+  const int radius_px = nearest_int(0.03 * shapes::diagonal_of(pixels)) + 2;
   frame.object = image_curve_of(view).drawn(frame.color.size());
   frame.background = cv::Mat1b::zeros(frame.color.size());
   int in_view = 0;
@@ -129,4 +129,4 @@ void paint_found(const View& view, const std::vector<bool>& found, Observation& 
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

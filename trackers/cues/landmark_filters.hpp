@@ -5,7 +5,7 @@
 #include "trackers/cues/cue.hpp"
 #include "trackers/learning/feature_maps.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Draws each landmark to where its learned filter responds, coarse to fine. The spread of the response is
 /// the match's covariance, so a landmark on a plain edge is free to slide (Saragih, Lucey and Cohn 2011).
@@ -16,7 +16,7 @@ class LandmarkFilterCue final : public Cue {
       : mean_(std::move(mean)), filters_(std::move(filters)) {}
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
-  void recognise(const View& view, Observation& frame) override;
+  void recognise(const View& view, vision::Observation& frame) override;
   [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
 
  private:
@@ -28,6 +28,6 @@ class LandmarkFilterCue final : public Cue {
 
 /// Marks all that an outline encloses as object, but for the surroundings of the vertices that were not
 /// found. If few were, the object is not there at all.
-void paint_found(const View& view, const std::vector<bool>& found, Observation& frame);
+void paint_found(const View& view, const std::vector<bool>& found, vision::Observation& frame);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,24 +4,24 @@
 #include "vision/features/edges.hpp"
 #include "vision/flow/warp.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 void FlowCue::match(const View& view, const Round& /*round*/, std::vector<Match>& matches) {
   constexpr double noise_px = 2;
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   const double noise_m = noise_px * frame.pixel_size_m(view.distance_m());
   for (int index = 0; index < frame.carried.cols(); ++index) {
     const int vertex = view.mesh().segments[index][0];
     const Eigen::Vector3d target =
         frame.camera.back_project(frame.carried.col(index), view.mesh().vertices(2, vertex));
-    matches.push_back({{{vertex, 1}}, target, in_all_directions(1 / square(noise_m))});
+    matches.push_back({{{vertex, 1}}, target, physics::in_all_directions(1 / square(noise_m))});
   }
 }
 
 void BorderCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   if (round.is_first()) {
-    edges_ = edge_map(frame.color, 0.7);
+    edges_ = vision::edge_map(frame.color, 0.7);
     if (frame.carried.cols() > 0) {
       return;  // Flow brings the outline close first.
     }
@@ -29,7 +29,7 @@ void BorderCue::match(const View& view, const Round& round, std::vector<Match>& 
   constexpr int reach_px = 5;
   constexpr double reluctance = 0.1;
   const auto edge_at = [&](const Eigen::Vector2d& pixel) {
-    return sample(edges_, cv::Vec2f(cv::Vec2d(pixel.x(), pixel.y())));
+    return vision::sample(edges_, cv::Vec2f(cv::Vec2d(pixel.x(), pixel.y())));
   };
   const ImageCurve outline = image_curve_of(view);
   const Round generous{round.progress, reach_px * frame.pixel_size_m(view.distance_m())};
@@ -48,7 +48,7 @@ void BorderCue::match(const View& view, const Round& round, std::vector<Match>& 
       bool is_own = true;
       for (int step = 1; step <= reach_px; ++step) {
         // Across a gap or a limb lies another part of the outline, which looks after itself.
-        const cv::Point ahead = nearest_pixel(start + way * (step + 1) * outwards);
+        const cv::Point ahead = vision::nearest_pixel(start + way * (step + 1) * outwards);
         is_own =
             is_own && (step == 1 || !frame.bounds().contains(ahead) || (inside(ahead) != 0) == (way < 0));
         gain +=
@@ -66,4 +66,4 @@ void BorderCue::match(const View& view, const Round& round, std::vector<Match>& 
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,7 +2,7 @@
 
 #include "trackers/cues/cue.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Draws each vertex of a closed outline to where optical flow took it, so that it follows the material.
 class FlowCue final : public Cue {
@@ -21,4 +21,4 @@ class BorderCue final : public Cue {
   cv::Mat1f edges_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,20 +2,21 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 StripesCue::Hues StripesCue::hues_along(const View& view) {
   constexpr int stretches = 16;
   constexpr int places = 5;
   constexpr double dark = 16;
-  const Observation& frame = view.frame();
-  const Points line = resample(view.mesh().vertices, stretches * places);
+  const vision::Observation& frame = view.frame();
+  const Points line = shapes::resample(view.mesh().vertices, stretches * places);
   Hues hues(stretches);
   for (int stretch = 0; stretch < stretches && !frame.color.empty(); ++stretch) {
     Eigen::Vector3d sum = Eigen::Vector3d::Zero();
     for (int place = 0; place < places; ++place) {
       const Eigen::Vector3d point = line.col(stretch * places + place);
-      if (const cv::Point pixel = nearest_pixel(frame.camera.project(point)); frame.is_object(pixel)) {
+      if (const cv::Point pixel = vision::nearest_pixel(frame.camera.project(point));
+          frame.is_object(pixel)) {
         const cv::Vec3b& colour = frame.color(pixel);
         sum += Eigen::Vector3d(std::log((colour[0] + dark) / (colour[1] + dark)),
                                std::log((colour[2] + dark) / (colour[1] + dark)), 1);
@@ -52,4 +53,4 @@ void StripesCue::learn(const View& view) {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,7 +2,7 @@
 
 #include "trackers/cues/cue.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// The hues along a rope, such as those of a plug or a tag. They pull at nothing, but tell its ends apart.
 class StripesCue final : public Cue {
@@ -20,4 +20,4 @@ class StripesCue final : public Cue {
   Hues first_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

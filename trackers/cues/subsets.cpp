@@ -2,11 +2,11 @@
 
 #include <Eigen/LU>
 
-#include "shapes/query/closest.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/query/closest.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr double sure_correlation = 0.75;
@@ -34,7 +34,8 @@ std::vector<std::pair<int, Eigen::RowVector2d>> slopes_round(const Eigen::Vector
 /// Shade changes it little.
 cv::Vec3f tint_at(const cv::Mat3b& picture, const Eigen::Vector2d& pixel) {
   constexpr double dark = 20;
-  const cv::Rect box = grown({nearest_pixel(pixel), cv::Size(1, 1)}, 1) & cv::Rect({}, picture.size());
+  const cv::Rect box =
+      vision::grown({vision::nearest_pixel(pixel), cv::Size(1, 1)}, 1) & cv::Rect({}, picture.size());
   cv::Vec3f sum = cv::Vec3f::all(dark * box.area() + 1);
   for (int at = 0; at < box.area(); ++at) {
     sum += cv::Vec3f(picture(box.y + at / box.width, box.x + at % box.width));
@@ -47,11 +48,11 @@ cv::Vec3f tint_at(const cv::Mat3b& picture, const Eigen::Vector2d& pixel) {
 void SubsetCue::take_print(const View& view, const cv::Mat1b& mask) {
   constexpr double widest_subset = 0.8;  // As a share of the object's width.
   constexpr double most_samples = 70000;
-  const Observation& frame = view.frame();
-  const GreyLevels first = grey_levels(frame.color);
+  const vision::Observation& frame = view.frame();
+  const vision::GreyLevels first = vision::grey_levels(frame.color);
   const cv::Rect box = cv::boundingRect(mask);
-  const double spacing_px =
-      mean_length(links_of(view.mesh()), view.mesh().vertices) / frame.pixel_size_m(view.distance_m());
+  const double spacing_px = shapes::mean_length(shapes::links_of(view.mesh()), view.mesh().vertices) /
+                            frame.pixel_size_m(view.distance_m());
   cv::Mat1f to_outline;
   cv::distanceTransform(mask, to_outline, cv::DIST_L2, cv::DIST_MASK_3);
   const double width_px =
@@ -60,8 +61,8 @@ void SubsetCue::take_print(const View& view, const cv::Mat1b& mask) {
   while (cv::countNonZero(mask) > most_samples * (1 << (2 * finest))) {
     ++finest;
   }
-  for (int rank = finest;
-       rank < std::ssize(first) && (rank == finest || (Subset::side << rank) < widest_subset * width_px);
+  for (int rank = finest; rank < std::ssize(first) &&
+                          (rank == finest || (vision::Subset::side << rank) < widest_subset * width_px);
        ++rank) {
     // The finest subsets keep clear of the background. The others take in the outline, which guides a blank
     // border.
@@ -73,17 +74,19 @@ void SubsetCue::take_print(const View& view, const cv::Mat1b& mask) {
     }
     Layer& layer = layers_.emplace_back();
     // Coarse subsets are few, so they overlap.
-    const int step = (Subset::side << rank) / (rank < finest + 2 ? 1 : 2);
-    for (int v = box.y + step - (Subset::side << rank); v < box.br().y; v += step) {
-      for (int u = box.x + step - (Subset::side << rank); u < box.br().x; u += step) {
-        const Subset subset(first, usable, level, Eigen::Vector2d(u, v), 1 << rank);
+    const int step = (vision::Subset::side << rank) / (rank < finest + 2 ? 1 : 2);
+    for (int v = box.y + step - (vision::Subset::side << rank); v < box.br().y; v += step) {
+      for (int u = box.x + step - (vision::Subset::side << rank); u < box.br().x; u += step) {
+        const vision::Subset subset(first, usable, level, Eigen::Vector2d(u, v), 1 << rank);
         if (subset.is_usable()) {
-          const Stencil at =
-              closest_on_mesh(frame.camera.back_project(subset.centre(), view.distance_m()), view.mesh()).at;
-          layer.push_back(
-              {subset, at, subset.centre() - frame.camera.project(at.of(view.mesh().vertices)),
-               slopes_round(subset.centre(), std::max(0.4 * subset.width(), 0.75 * spacing_px), view.pixels()),
-               tint_at(frame.color, subset.centre())});
+          const shapes::Stencil at =
+              shapes::closest_on_mesh(frame.camera.back_project(subset.centre(), view.distance_m()),
+                                      view.mesh())
+                  .at;
+          layer.push_back({subset, at, subset.centre() - frame.camera.project(at.of(view.mesh().vertices)),
+                           slopes_round(subset.centre(), std::max(0.4 * subset.width(), 0.75 * spacing_px),
+                                        view.pixels()),
+                           tint_at(frame.color, subset.centre())});
         }
       }
     }
@@ -91,15 +94,15 @@ void SubsetCue::take_print(const View& view, const cv::Mat1b& mask) {
 }
 
 void SubsetCue::find(Layer& layer, const View& view, int search) const {
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   for (auto& [subset, at, offset, slopes, colour, found] : layer) {
     Eigen::Matrix2d warp = Eigen::Matrix2d::Zero();
     for (const auto& [vertex, slope] : slopes) {
       warp += view.pixels().col(vertex) * slope;
     }
     const Eigen::Vector2d guess = frame.camera.project(at.of(view.mesh().vertices)) + warp * offset;
-    found = frame.bounds().contains(nearest_pixel(guess)) ? subset.find(picture_, guess, warp, search)
-                                                          : std::nullopt;
+    found = frame.bounds().contains(vision::nearest_pixel(guess)) ? subset.find(picture_, guess, warp, search)
+                                                                  : std::nullopt;
     if (found) {
       found->pixel -= warp * offset;
     }
@@ -122,20 +125,21 @@ Eigen::Vector2d SubsetCue::median_step(const Layer& layer, const View& view) {
 
 void SubsetCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   constexpr double least_correlation = 0.5;
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   const double pixel_m = frame.pixel_size_m(view.distance_m());
   const auto count = static_cast<int>(layers_.size());
   if (count == 0) {
     return;
   }
   if (round.is_first()) {
-    picture_ = grey_levels(frame.color);
+    picture_ = vision::grey_levels(frame.color);
   }
   // The last two rounds that measure have the finest layer.
   const int rank =
       std::clamp(nearest_int((count - 1) * (1 - round.progress / (measured_by - 0.15))), 0, count - 1);
   if (round.progress < measured_by) {
-    const double pitch_px = layers_[rank].empty() ? 1 : layers_[rank].front().subset.width() / Subset::side;
+    const double pitch_px =
+        layers_[rank].empty() ? 1 : layers_[rank].front().subset.width() / vision::Subset::side;
     const int search =
         round.is_first() ? std::clamp(nearest_int(round.reach_m / pixel_m / pitch_px), 1, 8) : 0;
     find(layers_[rank], view, search);
@@ -166,7 +170,7 @@ void SubsetCue::match(const View& view, const Round& round, std::vector<Match>& 
   }
 }
 
-void SubsetCue::recognise(const View& view, Observation& frame) {
+void SubsetCue::recognise(const View& view, vision::Observation& frame) {
   constexpr double same_tint = 0.06;
 
   constexpr double least_found_share = 0.1;
@@ -187,7 +191,8 @@ void SubsetCue::recognise(const View& view, Observation& frame) {
     for (const auto& [vertex, share] : anchored.at) {
       votes[vertex] += share * (is_found ? 1 : !is_alike ? -1 : anchored.subset.is_blank() ? 0.3 : -0.3);
     }
-    const bool can_tell = frame.bounds().contains(nearest_pixel(pixel)) && !anchored.subset.is_blank();
+    const bool can_tell =
+        frame.bounds().contains(vision::nearest_pixel(pixel)) && !anchored.subset.is_blank();
     // Small subsets find some likeness anywhere, so only one where the mesh has it proves anything.
     in_place +=
         static_cast<int>(is_found && (anchored.found->pixel - pixel).norm() < 0.08 * anchored.subset.width());
@@ -202,7 +207,7 @@ void SubsetCue::recognise(const View& view, Observation& frame) {
     const auto [a, b, c] = mesh.triangles[index];
     if (votes[a] + votes[b] + votes[c] >= 0 && view.normal_of(index).z() < 0) {
       const auto pixel = [&](int vertex) {
-        return nearest_pixel(view.pixels().col(vertex).cwiseMax(-1e4).cwiseMin(1e4));
+        return vision::nearest_pixel(view.pixels().col(vertex).cwiseMax(-1e4).cwiseMin(1e4));
       };
       const std::array corners{pixel(a), pixel(b), pixel(c)};
       cv::fillConvexPoly(frame.object, corners.data(), 3, 255);
@@ -211,4 +216,4 @@ void SubsetCue::recognise(const View& view, Observation& frame) {
   cv::dilate(frame.object, frame.object, cv::Mat(), {-1, -1}, 2);  // Points may lie just off the mesh.
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

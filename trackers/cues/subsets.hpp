@@ -3,7 +3,7 @@
 #include "trackers/cues/cue.hpp"
 #include "vision/features/subsets.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Finds the print of a flat mesh, as the first frame showed it, subset by subset and coarse to fine. Nothing
 /// is taken from later frames, so nothing drifts.
@@ -13,20 +13,20 @@ class SubsetCue final : public Cue {
   static constexpr double measured_by = 0.7;
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
-  void recognise(const View& view, Observation& frame) override;
+  void recognise(const View& view, vision::Observation& frame) override;
   [[nodiscard]] std::optional<double> familiarity(const View& /*view*/) const override {
     return found_share_;
   }
 
  private:
   struct Anchored {
-    Subset subset;
-    Stencil at;
+    vision::Subset subset;
+    shapes::Stencil at;
     Eigen::Vector2d offset;  ///< Of its centre from there, in the first frame.
     /// The local warp is the sum of these vertices' pixels, each times its slope.
     std::vector<std::pair<int, Eigen::RowVector2d>> slopes;
     cv::Vec3f colour;
-    std::optional<SubsetMatch> found{};  ///< Of the point `at`.
+    std::optional<vision::SubsetMatch> found{};  ///< Of the point `at`.
   };
   using Layer = std::vector<Anchored>;
 
@@ -35,8 +35,8 @@ class SubsetCue final : public Cue {
   [[nodiscard]] static Eigen::Vector2d median_step(const Layer& layer, const View& view);
 
   std::vector<Layer> layers_;  ///< The finest first.
-  GreyLevels picture_;
+  vision::GreyLevels picture_;
   double found_share_ = 1;  ///< Of the finest subsets that could be, in the latest fit.
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,7 +3,7 @@
 #include <limber/plane.hpp>
 #include "trackers/cues/cue.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Nothing sinks into the table, and what lies on it tends to stay where it is. Where the nodes are
 /// parameters and not places, this does on the vertices what contact and friction do on nodes.
@@ -19,4 +19,4 @@ class TableCue final : public Cue {
   Points last_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

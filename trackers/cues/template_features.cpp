@@ -7,7 +7,7 @@
 #include "trackers/observation/image_segmenter.hpp"
 #include "vision/flow/warp.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Feature = TemplatePart::Feature;
@@ -21,46 +21,47 @@ double belief_in(double strength) {
 /// Parts lie close together, so none looks farther than a share of the whole.
 int reach_of(const View& view, const Round& round) {
   const double reach_px = round.reach_m / view.frame().pixel_size_m(view.distance_m());
-  return std::clamp(nearest_int(std::min(reach_px, 0.1 * diagonal_of(view.pixels()))), 2, 40);
+  return std::clamp(nearest_int(std::min(reach_px, 0.1 * shapes::diagonal_of(view.pixels()))), 2, 40);
 }
 
 }  // namespace
 
 void TemplateFeatureCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   if (round.is_first()) {
     constexpr double least_contrast = 8;
     cv::Mat1b bytes;
     cv::cvtColor(frame.color, bytes, cv::COLOR_BGR2GRAY);
-    const cv::Rect box(nearest_pixel(view.pixels().rowwise().minCoeff()),
-                       nearest_pixel(view.pixels().rowwise().maxCoeff()));
-    const cv::Rect around = grown(box, 3) & frame.bounds();
+    const cv::Rect box(vision::nearest_pixel(view.pixels().rowwise().minCoeff()),
+                       vision::nearest_pixel(view.pixels().rowwise().maxCoeff()));
+    const cv::Rect around = vision::grown(box, 3) & frame.bounds();
     cv::Scalar mean;
     cv::Scalar contrast;
     cv::meanStdDev(around.empty() ? bytes : bytes(around), mean, contrast);
     bytes.convertTo(grey_, CV_32F, 1 / std::max(contrast[0], least_contrast));
     cv::integral(grey_, sums_, CV_64F);
   }
-  blur_px_ = std::max(1, nearest_int(0.01 * diagonal_of(view.pixels()) + 0.15 * reach_of(view, round)));
+  blur_px_ =
+      std::max(1, nearest_int(0.01 * shapes::diagonal_of(view.pixels()) + 0.15 * reach_of(view, round)));
   cv::GaussianBlur(grey_, blurred_, {}, 0.8 * blur_px_);
   within_ = image_curve_of(view).drawn(frame.color.size());
   cv::erode(within_, within_, cv::Mat(), {-1, -1}, blur_px_);
   found_.assign(view.pixels().cols(), false);
-  for (const TemplateShape::Part& part : parts_) {
+  for (const shapes::TemplateShape::Part& part : parts_) {
     part.described.form == TemplatePart::Form::disc ? match_disc(part, view, round, matches)
                                                     : match_curve(part, view, round, matches);
   }
 }
 
-void TemplateFeatureCue::match_curve(const TemplateShape::Part& part, const View& view, const Round& round,
-                                     std::vector<Match>& matches) {
+void TemplateFeatureCue::match_curve(const shapes::TemplateShape::Part& part, const View& view,
+                                     const Round& round, std::vector<Match>& matches) {
   constexpr double noise_px = 1;
   const int reach_px = reach_of(view, round);
   const int span = 2 * blur_px_;
   const ImageCurve line{view.pixels().middleCols(part.first_vertex, part.vertex_count),
-                    part.is_closed ? 0.0 : 1.0};
+                        part.is_closed ? 0.0 : 1.0};
   for (int index = 0; index < part.vertex_count; ++index) {
-    const cv::Point pixel = nearest_pixel(line.line.col(index));
+    const cv::Point pixel = vision::nearest_pixel(line.line.col(index));
     if (!view.frame().bounds().contains(pixel) || (part.described.is_behind && within_(pixel) == 0)) {
       continue;
     }
@@ -68,7 +69,7 @@ void TemplateFeatureCue::match_curve(const TemplateShape::Part& part, const View
     Eigen::ArrayXd profile(2 * (reach_px + span) + 1);
     for (int step = 0; step < profile.size(); ++step) {
       const Eigen::Vector2d at = line.line.col(index) + (step - reach_px - span) * across;
-      profile[step] = sample(blurred_, cv::Vec2f(cv::Vec2d(at.x(), at.y())));
+      profile[step] = vision::sample(blurred_, cv::Vec2f(cv::Vec2d(at.x(), at.y())));
     }
     const auto shifted = [&](int by) { return profile.segment(span + by, 2 * reach_px + 1); };
     Eigen::ArrayXd strengths = (shifted(blur_px_) - shifted(-blur_px_)).abs();
@@ -91,13 +92,13 @@ void TemplateFeatureCue::match_curve(const TemplateShape::Part& part, const View
   }
 }
 
-void TemplateFeatureCue::match_disc(const TemplateShape::Part& part, const View& view, const Round& round,
-                                    std::vector<Match>& matches) {
-  const Observation& frame = view.frame();
+void TemplateFeatureCue::match_disc(const shapes::TemplateShape::Part& part, const View& view,
+                                    const Round& round, std::vector<Match>& matches) {
+  const vision::Observation& frame = view.frame();
   const Eigen::Vector2d centre = view.pixels().col(part.first_vertex);
   const double radius_px = std::max((view.pixels().col(part.first_vertex + 1) - centre).norm(), 1.0);
   const auto mean_round = [&](cv::Point pixel, double half_side) {
-    const cv::Rect box = grown({pixel, cv::Size(1, 1)}, nearest_int(half_side)) & frame.bounds();
+    const cv::Rect box = vision::grown({pixel, cv::Size(1, 1)}, nearest_int(half_side)) & frame.bounds();
     return (sums_(box.br()) + sums_(box.tl()) - sums_(box.y, box.br().x) - sums_(box.br().y, box.x)) /
            std::max(box.area(), 1);
   };
@@ -107,7 +108,7 @@ void TemplateFeatureCue::match_disc(const TemplateShape::Part& part, const View&
   cv::Point best;
   for (int v = -reach_px; v <= reach_px; ++v) {
     for (int u = -reach_px; u <= reach_px; ++u) {
-      const cv::Point pixel = nearest_pixel(centre) + cv::Point(u, v);
+      const cv::Point pixel = vision::nearest_pixel(centre) + cv::Point(u, v);
       const double lighter = frame.bounds().contains(pixel)
                                  ? mean_round(pixel, 0.7 * radius_px) - mean_round(pixel, 1.6 * radius_px)
                                  : 0;
@@ -129,9 +130,9 @@ void TemplateFeatureCue::match_disc(const TemplateShape::Part& part, const View&
   }
 }
 
-void TemplateFeatureCue::recognise(const View& view, Observation& frame) {
+void TemplateFeatureCue::recognise(const View& view, vision::Observation& frame) {
   found_.resize(view.pixels().cols(), true);
   paint_found(view, found_, frame);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

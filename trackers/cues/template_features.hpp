@@ -3,23 +3,23 @@
 #include "shapes/parametric/template_shape.hpp"
 #include "trackers/cues/cue.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Draws each part of a template to the edges, valleys or peaks that it seeks.
 class TemplateFeatureCue final : public Cue {
  public:
-  explicit TemplateFeatureCue(std::vector<TemplateShape::Part> parts) : parts_(std::move(parts)) {}
+  explicit TemplateFeatureCue(std::vector<shapes::TemplateShape::Part> parts) : parts_(std::move(parts)) {}
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
-  void recognise(const View& view, Observation& frame) override;
+  void recognise(const View& view, vision::Observation& frame) override;
 
  private:
-  void match_curve(const TemplateShape::Part& part, const View& view, const Round& round,
+  void match_curve(const shapes::TemplateShape::Part& part, const View& view, const Round& round,
                    std::vector<Match>& matches);
-  void match_disc(const TemplateShape::Part& part, const View& view, const Round& round,
+  void match_disc(const shapes::TemplateShape::Part& part, const View& view, const Round& round,
                   std::vector<Match>& matches);
 
-  std::vector<TemplateShape::Part> parts_;
+  std::vector<shapes::TemplateShape::Part> parts_;
   cv::Mat1f grey_;  ///< Divided by its contrast round the template, like the next two.
   cv::Mat1f blurred_;
   cv::Mat1d sums_;
@@ -28,4 +28,4 @@ class TemplateFeatureCue final : public Cue {
   std::vector<bool> found_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -5,10 +5,10 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
-constexpr int coarsest_level = Pyramid::level_count - 1;
+constexpr int coarsest_level = vision::Pyramid::level_count - 1;
 
 }  // namespace
 
@@ -19,7 +19,7 @@ using Eigen::Vector3d;
 std::optional<TextureCue::Footprint> TextureCue::footprint_of(int triangle, const View& view) {
   constexpr double least_facing = 0.25;
   const Triangle& corners = view.mesh().triangles[triangle];
-  const Vector3d centre = centre_of(corners).of(view.mesh().vertices);
+  const Vector3d centre = shapes::centre_of(corners).of(view.mesh().vertices);
   if (std::abs(view.normal_of(triangle).dot(centre.normalized())) < least_facing ||
       view.is_out_of_sight(centre)) {
     return std::nullopt;
@@ -36,32 +36,33 @@ void TextureCue::choose_spots(const View& view) {
   const Mesh& mesh = view.mesh();
   double facing_area = 0;
   for (int triangle = 0; triangle < std::ssize(mesh.triangles); ++triangle) {
-    facing_area +=
-        footprint_of(triangle, view) ? area_vector(mesh.triangles[triangle], mesh.vertices).norm() : 0;
+    facing_area += footprint_of(triangle, view)
+                       ? shapes::area_vector(mesh.triangles[triangle], mesh.vertices).norm()
+                       : 0;
   }
   const double spacing_m =
       std::max(std::sqrt(facing_area / spots_on_one_side), 4 * view.frame().pixel_size_m(view.distance_m()));
   std::set<std::array<int, 3>> taken;
   for (int triangle = 0; triangle < std::ssize(mesh.triangles); ++triangle) {
-    const Vector3d cell = centre_of(mesh.triangles[triangle]).of(mesh.vertices) / spacing_m;
+    const Vector3d cell = shapes::centre_of(mesh.triangles[triangle]).of(mesh.vertices) / spacing_m;
     if (!taken.insert({nearest_int(cell.x()), nearest_int(cell.y()), nearest_int(cell.z())}).second) {
       continue;
     }
     // A blank spot would later follow the shadows that cross it.
     const auto first = footprint_of(triangle, view);
-    if (!first ||
-        find_patch({&present_, first->centre, Eigen::Matrix2d::Identity()}, present_, first->centre, 0)) {
+    if (!first || vision::find_patch({&present_, first->centre, Eigen::Matrix2d::Identity()}, present_,
+                                     first->centre, 0)) {
       spots_.push_back({.triangle = triangle, .first = first});
     }
   }
   first_.emplace().build(view.frame());
 }
 
-std::optional<PatchMatch> TextureCue::find_as_at_first(const Spot& spot, const Footprint& now,
-                                                       int level) const {
+std::optional<vision::PatchMatch> TextureCue::find_as_at_first(const Spot& spot, const Footprint& now,
+                                                               int level) const {
   return spot.first && first_
-             ? find_patch({&*first_, spot.first->centre, spot.first->edges * now.edges.inverse()}, present_,
-                          now.centre, level)
+             ? vision::find_patch({&*first_, spot.first->centre, spot.first->edges * now.edges.inverse()},
+                                  present_, now.centre, level)
              : std::nullopt;
 }
 
@@ -87,10 +88,10 @@ void TextureCue::follow_from_last(const View& view) {
       spot.is_recognised = is_within(2 * calm_px);
     }
     if (!spot.is_recognised) {
-      const Patch patch{&last_, spot.last->centre, spot.last->edges * now->edges.inverse(), rough};
-      spot.found = was_calm_ ? find_patch(patch, present_, now->centre, 0) : std::nullopt;
+      const vision::Patch patch{&last_, spot.last->centre, spot.last->edges * now->edges.inverse(), rough};
+      spot.found = was_calm_ ? vision::find_patch(patch, present_, now->centre, 0) : std::nullopt;
       if (!is_within(calm_px)) {
-        spot.found = find_patch(patch, present_, now->centre, coarsest_level);
+        spot.found = vision::find_patch(patch, present_, now->centre, coarsest_level);
       }
       if (spot.found) {
         spot.found->covariance *= 4;  // It inherits the last frame's error.
@@ -112,7 +113,7 @@ void TextureCue::compare_with_first(const View& view) {
         }
       }
       spots_in_view_ +=
-          static_cast<int>(spot.is_recognised || view.frame().is_object(nearest_pixel(now->centre)));
+          static_cast<int>(spot.is_recognised || view.frame().is_object(vision::nearest_pixel(now->centre)));
       spots_recognised_ += static_cast<int>(spot.is_recognised);
     }
   }
@@ -131,7 +132,7 @@ void TextureCue::match(const View& view, const Round& round, std::vector<Match>&
     if (!spot.found) {
       continue;
     }
-    const Stencil at = centre_of(view.mesh().triangles[spot.triangle]);
+    const shapes::Stencil at = shapes::centre_of(view.mesh().triangles[spot.triangle]);
     const Vector3d point = at.of(view.mesh().vertices);
     const Vector3d target = camera.back_project(spot.found->pixel, point.z());
     Eigen::Matrix<double, 2, 3> to_pixels;
@@ -168,4 +169,4 @@ void TextureCue::learn(const View& view) {
   std::swap(last_, present_);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

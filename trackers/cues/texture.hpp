@@ -5,7 +5,7 @@
 #include "trackers/cues/cue.hpp"
 #include "vision/features/patch_alignment.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Spots of texture pin a surface where depth would let it slide. Each is first followed from the last frame,
 /// which copes with large steps, and then compared with the first frame, which does not drift.
@@ -29,25 +29,25 @@ class TextureCue final : public Cue {
     int triangle = 0;
     std::optional<Footprint> first{};
     std::optional<Footprint> last{};
-    std::optional<PatchMatch> found{};
+    std::optional<vision::PatchMatch> found{};
     bool is_recognised = false;  ///< It was found as it looked in the first frame.
   };
 
   static std::optional<Footprint> footprint_of(int triangle, const View& view);
-  [[nodiscard]] std::optional<PatchMatch> find_as_at_first(const Spot& spot, const Footprint& now,
-                                                           int level) const;
+  [[nodiscard]] std::optional<vision::PatchMatch> find_as_at_first(const Spot& spot, const Footprint& now,
+                                                                   int level) const;
   void choose_spots(const View& view);
   void follow_from_last(const View& view);
   void compare_with_first(const View& view);
 
   std::vector<Spot> spots_;
-  std::optional<Pyramid> first_;
-  Pyramid last_;
-  Pyramid present_;
+  std::optional<vision::Pyramid> first_;
+  vision::Pyramid last_;
+  vision::Pyramid present_;
   bool was_calm_ = false;  ///< Most spots were where the last prediction put them.
   bool is_anchored_ = false;
   int spots_in_view_ = 0;     ///< Of those that the first frame showed,
   int spots_recognised_ = 0;  ///< and how many of them look as they did then.
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

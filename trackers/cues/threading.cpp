@@ -5,7 +5,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Eigen::Vector3d;
@@ -20,7 +20,7 @@ constexpr std::size_t fewest_beads = 4;  // A shorter strand fits anywhere.
 constexpr int stations_per_segment = 2;
 
 /// The centre line of a strand in space. Depth is smoothed, and taken from the model where there is none.
-std::vector<Vector3d> centre_line(const Strand& strand, const View& view) {
+std::vector<Vector3d> centre_line(const vision::Strand& strand, const View& view) {
   constexpr int window = 3;
   const auto count = static_cast<int>(strand.size());
   std::vector<Vector3d> line;
@@ -41,9 +41,9 @@ std::vector<Vector3d> centre_line(const Strand& strand, const View& view) {
 
 /// Cuts a strand where it passes from one part of the model onto a distant one: the trace took a wrong turn
 /// where they touch.
-void append_untangled(const Strand& strand, const View& view, std::vector<Strand>& pieces) {
+void append_untangled(const vision::Strand& strand, const View& view, std::vector<vision::Strand>& pieces) {
   const Mesh& rope = view.mesh();
-  const double spacing_m = mean_length(rope.segments, rope.vertices);
+  const double spacing_m = shapes::mean_length(rope.segments, rope.vertices);
   const std::vector<Vector3d> line = centre_line(strand, view);
   std::optional<int> last_vertex;
   double travelled_m = 0;
@@ -65,24 +65,24 @@ void append_untangled(const Strand& strand, const View& view, std::vector<Strand
 }
 
 /// Where there is more rope than the model has, the strands farthest from it belong to another.
-void leave_out_strangers(std::vector<Strand>& strands, const View& view) {
+void leave_out_strangers(std::vector<vision::Strand>& strands, const View& view) {
   constexpr double too_much = 1.1;
   constexpr double enough = 0.75;
-  const double diameters = length_of(view.mesh()) / (2 * view.mesh().radius_m);
-  const auto share_of = [&](const Strand& strand) {
-    return std::accumulate(strand.begin(), strand.end(), 0.0, [&](double sum, const Bead& bead) {
+  const double diameters = shapes::length_of(view.mesh()) / (2 * view.mesh().radius_m);
+  const auto share_of = [&](const vision::Strand& strand) {
+    return std::accumulate(strand.begin(), strand.end(), 0.0, [&](double sum, const vision::Bead& bead) {
       return sum + bead.length * bead.clarity / diameters;
     });
   };
   double share = 0;
-  for (const Strand& strand : strands) {
+  for (const vision::Strand& strand : strands) {
     share += share_of(strand);
   }
   if (share < too_much) {
     return;
   }
-  std::vector<std::pair<double, Strand*>> by_gap;
-  for (Strand& strand : strands) {
+  std::vector<std::pair<double, vision::Strand*>> by_gap;
+  for (vision::Strand& strand : strands) {
     Mean gap_m;
     for (const Vector3d& point : centre_line(strand, view)) {
       gap_m.add((view.mesh().vertices.colwise() - point).colwise().norm().minCoeff());
@@ -90,7 +90,8 @@ void leave_out_strangers(std::vector<Strand>& strands, const View& view) {
     by_gap.emplace_back(gap_m.value(), &strand);
   }
   std::ranges::sort(by_gap, std::greater());
-  const double near_m = mean_length(view.mesh().segments, view.mesh().vertices) + view.mesh().radius_m;
+  const double near_m =
+      shapes::mean_length(view.mesh().segments, view.mesh().vertices) + view.mesh().radius_m;
   for (const auto& [gap_m, strand] : by_gap) {
     if (gap_m < near_m || share - share_of(*strand) < enough) {
       return;
@@ -111,9 +112,9 @@ struct End {
 class Stations {
  public:
   Stations(const View& view, double reach_m)
-      : points_(resample(view.mesh().vertices,
-                         static_cast<int>(view.mesh().segments.size()) * stations_per_segment + 1)),
-        spacing_m_(length_of(view.mesh()) / static_cast<double>(points_.cols() - 1)),
+      : points_(shapes::resample(view.mesh().vertices,
+                                 static_cast<int>(view.mesh().segments.size()) * stations_per_segment + 1)),
+        spacing_m_(shapes::length_of(view.mesh()) / static_cast<double>(points_.cols() - 1)),
         scale_m_(2 * view.mesh().radius_m + 0.8 * reach_m),
         taken_(points_.cols()) {
     for (const auto& point : points_.colwise()) {
@@ -121,7 +122,7 @@ class Stations {
       const Visibility sight = view.sight_of(point);
       most_cost_.push_back(sight == Visibility::seen     ? 1
                            : sight == Visibility::hidden ? most_cost_hidden
-                                                    : most_cost_contradicted);
+                                                         : most_cost_contradicted);
     }
   }
 
@@ -210,17 +211,17 @@ class Stations {
 
 }  // namespace
 
-std::vector<ThreadedBead> thread_strands(const std::vector<Strand>& traced, const View& view,
+std::vector<ThreadedBead> thread_strands(const std::vector<vision::Strand>& traced, const View& view,
                                          double reach_m) {
-  std::vector<Strand> strands;
-  for (const Strand& strand : traced) {
+  std::vector<vision::Strand> strands;
+  for (const vision::Strand& strand : traced) {
     append_untangled(strand, view, strands);
   }
   leave_out_strangers(strands, view);
-  std::ranges::stable_sort(strands, std::greater(), &Strand::size);
+  std::ranges::stable_sort(strands, std::greater(), &vision::Strand::size);
   Stations stations(view, reach_m);
   std::vector<ThreadedBead> beads;
-  for (const Strand& strand : strands) {
+  for (const vision::Strand& strand : strands) {
     const auto places =
         strand.size() < fewest_beads ? std::vector<double>() : stations.take(centre_line(strand, view));
     for (std::size_t i = 0; i < strand.size(); ++i) {
@@ -234,4 +235,4 @@ std::vector<ThreadedBead> thread_strands(const std::vector<Strand>& traced, cons
   return beads;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

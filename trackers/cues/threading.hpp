@@ -6,17 +6,17 @@
 #include "trackers/observation/view.hpp"
 #include "vision/features/strands.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// A bead, and where along the rope it belongs, if that is known.
 struct ThreadedBead {
-  Bead bead;
+  vision::Bead bead;
   std::optional<double> place{};  ///< In segments from the first vertex.
 };
 
 /// Lays each long strand along the model as a whole, where it fits best. Order and length then tell where its
 /// beads belong, also those that are far from the model or nearer to another part of it.
-[[nodiscard]] std::vector<ThreadedBead> thread_strands(const std::vector<Strand>& traced, const View& view,
-                                                       double reach_m);
+[[nodiscard]] std::vector<ThreadedBead> thread_strands(const std::vector<vision::Strand>& traced,
+                                                       const View& view, double reach_m);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,7 +2,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 void TractionCue::find_lying(const View& view) {
   const double height_m = view.mesh().radius_m + 2 * view.frame().depth_noise_m(view.distance_m());
@@ -12,7 +12,7 @@ void TractionCue::find_lying(const View& view) {
     if (table_.height_of(last_.col(vertex)) < height_m &&
         view.sight_of(view.mesh().vertices.col(vertex)) == Visibility::seen) {
       const Segment around{std::max(vertex - 1, 0), std::min(vertex + 1, count - 1)};
-      lying_.push_back({vertex, span_of(around, last_).normalized()});
+      lying_.push_back({vertex, shapes::span_of(around, last_).normalized()});
     }
   }
 }
@@ -23,7 +23,7 @@ bool TractionCue::is_pushed(const Points& vertices, int vertex) const {
   const int to = std::min(vertex + segments_each_way, static_cast<int>(vertices.cols()) - 1);
   double length_m = 0;
   for (int index = from; index < to; ++index) {
-    length_m += span_of({index, index + 1}, vertices).norm();
+    length_m += shapes::span_of({index, index + 1}, vertices).norm();
   }
   return length_m < (to - from) * spacing_m_;
 }
@@ -52,9 +52,9 @@ void TractionCue::match(const View& view, const Round& round, std::vector<Match>
       const double grip = grip_per_m * calm * robust_weight(sideways_px(part), own_sliding_px);
       const double slip_m = std::abs(axis.dot(vertices.col(vertex) - last_.col(vertex))) + creep_m +
                             0.1 * (1 - round.progress) * round.reach_m;
-      matches.push_back({{{vertex, 1}}, last_.col(vertex), only_along(axis, grip / slip_m)});
+      matches.push_back({{{vertex, 1}}, last_.col(vertex), physics::only_along(axis, grip / slip_m)});
     }
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

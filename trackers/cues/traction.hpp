@@ -3,7 +3,7 @@
 #include <limber/plane.hpp>
 #include "trackers/cues/cue.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// A rope on a table can be pulled along itself, but not pushed: it would buckle before friction gave way.
 /// No image shows such a slide, so without this an error at one end is passed on to all the rest.
@@ -31,4 +31,4 @@ class TractionCue final : public Cue {
   std::vector<Lying> lying_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,11 +2,11 @@
 
 #include <limits>
 
-#include "shapes/query/closest.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/query/closest.hpp"
 #include "vision/features/search_line.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Eigen::Vector2d;
@@ -26,7 +26,7 @@ struct Pairing {
 };
 
 /// The place from `first` to `last`, in segments, that a bead most resembles in place, depth and direction.
-Pairing pair_up(const Bead& bead, double first, double last, const View& view, const Round& round) {
+Pairing pair_up(const vision::Bead& bead, double first, double last, const View& view, const Round& round) {
   const Mesh& mesh = view.mesh();
   const Eigen::Matrix2Xd& pixels = view.pixels();
   const double crossing_m = 3 * mesh.radius_m + round.reach_m / 2;
@@ -36,8 +36,8 @@ Pairing pair_up(const Bead& bead, double first, double last, const View& view, c
     const auto [from, to] = mesh.segments[index];
     const Vector2d span = pixels.col(to) - pixels.col(from);
     const double along =
-        std::clamp(closest_on_segment<Vector2d>(bead.pixel, pixels.col(from), pixels.col(to)), first - index,
-                   last - index);
+        std::clamp(shapes::closest_on_segment<Vector2d>(bead.pixel, pixels.col(from), pixels.col(to)),
+                   first - index, last - index);
     const double depth = (1 - along) * mesh.vertices(2, from) + along * mesh.vertices(2, to);
     const double pixel_m = view.frame().pixel_size_m(depth);
     double cost = (pixels.col(from) + along * span - bead.pixel).squaredNorm() * square(pixel_m);
@@ -51,7 +51,7 @@ Pairing pair_up(const Bead& bead, double first, double last, const View& view, c
     }
     const double askew = (span.x() * bead.tangent.y() - span.y() * bead.tangent.x()) * pixel_m;
     cost += bead.clarity * square(askew * crossing_m) /
-            span_of(mesh.segments[index], mesh.vertices).squaredNorm();
+            shapes::span_of(mesh.segments[index], mesh.vertices).squaredNorm();
     if (cost < square(best.distance_m)) {
       best = {index, along, std::sqrt(cost)};
     }
@@ -59,12 +59,12 @@ Pairing pair_up(const Bead& bead, double first, double last, const View& view, c
   return best;
 }
 
-void match_bead(const Bead& bead, const Pairing& pairing, const View& view, const Round& round,
+void match_bead(const vision::Bead& bead, const Pairing& pairing, const View& view, const Round& round,
                 std::vector<Match>& matches) {
   const Mesh& mesh = view.mesh();
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   const Segment& segment = mesh.segments[pairing.segment];
-  const Stencil at = point_on(segment, pairing.along);
+  const shapes::Stencil at = shapes::point_on(segment, pairing.along);
   const Vector3d point = at.of(mesh.vertices);
   const double weight =
       bead.length * robust_weight(pairing.distance_m, 2 * round.reach_m + 3 * mesh.radius_m);
@@ -87,27 +87,27 @@ void match_bead(const Bead& bead, const Pairing& pairing, const View& view, cons
 
   if (bead.depth_m > 0) {
     const Vector3d crest = frame.camera.back_project(bead.pixel, bead.depth_m);
-    const Vector3d axis = span_of(segment, mesh.vertices).normalized();
+    const Vector3d axis = shapes::span_of(segment, mesh.vertices).normalized();
     const Vector3d inwards = (crest - crest.dot(axis) * axis).normalized();
     const Vector3d target = crest + crest_radii * mesh.radius_m * inwards;
     const double noise_m =
         (1.1 * frame.depth_noise_m(point.z()) + 0.1 * mesh.radius_m) * (3 - 2 * bead.clarity);
     matches.push_back(
         {at, target,
-         only_along(inwards, weight *
-                                 robust_weight(inwards.dot(target - point), 4 * noise_m + round.reach_m) /
-                                 square(noise_m))});
+         physics::only_along(
+             inwards, weight * robust_weight(inwards.dot(target - point), 4 * noise_m + round.reach_m) /
+                          square(noise_m))});
   }
 }
 
 /// Whether the camera sees past the rope all round the place where it stops. Beside an occluder, depth is
 /// missing and shadows are deep, and a rope may seem to stop where it does not.
-bool is_in_the_open(const SearchLine& probe, double shift_px, double radius_px, const View& view) {
+bool is_in_the_open(const vision::SearchLine& probe, double shift_px, double radius_px, const View& view) {
   const Vector2d side(-probe.outwards.y(), probe.outwards.x());
   int with_depth = 0;
   for (int k = 0; k < 6; ++k) {
-    const cv::Point pixel = nearest_pixel(probe.at(shift_px + 3 + k % 2 * 2 * radius_px) +
-                                          (k % 3 - 1) * (2 * radius_px + 2) * side);
+    const cv::Point pixel = vision::nearest_pixel(probe.at(shift_px + 3 + k % 2 * 2 * radius_px) +
+                                                  (k % 3 - 1) * (2 * radius_px + 2) * side);
     if (view.sight_at(pixel, probe.depth_m) != Visibility::contradicted) {
       return false;
     }
@@ -118,20 +118,20 @@ bool is_in_the_open(const SearchLine& probe, double shift_px, double radius_px, 
 
 /// Draws an end of the model along the rope to where the rope stops.
 void match_tip(int end, int inner, const View& view, Round round, std::vector<Match>& matches) {
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   const Vector3d tip = view.mesh().vertices.col(end);
-  const Vector3d axis = span_of({inner, end}, view.mesh().vertices).normalized();
+  const Vector3d axis = shapes::span_of({inner, end}, view.mesh().vertices).normalized();
   const Vector2d pixel = view.pixels().col(end);
   const Vector2d span = pixel - view.pixels().col(inner);
   const double pixel_m = frame.pixel_size_m(tip.z());
-  const double facing = span.norm() * pixel_m / span_of({inner, end}, view.mesh().vertices).norm();
+  const double facing = span.norm() * pixel_m / shapes::span_of({inner, end}, view.mesh().vertices).norm();
   if (facing < 0.3) {
     return;
   }
   const double radius_px = view.mesh().radius_m / pixel_m;
   round.reach_m += 3 * view.mesh().radius_m;
-  const SearchLine probe{pixel, span.normalized(), tip.z(),
-                    nearest_int(std::min(2 * round.reach_m / pixel_m, 200.0))};
+  const vision::SearchLine probe{pixel, span.normalized(), tip.z(),
+                                 nearest_int(std::min(2 * round.reach_m / pixel_m, 200.0))};
   const Vector2d side = radius_px * Vector2d(-probe.outwards.y(), probe.outwards.x());
   const auto on_rope = [&](const Vector2d& at) {
     return std::max(
@@ -141,7 +141,7 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
   if (!shift_px) {
     return;
   }
-  const double cap_px = cap_overhang(axis, tip) * radius_px;
+  const double cap_px = shapes::cap_overhang(axis, tip) * radius_px;
   // A rope that only bends away, or has a small gap, still has pixels ahead.
   for (const double ahead_px : {2.0, 2 + radius_px}) {
     const Vector2d at = probe.at(*shift_px + ahead_px);
@@ -155,7 +155,7 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
     const double along_m = pixel_m / facing;
     matches.push_back({{{end, 1}},
                        tip + by_px * along_m * axis,
-                       only_along(axis, round.stiffness(by_px * along_m, noise_px * along_m))});
+                       physics::only_along(axis, round.stiffness(by_px * along_m, noise_px * along_m))});
   };
   if (is_in_the_open(probe, *shift_px, radius_px, view)) {
     pull(*shift_px - cap_px, open_tip_noise_px);
@@ -169,14 +169,16 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
 
 std::optional<double> TubeCue::familiarity(const View& view) const {
   const Mesh& mesh = view.mesh();
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   double on_object = 1;
   double on_blob = 0;
   for (const auto& [from, to] : mesh.segments) {
     const Vector2d pixel = view.pixels().col(from);
     const Vector2d side = (view.pixels().col(to) - pixel).unitOrthogonal() *
                           (mesh.radius_m / frame.pixel_size_m(view.distance_m()) + 1);
-    const auto is_object = [&](double radii) { return frame.is_object(nearest_pixel(pixel + radii * side)); };
+    const auto is_object = [&](double radii) {
+      return frame.is_object(vision::nearest_pixel(pixel + radii * side));
+    };
     if (side.allFinite() && is_object(0)) {
       ++on_object;
       on_blob += static_cast<int>(std::ranges::count_if(std::array{-4, -3, -2, 2, 3, 4}, is_object) > 2);
@@ -190,8 +192,8 @@ void TubeCue::match(const View& view, const Round& round, std::vector<Match>& ma
   const Mesh& mesh = view.mesh();
   const auto count = static_cast<int>(mesh.segments.size());
   if (round.is_first()) {
-    beads_ =
-        thread_strands(find_strands(view.frame(), mesh.radius_m, view.distance_m()), view, round.reach_m);
+    beads_ = thread_strands(vision::find_strands(view.frame(), mesh.radius_m, view.distance_m()), view,
+                            round.reach_m);
   }
   const auto threaded =
       std::ranges::count_if(beads_, [](const ThreadedBead& bead) { return bead.place.has_value(); });
@@ -216,4 +218,4 @@ void TubeCue::match(const View& view, const Round& round, std::vector<Match>& ma
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

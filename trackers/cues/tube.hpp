@@ -3,7 +3,7 @@
 #include "trackers/cues/cue.hpp"
 #include "trackers/cues/threading.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// The silhouette and depth of a tube: its centre line, its crest and its tips. Every piece of rope in the
 /// frame draws a part of the model, so a hidden part feels no pull.
@@ -21,4 +21,4 @@ class TubeCue final : public Cue {
   std::vector<ThreadedBead> beads_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,7 +3,7 @@
 #include "physics/stepping/motion_model.hpp"
 #include "trackers/observation/view.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Accounts for whatever holds the object up unseen: a hand, a clamp, or its own stiffness.
 ///
@@ -13,26 +13,28 @@ namespace limber {
 class DisturbanceObserver {
  public:
   /// The first frame is taken to be an equilibrium: all that is off the table is borne.
-  DisturbanceObserver(const Body& body, Environment environment, const Observation& first);
+  DisturbanceObserver(const physics::Body& body, physics::Environment environment,
+                      const vision::Observation& first);
 
   /// Takes this shape to be one instead.
   void start_at(const Points& nodes);
 
   /// `pull` is the acceleration that the matches gave each node in the step that ended at `nodes`.
-  void learn(const Points& nodes, const Points& pull, const std::vector<Visibility>& visibilities, double step_s);
+  void learn(const Points& nodes, const Points& pull, const std::vector<Visibility>& visibilities,
+             double step_s);
 
-  void apply_to(Motion& motion) const;
+  void apply_to(physics::Motion& motion) const;
 
   void serialise(const Archive& archive);
 
  private:
   [[nodiscard]] bool is_on_table(const Eigen::Vector3d& node) const;
 
-  Environment environment_;
+  physics::Environment environment_;
   double resting_height_m_;
   std::vector<Segment> links_;  ///< Of a rod or a sheet; a solid stands by itself.
   Eigen::VectorXd borne_;
   std::vector<int> hooks_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -1,14 +1,14 @@
 #include "trackers/estimation/loop.hpp"
 
 #include "physics/energies/mapped_springs.hpp"
-#include "trackers/estimation/stage_timer.hpp"
 #include "trackers/estimation/material_motion_model.hpp"
-#include "trackers/results/outline_measures.hpp"
+#include "trackers/estimation/stage_timer.hpp"
 #include "trackers/models/recipes.hpp"
+#include "trackers/results/outline_measures.hpp"
 #include "trackers/results/strain.hpp"
 #include "trackers/status/uncertainty.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr double grip_slack_m = 1e-3;
@@ -58,11 +58,11 @@ const Result& Loop::track(const Frame& frame) {
   secondaries_.check(frame);
   auto& [model, motion_model, motion, support, registration, view] = *state_;
   const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
-  const std::vector<Spring> grips =
-      grasps_.pins(moved(sensor_->to_loop(), frame.grippers), 1 / square(grip_slack_m));
-  const MappedSprings pins(*model.mapping, grips);
+  const std::vector<physics::Spring> grips =
+      grasps_.pins(physics::moved(sensor_->to_loop(), frame.grippers), 1 / square(grip_slack_m));
+  const physics::MappedSprings pins(*model.mapping, grips);
 
-  Prediction prediction = predict(frame, step_s, pins);
+  physics::Prediction prediction = predict(frame, step_s, pins);
   const SearchRange search_range = record_.search_range(step_s);
   timer.end("predict");
 
@@ -73,7 +73,8 @@ const Result& Loop::track(const Frame& frame) {
   FitQuality quality = examine();
   if (relocaliser_->doubts(frame, quality)) {
     if (relocate(frame, quality, pins)) {
-      prediction = ConstantVelocity(model.body, model.coasting_s).predict(motion, step_s, {pins, {}});
+      prediction =
+          physics::ConstantVelocity(model.body, model.coasting_s).predict(motion, step_s, {pins, {}});
     }
     observe(frame, prediction.position, search_range);
     found = fit(prediction, pins, search_range);
@@ -98,10 +99,10 @@ const Result& Loop::track(const Frame& frame) {
   return result_;
 }
 
-Prediction Loop::predict(const Frame& frame, double step_s, const Energy& pins) {
+physics::Prediction Loop::predict(const Frame& frame, double step_s, const physics::Energy& pins) {
   auto& [model, motion_model, motion, support, registration, view] = *state_;
   if (const auto jump = sensor_->search(frame, view)) {
-    motion = Motion(model.mapping->moved(motion.position, *jump));
+    motion = physics::Motion(model.mapping->moved(motion.position, *jump));
   }
   support.apply_to(motion);
   return motion_model->predict(motion, step_s, {pins, frame.grippers});
@@ -114,22 +115,24 @@ void Loop::observe(const Frame& frame, const Points& nodes, const SearchRange& s
   secondaries_.observe(frame, vertices, search_range.reach_m);
 }
 
-Fit Loop::fit(const Prediction& prediction, const Energy& pins, const SearchRange& search_range) {
+Fit Loop::fit(const physics::Prediction& prediction, const physics::Energy& pins,
+              const SearchRange& search_range) {
   return state_->registration.run(state_->model, state_->view, secondaries_, prediction, pins, search_range);
 }
 
 /// Looks for the object all over the frame. If it is found elsewhere, the model starts again there, at rest.
-bool Loop::relocate(const Frame& frame, const FitQuality& quality, const Energy& pins) {
+bool Loop::relocate(const Frame& frame, const FitQuality& quality, const physics::Energy& pins) {
   ModelState& subject = *state_;
-  ConstantVelocity stillness(subject.model.body, subject.model.coasting_s);
+  physics::ConstantVelocity stillness(subject.model.body, subject.model.coasting_s);
   const std::optional<Points> found =
       relocaliser_->search(frame, quality, [&](Points& nodes, const SearchRange& search_range) {
         observe(frame, nodes, search_range);
-        nodes = fit(stillness.predict(Motion(nodes), usual_step_s, {pins, {}}), pins, search_range).nodes;
+        nodes = fit(stillness.predict(physics::Motion(nodes), usual_step_s, {pins, {}}), pins, search_range)
+                    .nodes;
         return examine();
       });
   if (found) {
-    subject.motion = Motion(*found);
+    subject.motion = physics::Motion(*found);
     subject.support.start_at(*found);
     record_ = {};
   }
@@ -145,9 +148,10 @@ void Loop::settle() {
   auto& [model, motion_model, motion, support, registration, view] = *state_;
   for (const SearchRange& search_range : model.settlings) {
     support.apply_to(motion);
-    const Prediction prediction = motion_model->predict(motion, usual_step_s, {Springs(), {}});
+    const physics::Prediction prediction =
+        motion_model->predict(motion, usual_step_s, {physics::Springs(), {}});
     view.move_to(model.mapping->vertices(prediction.position));
-    motion.position = fit(prediction, Springs(), search_range).nodes;
+    motion.position = fit(prediction, physics::Springs(), search_range).nodes;
   }
 }
 
@@ -181,7 +185,7 @@ Setup Loop::setup() const {
 }
 
 Points Loop::vertex_velocity() const {
-  const Motion& motion = state_->motion;
+  const physics::Motion& motion = state_->motion;
   return (state_->model.mapping->vertices(motion.position + usual_step_s * motion.velocity) -
           state_->view.in_loop().vertices) /
          usual_step_s;
@@ -189,10 +193,11 @@ Points Loop::vertex_velocity() const {
 
 Simulator Loop::forecast() const {
   const Setup now = setup();
-  const Engine* const live = state_->motion_model->engine();
+  const physics::Engine* const live = state_->motion_model->engine();
   Setup first{now.shape, now.world};
   first.shape.vertices = first_vertices_;
-  Engine engine = live != nullptr ? *live : Engine(first, typical_material(options_.object));
+  physics::Engine engine =
+      live != nullptr ? *live : physics::Engine(first, typical_material(options_.object));
   engine.set_support(0 * now.velocity);
   if (live == nullptr) {
     engine.correct(now.shape.vertices, now.velocity);
@@ -255,7 +260,7 @@ bool Loop::renew(const FitQuality& quality) {
   } else {
     record_ = {};
   }
-  for (MaterialPoint& point : points_) {
+  for (shapes::MaterialPoint& point : points_) {
     point.rebind(old.view.mesh(), fresh->view.mesh());
   }
   grasps_ = {};
@@ -286,7 +291,7 @@ void Loop::conclude(const Frame& frame, const FitQuality& quality) {
   relocaliser_->learn(frame, quality, motion.position);
   teach_cues();
   secondaries_.learn(frame, model, mesh, quality, down());
-  grasps_.update(moved(sensor_->to_loop(), frame.grippers), mesh);
+  grasps_.update(physics::moved(sensor_->to_loop(), frame.grippers), mesh);
   grippers_ = frame.grippers;
   std::erase_if(grippers_, [](const Gripper& gripper) { return !gripper.position.allFinite(); });
   motion_model->learn(motion, grippers_, quality.trusted_vertices());
@@ -305,7 +310,7 @@ void Loop::report(const Frame& frame, const FitQuality& quality) {
   result_.mesh = view.mesh();
   result_.measures = {model.size_of(mesh),
                       {"speed_m_per_s", pace * vertex_velocity().colwise().norm().mean()}};
-  if (const Engine* const engine = motion_model->engine()) {
+  if (const physics::Engine* const engine = motion_model->engine()) {
     report_mechanics(*engine, quality.trusted_vertices(), result_);
   }
   blank_if_lost(result_.measures, result_.status);
@@ -320,7 +325,7 @@ void Loop::report(const Frame& frame, const FitQuality& quality) {
           {view.mesh().vertices.col(vertex), view.pixels().col(vertex), visible, vertex});
     }
   }
-  for (MaterialPoint& point : points_) {
+  for (shapes::MaterialPoint& point : points_) {
     point.follow(mesh);
     TrackedPoint& tracked = result_.points.emplace_back(view.report(point));
     tracked.id = static_cast<int>(result_.points.size()) - 1;
@@ -336,4 +341,4 @@ void Loop::report(const Frame& frame, const FitQuality& quality) {
   update_uncertainty(result_, earlier, step_s, sensor_->noise(view));
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

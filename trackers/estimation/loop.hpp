@@ -3,12 +3,12 @@
 #include <limber/trackers/tracker.hpp>
 
 #include "physics/contact/grasps.hpp"
-#include "trackers/relocalisation/relocaliser.hpp"
+#include "trackers/estimation/disturbance_observer.hpp"
 #include "trackers/estimation/registration.hpp"
 #include "trackers/observation/sensor.hpp"
-#include "trackers/estimation/disturbance_observer.hpp"
+#include "trackers/relocalisation/relocaliser.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Predict, look, register, learn: the one loop that every kind of object goes through.
 class Loop {
@@ -30,7 +30,7 @@ class Loop {
  private:
   /// What a model that is not the first was made from.
   struct Renewal {
-    Observation frame;
+    vision::Observation frame;
     Mesh rest;   ///< Of the model before it,
     Mesh found;  ///< and that model in this frame.
   };
@@ -40,23 +40,24 @@ class Loop {
     ModelState(Model made, Sensor& sensor, const TrackerOptions& options);
 
     Model model;
-    std::unique_ptr<MotionModel> motion_model;
-    Motion motion;
+    std::unique_ptr<physics::MotionModel> motion_model;
+    physics::Motion motion;
     DisturbanceObserver support;
     Registration registration;
     View view;
   };
 
   void settle();
-  [[nodiscard]] Prediction predict(const Frame& frame, double step_s, const Energy& pins);
+  [[nodiscard]] physics::Prediction predict(const Frame& frame, double step_s, const physics::Energy& pins);
   void observe(const Frame& frame, const Points& nodes, const SearchRange& search_range);
-  [[nodiscard]] Fit fit(const Prediction& prediction, const Energy& pins, const SearchRange& search_range);
-  [[nodiscard]] bool relocate(const Frame& frame, const FitQuality& quality, const Energy& pins);
+  [[nodiscard]] Fit fit(const physics::Prediction& prediction, const physics::Energy& pins,
+                        const SearchRange& search_range);
+  [[nodiscard]] bool relocate(const Frame& frame, const FitQuality& quality, const physics::Energy& pins);
   void bind_points();
   [[nodiscard]] FitQuality examine();
   [[nodiscard]] FitQuality judge_at(const Points& vertices);
   [[nodiscard]] FitQuality accept(const Fit& found, const FitQuality& quality, const Points& predicted,
-                               double step_s);
+                                  double step_s);
   [[nodiscard]] FitQuality wait_at(const Points& nodes);
   bool renew(const FitQuality& quality);
   void serialise_renewal(const Archive& archive);
@@ -74,12 +75,12 @@ class Loop {
   std::unique_ptr<Relocaliser> relocaliser_;
   SecondaryCameras secondaries_;
   AdaptiveThreshold record_;
-  Grasps grasps_;
+  physics::Grasps grasps_;
   std::vector<Gripper> grippers_;  ///< Of the latest frame.
   Points first_vertices_;
   Points settled_vertices_;  ///< Of the present model, when points were bound to it.
-  std::vector<MaterialPoint> points_;
+  std::vector<shapes::MaterialPoint> points_;
   Result result_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -5,7 +5,7 @@
 #include "physics/stress.hpp"
 #include "trackers/state/values.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 MaterialMotionModel::MaterialMotionModel(const Start& start, const Model& model, Material material)
     : body_(model.body),
@@ -19,16 +19,16 @@ MaterialMotionModel::MaterialMotionModel(const Start& start, const Model& model,
 }
 
 Points MaterialMotionModel::placed(const Points& nodes) const {
-  return to_user_ * skin_at(body_.skin, nodes);
+  return to_user_ * shapes::skin_at(body_.skin, nodes);
 }
 
 Points MaterialMotionModel::turned(const Points& of_nodes) const {
-  return to_user_.linear().lazyProduct(skin_at(body_.skin, of_nodes));
+  return to_user_.linear().lazyProduct(shapes::skin_at(body_.skin, of_nodes));
 }
 
 /// The nodes, as the material would have them.
-std::optional<Points> MaterialMotionModel::run_ahead(const Motion& motion, double step_s,
-                                           const std::vector<Gripper>& grippers) {
+std::optional<Points> MaterialMotionModel::run_ahead(const physics::Motion& motion, double step_s,
+                                                     const std::vector<Gripper>& grippers) {
   ahead_ = live_;
   if (!ahead_) {
     return std::nullopt;
@@ -49,9 +49,10 @@ std::optional<Points> MaterialMotionModel::run_ahead(const Motion& motion, doubl
   return motion.position + skin_fit_.nodes_for(to_user_.linear().transpose().lazyProduct(move));
 }
 
-Prediction MaterialMotionModel::predict(const Motion& motion, double step_s, const Attachments& grips) {
+physics::Prediction MaterialMotionModel::predict(const physics::Motion& motion, double step_s,
+                                                 const physics::Attachments& grips) {
   constexpr double sharpness = 8;
-  Prediction prediction = plain_.predict(motion, step_s, grips);
+  physics::Prediction prediction = plain_.predict(motion, step_s, grips);
   step_s_ = step_s;
   const std::optional<Points> own = run_ahead(motion, step_s, grips.grippers);
   if (!own) {
@@ -64,10 +65,10 @@ Prediction MaterialMotionModel::predict(const Motion& motion, double step_s, con
   prediction.position += share * (*own - prediction.position);
 
   // Steady forces make that the least costly place for the tracker's own body too.
-  Linearisation slopes(body_.node_count());
+  physics::Linearisation slopes(body_.node_count());
   body_.elasticity.linearise(prediction.position, slopes);
   prediction.cost.linearise(prediction.position, slopes);
-  prediction.cost.add(SteadyForces(share * slopes.gradient(), prediction.position));
+  prediction.cost.add(physics::SteadyForces(share * slopes.gradient(), prediction.position));
   return prediction;
 }
 
@@ -84,8 +85,8 @@ void MaterialMotionModel::set_material(const Material& material) {
   }
 }
 
-void MaterialMotionModel::learn(const Motion& motion, const std::vector<Gripper>& grippers,
-                      const std::vector<int>& seen) {
+void MaterialMotionModel::learn(const physics::Motion& motion, const std::vector<Gripper>& grippers,
+                                const std::vector<int>& seen) {
   constexpr double memory = 0.85;
   constexpr double velocity_gain = 0.6;  // The rest of a correction is taken for noise.
   const Points vertices = placed(motion.position);
@@ -114,15 +115,16 @@ void MaterialMotionModel::learn(const Motion& motion, const std::vector<Gripper>
   live_->take_hold({grippers});
   if (online_ && online_->observe(*live_, {step_s_, {grippers}, seen, found})) {
     Material learned = online_->material();
-    if (main_stiffness(learned).value != &Material::stiffness) {
+    if (physics::main_stiffness(learned).value != &Material::stiffness) {
       learned.stiffness = material_.stiffness;
     }
     set_material(learned);
   }
 }
 
-void MaterialMotionModel::serialise(const Archive& archive, const Motion& motion, const std::vector<Gripper>& grippers) {
-  Engine& live = live_.value();
+void MaterialMotionModel::serialise(const Archive& archive, const physics::Motion& motion,
+                                    const std::vector<Gripper>& grippers) {
+  physics::Engine& live = live_.value();
   Material learned = live.context().material;
   serialise_material(archive / "material", learned);
   if (archive.is_read()) {
@@ -144,7 +146,7 @@ void MaterialMotionModel::serialise(const Archive& archive, const Motion& motion
   }
 }
 
-World world_of(const Environment& environment, const Eigen::Affine3d& to_user) {
+World world_of(const physics::Environment& environment, const Eigen::Affine3d& to_user) {
   World world{.gravity = to_user.linear() * environment.gravity};
   if (environment.table) {
     world.obstacles.emplace_back(environment.table->moved_by(Eigen::Isometry3d(to_user.matrix())));
@@ -152,13 +154,14 @@ World world_of(const Environment& environment, const Eigen::Affine3d& to_user) {
   return world;
 }
 
-void report_mechanics(const Engine& engine, const std::vector<int>& seen, Result& result) {
+void report_mechanics(const physics::Engine& engine, const std::vector<int>& seen, Result& result) {
   result.material = engine.context().material;
   result.strain = engine.strain();
   result.measures.push_back({"strain_peak", result.strain.strain.cwiseAbs().maxCoeff()});
-  result.measures.push_back({peak_stress_name(*result.material), result.strain.stress.cwiseAbs().maxCoeff()});
   result.measures.push_back(
-      {"contact_force_n", holding_force(engine.context(), engine.nodes(), seen).norm()});
+      {physics::peak_stress_name(*result.material), result.strain.stress.cwiseAbs().maxCoeff()});
+  result.measures.push_back(
+      {"contact_force_n", physics::holding_force(engine.context(), engine.nodes(), seen).norm()});
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,7 +3,7 @@
 #include "physics/energies/mapped_springs.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr double last_reach_px = 3;  // The model is this close by the last round.
@@ -11,15 +11,17 @@ constexpr double still_px = 0.6;
 
 }  // namespace
 
-void add_coherence(const std::vector<Coherence>& coherence, const Points& departure, NewtonSystem& system) {
+void add_coherence(const std::vector<Coherence>& coherence, const Points& departure,
+                   physics::NewtonSystem& system) {
   for (const auto& [difference, slack_m] : coherence) {
     const double stiffness = 1 / square(slack_m);
     system.add(difference, stiffness * difference.of(departure), stiffness);
   }
 }
 
-Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries, const Prediction& prediction,
-                      const Energy& pins, const SearchRange& search_range) {
+Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
+                      const physics::Prediction& prediction, const physics::Energy& pins,
+                      const SearchRange& search_range) {
   const double pixel_m = view.frame().pixel_size_m(view.distance_m());
   const double last_reach_m = last_reach_px * pixel_m;
   const double first_reach_m = std::max(search_range.reach_m, last_reach_m);
@@ -37,7 +39,7 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries, c
     }
     for (int step = 0; step < model.steps_per_round; ++step) {
       system_.clear();
-      MappedSprings(*model.mapping, matches_).linearise(nodes, system_);
+      physics::MappedSprings(*model.mapping, matches_).linearise(nodes, system_);
       pins.linearise(nodes, system_);
       model.body.elasticity.linearise(nodes, system_);
       system_.set_scale(search_range.trust);
@@ -49,7 +51,7 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries, c
     }
     Points vertices = model.mapping->vertices(nodes);
     if (model.may_skip_rounds && index + 2 < model.rounds &&
-        mean_distance(vertices, view.in_loop().vertices) < still_px * pixel_m) {
+        shapes::mean_distance(vertices, view.in_loop().vertices) < still_px * pixel_m) {
       ++index;
     }
     view.move_to(std::move(vertices));
@@ -58,7 +60,7 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries, c
 
   Points force = Points::Zero(3, nodes.cols());
   for (const auto& [on_vertices, target, stiffness] : matches_) {
-    const Stencil at = model.mapping->on_nodes(on_vertices);
+    const shapes::Stencil at = model.mapping->on_nodes(on_vertices);
     const Eigen::Vector3d pull = stiffness * (target - at.of(nodes));
     for (const auto& [node, weight] : at) {
       force.col(node) += weight * pull;
@@ -67,4 +69,4 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries, c
   return {nodes, force * (search_range.trust * model.body.mass_kg).cwiseInverse().asDiagonal()};
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

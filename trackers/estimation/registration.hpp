@@ -3,7 +3,7 @@
 #include "trackers/estimation/search_range.hpp"
 #include "trackers/observation/secondary_cameras.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 struct Fit {
   Points nodes;
@@ -11,20 +11,22 @@ struct Fit {
 };
 
 /// Makes neighbours depart from the prediction alike, so that hidden parts follow the seen ones.
-void add_coherence(const std::vector<Coherence>& coherence, const Points& departure, NewtonSystem& system);
+void add_coherence(const std::vector<Coherence>& coherence, const Points& departure,
+                   physics::NewtonSystem& system);
 
 /// Fits a model to a frame: matches and solves in turn, with a reach that narrows from round to round.
 class Registration {
  public:
-  explicit Registration(const Body& body) : system_(body.node_count(), body.couplings) {}
+  explicit Registration(const physics::Body& body) : system_(body.node_count(), body.couplings) {}
 
   /// The views show the prediction before, and the fit afterwards.
-  [[nodiscard]] Fit run(Model& model, View& view, SecondaryCameras& secondaries, const Prediction& prediction,
-                        const Energy& pins, const SearchRange& search_range);
+  [[nodiscard]] Fit run(Model& model, View& view, SecondaryCameras& secondaries,
+                        const physics::Prediction& prediction, const physics::Energy& pins,
+                        const SearchRange& search_range);
 
  private:
-  NewtonSystem system_;
+  physics::NewtonSystem system_;
   std::vector<Match> matches_;  ///< Of the latest round.
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

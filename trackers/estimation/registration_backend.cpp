@@ -8,7 +8,7 @@
 #include "core/archive.hpp"
 #include "trackers/estimation/loop.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// The frame as one object's loop sees it.
@@ -95,4 +95,4 @@ std::unique_ptr<Backend> one_loop_each(const BackendInputs& inputs) {
   return std::make_unique<RegistrationBackend>(inputs);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,9 +4,9 @@
 
 #include "trackers/backend.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// A backend that runs the common loop once for each label.
 [[nodiscard]] std::unique_ptr<Backend> one_loop_each(const BackendInputs& inputs);
 
-}  // namespace limber
+}  // namespace limber::tracking

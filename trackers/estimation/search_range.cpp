@@ -1,7 +1,7 @@
 #include "trackers/estimation/search_range.hpp"
 #include "core/archive.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 SearchRange AdaptiveThreshold::search_range(double step_s) const {
   constexpr double usual_error_m_per_s = 0.1;
@@ -10,7 +10,8 @@ SearchRange AdaptiveThreshold::search_range(double step_s) const {
           step_s * std::max(3 * large_error_m_per_s_, sudden_move_m_per_s)};
 }
 
-void AdaptiveThreshold::learn(const Points& predicted, const Points& found, const FitQuality& quality, double step_s) {
+void AdaptiveThreshold::learn(const Points& predicted, const Points& found, const FitQuality& quality,
+                              double step_s) {
   constexpr double lost_m_per_s = 2;  // What is contradicted is off by an unknown, large amount.
   constexpr double fastest_m_per_s = 3;
   constexpr double rise = 0.7;
@@ -21,7 +22,8 @@ void AdaptiveThreshold::learn(const Points& predicted, const Points& found, cons
       errors.push_back((predicted.col(vertex) - found.col(vertex)).norm() / step_s);
     }
   }
-  const auto contradicted = static_cast<double>(std::ranges::count(quality.visibilities, Visibility::contradicted));
+  const auto contradicted =
+      static_cast<double>(std::ranges::count(quality.visibilities, Visibility::contradicted));
   const double wrong_share = contradicted / (contradicted + static_cast<double>(errors.size()) + 1);
   const auto follow = [&](double& estimate, double error) {
     estimate += (error > estimate ? rise : fall) * (std::min(error, fastest_m_per_s) - estimate);
@@ -35,4 +37,4 @@ void AdaptiveThreshold::serialise(const Archive& archive) {
   archive.hint("large_error_m_per_s", large_error_m_per_s_);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,8 +3,10 @@
 #include "trackers/status/fit_quality.hpp"
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::tracking {
 
 /// How far to believe a prediction.
 struct SearchRange {
@@ -28,4 +30,4 @@ class AdaptiveThreshold {
   double large_error_m_per_s_ = 0.3;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,7 +4,7 @@
 #include <limber/trackers/result.hpp>
 #include <vector>
 
-namespace limber {
+namespace limber::tracking {
 
 /// Notes how long each stage of a frame takes.
 class StageTimer {
@@ -22,4 +22,4 @@ class StageTimer {
   std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,7 +4,7 @@
 #include <limber/shapes/learned.hpp>
 #include <limber/shapes/template.hpp>
 
-namespace limber {
+namespace limber::tracking {
 
 /// Whether its ending is one that `read_mesh` knows.
 [[nodiscard]] bool is_mesh_name(const std::filesystem::path& file);
@@ -14,4 +14,4 @@ namespace limber {
 [[nodiscard]] Template parse_template(const std::string& yaml);
 void check_format_version(double version, int newest);
 
-}  // namespace limber
+}  // namespace limber::tracking

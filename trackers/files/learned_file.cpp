@@ -9,7 +9,7 @@
 #include "trackers/models/given_shape.hpp"
 #include "vision/recordings/files.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr int learned_format_version = 1;
@@ -56,7 +56,7 @@ LearnedShape parse_learned(const std::string& json) {
     shape.dimensions = file.at("dimensions");
     shape.mean.vertices = columns_in(file.at("mean"), 3);
     if (file.at("is_outline")) {
-      shape.mean = loop_mesh(shape.mean.vertices);
+      shape.mean = shapes::loop_mesh(shape.mean.vertices);
     }
     shape.mean.triangles = file.at("triangles").get<std::vector<Triangle>>();
     shape.modes = columns_in(file.at("modes"), shape.mean.vertices.size());
@@ -74,18 +74,23 @@ LearnedShape parse_learned(const std::string& json) {
   return shape;
 }
 
+}  // namespace limber::tracking
+
+namespace limber {
+
 void write_shape(const std::filesystem::path& file, const LearnedShape& shape) {
-  write_bytes(file, fmt::format("{{\"program\":\"limber\",\"content\":\"learned "
-                                "shape\",\"format_version\":{},\n\"dimensions\":{},\"is_outline\":{},"
-                                "\"residual\":{:.7g},\n\"mean\":{},\n\"triangles\":{},\n\"modes\":{},"
-                                "\n\"outlines\":{},\n\"looks\":{}}}\n",
-                                learned_format_version, shape.dimensions, !shape.mean.segments.empty(),
-                                shape.residual, columns_text(shape.mean.vertices),
-                                nlohmann::json(shape.mean.triangles).dump(), columns_text(shape.modes),
-                                list_of(shape.outlines, columns_text),
-                                list_of(shape.looks, [](const Eigen::MatrixXf& filters) {
-                                  return columns_text(filters.cast<double>());
-                                })));
+  recordings::write_bytes(
+      file, fmt::format("{{\"program\":\"limber\",\"content\":\"learned "
+                        "shape\",\"format_version\":{},\n\"dimensions\":{},\"is_outline\":{},"
+                        "\"residual\":{:.7g},\n\"mean\":{},\n\"triangles\":{},\n\"modes\":{},"
+                        "\n\"outlines\":{},\n\"looks\":{}}}\n",
+                        tracking::learned_format_version, shape.dimensions, !shape.mean.segments.empty(),
+                        shape.residual, tracking::columns_text(shape.mean.vertices),
+                        nlohmann::json(shape.mean.triangles).dump(), tracking::columns_text(shape.modes),
+                        tracking::list_of(shape.outlines, tracking::columns_text),
+                        tracking::list_of(shape.looks, [](const Eigen::MatrixXf& filters) {
+                          return tracking::columns_text(filters.cast<double>());
+                        })));
 }
 
 }  // namespace limber

@@ -7,7 +7,7 @@
 #include "trackers/files/toml_table.hpp"
 #include "vision/recordings/files.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr int material_format_version = 1;
@@ -20,9 +20,10 @@ std::string as_float(double value) {
 
 Material unchecked_material(TomlTable& table, const std::string& object) {
   Material material = typical_material(object);
-  material = with_density(material, table.number(properties().front().name_in(material), material.density));
+  material = physics::with_density(
+      material, table.number(physics::properties().front().name_in(material), material.density));
   material.physics = table.word("physics");
-  for (const Property& property : properties()) {
+  for (const physics::Property& property : physics::properties()) {
     if (const std::string_view name = property.name_in(material); !name.empty()) {
       material.*property.value = table.number(name, material.*property.value);
     }
@@ -40,7 +41,7 @@ Material unchecked_material(TomlTable& table, const std::string& object) {
 }  // namespace
 
 Material material_in(TomlTable table, std::string_view object) {
-  require_known_version(table.file(), table.number("format_version", 0), material_format_version);
+  recordings::require_known_version(table.file(), table.number("format_version", 0), material_format_version);
   const std::string named = table.word("object");
   if (named.empty() && object.empty()) {
     table.refuse("object", "is missing. Add object = \"rope\", \"cloth\" or \"solid\".");
@@ -54,37 +55,42 @@ Material material_in(TomlTable table, std::string_view object) {
     try {
       check();
     } catch (const InputError& error) {
-      reject(table.file(), fmt::format("{}.", error.what()));
+      recordings::reject(table.file(), fmt::format("{}.", error.what()));
     }
   };
   const std::string kind = named.empty() ? std::string(object) : named;
-  naming_the_file([&] { return dimension_of(kind); });
+  naming_the_file([&] { return physics::dimension_of(kind); });
   Material material = unchecked_material(table, kind);
   naming_the_file([&] { validate(material); });
   return material;
 }
 
+}  // namespace limber::tracking
+
+namespace limber {
+
 Material read_material(const std::filesystem::path& file, std::string_view object) {
-  const toml::table table = read_toml(file);
+  const toml::table table = tracking::read_toml(file);
   if (table.empty()) {
-    reject(file, "holds no material. Make one with `limber calibrate`.");
+    recordings::reject(file, "holds no material. Make one with `limber calibrate`.");
   }
-  return material_in({table, file}, object);
+  return tracking::material_in({table, file}, object);
 }
 
 void write_material(const std::filesystem::path& file, const Material& material,
                     const std::vector<Estimate>& estimates) {
   validate(material);
   std::string text = fmt::format("format_version = {}\nobject = \"{}\"\nphysics = \"{}\"\n\n",
-                                 material_format_version, material.object, material.physics);
-  for (const Property& property : properties()) {
+                                 tracking::material_format_version, material.object, material.physics);
+  for (const physics::Property& property : physics::properties()) {
     if (const std::string_view name = property.name_in(material); !name.empty()) {
-      text += fmt::format("{} = {}\n", name, as_float(material.*property.value));
+      text += fmt::format("{} = {}\n", name, tracking::as_float(material.*property.value));
     }
   }
   for (const auto& [place, factor] : material.regions) {
-    text += fmt::format("\n[[regions]]\nplace = [{}, {}, {}]\nfactor = {}\n", as_float(place.x()),
-                        as_float(place.y()), as_float(place.z()), as_float(factor));
+    text +=
+        fmt::format("\n[[regions]]\nplace = [{}, {}, {}]\nfactor = {}\n", tracking::as_float(place.x()),
+                    tracking::as_float(place.y()), tracking::as_float(place.z()), tracking::as_float(factor));
   }
   std::string uncertainty = "\n[uncertainty]  # One standard deviation.\n";
   std::string knowledge = "\n[knowledge]\n";
@@ -92,7 +98,7 @@ void write_material(const std::filesystem::path& file, const Material& material,
     uncertainty += fmt::format("{} = {:.2e}\n", estimate.name, estimate.uncertainty);
     knowledge += fmt::format("{} = \"{}\"\n", estimate.name, to_string(estimate.knowledge));
   }
-  write_bytes(file, estimates.empty() ? text : text + uncertainty + knowledge);
+  recordings::write_bytes(file, estimates.empty() ? text : text + uncertainty + knowledge);
 }
 
 }  // namespace limber

@@ -9,11 +9,11 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 bool is_mesh_name(const std::filesystem::path& file) {
   constexpr std::array endings{".obj", ".ply", ".stl", ".vtk", ".vtu"};
-  return std::ranges::count(endings, lower_case(file.extension().string())) > 0;
+  return std::ranges::count(endings, recordings::lower_case(file.extension().string())) > 0;
 }
 
 void check_format_version(double version, int newest) {
@@ -26,17 +26,21 @@ void check_format_version(double version, int newest) {
   }
 }
 
+}  // namespace limber::tracking
+
+namespace limber {
+
 Shape read_shape(const std::filesystem::path& file) {
   constexpr std::size_t most_mib = 128;
-  if (is_mesh_name(file)) {
+  if (tracking::is_mesh_name(file)) {
     return read_mesh(file);
   }
-  const std::string text = read_text(file, most_mib);
+  const std::string text = recordings::read_text(file, most_mib);
   try {
     const bool is_learned = text.substr(0, 200).find("\"learned shape\"") != std::string::npos;
-    return is_learned ? Shape(parse_learned(text)) : Shape(parse_template(text));
+    return is_learned ? Shape(tracking::parse_learned(text)) : Shape(tracking::parse_template(text));
   } catch (const InputError& error) {
-    reject(file, error.what());
+    recordings::reject(file, error.what());
   }
 }
 

@@ -8,7 +8,7 @@
 #include "trackers/files/formats.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Words = std::initializer_list<std::string_view>;
@@ -19,7 +19,7 @@ using Words = std::initializer_list<std::string_view>;
 
 /// The place of a node's text among `words`, in any letter case.
 std::size_t one_of(const YAML::Node& node, Words words) {
-  const auto* const found = std::ranges::find(words, lower_case(node.Scalar()));
+  const auto* const found = std::ranges::find(words, recordings::lower_case(node.Scalar()));
   if (found == words.end()) {
     refuse_node(node, fmt::format("\"{:.30}\" is not known here. Write one of: {}.", node.Scalar(),
                                   fmt::join(words, ", ")));
@@ -43,7 +43,7 @@ std::map<std::string_view, YAML::Node> entries_of(const YAML::Node& node, Words 
 }
 
 double number_in(const YAML::Node& node) {
-  const std::optional<double> number = parse_number(node.Scalar());
+  const std::optional<double> number = recordings::parse_number(node.Scalar());
   if (!number) {
     refuse_node(node, fmt::format("\"{:.30}\" is no number. Write one such as 0.25.", node.Scalar()));
   }
@@ -85,15 +85,14 @@ TemplatePart part_in(const YAML::Node& node) {
 Template parse_template(const std::string& yaml) {
   constexpr int template_format_version = 1;
   constexpr std::size_t most_bytes = 1 << 20;
-  if (yaml.size() > most_bytes || lower_case(yaml).find("parts") == std::string::npos) {
+  if (yaml.size() > most_bytes || recordings::lower_case(yaml).find("parts") == std::string::npos) {
     throw InputError(
         "is no shape that limber knows. Give a model from `limber learn`, a template in YAML of up to 1 MiB, "
         "or a mesh: OBJ, PLY, STL, VTK or VTU.");
   }
   Template described;
   try {
-    auto entries =
-        entries_of(YAML::Load(replaced(yaml, "\t", "  ")), {"format_version", "parameters", "parts"});
+    auto entries = entries_of(YAML::Load(yaml), {"format_version", "parameters", "parts"});
     check_format_version(entries.contains("format_version") ? number_in(entries["format_version"]) : 0,
                          template_format_version);
     for (const auto& entry : entries["parameters"]) {
@@ -107,8 +106,8 @@ Template parse_template(const std::string& yaml) {
         "is not a template in YAML ({}). Give parameters as names with values, and parts as a list.",
         error.what()));
   }
-  const TemplateShape checked(described);
+  const shapes::TemplateShape checked(described);
   return described;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

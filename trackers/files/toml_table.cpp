@@ -5,32 +5,17 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr std::size_t max_toml_mib = 1;
 
 std::string plain_key(std::string_view key) {
-  return replaced(lower_case(key), "-", "_");
-}
-
-std::string with_decimal_points(std::string text) {
-  for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find('\n', start), text.size());
-    const std::string_view line = std::string_view(text).substr(start, end - start);
-    const std::string_view uncommented = line.substr(0, line.find('#'));
-    const std::string_view value = uncommented.substr(uncommented.find('=') + 1);
-    if (value.data() != line.data() && parse_number(trimmed(value)) &&
-        value.find(',') != std::string_view::npos) {
-      text[value.data() - text.data() + value.find(',')] = '.';
-    }
-    start = end + 1;
-  }
-  return text;
+  return recordings::replaced(recordings::lower_case(key), "-", "_");
 }
 
 std::optional<double> number_in_node(const toml::node& node) {
-  const std::optional<double> number = node.is_string()   ? parse_number(node.as_string()->get())
+  const std::optional<double> number = node.is_string()   ? recordings::parse_number(node.as_string()->get())
                                        : node.is_number() ? node.value<double>()
                                                           : std::nullopt;
   return number && std::isfinite(*number) ? number : std::nullopt;
@@ -40,12 +25,12 @@ std::optional<double> number_in_node(const toml::node& node) {
 
 toml::table read_toml(const std::filesystem::path& file) {
   try {
-    return toml::parse(with_decimal_points(replaced(read_text(file, max_toml_mib), "\x1A", "")));
+    return toml::parse(recordings::read_text(file, max_toml_mib));
   } catch (const toml::parse_error& error) {
-    reject(file,
-           fmt::format(
-               "line {} is not valid TOML ({}). Write each value as in object = \"rope\" or fps = 29.97.",
-               error.source().begin.line, error.description()));
+    recordings::reject(
+        file, fmt::format(
+                  "line {} is not valid TOML ({}). Write each value as in object = \"rope\" or fps = 29.97.",
+                  error.source().begin.line, error.description()));
   }
 }
 
@@ -64,7 +49,7 @@ void TomlTable::refuse(std::string_view key, std::string_view problem) const {
   for (const auto& [name, value] : *table_) {
     line = plain_key(name.str()) == key ? name.source().begin.line : line;
   }
-  reject(file_, fmt::format("line {}: {:.40} {}", line, key, problem));
+  recordings::reject(file_, fmt::format("line {}: {:.40} {}", line, key, problem));
 }
 
 const toml::node& TomlTable::needed(std::string_view key) {
@@ -106,14 +91,14 @@ std::string TomlTable::word(std::string_view key) {
   if (has(key) && !needed(key).is_string()) {
     refuse(key, "is not a name. Put one in quotes.");
   }
-  return has(key) ? lower_case(trimmed(needed(key).as_string()->get())) : "";
+  return has(key) ? recordings::lower_case(recordings::trimmed(needed(key).as_string()->get())) : "";
 }
 
 std::filesystem::path TomlTable::path(std::string_view key) {
   if (word(key).empty()) {
     refuse(key, "names no file. Put its path in quotes.");
   }
-  return file_.parent_path() / replaced(needed(key).as_string()->get(), "\\", "/");
+  return file_.parent_path() / recordings::replaced(needed(key).as_string()->get(), "\\", "/");
 }
 
 Eigen::VectorXd TomlTable::numbers_in(const toml::node& list, std::string_view key, int count) const {
@@ -171,4 +156,4 @@ void TomlTable::finish() const {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

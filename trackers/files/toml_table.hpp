@@ -8,7 +8,7 @@
 #include <optional>
 #include <set>
 
-namespace limber {
+namespace limber::tracking {
 
 /// Reads TOML as people save it: a lone number may have a decimal comma. Throws InputError.
 [[nodiscard]] toml::table read_toml(const std::filesystem::path& file);
@@ -51,4 +51,4 @@ class TomlTable {
 /// See `read_material`.
 [[nodiscard]] Material material_in(TomlTable table, std::string_view object);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -9,7 +9,7 @@
 #include "shapes/mesh/remesh.hpp"
 #include "trackers/initialisation/rigid_fit.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 template <typename Element>
@@ -33,14 +33,14 @@ void check(const Mesh& shape) {
   if (!shape.vertices.allFinite()) {
     throw InputError("the shape has a vertex that is not a finite number: repair it in a mesh editor");
   }
-  if (area_of(shape) == 0) {
+  if (shapes::area_of(shape) == 0) {
     throw InputError("the shape's triangles have no area: give the closed surface of the solid");
   }
 }
 
 /// How far points reach along their widest direction, less the share `strays` at each end.
 double extent_of(const Points& points, double strays) {
-  const Eigen::Vector3d axis = principal_axes(points).col(0);
+  const Eigen::Vector3d axis = shapes::principal_axes(points).col(0);
   std::vector<double> along;
   for (const auto& point : points.colwise()) {
     along.push_back(axis.dot(point));
@@ -49,17 +49,17 @@ double extent_of(const Points& points, double strays) {
 }
 
 /// The visible points, less those of the background that the edge of a mask lets in.
-Points points_of_object(const Observation& frame, const cv::Mat1b& mask) {
-  std::vector<float> depths = depths_under(mask, frame.depth);
+Points points_of_object(const vision::Observation& frame, const cv::Mat1b& mask) {
+  std::vector<float> depths = vision::depths_under(mask, frame.depth);
   if (depths.size() < 10) {
     throw InputError("there is almost no depth under the mask: check that it marks the object");
   }
   const double middle_m = quantile(depths, 0.5);
   const double reach_m = 4 * (quantile(depths, 0.75) - quantile(depths, 0.25)) + frame.pixel_size_m(middle_m);
-  std::vector<Eigen::Vector3d> points = points_under(mask, frame, 2000);
+  std::vector<Eigen::Vector3d> points = vision::points_under(mask, frame, 2000);
   std::erase_if(points,
                 [&](const Eigen::Vector3d& point) { return std::abs(point.z() - middle_m) > reach_m; });
-  return to_points(points);
+  return shapes::to_points(points);
 }
 
 /// The metres to each unit in which the shape could be what is seen: not much smaller, but perhaps larger,
@@ -97,23 +97,23 @@ Mesh prepared_solid(Mesh shape) {
   const Eigen::Vector3d low = shape.vertices.rowwise().minCoeff();
   const Eigen::Vector3d high = shape.vertices.rowwise().maxCoeff();
   shape.vertices.colwise() -= (low + high) / 2;
-  if (volume_of(shape) < 0) {
+  if (shapes::volume_of(shape) < 0) {
     std::ranges::for_each(shape.triangles, std::ranges::reverse);
   }
-  const double good_edge = std::max(std::sqrt(area_of(shape) / 400), (high - low).norm() / 100);
+  const double good_edge = std::max(std::sqrt(shapes::area_of(shape) / 400), (high - low).norm() / 100);
   const auto has_long_edge = [&](const Triangle& triangle) {
     const auto [a, b, c] = triangle;
     return std::ranges::any_of(std::array<Segment, 3>{{{a, b}, {b, c}, {c, a}}}, [&](const Segment& edge) {
-      return span_of(edge, shape.vertices).norm() > 3 * good_edge;
+      return shapes::span_of(edge, shape.vertices).norm() > 3 * good_edge;
     });
   };
   if (std::ranges::any_of(shape.triangles, has_long_edge)) {
-    shape = subdivide(shape, good_edge);
+    shape = shapes::subdivide(shape, good_edge);
   }
-  return std::ssize(shape.triangles) > most_triangles ? simplify(shape, most_triangles) : shape;
+  return std::ssize(shape.triangles) > most_triangles ? shapes::simplify(shape, most_triangles) : shape;
 }
 
-Mesh align_to_mask(const Mesh& shape, const Observation& frame, const cv::Mat1b& mask,
+Mesh align_to_mask(const Mesh& shape, const vision::Observation& frame, const cv::Mat1b& mask,
                    const std::optional<Plane>& table) {
   constexpr int finalists = 5;
   constexpr double most_resizing = 1.15;
@@ -149,4 +149,4 @@ Mesh align_to_mask(const Mesh& shape, const Observation& frame, const cv::Mat1b&
   return best.of(mesh);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -8,7 +8,7 @@
 #include "trackers/initialisation/rope.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Eigen::Vector3d;
@@ -27,10 +27,10 @@ class OccludedSpace {
   /// It is out of view, or what shows there is neither the table nor far behind.
   [[nodiscard]] bool include(const Vector3d& point) const {
     const Eigen::Vector2d pixel = frame_.camera.project(point);
-    if (!frame_.bounds().contains(nearest_pixel(pixel))) {
+    if (!frame_.bounds().contains(vision::nearest_pixel(pixel))) {
       return true;
     }
-    const double depth_m = frame_.depth(nearest_pixel(pixel));
+    const double depth_m = frame_.depth(vision::nearest_pixel(pixel));
     const double noise_m = frame_.depth_noise_m(point.z());
     return depth_m == 0 ||
            (depth_m < point.z() + radius_m_ + 3 * noise_m &&
@@ -43,7 +43,7 @@ class OccludedSpace {
   }
 
  private:
-  const Observation& frame_;
+  const vision::Observation& frame_;
   std::optional<Plane> table_;
   double radius_m_;
 };
@@ -114,14 +114,14 @@ Points joined_up(const Points& one, const Points& other, double radius_m, const 
       best.insert(best.end(), after.colwise().begin(), after.colwise().end());
     }
   }
-  return best.empty() ? one : to_points(best);
+  return best.empty() ? one : shapes::to_points(best);
 }
 
 /// The longest run of points that the mask leaves out, as its first and its count.
-std::pair<int, int> longest_gap(const Points& line, const Observation& frame) {
+std::pair<int, int> longest_gap(const Points& line, const vision::Observation& frame) {
   std::pair<int, int> longest;
   for (int index = 0, run = 0; index < line.cols(); ++index) {
-    run = frame.is_object(nearest_pixel(frame.camera.project(line.col(index)))) ? 0 : run + 1;
+    run = frame.is_object(vision::nearest_pixel(frame.camera.project(line.col(index)))) ? 0 : run + 1;
     longest = run > longest.second ? std::pair(index + 1 - run, run) : longest;
   }
   return longest;
@@ -155,22 +155,23 @@ Points with_slack(const Points& line, std::pair<int, int> gap, double length_m, 
 Points lengthened(const Mesh& seen, double length_m, const Start& start) {
   constexpr int samples = 200;
   const OccludedSpace hiding(start, seen.radius_m);
-  const Points line = resample(seen.vertices, samples);
-  const double missing_m = length_m - length_of(seen);
+  const Points line = shapes::resample(seen.vertices, samples);
+  const double missing_m = length_m - shapes::length_of(seen);
   const int steps = std::clamp(nearest_int(missing_m / (2 * seen.radius_m)), 2, samples);
   const double step_m = missing_m / steps;
   const Continuation head = continued(seen.vertices.col(2), line.col(0), step_m, steps, hiding);
   const Continuation tail =
       continued(seen.vertices.col(seen.vertices.cols() - 3), line.col(samples - 1), step_m, steps, hiding);
   const std::pair<int, int> gap = longest_gap(line, start.frame);
-  if (gap.second > 2 && gap.second * length_of(seen) / samples > (head.covered + tail.covered) * step_m) {
+  if (gap.second > 2 &&
+      gap.second * shapes::length_of(seen) / samples > (head.covered + tail.covered) * step_m) {
     return with_slack(line, gap, length_m, hiding);
   }
   if (head.covered + tail.covered == 0 && missing_m > 0.15 * length_m) {
     throw InputError(
         fmt::format("the rope lies in the open with both its ends and is {:.3g} m long, not {:.3g} m: "
                     "check the length, and the depth scale",
-                    length_of(seen), length_m));
+                    shapes::length_of(seen), length_m));
   }
   // Fingers cover a little of one end, and what covers much is far more likely to have the rest.
   const double head_share =
@@ -179,19 +180,19 @@ Points lengthened(const Mesh& seen, double length_m, const Start& start) {
   Path whole(head.path.rend() - 1 - head_steps, head.path.rend() - 1);
   whole.insert(whole.end(), line.colwise().begin(), line.colwise().end());
   whole.insert(whole.end(), tail.path.begin() + 1, tail.path.end() - head_steps);
-  return to_points(whole);
+  return shapes::to_points(whole);
 }
 
 /// Tells what lies beside a rope by its colour. Without colour, everything is like it.
 class Ground {
  public:
-  Ground(const Observation& frame, const Mesh& rope) : color_(frame.color) {
+  Ground(const vision::Observation& frame, const Mesh& rope) : color_(frame.color) {
     if (color_.empty()) {
       return;
     }
     const int radius_px = std::max(nearest_int(rope.radius_m / frame.pixel_size_m(rope.vertices(2, 0))), 1);
     cv::Mat1f away_px;
-    cv::distanceTransform(frame.object < Observation::likely, away_px, cv::DIST_L2, cv::DIST_MASK_3);
+    cv::distanceTransform(frame.object < vision::Observation::likely, away_px, cv::DIST_L2, cv::DIST_MASK_3);
     cv::meanStdDev(color_, mean_, spread_, (away_px > radius_px + 1) & (away_px < 3 * radius_px + 2));
     contrast_ = cv::norm(cv::mean(color_, away_px == 0) - mean_);
   }
@@ -215,10 +216,11 @@ Mesh in_one_piece(Mesh rope, const Start& start) {
   constexpr double least_diameters = 4;  // A mask may well lack less,
   constexpr double least_share = 0.05;   // and so may the image of a faint filament.
   constexpr double bare_share = 0.85;
-  const Observation& frame = start.frame;
-  const Points line = resample(rope.vertices, samples);
+  const vision::Observation& frame = start.frame;
+  const Points line = shapes::resample(rope.vertices, samples);
   const auto [first, count] = longest_gap(line, frame);
-  if (count < samples * std::max(least_share, least_diameters * 2 * rope.radius_m / length_of(rope))) {
+  if (count <
+      samples * std::max(least_share, least_diameters * 2 * rope.radius_m / shapes::length_of(rope))) {
     return rope;
   }
   const OccludedSpace hiding(start, rope.radius_m);
@@ -226,7 +228,7 @@ Mesh in_one_piece(Mesh rope, const Start& start) {
   const auto gap = line.middleCols(first, count).colwise();
   const auto bare = std::count_if(gap.begin(), gap.end(), [&](const Vector3d& point) {
     return (frame.is_flat || !hiding.include(point)) &&
-           ground.shows_at(nearest_pixel(frame.camera.project(point)));
+           ground.shows_at(vision::nearest_pixel(frame.camera.project(point)));
   });
   if (static_cast<double>(bare) > bare_share * count) {
     throw InputError(
@@ -250,19 +252,19 @@ Mesh whole_rope(const Start& start) {
     const int count =
         std::clamp(nearest_int(length_along(line) / (2 * diameters_per_segment * rope.radius_m)),
                    fewest_rope_vertices, most_rope_vertices);
-    rope.vertices = resample(line, count);
-    rope.segments = chain(count);
+    rope.vertices = shapes::resample(line, count);
+    rope.segments = shapes::chain(count);
   };
   for (const Mesh& stretch : std::span(stretches).subspan(1)) {
     lay_along(joined_up(rope.vertices, stretch.vertices, rope.radius_m, OccludedSpace(start, rope.radius_m)));
   }
   const double length_m = *start.options.length_m;
-  const double ratio = length_m / length_of(rope);
+  const double ratio = length_m / shapes::length_of(rope);
   if (!(ratio > 0.85 && ratio < 10)) {
     throw InputError(
         fmt::format("{:.3g} m of the rope show, so it cannot be {:.3g} m long: give the length in metres, "
                     "and start where at least a tenth shows",
-                    length_of(rope), length_m));
+                    shapes::length_of(rope), length_m));
   }
   // A length with the ends' caps, as a ruler gives it, is within this of that of the centre line.
   if (ratio > 1 + measuring_error + 2 * rope.radius_m / length_m) {
@@ -271,4 +273,4 @@ Mesh whole_rope(const Start& start) {
   return rope;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,11 +2,11 @@
 
 #include "trackers/models/recipes.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// The rope under the first mask. If the options give its length, what does not show of that is laid out
 /// where the frame could be hiding it. Throws InputError if the mask is not rope-like, or cannot be of that
 /// length.
 [[nodiscard]] Mesh whole_rope(const Start& start);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,17 +3,17 @@
 #include <limber/error.hpp>
 
 #include "trackers/models/recipes.hpp"
-#include "vision/segmentation/marking.hpp"
 #include "vision/image/normaliser.hpp"
+#include "vision/segmentation/marking.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 Marker::Marker(const Frame& frame, const TrackerOptions& options) : is_box_whole_(takes_box_whole(options)) {
   if (needs_depth(options.object)) {
     Frame shown = frame;
     if (frame.color.type() == CV_16UC1 || frame.color.type() == CV_16UC3) {
-      shown.color =
-          Normaliser(frame.color, frame.depth.channels() == 1 ? frame.depth : cv::Mat()).in_8_bits(frame.color);
+      shown.color = vision::Normaliser(frame.color, frame.depth.channels() == 1 ? frame.depth : cv::Mat())
+                        .in_8_bits(frame.color);
     }
     by_depth_.emplace(shown, options.object == "rope");
   } else if (frame.color.empty() || frame.color.channels() == 2) {
@@ -32,12 +32,12 @@ cv::Mat1b Marker::object_of(const Mark& mark) const {
   if (is_box_whole_ && !mark.empty()) {
     return box;
   }
-  const cv::Mat3b picture = Normaliser(picture_, box).color(picture_, {{}, picture_.size()});
-  return mark.empty() ? object_at_pixel(picture, mark.tl()) : object_in_box(picture, mark);
+  const cv::Mat3b picture = vision::Normaliser(picture_, box).color(picture_, {{}, picture_.size()});
+  return mark.empty() ? vision::object_at_pixel(picture, mark.tl()) : vision::object_in_box(picture, mark);
 }
 
 cv::Mat1b Marker::lone_object() const {
   return by_depth_ ? by_depth_->alone() : cv::Mat1b();
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

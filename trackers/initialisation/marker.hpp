@@ -4,7 +4,7 @@
 
 #include "vision/segmentation/depth_marking.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// A box around an object, or with no size a click on it.
 using Mark = cv::Rect;
@@ -24,8 +24,8 @@ class Marker {
 
  private:
   cv::Mat picture_;
-  std::optional<DepthMarking> by_depth_;
+  std::optional<vision::DepthMarking> by_depth_;
   bool is_box_whole_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -6,7 +6,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 using Eigen::Vector3d;
 
@@ -72,4 +72,4 @@ bool are_alike(const Pose& a, const Pose& b) {
          (a.rotation.transpose() * b.rotation).trace() > trace_at_15_degrees;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

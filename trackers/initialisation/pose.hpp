@@ -4,7 +4,7 @@
 #include <limber/shapes/mesh.hpp>
 #include <vector>
 
-namespace limber {
+namespace limber::tracking {
 
 /// Carries a mesh from its own frame and unit into the camera's.
 struct Pose {
@@ -70,4 +70,4 @@ template <typename Cost>
   return best;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

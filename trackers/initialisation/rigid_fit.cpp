@@ -2,12 +2,12 @@
 
 #include <Eigen/Geometry>
 
-#include "shapes/query/centres.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/remesh.hpp"
+#include "shapes/query/centres.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Eigen::Vector2d;
@@ -15,7 +15,7 @@ using Eigen::Vector3d;
 
 double spacing_of_samples(const Mesh& shape) {
   const double radius = shape.vertices.colwise().norm().maxCoeff();
-  return std::max(std::sqrt(area_of(shape) / 600), radius / 100);
+  return std::max(std::sqrt(shapes::area_of(shape) / 600), radius / 100);
 }
 
 /// The median of each coordinate, which stray depth at the edge of a mask does not move.
@@ -40,18 +40,18 @@ cv::Mat1f distance_outside(const cv::Mat1b& mask) {
 
 }  // namespace
 
-RigidFit::RigidFit(const Mesh& shape, const Observation& frame, const cv::Mat1b& mask,
+RigidFit::RigidFit(const Mesh& shape, const vision::Observation& frame, const cv::Mat1b& mask,
                    const std::optional<Plane>& table)
     : shape_(shape),
       frame_(frame),
       mask_(mask),
       table_(table),
       sample_spacing_(spacing_of_samples(shape)),
-      samples_(subdivide(shape, sample_spacing_)),
-      sample_centres_(centres_of(samples_.triangles, samples_.vertices)),
+      samples_(shapes::subdivide(shape, sample_spacing_)),
+      sample_centres_(shapes::centres_of(samples_.triangles, samples_.vertices)),
       sample_index_(sample_centres_),
-      few_points_(points_under(mask, frame, 80)),
-      many_points_(points_under(mask, frame, 1000)),
+      few_points_(vision::points_under(mask, frame, 80)),
+      many_points_(vision::points_under(mask, frame, 1000)),
       centre_(middle_of(many_points_)),
       width_m_(std::sqrt(cv::countNonZero(mask)) * frame.pixel_size_m(centre_.z())),
       noise_m_(std::max(frame.depth_noise_m(centre_.z()), 0.002 * width_m_)),
@@ -65,7 +65,7 @@ Pose RigidFit::approach(Pose pose) const {
   Vector3d front = Vector3d::Zero();
   double front_area = 1e-30;
   for (const Triangle& triangle : shape_.triangles) {
-    const double area = std::max(area_vector(triangle, shape_.vertices).dot(to_camera), 0.0);
+    const double area = std::max(shapes::area_vector(triangle, shape_.vertices).dot(to_camera), 0.0);
     front += area * shape_.vertices.col(triangle[0]);
     front_area += area;
   }
@@ -128,7 +128,9 @@ std::vector<Pull> RigidFit::pulls_to_points(const Pose& pose, const std::vector<
   for (const Vector3d& point : points) {
     const Vector3d local = pose.rotation.transpose() * (point - pose.translation_m) / pose.metres_per_unit;
     const Vector3d ray = pose.rotation.transpose() * point;
-    const auto normal_of = [&](int i) { return area_vector(samples_.triangles[i], samples_.vertices); };
+    const auto normal_of = [&](int i) {
+      return shapes::area_vector(samples_.triangles[i], samples_.vertices);
+    };
     // The back of a thin part may be nearer to a point than the front that the camera saw.
     std::array<int, 4> found{};
     const std::span<int> nearest = sample_index_.nearest(local, found);
@@ -147,7 +149,7 @@ std::vector<Pull> RigidFit::pulls_to_points(const Pose& pose, const std::vector<
 std::vector<Pull> RigidFit::pulls_to_outline() const {
   const cv::Point right(1, 0);
   const cv::Point down(0, 1);
-  const cv::Rect box = picture_.box & grown(frame_.bounds(), -1);
+  const cv::Rect box = picture_.box & vision::grown(frame_.bounds(), -1);
   std::vector<Pull> pulls;
   for (int v = box.y; v < box.br().y; ++v) {
     for (int u = box.x; u < box.br().x; ++u) {
@@ -197,4 +199,4 @@ double RigidFit::disagreement_at(cv::Point pixel) const {
   return seen_m > 0 ? 1 - robust_weight(seen_m - picture_.depth(pixel), tolerance_m_) : 0;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

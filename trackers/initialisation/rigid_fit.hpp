@@ -5,17 +5,17 @@
 
 #include <limber/plane.hpp>
 #include "shapes/query/point_index.hpp"
-#include "trackers/observation/rendering.hpp"
 #include "trackers/initialisation/pose.hpp"
+#include "trackers/observation/rendering.hpp"
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Judges and improves poses of one closed mesh in one frame. It refers to its arguments, and copies none.
 class RigidFit {
  public:
   /// A pose turns `shape` about its origin, which should lie near its middle. `mask` is 0 or 255, with depth.
-  RigidFit(const Mesh& shape, const Observation& frame, const cv::Mat1b& mask,
+  RigidFit(const Mesh& shape, const vision::Observation& frame, const cv::Mat1b& mask,
            const std::optional<Plane>& table);
 
   /// Moves the side that `pose` turns to the camera onto the visible points: a few quick rounds of ICP.
@@ -39,14 +39,14 @@ class RigidFit {
   [[nodiscard]] double disagreement_at(cv::Point pixel) const;
 
   const Mesh& shape_;
-  const Observation& frame_;
+  const vision::Observation& frame_;
   const cv::Mat1b& mask_;
   const std::optional<Plane>& table_;
 
   double sample_spacing_;  ///< In the mesh's own unit, like the samples.
   Mesh samples_;           ///< The surface in small triangles.
   Points sample_centres_;
-  PointIndex sample_index_;
+  shapes::PointIndex sample_index_;
 
   std::vector<Eigen::Vector3d> few_points_;
   std::vector<Eigen::Vector3d> many_points_;
@@ -58,4 +58,4 @@ class RigidFit {
   Rendering picture_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

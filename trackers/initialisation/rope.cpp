@@ -5,27 +5,27 @@
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "physics/solvers/newton_system.hpp"
 #include "physics/energies/springs.hpp"
+#include "physics/solvers/newton_system.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "vision/features/skeleton.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Eigen::Vector2d;
 using Eigen::Vector3d;
 
-cv::Mat1b tube_around(const CentreLine& line, cv::Size size) {
+cv::Mat1b tube_around(const vision::CentreLine& line, cv::Size size) {
   cv::Mat1b tube(size, 0);
   for (const Vector2d& pixel : line.pixels) {
-    cv::circle(tube, nearest_pixel(pixel), nearest_int(1.5 * line.radius_px) + 1, 255, cv::FILLED);
+    cv::circle(tube, vision::nearest_pixel(pixel), nearest_int(1.5 * line.radius_px) + 1, 255, cv::FILLED);
   }
   return tube;
 }
 
 /// The pixels of the mask that the line accounts for. Throws unless that is most of it.
-int require_rope_like(const CentreLine& line, const cv::Mat1b& mask) {
+int require_rope_like(const vision::CentreLine& line, const cv::Mat1b& mask) {
   constexpr double least_slenderness = 5;
   constexpr double least_share = 0.7;
   constexpr const char* remedy = "mark one rope or curve only, or track it as cloth, a solid or an outline";
@@ -45,11 +45,13 @@ int require_rope_like(const CentreLine& line, const cv::Mat1b& mask) {
 }
 
 /// The depth of the rope's near side at a pixel of its centre line, or 0.
-double crest_depth(const Observation& frame, const cv::Mat1b& mask, const Vector2d& pixel, double radius_px) {
-  const cv::Rect box =
-      grown({nearest_pixel(pixel), cv::Size(1, 1)}, std::max(nearest_int(0.3 * radius_px), 1)) &
-      frame.bounds();
-  std::vector<float> depths = box.empty() ? std::vector<float>() : depths_under(mask(box), frame.depth(box));
+double crest_depth(const vision::Observation& frame, const cv::Mat1b& mask, const Vector2d& pixel,
+                   double radius_px) {
+  const cv::Rect box = vision::grown({vision::nearest_pixel(pixel), cv::Size(1, 1)},
+                                     std::max(nearest_int(0.3 * radius_px), 1)) &
+                       frame.bounds();
+  std::vector<float> depths =
+      box.empty() ? std::vector<float>() : vision::depths_under(mask(box), frame.depth(box));
   return quantile(depths, 0.4);
 }
 
@@ -58,23 +60,23 @@ double crest_depth(const Observation& frame, const cv::Mat1b& mask, const Vector
 Points smoothed(Points samples, const Eigen::Array3d& stiffness, double depth_noise_m) {
   const auto count = static_cast<int>(samples.cols());
   std::vector<Segment> couplings;
-  std::vector<Spring> bends;
+  std::vector<physics::Spring> bends;
   for (int i = 2; i < count; ++i) {
     couplings.push_back({i - 2, i});
     bends.push_back({{{i - 2, 1}, {i - 1, -2}, {i, 1}}, Vector3d::Zero(), stiffness.matrix().asDiagonal()});
   }
   couplings.push_back({0, 1});
-  NewtonSystem system(count, couplings);
+  physics::NewtonSystem system(count, couplings);
   Points curve = samples;
   for (const double tolerance : {1e6, 30.0, 10.0, 5.0, 3.0, 3.0}) {
-    std::vector<Spring> springs = bends;
+    std::vector<physics::Spring> springs = bends;
     for (int i = 0; i < count; ++i) {
       const double weight =
           samples(2, i) > 0 ? robust_weight(samples(2, i) - curve(2, i), tolerance * depth_noise_m) : 0;
       springs.push_back({{{i, 1}}, samples.col(i), Vector3d(1, 1, weight + 1e-9).asDiagonal()});
     }
     system.clear();
-    Springs(std::move(springs)).linearise(curve, system);
+    physics::Springs(std::move(springs)).linearise(curve, system);
     curve += system.solve();
   }
   return curve;
@@ -82,8 +84,9 @@ Points smoothed(Points samples, const Eigen::Array3d& stiffness, double depth_no
 
 }  // namespace
 
-Mesh rope_from_mask(const Observation& frame, const cv::Mat1b& mask) {
-  const CentreLine line = cv::countNonZero(mask) > 0 ? trace_centre_line(mask) : CentreLine();
+Mesh rope_from_mask(const vision::Observation& frame, const cv::Mat1b& mask) {
+  const vision::CentreLine line =
+      cv::countNonZero(mask) > 0 ? vision::trace_centre_line(mask) : vision::CentreLine();
   const int area_px = require_rope_like(line, mask);
 
   Points samples(3, line.pixels.size());
@@ -91,14 +94,14 @@ Mesh rope_from_mask(const Observation& frame, const cv::Mat1b& mask) {
     samples.col(i) << line.pixels[i], 0;
   }
   const auto steps = static_cast<int>(samples.cols() / std::max(line.radius_px / 2, 1.0));
-  samples = resample(samples, std::max(steps, 8));
+  samples = shapes::resample(samples, std::max(steps, 8));
   int with_depth = 0;
   int on_mask = 0;
   for (auto sample : samples.colwise()) {
     sample.z() = crest_depth(frame, mask, sample.head<2>(), line.radius_px);
     with_depth += static_cast<int>(sample.z() > 0);
-    on_mask += static_cast<int>(frame.bounds().contains(nearest_pixel(sample.head<2>())) &&
-                                mask(nearest_pixel(sample.head<2>())) != 0);
+    on_mask += static_cast<int>(frame.bounds().contains(vision::nearest_pixel(sample.head<2>())) &&
+                                mask(vision::nearest_pixel(sample.head<2>())) != 0);
   }
   if (with_depth < std::max(3, on_mask / 10)) {
     throw InputError(
@@ -123,23 +126,24 @@ Mesh rope_from_mask(const Observation& frame, const cv::Mat1b& mask) {
   const double diameters = length_px * frame.pixel_size_m(distance_m) / (2 * rope.radius_m);
   const int count =
       std::clamp(nearest_int(diameters / diameters_per_segment), fewest_rope_vertices, most_rope_vertices);
-  curve = resample(curve, count);
+  curve = shapes::resample(curve, count);
   for (const auto& [inner, end] : {Segment{1, 0}, Segment{count - 2, count - 1}}) {
-    const Vector3d span = span_of({inner, end}, curve);
-    curve.col(end) -= std::min(cap_overhang(span, curve.col(end)) * rope.radius_m / span.norm(), 0.5) * span;
+    const Vector3d span = shapes::span_of({inner, end}, curve);
+    curve.col(end) -=
+        std::min(shapes::cap_overhang(span, curve.col(end)) * rope.radius_m / span.norm(), 0.5) * span;
   }
-  rope.vertices = resample(curve, count);
-  rope.segments = chain(count);
+  rope.vertices = shapes::resample(curve, count);
+  rope.segments = shapes::chain(count);
   return rope;
 }
 
-std::vector<Mesh> stretches_of_rope(const Observation& frame, const cv::Mat1b& mask) {
+std::vector<Mesh> stretches_of_rope(const vision::Observation& frame, const cv::Mat1b& mask) {
   constexpr std::size_t most_stretches = 6;
   constexpr double least_share = 0.04;
   std::vector<Mesh> stretches;
   cv::Mat1b rest = mask.clone();
   while (stretches.size() < most_stretches && cv::countNonZero(rest) > least_share * cv::countNonZero(mask)) {
-    const cv::Mat1b tube = tube_around(trace_centre_line(rest), mask.size());
+    const cv::Mat1b tube = tube_around(vision::trace_centre_line(rest), mask.size());
     try {
       stretches.push_back(rope_from_mask(frame, rest & tube));
     } catch (const InputError&) {
@@ -153,4 +157,4 @@ std::vector<Mesh> stretches_of_rope(const Observation& frame, const cv::Mat1b& m
   return stretches;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,16 +4,16 @@
 
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 inline constexpr double diameters_per_segment = 1.3;
 inline constexpr int fewest_rope_vertices = 16;
 inline constexpr int most_rope_vertices = 80;
 
 /// The centre line and radius of the rope under a mask. Throws InputError if the mask is not rope-like.
-[[nodiscard]] Mesh rope_from_mask(const Observation& frame, const cv::Mat1b& mask);
+[[nodiscard]] Mesh rope_from_mask(const vision::Observation& frame, const cv::Mat1b& mask);
 
 /// The same for a mask that is not empty, and whose pieces need not line up: the longest stretch first.
-[[nodiscard]] std::vector<Mesh> stretches_of_rope(const Observation& frame, const cv::Mat1b& mask);
+[[nodiscard]] std::vector<Mesh> stretches_of_rope(const vision::Observation& frame, const cv::Mat1b& mask);
 
-}  // namespace limber
+}  // namespace limber::tracking

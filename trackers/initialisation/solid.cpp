@@ -4,7 +4,7 @@
 #include "shapes/query/point_index.hpp"
 #include "vision/depth/survey.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Eigen::ArrayXd;
@@ -16,7 +16,7 @@ struct Web {
   std::vector<bool> on_outline;
 
   explicit Web(const Mesh& front) : neighbours(front.vertices.cols()), on_outline(neighbours.size()) {
-    for (const Edge& edge : edges_of(front.triangles)) {
+    for (const shapes::Edge& edge : shapes::edges_of(front.triangles)) {
       const auto [a, b] = edge.ends;
       neighbours[a].push_back(b);
       neighbours[b].push_back(a);
@@ -49,13 +49,13 @@ ArrayXd balloon_thickness(const Mesh& front, const Web& web) {
   const auto count = static_cast<int>(front.vertices.cols());
   const Points flattened =
       front.vertices.array().rowwise() / front.vertices.row(2).array() * front.vertices.row(2).mean();
-  const double spacing_m = mean_length(links_of(front), flattened);
+  const double spacing_m = shapes::mean_length(shapes::links_of(front), flattened);
   return (8 * web.relaxed(ArrayXd::Zero(count), square(spacing_m) / 4, count)).sqrt();
 }
 
 /// How far behind each vertex its ray stays beneath some part of the visible side.
 ArrayXd thickness_beneath(const Mesh& front, const Plane& table) {
-  const double spacing_m = mean_length(links_of(front), front.vertices);
+  const double spacing_m = shapes::mean_length(shapes::links_of(front), front.vertices);
   const auto footprint = [&](const Vector3d& point) -> Vector3d {
     return point - table.height_of(point) * table.normal;
   };
@@ -63,9 +63,9 @@ ArrayXd thickness_beneath(const Mesh& front, const Plane& table) {
   for (auto point : footprints.colwise()) {
     point = footprint(point);
   }
-  const PointIndex index(footprints);
+  const shapes::PointIndex index(footprints);
   const auto is_beneath = [&](const Vector3d& point) {
-    std::array<int, PointIndex::most_neighbours> found{};
+    std::array<int, shapes::PointIndex::most_neighbours> found{};
     return table.height_of(point) > -spacing_m &&
            std::ranges::any_of(index.nearest(footprint(point), found), [&](int i) {
              return (footprints.col(i) - footprint(point)).norm() < spacing_m &&
@@ -82,7 +82,7 @@ ArrayXd thickness_beneath(const Mesh& front, const Plane& table) {
   return thickness;
 }
 
-ArrayXd thickness_of(const Mesh& front, const Web& web, const Observation& frame,
+ArrayXd thickness_of(const Mesh& front, const Web& web, const vision::Observation& frame,
                      const std::optional<Plane>& table) {
   constexpr int smoothing_sweeps = 3;
   constexpr double boundless_m = 1e9;
@@ -90,7 +90,7 @@ ArrayXd thickness_of(const Mesh& front, const Web& web, const Observation& frame
   ArrayXd room(depth.size());
   for (int i = 0; i < room.size(); ++i) {
     const double table_m =
-        table ? depth_of(*table, frame.camera, frame.camera.project(front.vertices.col(i))) : 0;
+        table ? vision::depth_of(*table, frame.camera, frame.camera.project(front.vertices.col(i))) : 0;
     room[i] = table_m > 0 ? table_m - depth[i] : boundless_m;
   }
   ArrayXd thickness = balloon_thickness(front, web);
@@ -103,7 +103,7 @@ ArrayXd thickness_of(const Mesh& front, const Web& web, const Observation& frame
 
 }  // namespace
 
-Mesh complete_solid(const Mesh& front, const Observation& frame, const std::optional<Plane>& table) {
+Mesh complete_solid(const Mesh& front, const vision::Observation& frame, const std::optional<Plane>& table) {
   const auto count = static_cast<int>(front.vertices.cols());
   const Web web(front);
   const std::vector<bool>& on_outline = web.on_outline;
@@ -123,4 +123,4 @@ Mesh complete_solid(const Mesh& front, const Observation& frame, const std::opti
   return solid;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

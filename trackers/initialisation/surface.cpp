@@ -2,11 +2,11 @@
 
 #include <limber/error.hpp>
 
-#include "vision/image/imgproc.hpp"
 #include "vision/depth/plane_fit.hpp"
 #include "vision/depth/triangulation.hpp"
+#include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Eigen::Vector2d;
@@ -14,7 +14,7 @@ using Eigen::Vector2d;
 /// Smooth depth anywhere in or near a mask, from planes fitted to the known depths around.
 class SmoothDepth {
  public:
-  SmoothDepth(const Observation& frame, const cv::Mat1b& mask) : frame_(&frame) {
+  SmoothDepth(const vision::Observation& frame, const cv::Mat1b& mask) : frame_(&frame) {
     constexpr int smeared_px = 2;
     cv::erode(mask, trusted_, cv::Mat(), {-1, -1}, smeared_px);
     trusted_ &= frame.depth > 0;
@@ -32,12 +32,12 @@ class SmoothDepth {
       radius_px *= 1.3;
     }
     const cv::Rect box = box_at(pixel, radius_px);
-    std::vector<float> depths = depths_under(trusted_(box), frame_->depth(box));
+    std::vector<float> depths = vision::depths_under(trusted_(box), frame_->depth(box));
     const double typical = quantile(depths, 0.5);
     const int stride = 1 + static_cast<int>(std::sqrt(static_cast<double>(depths.size()) / 1000));
     Eigen::Vector3d plane(0, 0, 1 / typical);
     for (const double tolerance : {30.0, 6.0, 3.0}) {
-      PlaneFit fit;
+      vision::PlaneFit fit;
       for (int v = box.y; v < box.br().y; v += stride) {
         for (int u = box.x; u < box.br().x; u += stride) {
           if (trusted_(v, u) != 0) {
@@ -59,15 +59,17 @@ class SmoothDepth {
   static constexpr int fewest_samples = 8;
 
   [[nodiscard]] cv::Rect box_at(const Vector2d& pixel, double radius_px) const {
-    return grown({nearest_pixel(pixel), cv::Size(1, 1)}, nearest_int(radius_px) + 1) & frame_->bounds();
+    return vision::grown({vision::nearest_pixel(pixel), cv::Size(1, 1)}, nearest_int(radius_px) + 1) &
+           frame_->bounds();
   }
 
-  const Observation* frame_;
+  const vision::Observation* frame_;
   cv::Mat1b trusted_;
 };
 
 /// Adds to a mask those bays and gaps of it that are filled by something nearer, such as a hand.
-cv::Mat1b with_covered_parts(const Observation& frame, const cv::Mat1b& mask, const SmoothDepth& depth) {
+cv::Mat1b with_covered_parts(const vision::Observation& frame, const cv::Mat1b& mask,
+                             const SmoothDepth& depth) {
   std::vector<cv::Point> pixels;
   std::vector<cv::Point> hull;
   cv::findNonZero(mask, pixels);
@@ -85,7 +87,7 @@ cv::Mat1b with_covered_parts(const Observation& frame, const cv::Mat1b& mask, co
   for (int label = 1; label < count; ++label) {
     const cv::Rect box(boxes(label, 0), boxes(label, 1), boxes(label, 2), boxes(label, 3));
     const cv::Mat1b bay = labels(box) == label;
-    std::vector<float> depths = depths_under(bay, frame.depth(box));
+    std::vector<float> depths = vision::depths_under(bay, frame.depth(box));
     const double behind = depth.at({centres(label, 0), centres(label, 1)}, 8);
     if (!depths.empty() && quantile(depths, 0.7) < behind - 4 * frame.depth_noise_m(behind)) {
       whole(box).setTo(255, bay);
@@ -97,14 +99,14 @@ cv::Mat1b with_covered_parts(const Observation& frame, const cv::Mat1b& mask, co
 
 }  // namespace
 
-Mesh surface_from_mask(const Observation& frame, const cv::Mat1b& mask, int vertex_count) {
+Mesh surface_from_mask(const vision::Observation& frame, const cv::Mat1b& mask, int vertex_count) {
   constexpr double finest_px = 3;
   constexpr double area_per_vertex = 0.97;  // Of a honeycomb with unit spacing, allowing for its border.
   const SmoothDepth depth(frame, mask);
   const cv::Mat1b whole = with_covered_parts(frame, mask, depth);
   const double spacing_px =
       std::max(std::sqrt(cv::countNonZero(whole) / (area_per_vertex * vertex_count)), finest_px);
-  const Triangulation flat = triangulate(whole, spacing_px);
+  const vision::Triangulation flat = vision::triangulate(whole, spacing_px);
   if (flat.triangles.size() < 4) {
     throw InputError(
         "the mask is too small or too thin for a surface: mark the whole object, or track it as a rope");
@@ -118,4 +120,4 @@ Mesh surface_from_mask(const Observation& frame, const cv::Mat1b& mask, int vert
   return surface;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

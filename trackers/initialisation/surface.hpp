@@ -4,10 +4,11 @@
 
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// The surface under a mask, with about `vertex_count` vertices, continued behind whatever covers part of it.
 /// Its triangles face the camera. Throws InputError if the mask is too small or thin.
-[[nodiscard]] Mesh surface_from_mask(const Observation& frame, const cv::Mat1b& mask, int vertex_count);
+[[nodiscard]] Mesh surface_from_mask(const vision::Observation& frame, const cv::Mat1b& mask,
+                                     int vertex_count);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,13 +4,13 @@
 
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/loops.hpp"
-#include "trackers/observation/image_segmenter.hpp"
 #include "trackers/initialisation/rope.hpp"
+#include "trackers/observation/image_segmenter.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
-Points outline_round(const cv::Mat1b& mask, const Observation& frame) {
+Points outline_round(const cv::Mat1b& mask, const vision::Observation& frame) {
   constexpr int fineness = 3;  // Contours run through the centres of the outermost pixels.
   cv::Mat1b fine;
   cv::resize(mask, fine, {}, fineness, fineness);
@@ -29,19 +29,19 @@ Points outline_round(const cv::Mat1b& mask, const Observation& frame) {
   return cv::contourArea(largest, true) > 0 ? outline : Points(outline.rowwise().reverse());
 }
 
-Mesh even_outline(const cv::Mat1b& mask, const Observation& frame, int count) {
+Mesh even_outline(const cv::Mat1b& mask, const vision::Observation& frame, int count) {
   constexpr double least_area_px = 9;
   const Points outline = outline_round(mask, frame);
-  if (shoelace_area(outline) < least_area_px * square(frame.pixel_size_m(frame.depth(0)))) {
+  if (shapes::shoelace_area(outline) < least_area_px * square(frame.pixel_size_m(frame.depth(0)))) {
     throw InputError("the mask is too small for an outline: mark a region several pixels across");
   }
-  return loop_mesh(even_loop(outline, count));
+  return shapes::loop_mesh(shapes::even_loop(outline, count));
 }
 
 std::optional<Mesh> corrected_line(const View& view, const Mesh& rest, bool grows) {
   constexpr double least_marked_share = 0.85;
-  const double least_length_m = grows ? 0 : least_marked_share * length_of(rest);
-  const Observation& frame = view.frame();
+  const double least_length_m = grows ? 0 : least_marked_share * shapes::length_of(rest);
+  const vision::Observation& frame = view.frame();
   const Points& vertices = view.mesh().vertices;
   const auto is_marked = [&](const auto& vertex) { return view.sight_of(vertex) == Visibility::seen; };
   if (frame.given_mask.empty() ||
@@ -50,12 +50,12 @@ std::optional<Mesh> corrected_line(const View& view, const Mesh& rest, bool grow
   }
   try {
     Mesh line = rope_from_mask(frame, frame.given_mask);
-    const Points places = resample(line.vertices, static_cast<int>(vertices.cols()));
+    const Points places = shapes::resample(line.vertices, static_cast<int>(vertices.cols()));
     const Points shape = vertices.colwise() - vertices.rowwise().mean();
     if ((places - places.rowwise().reverse()).cwiseProduct(shape).sum() < 0) {
       line.vertices.rowwise().reverseInPlace();
     }
-    return length_of(line) > least_length_m ? std::optional(line) : std::nullopt;
+    return shapes::length_of(line) > least_length_m ? std::optional(line) : std::nullopt;
   } catch (const InputError&) {
     return std::nullopt;  // Marks that are no line still serve as a segmentation.
   }
@@ -75,4 +75,4 @@ bool is_corrected(const View& view) {
          both < least_covered_share * cv::countNonZero(covered);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,15 +4,15 @@
 
 #include "trackers/observation/view.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 // Models of video, from the masks that users give.
 
 /// The outline of the largest piece of a mask, with a positive shoelace area. Empty if the mask is.
-[[nodiscard]] Points outline_round(const cv::Mat1b& mask, const Observation& frame);
+[[nodiscard]] Points outline_round(const cv::Mat1b& mask, const vision::Observation& frame);
 
 /// The same as a loop of `count` even segments. Throws InputError if the mask is too small.
-[[nodiscard]] Mesh even_outline(const cv::Mat1b& mask, const Observation& frame, int count);
+[[nodiscard]] Mesh even_outline(const cv::Mat1b& mask, const vision::Observation& frame, int count);
 
 /// The curve as a correction marks it, with its ends in the same order. Nothing if the model has reached the
 /// marks already, or if they show only a part of a curve that is `rest` and never `grows`.
@@ -21,4 +21,4 @@ namespace limber {
 /// Whether the frame has a correction that differs much from the region that the model covers.
 [[nodiscard]] bool is_corrected(const View& view);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -8,7 +8,7 @@
 #include "shapes/dense.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr double cells_per_radius = 55;
@@ -111,7 +111,7 @@ FeatureMaps::Responses FeatureMaps::responses(int level, const float* filter, cv
 Eigen::Affine2d pose_of(const Points& mean, const Eigen::Matrix2Xd& landmarks) {
   Points targets = Points::Zero(3, landmarks.cols());
   targets.topRows<2>() = landmarks;
-  const Eigen::Affine3d map = similarity(mean, targets, 2);
+  const Eigen::Affine3d map = shapes::similarity(mean, targets, 2);
   Eigen::Affine2d pose = Eigen::Affine2d::Identity();
   pose.translation() = map.translation().head<2>();
   if (map.linear().col(0).norm() > 1e-3) {
@@ -143,7 +143,7 @@ void FilterLearner::add(const cv::Mat1b& grey, const Eigen::Matrix2Xd& landmarks
                 .cast<double>();
     }
     sums.around += around.colwise().sum();
-    sums.products += inner_products(around, around);
+    sums.products += shapes::inner_products(around, around);
   }
   ++pictures_;
 }
@@ -157,12 +157,12 @@ std::vector<Eigen::MatrixXf> FilterLearner::filters() const {
     Eigen::MatrixXd covariance = products / count - usual * usual.transpose();
     covariance.diagonal().array() += ridge * covariance.diagonal().mean() + 1e-6;
     const Eigen::MatrixXd own = (on_landmarks / pictures_).colwise() - usual;
-    Eigen::MatrixXd weights = solve_positive(covariance, own);
+    Eigen::MatrixXd weights = shapes::solve_positive(covariance, own);
     weights.array().rowwise() /= weights.cwiseProduct(own).colwise().sum().array().max(1e-6);
     Eigen::MatrixXf& level = levels.emplace_back(FeatureMaps::filter_size, own.cols());
-    level << weights.cast<float>(), -inner_products(usual, weights).cast<float>();
+    level << weights.cast<float>(), -shapes::inner_products(usual, weights).cast<float>();
   }
   return levels;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

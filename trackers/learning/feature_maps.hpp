@@ -4,7 +4,7 @@
 #include <limber/shapes/mesh.hpp>
 #include <opencv2/core.hpp>
 
-namespace limber {
+namespace limber::tracking {
 
 /// The slopes of an image's brightness, relative to those nearby, at the angle and size of a mean shape and
 /// at several scales. So neither the pose nor the light changes how a landmark looks.
@@ -63,4 +63,4 @@ class FilterLearner {
   cv::RNG random_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

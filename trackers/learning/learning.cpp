@@ -3,14 +3,14 @@
 #include <limber/error.hpp>
 #include <limber/trackers/learning.hpp>
 
+#include "shapes/level_set/zero_level.hpp"
 #include "shapes/mesh/loops.hpp"
 #include "shapes/parametric/eigenmodes.hpp"
-#include "shapes/level_set/zero_level.hpp"
 #include "trackers/learning/feature_maps.hpp"
 #include "trackers/models/recipes.hpp"
 #include "vision/image/imgproc.hpp"
-#include "vision/segmentation/marking.hpp"
 #include "vision/image/normaliser.hpp"
+#include "vision/segmentation/marking.hpp"
 
 namespace limber {
 namespace {
@@ -36,11 +36,11 @@ Points outline_in_mask(const ShapeExample& example) {
     cv::Mat1f level(box.size() + cv::Size(4, 4), 1.F);
     level(cv::Rect({2, 2}, box.size())).setTo(-1, mask(box) != 0);
     cv::GaussianBlur(level, level, {5, 5}, 0.8);
-    Field field(Grid{.size = {level.cols, level.rows, 1}});
+    shapes::Field field(shapes::Grid{.size = {level.cols, level.rows, 1}});
     std::copy_n(level[0], level.total(), field.values.begin());
-    outline = largest_loop(contours(field));
+    outline = shapes::largest_loop(shapes::contours(field));
   }
-  if (shoelace_area(outline) < least_area_px) {
+  if (shapes::shoelace_area(outline) < least_area_px) {
     refuse_example(example,
                    "the mask is empty or tiny. Paint the object white on black, several pixels across.");
   }
@@ -94,7 +94,7 @@ std::vector<Points> points_of_examples(const std::vector<ShapeExample>& examples
     points.push_back(are_masks ? outline_in_mask(example) : example.mesh.vertices);
   }
   if (are_masks) {
-    return corresponding_points(points);
+    return shapes::corresponding_points(points);
   }
   check_points(examples);
   return points;
@@ -104,15 +104,15 @@ std::vector<Points> points_of_examples(const std::vector<ShapeExample>& examples
 bool run_round_an_outline(const Points& mean) {
   constexpr double least_area = 0.2;  // A disc has pi, and a bowed chain next to none.
   constexpr Eigen::Index fewest_points = 6;
-  const Points loop = shoelace_area(mean) > 0 ? mean : Points(mean.rowwise().reverse());
-  return mean.cols() >= fewest_points && shoelace_area(loop) > least_area &&
-         shoelace_area(untangle(loop)) < 1.02 * shoelace_area(loop) &&
-         untangle(loop).cols() > 0.9 * static_cast<double>(mean.cols());
+  const Points loop = shapes::shoelace_area(mean) > 0 ? mean : Points(mean.rowwise().reverse());
+  return mean.cols() >= fewest_points && shapes::shoelace_area(loop) > least_area &&
+         shapes::shoelace_area(shapes::untangle(loop)) < 1.02 * shapes::shoelace_area(loop) &&
+         shapes::untangle(loop).cols() > 0.9 * static_cast<double>(mean.cols());
 }
 
 std::vector<Eigen::MatrixXf> looks_in(const std::vector<ShapeExample>& examples,
                                       const std::vector<Points>& points, const Points& mean) {
-  FilterLearner learner(mean);
+  tracking::FilterLearner learner(mean);
   for (std::size_t index = 0; index < examples.size(); ++index) {
     if (!examples[index].picture) {
       continue;
@@ -128,9 +128,9 @@ std::vector<Eigen::MatrixXf> looks_in(const std::vector<ShapeExample>& examples,
     }
     const Eigen::Matrix2Xd pixels = points[index].topRows<2>();
     cv::Mat1b box(picture.size(), 0);
-    cv::rectangle(box, nearest_pixel(pixels.rowwise().minCoeff()), nearest_pixel(pixels.rowwise().maxCoeff()),
-                  255, cv::FILLED);
-    learner.add(Normaliser(picture, box).grey(picture, {{}, picture.size()}), pixels);
+    cv::rectangle(box, vision::nearest_pixel(pixels.rowwise().minCoeff()),
+                  vision::nearest_pixel(pixels.rowwise().maxCoeff()), 255, cv::FILLED);
+    learner.add(vision::Normaliser(picture, box).grey(picture, {{}, picture.size()}), pixels);
   }
   return learner.filters();
 }
@@ -146,13 +146,13 @@ LearnedShape learn_shape(const std::vector<ShapeExample>& examples) {
   }
   const std::vector<Points> points = points_of_examples(examples);
   const bool is_2d = points.front().row(2).isZero(0);
-  LearnedShape learned = learn_modes(points, is_2d ? 2 : 3);
+  LearnedShape learned = shapes::learn_modes(points, is_2d ? 2 : 3);
   if (!is_2d) {
     learned.mean.triangles = examples.front().mesh.triangles;
     return learned;
   }
   if (examples.front().mask || run_round_an_outline(learned.mean.vertices)) {
-    learned.mean = loop_mesh(learned.mean.vertices);
+    learned.mean = shapes::loop_mesh(learned.mean.vertices);
   } else {
     learned.outlines.clear();
   }
@@ -173,8 +173,9 @@ Result fit_shape(const cv::Mat& picture, const Shape& shape, const cv::Rect& box
   }
   cv::Mat1b mask(picture.size(), 0);
   mask(box & whole) = 255;
-  if (!takes_box_whole(options)) {
-    const cv::Mat1b object = object_in_box(Normaliser(picture, mask).color(picture, whole), box & whole);
+  if (!tracking::takes_box_whole(options)) {
+    const cv::Mat1b object =
+        vision::object_in_box(vision::Normaliser(picture, mask).color(picture, whole), box & whole);
     mask = cv::countNonZero(object) > 0 ? object : mask;
   }
   Frame frame;

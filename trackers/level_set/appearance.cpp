@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 #include "core/archive.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr float steps_per_radius = 24;  // Of the first two traits, which tell a place.
@@ -18,7 +18,7 @@ cv::Mat box_mean(const cv::Mat& image, int side) {
 /// A coarse histogram of the colour traits.
 class Palette {
  public:
-  void add(const PixelFeatures& cell) {
+  void add(const vision::PixelFeatures& cell) {
     const auto hue = [](int value) { return std::clamp((value - 128 + 6 + 12 * 4) / 12, 0, side - 1); };
     ++counts_[(cell[2] * side / 256 * side + hue(cell[3])) * side + hue(cell[4])];
     ++total_;
@@ -41,7 +41,8 @@ class Palette {
 
 }  // namespace
 
-std::vector<PixelFeatures> traits_of(const FlowFeatures& looks, const cv::Vec2f& centre, float radius) {
+std::vector<vision::PixelFeatures> traits_of(const vision::FlowFeatures& looks, const cv::Vec2f& centre,
+                                             float radius) {
   std::array<cv::Mat, 4> own;
   std::array<cv::Mat, 4> near;
   cv::split(looks, own.data());
@@ -64,18 +65,18 @@ std::vector<PixelFeatures> traits_of(const FlowFeatures& looks, const cv::Vec2f&
   };
   // The cell's own colour fills the spare places, so the forest asks about it more often.
   // clang-format off
-  const std::array<cv::Mat, std::tuple_size_v<PixelFeatures>> channels{
+  const std::array<cv::Mat, std::tuple_size_v<vision::PixelFeatures>> channels{
       place(0), place(1),
       own[0], own[1], own[2], shade_free(own[1]), shade_free(own[2]),
       near[0], near[1], near[2], box_mean(texture, 3), box_mean(texture, 9),
       own[0], own[1], own[2], own[0]};
   // clang-format on
-  std::vector<PixelFeatures> traits(looks.total());
+  std::vector<vision::PixelFeatures> traits(looks.total());
   cv::merge(channels, cv::Mat(looks.size(), CV_8UC(channels.size()), traits.data()));
   return traits;
 }
 
-void Appearance::anchor(const std::vector<PixelFeatures>& traits, const cv::Mat1b& object,
+void Appearance::anchor(const std::vector<vision::PixelFeatures>& traits, const cv::Mat1b& object,
                         const cv::Mat1b& surroundings) {
   constexpr int fewest = 100;
   constexpr int most = 1000;
@@ -91,49 +92,51 @@ void Appearance::anchor(const std::vector<PixelFeatures>& traits, const cv::Mat1
   restart(surroundings_, surroundings, 2 * count, count / 3);
 }
 
-void Appearance::refresh(const std::vector<PixelFeatures>& traits, const cv::Mat1b& object,
+void Appearance::refresh(const std::vector<vision::PixelFeatures>& traits, const cv::Mat1b& object,
                          const cv::Mat1b& surroundings) {
   constexpr double object_turnover = 0.1;
   constexpr double surroundings_turnover = 0.2;
-  const auto renew = [&](std::vector<PixelFeatures>& recent, const cv::Mat1b& chosen, double share) {
+  const auto renew = [&](std::vector<vision::PixelFeatures>& recent, const cv::Mat1b& chosen, double share) {
     draw(traits, chosen, static_cast<std::size_t>(share * recent.size()), recent.size(), recent);
   };
   renew(object_.recent, object, object_turnover);
   renew(surroundings_.recent, surroundings, surroundings_turnover);
 }
 
-cv::Mat1f Appearance::log_odds(const std::vector<PixelFeatures>& traits, const cv::Mat1b& wanted) {
+cv::Mat1f Appearance::log_odds(const std::vector<vision::PixelFeatures>& traits, const cv::Mat1b& wanted) {
   // Parts move within the object, so an example tells its place only roughly.
   const auto blurred = [&](const Examples& examples) {
     constexpr float blur_radii = 1;
     const auto blur = static_cast<int>(blur_radii * steps_per_radius);
-    std::vector<PixelFeatures> all = examples.anchored;
+    std::vector<vision::PixelFeatures> all = examples.anchored;
     all.insert(all.end(), examples.recent.begin(), examples.recent.end());
-    for (PixelFeatures& example : all) {
+    for (vision::PixelFeatures& example : all) {
       for (const int place : {0, 1}) {
         example[place] = cv::saturate_cast<uchar>(example[place] + random_.uniform(-blur, blur + 1));
       }
     }
     return all;
   };
-  std::vector<PixelFeatures> object = blurred(object_);
-  std::vector<PixelFeatures> surroundings = blurred(surroundings_);
-  const PixelForest forest(object, surroundings, random_);
+  std::vector<vision::PixelFeatures> object = blurred(object_);
+  std::vector<vision::PixelFeatures> surroundings = blurred(surroundings_);
+  const vision::PixelForest forest(object, surroundings, random_);
   constexpr float doubt = 0.01F;
   const float prior_odds = (object.size() + 1.F) / (surroundings.size() + 1.F);
   cv::Mat1f odds(wanted.size());
-  std::transform(traits.begin(), traits.end(), wanted[0], odds[0], [&](const PixelFeatures& cell, uchar is_wanted) {
-    const float probability = is_wanted != 0 ? forest.probability(cell) : 0;
-    return (probability + doubt) / ((1 - probability + doubt) * prior_odds);
-  });
+  std::transform(traits.begin(), traits.end(), wanted[0], odds[0],
+                 [&](const vision::PixelFeatures& cell, uchar is_wanted) {
+                   const float probability = is_wanted != 0 ? forest.probability(cell) : 0;
+                   return (probability + doubt) / ((1 - probability + doubt) * prior_odds);
+                 });
   cv::log(odds, odds);
   return odds;
 }
 
-float Appearance::resemblance(const std::vector<PixelFeatures>& traits, const cv::Mat1b& chosen) const {
+float Appearance::resemblance(const std::vector<vision::PixelFeatures>& traits,
+                              const cv::Mat1b& chosen) const {
   Palette known;
   for (const auto* examples : {&object_.anchored, &object_.recent}) {
-    std::ranges::for_each(*examples, [&](const PixelFeatures& example) { known.add(example); });
+    std::ranges::for_each(*examples, [&](const vision::PixelFeatures& example) { known.add(example); });
   }
   Palette seen;
   for (std::size_t at = 0; at < traits.size(); ++at) {
@@ -144,13 +147,13 @@ float Appearance::resemblance(const std::vector<PixelFeatures>& traits, const cv
   return seen.overlap(known);
 }
 
-void Appearance::draw(const std::vector<PixelFeatures>& traits, const cv::Mat1b& chosen, std::size_t count,
-                      std::size_t capacity, std::vector<PixelFeatures>& examples) {
+void Appearance::draw(const std::vector<vision::PixelFeatures>& traits, const cv::Mat1b& chosen,
+                      std::size_t count, std::size_t capacity, std::vector<vision::PixelFeatures>& examples) {
   std::vector<cv::Point> cells;
   cv::findNonZero(chosen, cells);
   for (std::size_t drawn = 0; drawn < count && !cells.empty(); ++drawn) {
     const cv::Point cell = cells[random_(cells.size())];
-    const PixelFeatures& example = traits[cell.y * chosen.cols + cell.x];
+    const vision::PixelFeatures& example = traits[cell.y * chosen.cols + cell.x];
     if (examples.size() < capacity) {
       examples.push_back(example);
     } else {
@@ -167,4 +170,4 @@ void Appearance::serialise(const Archive& archive) {
   archive.hint("random", random_.state);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -6,7 +6,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// A new map of what `function` makes of each cell of continuous maps of one size.
 template <typename Function, typename First, typename... Others>
@@ -56,4 +56,4 @@ inline float saturated(float value) {
   return std::min(std::max(value, -1.F), 1.F);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -7,7 +7,7 @@
 
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// A connected part of a mask.
@@ -114,4 +114,4 @@ void DivisionDetector::serialise(const Archive& archive) {
   archive.serialise("frames_apart", frames_apart_);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -5,8 +5,10 @@
 #include <optional>
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::tracking {
 
 /// Tells a cell that has divided from an object that something in front of it cuts in two. A cell is a
 /// plain blob, and pinches off into two rounded ones; a cut leaves flat faces.
@@ -25,4 +27,4 @@ class DivisionDetector {
   int frames_apart_ = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

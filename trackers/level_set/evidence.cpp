@@ -2,7 +2,7 @@
 
 #include "trackers/level_set/cellwise.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// The outline that the flow carried here. When all is calm, it and the user's mask are hard to overrule.
@@ -62,4 +62,4 @@ cv::Mat1f evidence_of_return(const Movement& movement, const cv::Mat1f& appearan
                   movement.unexplained);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

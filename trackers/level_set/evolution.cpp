@@ -7,7 +7,7 @@
 #include "trackers/level_set/cellwise.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// Consecutive cells, numbered row after row.
@@ -33,7 +33,7 @@ std::vector<Run> runs_of(const cv::Mat1b& band) {
 }
 
 /// What a unit of outline costs between each cell and those after it: little along an edge of the image.
-std::vector<float> length_costs(const Planes& picture) {
+std::vector<float> length_costs(const vision::Planes& picture) {
   constexpr float tension = 4.5F;
   constexpr float least_share = 0.05F;
   const int width = picture[0].cols;
@@ -108,7 +108,7 @@ float slope_through(float before, float own, float after) {
 
 }  // namespace
 
-cv::Mat1f evolve(const cv::Mat1f& evidence, const Planes& picture, const cv::Mat1b& band) {
+cv::Mat1f evolve(const cv::Mat1f& evidence, const vision::Planes& picture, const cv::Mat1b& band) {
   cv::Mat1f function = evidence.clone();
   minimise(evidence[0], length_costs(picture).data(), runs_of(band), function);
   return function;
@@ -150,4 +150,4 @@ cv::Mat1f depth_inside(const cv::Mat1f& level) {
   return depth;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

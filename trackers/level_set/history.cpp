@@ -5,7 +5,7 @@
 #include "trackers/level_set/cellwise.hpp"
 #include "trackers/level_set/evolution.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 History History::marked(const cv::Mat1f& depth) {
   const auto side = [](float distance) { return saturated(distance / 2); };
@@ -30,11 +30,11 @@ History History::moved(const Window& from, const Window& to) const {
           to.take(extent, from, 0)};
 }
 
-History History::carried(const Flow& flow) const {
+History History::carried(const vision::Flow& flow) const {
   cv::Mat4f together;
   cv::merge(std::array<cv::Mat, 4>{depth, belief, anchor, oddness}, together);
-  const Planes planes = warped_planes(together, flow);
+  const vision::Planes planes = vision::warped_planes(together, flow);
   return {planes[0], planes[1], planes[2], planes[3], extent};
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

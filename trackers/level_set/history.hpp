@@ -2,7 +2,7 @@
 
 #include "trackers/level_set/window.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// What earlier frames left on each cell of a window. It moves with the image.
 struct History {
@@ -24,7 +24,7 @@ struct History {
   [[nodiscard]] History moved(const Window& from, const Window& to) const;
 
   /// On the next frame, given the flow from there back to this one. The extent is left to the caller.
-  [[nodiscard]] History carried(const Flow& flow) const;
+  [[nodiscard]] History carried(const vision::Flow& flow) const;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,7 +3,7 @@
 #include "core/archive.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 void Identity::marked(const VideoFrame& video_frame, const Mask& mask) {
   template_detector_.remember(video_frame.picture, video_frame.image, mask.pixels, mask.box);
@@ -12,7 +12,9 @@ void Identity::marked(const VideoFrame& video_frame, const Mask& mask) {
 
 void Identity::examine(const VideoFrame& video_frame, const Detection& sighting) {
   likeness_ =
-      sighting.area_px > 0 ? template_detector_.best_near(video_frame.picture, video_frame.image, sighting.centre).likeness : 0;
+      sighting.area_px > 0
+          ? template_detector_.best_near(video_frame.picture, video_frame.image, sighting.centre).likeness
+          : 0;
   palette_ = sighting.likeness;
   centre_ = sighting.centre;
   radius_px_ = std::sqrt(sighting.area_px) / 2;
@@ -34,7 +36,8 @@ std::optional<Mask> Identity::search(const VideoFrame& video_frame, bool is_miss
   if (doubtful_frames_ % frames_between_searches != 1) {
     return std::nullopt;
   }
-  const std::optional<TemplateDetector::Place> place = template_detector_.find(video_frame.picture, video_frame.image);
+  const std::optional<vision::TemplateDetector::Place> place =
+      template_detector_.find(video_frame.picture, video_frame.image);
   if (!place || place->likeness < std::max({0.3, 0.6 * usual_likeness_, is_missed ? 0 : 1.5 * likeness_})) {
     return std::nullopt;
   }
@@ -47,7 +50,8 @@ std::optional<Mask> Identity::search(const VideoFrame& video_frame, bool is_miss
   return box.empty() ? std::nullopt : std::optional(Mask{frame.size(), box, pixels(box)});
 }
 
-void Identity::learn(const VideoFrame& video_frame, const Presence& presence, const std::function<Mask()>& mask) {
+void Identity::learn(const VideoFrame& video_frame, const Presence& presence,
+                     const std::function<Mask()>& mask) {
   constexpr int frames_between_looks = 3;
   constexpr int patience_frames = 16;
   constexpr float rate = 0.1F;
@@ -72,4 +76,4 @@ void Identity::serialise(const Archive& archive) {
   archive.hint("doubtful_frames", doubtful_frames_);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

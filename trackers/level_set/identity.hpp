@@ -5,11 +5,11 @@
 #include "trackers/level_set/presence.hpp"
 #include "vision/features/template_detector.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// One frame of a video, as all objects read it.
 struct VideoFrame {
-  const Normaliser& picture;
+  const vision::Normaliser& picture;
   const cv::Mat& image;
 };
 
@@ -35,7 +35,7 @@ class Identity {
   void serialise(const Archive& archive);
 
  private:
-  TemplateDetector template_detector_;
+  vision::TemplateDetector template_detector_;
   // Of the outline examined.
   float likeness_ = 1;
   float palette_ = 1;
@@ -47,4 +47,4 @@ class Identity {
   int doubtful_frames_ = 0;  ///< On end.
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -5,21 +5,24 @@
 #include "trackers/level_set/cellwise.hpp"
 #include "vision/image/archived_images.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
-Keyframe::Keyframe(const Window& window, const FlowFeatures& looks, const cv::Mat1f& depth, const cv::Vec2f& centre)
-    : window_(window), pyramid_(pyramid_of(looks)), depth_(depth), centre_(centre) {}
+Keyframe::Keyframe(const Window& window, const vision::FlowFeatures& looks, const cv::Mat1f& depth,
+                   const cv::Vec2f& centre)
+    : window_(window), pyramid_(vision::pyramid_of(looks)), depth_(depth), centre_(centre) {}
 
-cv::Mat1f Keyframe::recognise(const FlowFeatures& looks, float noise) const {
+cv::Mat1f Keyframe::recognise(const vision::FlowFeatures& looks, float noise) const {
   constexpr float most_noises_unaligned = 4;
   constexpr float most_noises = 1.5F;
-  const Planes planes = planes_of(looks);
-  if (mean_on_rim(difference(planes, planes_of(pyramid_.front())), depth_) > most_noises_unaligned * noise) {
+  const vision::Planes planes = vision::planes_of(looks);
+  if (mean_on_rim(vision::difference(planes, vision::planes_of(pyramid_.front())), depth_) >
+      most_noises_unaligned * noise) {
     return {};
   }
-  const Flow flow = optical_flow(pyramid_of(looks), pyramid_, {});
-  const cv::Mat1f depth = warp(depth_, flow);
-  const float mismatch = mean_on_rim(difference(planes, warped_planes(pyramid_.front(), flow)), depth);
+  const vision::Flow flow = vision::optical_flow(vision::pyramid_of(looks), pyramid_, {});
+  const cv::Mat1f depth = vision::warp(depth_, flow);
+  const float mismatch =
+      mean_on_rim(vision::difference(planes, vision::warped_planes(pyramid_.front(), flow)), depth);
   return mismatch < most_noises * noise ? depth : cv::Mat1f();
 }
 
@@ -30,4 +33,4 @@ void Keyframe::serialise(const Archive& archive) {
   archive.serialise("centre", centre_);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,10 +3,10 @@
 #include <limits>
 
 #include "core/archive.hpp"
-#include "trackers/results/labels.hpp"
 #include "trackers/level_set/object.hpp"
+#include "trackers/results/labels.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 class LevelSetBackend final : public Backend {
@@ -20,7 +20,8 @@ class LevelSetBackend final : public Backend {
       modes_ = std::make_shared<DistanceModes>(*learned);
     }
     for (const MarkedObject& object : inputs.objects) {
-      objects_.emplace_back(VideoFrame{picture_, inputs.first.color}, object, inputs.labels, options_, modes_);
+      objects_.emplace_back(VideoFrame{picture_, inputs.first.color}, object, inputs.labels, options_,
+                            modes_);
     }
     report(inputs.first.time_s);
   }
@@ -144,7 +145,7 @@ class LevelSetBackend final : public Backend {
     for_each_object([&](int index) { results_[index] = objects_[index].report(time_s); });
   }
 
-  Normaliser picture_;
+  vision::Normaliser picture_;
   TrackerOptions options_;
   std::shared_ptr<const DistanceModes> modes_;
   bool may_divide_;
@@ -159,4 +160,4 @@ std::unique_ptr<Backend> one_level_set_each(const BackendInputs& inputs) {
   return std::make_unique<LevelSetBackend>(inputs);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

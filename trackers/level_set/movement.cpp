@@ -4,16 +4,16 @@
 
 #include "trackers/level_set/cellwise.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
-cv::Mat1f mismatch_under(const Flow& flow, const FramePair& pair) {
-  cv::Mat1f mismatch = difference(pair.now, warped_planes(pair.before, flow));
+cv::Mat1f mismatch_under(const vision::Flow& flow, const FramePair& pair) {
+  cv::Mat1f mismatch = vision::difference(pair.now, vision::warped_planes(pair.before, flow));
   cv::boxFilter(mismatch, mismatch, -1, {3, 3});
   return mismatch;
 }
 
-cv::Mat1f distance_between(const Flow& one, const Flow& other) {
+cv::Mat1f distance_between(const vision::Flow& one, const vision::Flow& other) {
   return cellwise([](const cv::Vec2f& a,
                      const cv::Vec2f& b) { return std::sqrt(square(a[0] - b[0]) + square(a[1] - b[1])); },
                   one, other);
@@ -37,7 +37,7 @@ cv::Mat1f trust_in(const FramePair& pair, const cv::Mat1f& mismatch, float noise
         const float gap = square(there[0] + back[0]) + square(there[1] + back[1]);
         return 1 / ((1 + gap / square(tolerated_cells)) * (1 + square(error / tolerated_mismatch)));
       },
-      pair.backward, warp(pair.forward, pair.backward), mismatch);
+      pair.backward, vision::warp(pair.forward, pair.backward), mismatch);
   const cv::Rect2f window(-1, -1, trust.cols + 1, trust.rows + 1);
   for (int y = 0; y < trust.rows; ++y) {
     const cv::Vec2f* steps = pair.backward[y];
@@ -59,18 +59,19 @@ void fit_motions(const FramePair& pair, Movement& movement) {
       where([=](float depth, float trust,
                 float oddness) { return depth < -clear_cells && trust > trusted && oddness < History::odd; },
             trace.depth, movement.trust, trace.oddness);
-  movement.background =
-      dominant_motion(pair.backward, around).value_or(AffineMotion::shift(pair.background_guess));
+  movement.background = vision::dominant_motion(pair.backward, around)
+                            .value_or(vision::AffineMotion::shift(pair.background_guess));
   const cv::Mat1b inside = where([](float depth) { return depth > 0; }, trace.depth);
   const cv::Mat1b sure = where([=](float depth, float trust) { return depth > 0 && trust > trusted; },
                                trace.depth, movement.trust);
   const bool enough_are_sure = 10 * cv::countNonZero(sure) > cv::countNonZero(inside);
-  movement.object = dominant_motion(pair.backward, enough_are_sure ? sure : inside)
-                        .value_or(AffineMotion::shift(pair.object_guess));
+  movement.object = vision::dominant_motion(pair.backward, enough_are_sure ? sure : inside)
+                        .value_or(vision::AffineMotion::shift(pair.object_guess));
 }
 
 /// Every scale is measured in this very frame, so an object that rests gets no evidence from motion.
-void compare_motions(const Flow& flow, const Flow& object, const Flow& background, Movement& movement) {
+void compare_motions(const vision::Flow& flow, const vision::Flow& object, const vision::Flow& background,
+                     Movement& movement) {
   constexpr float least_scatter = 0.2F;
   constexpr float calm_cells = 1.5F;
   History& trace = movement.carried;
@@ -129,9 +130,9 @@ Movement movement_of(const FramePair& pair, const History& before, float reach) 
   movement.trust = trust_in(pair, mismatch, noise, trace.depth);
 
   fit_motions(pair, movement);
-  const Flow object = movement.object.flow(pair.before.size());
-  const Flow background = movement.background.flow(pair.before.size());
-  trace.extent = warp(before.extent, object);
+  const vision::Flow object = movement.object.flow(pair.before.size());
+  const vision::Flow background = movement.background.flow(pair.before.size());
+  trace.extent = vision::warp(before.extent, object);
   movement.band =
       where([](uchar near, float extent) { return near != 0 || extent > 0.2F; }, movement.band, trace.extent);
   compare_motions(pair.backward, object, background, movement);
@@ -143,11 +144,11 @@ Movement movement_of(const FramePair& pair, const History& before, float reach) 
                logarithm(cellwise(
                    [=](float as_background, float own) { return (as_background + noise) / (own + noise); },
                    mismatch_under(background, pair), mismatch)),
-               warp(before.depth, background));
+               vision::warp(before.depth, background));
   return movement;
 }
 
-cv::Vec2f follow_material(const cv::Vec2f& cell, const AffineMotion& whole, const FramePair& pair,
+cv::Vec2f follow_material(const cv::Vec2f& cell, const vision::AffineMotion& whole, const FramePair& pair,
                           const Movement& movement) {
   constexpr int radius = 4;
   constexpr float clear_depth = 8;  // Nearer to the outline, the flow is a blend with the background's.
@@ -174,4 +175,4 @@ cv::Vec2f follow_material(const cv::Vec2f& cell, const AffineMotion& whole, cons
   return whole.target_of(cell - own_motion / total);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,22 +3,22 @@
 #include "trackers/level_set/history.hpp"
 #include "vision/flow/affine_motion.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Two frames in windows of one size, and the flow between them.
 struct FramePair {
-  FlowFeatures before;
-  Planes now;
-  Flow forward;
-  Flow backward;
+  vision::FlowFeatures before;
+  vision::Planes now;
+  vision::Flow forward;
+  vision::Flow backward;
   cv::Vec2f object_guess;      ///< The backward step that the object was expected to make.
   cv::Vec2f background_guess;  ///< The same for the background.
 };
 
 /// How the object and the background moved. The maps are on the newer frame; motions lead back to the older.
 struct Movement {
-  AffineMotion object;
-  AffineMotion background;
+  vision::AffineMotion object;
+  vision::AffineMotion background;
   History carried;
   cv::Mat1b band;  ///< The cells that the object may have reached.
   /// From 0 to 1: the flow holds both ways and explains the cell, so what it carried there is right.
@@ -40,7 +40,7 @@ struct Movement {
 
 /// Where the material at `cell` of the older frame is in the newer. It goes with the trusted flow on the
 /// object around it, and where there is none, with the backward motion `whole`.
-[[nodiscard]] cv::Vec2f follow_material(const cv::Vec2f& cell, const AffineMotion& whole,
+[[nodiscard]] cv::Vec2f follow_material(const cv::Vec2f& cell, const vision::AffineMotion& whole,
                                         const FramePair& pair, const Movement& movement);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -6,13 +6,13 @@
 #include "trackers/status/uncertainty.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 Mesh outline_of(const Window& window, const cv::Mat1f& level) {
-  Field field(Grid{.size = {level.cols, level.rows, 1}});
+  shapes::Field field(shapes::Grid{.size = {level.cols, level.rows, 1}});
   std::transform(level[0], level[0] + level.total(), field.values.begin(), std::negate());
-  Mesh mesh = contours(field);
+  Mesh mesh = shapes::contours(field);
   for (auto vertex : mesh.vertices.colwise()) {
     const cv::Vec2f pixel = window.to_pixel(cv::Vec2d(vertex.x(), vertex.y()));
     vertex << pixel[0], pixel[1], 0;
@@ -26,8 +26,9 @@ Mesh outline_of(const Region& region) {
 
 }  // namespace
 
-LevelSetObject::LevelSetObject(const VideoFrame& video_frame, const MarkedObject& object, const cv::Mat1w& labels,
-                 const TrackerOptions& options, std::shared_ptr<const DistanceModes> modes)
+LevelSetObject::LevelSetObject(const VideoFrame& video_frame, const MarkedObject& object,
+                               const cv::Mat1w& labels, const TrackerOptions& options,
+                               std::shared_ptr<const DistanceModes> modes)
     : region_(video_frame, object.mask, labels),
       modes_(std::move(modes)),
       watch_(object.mask),
@@ -105,8 +106,8 @@ void LevelSetObject::yield_to(const LevelSetObject& other) {
   }
 }
 
-LevelSetObject LevelSetObject::daughter(const VideoFrame& video_frame, int label, const std::map<int, Mask>& daughters,
-                          const cv::Mat1w& labels) const {
+LevelSetObject LevelSetObject::daughter(const VideoFrame& video_frame, int label,
+                                        const std::map<int, Mask>& daughters, const cv::Mat1w& labels) const {
   LevelSetObject born = *this;
   born.result_.label = label;
   born.result_.parent = result_.label;
@@ -197,4 +198,4 @@ void LevelSetObject::serialise(const Archive& archive) {
   serialise_mesh(archive / "whole_outline", whole_outline_);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

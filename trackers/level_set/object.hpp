@@ -9,14 +9,14 @@
 #include "trackers/level_set/region.hpp"
 #include "trackers/results/outline_measures.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// One labelled object: its region, the points that ride on it, and what is reported of both.
 class LevelSetObject {
  public:
   /// Without points in `options`, it gets some of its own along its outline. `modes` may be null.
   LevelSetObject(const VideoFrame& video_frame, const MarkedObject& object, const cv::Mat1w& labels,
-          const TrackerOptions& options, std::shared_ptr<const DistanceModes> modes);
+                 const TrackerOptions& options, std::shared_ptr<const DistanceModes> modes);
 
   void propose(const VideoFrame& video_frame);
   void settle(const VideoFrame& video_frame, const cv::Mat1f& rivals);
@@ -32,8 +32,8 @@ class LevelSetObject {
   }
 
   /// What becomes of it in `mask`, with the points that are nearer to that than to any other label.
-  [[nodiscard]] LevelSetObject daughter(const VideoFrame& video_frame, int label, const std::map<int, Mask>& daughters,
-                                 const cv::Mat1w& labels) const;
+  [[nodiscard]] LevelSetObject daughter(const VideoFrame& video_frame, int label,
+                                        const std::map<int, Mask>& daughters, const cv::Mat1w& labels) const;
 
   /// To be asked once a frame.
   [[nodiscard]] const Result& report(double time_s);
@@ -72,4 +72,4 @@ class LevelSetObject {
   Result result_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -5,7 +5,7 @@
 #include <numbers>
 #include "core/archive.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 // Shares of an object's usual area.
@@ -106,4 +106,4 @@ void Presence::serialise(const Archive& archive) {
   archive.serialise("step_px", step_px_);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

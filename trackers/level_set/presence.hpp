@@ -3,8 +3,10 @@
 #include <limber/trackers/result.hpp>
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::tracking {
 
 /// What one frame shows of an object.
 struct Detection {
@@ -70,4 +72,4 @@ class Presence {
   cv::Vec2f step_px_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

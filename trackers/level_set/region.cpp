@@ -8,7 +8,7 @@
 #include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr float everywhere = std::numeric_limits<float>::max();
@@ -61,7 +61,7 @@ void Region::adopt(const VideoFrame& video_frame, const Mask& mask, const cv::Ma
   const auto surrounds = [reach = reach_px() / now_.cell_px()](float depth, uchar is_foreign) {
     return depth < 0 && depth > -reach && is_foreign == 0;
   };
-  const FlowFeatures looks = now_.read(video_frame.picture, video_frame.image);
+  const vision::FlowFeatures looks = now_.read(video_frame.picture, video_frame.image);
   keyframe_.emplace(now_, looks, movement_.carried.depth, presence_.centre());
   frames_since_anchored_ = 0;
   appearance_.anchor(traits_around(looks, presence_.centre()), above(level_, 0),
@@ -69,7 +69,8 @@ void Region::adopt(const VideoFrame& video_frame, const Mask& mask, const cv::Ma
   move_on(video_frame, foreign, 2 * reach_px());  // Its speed is not known yet.
 }
 
-bool Region::propose(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior, StageTimer& timer) {
+bool Region::propose(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior,
+                     StageTimer& timer) {
   outline(video_frame, prior, timer);
   const Detection found = sighting();
   identity_.examine(video_frame, found);
@@ -95,13 +96,14 @@ void Region::start_at(const VideoFrame& video_frame, const Mask& guess) {
   before_ = Window(with_margin(guess.box, reach_px()), guess.frame, most_cells_);
   cv::Mat1b pixels = cv::Mat1b::zeros(before_.box().size());
   guess.pixels.copyTo(pixels(guess.box - before_.box().tl()));
-  pyramid_ = pyramid_of(before_.read(video_frame.picture, video_frame.image));
+  pyramid_ = vision::pyramid_of(before_.read(video_frame.picture, video_frame.image));
   trace_ = History::marked(depth_inside(level_of(before_.coverage(pixels))));
   trace_.anchor = 0;
   is_guessed_ = true;
 }
 
-void Region::outline(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior, StageTimer& timer) {
+void Region::outline(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior,
+                     StageTimer& timer) {
   look(video_frame, timer);
   const float reach = reach_px() / now_.cell_px();
   movement_ = movement_of(pair_, trace_, presence_.is_missing() ? everywhere : reach);
@@ -153,12 +155,12 @@ cv::Vec2f Region::follow(const cv::Vec2f& pixel) const {
   // What little shows of a hidden object does not tell how the whole turns or grows.
   const cv::Vec2f shift = now_.to_cell(pixel + presence_.step_px()) - before_.to_cell(pixel);
   const bool shows_well = presence_.share() > 0.6F && !claim_.empty();
-  const AffineMotion whole = shows_well ? movement_.object : AffineMotion::shift(-shift);
+  const vision::AffineMotion whole = shows_well ? movement_.object : vision::AffineMotion::shift(-shift);
   return now_.to_pixel(follow_material(before_.to_cell(pixel), whole, pair_, movement_));
 }
 
 float Region::depth_px(const cv::Vec2f& pixel) const {
-  return sample(trace_.depth, before_.to_cell(pixel)) * before_.cell_px();
+  return vision::sample(trace_.depth, before_.to_cell(pixel)) * before_.cell_px();
 }
 
 float Region::reach_px() const {
@@ -167,7 +169,8 @@ float Region::reach_px() const {
   return per_radius * presence_.radius_px() + least_px;
 }
 
-std::vector<PixelFeatures> Region::traits_around(const FlowFeatures& looks, const cv::Vec2f& centre) const {
+std::vector<vision::PixelFeatures> Region::traits_around(const vision::FlowFeatures& looks,
+                                                         const cv::Vec2f& centre) const {
   return traits_of(looks, now_.to_cell(centre), presence_.radius_px() / now_.cell_px());
 }
 
@@ -175,19 +178,20 @@ void Region::look(const VideoFrame& video_frame, StageTimer& timer) {
   now_ = before_.moved(presence_.step_px());
   const float cell_px = now_.cell_px();
   const cv::Vec2f shift = cv::Point2f(now_.box().tl() - before_.box().tl());
-  const FlowPyramid pyramid = pyramid_of(now_.read(video_frame.picture, video_frame.image));
+  const vision::FlowPyramid pyramid = vision::pyramid_of(now_.read(video_frame.picture, video_frame.image));
   pair_ = {pyramid_.front(),
-           planes_of(pyramid.front()),
+           vision::planes_of(pyramid.front()),
            {},
            {},
            (shift - presence_.step_px()) / cell_px,
            (shift - background_step_px_) / cell_px};
   const auto flow_back = [&] {
-    pair_.backward = optical_flow(pyramid, pyramid_, std::array{pair_.background_guess, pair_.object_guess});
+    pair_.backward =
+        vision::optical_flow(pyramid, pyramid_, std::array{pair_.background_guess, pair_.object_guess});
   };
   const auto flow_forward_and_classify = [&] {
     pair_.forward =
-        optical_flow(pyramid_, pyramid, std::array{-pair_.background_guess, -pair_.object_guess}, 1);
+        vision::optical_flow(pyramid_, pyramid, std::array{-pair_.background_guess, -pair_.object_guess}, 1);
     traits_ = traits_around(pyramid.front(), presence_.centre() + presence_.step_px());
     // The band is not known yet, so the classifier covers a little more than it is expected to.
     const auto margin = static_cast<float>(1.2 * reach_px() / cell_px + cv::norm(pair_.object_guess));
@@ -211,7 +215,8 @@ void Region::renew_anchor(const VideoFrame& video_frame) {
     return;
   }
   const Window window = keyframe_->window_at(presence_.centre() + presence_.step_px());
-  const cv::Mat1f depth = keyframe_->recognise(window.read(video_frame.picture, video_frame.image), movement_.rim_noise);
+  const cv::Mat1f depth =
+      keyframe_->recognise(window.read(video_frame.picture, video_frame.image), movement_.rim_noise);
   if (depth.empty()) {
     return;
   }
@@ -226,7 +231,7 @@ void Region::renew_anchor(const VideoFrame& video_frame) {
 }
 
 /// The step over the frame by which `motion` brought a cell here.
-cv::Vec2f Region::step_px(const AffineMotion& motion, const cv::Vec2f& cell) const {
+cv::Vec2f Region::step_px(const vision::AffineMotion& motion, const cv::Vec2f& cell) const {
   return now_.to_pixel(cell) - before_.to_pixel(motion.source_of(cell));
 }
 
@@ -275,7 +280,7 @@ void Region::move_on(const VideoFrame& video_frame, const cv::Mat1b& foreign, fl
   const cv::Rect box = presence_.is_missing() ? presence_.expected_box()
                                               : now_.to_pixels(cv::boundingRect(above(trace.extent, recent)));
   before_ = Window(with_margin(box, margin_px), now_.frame(), most_cells_);
-  pyramid_ = pyramid_of(before_.read(video_frame.picture, video_frame.image));
+  pyramid_ = vision::pyramid_of(before_.read(video_frame.picture, video_frame.image));
   trace_ = trace.moved(now_, before_);
 }
 
@@ -297,4 +302,4 @@ void Region::serialise(const Archive& archive) {
   archive.serialise("background_step_px", background_step_px_);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

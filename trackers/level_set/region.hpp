@@ -12,7 +12,7 @@
 #include "trackers/level_set/shape_prior.hpp"
 #include "vision/flow/optical_flow.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// One object's level set from frame to frame. A frame takes `propose`, then `settle` once all objects have
 /// proposed; `adopt` may follow.
@@ -54,13 +54,14 @@ class Region {
 
  private:
   [[nodiscard]] float reach_px() const;
-  [[nodiscard]] std::vector<PixelFeatures> traits_around(const FlowFeatures& looks, const cv::Vec2f& centre) const;
+  [[nodiscard]] std::vector<vision::PixelFeatures> traits_around(const vision::FlowFeatures& looks,
+                                                                 const cv::Vec2f& centre) const;
   void outline(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior, StageTimer& timer);
   void start_at(const VideoFrame& video_frame, const Mask& guess);
   [[nodiscard]] bool is_missed(const Detection& sighting) const;
   void look(const VideoFrame& video_frame, StageTimer& timer);
   void renew_anchor(const VideoFrame& video_frame);
-  [[nodiscard]] cv::Vec2f step_px(const AffineMotion& motion, const cv::Vec2f& cell) const;
+  [[nodiscard]] cv::Vec2f step_px(const vision::AffineMotion& motion, const cv::Vec2f& cell) const;
   [[nodiscard]] Detection sighting() const;
   void learn(const cv::Mat1b& foreign);
   void move_on(const VideoFrame& video_frame, const cv::Mat1b& foreign, float margin_px);
@@ -68,11 +69,11 @@ class Region {
   double most_cells_ = 0;
   Window before_;
   Window now_;
-  FlowPyramid pyramid_;  // Of `before_`.
-  History trace_;           // On `before_`.
+  vision::FlowPyramid pyramid_;  // Of `before_`.
+  History trace_;                // On `before_`.
   FramePair pair_;
   Movement movement_;
-  std::vector<PixelFeatures> traits_;
+  std::vector<vision::PixelFeatures> traits_;
   cv::Mat1f likeness_;  // The log odds by appearance.
   cv::Mat1f level_;
   cv::Rect claim_;
@@ -85,4 +86,4 @@ class Region {
   cv::Vec2f background_step_px_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

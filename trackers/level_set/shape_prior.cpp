@@ -16,7 +16,7 @@
 #include "trackers/observation/image_segmenter.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr double farthest_distance =
@@ -31,7 +31,7 @@ DistanceModes::DistanceModes(const LearnedShape& learned) {
   if (learned.mean.segments.empty()) {
     throw InputError("the shape's points do not run round one outline, in order: track it as landmarks");
   }
-  as_points_ = eigenmodes_of(learned);
+  as_points_ = shapes::eigenmodes_of(learned);
   double extent = 0;
   for (const Points& outline : learned.outlines) {
     extent = std::max(extent, outline.cwiseAbs().maxCoeff() + farthest_distance);
@@ -44,7 +44,7 @@ DistanceModes::DistanceModes(const LearnedShape& learned) {
     const Points& outline = learned.outlines[index];
     const Eigen::Matrix2Xd line = fineness * (to_grid_ * Eigen::Matrix2Xd(outline.topRows<2>())).array() + 1;
     cv::Mat1f covered;
-    ImageCurve{shoelace_area(outline) > 0 ? line : Eigen::Matrix2Xd(line.rowwise().reverse())}
+    ImageCurve{shapes::shoelace_area(outline) > 0 ? line : Eigen::Matrix2Xd(line.rowwise().reverse())}
         .drawn({fineness * side, fineness * side})
         .convertTo(covered, CV_32F, 2.0 / 255, -1);
     cv::resize(covered, covered, {side, side}, 0, 0, cv::INTER_AREA);
@@ -54,7 +54,8 @@ DistanceModes::DistanceModes(const LearnedShape& learned) {
                                .min(farthest_distance);
   }
   const Eigen::VectorXd mean = distances.rowwise().mean();
-  const Eigen::MatrixXd modes = principal_components(distances.colwise() - mean, kept_share, most_modes);
+  const Eigen::MatrixXd modes =
+      shapes::principal_components(distances.colwise() - mean, kept_share, most_modes);
   fields_.resize(1 + modes.cols(), mean.size());
   fields_.topRows<1>() = mean.transpose().cast<float>();
   fields_.bottomRows(modes.cols()) = modes.transpose().cast<float>();
@@ -80,13 +81,14 @@ cv::Mat1f DistanceModes::field(const Eigen::VectorXd& weights) const {
 
 ShapePrior::ShapePrior(std::shared_ptr<const DistanceModes> modes, const Mesh& outline)
     : modes_(std::move(modes)), state_(Eigen::VectorXd::Zero(4 + modes_->count())) {
-  const Points loop = largest_loop(outline);
+  const Points loop = shapes::largest_loop(outline);
   if (loop.cols() < 3) {
     throw InputError("the mask is too small for a shape: mark a region several pixels across");
   }
-  const Mesh even = loop_mesh(even_loop(loop, 200));
+  const Mesh even = shapes::loop_mesh(shapes::even_loop(loop, 200));
   state_.head<4>() =
-      place_on(modes_->as_points(), Freedom::plane, even, 0.002 * length_of(even)).values.head<4>();
+      shapes::place_on(modes_->as_points(), shapes::Freedom::plane, even, 0.002 * shapes::length_of(even))
+          .values.head<4>();
   state_[3] = std::log(std::max(state_[3], 1.0));
   for (int repeat = 0; repeat < 3; ++repeat) {
     fit(outline);
@@ -127,7 +129,7 @@ void ShapePrior::fit(const Mesh& outline) {
     for (std::size_t index = 0; index < outline.segments.size(); index += stride) {
       const Eigen::Vector2d place = to_shape * outline.vertices.col(outline.segments[index][0]).head<2>();
       const Eigen::Vector2d along =
-          to_shape.linear() * span_of(outline.segments[index], outline.vertices).head<2>();
+          to_shape.linear() * shapes::span_of(outline.segments[index], outline.vertices).head<2>();
       const double depth = distance(place);
       const Eigen::Vector2d slope = Eigen::Vector2d(distance(place + Eigen::Vector2d(nudge, 0)) - depth,
                                                     distance(place + Eigen::Vector2d(0, nudge)) - depth) /
@@ -143,7 +145,7 @@ void ShapePrior::fit(const Mesh& outline) {
       hessian.noalias() += weight * row * row.transpose();
       descent -= weight * depth * row;
     }
-    state_ += solve_positive(hessian, descent);
+    state_ += shapes::solve_positive(hessian, descent);
     state_[3] = std::clamp(state_[3], 0.0, 9.0);
   }
 }
@@ -186,8 +188,9 @@ ShapePrior::Restored ShapePrior::restore(const Window& window, const cv::Mat1f& 
                                     Eigen::Vector2d(cells.br().x, cells.br().y));
   const Eigen::AlignedBox2d box = on_grid.transformed(to_pixels() * modes_->to_grid().inverse());
   const cv::Rect seen = window.to_pixels(cv::boundingRect(above(level, 0)));
-  const Window whole(grown(cv::Rect(nearest_pixel(box.min()), nearest_pixel(box.max())) | seen, 4),
-                     window.frame(), most_cells);
+  const Window whole(
+      vision::grown(cv::Rect(vision::nearest_pixel(box.min()), vision::nearest_pixel(box.max())) | seen, 4),
+      window.frame(), most_cells);
   const cv::Mat1f own = whole.take(level, window, -1);
   const cv::Mat1f depth = depth_px(whole);
   const int radius = std::max(nearest_int(thinnest_cover * scale_px() / whole.cell_px()), 1);
@@ -214,4 +217,4 @@ void ShapePrior::serialise(const Archive& archive) {
   archive.hint("last_pose_and_weights", last_);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -6,7 +6,7 @@
 #include "shapes/parametric/basics.hpp"
 #include "trackers/level_set/window.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// The principal components of the signed distances to learned outlines (Leventon et al. 2000, Tsai et al.
 /// 2003).
@@ -25,14 +25,14 @@ class DistanceModes {
   [[nodiscard]] const Eigen::Affine2d& to_grid() const { return to_grid_; }
 
   /// The same shape as points, which is easier to place from afar.
-  [[nodiscard]] const SharedShape& as_points() const { return as_points_; }
+  [[nodiscard]] const shapes::SharedShape& as_points() const { return as_points_; }
 
  private:
   static constexpr int side = 128;
 
   Eigen::Affine2d to_grid_;
   Eigen::MatrixXf fields_;
-  SharedShape as_points_;
+  shapes::SharedShape as_points_;
 };
 
 /// The learned shape that best explains what is seen of one object.
@@ -71,4 +71,4 @@ class ShapePrior {
   Eigen::VectorXd last_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 #include "vision/image/archived_images.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr int fewest_cells_across = 16;
@@ -80,7 +80,7 @@ cv::Rect Window::to_pixels(const cv::Rect& cells) const {
          box_;
 }
 
-FlowFeatures Window::read(const Normaliser& picture, const cv::Mat& image) const {
+vision::FlowFeatures Window::read(const vision::Normaliser& picture, const cv::Mat& image) const {
   cv::Mat pixels =
       picture.has_color() ? cv::Mat(picture.color(image, box_)) : cv::Mat(picture.grey(image, box_));
   // Twice the cells, then their means: nearly the mean over each cell, in a fraction of the time.
@@ -91,7 +91,7 @@ FlowFeatures Window::read(const Normaliser& picture, const cv::Mat& image) const
     }
     cv::resize(pixels, pixels, size);
   }
-  return looks_of(pixels);
+  return vision::looks_of(pixels);
 }
 
 cv::Mat1f Window::coverage(const cv::Mat1b& mask) const {
@@ -148,13 +148,13 @@ void Window::serialise_map(const Archive& archive, std::string_view name, cv::Ma
   archive.require(map.size() == cells_, name);
 }
 
-void Window::serialise_looks(const Archive& archive, FlowPyramid& pyramid) const {
-  FlowFeatures looks = pyramid.front();
+void Window::serialise_looks(const Archive& archive, vision::FlowPyramid& pyramid) const {
+  vision::FlowFeatures looks = pyramid.front();
   archive.serialise("looks", looks);
   archive.require(looks.size() == cells_, "looks");
   if (archive.is_read()) {
-    pyramid = pyramid_of(looks);
+    pyramid = vision::pyramid_of(looks);
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

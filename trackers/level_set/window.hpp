@@ -7,8 +7,10 @@
 #include "vision/image/normaliser.hpp"
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::tracking {
 
 /// A part of the frame, and the grid of cells on which an object in it is worked on. A large part gets cells
 /// of several pixels, which bounds the cost of an object.
@@ -30,7 +32,7 @@ class Window {
   /// The pixels of the frame that `cells` cover.
   [[nodiscard]] cv::Rect to_pixels(const cv::Rect& cells) const;
 
-  [[nodiscard]] FlowFeatures read(const Normaliser& picture, const cv::Mat& image) const;
+  [[nodiscard]] vision::FlowFeatures read(const vision::Normaliser& picture, const cv::Mat& image) const;
 
   /// The share of each cell that the set pixels of a mask of the box cover.
   [[nodiscard]] cv::Mat1f coverage(const cv::Mat1b& mask) const;
@@ -47,7 +49,7 @@ class Window {
   // These keep the window itself, and what lies on its cells.
   void serialise(const Archive& archive);
   void serialise_map(const Archive& archive, std::string_view name, cv::Mat1f& map) const;
-  void serialise_looks(const Archive& archive, FlowPyramid& pyramid) const;
+  void serialise_looks(const Archive& archive, vision::FlowPyramid& pyramid) const;
 
  private:
   cv::Size frame_;
@@ -56,4 +58,4 @@ class Window {
   cv::Vec2f cell_px_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

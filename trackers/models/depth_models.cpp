@@ -9,13 +9,13 @@
 #include "trackers/cues/texture.hpp"
 #include "trackers/cues/traction.hpp"
 #include "trackers/cues/tube.hpp"
-#include "trackers/models/priors.hpp"
 #include "trackers/initialisation/alignment.hpp"
 #include "trackers/initialisation/completion.hpp"
 #include "trackers/initialisation/solid.hpp"
 #include "trackers/initialisation/surface.hpp"
+#include "trackers/models/priors.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr int cloth_vertices = 250;
@@ -40,24 +40,24 @@ void add_surface_cues(Model& model) {
 }
 
 Measure area_measure(const Mesh& sheet) {
-  return {"area_m2", area_of(sheet)};
+  return {"area_m2", shapes::area_of(sheet)};
 }
 
 Measure volume_measure(const Mesh& surface) {
-  return {"volume_m3", volume_of(surface)};
+  return {"volume_m3", shapes::volume_of(surface)};
 }
 
 Model rope(const Start& start) {
   Model model;
   model.mesh = whole_rope(start);
-  const double spacing_m = mean_length(model.mesh.segments, model.mesh.vertices);
+  const double spacing_m = shapes::mean_length(model.mesh.segments, model.mesh.vertices);
   const double modulus = modulus_for(0.013, spacing_m);
-  model.mapping = std::make_unique<IdentityMapping>();
-  model.body =
-      thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3),
-                             .thickness_m = 2 * model.mesh.radius_m,
-                             .stretch = {.tension_n = modulus, .compression_n = modulus_for(0.02, spacing_m)},
-                             .rigidity = spacing_m / square(0.3)});
+  model.mapping = std::make_unique<shapes::IdentityMapping>();
+  model.body = physics::thin_body(
+      model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3),
+                   .thickness_m = 2 * model.mesh.radius_m,
+                   .stretch = {.tension_n = modulus, .compression_n = modulus_for(0.02, spacing_m)},
+                   .rigidity = spacing_m / square(0.3)});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
   add_tube_cues(model);
   if (const std::optional<Plane>& table = start.environment.table) {
@@ -73,17 +73,17 @@ Model rope(const Start& start) {
 Model cloth(const Start& start) {
   Model model;
   model.mesh = surface_from_mask(start.frame, start.frame.object, cloth_vertices);
-  const std::vector<Segment> links = links_of(model.mesh);
-  const double spacing_m = mean_length(links, model.mesh.vertices);
-  model.mapping = std::make_unique<IdentityMapping>();
-  model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.4),
-                                      .thickness_m = 0.15 * spacing_m,
-                                      .stretch = {.tension_n = modulus_for(0.03, spacing_m),
-                                                  .compression_n = modulus_for(0.05, spacing_m),
-                                                  .strain_limit = 0.05,
-                                                  .beyond_limit_n = modulus_for(0.015, spacing_m)},
-                                      .rigidity = 1 / square(0.7),
-                                      .yield_rad = 0.3});
+  const std::vector<Segment> links = shapes::links_of(model.mesh);
+  const double spacing_m = shapes::mean_length(links, model.mesh.vertices);
+  model.mapping = std::make_unique<shapes::IdentityMapping>();
+  model.body = physics::thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.4),
+                                               .thickness_m = 0.15 * spacing_m,
+                                               .stretch = {.tension_n = modulus_for(0.03, spacing_m),
+                                                           .compression_n = modulus_for(0.05, spacing_m),
+                                                           .strain_limit = 0.05,
+                                                           .beyond_limit_n = modulus_for(0.015, spacing_m)},
+                                               .rigidity = 1 / square(0.7),
+                                               .yield_rad = 0.3});
   model.coherence = coherence_of(model.mesh, links, 0.4, 0.3);
   add_surface_cues(model);
   model.rounds = 5;
@@ -102,9 +102,9 @@ Model solid(const Start& start) {
   model.mesh = own != nullptr ? align_to_mask(*own, frame, frame.object, environment.table)
                               : complete_solid(surface_from_mask(frame, frame.object, solid_front_vertices),
                                                frame, environment.table);
-  const Lattice lattice = enclose(model.mesh, most_lattice_nodes);
-  model.mapping = std::make_unique<BarycentricMapping>(lattice.embedding);
-  model.body = solid_body(
+  const shapes::Lattice lattice = shapes::enclose(model.mesh, most_lattice_nodes);
+  model.mapping = std::make_unique<shapes::BarycentricMapping>(lattice.embedding);
+  model.body = physics::solid_body(
       lattice, mass_of(lattice.nodes, 0.2),
       {.young_modulus_pa = 1 / (square(0.06) * std::pow(lattice.spacing_m, 3)), .poisson_ratio = 0.3});
   model.coherence = coherence_of(model.body.rest, model.body.couplings, 0.2, 0);
@@ -118,4 +118,4 @@ Model solid(const Start& start) {
   return model;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

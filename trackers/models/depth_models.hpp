@@ -2,7 +2,7 @@
 
 #include "trackers/models/recipes.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// An inextensible rod along the middle of the mask.
 [[nodiscard]] Model rope(const Start& start);
@@ -20,4 +20,4 @@ void add_tube_cues(Model& model);
 [[nodiscard]] Measure area_measure(const Mesh& sheet);
 [[nodiscard]] Measure volume_measure(const Mesh& surface);
 
-}  // namespace limber
+}  // namespace limber::tracking

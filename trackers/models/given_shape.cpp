@@ -10,7 +10,7 @@
 #include "trackers/learning/feature_maps.hpp"
 #include "trackers/models/recipes.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 bool is_sound(const Mesh& mesh) {
@@ -27,11 +27,11 @@ void check_elements(const Mesh& mesh, Elements elements) {
   if (elements == Elements::triangles && (mesh.triangles.empty() || !mesh.segments.empty())) {
     throw InputError("the shape is no surface of triangles: learn it from meshes, or track it as a rope");
   }
-  if (elements == Elements::loop && !(is_loop(mesh) && mesh.triangles.empty())) {
+  if (elements == Elements::loop && !(shapes::is_loop(mesh) && mesh.triangles.empty())) {
     throw InputError("the shape's points do not run round one outline, in order: track it as landmarks");
   }
   if (elements == Elements::chain &&
-      (mesh.segments != chain(static_cast<int>(mesh.vertices.cols())) || !mesh.triangles.empty())) {
+      (mesh.segments != shapes::chain(static_cast<int>(mesh.vertices.cols())) || !mesh.triangles.empty())) {
     throw InputError("the shape is no chain through its points, in order: choose another kind of object");
   }
 }
@@ -49,7 +49,7 @@ void check_learned(const LearnedShape& learned, int dimensions) {
   if ((learned.dimensions != 2 && learned.dimensions != 3) || !is_sound(learned.mean) ||
       std::abs(mean.colwise().squaredNorm().mean() - 1) > 0.01 || learned.modes.rows() != mean.size() ||
       !(learned.modes.array().abs() < 1e3).all() || !(learned.residual >= 0 && learned.residual < 1e3) ||
-      (!learned.mean.segments.empty() && (!is_loop(learned.mean) || learned.outlines.empty())) ||
+      (!learned.mean.segments.empty() && (!shapes::is_loop(learned.mean) || learned.outlines.empty())) ||
       !std::ranges::all_of(learned.outlines, is_outline) ||
       !std::ranges::all_of(learned.looks, are_filters) ||
       (!learned.looks.empty() && learned.looks.size() != FeatureMaps::level_count)) {
@@ -70,22 +70,23 @@ GivenShape given_shape(const TrackerOptions& options, Elements elements) {
     check_learned(*given, has_depth ? 3 : 2);
     LearnedShape learned = *given;
     if (elements == Elements::chain) {
-      learned.mean.segments = chain(static_cast<int>(learned.mean.vertices.cols()));
+      learned.mean.segments = shapes::chain(static_cast<int>(learned.mean.vertices.cols()));
     }
     check_elements(learned.mean, elements);
-    return {eigenmodes_of(learned), has_depth ? Freedom::rigid_scaled : Freedom::plane};
+    return {shapes::eigenmodes_of(learned),
+            has_depth ? shapes::Freedom::rigid_scaled : shapes::Freedom::plane};
   }
-  const auto& own = std::get<SharedShape>(options.shape);
+  const auto& own = std::get<shapes::SharedShape>(options.shape);
   const auto is_usable = [](const Parameter& each) { return std::isfinite(each.value) && each.spread > 0; };
   if (!own || own->parameters().size() > most_parameters ||
-      !std::ranges::all_of(own->parameters(), is_usable) || !is_sound(ShapeInstance(own).mesh())) {
+      !std::ranges::all_of(own->parameters(), is_usable) || !is_sound(shapes::ShapeInstance(own).mesh())) {
     throw InputError(
         fmt::format("the shape is unsound: give up to {} parameters with finite values and positive spreads, "
                     "and a finite mesh whose elements name its vertices",
                     most_parameters));
   }
-  check_elements(ShapeInstance(own).mesh(), elements);
-  return {own, has_depth ? Freedom::rigid : Freedom::plane};
+  check_elements(shapes::ShapeInstance(own).mesh(), elements);
+  return {own, has_depth ? shapes::Freedom::rigid : shapes::Freedom::plane};
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,14 +4,14 @@
 
 #include "shapes/parametric/basics.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// What a kind of object needs its mesh to be.
 enum class Elements { loop, chain, triangles };
 
 struct GivenShape {
-  SharedShape shape;
-  Freedom pose = Freedom::plane;
+  shapes::SharedShape shape;
+  shapes::Freedom pose = shapes::Freedom::plane;
 };
 
 /// The options' learned or own shape. Throws InputError if it is unsound, or does not suit the kind of
@@ -21,4 +21,4 @@ struct GivenShape {
 /// Throws InputError if its parts do not fit together, or if it does not have `dimensions`.
 void check_learned(const LearnedShape& learned, int dimensions);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -12,17 +12,17 @@
 #include "trackers/cues/contour.hpp"
 #include "trackers/cues/landmark_filters.hpp"
 #include "trackers/cues/template_features.hpp"
+#include "trackers/initialisation/tracing.hpp"
 #include "trackers/models/given_shape.hpp"
 #include "trackers/models/parametric_models.hpp"
-#include "trackers/initialisation/tracing.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// A shape whose vertices are landmarks, and what finds it in an image.
 struct LandmarkKit {
-  SharedShape shape;
+  shapes::SharedShape shape;
   bool is_outline;  ///< Its segments are a border that a mask would follow.
   std::function<std::unique_ptr<Cue>()> make_cue;
   Eigen::Affine3d to_loop;
@@ -40,18 +40,19 @@ std::vector<int> convex_hull_of(const Points& points) {
 }
 
 /// Upright, and as large as the box round `target`.
-ShapeInstance filling_box(const SharedShape& shape, const Points& target) {
+shapes::ShapeInstance filling_box(const shapes::SharedShape& shape, const Points& target) {
   const auto box_round = [](const Points& points) {
     return Eigen::AlignedBox3d(points.rowwise().minCoeff(), points.rowwise().maxCoeff());
   };
-  const Eigen::AlignedBox3d own = box_round(loop_points(ShapeInstance(shape).mesh()));
+  const Eigen::AlignedBox3d own = box_round(shapes::loop_points(shapes::ShapeInstance(shape).mesh()));
   const Eigen::AlignedBox3d box = box_round(target);
   const double scale = box.diagonal().norm() / own.diagonal().norm();
-  return posed(shape, Freedom::plane, box.center() - scale * own.center(), Eigen::Matrix3d::Identity(),
-               scale);
+  return shapes::posed(shape, shapes::Freedom::plane, box.center() - scale * own.center(),
+                       Eigen::Matrix3d::Identity(), scale);
 }
 
-ShapeInstance placed_by_mask(const LandmarkKit& kit, const Observation& frame, const cv::Mat1b& mask) {
+shapes::ShapeInstance placed_by_mask(const LandmarkKit& kit, const vision::Observation& frame,
+                                     const cv::Mat1b& mask) {
   constexpr int outline_points = 200;
   const cv::Rect box = cv::boundingRect(mask);
   if (box.empty() || cv::countNonZero(mask) == box.area() || !kit.is_outline) {
@@ -61,15 +62,15 @@ ShapeInstance placed_by_mask(const LandmarkKit& kit, const Observation& frame, c
     if (std::min(box.width, box.height) < 3) {
       throw InputError("the mask is too small for landmarks: mark a region several pixels across");
     }
-    return filling_box(kit.shape, mapped(kit.to_loop.inverse(), corners));
+    return filling_box(kit.shape, shapes::mapped(kit.to_loop.inverse(), corners));
   }
   Mesh outline = even_outline(mask, frame, outline_points);
-  outline.vertices = mapped(kit.to_loop.inverse(), outline.vertices);
-  return place_on(kit.shape, Freedom::plane, outline, 0.002 * length_of(outline));
+  outline.vertices = shapes::mapped(kit.to_loop.inverse(), outline.vertices);
+  return shapes::place_on(kit.shape, shapes::Freedom::plane, outline, 0.002 * shapes::length_of(outline));
 }
 
-ShapeInstance placed_by_points(const SharedShape& shape, const std::vector<Query>& queries) {
-  const Points own = ShapeInstance(shape).mesh().vertices;
+shapes::ShapeInstance placed_by_points(const shapes::SharedShape& shape, const std::vector<Query>& queries) {
+  const Points own = shapes::ShapeInstance(shape).mesh().vertices;
   if (std::ssize(queries) != own.cols()) {
     throw InputError(
         fmt::format("there are {} points, but the shape has {} landmarks: give each one, in order, or leave "
@@ -80,17 +81,17 @@ ShapeInstance placed_by_points(const SharedShape& shape, const std::vector<Query
   for (Eigen::Index index = 0; index < own.cols(); ++index) {
     targets.col(index).head<2>() = std::get<Eigen::Vector2d>(queries[index]);
   }
-  const double size_px = diagonal_of(targets);
+  const double size_px = shapes::diagonal_of(targets);
   if (size_px < 3) {
     throw InputError("the points all lie in one place: give each landmark's own pixel");
   }
-  const Eigen::Affine3d map = similarity(own, targets, 2);
-  return fit_vertices(
-      posed(shape, Freedom::plane, map.translation(), map.linear(), map.linear().col(0).norm()), targets,
-      5e-4 * size_px);
+  const Eigen::Affine3d map = shapes::similarity(own, targets, 2);
+  return shapes::fit_vertices(shapes::posed(shape, shapes::Freedom::plane, map.translation(), map.linear(),
+                                            map.linear().col(0).norm()),
+                              targets, 5e-4 * size_px);
 }
 
-Model landmarks_at(const ShapeInstance& figure, const LandmarkKit& kit) {
+Model landmarks_at(const shapes::ShapeInstance& figure, const LandmarkKit& kit) {
   Model model = model_of(figure, kit.to_loop, 0.3);
   model.cues.push_back(kit.make_cue());
   model.has_landmarks = true;
@@ -100,7 +101,7 @@ Model landmarks_at(const ShapeInstance& figure, const LandmarkKit& kit) {
   model.settlings = {
       {.trust = 0.01, .reach_m = 0.06}, {.trust = 0.01, .reach_m = 0.03}, {.trust = 0.01, .reach_m = 0.01}};
   model.renew = [kit](const Mesh& /*rest*/, const View& view) {
-    const Observation& frame = view.frame();
+    const vision::Observation& frame = view.frame();
     return is_corrected(view) ? unless_refused([&] {
       return landmarks_at(placed_by_mask(kit, frame, frame.given_mask), kit);
     })
@@ -134,15 +135,16 @@ Model learned_landmarks(const Start& start) {
         "the shape is no outline and was learned without pictures, so nothing tells where its landmarks are: "
         "give them as points, or learn it with pictures");
   }
-  const SharedShape bare = eigenmodes_of(learned);
-  const ShapeInstance mean(bare);
+  const shapes::SharedShape bare = shapes::eigenmodes_of(learned);
+  const shapes::ShapeInstance mean(bare);
   const Mesh enclosed{.vertices = learned.mean.vertices,
-                      .segments = loop_through(convex_hull_of(learned.mean.vertices)),
+                      .segments = shapes::loop_through(convex_hull_of(learned.mean.vertices)),
                       .triangles = {},
                       .tetrahedra = {}};
-  const SharedShape shape =
-      is_outline ? bare
-                 : std::make_shared<LinearShape>(enclosed, bare->jacobian(mean.values), bare->parameters());
+  const shapes::SharedShape shape =
+      is_outline
+          ? bare
+          : std::make_shared<shapes::LinearShape>(enclosed, bare->jacobian(mean.values), bare->parameters());
   const auto make_cue = [by_region = is_found_by_region(start.options.shape), points = learned.mean.vertices,
                          looks = learned.looks]() -> std::unique_ptr<Cue> {
     if (by_region) {
@@ -154,8 +156,8 @@ Model learned_landmarks(const Start& start) {
 }
 
 Model template_landmarks(const Start& start) {
-  const auto shape = std::make_shared<TemplateShape>(std::get<Template>(start.options.shape));
-  if (!(std::abs(shoelace_area(loop_points(ShapeInstance(shape).mesh()))) > 0)) {
+  const auto shape = std::make_shared<shapes::TemplateShape>(std::get<Template>(start.options.shape));
+  if (!(std::abs(shapes::shoelace_area(shapes::loop_points(shapes::ShapeInstance(shape).mesh()))) > 0)) {
     throw InputError("the template's outline encloses nothing: check its numbers");
   }
   return started(
@@ -163,4 +165,4 @@ Model template_landmarks(const Start& start) {
       start);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,7 +2,7 @@
 
 #include "trackers/models/recipes.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// An active shape model, from the options' LearnedShape.
 [[nodiscard]] Model learned_landmarks(const Start& start);
@@ -13,4 +13,4 @@ namespace limber {
 /// Whether a learned shape is found by the region within its outline, for want of learned looks.
 [[nodiscard]] bool is_found_by_region(const Shape& shape);
 
-}  // namespace limber
+}  // namespace limber::tracking

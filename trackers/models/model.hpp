@@ -8,16 +8,16 @@
 #include <vector>
 
 #include "physics/stepping/motion_model.hpp"
-#include "shapes/mesh/geometry.hpp"
 #include "shapes/mapping/mapping.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "trackers/cues/cue.hpp"
 #include "trackers/estimation/search_range.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// A difference between nodes that a correction should change little, and by how much it may.
 struct Coherence {
-  Stencil difference;
+  shapes::Stencil difference;
   double slack_m = 0;
 };
 
@@ -27,8 +27,8 @@ struct Coherence {
 /// energy reads as a negative log probability, and adds directly to that of the matches.
 struct Model {
   Mesh mesh;
-  std::unique_ptr<Mapping> mapping;
-  Body body;
+  std::unique_ptr<shapes::Mapping> mapping;
+  physics::Body body;
   std::vector<Coherence> coherence;
   Cues cues;
   Cues priors;              ///< Those that read no image, and so work in the space of the loop.
@@ -45,7 +45,9 @@ struct Model {
   bool has_landmarks = false;  ///< Its vertices are the points to report, and any given have placed them.
   bool reports_strain = false;
 
-  Measure (*size_of)(const Mesh&) = [](const Mesh& line) { return Measure{"length_m", length_of(line)}; };
+  Measure (*size_of)(const Mesh&) = [](const Mesh& line) {
+    return Measure{"length_m", shapes::length_of(line)};
+  };
   /// For a shape that can outgrow its nodes: a new model of it as the view shows it, if one with that rest
   /// shape no longer suits.
   std::function<std::optional<Model>(const Mesh& rest, const View&)> renew;
@@ -61,4 +63,4 @@ std::optional<Model> unless_refused(Make make) {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

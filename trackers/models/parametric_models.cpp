@@ -11,15 +11,15 @@
 #include "trackers/cues/continuity.hpp"
 #include "trackers/cues/outline.hpp"
 #include "trackers/cues/table.hpp"
-#include "trackers/models/depth_models.hpp"
-#include "trackers/models/given_shape.hpp"
 #include "trackers/initialisation/completion.hpp"
 #include "trackers/initialisation/rope.hpp"
 #include "trackers/initialisation/solid.hpp"
 #include "trackers/initialisation/surface.hpp"
 #include "trackers/initialisation/tracing.hpp"
+#include "trackers/models/depth_models.hpp"
+#include "trackers/models/given_shape.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// What is needed to describe an object, at the start or after a correction.
@@ -36,11 +36,11 @@ struct Describer {
         table(start.environment.table) {}
 
   [[nodiscard]] Model model_for(Mesh seen, double surprise_m_per_s) const {
-    seen.vertices = mapped(to_loop.inverse(), seen.vertices);
-    const double size = diagonal_of(seen.vertices);
-    Model model =
-        model_of(describe != nullptr ? describe(seen) : place_on(given.shape, given.pose, seen, 0.01 * size),
-                 to_loop, surprise_m_per_s);
+    seen.vertices = shapes::mapped(to_loop.inverse(), seen.vertices);
+    const double size = shapes::diagonal_of(seen.vertices);
+    Model model = model_of(
+        describe != nullptr ? describe(seen) : shapes::place_on(given.shape, given.pose, seen, 0.01 * size),
+        to_loop, surprise_m_per_s);
     model.mesh.radius_m = seen.radius_m;
     if (table) {
       model.priors.push_back(std::make_unique<TableCue>(*table));
@@ -51,7 +51,7 @@ struct Describer {
   }
 };
 
-Model described_outline(const Describer& describer, const Observation& frame, const cv::Mat1b& mask) {
+Model described_outline(const Describer& describer, const vision::Observation& frame, const cv::Mat1b& mask) {
   constexpr int vertex_count = 144;
   Model model = describer.model_for(even_outline(mask, frame, vertex_count),
                                     6 * frame.pixel_size_m(frame.depth(0)) / usual_step_s);
@@ -97,7 +97,7 @@ Model described_surface(const Describer& describer, const Mesh& surface, double 
 }
 
 /// The surfaces under all the sizeable pieces of the mask, as one mesh.
-Mesh pieces_under_mask(const Observation& frame) {
+Mesh pieces_under_mask(const vision::Observation& frame) {
   constexpr double vertex_count = 250;
   constexpr int fewest_vertices = 12;
   cv::Mat1i numbers;
@@ -127,31 +127,31 @@ Mesh pieces_under_mask(const Observation& frame) {
 
 }  // namespace
 
-Model model_of(const ShapeInstance& figure, const Eigen::Affine3d& to_loop, double surprise_m_per_s) {
-  const ParametricMapping mapping(figure, to_loop);
+Model model_of(const shapes::ShapeInstance& figure, const Eigen::Affine3d& to_loop, double surprise_m_per_s) {
+  const shapes::ParametricMapping mapping(figure, to_loop);
   Model model;
   model.mesh = figure.mesh();
-  model.mesh.vertices = mapped(to_loop, model.mesh.vertices);
-  if (is_loop(model.mesh) && shoelace_area(loop_points(model.mesh)) < 0) {
-    model.mesh.segments = reversed(model.mesh.segments);
+  model.mesh.vertices = shapes::mapped(to_loop, model.mesh.vertices);
+  if (shapes::is_loop(model.mesh) && shapes::shoelace_area(shapes::loop_points(model.mesh)) < 0) {
+    model.mesh.segments = shapes::reversed(model.mesh.segments);
   }
   model.steps_per_round = 1;
 
-  Body& body = model.body;
+  physics::Body& body = model.body;
   body.rest.vertices = mapping.nodes_of(figure.values);
   body.mass_kg = Eigen::VectorXd::Constant(body.node_count(), 1 / square(surprise_m_per_s));
   const std::vector<Parameter> parameters = figure.shape->parameters();
   Eigen::VectorXd spreads(parameters.size());
   std::ranges::transform(parameters, spreads.data(), &Parameter::spread);
-  const Points usual = mapping.nodes_of(ShapeInstance(figure.shape).values);
+  const Points usual = mapping.nodes_of(shapes::ShapeInstance(figure.shape).values);
   const Points stiffness = mapping.nodes_of(spreads, 1).array().square().inverse();
-  std::vector<Spring> prior;
+  std::vector<physics::Spring> prior;
   for (int node = 0; node < body.node_count(); ++node) {
     prior.push_back({{{node, 1}}, usual.col(node), stiffness.col(node).asDiagonal()});
     body.couplings.push_back({0, node});
   }
-  body.elasticity.add(Springs(std::move(prior)));
-  model.mapping = std::make_unique<ParametricMapping>(mapping);
+  body.elasticity.add(physics::Springs(std::move(prior)));
+  model.mapping = std::make_unique<shapes::ParametricMapping>(mapping);
   return model;
 }
 
@@ -193,4 +193,4 @@ MakeModel solid_as(Describe describe) {
   };
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,20 +2,20 @@
 
 #include <limber/error.hpp>
 
-#include "trackers/cues/subsets.hpp"
 #include "trackers/cues/smoothness.hpp"
-#include "trackers/models/priors.hpp"
+#include "trackers/cues/subsets.hpp"
 #include "trackers/initialisation/tracing.hpp"
+#include "trackers/models/priors.hpp"
 #include "vision/depth/triangulation.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
-Model patch_under(const cv::Mat1b& mask, const Observation& frame) {
+Model patch_under(const cv::Mat1b& mask, const vision::Observation& frame) {
   constexpr double vertex_count = 250;
   constexpr double finest_px = 10;
-  const Triangulation flat =
-      triangulate(mask, std::max(std::sqrt(cv::countNonZero(mask) / vertex_count), finest_px));
+  const vision::Triangulation flat =
+      vision::triangulate(mask, std::max(std::sqrt(cv::countNonZero(mask) / vertex_count), finest_px));
   if (flat.triangles.size() < 2) {
     throw InputError(
         "the mask is too small or too thin for a patch: mark a region at least 20 pixels across");
@@ -26,21 +26,22 @@ Model patch_under(const cv::Mat1b& mask, const Observation& frame) {
   for (int vertex = 0; vertex < model.mesh.vertices.cols(); ++vertex) {
     model.mesh.vertices.col(vertex) = frame.camera.back_project(flat.pixels[vertex], frame.depth(0));
   }
-  const std::vector<Segment> links = links_of(model.mesh);
-  const double spacing_m = mean_length(links, model.mesh.vertices);
+  const std::vector<Segment> links = shapes::links_of(model.mesh);
+  const double spacing_m = shapes::mean_length(links, model.mesh.vertices);
   // A surface that turns away shortens in the image far more readily than it stretches.
-  const StretchLaw law{.tension_n = modulus_for(0.2, spacing_m), .compression_n = modulus_for(2, spacing_m)};
-  model.mapping = std::make_unique<IdentityMapping>();
-  model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3), .stretch = law});
+  const physics::StretchLaw law{.tension_n = modulus_for(0.2, spacing_m),
+                                .compression_n = modulus_for(2, spacing_m)};
+  model.mapping = std::make_unique<shapes::IdentityMapping>();
+  model.body = physics::thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3), .stretch = law});
   // Where it is compressed it would buckle out of the image's plane, and hide its strain there.
-  std::vector<Spring> flatness;
+  std::vector<physics::Spring> flatness;
   flatness.reserve(flat.pixels.size());
   for (int vertex = 0; vertex < model.mesh.vertices.cols(); ++vertex) {
     flatness.push_back({{{vertex, 1}},
                         model.mesh.vertices.col(vertex),
-                        only_along(Eigen::Vector3d::UnitZ(), 1 / square(1e-4))});
+                        physics::only_along(Eigen::Vector3d::UnitZ(), 1 / square(1e-4))});
   }
-  model.body.elasticity.add(Springs(std::move(flatness)));
+  model.body.elasticity.add(physics::Springs(std::move(flatness)));
   model.coherence = coherence_of(model.mesh, links, 0.2, 0.3);
   model.cues.push_back(std::make_unique<SubsetCue>());
   model.cues.push_back(std::make_unique<SmoothStrainCue>(model.mesh));
@@ -63,4 +64,4 @@ Model patch(const Start& start) {
   return patch_under(start.frame.object, start.frame);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,9 +2,9 @@
 
 #include "trackers/models/recipes.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// A free-form mesh over a textured surface in video.
 [[nodiscard]] Model patch(const Start& start);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,7 +4,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "trackers/models/model.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// The mass of nodes whose velocity unknown forces change by about `surprise_m_per_s` from frame to frame.
 [[nodiscard]] inline double mass_of(const Points& nodes, double surprise_m_per_s) {
@@ -22,12 +22,13 @@ namespace limber {
   std::vector<Coherence> coherence;
   coherence.reserve(2 * links.size());
   for (const Segment& link : links) {
-    coherence.push_back({{{link[0], -1}, {link[1], 1}}, turn_rad * span_of(link, nodes.vertices).norm()});
+    coherence.push_back(
+        {{{link[0], -1}, {link[1], 1}}, turn_rad * shapes::span_of(link, nodes.vertices).norm()});
   }
-  for (const Hinge& hinge : hinges_of(nodes)) {
+  for (const physics::Hinge& hinge : physics::hinges_of(nodes)) {
     coherence.push_back({hinge.turn, bend_rad});
   }
   return coherence;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -7,49 +7,50 @@
 #include "shapes/parametric/curves.hpp"
 #include "shapes/parametric/sheets.hpp"
 #include "shapes/parametric/solids.hpp"
-#include "trackers/observation/eight_bits.hpp"
-#include "trackers/level_set/level_set_backend.hpp"
-#include "trackers/estimation/registration_backend.hpp"
 #include "trackers/estimation/material_motion_model.hpp"
+#include "trackers/estimation/registration_backend.hpp"
+#include "trackers/level_set/level_set_backend.hpp"
 #include "trackers/models/depth_models.hpp"
 #include "trackers/models/landmark_models.hpp"
 #include "trackers/models/parametric_models.hpp"
 #include "trackers/models/patch_model.hpp"
 #include "trackers/models/video_models.hpp"
 #include "trackers/observation/depth_sensor.hpp"
-#include "trackers/observation/video_sensor.hpp"
+#include "trackers/observation/eight_bits.hpp"
 #include "trackers/observation/gain_compensation.hpp"
+#include "trackers/observation/video_sensor.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
-std::unique_ptr<MotionModel> implicit_euler(const Start& start, const Model& model) {
-  return std::make_unique<ImplicitEuler>(model.body, start.environment, model.drag_s, model.steps_per_round);
+std::unique_ptr<physics::MotionModel> implicit_euler(const Start& start, const Model& model) {
+  return std::make_unique<physics::ImplicitEuler>(model.body, start.environment, model.drag_s,
+                                                  model.steps_per_round);
 }
 
 /// In video a rod lies on a ground that faces the camera. Friction keeps a still part in place while another
 /// part foreshortens.
-std::unique_ptr<MotionModel> rod_on_ground(const Start& /*start*/, const Model& model) {
+std::unique_ptr<physics::MotionModel> rod_on_ground(const Start& /*start*/, const Model& model) {
   constexpr double friction = 0.7;
   const Eigen::Vector3d away = Eigen::Vector3d::UnitZ();
-  const Environment ground{standard_gravity * away, Plane{-away, -model.mesh.vertices.row(2).mean()},
-                            friction};
-  return std::make_unique<ImplicitEuler>(model.body, ground, model.drag_s, model.steps_per_round);
+  const physics::Environment ground{physics::standard_gravity * away,
+                                    Plane{-away, -model.mesh.vertices.row(2).mean()}, friction};
+  return std::make_unique<physics::ImplicitEuler>(model.body, ground, model.drag_s, model.steps_per_round);
 }
 
-std::unique_ptr<MotionModel> with_material(const Start& start, const Model& model) {
+std::unique_ptr<physics::MotionModel> with_material(const Start& start, const Model& model) {
   Material material = start.options.material.value_or(typical_material(start.options.object));
   material.physics = chosen_physics(start.options);
   return std::make_unique<MaterialMotionModel>(start, model, material);
 }
 
-std::unique_ptr<MotionModel> constant_velocity(const Start& /*start*/, const Model& model) {
-  return std::make_unique<ConstantVelocity>(model.body, model.coasting_s);
+std::unique_ptr<physics::MotionModel> constant_velocity(const Start& /*start*/, const Model& model) {
+  return std::make_unique<physics::ConstantVelocity>(model.body, model.coasting_s);
 }
 
 /// For nodes that are parameters and not places, on which neither gravity nor a table can act.
-std::unique_ptr<MotionModel> inertia_and_prior(const Start& /*start*/, const Model& model) {
-  return std::make_unique<ImplicitEuler>(model.body, Environment(), model.drag_s, 1);
+std::unique_ptr<physics::MotionModel> inertia_and_prior(const Start& /*start*/, const Model& model) {
+  return std::make_unique<physics::ImplicitEuler>(model.body, physics::Environment(), model.drag_s, 1);
 }
 
 std::unique_ptr<Sensor> landmark_sensor(const Frame& first, const cv::Mat& mask,
@@ -60,7 +61,7 @@ std::unique_ptr<Sensor> landmark_sensor(const Frame& first, const cv::Mat& mask,
 
 struct PhysicsChoice {
   std::string_view name;
-  std::unique_ptr<MotionModel> (*make)(const Start&, const Model&);
+  std::unique_ptr<physics::MotionModel> (*make)(const Start&, const Model&);
 };
 
 /// The alternatives of Shape, in order.
@@ -97,34 +98,34 @@ const std::vector<Recipe>& recipes() {
           {"own", of_own, rope_as(), {own_shape}}}},
       {"cloth", "a cloth or any thin sheet", depth_sensor, {
           {"mesh", "free triangles", cloth, {no_shape}, {"sheet", implicit_euler}, true},
-          {"spline", "a B-spline surface", cloth_as(spline_sheet)},
-          {"gas", "a growing neural gas, for any topology", cloth_as(gas_sheet)},
+          {"spline", "a B-spline surface", cloth_as(shapes::spline_sheet)},
+          {"gas", "a growing neural gas, for any topology", cloth_as(shapes::gas_sheet)},
           {"eigenmodes", of_modes, cloth_as(), {learned_shape}},
           {"own", of_own, cloth_as(), {own_shape}}}},
       {"solid", "a soft solid", depth_sensor, {
           {"lattice", "a surface in tetrahedra", solid, {no_shape, given_mesh}, {"corotational", implicit_euler}, true},
-          {"quadric", "an ellipsoid", solid_as(quadric_solid)},
-          {"superquadric", "with bending, tapering and local displacement", solid_as(superquadric_solid)},
-          {"harmonics", "spherical harmonics", solid_as(harmonic_solid)},
-          {"freeform", "a surface in a Bernstein lattice", solid_as(free_form_solid)},
-          {"skeleton", "a surface skinned to a chain of bones", solid_as(skinned_solid)},
+          {"quadric", "an ellipsoid", solid_as(shapes::quadric_solid)},
+          {"superquadric", "with bending, tapering and local displacement", solid_as(shapes::superquadric_solid)},
+          {"harmonics", "spherical harmonics", solid_as(shapes::harmonic_solid)},
+          {"freeform", "a surface in a Bernstein lattice", solid_as(shapes::free_form_solid)},
+          {"skeleton", "a surface skinned to a chain of bones", solid_as(shapes::skinned_solid)},
           {"eigenmodes", of_modes, solid_as(), {learned_shape}},
           {"own", of_own, solid_as(), {own_shape}}}},
       {"outline", "a closed region", region_sensor, {
           {"levelset", "splits, merges and keeps holes", nullptr, {no_shape, learned_shape}},
           {"snake", "an active contour", snake, {no_shape}, {"inertia", implicit_euler}},
-          {"bezier", of_bezier, outline_as(bezier_curve)},
-          {"subdivision", of_subdivision, outline_as(subdivision_curve)},
-          {"nurbs", of_nurbs, outline_as(nurbs_curve)},
-          {"fourier", "elliptic Fourier descriptors", outline_as(fourier_curve)},
-          {"algebraic", "the oval of a quartic", outline_as(algebraic_curve)},
+          {"bezier", of_bezier, outline_as(shapes::bezier_curve)},
+          {"subdivision", of_subdivision, outline_as(shapes::subdivision_curve)},
+          {"nurbs", of_nurbs, outline_as(shapes::nurbs_curve)},
+          {"fourier", "elliptic Fourier descriptors", outline_as(shapes::fourier_curve)},
+          {"algebraic", "the oval of a quartic", outline_as(shapes::algebraic_curve)},
           {"eigenmodes", of_modes, outline_as(), {learned_shape}},
           {"own", of_own, outline_as(), {own_shape}}}},
       {"curve", "an open curve: a cable, a worm, a guide wire", filament_sensor, {
           {"polyline", "a chain of free points", curve, {no_shape}, {"rod", rod_on_ground}},
-          {"bezier", of_bezier, curve_as(bezier_curve)},
-          {"subdivision", of_subdivision, curve_as(subdivision_curve)},
-          {"nurbs", of_nurbs, curve_as(nurbs_curve)},
+          {"bezier", of_bezier, curve_as(shapes::bezier_curve)},
+          {"subdivision", of_subdivision, curve_as(shapes::subdivision_curve)},
+          {"nurbs", of_nurbs, curve_as(shapes::nurbs_curve)},
           {"eigenmodes", of_modes, curve_as(), {learned_shape}},
           {"own", of_own, curve_as(), {own_shape}}}},
       {"patch", "a textured surface", print_sensor, {
@@ -224,18 +225,6 @@ PhysicsChoice physics_for(const TrackerOptions& options) {
 
 }  // namespace
 
-std::vector<ObjectKind> object_kinds() {
-  std::vector<ObjectKind> kinds;
-  for (const Recipe& recipe : recipes()) {
-    kinds.push_back({recipe.name, recipe.description, {}, needs_depth(recipe.name)});
-    for (const ModelChoice& model : recipe.models) {
-      kinds.back().models.push_back(
-          {model.name, model.description, names_of(physics_of(recipe.name, model))});
-    }
-  }
-  return kinds;
-}
-
 std::string_view chosen_model(const TrackerOptions& options) {
   return model_for(options).name;
 }
@@ -259,9 +248,8 @@ std::unique_ptr<Backend> make_backend(const BackendInputs& inputs) {
   if (inputs.options.length_m && inputs.options.object != "rope") {
     throw InputError("only a rope can be completed to a length: leave the length out");
   }
-  check_particles(inputs.options.particles,
-                  has_common_loop && !needs_depth(inputs.options.object) &&
-                      recipe_of(inputs.options.object).make_sensor != print_sensor);
+  check_particles(inputs.options.particles, has_common_loop && !needs_depth(inputs.options.object) &&
+                                                recipe_of(inputs.options.object).make_sensor != print_sensor);
   return in_steady_light(in_8_bits(inputs, has_common_loop ? one_loop_each : one_level_set_each),
                          inputs.first);
 }
@@ -274,8 +262,24 @@ Model make_model(const Start& start) {
   return model_for(start.options).make_model(start);
 }
 
-std::unique_ptr<MotionModel> make_motion_model(const Start& start, const Model& model) {
+std::unique_ptr<physics::MotionModel> make_motion_model(const Start& start, const Model& model) {
   return physics_for(start.options).make(start, model);
+}
+
+}  // namespace limber::tracking
+
+namespace limber {
+
+std::vector<ObjectKind> object_kinds() {
+  std::vector<ObjectKind> kinds;
+  for (const tracking::Recipe& recipe : tracking::recipes()) {
+    kinds.push_back({recipe.name, recipe.description, {}, tracking::needs_depth(recipe.name)});
+    for (const tracking::ModelChoice& model : recipe.models) {
+      kinds.back().models.push_back(
+          {model.name, model.description, tracking::names_of(tracking::physics_of(recipe.name, model))});
+    }
+  }
+  return kinds;
 }
 
 }  // namespace limber

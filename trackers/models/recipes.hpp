@@ -6,12 +6,12 @@
 #include "trackers/models/model.hpp"
 #include "trackers/observation/sensor.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// What a model is built from.
 struct Start {
-  const Observation& frame;  ///< Its `object` is the first mask.
-  const Environment& environment;
+  const vision::Observation& frame;  ///< Its `object` is the first mask.
+  const physics::Environment& environment;
   const TrackerOptions& options;
   Eigen::Affine3d to_loop;  ///< From the user's units to the loop's.
 };
@@ -31,6 +31,6 @@ using MakeModel = std::function<Model(const Start&)>;
 [[nodiscard]] std::unique_ptr<Sensor> make_sensor(const Frame& first, const cv::Mat& mask,
                                                   const TrackerOptions& options);
 [[nodiscard]] Model make_model(const Start& start);
-[[nodiscard]] std::unique_ptr<MotionModel> make_motion_model(const Start& start, const Model& model);
+[[nodiscard]] std::unique_ptr<physics::MotionModel> make_motion_model(const Start& start, const Model& model);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -6,14 +6,14 @@
 #include "physics/energies/snake.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "trackers/cues/outline.hpp"
-#include "trackers/models/depth_models.hpp"
-#include "trackers/models/priors.hpp"
-#include "trackers/observation/image_segmenter.hpp"
 #include "trackers/initialisation/completion.hpp"
 #include "trackers/initialisation/rope.hpp"
 #include "trackers/initialisation/tracing.hpp"
+#include "trackers/models/depth_models.hpp"
+#include "trackers/models/priors.hpp"
+#include "trackers/observation/image_segmenter.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 std::optional<Model> renewed_snake(const Mesh& rest, const View& view);
@@ -22,14 +22,14 @@ Model snake_along(const Points& outline, double pixel_m) {
   constexpr double surprise_px = 6;
   constexpr double tension = 0.003;
   constexpr double rigidity = 0.1;
-  const Spline spline(outline, true,
-                      {.vertices = 2 * pixel_m, .closest_nodes = 4 * pixel_m, .widest_nodes = 8 * pixel_m});
+  const shapes::Spline spline(
+      outline, true, {.vertices = 2 * pixel_m, .closest_nodes = 4 * pixel_m, .widest_nodes = 8 * pixel_m});
   Model model;
-  Body& body = model.body;
+  physics::Body& body = model.body;
   body.rest.vertices = spline.fit(outline);
   body.mass_kg =
       Eigen::VectorXd::Constant(spline.node_count(), square(usual_step_s / (surprise_px * pixel_m)));
-  body.elasticity.add(SnakeEnergy(spline, tension / pixel_m, rigidity * pixel_m));
+  body.elasticity.add(physics::SnakeEnergy(spline, tension / pixel_m, rigidity * pixel_m));
   body.couplings = spline.couplings();
   model.mesh.vertices = spline.vertices(body.rest.vertices);
   model.mesh.segments = spline.segments();
@@ -38,7 +38,7 @@ Model snake_along(const Points& outline, double pixel_m) {
     model.coherence.push_back({spline.at(parameter, 1), 0.5});
     model.coherence.push_back({spline.at(parameter, 2), 0.3 / pixel_m});
   }
-  model.mapping = std::make_unique<Spline>(spline);
+  model.mapping = std::make_unique<shapes::Spline>(spline);
   model.cues.push_back(std::make_unique<FlowCue>());
   model.cues.push_back(std::make_unique<BorderCue>());
   model.rounds = 4;
@@ -52,15 +52,16 @@ Model snake_along(const Points& outline, double pixel_m) {
 bool is_distorted(const Mesh& rest, const Mesh& now) {
   constexpr double most_stretch = 1.6;
   return std::ranges::any_of(now.segments, [&](const Segment& segment) {
-    const double stretch = span_of(segment, now.vertices).norm() / span_of(segment, rest.vertices).norm();
-    const Eigen::Vector3d next = span_of(now.segments[segment[1]], now.vertices).normalized();
+    const double stretch =
+        shapes::span_of(segment, now.vertices).norm() / shapes::span_of(segment, rest.vertices).norm();
+    const Eigen::Vector3d next = shapes::span_of(now.segments[segment[1]], now.vertices).normalized();
     return stretch > most_stretch || stretch < 1 / most_stretch ||
-           next.dot(span_of(segment, now.vertices).normalized()) < 0.5;
+           next.dot(shapes::span_of(segment, now.vertices).normalized()) < 0.5;
   });
 }
 
 std::optional<Model> renewed_snake(const Mesh& rest, const View& view) {
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   if (frame.given_mask.empty() && !is_distorted(rest, view.mesh())) {
     return std::nullopt;
   }
@@ -82,12 +83,12 @@ Model curve_along(Mesh line, bool grows) {
   const double strain = grows ? 0.3 : 0.08;
   Model model;
   model.mesh = std::move(line);
-  const double spacing_m = mean_length(model.mesh.segments, model.mesh.vertices);
-  model.mapping = std::make_unique<IdentityMapping>();
-  model.body = thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3),
-                                      .stretch = {.tension_n = modulus_for(strain, spacing_m),
-                                                  .compression_n = modulus_for(strain, spacing_m)},
-                                      .rigidity = spacing_m / square(usual_bend_rad)});
+  const double spacing_m = shapes::mean_length(model.mesh.segments, model.mesh.vertices);
+  model.mapping = std::make_unique<shapes::IdentityMapping>();
+  model.body = physics::thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3),
+                                               .stretch = {.tension_n = modulus_for(strain, spacing_m),
+                                                           .compression_n = modulus_for(strain, spacing_m)},
+                                               .rigidity = spacing_m / square(usual_bend_rad)});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
   add_tube_cues(model);
   model.rounds = 8;
@@ -109,22 +110,22 @@ std::optional<Model> grown_curve(const Mesh& rest, const View& view) {
   if (auto line = corrected_line(view, rest, true)) {
     return curve_along(std::move(*line), true);
   }
-  const double length_m = length_of(view.mesh());
-  if (std::abs(length_m / length_of(rest) - 1) < noticed_change) {
+  const double length_m = shapes::length_of(view.mesh());
+  if (std::abs(length_m / shapes::length_of(rest) - 1) < noticed_change) {
     return std::nullopt;
   }
   Mesh line = view.mesh();
   const int wanted = std::min(nearest_int(length_m / (3 * line.radius_m)), most_vertices);
   const int count = std::max(wanted, static_cast<int>(line.vertices.cols()));
-  line.vertices = resample(line.vertices, count);
-  line.segments = chain(count);
+  line.vertices = shapes::resample(line.vertices, count);
+  line.segments = shapes::chain(count);
   return curve_along(std::move(line), true);
 }
 
 }  // namespace
 
 Model snake(const Start& start) {
-  const Observation& frame = start.frame;
+  const vision::Observation& frame = start.frame;
   const Points outline = outline_round(frame.object, frame);
   if (outline.cols() < 3) {
     throw InputError("the mask is too small for a snake: mark a region several pixels across");
@@ -136,4 +137,4 @@ Model curve(const Start& start) {
   return curve_along(whole_rope(start), start.options.grows);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 #include "vision/image/archived_images.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 int rough_bin(const cv::Vec3b& colour) {
@@ -19,17 +19,17 @@ cv::Mat1b grown_by(const cv::Mat1b& mask, int margin_px) {
 
 }  // namespace
 
-void ColourSegmenter::segment(Observation& frame, const ImageCurve& expected, double /*reach_px*/) {
+void ColourSegmenter::segment(vision::Observation& frame, const ImageCurve& expected, double /*reach_px*/) {
   frame.object.create(frame.color.size());
   const std::uint8_t* likelihoods = likelihoods_[0];
   std::transform(frame.color[0], frame.color[0] + frame.color.total(), frame.object[0],
                  [&](const cv::Vec3b& colour) { return likelihoods[bins_.of(colour)]; });
   cv::GaussianBlur(frame.object, frame.object, {3, 3}, 0.6);
-  frame.background = frame.object < Observation::likely;
+  frame.background = frame.object < vision::Observation::likely;
   mark_cover(frame, expected);
 }
 
-void ColourSegmenter::mark_cover(Observation& frame, const ImageCurve& expected) const {
+void ColourSegmenter::mark_cover(vision::Observation& frame, const ImageCurve& expected) const {
   constexpr int slack_px = 2;
   constexpr int reach_px = 8;
   constexpr double fewest_intruders = 10;
@@ -53,7 +53,7 @@ void ColourSegmenter::mark_cover(Observation& frame, const ImageCurve& expected)
   frame.background.setTo(0, grown_by(cover, 1));
 }
 
-void ColourSegmenter::learn(const Observation& frame, const ImageCurve& found, bool is_sound) {
+void ColourSegmenter::learn(const vision::Observation& frame, const ImageCurve& found, bool is_sound) {
   constexpr int frames_between_updates = 4;
   constexpr double rate = 0.1;
   constexpr int ring_px = 14;
@@ -86,7 +86,8 @@ void ColourSegmenter::learn(const Observation& frame, const ImageCurve& found, b
   }
 }
 
-void ColourSegmenter::serialise(const Archive& archive, const Observation& /*frame*/, const ImageCurve& /*found*/) {
+void ColourSegmenter::serialise(const Archive& archive, const vision::Observation& /*frame*/,
+                                const ImageCurve& /*found*/) {
   object_colours_.serialise(archive / "object");
   other_colours_.serialise(archive / "other");
   archive.hint("likelihoods", likelihoods_);
@@ -95,4 +96,4 @@ void ColourSegmenter::serialise(const Archive& archive, const Observation& /*fra
   archive.require(frames_learned_ > 0, "frames_learned");
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

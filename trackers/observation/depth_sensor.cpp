@@ -5,27 +5,27 @@
 #include <limber/error.hpp>
 
 #include "shapes/mesh/geometry.hpp"
+#include "vision/depth/survey.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/segmentation/segmenter.hpp"
-#include "vision/depth/survey.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
-Observation observe_first(const Frame& first, const cv::Mat& mask) {
+vision::Observation observe_first(const Frame& first, const cv::Mat& mask) {
   constexpr double nearest_m = 0.03;
   constexpr double farthest_m = 12;
   constexpr std::size_t fewest_depths = 10;
-  Observation frame;
+  vision::Observation frame;
   frame.load(first);
-  frame.object = binary_mask(mask, frame.depth.size());
+  frame.object = vision::binary_mask(mask, frame.depth.size());
   frame.background = ~frame.object;
   frame.blank_ignored();
   frame.region = frame.bounds();
   if (cv::countNonZero(frame.object) == 0) {
     throw InputError("the mask is empty: paint the object in any value but zero");
   }
-  std::vector<float> depths = depths_under(frame.object, frame.depth);
+  std::vector<float> depths = vision::depths_under(frame.object, frame.depth);
   if (depths.size() < fewest_depths) {
     throw InputError(
         "there is almost no depth under the mask: check that it marks the object in the first frame, and "
@@ -40,23 +40,23 @@ Observation observe_first(const Frame& first, const cv::Mat& mask) {
   }
   constexpr double nearly_all = 0.97;
   frame.is_cut_out = cv::mean(frame.depth == 0, frame.background)[0] > nearly_all * 255;
-  frame.noise_per_m = estimate_noise_per_m(frame.depth, distance_m);
+  frame.noise_per_m = vision::estimate_noise_per_m(frame.depth, distance_m);
   return frame;
 }
 
-Environment environment_of(const Observation& first, const Eigen::Isometry3d& pose,
-                             std::optional<Eigen::Vector3d> down) {
+physics::Environment environment_of(const vision::Observation& first, const Eigen::Isometry3d& pose,
+                                    std::optional<Eigen::Vector3d> down) {
   if (down) {
     if (!down->allFinite() || down->isZero()) {
       throw InputError("gravity's direction has no length: give a vector such as 0,1,0");
     }
     down = pose.linear().transpose() * down->stableNormalized();
   }
-  Environment environment{.table = find_table(first, first.object, down)};
+  physics::Environment environment{.table = vision::find_table(first, first.object, down)};
   if (down) {
-    environment.gravity = standard_gravity * *down;
+    environment.gravity = physics::standard_gravity * *down;
   } else if (environment.table) {
-    environment.gravity = -standard_gravity * environment.table->normal;
+    environment.gravity = -physics::standard_gravity * environment.table->normal;
   }
   return environment;
 }
@@ -74,8 +74,8 @@ class DepthSensor final : public Sensor {
     frame_.to_camera = from_loop();
   }
 
-  [[nodiscard]] Observation& frame() override { return frame_; }
-  [[nodiscard]] const Environment& environment() const override { return environment_; }
+  [[nodiscard]] vision::Observation& frame() override { return frame_; }
+  [[nodiscard]] const physics::Environment& environment() const override { return environment_; }
 
   [[nodiscard]] Eigen::Affine3d to_loop() const override { return loop_pose_.inverse(); }
 
@@ -99,8 +99,8 @@ class DepthSensor final : public Sensor {
     segmenter_.segment(frame_, expectation(view, reach_m));
   }
 
-  [[nodiscard]] Observation survey(const Frame& /*frame*/, const View& view) override {
-    Observation all = frame_;
+  [[nodiscard]] vision::Observation survey(const Frame& /*frame*/, const View& view) override {
+    vision::Observation all = frame_;
     all.object.release();
     all.background.release();
     segmenter_.survey(all, view.mesh().radius_m);
@@ -129,7 +129,7 @@ class DepthSensor final : public Sensor {
     const Rendering& rendering = view.rendering();
     double depth_m = view.distance_m();
     double least = std::numeric_limits<double>::infinity();
-    const cv::Point centre = nearest_pixel(pixel);
+    const cv::Point centre = vision::nearest_pixel(pixel);
     const cv::Rect search = rendering.covers(centre) ? cv::Rect(centre, cv::Size(1, 1)) : rendering.box;
     for (int v = search.y; v < search.br().y; ++v) {
       for (int u = search.x; u < search.br().x; ++u) {
@@ -153,7 +153,7 @@ class DepthSensor final : public Sensor {
   }
 
   void serialise(const Archive& archive, View& view) override {
-    serialise_camera(archive / "camera", frame_.camera);
+    vision::serialise_camera(archive / "camera", frame_.camera);
     archive.serialise("pose", pose_);
     segmenter_.serialise(archive);
     if (archive.is_read()) {
@@ -168,13 +168,13 @@ class DepthSensor final : public Sensor {
                                                  : pose_.inverse() * loop_pose_;
   }
 
-  static Expectation expectation(const View& view, double error_m) {
+  static vision::Expectation expectation(const View& view, double error_m) {
     return {view.rendering().depth, view.rendering().box, error_m, 3 * error_m, view.mesh().radius_m};
   }
 
-  Observation frame_;
-  Environment environment_;  ///< In the frame that this camera had at first.
-  Segmenter segmenter_;
+  vision::Observation frame_;
+  physics::Environment environment_;  ///< In the frame that this camera had at first.
+  vision::Segmenter segmenter_;
   Eigen::Isometry3d loop_pose_;  // All three are in the world.
   Eigen::Isometry3d first_pose_;
   Eigen::Isometry3d pose_;
@@ -192,4 +192,4 @@ std::unique_ptr<Sensor> further_depth_sensor(const Frame& frame, const cv::Mat& 
   return std::make_unique<DepthSensor>(frame, mask, down, first_pose);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,7 +4,7 @@
 
 #include "trackers/observation/sensor.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// For RGB-D frames. It finds the table and gravity. Throws InputError if the frame, the mask or the options'
 /// `down` cannot be used.
@@ -16,4 +16,4 @@ namespace limber {
                                                            const std::optional<Eigen::Vector3d>& down,
                                                            const Eigen::Isometry3d& first_pose);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,11 +3,11 @@
 #include "core/archive.hpp"
 #include "vision/image/normaliser.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// For each camera. One that has had no 16-bit image yet has none.
-using Ranges = std::vector<std::optional<Normaliser>>;
+using Ranges = std::vector<std::optional<vision::Normaliser>>;
 
 /// What no backend can use is left for that to refuse.
 Frame converted(Frame frame, Ranges& ranges, const cv::Mat& objects = {}) {
@@ -15,8 +15,8 @@ Frame converted(Frame frame, Ranges& ranges, const cv::Mat& objects = {}) {
     Frame& own = camera == 0 ? frame : frame.others[camera - 1];
     if (const int type = own.color.type();
         !own.color.empty() && (type == CV_16UC1 || type == CV_16UC3 || type == CV_16UC4)) {
-      std::optional<Normaliser>& range = ranges[camera];
-      range = range ? *range : Normaliser(own.color, camera == 0 ? objects : cv::Mat());
+      std::optional<vision::Normaliser>& range = ranges[camera];
+      range = range ? *range : vision::Normaliser(own.color, camera == 0 ? objects : cv::Mat());
       own.color = range->in_8_bits(own.color);
     }
   }
@@ -43,7 +43,7 @@ class EightBits final : public Backend {
     // The first frame, from which a tracker is made again, lacks the further cameras.
     for (std::size_t camera = 1; camera < ranges_.size(); ++camera) {
       const Archive part = archive / "range" / camera;
-      std::optional<Normaliser>& range = ranges_[camera];
+      std::optional<vision::Normaliser>& range = ranges_[camera];
       bool is_known = range.has_value();
       part.hint("is_known", is_known);
       if (is_known) {
@@ -59,7 +59,8 @@ class EightBits final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> in_8_bits(BackendInputs inputs, std::unique_ptr<Backend> (*make)(const BackendInputs&)) {
+std::unique_ptr<Backend> in_8_bits(BackendInputs inputs,
+                                   std::unique_ptr<Backend> (*make)(const BackendInputs&)) {
   Ranges ranges(inputs.first.others.size() + 1);
   const Frame first = converted(inputs.first, ranges, inputs.fits_range ? inputs.labels : cv::Mat1w());
   return std::make_unique<EightBits>(
@@ -67,4 +68,4 @@ std::unique_ptr<Backend> in_8_bits(BackendInputs inputs, std::unique_ptr<Backend
       std::move(ranges));
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,11 +4,11 @@
 
 #include "trackers/backend.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Shows the backend that `make` gives all 16-bit images in 8 bits. Each camera's first one fixes its
 /// range.
 [[nodiscard]] std::unique_ptr<Backend> in_8_bits(BackendInputs inputs,
-                                                  std::unique_ptr<Backend> (*make)(const BackendInputs&));
+                                                 std::unique_ptr<Backend> (*make)(const BackendInputs&));
 
-}  // namespace limber
+}  // namespace limber::tracking

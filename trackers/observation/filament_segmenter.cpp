@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 #include "vision/image/archived_images.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// Counts as a density that is 1 if they are spread evenly.
@@ -22,10 +22,11 @@ cv::Mat1f believed_odds(const cv::Mat1f& object, const cv::Mat1f& others, double
 }
 
 /// The colours on either side of a point of the curve.
-std::array<cv::Vec3s, 2> colours_beside(const cv::Mat3b& picture, const ImageCurve& curve, Eigen::Index index) {
+std::array<cv::Vec3s, 2> colours_beside(const cv::Mat3b& picture, const ImageCurve& curve,
+                                        Eigen::Index index) {
   const auto at = [&](double way) -> cv::Vec3s {
-    const cv::Point pixel =
-        nearest_pixel(curve.line.col(index) + way * (2 * curve.radius_px + 2) * curve.normal_at(index));
+    const cv::Point pixel = vision::nearest_pixel(curve.line.col(index) +
+                                                  way * (2 * curve.radius_px + 2) * curve.normal_at(index));
     return picture(std::clamp(pixel.y, 0, picture.rows - 1), std::clamp(pixel.x, 0, picture.cols - 1));
   };
   return {at(-1), at(1)};
@@ -33,7 +34,7 @@ std::array<cv::Vec3s, 2> colours_beside(const cv::Mat3b& picture, const ImageCur
 
 }  // namespace
 
-void FilamentSegmenter::measure_contrast(const Observation& frame, double radius_px) {
+void FilamentSegmenter::measure_contrast(const vision::Observation& frame, double radius_px) {
   // An opening removes what is thin and light, and a closing what is thin and dark. Both leave a step alone.
   const int side = 2 * nearest_int(1.5 * radius_px + 1) + 1;
   const cv::Mat1b square = cv::Mat1b::ones(side, side);
@@ -46,7 +47,7 @@ void FilamentSegmenter::measure_contrast(const Observation& frame, double radius
   cv::addWeighted(grey - opened, 1, closed - grey, -1, 128, contrast_);
 }
 
-void FilamentSegmenter::segment(Observation& frame, const ImageCurve& expected, double reach_px) {
+void FilamentSegmenter::segment(vision::Observation& frame, const ImageCurve& expected, double reach_px) {
   constexpr float odds_nearby = 0.3F;
   constexpr float odds_elsewhere = 0.1F;
   measure_contrast(frame, expected.radius_px);
@@ -76,19 +77,20 @@ void FilamentSegmenter::segment(Observation& frame, const ImageCurve& expected, 
 }
 
 /// A cover may have a colour that the ground has somewhere else.
-void FilamentSegmenter::search_range_new_ground(Observation& frame, const ImageCurve& expected) const {
+void FilamentSegmenter::search_range_new_ground(vision::Observation& frame,
+                                                const ImageCurve& expected) const {
   constexpr double noticed_change = 50;
   for (Eigen::Index index = 0; index < std::min(expected.line.cols(), std::ssize(flanks_)); ++index) {
     const auto [left, right] = colours_beside(frame.color, expected, index);
     if (std::min(cv::norm(left - flanks_[index][0], cv::NORM_INF),
                  cv::norm(right - flanks_[index][1], cv::NORM_INF)) > noticed_change) {
-      cv::circle(frame.background, nearest_pixel(expected.line.col(index)),
+      cv::circle(frame.background, vision::nearest_pixel(expected.line.col(index)),
                  nearest_int(4 * expected.radius_px + 6), 0, cv::FILLED);
     }
   }
 }
 
-void FilamentSegmenter::note_flanks(const Observation& frame, const ImageCurve& found) {
+void FilamentSegmenter::note_flanks(const vision::Observation& frame, const ImageCurve& found) {
   const bool is_new = std::ssize(flanks_) != found.line.cols();
   flanks_.resize(found.line.cols());
   for (Eigen::Index index = 0; index < found.line.cols(); ++index) {
@@ -98,7 +100,7 @@ void FilamentSegmenter::note_flanks(const Observation& frame, const ImageCurve& 
   }
 }
 
-void FilamentSegmenter::count_along(const Observation& frame, const ImageCurve& found) {
+void FilamentSegmenter::count_along(const vision::Observation& frame, const ImageCurve& found) {
   constexpr int places_per_segment = 4;
   constexpr double blended_px = 0.7;  // The rim has some of the ground's colour.
   constexpr int least_likelihood = 40;
@@ -115,12 +117,13 @@ void FilamentSegmenter::count_along(const Observation& frame, const ImageCurve& 
     for (int place = 0; place < places_per_segment; ++place) {
       const Eigen::Vector2d middle = found.line.col(index) + (place + 0.5) * step;
       for (const double way : {-1.0, -0.5, 0.0, 0.5, 1.0}) {
-        const cv::Point on = nearest_pixel(middle + way * std::max(found.radius_px - blended_px, 0.0) * side);
+        const cv::Point on =
+            vision::nearest_pixel(middle + way * std::max(found.radius_px - blended_px, 0.0) * side);
         if (frame.bounds().contains(on) && frame.object(on) > least_likelihood) {
           object_colours_.count(bins_.of(frame.color(on)));
           object_contrasts_(contrast_(on)) += 1;
         }
-        const cv::Point beside = nearest_pixel(middle + way * (4 * found.radius_px + 4) * side);
+        const cv::Point beside = vision::nearest_pixel(middle + way * (4 * found.radius_px + 4) * side);
         if (frame.bounds().contains(beside) && way != 0 && !frame.is_object(beside)) {
           ground_colours_.count(bins_.of(frame.color(beside)));
         }
@@ -129,7 +132,7 @@ void FilamentSegmenter::count_along(const Observation& frame, const ImageCurve& 
   }
 }
 
-void FilamentSegmenter::count_around(const Observation& frame, const ImageCurve& found) {
+void FilamentSegmenter::count_around(const vision::Observation& frame, const ImageCurve& found) {
   const int stride = frames_learned_ == 0 ? 1 : 5;
   const cv::Mat1b near_model = found.drawn(frame.color.size(), 2);
   for (int v = frames_learned_ % stride; v < frame.color.rows; v += stride) {
@@ -154,12 +157,12 @@ void FilamentSegmenter::update_odds() {
   object_contrasts_ *= kept_share;
   other_contrasts_ *= kept_share;
   const cv::Mat1f& ground = ground_colours_.density();
-  const double typical_density = ground.dot(ground) / ColourBins::count;
+  const double typical_density = ground.dot(ground) / vision::ColourBins::count;
   is_ground_ = ground > rarest_ground * typical_density;
 }
 
 /// A correction may mark another thing altogether.
-bool FilamentSegmenter::is_marked_in_new_colours(const Observation& frame) const {
+bool FilamentSegmenter::is_marked_in_new_colours(const vision::Observation& frame) const {
   std::vector<cv::Point> marked;
   if (!frame.given_mask.empty()) {
     cv::findNonZero(frame.given_mask, marked);
@@ -168,7 +171,7 @@ bool FilamentSegmenter::is_marked_in_new_colours(const Observation& frame) const
   return 4 * std::ranges::count_if(marked, is_new) > 3 * std::ssize(marked);
 }
 
-void FilamentSegmenter::learn(const Observation& frame, const ImageCurve& found, bool is_sound) {
+void FilamentSegmenter::learn(const vision::Observation& frame, const ImageCurve& found, bool is_sound) {
   constexpr int frames_between_updates = 6;
   if (frames_learned_ > 0 && is_marked_in_new_colours(frame)) {
     *this = FilamentSegmenter();
@@ -186,7 +189,8 @@ void FilamentSegmenter::learn(const Observation& frame, const ImageCurve& found,
   }
 }
 
-void FilamentSegmenter::serialise(const Archive& archive, const Observation& /*frame*/, const ImageCurve& /*found*/) {
+void FilamentSegmenter::serialise(const Archive& archive, const vision::Observation& /*frame*/,
+                                  const ImageCurve& /*found*/) {
   object_colours_.serialise(archive / "object");
   other_colours_.serialise(archive / "other");
   ground_colours_.serialise(archive / "ground");
@@ -200,4 +204,4 @@ void FilamentSegmenter::serialise(const Archive& archive, const Observation& /*f
   archive.require(frames_learned_ > 0, "frames_learned");
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

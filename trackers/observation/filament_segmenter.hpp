@@ -3,31 +3,31 @@
 #include "trackers/observation/image_segmenter.hpp"
 #include "vision/segmentation/colour_histogram.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Finds a thin object by its colour and by its contrast with what lies on both sides of it, which uneven
 /// light leaves alone. Only what looks like the ground beside the object counts as background; the rest may
 /// cover it.
 class FilamentSegmenter final : public ImageSegmenter {
  public:
-  void segment(Observation& frame, const ImageCurve& expected, double reach_px) override;
+  void segment(vision::Observation& frame, const ImageCurve& expected, double reach_px) override;
   [[nodiscard]] bool needs_no_guess() const override { return true; }
-  void learn(const Observation& frame, const ImageCurve& found, bool is_sound) override;
-  void serialise(const Archive& archive, const Observation& frame, const ImageCurve& found) override;
+  void learn(const vision::Observation& frame, const ImageCurve& found, bool is_sound) override;
+  void serialise(const Archive& archive, const vision::Observation& frame, const ImageCurve& found) override;
 
  private:
-  void measure_contrast(const Observation& frame, double radius_px);
-  void search_range_new_ground(Observation& frame, const ImageCurve& expected) const;
-  void note_flanks(const Observation& frame, const ImageCurve& found);
-  void count_along(const Observation& frame, const ImageCurve& found);
-  void count_around(const Observation& frame, const ImageCurve& found);
+  void measure_contrast(const vision::Observation& frame, double radius_px);
+  void search_range_new_ground(vision::Observation& frame, const ImageCurve& expected) const;
+  void note_flanks(const vision::Observation& frame, const ImageCurve& found);
+  void count_along(const vision::Observation& frame, const ImageCurve& found);
+  void count_around(const vision::Observation& frame, const ImageCurve& found);
   void update_odds();
-  [[nodiscard]] bool is_marked_in_new_colours(const Observation& frame) const;
+  [[nodiscard]] bool is_marked_in_new_colours(const vision::Observation& frame) const;
 
-  ColourBins bins_;
-  ColourHistogram object_colours_;
-  ColourHistogram other_colours_;
-  ColourHistogram ground_colours_;
+  vision::ColourBins bins_;
+  vision::ColourHistogram object_colours_;
+  vision::ColourHistogram other_colours_;
+  vision::ColourHistogram ground_colours_;
   cv::Mat1f object_contrasts_ = cv::Mat1f::zeros(1, 256);
   cv::Mat1f other_contrasts_ = cv::Mat1f::zeros(1, 256);
 
@@ -39,4 +39,4 @@ class FilamentSegmenter final : public ImageSegmenter {
   int frames_learned_ = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,13 +4,13 @@
 #include "trackers/estimation/stage_timer.hpp"
 #include "vision/image/gain_compensator.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 class GainCompensation final : public Backend {
  public:
   GainCompensation(std::unique_ptr<Backend> backend, const Frame& first)
-      : backend_(std::move(backend)), lights_{GainCompensator(first.color)} {
+      : backend_(std::move(backend)), lights_{vision::GainCompensator(first.color)} {
     for (const Frame& other : first.others) {
       lights_.emplace_back(other.color);
     }
@@ -18,7 +18,7 @@ class GainCompensation final : public Backend {
 
   std::vector<Result>& track(const Frame& frame) override {
     StageTimer timer;
-    std::vector<GainCompensator> lights = lights_;  // A frame that is refused must change nothing.
+    std::vector<vision::GainCompensator> lights = lights_;  // A frame that is refused must change nothing.
     Frame steady = frame;
     for (std::size_t camera = 0; camera < std::min(lights.size(), frame.others.size() + 1); ++camera) {
       cv::Mat& color = (camera == 0 ? steady : steady.others[camera - 1]).color;
@@ -44,7 +44,7 @@ class GainCompensation final : public Backend {
 
  private:
   std::unique_ptr<Backend> backend_;
-  std::vector<GainCompensator> lights_;
+  std::vector<vision::GainCompensator> lights_;
 };
 
 }  // namespace
@@ -53,4 +53,4 @@ std::unique_ptr<Backend> in_steady_light(std::unique_ptr<Backend> backend, const
   return std::make_unique<GainCompensation>(std::move(backend), first);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,10 +2,9 @@
 
 #include "trackers/backend.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Shows a backend each camera's images in the light of its first.
-[[nodiscard]] std::unique_ptr<Backend> in_steady_light(std::unique_ptr<Backend> backend,
-                                                        const Frame& first);
+[[nodiscard]] std::unique_ptr<Backend> in_steady_light(std::unique_ptr<Backend> backend, const Frame& first);
 
-}  // namespace limber
+}  // namespace limber::tracking

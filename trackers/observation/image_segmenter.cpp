@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-namespace limber {
+namespace limber::tracking {
 
 ImageCurve image_curve_of(const View& view) {
   const Mesh& mesh = view.mesh();
@@ -22,7 +22,7 @@ cv::Mat1b ImageCurve::drawn(cv::Size size, double margin_px) const {
   for (Eigen::Index index = 0; index < line.cols(); ++index) {
     // OpenCV fills the pixels that an outline touches, which is half a pixel too many.
     const Eigen::Vector2d point = line.col(index) - (radius_px > 0 ? 0 : 0.5) * normal_at(index);
-    points.push_back(nearest_pixel(point.cwiseMax(-1e5).cwiseMin(1e5) * (1 << fraction_bits)));
+    points.push_back(vision::nearest_pixel(point.cwiseMax(-1e5).cwiseMin(1e5) * (1 << fraction_bits)));
   }
   cv::Mat1b image(size, 0);
   if (radius_px > 0) {
@@ -43,4 +43,4 @@ Eigen::Vector2d ImageCurve::normal_at(Eigen::Index index) const {
   return Eigen::Vector2d(along.y(), -along.x()).normalized();
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -6,8 +6,10 @@
 #include "trackers/observation/view.hpp"
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::tracking {
 
 /// A curve or a closed outline, in the pixels of an observation.
 struct ImageCurve {
@@ -31,17 +33,18 @@ class ImageSegmenter {
   virtual ~ImageSegmenter() = default;
 
   /// Fills in `frame.object` and `frame.background`. The object is probably within `reach_px` of `expected`.
-  virtual void segment(Observation& frame, const ImageCurve& expected, double reach_px) = 0;
+  virtual void segment(vision::Observation& frame, const ImageCurve& expected, double reach_px) = 0;
 
   /// Whether it finds the object also where that is not expected, and little else.
   [[nodiscard]] virtual bool needs_no_guess() const { return false; }
 
   /// Takes note of the first frame, or of the one that it segmented last. It learns the object's looks only
   /// if the fit `is_sound`.
-  virtual void learn(const Observation& frame, const ImageCurve& found, bool is_sound) = 0;
+  virtual void learn(const vision::Observation& frame, const ImageCurve& found, bool is_sound) = 0;
 
   /// Saves or resumes what it has learned. Of `frame`, only the camera is that of the latest fit.
-  virtual void serialise(const Archive& archive, const Observation& frame, const ImageCurve& found) = 0;
+  virtual void serialise(const Archive& archive, const vision::Observation& frame,
+                         const ImageCurve& found) = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

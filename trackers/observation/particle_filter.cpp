@@ -5,11 +5,11 @@
 #include "core/archive.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 double extent_px(const ImageCurve& sketch) {
-  return std::max(diagonal_of(sketch.line), 1.0);
+  return std::max(shapes::diagonal_of(sketch.line), 1.0);
 }
 
 Eigen::Affine2d map_of(const Eigen::Vector<double, 6>& pose, const Eigen::Vector2d& middle, double size_px) {
@@ -39,7 +39,7 @@ struct MeasurementLines {
 
   [[nodiscard]] double contrast(const cv::Mat1f& likeness, const Eigen::Affine2d& map) const {
     const auto at = [&](const Eigen::Vector2d& place) {
-      const cv::Point pixel = nearest_pixel(map * place);
+      const cv::Point pixel = vision::nearest_pixel(map * place);
       return cv::Rect({}, likeness.size()).contains(pixel) ? likeness(pixel) : 0;
     };
     double sum = 0;
@@ -54,7 +54,7 @@ struct MeasurementLines {
 
 }  // namespace
 
-cv::Mat1f ParticleFilter::likeness_in(const Observation& frame) const {
+cv::Mat1f ParticleFilter::likeness_in(const vision::Observation& frame) const {
   constexpr float unforeseen = 0.1F;
   const float* object = object_colours_.density()[0];
   const float* other = other_colours_.density()[0];
@@ -93,7 +93,7 @@ void ParticleFilter::resample(const std::vector<double>& log_weights) {
   particles_ = std::move(chosen);
 }
 
-Eigen::Affine2d ParticleFilter::search(const Observation& frame, const ImageCurve& last) {
+Eigen::Affine2d ParticleFilter::search(const vision::Observation& frame, const ImageCurve& last) {
   constexpr double usual_surprise = 0.03;  // In sizes of the object, like the next two.
   constexpr double sudden_surprise = 0.5;
   constexpr std::array blurs{0.06, 0.03, 0.015, 0.008};
@@ -142,7 +142,7 @@ Eigen::Affine2d ParticleFilter::search(const Observation& frame, const ImageCurv
   return map_of(best_, middle, size_px);
 }
 
-void ParticleFilter::learn(const Observation& frame, const ImageCurve& found, bool is_sound) {
+void ParticleFilter::learn(const vision::Observation& frame, const ImageCurve& found, bool is_sound) {
   const bool is_marked = !frame.given_mask.empty();
   for (Particle& particle : particles_) {
     particle = is_marked ? Particle() : Particle{particle.pose - best_, particle.start - best_};
@@ -172,4 +172,4 @@ void ParticleFilter::serialise(const Archive& archive) {
   archive.hint("random", random_.state);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

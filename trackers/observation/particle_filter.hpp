@@ -6,7 +6,7 @@
 #include "trackers/observation/image_segmenter.hpp"
 #include "vision/segmentation/colour_histogram.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Keeps many guesses at how a shape has moved, turned and stretched, so that a sudden move or a distractor
 /// does not lose it. This is CONDENSATION (Isard and Blake 1998) over the affine maps of the latest fit, with
@@ -16,10 +16,10 @@ class ParticleFilter {
   explicit ParticleFilter(int count) : particles_(count) {}
 
   /// The likeliest map from the last fit to the object in this frame, in the frame's pixels.
-  [[nodiscard]] Eigen::Affine2d search(const Observation& frame, const ImageCurve& last);
+  [[nodiscard]] Eigen::Affine2d search(const vision::Observation& frame, const ImageCurve& last);
 
   /// Makes the guesses relative to a new fit, and learns the object's colours if that `is_sound`.
-  void learn(const Observation& frame, const ImageCurve& found, bool is_sound);
+  void learn(const vision::Observation& frame, const ImageCurve& found, bool is_sound);
 
   void serialise(const Archive& archive);
 
@@ -33,16 +33,16 @@ class ParticleFilter {
     Pose pace = Pose::Zero();   ///< and its step into that one.
   };
 
-  [[nodiscard]] cv::Mat1f likeness_in(const Observation& frame) const;
+  [[nodiscard]] cv::Mat1f likeness_in(const vision::Observation& frame) const;
   [[nodiscard]] Pose noise(double spread);
   void resample(const std::vector<double>& log_weights);
 
   std::vector<Particle> particles_;
   Pose best_ = Pose::Zero();
-  ColourBins bins_;
-  ColourHistogram object_colours_;
-  ColourHistogram other_colours_;
+  vision::ColourBins bins_;
+  vision::ColourHistogram object_colours_;
+  vision::ColourHistogram other_colours_;
   cv::RNG random_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

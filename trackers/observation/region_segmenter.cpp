@@ -1,12 +1,12 @@
 #include "trackers/observation/region_segmenter.hpp"
 
 #include "trackers/level_set/cellwise.hpp"
-#include "vision/image/archived_images.hpp"
 #include "vision/flow/affine_motion.hpp"
 #include "vision/flow/optical_flow.hpp"
+#include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr float band_px = 12;  // Further outside the outline, nothing is looked at.
@@ -26,7 +26,8 @@ cv::Mat1f depth_within(const cv::Mat1b& mask) {
   return cellwise([](float in, float out) { return in > 0 ? in - 0.5F : 0.5F - out; }, inside, outside);
 }
 
-std::vector<PixelFeatures> traits_around(const FlowFeatures& looks, const Eigen::Matrix2Xd& line) {
+std::vector<vision::PixelFeatures> traits_around(const vision::FlowFeatures& looks,
+                                                 const Eigen::Matrix2Xd& line) {
   const Eigen::Vector2d centre = line.rowwise().mean();
   const double radius_px = std::max((line.colwise() - centre).colwise().norm().mean(), 1.0);
   return traits_of(looks, to_vec(centre), static_cast<float>(radius_px));
@@ -34,9 +35,9 @@ std::vector<PixelFeatures> traits_around(const FlowFeatures& looks, const Eigen:
 
 /// Steps that lead back from the new frame to the last one.
 struct Motions {
-  Flow flow;
-  AffineMotion object;
-  AffineMotion background;
+  vision::Flow flow;
+  vision::AffineMotion object;
+  vision::AffineMotion background;
 
   /// From 0 to 1: the pixel stays with the background although the object does not.
   [[nodiscard]] float left_behind(const cv::Vec2f& pixel, const cv::Vec2f& step) const {
@@ -49,18 +50,19 @@ struct Motions {
   }
 };
 
-Motions motions_between(const FlowFeatures& before, const FlowFeatures& now, const cv::Mat1f& last_depth,
-                        const cv::Vec2f& guess) {
+Motions motions_between(const vision::FlowFeatures& before, const vision::FlowFeatures& now,
+                        const cv::Mat1f& last_depth, const cv::Vec2f& guess) {
   constexpr std::size_t most_fine_pixels = 6000;
   const int finest_level = now.total() > most_fine_pixels ? 1 : 0;
-  const Flow flow =
-      optical_flow(pyramid_of(now), pyramid_of(before), std::array{guess, cv::Vec2f()}, finest_level);
-  const cv::Mat1f depth = warp(last_depth, flow);
+  const vision::Flow flow = vision::optical_flow(vision::pyramid_of(now), vision::pyramid_of(before),
+                                                 std::array{guess, cv::Vec2f()}, finest_level);
+  const cv::Mat1f depth = vision::warp(last_depth, flow);
   double deepest = 0;
   cv::minMaxIdx(depth, nullptr, &deepest);
   return {flow,
-          dominant_motion(flow, depth > std::max(1.0, 0.3 * deepest)).value_or(AffineMotion::shift(guess)),
-          dominant_motion(flow, depth < -4).value_or(AffineMotion())};
+          vision::dominant_motion(flow, depth > std::max(1.0, 0.3 * deepest))
+              .value_or(vision::AffineMotion::shift(guess)),
+          vision::dominant_motion(flow, depth < -4).value_or(vision::AffineMotion())};
 }
 
 /// Where each point of the last outline is now. One that the background would drag off moves with the whole.
@@ -70,7 +72,7 @@ Eigen::Matrix2Xd carried_by(const Motions& motions, const ImageCurve& outline) {
   for (Eigen::Index index = 0; index < line.cols(); ++index) {
     const cv::Vec2f inside = to_vec(line.col(index) - inset_px * outline.normal_at(index));
     const cv::Vec2f whole = motions.object.at(inside - motions.object.at(inside));
-    const cv::Vec2f own = sample(motions.flow, inside - sample(motions.flow, inside - whole));
+    const cv::Vec2f own = vision::sample(motions.flow, inside - vision::sample(motions.flow, inside - whole));
     // An edge shows its motion only across itself. Along itself it takes up the background's.
     const cv::Vec2f across = to_vec(outline.normal_at(index));
     const cv::Vec2f step =
@@ -81,11 +83,12 @@ Eigen::Matrix2Xd carried_by(const Motions& motions, const ImageCurve& outline) {
 }
 
 /// The log of how much worse the background's motion explains each pixel than its own flow does.
-cv::Mat1f unexplained(const FlowFeatures& before, const FlowFeatures& now, const Motions& motions) {
+cv::Mat1f unexplained(const vision::FlowFeatures& before, const vision::FlowFeatures& now,
+                      const Motions& motions) {
   constexpr float noise = 6;
-  const Planes planes = planes_of(now);
-  const auto misfit = [&](const Flow& flow) {
-    cv::Mat1f error = difference(planes, warped_planes(before, flow));
+  const vision::Planes planes = vision::planes_of(now);
+  const auto misfit = [&](const vision::Flow& flow) {
+    cv::Mat1f error = vision::difference(planes, vision::warped_planes(before, flow));
     cv::blur(error, error, {3, 3});
     return error;
   };
@@ -97,22 +100,23 @@ cv::Mat1f unexplained(const FlowFeatures& before, const FlowFeatures& now, const
 
 }  // namespace
 
-std::pair<FlowFeatures, ImageCurve> RegionSegmenter::last_as_in(const Observation& frame, const ImageCurve& expected) const {
+std::pair<vision::FlowFeatures, ImageCurve> RegionSegmenter::last_as_in(const vision::Observation& frame,
+                                                                        const ImageCurve& expected) const {
   const double zoom = frame.camera.fx / last_camera_.fx;
   Eigen::Vector2d shift(frame.camera.cx - zoom * last_camera_.cx, frame.camera.cy - zoom * last_camera_.cy);
   if (const Eigen::Vector2d way = expected.line.rowwise().mean() - zoom * last_.line.rowwise().mean() - shift;
       way.norm() > 2 * band_px) {  // The object has been found elsewhere, and its last image goes with it.
     shift += way;
   }
-  FlowFeatures looks;
+  vision::FlowFeatures looks;
   cv::warpAffine(last_looks_, looks, cv::Matx23d(zoom, 0, shift.x(), 0, zoom, shift.y()), frame.color.size(),
                  cv::INTER_LINEAR, cv::BORDER_REPLICATE);
   return {looks, ImageCurve{(zoom * last_.line).colwise() + shift}};
 }
 
-void RegionSegmenter::segment(Observation& frame, const ImageCurve& expected, double /*reach_px*/) {
+void RegionSegmenter::segment(vision::Observation& frame, const ImageCurve& expected, double /*reach_px*/) {
   const cv::Size size = frame.color.size();
-  looks_ = looks_of(frame.color);
+  looks_ = vision::looks_of(frame.color);
   // Flow from an old image would hold the outline in a pose that the object has left. Its looks must do.
   const bool is_stale = unsound_frames_ >= frames_until_stale;
   const auto [before, outline] = is_stale ? std::pair(looks_, expected) : last_as_in(frame, expected);
@@ -151,10 +155,10 @@ void RegionSegmenter::segment(Observation& frame, const ImageCurve& expected, do
   cv::GaussianBlur(against, against, {3, 3}, 0);
   cv::exp(against, against);
   cv::Mat(255 / (1 + against)).convertTo(frame.object, CV_8U);
-  frame.background = frame.object < Observation::likely;
+  frame.background = frame.object < vision::Observation::likely;
 }
 
-void RegionSegmenter::learn(const Observation& frame, const ImageCurve& found, bool is_sound) {
+void RegionSegmenter::learn(const vision::Observation& frame, const ImageCurve& found, bool is_sound) {
   constexpr int sure = 180;
   const bool is_marked = !frame.given_mask.empty() && cv::countNonZero(frame.given_mask) > 0;
   unsound_frames_ = is_marked || is_sound ? 0 : std::min(unsound_frames_, frames_until_stale) + 1;
@@ -166,7 +170,7 @@ void RegionSegmenter::learn(const Observation& frame, const ImageCurve& found, b
   }
   last_camera_ = frame.camera;
   last_ = found;
-  last_looks_ = is_marked ? looks_of(frame.color) : looks_;
+  last_looks_ = is_marked ? vision::looks_of(frame.color) : looks_;
   if (is_marked) {
     const cv::Mat1f depth = depth_within(frame.given_mask);
     appearance_.anchor(traits_around(last_looks_, found.line), depth > 0, (depth < 0) & (depth > -band_px));
@@ -178,7 +182,8 @@ void RegionSegmenter::learn(const Observation& frame, const ImageCurve& found, b
   }
 }
 
-void RegionSegmenter::serialise(const Archive& archive, const Observation& frame, const ImageCurve& found) {
+void RegionSegmenter::serialise(const Archive& archive, const vision::Observation& frame,
+                                const ImageCurve& found) {
   appearance_.serialise(archive);
   archive.serialise("looks", last_looks_);
   archive.require(!last_looks_.empty(), "looks");
@@ -196,4 +201,4 @@ void RegionSegmenter::serialise(const Archive& archive, const Observation& frame
   last_camera_ = {lens[0], lens[1], lens[2], lens[3]};
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -8,7 +8,7 @@
 #include "core/vectorise.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 using Eigen::Vector2d;
@@ -139,7 +139,7 @@ void Rendering::draw(const Mesh& mesh, bool is_closed) {
   }
   for (int index = 0; index < std::ssize(mesh.triangles); ++index) {
     const Triangle& corners = mesh.triangles[index];
-    if (!is_closed || area_vector(corners, mesh.vertices).dot(mesh.vertices.col(corners[0])) < 0) {
+    if (!is_closed || shapes::area_vector(corners, mesh.vertices).dot(mesh.vertices.col(corners[0])) < 0) {
       draw_triangle(*this, mesh, index);
     }
   }
@@ -148,4 +148,4 @@ void Rendering::draw(const Mesh& mesh, bool is_closed) {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,7 +4,7 @@
 #include <limber/vision/camera.hpp>
 #include <opencv2/core/mat.hpp>
 
-namespace limber {
+namespace limber::tracking {
 
 /// What a camera sees of a mesh: triangles from both sides, and segments as tubes.
 struct Rendering {
@@ -22,4 +22,4 @@ struct Rendering {
   Eigen::Matrix2Xd pixels;  ///< Of each vertex.
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

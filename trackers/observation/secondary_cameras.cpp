@@ -4,19 +4,19 @@
 
 #include "trackers/observation/depth_sensor.hpp"
 #include "trackers/state/values.hpp"
-#include "vision/image/imgproc.hpp"
 #include "vision/depth/survey.hpp"
+#include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// Whether much of a region's rim is nearer than what lies beside it, or of another colour. A bare table also
 /// has the depth of a thing that is expected to lie on it.
-bool stands_out(const cv::Mat1b& region, const Observation& seen, double distance_m) {
+bool stands_out(const cv::Mat1b& region, const vision::Observation& seen, double distance_m) {
   constexpr double least_share = 0.4;
   constexpr double least_contrast = 20;  // In steps of 255, and well above a camera's noise.
   const cv::Size reach(13, 13);
-  const double noise_m = estimate_noise_per_m(seen.depth, distance_m) * square(distance_m);
+  const double noise_m = vision::estimate_noise_per_m(seen.depth, distance_m) * square(distance_m);
   const auto summed = [&](const cv::Mat& values, const cv::Mat1b& where) {
     cv::Mat sums = cv::Mat::zeros(values.size(), values.type());
     values.copyTo(sums, where);
@@ -44,7 +44,7 @@ cv::Mat1b mask_by_model(const Frame& frame, const Eigen::Isometry3d& to_camera, 
   constexpr double pose_error_m = 0.015;
   constexpr double least_share = 0.3;
   constexpr int fewest_pixels = 50;
-  Observation seen;
+  vision::Observation seen;
   seen.load(frame);
   seen.to_camera = to_camera;
   const View view(seen, mesh);
@@ -62,7 +62,8 @@ cv::Mat1b mask_by_model(const Frame& frame, const Eigen::Isometry3d& to_camera, 
 
 }  // namespace
 
-SecondaryCameras::SecondaryCameras(const Frame& first) : first_pose_(first.pose), cameras_(first.others.size()) {
+SecondaryCameras::SecondaryCameras(const Frame& first)
+    : first_pose_(first.pose), cameras_(first.others.size()) {
   constexpr std::size_t most_cameras = 16;
   if (cameras_.size() >= most_cameras) {
     throw InputError(fmt::format("there are {} cameras: give at most {}", cameras_.size() + 1, most_cameras));
@@ -80,8 +81,8 @@ void SecondaryCameras::check(const Frame& frame) const {
   for (std::size_t index = 0; index < cameras_.size(); ++index) {
     try {
       if (const Frame& other = frame.others[index]; !other.depth.empty()) {
-        check_depth_frame(other,
-                          (cameras_[index] ? cameras_[index]->view.frame().depth : other.depth).size());
+        vision::check_depth_frame(
+            other, (cameras_[index] ? cameras_[index]->view.frame().depth : other.depth).size());
       }
     } catch (const InputError& error) {
       throw InputError(fmt::format("camera {}: {}", index + 2, error.what()));
@@ -92,7 +93,8 @@ void SecondaryCameras::check(const Frame& frame) const {
 void SecondaryCameras::observe(const Frame& frame, const Points& predicted, double reach_m) {
   present_.clear();
   for (std::size_t index = 0; index < cameras_.size(); ++index) {
-    if (std::optional<SecondaryCamera>& secondary = cameras_[index]; secondary && !frame.others[index].depth.empty()) {
+    if (std::optional<SecondaryCamera>& secondary = cameras_[index];
+        secondary && !frame.others[index].depth.empty()) {
       secondary->sensor->observe(frame.others[index], predicted, reach_m, secondary->view);
       present_.push_back(&*secondary);
     }
@@ -115,7 +117,8 @@ FitQuality SecondaryCameras::joined_with(FitQuality quality) const {
   for (const SecondaryCamera* const secondary : present_) {
     const FitQuality other = judge(secondary->view);
     for (std::size_t vertex = 0; vertex < quality.visibilities.size(); ++vertex) {
-      if (quality.visibilities[vertex] == Visibility::hidden || other.visibilities[vertex] == Visibility::seen) {
+      if (quality.visibilities[vertex] == Visibility::hidden ||
+          other.visibilities[vertex] == Visibility::seen) {
         quality.visibilities[vertex] = other.visibilities[vertex];
       }
     }
@@ -131,13 +134,13 @@ FitQuality SecondaryCameras::joined_with(FitQuality quality) const {
   return quality;
 }
 
-bool SecondaryCameras::see(const MaterialPoint& point) const {
-  return std::ranges::any_of(present_,
-                             [&](const SecondaryCamera* secondary) { return secondary->view.report(point).visible; });
+bool SecondaryCameras::see(const shapes::MaterialPoint& point) const {
+  return std::ranges::any_of(
+      present_, [&](const SecondaryCamera* secondary) { return secondary->view.report(point).visible; });
 }
 
-void SecondaryCameras::learn(const Frame& frame, const Model& model, const Mesh& mesh, const FitQuality& quality,
-                      const std::optional<Eigen::Vector3d>& down) {
+void SecondaryCameras::learn(const Frame& frame, const Model& model, const Mesh& mesh,
+                             const FitQuality& quality, const std::optional<Eigen::Vector3d>& down) {
   for (std::size_t index = 0; index < cameras_.size() && quality.status == Status::tracked; ++index) {
     const Frame& other = frame.others[index];
     const cv::Mat1b mask = cameras_[index] || other.depth.empty()
@@ -153,8 +156,8 @@ void SecondaryCameras::learn(const Frame& frame, const Model& model, const Mesh&
   }
 }
 
-SecondaryCameras::SecondaryCamera SecondaryCameras::secondary_of(Arrival arrival, const Model& model,
-                                         const std::optional<Eigen::Vector3d>& down) const {
+SecondaryCameras::SecondaryCamera SecondaryCameras::secondary_of(
+    Arrival arrival, const Model& model, const std::optional<Eigen::Vector3d>& down) const {
   std::unique_ptr<Sensor> sensor = further_depth_sensor(arrival.frame, arrival.mask, down, first_pose_);
   View view(sensor->frame(), model.mesh);
   view.move_to(arrival.vertices);
@@ -176,7 +179,7 @@ void SecondaryCameras::SecondaryCamera::learn(const FitQuality& quality) {
 }
 
 void SecondaryCameras::serialise(const Archive& archive, const Model& model, const Transfer& transfer,
-                     const std::optional<Eigen::Vector3d>& down) {
+                                 const std::optional<Eigen::Vector3d>& down) {
   for (std::size_t index = 0; index < cameras_.size(); ++index) {
     const Archive part = archive / index;
     std::optional<SecondaryCamera>& secondary = cameras_[index];
@@ -194,4 +197,4 @@ void SecondaryCameras::serialise(const Archive& archive, const Model& model, con
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -5,7 +5,7 @@
 #include "trackers/observation/sensor.hpp"
 #include "trackers/state/transfer.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// The cameras beside the first. Each has a sensor, a view and cues of its own, and joins in from the first
 /// frame in which it sees the object.
@@ -23,7 +23,7 @@ class SecondaryCameras {
 
   /// A vertex is seen if any camera sees it, and the object is tracked if any bears it out.
   [[nodiscard]] FitQuality joined_with(FitQuality quality) const;
-  [[nodiscard]] bool see(const MaterialPoint& point) const;
+  [[nodiscard]] bool see(const shapes::MaterialPoint& point) const;
 
   [[nodiscard]] bool has_joined(int camera) const { return cameras_[camera].has_value(); }
 
@@ -32,7 +32,7 @@ class SecondaryCameras {
              const std::optional<Eigen::Vector3d>& down);
 
   void serialise(const Archive& archive, const Model& model, const Transfer& transfer,
-            const std::optional<Eigen::Vector3d>& down);
+                 const std::optional<Eigen::Vector3d>& down);
 
  private:
   /// The frame in which a camera joined in, and the object in it.
@@ -52,11 +52,11 @@ class SecondaryCameras {
   };
 
   [[nodiscard]] SecondaryCamera secondary_of(Arrival arrival, const Model& model,
-                                   const std::optional<Eigen::Vector3d>& down) const;
+                                             const std::optional<Eigen::Vector3d>& down) const;
 
   Eigen::Isometry3d first_pose_;
   std::vector<std::optional<SecondaryCamera>> cameras_;
   std::vector<SecondaryCamera*> present_;  ///< Those that have joined, and have an image this time.
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -6,7 +6,7 @@
 #include "physics/stepping/motion_model.hpp"
 #include "trackers/status/fit_quality.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 constexpr double usual_step_s = 1.0 / 30;
 
@@ -17,8 +17,8 @@ class Sensor {
   virtual ~Sensor() = default;
 
   /// The latest frame, always at the same address. At first its `object` is the user's mask.
-  [[nodiscard]] virtual Observation& frame() = 0;
-  [[nodiscard]] virtual const Environment& environment() const = 0;
+  [[nodiscard]] virtual vision::Observation& frame() = 0;
+  [[nodiscard]] virtual const physics::Environment& environment() const = 0;
 
   /// From the frame and units of queries and results to those of the loop, which works in metres in the frame
   /// that the first camera has at first.
@@ -41,7 +41,7 @@ class Sensor {
 
   /// If so, segments all of the frame that it has just observed. Before it learns, it must observe that
   /// again.
-  [[nodiscard]] virtual Observation survey(const Frame& frame, const View& view) = 0;
+  [[nodiscard]] virtual vision::Observation survey(const Frame& frame, const View& view) = 0;
 
   /// Adapts to the frame, in which the view shows the object as found.
   virtual void learn(const View& view, const FitQuality& quality) = 0;
@@ -60,4 +60,4 @@ class Sensor {
   virtual void serialise(const Archive& archive, View& view) = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -6,16 +6,16 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/loops.hpp"
 #include "shapes/mesh/polylines.hpp"
-#include "trackers/results/outline_measures.hpp"
 #include "trackers/observation/colour_segmenter.hpp"
 #include "trackers/observation/filament_segmenter.hpp"
 #include "trackers/observation/particle_filter.hpp"
 #include "trackers/observation/region_segmenter.hpp"
+#include "trackers/results/outline_measures.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"
 #include "vision/image/normaliser.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 // Saved states are in the space that these two define.
@@ -41,12 +41,13 @@ cv::Range span_within(double wanted_from, double wanted_to, int cell_px, int fra
 /// For a model whose cues know the object's looks, and say afterwards where they found it.
 class NoSegmenter final : public ImageSegmenter {
  public:
-  void segment(Observation& frame, const ImageCurve& /*expected*/, double /*reach_px*/) override {
+  void segment(vision::Observation& frame, const ImageCurve& /*expected*/, double /*reach_px*/) override {
     frame.object = cv::Mat1b::zeros(frame.color.size());
     frame.background = frame.object.clone();
   }
-  void learn(const Observation& /*frame*/, const ImageCurve& /*found*/, bool /*is_sound*/) override {}
-  void serialise(const Archive& /*archive*/, const Observation& /*frame*/, const ImageCurve& /*found*/) override {}
+  void learn(const vision::Observation& /*frame*/, const ImageCurve& /*found*/, bool /*is_sound*/) override {}
+  void serialise(const Archive& /*archive*/, const vision::Observation& /*frame*/,
+                 const ImageCurve& /*found*/) override {}
 };
 
 /// The cell size at which an object's box has about `Count` cells to a side.
@@ -75,7 +76,7 @@ class VideoSensor final : public Sensor {
     px_per_m_ = std::max<double>(bounds_of(box).diagonal().norm(), fewest_cells) / first_diagonal_m;
     camera_ = {px_per_m_ * flat_world_m, px_per_m_ * flat_world_m, 0, 0};
     cv::Mat1f to_outline;
-    cv::distanceTransform(mask(grown(box, 1) & cv::Rect({}, size_)), to_outline, cv::DIST_L2,
+    cv::distanceTransform(mask(vision::grown(box, 1) & cv::Rect({}, size_)), to_outline, cv::DIST_L2,
                           cv::DIST_MASK_3);
     read(first.color, mask, bounds_of(box), 2 * cv::mean(to_outline, to_outline > 0)[0] - 1,
          px_per_m_ * most_margin_m);
@@ -84,8 +85,8 @@ class VideoSensor final : public Sensor {
     frame_.background = ~frame_.object;
   }
 
-  [[nodiscard]] Observation& frame() override { return frame_; }
-  [[nodiscard]] const Environment& environment() const override { return environment_; }
+  [[nodiscard]] vision::Observation& frame() override { return frame_; }
+  [[nodiscard]] const physics::Environment& environment() const override { return environment_; }
   [[nodiscard]] Eigen::Affine3d to_loop() const override {
     return Eigen::Translation3d(0, 0, flat_world_m) * Eigen::Scaling(1 / px_per_m_);
   }
@@ -104,7 +105,8 @@ class VideoSensor final : public Sensor {
     const double pixel_m = frame_.pixel_size_m(last.distance_m());
     const Eigen::Affine2d to_pixels =
         Eigen::Translation2d(camera.cx, camera.cy) * Eigen::Scaling(1 / pixel_m);
-    const Eigen::Matrix2Xd line = (is_loop(mesh) ? loop_points(mesh) : mesh.vertices).topRows<2>();
+    const Eigen::Matrix2Xd line =
+        (shapes::is_loop(mesh) ? shapes::loop_points(mesh) : mesh.vertices).topRows<2>();
     const Eigen::Affine2d move = to_pixels.inverse() *
                                  particles_->search(frame_, {to_pixels * line, mesh.radius_m / pixel_m}) *
                                  to_pixels;
@@ -128,9 +130,9 @@ class VideoSensor final : public Sensor {
 
   [[nodiscard]] bool can_survey() const override { return segmenter_->needs_no_guess(); }
 
-  [[nodiscard]] Observation survey(const Frame& frame, const View& view) override {
+  [[nodiscard]] vision::Observation survey(const Frame& frame, const View& view) override {
     constexpr double farthest_m = 2;
-    const Observation near = std::exchange(frame_, {});
+    const vision::Observation near = std::exchange(frame_, {});
     const std::tuple kept(window_, cell_px_, correction_);
     read(frame.color, {}, box_of(view.mesh().vertices), view.mesh().radius_m * px_per_m_,
          px_per_m_ * farthest_m);
@@ -166,7 +168,7 @@ class VideoSensor final : public Sensor {
     }
     result.mesh.radius_m *= px_per_m_;
     if (!result.mesh.triangles.empty()) {
-      result.mesh.segments = border_of(result.mesh.triangles);
+      result.mesh.segments = shapes::border_of(result.mesh.triangles);
     }
     for (TrackedPoint& point : result.points) {
       point.pixel = camera_.project(point.position);
@@ -181,7 +183,7 @@ class VideoSensor final : public Sensor {
   }
 
   void serialise(const Archive& archive, View& view) override {
-    serialise_camera(archive / "camera", frame_.camera);
+    vision::serialise_camera(archive / "camera", frame_.camera);
     archive.require(frame_.camera.fx > 0, "camera");
     if (archive.is_read()) {
       view.move_to(view.in_loop().vertices);
@@ -250,25 +252,25 @@ class VideoSensor final : public Sensor {
   [[nodiscard]] Mask seen_part(const View& view) const {
     cv::Mat1b likely = cv::min(frame_.object, image_curve_of(view).drawn(frame_.object.size(), 2));
     cv::resize(likely, likely, window_.size());
-    return {size_, on_frame(), likely(on_frame() - window_.tl()) >= Observation::likely};
+    return {size_, on_frame(), likely(on_frame() - window_.tl()) >= vision::Observation::likely};
   }
 
   /// What its loops enclose, less what something covers.
   [[nodiscard]] Mask enclosed_by(const Mesh& outline) const {
     const Eigen::Matrix2Xd all = outline.vertices.topRows<2>();
-    const cv::Rect box =
-        grown({nearest_pixel(all.rowwise().minCoeff()), nearest_pixel(all.rowwise().maxCoeff())}, 1) &
-        cv::Rect({}, size_);
+    const cv::Rect box = vision::grown({vision::nearest_pixel(all.rowwise().minCoeff()),
+                                        vision::nearest_pixel(all.rowwise().maxCoeff())},
+                                       1) &
+                         cv::Rect({}, size_);
     if (box.empty()) {
       return {size_, {}, {}};
     }
     cv::Mat1b pixels(box.size(), 0);
-    for (const Polyline& loop : polylines_of(outline)) {
-      pixels ^=
-          ImageCurve{all(Eigen::indexing::all, loop.vertices).colwise() - Eigen::Vector2d(box.x, box.y)}.drawn(
-              box.size());
+    for (const shapes::Polyline& loop : shapes::polylines_of(outline)) {
+      pixels ^= ImageCurve{all(Eigen::indexing::all, loop.vertices).colwise() - Eigen::Vector2d(box.x, box.y)}
+                    .drawn(box.size());
     }
-    cv::Mat1b cover = (frame_.object | frame_.background) < Observation::likely;
+    cv::Mat1b cover = (frame_.object | frame_.background) < vision::Observation::likely;
     if (const cv::Rect shared = box & window_; !shared.empty() && cv::countNonZero(cover) > 0) {
       cv::erode(cover, cover, cv::Mat());  // Or the cells along the outline would go.
       cv::resize(cover, cover, window_.size(), 0, 0, cv::INTER_NEAREST);
@@ -277,20 +279,20 @@ class VideoSensor final : public Sensor {
     return {size_, box, pixels};
   }
 
-  Normaliser picture_;
+  vision::Normaliser picture_;
   cv::Size size_;
   std::unique_ptr<ImageSegmenter> segmenter_;
   CellSize* cell_size_;
   OutlineMeasures measures_;
   bool is_box_a_hint_;  ///< Of where to look, and not the object itself.
   std::optional<ParticleFilter> particles_;
-  Environment environment_;
+  physics::Environment environment_;
   double px_per_m_ = 0;
   Camera camera_;  ///< Of the whole frame.
 
   cv::Rect window_;
   int cell_px_ = 1;
-  Observation frame_;
+  vision::Observation frame_;
   std::optional<Mask> correction_;
 };
 
@@ -328,4 +330,4 @@ std::unique_ptr<Sensor> print_sensor(const Frame& first, const cv::Mat& mask, co
                                        cells_to_a_side<700>);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,7 +4,7 @@
 
 #include "trackers/observation/sensor.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 // Ordinary video, shown to the loop as a flat world that faces a distant camera. The object is half a metre
 // across and a frame takes a thirtieth of a second, whatever they really are, so one set of defaults serves a
@@ -30,4 +30,4 @@ namespace limber {
 [[nodiscard]] std::unique_ptr<Sensor> print_sensor(const Frame& first, const cv::Mat& mask,
                                                    const TrackerOptions& options);
 
-}  // namespace limber
+}  // namespace limber::tracking

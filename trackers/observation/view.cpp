@@ -2,15 +2,15 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
-View::View(const Observation& frame, Mesh mesh)
+View::View(const vision::Observation& frame, Mesh mesh)
     : frame_(&frame),
       in_loop_(mesh),
       mesh_(std::move(mesh)),
       pixels_(2, mesh_.vertices.cols()),
       normals_(3, mesh_.triangles.size()),
-      is_closed_(is_closed(mesh_)),
+      is_closed_(shapes::is_closed(mesh_)),
       rendering_(frame.camera, {}) {
   move_to(mesh_.vertices);
 }
@@ -23,7 +23,7 @@ void View::move_to(Points vertices) {
     pixels_.col(vertex) = frame_->camera.project(mesh_.vertices.col(vertex));
   }
   for (int triangle = 0; triangle < normals_.cols(); ++triangle) {
-    normals_.col(triangle) = area_vector(mesh_.triangles[triangle], mesh_.vertices).normalized();
+    normals_.col(triangle) = shapes::area_vector(mesh_.triangles[triangle], mesh_.vertices).normalized();
   }
 }
 
@@ -41,9 +41,10 @@ const Rendering& View::rendering() const {
 
 bool View::has_depth() const {
   const cv::Mat1f& depth = frame_->depth;
-  const cv::Rect box =
-      grown({nearest_pixel(pixels_.rowwise().minCoeff()), nearest_pixel(pixels_.rowwise().maxCoeff())}, 4) &
-      frame_->bounds();
+  const cv::Rect box = vision::grown({vision::nearest_pixel(pixels_.rowwise().minCoeff()),
+                                      vision::nearest_pixel(pixels_.rowwise().maxCoeff())},
+                                     4) &
+                       frame_->bounds();
   for (int v = box.y; v < box.br().y; ++v) {
     if (std::any_of(depth[v] + box.x, depth[v] + box.br().x, [](float value) { return value > 0; })) {
       return true;
@@ -53,7 +54,7 @@ bool View::has_depth() const {
 }
 
 bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
-  const cv::Point pixel = nearest_pixel(frame_->camera.project(point));
+  const cv::Point pixel = vision::nearest_pixel(frame_->camera.project(point));
   if (point.z() <= 0 || !frame_->bounds().contains(pixel)) {
     return true;
   }
@@ -74,7 +75,7 @@ bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
          tolerance;
 }
 
-TrackedPoint View::report(const MaterialPoint& point) const {
+TrackedPoint View::report(const shapes::MaterialPoint& point) const {
   const Eigen::Vector3d on_model = point.anchor().of(mesh_.vertices);
   const Eigen::Vector3d position = on_model + frame().to_camera.linear() * point.offset();
   const Eigen::Vector2d pixel = frame().camera.project(position);
@@ -82,7 +83,7 @@ TrackedPoint View::report(const MaterialPoint& point) const {
   const bool is_on_model = point.offset().norm() < depth_margin_m(position.z());
   return {position, pixel,
           !is_out_of_sight(is_on_model ? on_model : position) &&
-              sight_at(nearest_pixel(pixel), position.z()) != Visibility::hidden};
+              sight_at(vision::nearest_pixel(pixel), position.z()) != Visibility::hidden};
 }
 
 double View::depth_margin_m(double depth_m) const {
@@ -99,7 +100,8 @@ Visibility View::sight_at(cv::Point pixel, double depth_m) const {
   const bool is_nearer = depth > 0 && depth < depth_m - margin;
   if (frame_->is_object(pixel)) {
     // Depth alone cannot tell the object from something just in front of it.
-    return is_nearer && frame_->color.empty() && frame_->given_mask.empty() ? Visibility::hidden : Visibility::seen;
+    return is_nearer && frame_->color.empty() && frame_->given_mask.empty() ? Visibility::hidden
+                                                                            : Visibility::seen;
   }
   const bool is_empty = depth > depth_m + margin || (!is_nearer && frame_->background(pixel) > surely);
   return is_empty ? Visibility::contradicted : Visibility::hidden;
@@ -109,10 +111,11 @@ Visibility View::sight_of(const Eigen::Vector3d& point) const {
   if (is_out_of_sight(point)) {
     return Visibility::hidden;
   }
-  const cv::Point pixel = nearest_pixel(frame_->camera.project(point));
+  const cv::Point pixel = vision::nearest_pixel(frame_->camera.project(point));
   const Visibility sight = sight_at(pixel, point.z());
   // In video a hidden point beside the object is more likely on its outline than under a cover.
-  if (sight == Visibility::contradicted || (sight == Visibility::hidden && frame_->is_flat && mesh_.radius_m == 0)) {
+  if (sight == Visibility::contradicted ||
+      (sight == Visibility::hidden && frame_->is_flat && mesh_.radius_m == 0)) {
     const int blur = sight == Visibility::contradicted ? 2 : 1;
     for (int k = 0; k < 9; ++k) {
       if (frame_->is_object(pixel + blur * cv::Point(k % 3 - 1, k / 3 - 1))) {
@@ -123,4 +126,4 @@ Visibility View::sight_of(const Eigen::Vector3d& point) const {
   return sight;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

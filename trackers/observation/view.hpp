@@ -6,7 +6,7 @@
 #include "trackers/observation/rendering.hpp"
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 enum class Visibility {
   seen,          ///< The camera sees the object there.
@@ -18,14 +18,14 @@ enum class Visibility {
 class View {
  public:
   /// `frame` must outlive the view, which follows it as it changes.
-  View(const Observation& frame, Mesh mesh);
+  View(const vision::Observation& frame, Mesh mesh);
 
   /// Like the mesh that it is made with, the vertices are in the space of the loop.
   void move_to(Points vertices);
 
   [[nodiscard]] const Mesh& in_loop() const { return in_loop_; }
 
-  [[nodiscard]] const Observation& frame() const { return *frame_; }
+  [[nodiscard]] const vision::Observation& frame() const { return *frame_; }
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }  ///< In the camera's frame, like all below.
   [[nodiscard]] const Eigen::Matrix2Xd& pixels() const { return pixels_; }
   [[nodiscard]] double distance_m() const { return std::max(mesh_.vertices.row(2).mean(), 1e-3); }
@@ -47,13 +47,13 @@ class View {
   [[nodiscard]] Visibility sight_of(const Eigen::Vector3d& point) const;
 
   /// Where a point is in the camera's frame, and whether it shows.
-  [[nodiscard]] TrackedPoint report(const MaterialPoint& point) const;
+  [[nodiscard]] TrackedPoint report(const shapes::MaterialPoint& point) const;
 
   /// How much two depths near `depth_m` must differ to be on different surfaces.
   [[nodiscard]] double depth_margin_m(double depth_m) const;
 
  private:
-  const Observation* frame_;
+  const vision::Observation* frame_;
   Mesh in_loop_;
   Mesh mesh_;
   Eigen::Matrix2Xd pixels_;
@@ -63,4 +63,4 @@ class View {
   mutable bool is_drawn_ = false;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

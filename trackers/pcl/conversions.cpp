@@ -3,8 +3,8 @@
 #include <limber/error.hpp>
 #include <limber/pcl.hpp>
 
-#include "shapes/mesh/geometry.hpp"
 #include "shapes/io/assembly.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "vision/recordings/clouds/cloud_file.hpp"
 #include "vision/recordings/files.hpp"
 
@@ -13,11 +13,11 @@ namespace {
 
 Mesh curve_of(const std::vector<Eigen::Vector3d>& vertices, const std::vector<pcl::Vertices>& polygons) {
   Mesh curve;
-  curve.vertices = to_points(vertices);
+  curve.vertices = shapes::to_points(vertices);
   for (const pcl::Vertices& polygon : polygons) {
     curve.segments.push_back({static_cast<int>(polygon.vertices[0]), static_cast<int>(polygon.vertices[1])});
   }
-  if (!is_whole(curve)) {
+  if (!shapes::is_whole(curve)) {
     throw InputError("it has a vertex that is missing or not finite. Number its vertices from zero.");
   }
   return curve;
@@ -35,9 +35,9 @@ std::vector<pcl::Vertices> polygons_of(const std::vector<Element>& elements) {
 }  // namespace
 
 Mesh from_pcl(const pcl::PolygonMesh& mesh) try {
-  PackedCloud packed = packed_of(mesh.cloud);
+  recordings::PackedCloud packed = recordings::packed_of(mesh.cloud);
   packed.zero_is_missing = false;
-  const std::vector<Eigen::Vector3d> vertices = unpack_cloud(packed, 1).points;
+  const std::vector<Eigen::Vector3d> vertices = recordings::unpack_cloud(packed, 1).points;
   const auto is_segment = [](const pcl::Vertices& polygon) { return polygon.vertices.size() == 2; };
   if (!mesh.polygons.empty() && std::ranges::all_of(mesh.polygons, is_segment)) {
     return curve_of(vertices, mesh.polygons);
@@ -50,7 +50,7 @@ Mesh from_pcl(const pcl::PolygonMesh& mesh) try {
     soup.add_polygon(std::vector<double>(polygon.vertices.begin(), polygon.vertices.end()));
   }
   return mesh_io::assemble(soup);
-} catch (const Malformed& error) {
+} catch (const recordings::Malformed& error) {
   throw InputError(fmt::format(
       "the PolygonMesh cannot be used: {}. Fill its cloud with pcl::toPCLPointCloud2.", error.what()));
 } catch (const InputError& error) {

@@ -11,39 +11,39 @@
 namespace limber {
 namespace {
 
-[[noreturn]] void reject_pcl_cloud(const Malformed& error) {
+[[noreturn]] void reject_pcl_cloud(const recordings::Malformed& error) {
   throw InputError(
       fmt::format("the cloud cannot be used: {}. Give a sensor's points, in metres.", error.what()));
 }
 
-Cloud unpacked(const pcl::PCLPointCloud2& cloud) try {
-  return unpack_cloud(packed_of(cloud), 1);
-} catch (const Malformed& error) {
+recordings::Cloud unpacked(const pcl::PCLPointCloud2& cloud) try {
+  return recordings::unpack_cloud(recordings::packed_of(cloud), 1);
+} catch (const recordings::Malformed& error) {
   reject_pcl_cloud(error);
 }
 
 }  // namespace
 
 struct PclCamera::Drawing {
-  CloudCamera camera;
+  recordings::CloudCamera camera;
   Camera intrinsics;
   Eigen::Isometry3d pose;
 };
 
 PclCamera::PclCamera(const pcl::PCLPointCloud2& first, const std::optional<Camera>& intrinsics,
                      const Eigen::Vector4f& sensor_origin, const Eigen::Quaternionf& sensor_orientation) try {
-  std::optional<Calibration> calibration;
-  if (intrinsics && !calibration.emplace(Calibration{*intrinsics}).is_usable()) {
+  std::optional<recordings::Calibration> calibration;
+  if (intrinsics && !calibration.emplace(recordings::Calibration{*intrinsics}).is_usable()) {
     throw InputError(
         "the intrinsics cannot be used: give positive focal lengths in pixels, or no intrinsics");
   }
-  Cloud cloud = unpacked(first);
-  cloud.viewpoint = sensor_pose(sensor_origin, sensor_orientation, 1);
-  const CloudCamera camera(cloud, calibration);
-  RawStream stream;
+  recordings::Cloud cloud = unpacked(first);
+  cloud.viewpoint = recordings::sensor_pose(sensor_origin, sensor_orientation, 1);
+  const recordings::CloudCamera camera(cloud, calibration);
+  recordings::RawStream stream;
   camera.describe_in(stream);
   drawing_ = std::make_shared<const Drawing>(Drawing{camera, stream.rig.color->camera, stream.mount});
-} catch (const Malformed& error) {
+} catch (const recordings::Malformed& error) {
   reject_pcl_cloud(error);
 }
 
@@ -57,8 +57,8 @@ Frame PclCamera::frame_of(const pcl::PCLPointCloud2& cloud) const {
 }
 
 cv::Mat1b PclCamera::mask_of(const pcl::PCLPointCloud2& cloud, const pcl::Indices& object) const {
-  const Cloud whole = unpacked(cloud);
-  Cloud part;
+  const recordings::Cloud whole = unpacked(cloud);
+  recordings::Cloud part;
   for (const auto index : object) {
     if (index < 0 || std::cmp_greater_equal(index, whole.points.size())) {
       throw InputError(

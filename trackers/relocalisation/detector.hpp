@@ -5,8 +5,10 @@
 #include "trackers/cues/cue.hpp"
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::tracking {
 
 /// The model as it was in some frame, in the space of the loop.
 struct Configuration {
@@ -28,7 +30,7 @@ class Detector {
   virtual ~Detector() = default;
 
   /// Takes out of a segmented frame what it knows to be something else.
-  virtual void screen(Observation& /*frame*/, const View& /*expected*/) const {}
+  virtual void screen(vision::Observation& /*frame*/, const View& /*expected*/) const {}
 
   /// From 0 to 1: how much that looks like the object the fit leaves out, or how unlike the object it looks.
   /// Once it has swept the frame, all of that counts.
@@ -41,7 +43,8 @@ class Detector {
   virtual double sweep(const Frame& frame, const View& view) = 0;
 
   /// For the frame that it has swept.
-  [[nodiscard]] virtual std::vector<Hypothesis> guesses(const Configuration& first, const Configuration& last) const = 0;
+  [[nodiscard]] virtual std::vector<Hypothesis> guesses(const Configuration& first,
+                                                        const Configuration& last) const = 0;
 
   /// Ends each frame, the first included. The fit `is_sure` if it shows most of the object, beyond doubt.
   virtual void learn(const Frame& frame, const View& view, bool is_sure) = 0;
@@ -49,4 +52,4 @@ class Detector {
   virtual void serialise(const Archive& archive) = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

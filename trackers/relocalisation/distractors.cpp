@@ -4,7 +4,7 @@
 #include "vision/image/imgproc.hpp"
 #include "vision/image/mask_tools.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr int stride_px = 14;  // How far they may move in a frame.
@@ -37,7 +37,7 @@ struct Overlaps {
 
 }  // namespace
 
-cv::Mat1b Distractors::marks_in(const Observation& frame) const {
+cv::Mat1b Distractors::marks_in(const vision::Observation& frame) const {
   if (marks_.empty()) {
     return cv::Mat1b::zeros(frame.depth.size());
   }
@@ -57,9 +57,9 @@ cv::Mat1b Distractors::marks_in(const Observation& frame) const {
 void Distractors::learn(const View& view, double area_px) {
   constexpr double margin_share = 0.1;
   constexpr double crumb_share = 0.01;
-  const Observation& survey = view.frame();
-  const cv::Mat1b likely = survey.object >= Observation::likely;
-  const cv::Mat1b own = widened(view.rendering().element >= 0, 2);
+  const vision::Observation& survey = view.frame();
+  const cv::Mat1b likely = survey.object >= vision::Observation::likely;
+  const cv::Mat1b own = vision::widened(view.rendering().element >= 0, 2);
   const double lacking_px = std::max(area_px - cv::countNonZero(likely & own), 0.0);
   const cv::Mat1b others = likely & ~own;
   const double others_px = cv::countNonZero(others);
@@ -67,7 +67,7 @@ void Distractors::learn(const View& view, double area_px) {
     return;
   }
   const cv::Mat1b marks =
-      Overlaps(others, widened(marks_in(survey), stride_px)).where([&](int area, int shared) {
+      Overlaps(others, vision::widened(marks_in(survey), stride_px)).where([&](int area, int shared) {
         return area > crumb_share * area_px &&
                (area > lacking_px + margin_share * area_px || 2 * shared > area);
       });
@@ -76,12 +76,12 @@ void Distractors::learn(const View& view, double area_px) {
 }
 
 bool Distractors::are_near(const View& view) const {
-  const cv::Rect around = grown(view.rendering().box, 4 * stride_px) & view.frame().bounds();
+  const cv::Rect around = vision::grown(view.rendering().box, 4 * stride_px) & view.frame().bounds();
   return !marks_.empty() && !around.empty() && cv::countNonZero(marks_in(view.frame())(around)) > 0;
 }
 
-void Distractors::screen(Observation& frame, const View& expected) const {
-  const cv::Rect box = grown(frame.region, stride_px) & frame.bounds();
+void Distractors::screen(vision::Observation& frame, const View& expected) const {
+  const cv::Rect box = vision::grown(frame.region, stride_px) & frame.bounds();
   if (marks_.empty() || frame.region.empty() || !frame.given_mask.empty()) {
     return;
   }
@@ -97,7 +97,7 @@ void Distractors::screen(Observation& frame, const View& expected) const {
 }
 
 /// A piece that has grown much may have been joined by the object, and loses only what was there before.
-void Distractors::leave_out(Observation& survey, const View& expected) {
+void Distractors::leave_out(vision::Observation& survey, const View& expected) {
   constexpr double most_growth = 1.3;
   if (marks_.empty() || !survey.given_mask.empty()) {
     return;
@@ -105,12 +105,12 @@ void Distractors::leave_out(Observation& survey, const View& expected) {
   const cv::Mat1b before = marks_in(survey);
   const cv::Mat1b own = View(survey, expected.in_loop()).rendering().element >= 0;
   const cv::Mat1b same =
-      Overlaps(survey.object, widened(before, stride_px) & ~own).where([](int area, int shared) {
+      Overlaps(survey.object, vision::widened(before, stride_px) & ~own).where([](int area, int shared) {
         return area < most_growth * shared;
       });
-  marks_ = cv::Mat1b((before & ~widened(same, stride_px)) | same);
+  marks_ = cv::Mat1b((before & ~vision::widened(same, stride_px)) | same);
   camera_ = survey.camera;
-  survey.object &= ~widened(marks_, 2);
+  survey.object &= ~vision::widened(marks_, 2);
 }
 
 void Distractors::serialise(const Archive& archive) {
@@ -118,9 +118,9 @@ void Distractors::serialise(const Archive& archive) {
   archive.serialise("marks", marks);
   if (marks) {
     marks_ = *marks;
-    serialise_camera(archive / "camera", camera_);
+    vision::serialise_camera(archive / "camera", camera_);
     archive.require(camera_.fx > 0, "camera");
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,13 +3,15 @@
 #include "trackers/observation/view.hpp"
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::tracking {
 
 /// The pixels that segmentation takes for the object, but that cannot be it because it is elsewhere.
 class Distractors {
  public:
-  explicit Distractors(const Observation& first) : camera_(first.camera) {}
+  explicit Distractors(const vision::Observation& first) : camera_(first.camera) {}
 
   /// The view shows a sure fit, on a survey of the whole frame. The whole object would cover `area_px`.
   void learn(const View& view, double area_px);
@@ -17,19 +19,19 @@ class Distractors {
   [[nodiscard]] bool are_near(const View& view) const;
 
   /// Makes clutter of what lies nearer to them than to the object as expected.
-  void screen(Observation& frame, const View& expected) const;
+  void screen(vision::Observation& frame, const View& expected) const;
 
   /// Takes them out of a survey whose object pixels are 0 or 255, and follows those that have moved.
-  void leave_out(Observation& survey, const View& expected);
+  void leave_out(vision::Observation& survey, const View& expected);
 
   void serialise(const Archive& archive);
 
  private:
   /// In video the window on the image moves.
-  [[nodiscard]] cv::Mat1b marks_in(const Observation& frame) const;
+  [[nodiscard]] cv::Mat1b marks_in(const vision::Observation& frame) const;
 
   cv::Mat1b marks_;  ///< Empty if there are none.
   Camera camera_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -6,7 +6,7 @@
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// For each of `points`, the nearest of `others`.
@@ -46,26 +46,27 @@ Eigen::Affine3d rigid_motion(const Points& from, const Points& to) {
   const Eigen::Matrix3d moments = (to.colwise() - end).lazyProduct((from.colwise() - start).transpose());
   // Of the turns that a line or a flat world leaves open, this takes the least.
   const Eigen::Matrix3d turn =
-      nearest_rotation(moments + (1e-3 * moments.norm() + 1e-30) * Eigen::Matrix3d::Identity());
+      shapes::nearest_rotation(moments + (1e-3 * moments.norm() + 1e-30) * Eigen::Matrix3d::Identity());
   return Eigen::Translation3d(end) * turn * Eigen::Translation3d(-start);
 }
 
-std::vector<Hypothesis> rigid_guesses(const Configuration& configuration, const Points& cloud, const Eigen::Vector3d& axis,
-                                 std::size_t count) {
+std::vector<Hypothesis> rigid_guesses(const Configuration& configuration, const Points& cloud,
+                                      const Eigen::Vector3d& axis, std::size_t count) {
   constexpr int turns = 12;
   constexpr int rounds = 8;
   constexpr std::size_t most_points = 120;
   constexpr double reluctance = 0.012;  // A half turn must fit better by this share of the size.
   constexpr double alike = 0.1;
   std::vector<Eigen::Vector3d> some;
-  for (std::size_t index = 0; index < configuration.seen.size(); index += configuration.seen.size() / most_points + 1) {
+  for (std::size_t index = 0; index < configuration.seen.size();
+       index += configuration.seen.size() / most_points + 1) {
     some.emplace_back(configuration.vertices.col(configuration.seen[index]));
   }
   if (some.empty() || cloud.cols() == 0) {
     return {};
   }
-  const Points side = to_points(some);
-  const double size_m = diagonal_of(side);
+  const Points side = shapes::to_points(some);
+  const double size_m = shapes::diagonal_of(side);
   std::vector<std::pair<double, Eigen::Affine3d>> fits;
   for (int turn = 0; turn < turns; ++turn) {
     Eigen::Affine3d move = Eigen::Translation3d(cloud.rowwise().mean()) *
@@ -74,20 +75,21 @@ std::vector<Hypothesis> rigid_guesses(const Configuration& configuration, const 
     double gap_m = 0;
     for (int round = 0; round < rounds; ++round) {
       // The cloud may be a part only, so it is what looks for partners.
-      const Points moved = mapped(move, side);
+      const Points moved = shapes::mapped(move, side);
       const Points partners = partners_among(cloud, moved);
-      gap_m = mean_distance(cloud, partners);
+      gap_m = shapes::mean_distance(cloud, partners);
       move = rigid_motion(partners, cloud) * move;
     }
-    const Points moved = mapped(move, side);
-    gap_m += 0.3 * mean_distance(moved, partners_among(moved, cloud));
+    const Points moved = shapes::mapped(move, side);
+    gap_m += 0.3 * shapes::mean_distance(moved, partners_among(moved, cloud));
     fits.emplace_back(gap_m + reluctance * size_m * std::sqrt(std::abs(3 - move.linear().trace())) / 2, move);
   }
   std::ranges::stable_sort(fits, {}, [](const auto& fit) { return fit.first; });
   std::vector<Hypothesis> guesses;
   for (const auto& fit : fits) {
     const auto is_alike = [&](const Hypothesis& guess) {
-      return mean_distance(mapped(guess.move, side), mapped(fit.second, side)) < alike * size_m;
+      return shapes::mean_distance(shapes::mapped(guess.move, side), shapes::mapped(fit.second, side)) <
+             alike * size_m;
     };
     if (guesses.size() < count && std::ranges::none_of(guesses, is_alike)) {
       guesses.push_back({&configuration, fit.second});
@@ -100,13 +102,13 @@ std::vector<Hypothesis> guesses_along(const Configuration& rope, const Points& l
   constexpr double nearly_all = 0.92;
   const auto count = static_cast<int>(rope.vertices.cols());
   const auto length_m = [](const Points& points) {
-    return mean_distance(points.leftCols(points.cols() - 1), points.rightCols(points.cols() - 1)) *
+    return shapes::mean_distance(points.leftCols(points.cols() - 1), points.rightCols(points.cols() - 1)) *
            static_cast<double>(points.cols() - 1);
   };
   const double share = length_m(line) / length_m(rope.vertices);
   const int covered = std::clamp(nearest_int(share * (count - 1)) + 1, 2, count);
   const int spare = count - covered;
-  Points places = resample(line, covered);
+  Points places = shapes::resample(line, covered);
   std::vector<Hypothesis> guesses;
   for (int way = 0; way < 2; ++way, places.rowwise().reverseInPlace()) {
     std::set<int> starts = share > nearly_all ? std::set{spare / 2} : std::set{0, spare / 2, spare};
@@ -118,7 +120,8 @@ std::vector<Hypothesis> guesses_along(const Configuration& rope, const Points& l
     for (const int first : starts) {
       std::vector<Match> anchors(covered);
       for (int index = 0; index < covered; ++index) {
-        anchors[index] = {{{first + index, 1}}, places.col(index), in_all_directions(1 / square(slack_m))};
+        anchors[index] = {
+            {{first + index, 1}}, places.col(index), physics::in_all_directions(1 / square(slack_m))};
       }
       guesses.push_back(first == unmoved ? Hypothesis{&rope, Eigen::Affine3d::Identity(), std::move(anchors)}
                                          : anchored_guess(rope, std::move(anchors)));
@@ -137,4 +140,4 @@ Hypothesis anchored_guess(const Configuration& configuration, std::vector<Match>
   return {&configuration, rigid_motion(from, to), std::move(anchors)};
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -1,11 +1,11 @@
 #include "trackers/relocalisation/image_detector.hpp"
 
 #include "shapes/dense.hpp"
+#include "vision/features/template_detector.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"
-#include "vision/features/template_detector.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 class ImageDetector final : public Detector {
@@ -17,7 +17,7 @@ class ImageDetector final : public Detector {
     if (!picture_ || !template_detector_.knows_object()) {
       return 0;
     }
-    const TemplateDetector::Place place =
+    const vision::TemplateDetector::Place place =
         template_detector_.best_near(*picture_, frame.color, middle_of(view.in_loop().vertices) + offset_px_);
     return 1 - pattern_share * place.likeness - (1 - pattern_share) * place.palette;
   }
@@ -26,11 +26,13 @@ class ImageDetector final : public Detector {
 
   double sweep(const Frame& frame, const View& /*view*/) override {
     constexpr float least_likeness = 0.12F;
-    found_ = picture_ && template_detector_.knows_object() ? template_detector_.find(*picture_, frame.color) : std::nullopt;
+    found_ = picture_ && template_detector_.knows_object() ? template_detector_.find(*picture_, frame.color)
+                                                           : std::nullopt;
     return found_ && found_->likeness > least_likeness ? 2 * found_->likeness : 0;
   }
 
-  [[nodiscard]] std::vector<Hypothesis> guesses(const Configuration& /*first*/, const Configuration& last) const override {
+  [[nodiscard]] std::vector<Hypothesis> guesses(const Configuration& /*first*/,
+                                                const Configuration& last) const override {
     const auto [centre, scale, likeness, palette] = found_.value();
     const cv::Point2f from = middle_of(last.vertices) + offset_px_;
     const Eigen::Affine3d move = Eigen::Translation3d(centre.x, centre.y, 0) *
@@ -48,15 +50,16 @@ class ImageDetector final : public Detector {
       return;
     }
     const Mesh& mesh = view.in_loop();
-    const Eigen::Matrix2Xd pixels = mapped(to_loop_.inverse(), mesh.vertices).topRows<2>();
-    const cv::Rect box =
-        grown({nearest_pixel(pixels.rowwise().minCoeff()), nearest_pixel(pixels.rowwise().maxCoeff())}, 1) &
-        cv::Rect({}, frame.color.size());
+    const Eigen::Matrix2Xd pixels = shapes::mapped(to_loop_.inverse(), mesh.vertices).topRows<2>();
+    const cv::Rect box = vision::grown({vision::nearest_pixel(pixels.rowwise().minCoeff()),
+                                        vision::nearest_pixel(pixels.rowwise().maxCoeff())},
+                                       1) &
+                         cv::Rect({}, frame.color.size());
     if (box.empty()) {
       return;
     }
     const auto corner = [&](int vertex) {
-      return nearest_pixel(pixels.col(vertex).cwiseMax(-1e4).cwiseMin(1e4)) - box.tl();
+      return vision::nearest_pixel(pixels.col(vertex).cwiseMax(-1e4).cwiseMin(1e4)) - box.tl();
     };
     cv::Mat1b mask(box.size(), 0);
     for (const auto& [a, b, c] : mesh.triangles) {
@@ -87,10 +90,10 @@ class ImageDetector final : public Detector {
   }
 
   Eigen::Affine3d to_loop_;
-  std::optional<Normaliser> picture_;
-  TemplateDetector template_detector_;
+  std::optional<vision::Normaliser> picture_;
+  vision::TemplateDetector template_detector_;
   cv::Point2f offset_px_;  ///< From the middle of the vertices to that of the area.
-  std::optional<TemplateDetector::Place> found_;
+  std::optional<vision::TemplateDetector::Place> found_;
   unsigned sure_frames_ = 0;
 };
 
@@ -100,4 +103,4 @@ std::unique_ptr<Detector> picture_detector(const Sensor& sensor) {
   return std::make_unique<ImageDetector>(sensor);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

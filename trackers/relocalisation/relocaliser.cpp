@@ -4,11 +4,11 @@
 #include "physics/energies/inertia.hpp"
 #include "physics/energies/mapped_springs.hpp"
 #include "shapes/query/closest.hpp"
+#include "trackers/estimation/registration.hpp"
 #include "trackers/relocalisation/image_detector.hpp"
 #include "trackers/relocalisation/shape_detector.hpp"
-#include "trackers/estimation/registration.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr int probation_frames = 12;
@@ -37,7 +37,7 @@ Relocaliser::Relocaliser(const Model& model, Sensor& sensor, const View& view, c
 void Relocaliser::take_over(const Model& model, const View& view, const Points& nodes) {
   model_ = &model;
   view_ = &view;
-  links_ = view.frame().is_flat ? std::vector<Segment>() : links_of(view.mesh());
+  links_ = view.frame().is_flat ? std::vector<Segment>() : shapes::links_of(view.mesh());
   first_ = last_ = {nodes, view.in_loop().vertices, vertices_in_view(view)};
   before_ = first_.vertices;
   latest_.reset();
@@ -47,8 +47,8 @@ Relocaliser::Appraisal Relocaliser::appraisal(const Frame& frame) const {
   Appraisal result;
   double length_m = 1e-30;
   for (const Segment& link : links_) {
-    const double rest_m = span_of(link, first_.vertices).norm();
-    result.strain += std::abs(span_of(link, view_->in_loop().vertices).norm() - rest_m);
+    const double rest_m = shapes::span_of(link, first_.vertices).norm();
+    result.strain += std::abs(shapes::span_of(link, view_->in_loop().vertices).norm() - rest_m);
     length_m += rest_m;
   }
   result.strain /= length_m;
@@ -89,7 +89,8 @@ double Relocaliser::slide(double size_m) const {
   Mesh path = rope;
   path.vertices = last_.vertices;
   const auto on_path = [&](const Eigen::Vector3d& point) {
-    return robust_weight((closest_on_mesh(point, path).at.of(path.vertices) - point).norm(), rope.radius_m);
+    return robust_weight((shapes::closest_on_mesh(point, path).at.of(path.vertices) - point).norm(),
+                         rope.radius_m);
   };
   Mean slid;
   for (int vertex = 0; vertex < rope.vertices.cols(); ++vertex) {
@@ -106,8 +107,8 @@ double Relocaliser::slide(double size_m) const {
 double Relocaliser::surprise() const {
   const Points& now = view_->in_loop().vertices;
   const Eigen::Vector3d shift = (now - last_.vertices).rowwise().mean();
-  const double size_m = diagonal_of(first_.vertices);
-  return 1.5 * mean_distance(now.colwise() - shift, last_.vertices) / size_m +
+  const double size_m = shapes::diagonal_of(first_.vertices);
+  return 1.5 * shapes::mean_distance(now.colwise() - shift, last_.vertices) / size_m +
          0.3 * std::min(shift.norm() / size_m, 1.0) + slide(size_m);
 }
 
@@ -159,15 +160,15 @@ Points Relocaliser::nodes_for(const Hypothesis& guess) const {
   constexpr int steps = 12;
   constexpr double freedom_s = 1;
   constexpr double smoothing = 0.02;
-  const Body& body = model_->body;
+  const physics::Body& body = model_->body;
   const Points start = model_->mapping->moved(guess.configuration->nodes, guess.move);
   Points nodes = start;
-  NewtonSystem system(body.node_count(), body.couplings);
+  physics::NewtonSystem system(body.node_count(), body.couplings);
   std::vector<Match> anchors = guess.anchors;
   for (int step = 0; step < steps && !anchors.empty(); ++step) {
     system.clear();
-    MappedSprings(*model_->mapping, anchors).linearise(nodes, system);
-    Inertia(body.mass_kg, nodes, freedom_s).linearise(nodes, system);
+    physics::MappedSprings(*model_->mapping, anchors).linearise(nodes, system);
+    physics::Inertia(body.mass_kg, nodes, freedom_s).linearise(nodes, system);
     // The body is soft at first, so that a fold or a loop can pass through shapes that it could not take.
     system.set_scale(std::min(1e-3 * std::pow(3, step), 1.0));
     body.elasticity.linearise(nodes, system);
@@ -194,7 +195,7 @@ std::optional<Points> Relocaliser::search(const Frame& frame, const FitQuality& 
   if (!is_due(amount)) {
     return std::nullopt;
   }
-  const double size_m = diagonal_of(first_.vertices);
+  const double size_m = shapes::diagonal_of(first_.vertices);
   const double present = cost(appraisal(frame), quality) + surprise();
   double least = std::numeric_limits<double>::infinity();
   std::vector<Hypothesis> guesses = detector_->guesses(first_, last_);
@@ -247,8 +248,8 @@ void Relocaliser::review(const Frame& frame, FitQuality& quality) {
     quality.status = Status::lost;
   }
   // What little shows of an object that has been away, or is moving fast, does not tell where the rest is.
-  const bool is_fast =
-      mean_distance(view_->in_loop().vertices, before_) > fast_share * diagonal_of(first_.vertices);
+  const bool is_fast = shapes::mean_distance(view_->in_loop().vertices, before_) >
+                       fast_share * shapes::diagonal_of(first_.vertices);
   if (quality.status == Status::tracked && quality.in_sight < (probation_ > 0 ? 0.7 : is_fast ? 0.35 : 0)) {
     quality.status = Status::occluded;
     is_observation_ = true;
@@ -313,4 +314,4 @@ void Relocaliser::serialise(const Archive& archive, bool is_same_model, const Po
   detector_->serialise(archive);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

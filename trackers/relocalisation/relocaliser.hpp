@@ -3,17 +3,17 @@
 #include <functional>
 
 #include "trackers/models/model.hpp"
-#include "trackers/relocalisation/detector.hpp"
 #include "trackers/observation/sensor.hpp"
+#include "trackers/relocalisation/detector.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Tells when a fit is in doubt, and finds the object again.
 ///
 /// Every fit has a cost, from what contradicts it, what it leaves unexplained, its strain and the marks that
 /// it puts in the wrong place. When that rises, guesses from all over the frame compete with the fit. Of
-/// those that are about as good, the one most like the last sure configuration wins, which keeps ends and corners
-/// apart.
+/// those that are about as good, the one most like the last sure configuration wins, which keeps ends and
+/// corners apart.
 class Relocaliser {
  public:
   /// Fits the model to the frame from the given nodes, which it changes. The view then shows that fit.
@@ -26,14 +26,15 @@ class Relocaliser {
   void take_over(const Model& model, const View& view, const Points& nodes);
 
   /// Takes distractors out of a frame that has been segmented round the view.
-  void screen(Observation& frame) const { detector_->screen(frame, *view_); }
+  void screen(vision::Observation& frame) const { detector_->screen(frame, *view_); }
 
   /// Whether the fit in the view is doubtful enough for the frame to be swept.
   [[nodiscard]] bool doubts(const Frame& frame, const FitQuality& quality);
 
   /// Nodes that suit the frame better than that fit, if there are any. It spoils the view and the sensor's
   /// frame.
-  [[nodiscard]] std::optional<Points> search(const Frame& frame, const FitQuality& quality, const Trial& trial);
+  [[nodiscard]] std::optional<Points> search(const Frame& frame, const FitQuality& quality,
+                                             const Trial& trial);
 
   /// Takes back a quality of `tracked` that the fit has not earned.
   void review(const Frame& frame, FitQuality& quality);
@@ -78,10 +79,10 @@ class Relocaliser {
   std::unique_ptr<Detector> detector_;
   std::vector<Segment> links_;  ///< Those that keep their length.
   Configuration first_;
-  Configuration last_;             ///< The latest of which it was sure.
-  Points before_;            ///< The vertices in the frame before.
+  Configuration last_;           ///< The latest of which it was sure.
+  Points before_;                ///< The vertices in the frame before.
   bool is_observation_ = false;  ///< The fit is good, but of too little of the object.
-  bool was_missed_ = false;  ///< Since the last sure configuration.
+  bool was_missed_ = false;      ///< Since the last sure configuration.
 
   std::optional<Appraisal> latest_;
 
@@ -99,4 +100,4 @@ class Relocaliser {
   double amount_ = 0;  ///< Of the object that showed in the last search.
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,15 +4,15 @@
 
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
-#include "trackers/relocalisation/hypotheses.hpp"
-#include "trackers/relocalisation/distractors.hpp"
 #include "trackers/initialisation/rope.hpp"
+#include "trackers/relocalisation/distractors.hpp"
+#include "trackers/relocalisation/hypotheses.hpp"
+#include "vision/features/keypoints.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"
 #include "vision/image/mask_tools.hpp"
-#include "vision/features/keypoints.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 constexpr double crumb_share = 0.03;  // Of the object's area.
@@ -33,13 +33,13 @@ bool accounts_for(const View& view, cv::Point pixel) {
 
 double unexplained_share(const View& view) {
   constexpr double most_samples = 3000;
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   const int stride = 1 + static_cast<int>(std::sqrt(frame.region.area() / most_samples));
   double all = 1;
   double unexplained = 0;
   for (int v = frame.region.y; v < frame.region.br().y; v += stride) {
     for (int u = frame.region.x + v / stride % stride; u < frame.region.br().x; u += stride) {
-      if (frame.object(v, u) >= Observation::likely) {
+      if (frame.object(v, u) >= vision::Observation::likely) {
         ++all;
         unexplained += static_cast<int>(!accounts_for(view, {u, v}));
       }
@@ -76,7 +76,7 @@ class ShapeDetector final : public Detector {
         distance_m_(first.distance_m()),
         distractors_(first.frame()) {}
 
-  void screen(Observation& frame, const View& expected) const override {
+  void screen(vision::Observation& frame, const View& expected) const override {
     distractors_.screen(frame, expected);
   }
 
@@ -87,24 +87,26 @@ class ShapeDetector final : public Detector {
   [[nodiscard]] bool judges_looks() const override { return false; }
 
   double sweep(const Frame& frame, const View& view) override {
-    Observation& all = swept_.emplace(sensor_->survey(frame, view));
+    vision::Observation& all = swept_.emplace(sensor_->survey(frame, view));
     pixel_m_ = all.pixel_size_m(distance_m_);
-    all.object = all.object >= Observation::likely;
+    all.object = all.object >= vision::Observation::likely;
     distractors_.leave_out(all, view);
-    all.object = pieces_above(all.object, crumb_share * area_px());
+    all.object = vision::pieces_above(all.object, crumb_share * area_px());
     all.region = cv::boundingRect(all.object);
     return cv::countNonZero(all.object) / area_px();
   }
 
-  [[nodiscard]] std::vector<Hypothesis> guesses(const Configuration& first, const Configuration& last) const override {
+  [[nodiscard]] std::vector<Hypothesis> guesses(const Configuration& first,
+                                                const Configuration& last) const override {
     constexpr int cloud_points = 100;
-    const Observation& all = swept_.value();
+    const vision::Observation& all = swept_.value();
     const Eigen::Affine3d to_loop = all.to_camera.inverse();
     const std::optional<Plane>& table = sensor_->environment().table;
     std::vector<Hypothesis> guesses = guesses_by_spots(first, last);
     for (const cv::Mat1b& piece : largest_pieces(all.object)) {
-      const Points cloud =
-          mapped(to_loop, to_points(points_under(piece, all, is_tube_ ? 4 * cloud_points : cloud_points)));
+      const Points cloud = shapes::mapped(
+          to_loop,
+          shapes::to_points(vision::points_under(piece, all, is_tube_ ? 4 * cloud_points : cloud_points)));
       if (cloud.cols() < 3) {
         continue;
       }
@@ -129,7 +131,7 @@ class ShapeDetector final : public Detector {
     const bool is_due = sure_frames_++ % frames_between_sweeps == 0;
     if (frame.mask.empty() &&
         (is_due || distractors_.are_near(view) || unexplained_share(view) > suspicious_share)) {
-      const Observation all = sensor_->survey(frame, view);
+      const vision::Observation all = sensor_->survey(frame, view);
       pixel_m_ = all.pixel_size_m(distance_m_);
       distractors_.learn(View(all, view.in_loop()), area_px());
     }
@@ -154,9 +156,9 @@ class ShapeDetector final : public Detector {
     constexpr double least_share = 0.4;
     constexpr double nearly_all = 0.85;
     cv::Mat1i pieces;
-    cv::connectedComponents(widened(marks, 3), pieces);
+    cv::connectedComponents(vision::widened(marks, 3), pieces);
     pieces.setTo(0, marks == 0);
-    std::vector<int> areas = areas_of(pieces);
+    std::vector<int> areas = vision::areas_of(pieces);
     const int all = cv::countNonZero(marks);
     std::vector<cv::Mat1b> chosen{marks};
     for (int rank = 0; rank < 2; ++rank) {
@@ -169,10 +171,11 @@ class ShapeDetector final : public Detector {
     return chosen;
   }
 
-  [[nodiscard]] std::vector<Hypothesis> guesses_by_line(const Configuration& rope, const cv::Mat1b& piece) const {
-    const Observation& all = swept_.value();
+  [[nodiscard]] std::vector<Hypothesis> guesses_by_line(const Configuration& rope,
+                                                        const cv::Mat1b& piece) const {
+    const vision::Observation& all = swept_.value();
     try {
-      return guesses_along(rope, mapped(all.to_camera.inverse(), rope_from_mask(all, piece).vertices),
+      return guesses_along(rope, shapes::mapped(all.to_camera.inverse(), rope_from_mask(all, piece).vertices),
                            2 * pixel_m_);
     } catch (const InputError&) {  // It is not like a rope.
       return {};
@@ -180,14 +183,15 @@ class ShapeDetector final : public Detector {
   }
 
   /// A part that has been folded over shows more than the rest, but the rest has stayed where it was.
-  [[nodiscard]] std::vector<Hypothesis> guesses_by_spots(const Configuration& first, const Configuration& last) const {
+  [[nodiscard]] std::vector<Hypothesis> guesses_by_spots(const Configuration& first,
+                                                         const Configuration& last) const {
     constexpr std::size_t fewest = 8;
-    const Observation& all = swept_.value();
+    const vision::Observation& all = swept_.value();
     std::vector<Match> anchors;
     for (const auto& [place, point] : atlas_.find_in(all)) {
       anchors.push_back({{{spot_vertices_[place], 1}},
                          all.to_camera.inverse() * point,
-                         in_all_directions(1 / square(2 * pixel_m_))});
+                         physics::in_all_directions(1 / square(2 * pixel_m_))});
     }
     if (anchors.size() < fewest) {
       return {};
@@ -200,13 +204,13 @@ class ShapeDetector final : public Detector {
   Sensor* sensor_;
   bool is_tube_;
   std::vector<int> spot_vertices_;
-  KeypointMap atlas_;
+  vision::KeypointMap atlas_;
   double area_m2_;     ///< That the object first showed.
   double distance_m_;  ///< When it was last sure.
   Distractors distractors_;
 
   double pixel_m_ = 1;
-  std::optional<Observation> swept_;  ///< Its object pixels are those that may be the object.
+  std::optional<vision::Observation> swept_;  ///< Its object pixels are those that may be the object.
   unsigned sure_frames_ = 0;
 };
 
@@ -216,4 +220,4 @@ std::unique_ptr<Detector> shape_detector(Sensor& sensor, const View& first) {
   return std::make_unique<ShapeDetector>(sensor, first);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

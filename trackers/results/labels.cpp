@@ -6,7 +6,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 double squared_distance_to_box(const cv::Rect& box, const Eigen::Vector2d& pixel) {
@@ -28,14 +28,6 @@ double squared_distance_to_mask(const Mask& mask, const Eigen::Vector2d& pixel) 
 }
 
 }  // namespace
-
-cv::Mat1b Mask::whole() const {
-  cv::Mat1b mask(frame, 0);
-  if (!box.empty()) {
-    pixels.copyTo(mask(box));
-  }
-  return mask;
-}
 
 std::map<int, Mask> masks_by_label(const cv::Mat1w& labels) {
   std::map<int, Mask> masks;
@@ -82,6 +74,18 @@ int nearest_label(const std::map<int, Mask>& masks, const Eigen::Vector2d& pixel
     }
   }
   return nearest;
+}
+
+}  // namespace limber::tracking
+
+namespace limber {
+
+cv::Mat1b Mask::whole() const {
+  cv::Mat1b mask(frame, 0);
+  if (!box.empty()) {
+    pixels.copyTo(mask(box));
+  }
+  return mask;
 }
 
 }  // namespace limber

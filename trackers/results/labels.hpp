@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-namespace limber {
+namespace limber::tracking {
 
 /// Each non-zero value of `labels` with its pixels, in one pass over the frame however many there are.
 [[nodiscard]] std::map<int, Mask> masks_by_label(const cv::Mat1w& labels);
@@ -15,4 +15,4 @@ namespace limber {
 /// The label of the mask nearest to `pixel`. There must be one.
 [[nodiscard]] int nearest_label(const std::map<int, Mask>& masks, const Eigen::Vector2d& pixel);
 
-}  // namespace limber
+}  // namespace limber::tracking

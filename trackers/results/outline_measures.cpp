@@ -8,7 +8,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/polylines.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 double cross_in_plane(const Eigen::Vector2d& first, const Eigen::Vector2d& second) {
@@ -21,7 +21,7 @@ double total_turning(const Points& path, double length, bool is_closed) {
   constexpr double chord_px = 5;
   constexpr int fewest_chords = 8;
   const int chords = std::max(fewest_chords, static_cast<int>(length / chord_px));
-  const Points even = resample(path, chords + 1);
+  const Points even = shapes::resample(path, chords + 1);
   const auto chord = [&](int i) -> Eigen::Vector2d {
     return (even.col(i % chords + 1) - even.col(i % chords)).head<2>();
   };
@@ -43,9 +43,9 @@ struct OutlineSums {
   Eigen::Vector2d area_moment = Eigen::Vector2d::Zero();
 
   explicit OutlineSums(const Mesh& mesh) {
-    for (const Polyline& polyline : polylines_of(mesh)) {
+    for (const shapes::Polyline& polyline : shapes::polylines_of(mesh)) {
       is_open = is_open || !polyline.is_closed;
-      const Points path = path_of(polyline, mesh.vertices);
+      const Points path = shapes::path_of(polyline, mesh.vertices);
       double own_length = 0;
       for (Eigen::Index i = 0; i + 1 < path.cols(); ++i) {
         const Eigen::Vector2d from = path.col(i).head<2>();
@@ -112,4 +112,4 @@ void OutlineMeasures::serialise(const Archive& archive) {
   archive.hint("time_s", time_s_);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

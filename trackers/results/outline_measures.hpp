@@ -5,8 +5,10 @@
 #include <vector>
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::tracking {
 
 /// Keeps the names, with no number: a frame that contradicts a shape has not measured it.
 void blank_if_lost(std::vector<Measure>& measures, Status status);
@@ -30,4 +32,4 @@ class OutlineMeasures {
   double time_s_ = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,15 +4,15 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 StrainField::StrainField(const Mesh& rest, const Points& vertices)
     : deformations_(vertices.cols(), Eigen::Matrix2d::Zero()) {
   std::vector<double> areas(vertices.cols());
   for (const Triangle& corners : rest.triangles) {
     const auto sides = [&](const Points& points) {
-      return (Eigen::Matrix2d() << span_of({corners[0], corners[1]}, points).head<2>(),
-              span_of({corners[0], corners[2]}, points).head<2>())
+      return (Eigen::Matrix2d() << shapes::span_of({corners[0], corners[1]}, points).head<2>(),
+              shapes::span_of({corners[0], corners[2]}, points).head<2>())
           .finished();
     };
     const double area = std::abs(sides(rest.vertices).determinant());
@@ -27,7 +27,7 @@ StrainField::StrainField(const Mesh& rest, const Points& vertices)
   }
 }
 
-Eigen::Matrix2d StrainField::at(const Stencil& point) const {
+Eigen::Matrix2d StrainField::at(const shapes::Stencil& point) const {
   Eigen::Matrix2d deformation = Eigen::Matrix2d::Zero();
   for (const auto& [vertex, share] : point) {
     deformation += share * deformations_[vertex];
@@ -35,4 +35,4 @@ Eigen::Matrix2d StrainField::at(const Stencil& point) const {
   return (deformation.transpose() * deformation - Eigen::Matrix2d::Identity()) / 2;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

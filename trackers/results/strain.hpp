@@ -2,7 +2,7 @@
 
 #include "shapes/mapping/stencil.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// The strain of a flat mesh, in the axes of its rest state.
 class StrainField {
@@ -11,10 +11,10 @@ class StrainField {
   StrainField(const Mesh& rest, const Points& vertices);
 
   /// The tensor of Green and Lagrange, which a rigid turn leaves at zero.
-  [[nodiscard]] Eigen::Matrix2d at(const Stencil& point) const;
+  [[nodiscard]] Eigen::Matrix2d at(const shapes::Stencil& point) const;
 
  private:
   std::vector<Eigen::Matrix2d> deformations_;
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -6,14 +6,14 @@
 #include "shapes/level_set/runs.hpp"
 #include "vision/image/normaliser.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 namespace {
 
 cv::Mat gaussian_kernel(double sigma) {
   return cv::getGaussianKernel(2 * static_cast<int>(std::ceil(3 * sigma)) + 1, sigma, CV_32F);
 }
 
-void blur_across_slices(Field& field, double sigma) {
+void blur_across_slices(shapes::Field& field, double sigma) {
   constexpr int strip_width = 4096;  // Keeps the filter's rows in the cache.
   const cv::Mat1f slices_as_rows(field.grid.size.z(), field.grid.strides().z(), field.values.data());
   for (int left = 0; left < slices_as_rows.cols; left += strip_width) {
@@ -24,7 +24,7 @@ void blur_across_slices(Field& field, double sigma) {
 }
 
 /// Dims what is rare, lies outside the start, and is far brighter or darker than all else.
-void clip_outliers(Field& channel, const std::vector<CellRun>& start) {
+void clip_outliers(shapes::Field& channel, const std::vector<shapes::CellRun>& start) {
   constexpr int sample_size = 4000;
   constexpr double rare = 0.02;
   Eigen::Map<Eigen::ArrayXf> values(channel.values.data(), channel.grid.count());
@@ -34,20 +34,20 @@ void clip_outliers(Field& channel, const std::vector<CellRun>& start) {
     core = {std::min<double>(core.first, values.segment(begin, end - begin).minCoeff()),
             std::max<double>(core.second, values.segment(begin, end - begin).maxCoeff())};
   }
-  const auto [least, most] = without_outliers({values.minCoeff(), values.maxCoeff()}, core);
+  const auto [least, most] = vision::without_outliers({values.minCoeff(), values.maxCoeff()}, core);
   values = values.max(static_cast<float>(least)).min(static_cast<float>(most));
 }
 
 }  // namespace
 
-Channels blurred_channels(const std::vector<cv::Mat>& slices, const Field& start, double blur_px) {
-  const Grid& grid = start.grid;
+Channels blurred_channels(const std::vector<cv::Mat>& slices, const shapes::Field& start, double blur_px) {
+  const shapes::Grid& grid = start.grid;
   const cv::Mat kernel = gaussian_kernel(blur_px);
-  const std::vector<CellRun> marked = runs_inside(start);
+  const std::vector<shapes::CellRun> marked = shapes::runs_inside(start);
   Channels channels;
   cv::Mat plane;
   for (int channel = 0; channel < std::min(slices.front().channels(), 3); ++channel) {
-    Field& field = channels.emplace_back(grid);
+    shapes::Field& field = channels.emplace_back(grid);
     const auto slice = [&](int z) {
       return cv::Mat1f(grid.size.y(), grid.size.x(), &field.values[grid.index(0, 0, z)]);
     };
@@ -66,7 +66,7 @@ Channels blurred_channels(const std::vector<cv::Mat>& slices, const Field& start
   return channels;
 }
 
-std::vector<float> sample_of(const Field& field, int count) {
+std::vector<float> sample_of(const shapes::Field& field, int count) {
   constexpr std::int64_t prime = 2147483647;  // Scatters the sample over rows and columns alike.
   std::vector<float> sample(count);
   for (int i = 0; i < count; ++i) {
@@ -75,15 +75,15 @@ std::vector<float> sample_of(const Field& field, int count) {
   return sample;
 }
 
-Field edge_strength(const Channels& channels) {
+shapes::Field edge_strength(const Channels& channels) {
   using Row = Eigen::Map<const Eigen::ArrayXf>;
-  const Grid& grid = channels.front().grid;
+  const shapes::Grid& grid = channels.front().grid;
   const int width = grid.size.x();
-  Field edges(grid);
+  shapes::Field edges(grid);
   for (int start = 0; start < grid.count(); start += width) {
     const auto [back, ahead] = grid.steps_from(grid.cell(start));
     Eigen::Map<Eigen::ArrayXf> sum(&edges.values[start], width);
-    for (const Field& channel : channels) {
+    for (const shapes::Field& channel : channels) {
       const float* row = &channel.values[start];
       sum.segment(1, width - 2) += (Row(row + 2, width - 2) - Row(row, width - 2)).square();
       for (int axis = 1; axis < grid.axes(); ++axis) {
@@ -96,4 +96,4 @@ Field edge_strength(const Channels& channels) {
   return edges;
 }
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

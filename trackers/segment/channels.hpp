@@ -5,17 +5,17 @@
 
 #include "shapes/level_set/field.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 
 /// The one or three colours of an image or a stack, in the file's own range.
-using Channels = std::vector<Field>;
+using Channels = std::vector<shapes::Field>;
 
-[[nodiscard]] Channels blurred_channels(const std::vector<cv::Mat>& slices, const Field& start,
+[[nodiscard]] Channels blurred_channels(const std::vector<cv::Mat>& slices, const shapes::Field& start,
                                         double blur_px);
 
 /// The length of the gradient, over all channels.
-[[nodiscard]] Field edge_strength(const Channels& channels);
+[[nodiscard]] shapes::Field edge_strength(const Channels& channels);
 
-[[nodiscard]] std::vector<float> sample_of(const Field& field, int count);
+[[nodiscard]] std::vector<float> sample_of(const shapes::Field& field, int count);
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

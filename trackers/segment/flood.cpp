@@ -4,18 +4,18 @@
 
 #include "shapes/level_set/level_set.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 namespace {
 
 class Flood {
  public:
-  Flood(Field& sides, RegionForce& force, float balloon, float smoothness_px)
+  Flood(shapes::Field& sides, RegionForce& force, float balloon, float smoothness_px)
       : sides_(sides),
         force_(force),
         balloon_(balloon),
         smoothness_px_(smoothness_px),
         in_wave_(sides.values.size(), 0) {
-    force_.learn(runs_inside(sides_));
+    force_.learn(shapes::runs_inside(sides_));
     add_front_to_wave();
   }
 
@@ -24,7 +24,7 @@ class Flood {
   void open_holes() {
     constexpr float clearly = 0.5F;
     std::vector<int> lost;
-    for (const auto& [begin, end] : runs_inside(sides_)) {
+    for (const auto& [begin, end] : shapes::runs_inside(sides_)) {
       for (int cell = begin; cell < end; ++cell) {
         if (force_.outwards(cell, std::max(balloon_, 0.0F)) < -clearly) {
           lost.push_back(cell);
@@ -63,8 +63,8 @@ class Flood {
   [[nodiscard]] bool is_inside(int cell) const { return sides_.values[cell] < 0; }
 
   void add_front_to_wave() {
-    const LevelSet region(sides_, 1);
-    for (const LevelSet::Cell& cell : region.front()) {
+    const shapes::LevelSet region(sides_, 1);
+    for (const shapes::LevelSet::Cell& cell : region.front()) {
       add_to_wave(cell.index);
     }
   }
@@ -77,7 +77,7 @@ class Flood {
 
   /// Returns whether the cell changes sides.
   bool visit(int cell) {
-    const Grid& grid = sides_.grid;
+    const shapes::Grid& grid = sides_.grid;
     const auto [back, ahead] = grid.steps_from(grid.cell(cell));
     const bool inside = is_inside(cell);
     const int slices = grid.axes() == 3 ? 3 : 1;
@@ -112,7 +112,7 @@ class Flood {
     return changes;
   }
 
-  Field& sides_;
+  shapes::Field& sides_;
   RegionForce& force_;
   float balloon_;
   float smoothness_px_;
@@ -123,7 +123,7 @@ class Flood {
 
 }  // namespace
 
-void flood(Field& sides, RegionForce& force, float balloon, float smoothness_px) {
+void flood(shapes::Field& sides, RegionForce& force, float balloon, float smoothness_px) {
   constexpr int most_passes = 20;
   Flood waves(sides, force, balloon, smoothness_px);
   const auto settle = [&] {
@@ -135,4 +135,4 @@ void flood(Field& sides, RegionForce& force, float balloon, float smoothness_px)
   settle();
 }
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

@@ -5,7 +5,7 @@
 #include "core/numbers.hpp"
 #include "vision/features/edges.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 namespace {
 
 struct EdgeLevels {
@@ -13,7 +13,7 @@ struct EdgeLevels {
   float strong;  ///< Near the strongest, but not set by one hot pixel.
 };
 
-EdgeLevels levels_of(const Field& edges) {
+EdgeLevels levels_of(const shapes::Field& edges) {
   constexpr int sample_size = 4000;
   const double strongest =
       std::max(Eigen::ArrayXf::Map(edges.values.data(), edges.grid.count()).maxCoeff(), 1e-30F);
@@ -52,9 +52,9 @@ float RegionForce::outwards(int cell, float balloon) const {
   return force;
 }
 
-void RegionForce::learn(const std::vector<CellRun>& inside) {
+void RegionForce::learn(const std::vector<shapes::CellRun>& inside) {
   inside_.setZero();
-  for (const CellRun& run : inside) {
+  for (const shapes::CellRun& run : inside) {
     inside_ += sums_over(run);
   }
   compare_means();
@@ -70,7 +70,7 @@ void RegionForce::learn_change(const std::vector<int>& gained, const std::vector
   compare_means();
 }
 
-Eigen::Vector4d RegionForce::sums_over(const CellRun& run) const {
+Eigen::Vector4d RegionForce::sums_over(const shapes::CellRun& run) const {
   Eigen::Vector4d sums(0, 0, 0, run.end - run.begin);
   for (int i = 0; i < std::ssize(channels_); ++i) {
     sums[i] = std::reduce(channels_[i].values.begin() + run.begin, channels_[i].values.begin() + run.end, 0.0,
@@ -90,7 +90,7 @@ void RegionForce::compare_means() {
   weights_ = (2 * (inner - outer) / std::max((inner - outer).squaredNorm(), 1e-30)).cast<float>();
 }
 
-EdgeForce::EdgeForce(Field edges, double blur_px) : edges_(std::move(edges)), blur_px_(blur_px) {
+EdgeForce::EdgeForce(shapes::Field edges, double blur_px) : edges_(std::move(edges)), blur_px_(blur_px) {
   const auto [noise, strong] = levels_of(edges_);
   faint_ = std::max(noise, strong / 10);
 }
@@ -105,17 +105,19 @@ float EdgeForce::outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& n
          balloon / (1 + square(square(here / (1.5F * faint_))));
 }
 
-FlowForce::FlowForce(Field edges, double blur_px)
-    : edges_(std::move(edges)), blur_px_(blur_px), flow_{Field(edges_.grid), Field(edges_.grid)} {
+FlowForce::FlowForce(shapes::Field edges, double blur_px)
+    : edges_(std::move(edges)),
+      blur_px_(blur_px),
+      flow_{shapes::Field(edges_.grid), shapes::Field(edges_.grid)} {
   const auto [noise, strong] = levels_of(edges_);
   for (float& edge : edges_.values) {
     edge = std::max(edge - noise, 0.0F) / (strong - noise);
   }
-  const auto image_of = [](Field& field) {
+  const auto image_of = [](shapes::Field& field) {
     return cv::Mat1f(field.grid.size.y(), field.grid.size.x(), field.values.data());
   };
   std::array<cv::Mat, 2> parts{image_of(flow_[0]), image_of(flow_[1])};
-  cv::split(gradient_vector_flow(image_of(edges_)), parts.data());
+  cv::split(vision::gradient_vector_flow(image_of(edges_)), parts.data());
 }
 
 float FlowForce::outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& normal, float balloon) const {
@@ -124,4 +126,4 @@ float FlowForce::outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& n
   return flow.dot(normal.head<2>()) / (flow.norm() + edges_.at(point) / (2 * blur_px_) + 1e-5F) + balloon;
 }
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

@@ -5,7 +5,7 @@
 #include "shapes/level_set/runs.hpp"
 #include "trackers/segment/channels.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 
 /// What an image does to an outline. No force depends on the image's brightness or contrast.
 class Force {
@@ -17,7 +17,7 @@ class Force {
   [[nodiscard]] virtual float outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& normal,
                                        float balloon) const = 0;
 
-  virtual void learn(const std::vector<CellRun>& /*inside*/) {}
+  virtual void learn(const std::vector<shapes::CellRun>& /*inside*/) {}
 };
 
 /// The data term of Chan and Vese (2001): 1 on the mean colour of the inside, -1 on that of the outside.
@@ -29,12 +29,12 @@ class RegionForce final : public Force {
                                float balloon) const override;
   [[nodiscard]] float outwards(int cell, float balloon) const;
 
-  void learn(const std::vector<CellRun>& inside) override;
+  void learn(const std::vector<shapes::CellRun>& inside) override;
   void learn_change(const std::vector<int>& gained, const std::vector<int>& lost);
 
  private:
   /// The sum of each channel, and last the number of cells.
-  [[nodiscard]] Eigen::Vector4d sums_over(const CellRun& run) const;
+  [[nodiscard]] Eigen::Vector4d sums_over(const shapes::CellRun& run) const;
   void compare_means();
 
   Channels channels_;
@@ -49,13 +49,13 @@ class RegionForce final : public Force {
 /// but does not crawl on its way there.
 class EdgeForce final : public Force {
  public:
-  EdgeForce(Field edges, double blur_px);
+  EdgeForce(shapes::Field edges, double blur_px);
 
   [[nodiscard]] float outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& normal,
                                float balloon) const override;
 
  private:
-  Field edges_;
+  shapes::Field edges_;
   float blur_px_;
   float faint_;
 };
@@ -63,15 +63,15 @@ class EdgeForce final : public Force {
 /// Follows the direction of the gradient vector flow. For images only.
 class FlowForce final : public Force {
  public:
-  FlowForce(Field edges, double blur_px);
+  FlowForce(shapes::Field edges, double blur_px);
 
   [[nodiscard]] float outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& normal,
                                float balloon) const override;
 
  private:
-  Field edges_;
+  shapes::Field edges_;
   float blur_px_;
-  std::array<Field, 2> flow_;
+  std::array<shapes::Field, 2> flow_;
 };
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

@@ -8,7 +8,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 namespace {
 
 void require_within(std::string_view name, std::optional<double> value, double least, double most) {
@@ -56,14 +56,14 @@ void check_slices(const std::vector<cv::Mat>& slices) {
   }
 }
 
-void paint(const StartBox& box, int z, const Grid& /*grid*/, cv::Mat1f& slice) {
+void paint(const StartBox& box, int z, const shapes::Grid& /*grid*/, cv::Mat1f& slice) {
   if (z >= box.slices.start && z < box.slices.end) {
     // In doubles, a huge box cannot overflow.
     slice(cv::Rect2d(box.pixels) & cv::Rect2d(0, 0, slice.cols, slice.rows)) = -1;
   }
 }
 
-void paint(const StartCircle& circle, int z, const Grid& grid, cv::Mat1f& slice) {
+void paint(const StartCircle& circle, int z, const shapes::Grid& grid, cv::Mat1f& slice) {
   const double height = (z - circle.slice.value_or((grid.size.z() - 1) / 2.0)) * grid.spacing.z();
   for (int v = 0; v < slice.rows && circle.radius_px > 0; ++v) {
     const double room = square(circle.radius_px) - square(height) - square(v - circle.centre.y);
@@ -73,7 +73,7 @@ void paint(const StartCircle& circle, int z, const Grid& grid, cv::Mat1f& slice)
   }
 }
 
-void paint(const std::vector<cv::Mat>& masks, int z, const Grid& grid, cv::Mat1f& slice) {
+void paint(const std::vector<cv::Mat>& masks, int z, const shapes::Grid& grid, cv::Mat1f& slice) {
   if (std::ssize(masks) != grid.size.z()) {
     throw InputError(
         fmt::format("the mask has {} slices, and the picture {}. Give one for each; some may be empty.",
@@ -89,7 +89,7 @@ void paint(const std::vector<cv::Mat>& masks, int z, const Grid& grid, cv::Mat1f
 
 }  // namespace
 
-Grid checked_grid(const std::vector<cv::Mat>& slices, const SegmentOptions& options) {
+shapes::Grid checked_grid(const std::vector<cv::Mat>& slices, const SegmentOptions& options) {
   check_slices(slices);
   const bool is_stack = slices.size() > 1;
   check_options(options, is_stack);
@@ -97,8 +97,8 @@ Grid checked_grid(const std::vector<cv::Mat>& slices, const SegmentOptions& opti
           {1, 1, is_stack ? static_cast<float>(options.slice_spacing_px) : 1}};
 }
 
-Field start_field(const SegmentStart& start, const Grid& grid) {
-  Field field(grid, 1);
+shapes::Field start_field(const SegmentStart& start, const shapes::Grid& grid) {
+  shapes::Field field(grid, 1);
   for (int z = 0; z < grid.size.z(); ++z) {
     cv::Mat1f slice(grid.size.y(), grid.size.x(), &field.values[grid.index(0, 0, z)]);
     std::visit([&](const auto& shape) { paint(shape, z, grid, slice); }, start);
@@ -113,4 +113,4 @@ Field start_field(const SegmentStart& start, const Grid& grid) {
   return field;
 }
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

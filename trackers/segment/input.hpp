@@ -4,13 +4,13 @@
 
 #include "shapes/level_set/field.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 
 // Both functions throw InputError for what `segment` cannot use.
 
-[[nodiscard]] Grid checked_grid(const std::vector<cv::Mat>& slices, const SegmentOptions& options);
+[[nodiscard]] shapes::Grid checked_grid(const std::vector<cv::Mat>& slices, const SegmentOptions& options);
 
 /// -1 on the cells of the start, and 1 on the others.
-[[nodiscard]] Field start_field(const SegmentStart& start, const Grid& grid);
+[[nodiscard]] shapes::Field start_field(const SegmentStart& start, const shapes::Grid& grid);
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

@@ -2,19 +2,19 @@
 #include "shapes/level_set/zero_level.hpp"
 #include "trackers/segment/outline.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 namespace {
 
 class LevelSetOutline final : public Outline {
  public:
-  explicit LevelSetOutline(Field start) : region_(std::move(start)) {}
+  explicit LevelSetOutline(shapes::Field start) : region_(std::move(start)) {}
 
   Eigen::ArrayXd evolve(const Drive& drive) override {
-    const Grid& grid = region_.distance().grid;
+    const shapes::Grid& grid = region_.distance().grid;
     const float cell = grid.spacing.minCoeff();
     const int steps =
         drive.steps(0.4 * cell / std::max(1.0F, drive.smoothness_px * (grid.axes() - 1) / cell));
-    const std::vector<LevelSet::Cell> watched(region_.front().begin(), region_.front().end());
+    const std::vector<shapes::LevelSet::Cell> watched(region_.front().begin(), region_.front().end());
     const Eigen::ArrayXd before = distances_at(watched);
     for (int step = 0; step < steps; ++step) {
       advance(drive, drive.duration() / steps);
@@ -23,11 +23,13 @@ class LevelSetOutline final : public Outline {
     return before - distances_at(watched);
   }
 
-  [[nodiscard]] std::vector<CellRun> inside() const override { return runs_inside(region_.distance()); }
+  [[nodiscard]] std::vector<shapes::CellRun> inside() const override {
+    return shapes::runs_inside(region_.distance());
+  }
 
   [[nodiscard]] Mesh mesh() const override {
-    return region_.distance().grid.axes() == 2 ? contours(region_.distance())
-                                               : isosurface(region_.distance());
+    return region_.distance().grid.axes() == 2 ? shapes::contours(region_.distance())
+                                               : shapes::isosurface(region_.distance());
   }
 
  private:
@@ -35,7 +37,7 @@ class LevelSetOutline final : public Outline {
   void advance(const Drive& drive, float step) {
     const Eigen::Array3f spacing = region_.distance().grid.spacing;
     moves_.clear();
-    for (const LevelSet::Cell& cell : region_.front()) {
+    for (const shapes::LevelSet::Cell& cell : region_.front()) {
       const auto [normal, curvature] = region_.slope(cell);
       const float cell_px = region_.cell_length(normal);
       const Eigen::Array3f nearest =
@@ -46,21 +48,21 @@ class LevelSetOutline final : public Outline {
     region_.advance(moves_);
   }
 
-  [[nodiscard]] Eigen::ArrayXd distances_at(const std::vector<LevelSet::Cell>& cells) const {
+  [[nodiscard]] Eigen::ArrayXd distances_at(const std::vector<shapes::LevelSet::Cell>& cells) const {
     Eigen::ArrayXd distances(cells.size());
     std::ranges::transform(cells, distances.data(),
-                           [&](const LevelSet::Cell& cell) { return region_[cell]; });
+                           [&](const shapes::LevelSet::Cell& cell) { return region_[cell]; });
     return distances;
   }
 
-  LevelSet region_;
+  shapes::LevelSet region_;
   std::vector<float> moves_;
 };
 
 }  // namespace
 
-std::unique_ptr<Outline> level_set_outline(Field start) {
+std::unique_ptr<Outline> level_set_outline(shapes::Field start) {
   return std::make_unique<LevelSetOutline>(std::move(start));
 }
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

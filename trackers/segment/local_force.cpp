@@ -2,10 +2,10 @@
 
 #include "vision/image/imgproc.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 namespace {
 
-cv::Mat1f picture_of(const Field& field) {
+cv::Mat1f picture_of(const shapes::Field& field) {
   return cv::Mat1f(field.values).reshape(1, field.grid.size.y());
 }
 
@@ -25,7 +25,7 @@ struct LocalMeans {
     constexpr float least_share = 1e-4F;
     const cv::Mat1f inside = cv::Mat1f(region) / 255;
     const cv::Mat1f share = cv::min(cv::max(spread(inside, sigma_px), least_share), 1 - least_share);
-    for (const Field& channel : channels) {
+    for (const shapes::Field& channel : channels) {
       const cv::Mat1f values = picture_of(channel);
       const cv::Mat1f inner = spread(values.mul(inside), sigma_px) / share;
       const cv::Mat1f outer = spread(values.mul(1 - inside), sigma_px) / (1 - share);
@@ -42,7 +42,7 @@ struct LocalMeans {
 
 class LocalForce final : public Force {
  public:
-  explicit LocalForce(Field push) : push_(std::move(push)) {}
+  explicit LocalForce(shapes::Field push) : push_(std::move(push)) {}
 
   [[nodiscard]] float outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& /*normal*/,
                                float balloon) const override {
@@ -50,12 +50,12 @@ class LocalForce final : public Force {
   }
 
  private:
-  Field push_;
+  shapes::Field push_;
 };
 
 }  // namespace
 
-std::unique_ptr<Force> local_force(const Channels& channels, const Field& start) {
+std::unique_ptr<Force> local_force(const Channels& channels, const shapes::Field& start) {
   constexpr double share_of_size = 0.12;  // A part of the object in one colour is about so large.
   constexpr double least_reach_px = 4;
   constexpr double least_ridge = 1.15;  // On an even slope of brightness it is 1.
@@ -78,9 +78,9 @@ std::unique_ptr<Force> local_force(const Channels& channels, const Field& start)
   }
   const cv::Mat1f push = cv::min(cv::max(LocalMeans(channels, region, reach_px).likeness, -1), 1) -
                          pull / reach_px * distance_px;
-  Field field(start.grid);
+  shapes::Field field(start.grid);
   std::copy(push.begin(), push.end(), field.values.begin());
   return std::make_unique<LocalForce>(std::move(field));
 }
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

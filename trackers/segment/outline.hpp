@@ -5,7 +5,7 @@
 
 #include "trackers/segment/forces.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 
 /// Moves an outline along its normal, at `speed` less `smoothness_px` times its curvature. At full speed it
 /// goes one pixel in a unit of time.
@@ -25,7 +25,7 @@ struct Drive {
 
   /// For outlines made of points, which the sides of the grid must stop.
   [[nodiscard]] Eigen::Vector3d velocity(const Eigen::Vector3d& point, const Eigen::Vector3d& normal,
-                                         const Grid& grid) const {
+                                         const shapes::Grid& grid) const {
     const Eigen::Array3d cell = grid.spacing.cast<double>();
     const Eigen::Array3d goal = point + detail_px * speed(point.cast<float>(), normal.cast<float>()) * normal;
     return (goal.max(-cell / 2).min((grid.size.cast<double>() - 0.5) * cell).matrix() - point) / detail_px;
@@ -45,13 +45,13 @@ class Outline {
   /// Moves it for one round. Returns how far each of its points went along the normal: none if it is gone.
   virtual Eigen::ArrayXd evolve(const Drive& drive) = 0;
 
-  [[nodiscard]] virtual std::vector<CellRun> inside() const = 0;
+  [[nodiscard]] virtual std::vector<shapes::CellRun> inside() const = 0;
   [[nodiscard]] virtual Mesh mesh() const = 0;
 };
 
 // Each starts around the negative cells of `start`. The last two take its largest piece.
-[[nodiscard]] std::unique_ptr<Outline> level_set_outline(Field start);
-[[nodiscard]] std::unique_ptr<Outline> snake_outline(const Field& start, double detail_px);
-[[nodiscard]] std::unique_ptr<Outline> surface_outline(const Field& start);
+[[nodiscard]] std::unique_ptr<Outline> level_set_outline(shapes::Field start);
+[[nodiscard]] std::unique_ptr<Outline> snake_outline(const shapes::Field& start, double detail_px);
+[[nodiscard]] std::unique_ptr<Outline> surface_outline(const shapes::Field& start);
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

@@ -9,12 +9,13 @@
 #include "trackers/segment/local_force.hpp"
 #include "trackers/segment/outline.hpp"
 
-namespace limber {
+namespace limber::tracking {
+
 namespace segmentation {
 namespace {
 
 void require_contrast(const Channels& channels) {
-  const auto varies = [](const Field& channel) {
+  const auto varies = [](const shapes::Field& channel) {
     const auto values = Eigen::ArrayXf::Map(channel.values.data(), channel.grid.count());
     return values.maxCoeff() - values.minCoeff() > 2e-6F * std::abs(values[0]);
   };
@@ -33,7 +34,8 @@ std::unique_ptr<Force> make_force(Channels channels, SegmentForce kind, double b
   return std::make_unique<FlowForce>(edge_strength(channels), blur_px);
 }
 
-std::unique_ptr<Outline> make_outline(Field start, SegmentModel model, Force& force, const Drive& drive) {
+std::unique_ptr<Outline> make_outline(shapes::Field start, SegmentModel model, Force& force,
+                                      const Drive& drive) {
   if (model == SegmentModel::snake) {
     return start.grid.axes() == 2 ? snake_outline(start, drive.detail_px) : surface_outline(start);
   }
@@ -44,7 +46,7 @@ std::unique_ptr<Outline> make_outline(Field start, SegmentModel model, Force& fo
 }
 
 /// Returns false if the outline still moves after the time that it takes to cross the grid several times.
-bool settle(Outline& outline, Force& force, const Drive& drive, const Grid& grid) {
+bool settle(Outline& outline, Force& force, const Drive& drive, const shapes::Grid& grid) {
   constexpr double still_on_average_px = 0.03;
   constexpr double still_at_most_px = 1;
   const double time_limit = 200 + 3 * (grid.size.cast<float>() * grid.spacing).matrix().norm();
@@ -58,7 +60,7 @@ bool settle(Outline& outline, Force& force, const Drive& drive, const Grid& grid
   return false;
 }
 
-std::vector<cv::Mat1b> masks_of(const std::vector<CellRun>& inside, const Grid& grid) {
+std::vector<cv::Mat1b> masks_of(const std::vector<shapes::CellRun>& inside, const shapes::Grid& grid) {
   cv::Mat1b all = cv::Mat1b::zeros(grid.size.y() * grid.size.z(), grid.size.x());
   for (const auto& [begin, end] : inside) {
     std::fill(all.data + begin, all.data + end, 255);
@@ -82,21 +84,21 @@ std::vector<Measure> stack_measures(Mesh surface, std::optional<double> pixel_si
   Eigen::Vector3d moment = Eigen::Vector3d::Zero();
   for (const Triangle& triangle : surface.triangles) {
     const Eigen::Vector3d sum = surface.vertices(Eigen::indexing::all, triangle).rowwise().sum();
-    const double cone = area_vector(triangle, surface.vertices).dot(sum) / 9;
+    const double cone = shapes::area_vector(triangle, surface.vertices).dot(sum) / 9;
     volume += cone;
     moment += cone * sum / 4;
   }
   const Eigen::Vector3d centroid = volume > 0 ? moment / volume : moment;
   const bool in_metres = pixel_size_m.has_value();
   return {{in_metres ? "volume_m3" : "volume_px3", volume},
-          {in_metres ? "area_m2" : "area_px2", area_of(surface)},
+          {in_metres ? "area_m2" : "area_px2", shapes::area_of(surface)},
           {in_metres ? "centroid_u_m" : "centroid_u_px", centroid.x()},
           {in_metres ? "centroid_v_m" : "centroid_v_px", centroid.y()},
           {in_metres ? "centroid_z_m" : "centroid_z_px", centroid.z()}};
 }
 
-Segmentation fitted(Field start, Force& force, double blur_px, const SegmentOptions& options) {
-  const Grid grid = start.grid;
+Segmentation fitted(shapes::Field start, Force& force, double blur_px, const SegmentOptions& options) {
+  const shapes::Grid grid = start.grid;
   const bool by_region = options.force == SegmentForce::region;
   const bool by_edge = options.force == SegmentForce::edge;
   const float detail_px = std::max(1.0F, static_cast<float>(blur_px) / 1.5F);
@@ -132,11 +134,15 @@ bool has_stayed(const cv::Mat1b& found, const cv::Mat& start) {
 }  // namespace
 }  // namespace segmentation
 
+}  // namespace limber::tracking
+
+namespace limber {
+
 Segmentation segment(const std::vector<cv::Mat>& slices, const SegmentStart& start,
                      const SegmentOptions& options) {
-  using namespace segmentation;
-  const Grid grid = checked_grid(slices, options);
-  Field first = start_field(start, grid);
+  using namespace tracking::segmentation;
+  const shapes::Grid grid = checked_grid(slices, options);
+  shapes::Field first = start_field(start, grid);
   const bool by_region = options.force == SegmentForce::region;
   const double blur_px = options.blur_px.value_or(by_region ? 1 : 1.5);
   Channels channels = blurred_channels(slices, first, blur_px);

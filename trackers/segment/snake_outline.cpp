@@ -1,23 +1,23 @@
 #include <optional>
 
-#include "physics/solvers/newton_system.hpp"
 #include "physics/energies/snake.hpp"
-#include "shapes/mesh/loops.hpp"
+#include "physics/solvers/newton_system.hpp"
 #include "shapes/level_set/zero_level.hpp"
+#include "shapes/mesh/loops.hpp"
 #include "trackers/segment/outline.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 namespace {
 
 /// Kass's snake on a closed spline. The inner energy is stepped implicitly and the image's force
 /// explicitly.
 class SnakeOutline final : public Outline {
  public:
-  SnakeOutline(const Field& start, double detail_px)
+  SnakeOutline(const shapes::Field& start, double detail_px)
       : grid_(start.grid),
         spacing_{
             .vertices = 1.5 * detail_px, .closest_nodes = 3 * detail_px, .widest_nodes = 10 * detail_px} {
-    lay_along(largest_loop(contours(start)));
+    lay_along(shapes::largest_loop(shapes::contours(start)));
   }
 
   Eigen::ArrayXd evolve(const Drive& drive) override {
@@ -25,8 +25,9 @@ class SnakeOutline final : public Outline {
     if (!spline_) {
       return {};
     }
-    const SnakeEnergy energy(*spline_, drive.smoothness_px, rigidity_per_tension_px2 * drive.smoothness_px);
-    NewtonSystem system(spline_->node_count(), spline_->couplings());
+    const physics::SnakeEnergy energy(*spline_, drive.smoothness_px,
+                                      rigidity_per_tension_px2 * drive.smoothness_px);
+    physics::NewtonSystem system(spline_->node_count(), spline_->couplings());
     const Points before = vertices_;
     const int steps = drive.steps(drive.detail_px);
     for (int step = 0; step < steps; ++step) {
@@ -36,16 +37,18 @@ class SnakeOutline final : public Outline {
       nodes_ += system.solve();
       vertices_ = spline_->vertices(nodes_);
     }
-    Eigen::ArrayXd moves = (vertices_ - before).cwiseProduct(loop_normals(vertices_)).colwise().sum();
+    Eigen::ArrayXd moves = (vertices_ - before).cwiseProduct(shapes::loop_normals(vertices_)).colwise().sum();
     // On its way the snake need not be exact, but it must come to rest with the right nodes.
     const double stale_after_px = drive.detail_px * (moves.abs().mean() > drive.detail_px / 2 ? 5 : 1.5);
     if ((vertices_ - as_laid_).colwise().norm().maxCoeff() > stale_after_px) {
-      lay_along(untangle(vertices_));
+      lay_along(shapes::untangle(vertices_));
     }
     return moves;
   }
 
-  [[nodiscard]] std::vector<CellRun> inside() const override { return runs_inside(mesh(), grid_); }
+  [[nodiscard]] std::vector<shapes::CellRun> inside() const override {
+    return shapes::runs_inside(mesh(), grid_);
+  }
 
   [[nodiscard]] Mesh mesh() const override {
     return spline_ ? Mesh{vertices_, spline_->segments(), {}, {}} : Mesh();
@@ -55,7 +58,7 @@ class SnakeOutline final : public Outline {
   /// Makes a new spline, whose nodes suit the bends that the loop has now.
   void lay_along(const Points& loop) {
     constexpr double least_area_px2 = 2;
-    if (shoelace_area(loop) < least_area_px2) {
+    if (shapes::shoelace_area(loop) < least_area_px2) {
       spline_.reset();
       return;
     }
@@ -72,8 +75,8 @@ class SnakeOutline final : public Outline {
     }
   }
 
-  void add_picture_and_drag(const Drive& drive, double step, NewtonSystem& system) const {
-    const Points normals = loop_normals(vertices_);
+  void add_picture_and_drag(const Drive& drive, double step, physics::NewtonSystem& system) const {
+    const Points normals = shapes::loop_normals(vertices_);
     for (int vertex = 0; vertex < vertices_.cols(); ++vertex) {
       const Eigen::Vector3d force = drive.velocity(vertices_.col(vertex), normals.col(vertex), grid_);
       for (const auto& [node, length] : shares_[vertex]) {
@@ -85,20 +88,21 @@ class SnakeOutline final : public Outline {
     }
   }
 
-  Grid grid_;
-  SplineSpacing spacing_;
-  std::optional<Spline> spline_;
+  shapes::Grid grid_;
+  shapes::SplineSpacing spacing_;
+  std::optional<shapes::Spline> spline_;
   Points nodes_;
   Points vertices_;
   Points as_laid_;
-  std::vector<Stencil> shares_;  ///< For each vertex, how its stretch of the curve is shared among nodes.
+  std::vector<shapes::Stencil>
+      shares_;  ///< For each vertex, how its stretch of the curve is shared among nodes.
   Eigen::VectorXd node_lengths_;
 };
 
 }  // namespace
 
-std::unique_ptr<Outline> snake_outline(const Field& start, double detail_px) {
+std::unique_ptr<Outline> snake_outline(const shapes::Field& start, double detail_px) {
   return std::make_unique<SnakeOutline>(start, detail_px);
 }
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

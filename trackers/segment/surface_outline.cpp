@@ -2,11 +2,11 @@
 #include <numeric>
 
 #include "core/numbers.hpp"
-#include "shapes/mesh/geometry.hpp"
 #include "shapes/level_set/zero_level.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "trackers/segment/outline.hpp"
 
-namespace limber::segmentation {
+namespace limber::tracking::segmentation {
 namespace {
 
 /// The connected surface that encloses the most.
@@ -26,7 +26,7 @@ Mesh largest_shell(const Mesh& surfaces) {
   std::vector<double> volumes(parents.size(), 0);
   for (const Triangle& triangle : surfaces.triangles) {
     volumes[root(triangle[0])] +=
-        area_vector(triangle, surfaces.vertices).dot(surfaces.vertices.col(triangle[0]));
+        shapes::area_vector(triangle, surfaces.vertices).dot(surfaces.vertices.col(triangle[0]));
   }
   const auto largest = std::ranges::max_element(volumes) - volumes.begin();
   std::vector<Eigen::Vector3d> vertices;
@@ -37,7 +37,7 @@ Mesh largest_shell(const Mesh& surfaces) {
       vertices.emplace_back(surfaces.vertices.col(vertex));
     }
   }
-  Mesh shell{to_points(vertices), {}, {}, {}};
+  Mesh shell{shapes::to_points(vertices), {}, {}, {}};
   for (const auto& [a, b, c] : surfaces.triangles) {
     if (renumbered[a] >= 0) {
       shell.triangles.push_back({renumbered[a], renumbered[b], renumbered[c]});
@@ -50,7 +50,9 @@ Mesh largest_shell(const Mesh& surfaces) {
 /// meshed anew on a grid, which evens them out and removes folds (McInerney and Terzopoulos 1999).
 class SurfaceOutline final : public Outline {
  public:
-  explicit SurfaceOutline(const Field& start) : grid_(start.grid) { adopt(isosurface(start)); }
+  explicit SurfaceOutline(const shapes::Field& start) : grid_(start.grid) {
+    adopt(shapes::isosurface(start));
+  }
 
   Eigen::ArrayXd evolve(const Drive& drive) override {
     if (is_stale()) {
@@ -64,10 +66,12 @@ class SurfaceOutline final : public Outline {
     for (int step = 0; step < steps; ++step) {
       advance(drive, drive.duration() / steps);
     }
-    return (mesh_.vertices - before).cwiseProduct(vertex_normals(mesh_)).colwise().sum();
+    return (mesh_.vertices - before).cwiseProduct(shapes::vertex_normals(mesh_)).colwise().sum();
   }
 
-  [[nodiscard]] std::vector<CellRun> inside() const override { return runs_inside(mesh_, grid_); }
+  [[nodiscard]] std::vector<shapes::CellRun> inside() const override {
+    return shapes::runs_inside(mesh_, grid_);
+  }
   [[nodiscard]] Mesh mesh() const override { return mesh_; }
 
  private:
@@ -78,8 +82,9 @@ class SurfaceOutline final : public Outline {
     double squares = 0;
     for (const auto& [a, b, c] : mesh_.triangles) {
       ++neighbour_counts_[a], ++neighbour_counts_[b], ++neighbour_counts_[c];
-      squares += span_of({a, b}, as_meshed_).squaredNorm() + span_of({b, c}, as_meshed_).squaredNorm() +
-                 span_of({c, a}, as_meshed_).squaredNorm();
+      squares += shapes::span_of({a, b}, as_meshed_).squaredNorm() +
+                 shapes::span_of({b, c}, as_meshed_).squaredNorm() +
+                 shapes::span_of({c, a}, as_meshed_).squaredNorm();
     }
     edge_px_ = std::sqrt(squares / std::max(neighbour_counts_.sum(), 1.0));
   }
@@ -89,18 +94,18 @@ class SurfaceOutline final : public Outline {
       return false;
     }
     const Eigen::ArrayXd moves =
-        (mesh_.vertices - as_meshed_).cwiseProduct(vertex_normals(mesh_)).colwise().sum();
-    return !is_remeshed_ || moves.abs().maxCoeff() > 2 * edge_px_ || volume_of(mesh_) < 1;
+        (mesh_.vertices - as_meshed_).cwiseProduct(shapes::vertex_normals(mesh_)).colwise().sum();
+    return !is_remeshed_ || moves.abs().maxCoeff() > 2 * edge_px_ || shapes::volume_of(mesh_) < 1;
   }
 
   void remesh() {
     constexpr double most_cells_on_surface = 6000;
-    const double cell = std::max(1.0, std::sqrt(area_of(mesh_) / most_cells_on_surface));
+    const double cell = std::max(1.0, std::sqrt(shapes::area_of(mesh_) / most_cells_on_surface));
     const Eigen::Vector3d corner = mesh_.vertices.rowwise().minCoeff().array().floor();
     mesh_.vertices.colwise() -= corner;
-    const Grid lattice{(mesh_.vertices.rowwise().maxCoeff() / cell).array().cast<int>() + 2,
-                       Eigen::Array3f::Constant(static_cast<float>(cell))};
-    Mesh surfaces = isosurface(field_around(runs_inside(mesh_, lattice), lattice));
+    const shapes::Grid lattice{(mesh_.vertices.rowwise().maxCoeff() / cell).array().cast<int>() + 2,
+                               Eigen::Array3f::Constant(static_cast<float>(cell))};
+    Mesh surfaces = shapes::isosurface(shapes::field_around(shapes::runs_inside(mesh_, lattice), lattice));
     surfaces.vertices.colwise() += corner;
     adopt(surfaces);
     is_remeshed_ = true;
@@ -110,7 +115,7 @@ class SurfaceOutline final : public Outline {
   /// rest of it keeps the triangles even.
   void advance(const Drive& drive, double step) {
     Points& vertices = mesh_.vertices;
-    const Points normals = vertex_normals(mesh_);
+    const Points normals = shapes::vertex_normals(mesh_);
     Points sums = Points::Zero(3, vertices.cols());
     for (const auto& [a, b, c] : mesh_.triangles) {
       sums.col(a) += vertices.col(b);
@@ -127,7 +132,7 @@ class SurfaceOutline final : public Outline {
     }
   }
 
-  Grid grid_;
+  shapes::Grid grid_;
   Mesh mesh_;
   Points as_meshed_;
   Eigen::ArrayXd neighbour_counts_;
@@ -137,8 +142,8 @@ class SurfaceOutline final : public Outline {
 
 }  // namespace
 
-std::unique_ptr<Outline> surface_outline(const Field& start) {
+std::unique_ptr<Outline> surface_outline(const shapes::Field& start) {
   return std::make_unique<SurfaceOutline>(start);
 }
 
-}  // namespace limber::segmentation
+}  // namespace limber::tracking::segmentation

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "shapes/level_set/zero_level.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/polylines.hpp"
-#include "shapes/level_set/zero_level.hpp"
 #include "vision/image/imgproc.hpp"
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 cv::Mat1b pixels_in(const Mask& mask, const cv::Rect& window) {
@@ -25,9 +25,10 @@ Mask trimmed_mask(const cv::Mat1b& pixels, const cv::Rect& window, cv::Size fram
 }
 
 /// The distance is capped. Outlines further apart differ about a part, not by noise, and halfway is wrong.
-Field distance_field(const cv::Mat1b& pixels) {
+shapes::Field distance_field(const cv::Mat1b& pixels) {
   constexpr float cap_px = 5;
-  Field field = signed_distance({.size = {pixels.cols, pixels.rows, 1}}, {pixels.data, pixels.total()});
+  shapes::Field field =
+      shapes::signed_distance({.size = {pixels.cols, pixels.rows, 1}}, {pixels.data, pixels.total()});
   for (float& value : field.values) {
     value = std::clamp(value, -cap_px, cap_px);
   }
@@ -44,9 +45,9 @@ void adopt_shape(Result& result, const Result& other) {
 void blend_regions(Result& result, const Mask& other, double share, const cv::Mat1b& taken) {
   constexpr double grid_blur_px = 0.7;  // Takes out the steps that the distance to whole pixels has.
   const cv::Size frame = result.mask.frame;
-  const cv::Rect window = grown(result.mask.box | other.box, 3) & cv::Rect({}, frame);
-  Field field = distance_field(pixels_in(result.mask, window));
-  Field others = distance_field(pixels_in(other, window));
+  const cv::Rect window = vision::grown(result.mask.box | other.box, 3) & cv::Rect({}, frame);
+  shapes::Field field = distance_field(pixels_in(result.mask, window));
+  shapes::Field others = distance_field(pixels_in(other, window));
   cv::Mat1f mean(window.height, window.width, field.values.data());
   cv::addWeighted(mean, 1 - share, cv::Mat1f(window.height, window.width, others.values.data()), share, 0,
                   mean);
@@ -54,7 +55,7 @@ void blend_regions(Result& result, const Mask& other, double share, const cv::Ma
   mean.setTo(0.5, taken(window) & (mean < 0));
 
   result.mask = trimmed_mask(mean < 0, window, frame);
-  result.mesh = contours(field);
+  result.mesh = shapes::contours(field);
   result.mesh.vertices.colwise() += Eigen::Vector3d(window.x, window.y, 0);
   result.vertex_visible.assign(result.mesh.vertices.cols(), true);
 }
@@ -62,7 +63,7 @@ void blend_regions(Result& result, const Mask& other, double share, const cv::Ma
 /// The points of the chain `other` that are as far along it as the vertices of `own` are along theirs.
 Points matching_points(const Points& own, const Points& other) {
   constexpr int fineness = 2000;
-  const Points fine = resample(other, fineness + 1);
+  const Points fine = shapes::resample(other, fineness + 1);
   std::vector<double> along(own.cols(), 0);
   for (Eigen::Index i = 1; i < own.cols(); ++i) {
     along[i] = along[i - 1] + (own.col(i) - own.col(i - 1)).norm();
@@ -78,10 +79,10 @@ Points matching_points(const Points& own, const Points& other) {
 Mask curve_mask(const Result& curve) {
   constexpr int bits = 4;
   const double radius_px = curve.mesh.radius_m;
-  const auto corner = [](const Eigen::Vector3d& vertex) { return nearest_pixel(vertex.head<2>()); };
+  const auto corner = [](const Eigen::Vector3d& vertex) { return vision::nearest_pixel(vertex.head<2>()); };
   const Points& vertices = curve.mesh.vertices;
   const cv::Rect around(corner(vertices.rowwise().minCoeff()), corner(vertices.rowwise().maxCoeff()));
-  const cv::Rect window = grown(around, cvCeil(radius_px) + 2) & cv::Rect({}, curve.mask.frame);
+  const cv::Rect window = vision::grown(around, cvCeil(radius_px) + 2) & cv::Rect({}, curve.mask.frame);
   if (window.empty()) {
     return {curve.mask.frame, {}, {}};
   }
@@ -107,7 +108,7 @@ void blend_curves(Result& result, const Result& other, double share) {
   const Points against = matching_points(own, other.mesh.vertices.rowwise().reverse());
   const Points& matches = gap_to(along) <= gap_to(against) ? along : against;
   const double step =
-      gap_to(matches) > most_gap_per_length * length_of(result.mesh) ? std::round(share) : share;
+      gap_to(matches) > most_gap_per_length * shapes::length_of(result.mesh) ? std::round(share) : share;
   if (step > 0) {
     own += step * (matches - own);
     if (result.status != Status::tracked && other.status == Status::tracked) {
@@ -118,7 +119,7 @@ void blend_curves(Result& result, const Result& other, double share) {
 }
 
 bool is_open_curve(const Mesh& mesh) {
-  return !mesh.segments.empty() && !polylines_of(mesh).front().is_closed;
+  return !mesh.segments.empty() && !shapes::polylines_of(mesh).front().is_closed;
 }
 
 }  // namespace
@@ -150,4 +151,4 @@ void blend_shape(Result& result, const Result& other, double share, const cv::Ma
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

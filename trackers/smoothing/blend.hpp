@@ -2,7 +2,7 @@
 
 #include <limber/trackers/result.hpp>
 
-namespace limber {
+namespace limber::tracking {
 
 /// The intersection over the union; 1 for two empty masks.
 [[nodiscard]] double overlap_of(const Mask& first, const Mask& second);
@@ -12,4 +12,4 @@ namespace limber {
 /// objects'.
 void blend_shape(Result& result, const Result& other, double share, const cv::Mat1b& taken);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -5,11 +5,11 @@
 #include <map>
 
 #include "core/numbers.hpp"
-#include "trackers/results/labels.hpp"
 #include "trackers/models/recipes.hpp"
+#include "trackers/results/labels.hpp"
 #include "trackers/smoothing/blend.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 const Result* with_label(const std::vector<Result>& results, int label) {
@@ -45,7 +45,7 @@ Pass backward_pass(std::span<const Frame> frames, const std::vector<Result>& end
   std::unique_ptr<Backend> backend;
   try {
     backend = make_backend({reversed(frames.size() - 1), label_image(end, frames.back().color.size()),
-                              std::move(objects), options, false});
+                            std::move(objects), options, false});
   } catch (const InputError&) {
     return {};
   }
@@ -235,4 +235,4 @@ void narrow_gaps(std::span<const Frame> frames, std::span<std::vector<Result>> f
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace limber {
+namespace limber::tracking {
 
 /// The results of each of a run of frames.
 using Pass = std::vector<std::vector<Result>>;
@@ -28,4 +28,4 @@ void correct_backwards(std::span<const Frame> frames, std::span<std::vector<Resu
 void narrow_gaps(std::span<const Frame> frames, std::span<std::vector<Result>> forward,
                  const TrackerOptions& options, const std::function<void()>& on_step);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// The variance r of the jitter over that of the acceleration, q. A path's second differences have the
@@ -100,4 +100,4 @@ void smooth_paths(std::vector<Path>& paths, bool periodic) {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <vector>
 
-namespace limber {
+namespace limber::tracking {
 
 /// Where one point was found, frame after frame.
 struct Path {
@@ -16,4 +16,4 @@ struct Path {
 /// estimated from all the paths together, so clean ones stay as they are. A periodic path closes on itself.
 void smooth_paths(std::vector<Path>& paths, bool periodic);
 
-}  // namespace limber
+}  // namespace limber::tracking

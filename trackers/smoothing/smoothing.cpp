@@ -4,19 +4,19 @@
 #include <limber/trackers/smoothing.hpp>
 #include <map>
 
+#include "trackers/models/recipes.hpp"
 #include "trackers/results/labels.hpp"
 #include "trackers/results/outline_measures.hpp"
-#include "trackers/models/recipes.hpp"
 #include "trackers/smoothing/passes.hpp"
 #include "trackers/smoothing/paths.hpp"
 
 namespace limber {
 namespace {
 
-Pass forward_pass(const std::vector<Frame>& frames, const cv::Mat& labels, const TrackerOptions& options,
-                  const std::function<void()>& on_step) {
+tracking::Pass forward_pass(const std::vector<Frame>& frames, const cv::Mat& labels,
+                            const TrackerOptions& options, const std::function<void()>& on_step) {
   SceneTracker tracker(frames.front(), labels, options);
-  Pass pass{tracker.results()};
+  tracking::Pass pass{tracker.results()};
   on_step();
   for (std::size_t index = 1; index < frames.size(); ++index) {
     try {
@@ -30,7 +30,7 @@ Pass forward_pass(const std::vector<Frame>& frames, const cv::Mat& labels, const
 }
 
 /// Adds the first frame again, as what follows the last, with its results as known.
-void close_cycle(std::vector<Frame>& frames, Pass& pass) {
+void close_cycle(std::vector<Frame>& frames, tracking::Pass& pass) {
   const auto count = static_cast<double>(frames.size());
   Frame again = frames.front();
   again.mask.release();
@@ -42,34 +42,34 @@ void close_cycle(std::vector<Frame>& frames, Pass& pass) {
 /// Those of a frame's results that its mask vouches for. With no mask, all are meant.
 std::vector<Result> known_results(std::vector<Result> results, const cv::Mat& mask) {
   if (!mask.empty()) {
-    const std::map<int, Mask> marked = masks_by_label(mask);
+    const std::map<int, Mask> marked = tracking::masks_by_label(mask);
     std::erase_if(results, [&](const Result& result) { return !marked.contains(result.label); });
   }
   return results;
 }
 
-void smooth_points(Pass& pass, const TrackerOptions& options, bool periodic) {
-  std::map<PointName, std::vector<TrackedPoint*>> sightings;
-  std::map<PointName, Path> named_paths;
+void smooth_points(tracking::Pass& pass, const TrackerOptions& options, bool periodic) {
+  std::map<tracking::PointName, std::vector<TrackedPoint*>> sightings;
+  std::map<tracking::PointName, tracking::Path> named_paths;
   for (std::vector<Result>& results : pass) {
     for (Result& result : results) {
       for (TrackedPoint& point : result.points) {
-        const PointName name = name_of(point, result, options);
+        const tracking::PointName name = tracking::name_of(point, result, options);
         sightings[name].push_back(&point);
-        Path& path = named_paths[name];
+        tracking::Path& path = named_paths[name];
         path.starts_exactly = path.starts_exactly || &results == &pass.front();
         path.pixels.push_back(point.pixel);
         path.is_found.push_back(result.status == Status::tracked);
       }
     }
   }
-  std::vector<Path> paths;
+  std::vector<tracking::Path> paths;
   paths.reserve(named_paths.size());
   for (auto& [name, path] : named_paths) {
     periodic = periodic && path.pixels.size() == pass.size();
     paths.push_back(std::move(path));
   }
-  smooth_paths(paths, periodic);
+  tracking::smooth_paths(paths, periodic);
   auto path = paths.begin();
   for (const auto& [name, points] : sightings) {
     for (std::size_t i = 0; i < points.size(); ++i) {
@@ -80,11 +80,11 @@ void smooth_points(Pass& pass, const TrackerOptions& options, bool periodic) {
   }
 }
 
-void measure_again(Pass& pass, const TrackerOptions& options) {
-  std::map<int, OutlineMeasures> measures;
+void measure_again(tracking::Pass& pass, const TrackerOptions& options) {
+  std::map<int, tracking::OutlineMeasures> measures;
   for (std::vector<Result>& results : pass) {
     for (Result& result : results) {
-      OutlineMeasures& own = measures.try_emplace(result.label, options.pixel_size_m).first->second;
+      tracking::OutlineMeasures& own = measures.try_emplace(result.label, options.pixel_size_m).first->second;
       result.measures = own.next(result.mesh, result.time_s, result.status);
     }
   }
@@ -95,7 +95,7 @@ void measure_again(Pass& pass, const TrackerOptions& options) {
 std::vector<std::vector<Result>> track_and_smooth(const std::vector<Frame>& frames, const cv::Mat& labels,
                                                   const TrackerOptions& options,
                                                   const SmoothingOptions& smoothing) {
-  if (needs_depth(options.object)) {
+  if (tracking::needs_depth(options.object)) {
     throw InputError(
         fmt::format("smoothing is for objects in ordinary video, and a {} needs depth: use a "
                     "SceneTracker",
@@ -105,8 +105,8 @@ std::vector<std::vector<Result>> track_and_smooth(const std::vector<Frame>& fram
     throw InputError("there are no frames to smooth: give at least the one that the mask belongs to");
   }
   const std::function<void()> on_step = smoothing.on_step ? smoothing.on_step : [] {};
-  Pass pass = forward_pass(frames, labels, options, on_step);
-  narrow_gaps(frames, pass, options, on_step);
+  tracking::Pass pass = forward_pass(frames, labels, options, on_step);
+  tracking::narrow_gaps(frames, pass, options, on_step);
   std::vector<Frame> cycle = frames;
   if (smoothing.periodic && frames.size() > 1) {
     close_cycle(cycle, pass);
@@ -115,8 +115,9 @@ std::vector<std::vector<Result>> track_and_smooth(const std::vector<Frame>& fram
   for (std::size_t index = 1; index < cycle.size(); ++index) {
     if (!cycle[index].mask.empty() || index == frames.size()) {
       const std::size_t count = index - known + 1;
-      correct_backwards(std::span(cycle).subspan(known, count), std::span(pass).subspan(known, count),
-                        known_results(pass[index], cycle[index].mask), options, on_step);
+      tracking::correct_backwards(std::span(cycle).subspan(known, count),
+                                  std::span(pass).subspan(known, count),
+                                  known_results(pass[index], cycle[index].mask), options, on_step);
       known = index;
     }
   }

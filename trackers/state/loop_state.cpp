@@ -4,7 +4,7 @@
 #include "trackers/estimation/loop.hpp"
 #include "trackers/state/values.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Makes the latest model anew, and shows it its first frame.
 void Loop::serialise_renewal(const Archive& archive) {
@@ -19,9 +19,10 @@ void Loop::serialise_renewal(const Archive& archive) {
     return;
   }
   const Model& first = state_->model;
-  archive.require(first.renew && rest.vertices.cols() == found.vertices.cols() && !links_of(found).empty() &&
+  archive.require(first.renew && rest.vertices.cols() == found.vertices.cols() &&
+                      !shapes::links_of(found).empty() &&
                       found.triangles.empty() == first.mesh.triangles.empty() &&
-                      is_loop(found) == is_loop(first.mesh),
+                      shapes::is_loop(found) == shapes::is_loop(first.mesh),
                   "found");
   sensor_->frame() = frame.cloned();
   std::optional<Model> model = first.renew(rest, View(sensor_->frame(), found));
@@ -37,7 +38,7 @@ void Loop::serialise_renewal(const Archive& archive) {
 void Loop::serialise_material_points(const Archive& archive, const Transfer& transfer) {
   const Mesh& rest = transfer.rest();
   const Mesh& now = state_->view.in_loop();
-  std::vector<MaterialPoint::Description> descriptions;
+  std::vector<shapes::MaterialPoint::Description> descriptions;
   descriptions.reserve(points_.size());
   // When reading, the points are still those of the first model, which a renewal may have replaced.
   for (std::size_t index = 0; !archive.is_read() && index < points_.size(); ++index) {
@@ -51,7 +52,7 @@ void Loop::serialise_material_points(const Archive& archive, const Transfer& tra
     descriptions = transfer.saved_vertices(archive);
   }
   points_.clear();
-  for (const MaterialPoint::Description& description : descriptions) {
+  for (const shapes::MaterialPoint::Description& description : descriptions) {
     points_.emplace_back(description, rest, now);
   }
 }
@@ -81,4 +82,4 @@ void Loop::serialise(const Archive& archive) {
   serialise_result(archive / "result", result_);
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -5,7 +5,7 @@
 
 #include <bit>
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 static_assert(std::endian::native == std::endian::little, "States are little-endian.");
@@ -143,4 +143,4 @@ NamedBlocks decode_state(std::string_view state) {
   return blocks;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,7 +2,7 @@
 
 #include "core/archive.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// The layout is in docs/files.md.
 [[nodiscard]] std::string encode_state(const NamedBlocks& blocks);
@@ -10,4 +10,4 @@ namespace limber {
 /// Throws InputError if the bytes are no state, are cut off or damaged, or are of a newer format.
 [[nodiscard]] NamedBlocks decode_state(std::string_view state);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,7 +2,7 @@
 
 #include <limber/trackers/tracker.hpp>
 
-namespace limber {
+namespace limber::tracking {
 
 /// All that a tracker was made from, and can be made from again.
 struct TrackerInputs {
@@ -13,4 +13,4 @@ struct TrackerInputs {
   bool fits_range = true;  ///< As in `BackendInputs`. What a state has learned holds in one range only.
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

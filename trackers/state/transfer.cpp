@@ -6,24 +6,24 @@
 #include "trackers/observation/sensor.hpp"
 #include "trackers/state/values.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// The nodes that bring the vertices closest to `targets`, sought from `nodes`.
 Points nodes_towards(const Points& targets, const Model& model, Points nodes) {
   constexpr double slack_m = 1e-5;
   constexpr int steps = 10;
-  std::vector<Spring> springs;
+  std::vector<physics::Spring> springs;
   springs.reserve(targets.cols());
   for (int vertex = 0; vertex < targets.cols(); ++vertex) {
-    springs.push_back({{{vertex, 1}}, targets.col(vertex), in_all_directions(1 / square(slack_m))});
+    springs.push_back({{{vertex, 1}}, targets.col(vertex), physics::in_all_directions(1 / square(slack_m))});
   }
-  NewtonSystem system(model.body.node_count(), model.body.couplings);
+  physics::NewtonSystem system(model.body.node_count(), model.body.couplings);
   for (int step = 0; step < steps; ++step) {
     system.clear();
-    MappedSprings(*model.mapping, springs).linearise(nodes, system);
+    physics::MappedSprings(*model.mapping, springs).linearise(nodes, system);
     model.body.elasticity.linearise(nodes, system);
-    Inertia(model.body.mass_kg, nodes, usual_step_s).linearise(nodes, system);
+    physics::Inertia(model.body.mass_kg, nodes, usual_step_s).linearise(nodes, system);
     nodes += system.solve();
   }
   return nodes;
@@ -53,14 +53,14 @@ void Transfer::serialise_vertices(const Archive& archive, std::string_view name,
   Mesh moved = saved_;
   moved.vertices = std::exchange(vertices, Points(3, on_saved_.size()));
   for (int vertex = 0; vertex < vertices.cols(); ++vertex) {
-    MaterialPoint point = on_saved_[vertex];
+    shapes::MaterialPoint point = on_saved_[vertex];
     point.follow(moved);
     vertices.col(vertex) = point.anchor().of(moved.vertices) + point.offset();
   }
 }
 
-void Transfer::serialise_motion(const Archive& archive, Motion& motion) const {
-  const Mapping& mapping = *model_->mapping;
+void Transfer::serialise_motion(const Archive& archive, physics::Motion& motion) const {
+  const shapes::Mapping& mapping = *model_->mapping;
   Points now = mapping.vertices(motion.position);
   Points soon = mapping.vertices(motion.position + usual_step_s * motion.velocity);
   serialise_vertices(archive, "vertices", now);
@@ -73,18 +73,18 @@ void Transfer::serialise_motion(const Archive& archive, Motion& motion) const {
     return;
   }
   const bool is_flat = (now.row(2).array() - now(2, 0)).abs().maxCoeff() < 1e-9;
-  const Eigen::Affine3d roughly = similarity(mapping.vertices(motion.position), now, is_flat ? 2 : 3);
+  const Eigen::Affine3d roughly = shapes::similarity(mapping.vertices(motion.position), now, is_flat ? 2 : 3);
   motion.position = nodes_towards(now, *model_, mapping.moved(motion.position, roughly));
   motion.velocity = (nodes_towards(soon, *model_, motion.position) - motion.position) / usual_step_s;
 }
 
-std::vector<MaterialPoint::Description> Transfer::saved_vertices(const Archive& archive) const {
+std::vector<shapes::MaterialPoint::Description> Transfer::saved_vertices(const Archive& archive) const {
   const Points now = archive.kept("vertices", Points());
-  std::vector<MaterialPoint::Description> descriptions(now.cols());
+  std::vector<shapes::MaterialPoint::Description> descriptions(now.cols());
   for (int vertex = 0; vertex < now.cols(); ++vertex) {
     descriptions[vertex] << saved_.vertices.col(vertex), now.col(vertex), 0;
   }
   return descriptions;
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

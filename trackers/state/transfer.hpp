@@ -3,7 +3,7 @@
 #include "shapes/mapping/material_point.hpp"
 #include "trackers/models/model.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// Takes the shapes of a saved model over to the one that was rebuilt in its place. That is usually the very
 /// same, but another release may mesh the first frame differently.
@@ -19,17 +19,17 @@ class Transfer {
   void serialise_vertices(const Archive& archive, std::string_view name, Points& vertices) const;
 
   /// Keeps the motion of its nodes.
-  void serialise_motion(const Archive& archive, Motion& motion) const;
+  void serialise_motion(const Archive& archive, physics::Motion& motion) const;
 
   /// The saved model's own vertices, as of the motion that `archive` has.
-  [[nodiscard]] std::vector<MaterialPoint::Description> saved_vertices(const Archive& archive) const;
+  [[nodiscard]] std::vector<shapes::MaterialPoint::Description> saved_vertices(const Archive& archive) const;
 
  private:
   const Model* model_;
   Mesh rest_;
   Mesh saved_;
   bool is_same_model_ = false;
-  std::vector<MaterialPoint> on_saved_;  ///< Each vertex of another model.
+  std::vector<shapes::MaterialPoint> on_saved_;  ///< Each vertex of another model.
 };
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -3,7 +3,7 @@
 #include "physics/properties.hpp"
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// For one that a user gave, which may be anything.
@@ -116,13 +116,13 @@ void serialise_mask(const Archive& archive, Mask& mask) {
 
 void serialise_mesh(const Archive& archive, Mesh& mesh) {
   serialise_any_mesh(archive, mesh);
-  archive.require(is_whole(mesh), "vertices");
+  archive.require(shapes::is_whole(mesh), "vertices");
 }
 
 void serialise_material(const Archive& archive, Material& material) {
   archive.serialise("object", material.object);
   archive.serialise("physics", material.physics);
-  for (const Property& property : properties()) {
+  for (const physics::Property& property : physics::properties()) {
     // One that has no meaning for this kind of object still has a value.
     archive.hint(*std::ranges::find_if(property.names, [](auto name) { return !name.empty(); }),
                  material.*property.value);
@@ -146,7 +146,7 @@ void serialise_frame(const Archive& archive, Frame& frame) {
   archive.serialise("mask", frame.mask);
   archive.serialise("ignored", frame.ignored);
   archive.serialise("depth_counts_per_m", frame.depth_counts_per_m);
-  serialise_camera(archive / "camera", frame.camera);
+  vision::serialise_camera(archive / "camera", frame.camera);
   archive.serialise("pose", frame.pose);
   archive.serialise("time_s", frame.time_s);
   serialise_grippers(archive, frame.grippers);
@@ -204,4 +204,4 @@ void serialise_result(const Archive& archive, Result& result) {
                   "strain");
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

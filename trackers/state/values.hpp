@@ -4,7 +4,7 @@
 
 #include "vision/image/archived_images.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 // How the public types are saved.
 
@@ -27,4 +27,4 @@ void serialise_options(const Archive& archive, TrackerOptions& options);
 /// The timings stay as they are.
 void serialise_result(const Archive& archive, Result& result);
 
-}  // namespace limber
+}  // namespace limber::tracking

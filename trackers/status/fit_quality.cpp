@@ -4,25 +4,21 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// The very tip of a tube lies in pixels that are half background, so it is judged a little further in.
 Points clear_of_tips(const Mesh& mesh) {
   Points vertices = mesh.vertices;
   if (mesh.radius_m > 0) {
-    vertices.col(0) += mesh.radius_m * span_of(mesh.segments.front(), mesh.vertices).normalized();
-    vertices.rightCols<1>() -= mesh.radius_m * span_of(mesh.segments.back(), mesh.vertices).normalized();
+    vertices.col(0) += mesh.radius_m * shapes::span_of(mesh.segments.front(), mesh.vertices).normalized();
+    vertices.rightCols<1>() -=
+        mesh.radius_m * shapes::span_of(mesh.segments.back(), mesh.vertices).normalized();
   }
   return vertices;
 }
 
 }  // namespace
-
-std::string_view to_string(Status status) {
-  constexpr std::array<std::string_view, 3> names{"tracked", "occluded", "lost"};
-  return names.at(static_cast<std::size_t>(status));
-}
 
 std::vector<int> FitQuality::trusted_vertices() const {
   std::vector<int> vertices;
@@ -38,14 +34,14 @@ FitQuality judge(const View& view) {
   constexpr double least_in_sight = 0.1;
   constexpr double least_agreement = 0.6;
   const Points vertices = clear_of_tips(view.mesh());
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   FitQuality quality;
   double exposed = 0;
   double checked = 0;
   double agreeing = 0;
   for (const auto& vertex : vertices.colwise()) {
     const Visibility sight = quality.visibilities.emplace_back(view.sight_of(vertex));
-    const cv::Point pixel = nearest_pixel(frame.camera.project(vertex));
+    const cv::Point pixel = vision::nearest_pixel(frame.camera.project(vertex));
     exposed += static_cast<int>(!frame.bounds().contains(pixel) || !view.is_out_of_sight(vertex));
     checked += static_cast<int>(sight != Visibility::hidden);
     if (sight == Visibility::seen) {
@@ -70,15 +66,24 @@ FitQuality judge(const View& view) {
 
 Mask visible_mask(const View& view) {
   constexpr int slack_px = 4;
-  const Observation& frame = view.frame();
+  const vision::Observation& frame = view.frame();
   Mask mask{frame.depth.size(), {}, {}};
   if (!view.rendering().box.empty()) {
-    mask.box = grown(view.rendering().box, slack_px) & frame.bounds();
+    mask.box = vision::grown(view.rendering().box, slack_px) & frame.bounds();
     cv::Mat1b near_model = view.rendering().element(mask.box) >= 0;
     cv::dilate(near_model, near_model, cv::Mat(), {-1, -1}, slack_px);
-    cv::bitwise_and(near_model, frame.object(mask.box) >= Observation::likely, mask.pixels);
+    cv::bitwise_and(near_model, frame.object(mask.box) >= vision::Observation::likely, mask.pixels);
   }
   return mask;
+}
+
+}  // namespace limber::tracking
+
+namespace limber {
+
+std::string_view to_string(Status status) {
+  constexpr std::array<std::string_view, 3> names{"tracked", "occluded", "lost"};
+  return names.at(static_cast<std::size_t>(status));
 }
 
 }  // namespace limber

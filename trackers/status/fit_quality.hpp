@@ -4,7 +4,7 @@
 
 #include "trackers/observation/view.hpp"
 
-namespace limber {
+namespace limber::tracking {
 
 /// How well a frame bears out the model fitted to it.
 struct FitQuality {
@@ -30,4 +30,4 @@ struct FitQuality {
 /// The pixels that segmentation gave to the object and that the model accounts for.
 [[nodiscard]] Mask visible_mask(const View& view);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -2,7 +2,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 
-namespace limber {
+namespace limber::tracking {
 namespace {
 
 /// At most a few dozen.
@@ -15,7 +15,7 @@ Points seen_vertices(const Result& result) {
       seen.emplace_back(result.mesh.vertices.col(vertex));
     }
   }
-  return to_points(seen);
+  return shapes::to_points(seen);
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ void update_uncertainty(Result& result, const std::vector<TrackedPoint>& earlier
   constexpr double relocaliser = 0.6;  // Of the excess, in each frame in which it is seen.
   std::vector<TrackedPoint>& points = result.points;
   const bool has_past = earlier.size() == points.size();
-  const double size = result.mesh.vertices.cols() > 0 ? diagonal_of(result.mesh.vertices) : noise;
+  const double size = result.mesh.vertices.cols() > 0 ? shapes::diagonal_of(result.mesh.vertices) : noise;
   const Points seen = seen_vertices(result);
 
   double travel = 0;
@@ -53,4 +53,4 @@ void update_uncertainty(Result& result, const std::vector<TrackedPoint>& earlier
   }
 }
 
-}  // namespace limber
+}  // namespace limber::tracking

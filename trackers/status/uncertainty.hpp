@@ -2,7 +2,7 @@
 
 #include <limber/trackers/result.hpp>
 
-namespace limber {
+namespace limber::tracking {
 
 /// Gives each point of `result` its uncertainty, from the points as they were `step_s` earlier, if they were.
 /// `noise` is that of one measurement, in the unit of the positions.
@@ -12,4 +12,4 @@ namespace limber {
 void update_uncertainty(Result& result, const std::vector<TrackedPoint>& earlier, double step_s,
                         double noise);
 
-}  // namespace limber
+}  // namespace limber::tracking

@@ -4,7 +4,7 @@
 
 #include "vision/recordings/raw_stream.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// How long a camera may give no frame before it counts as gone. It takes longer over its first.
 inline constexpr int camera_patience_ms = 2000;
@@ -22,7 +22,8 @@ struct CameraRequest {
 };
 
 /// Throws InputError if there is no such camera.
-[[nodiscard]] RawStream open_camera_stream(const std::string& name, const RecordingOptions& options, cv::Size size);
+[[nodiscard]] RawStream open_camera_stream(const std::string& name, const RecordingOptions& options,
+                                           cv::Size size);
 
 // Those of a kind exist only if its library was found.
 [[nodiscard]] RawStream open_realsense(const CameraRequest& request);
@@ -35,4 +36,4 @@ struct CameraRequest {
 [[nodiscard]] RawStream open_webcam(const CameraRequest& request);
 [[nodiscard]] std::vector<CameraKind::Device> list_webcams();
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -5,7 +5,7 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/recording_source.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 struct BackEnd {
@@ -57,19 +57,6 @@ void CameraRequest::throw_gone() const {
   throw std::runtime_error(name + " has stopped giving frames. Check its cable and its power.");
 }
 
-std::vector<CameraKind> list_cameras() {
-  std::vector<CameraKind> kinds(back_ends.size());
-  std::ranges::transform(back_ends, kinds.begin(), [](const BackEnd& each) {
-    return CameraKind{each.prefix, each.absence,
-                      each.list != nullptr ? each.list() : std::vector<CameraKind::Device>()};
-  });
-  return kinds;
-}
-
-bool names_camera(std::string_view name) {
-  return back_end_of(name) != nullptr;
-}
-
 RawStream open_camera_stream(const std::string& name, const RecordingOptions& options, cv::Size size) try {
   constexpr int warm_up_frames = 15;  // Exposure and white balance take this long to settle.
   const BackEnd* const back_end = back_end_of(name);
@@ -89,9 +76,27 @@ RawStream open_camera_stream(const std::string& name, const RecordingOptions& op
   reject(name, std::string("cannot be used: ") + error.what() + ". Choose another mode or camera.");
 }
 
+}  // namespace limber::recordings
+
+namespace limber {
+
+std::vector<CameraKind> list_cameras() {
+  std::vector<CameraKind> kinds(recordings::back_ends.size());
+  std::ranges::transform(recordings::back_ends, kinds.begin(), [](const recordings::BackEnd& each) {
+    return CameraKind{each.prefix, each.absence,
+                      each.list != nullptr ? each.list() : std::vector<CameraKind::Device>()};
+  });
+  return kinds;
+}
+
+bool names_camera(std::string_view name) {
+  return recordings::back_end_of(name) != nullptr;
+}
+
 std::unique_ptr<FrameSource> open_camera(const std::string& name, const RecordingOptions& options,
                                          cv::Size size) {
-  return std::make_unique<RecordingSource>(open_camera_stream(name, options, size), options);
+  return std::make_unique<recordings::RecordingSource>(recordings::open_camera_stream(name, options, size),
+                                                       options);
 }
 
 }  // namespace limber

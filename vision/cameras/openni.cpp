@@ -10,7 +10,7 @@
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 using openni::OpenNI;
@@ -68,10 +68,10 @@ class OpenNiCamera {
         stream.warn("alignment", "does not register depth to colour, so the two may not line up.");
       }
     }
-    for (VideoStream* const stream : {&depth_, &color_}) {
-      if (stream->isValid()) {
-        describe(*stream, stream);
-        if (stream->start() != STATUS_OK) {
+    for (VideoStream* const sensor : {&depth_, &color_}) {
+      if (sensor->isValid()) {
+        describe(*sensor, stream);
+        if (sensor->start() != STATUS_OK) {
           reject(request_.name, "does not start. Check that no other program has it open.");
         }
       }
@@ -141,12 +141,12 @@ class OpenNiCamera {
   }
 
   /// Colour comes second, since registered depth is in its view.
-  static void describe(const VideoStream& stream, RawStream& stream) {
-    const openni::VideoMode mode = stream.getVideoMode();
+  static void describe(const VideoStream& sensor, RawStream& stream) {
+    const openni::VideoMode mode = sensor.getVideoMode();
     const cv::Size size(mode.getResolutionX(), mode.getResolutionY());
     stream.fps = mode.getFps() > 0 ? mode.getFps() : usual_fps;
     if (auto own =
-            calibration_by_angles(size, stream.getHorizontalFieldOfView(), stream.getVerticalFieldOfView())) {
+            calibration_by_angles(size, sensor.getHorizontalFieldOfView(), sensor.getVerticalFieldOfView())) {
       stream.rig.color = own;
     } else if (stream.rig.color) {
       stream.rig.color = stream.rig.color->scaled_to(size);
@@ -199,4 +199,4 @@ std::vector<CameraKind::Device> list_openni() {
   return found;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

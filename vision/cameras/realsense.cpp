@@ -6,7 +6,7 @@
 #include "vision/recordings/binary/pixels.hpp"
 #include "vision/recordings/files.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 Calibration calibration_of(const rs2::video_stream_profile& stream) {
@@ -84,7 +84,8 @@ class RealSense {
       // The pipeline fills in a missing image with the last one.
       if (wait_for(frames, slice_ms) && is_new(frames)) {
         patience_ms_ = camera_patience_ms;
-        return LazyFrame{frames.get_color_frame().get_timestamp() / 1000, [frames] { return frame_of(frames); }};
+        return LazyFrame{frames.get_color_frame().get_timestamp() / 1000,
+                         [frames] { return frame_of(frames); }};
       }
       if (const auto playback = profile_.get_device().as<rs2::playback>();
           playback && !frames && playback.current_status() == RS2_PLAYBACK_STATUS_STOPPED) {
@@ -137,7 +138,8 @@ class RealSense {
 
 RawStream open_realsense(const CameraRequest& request) try {
   const auto camera = std::make_shared<RealSense>(request);
-  RawStream stream{.path = request.name, .format = "RealSense camera", .lazy_frames = [camera] { return camera->next(); }};
+  RawStream stream{
+      .path = request.name, .format = "RealSense camera", .lazy_frames = [camera] { return camera->next(); }};
   camera->describe_in(stream);
   return stream;
 } catch (const rs2::error& error) {
@@ -159,4 +161,4 @@ std::vector<CameraKind::Device> list_realsense() {
   return found;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -8,7 +8,7 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 namespace fs = std::filesystem;
@@ -38,7 +38,7 @@ class Webcam {
                           cvRound(capture_.get(cv::CAP_PROP_FRAME_HEIGHT)));
       if (size != request_.size) {
         reject(request_.name,
-               fmt::format("does not have that size. The nearest is --size {}.", to_string(size)));
+               fmt::format("does not have that size. The nearest is --size {}.", size_text(size)));
       }
     }
     if (request_.fps) {
@@ -59,7 +59,8 @@ class Webcam {
     const bool has_frame = capture_.grab();
     last_ = std::chrono::steady_clock::now();
     if (has_frame && capture_.retrieve(frame.color)) {
-      return LazyFrame{std::chrono::duration<double>(last_.time_since_epoch()).count(), [frame] { return frame; }};
+      return LazyFrame{std::chrono::duration<double>(last_.time_since_epoch()).count(),
+                       [frame] { return frame; }};
     }
     if (!request_.is_playback()) {
       request_.throw_gone();
@@ -104,4 +105,4 @@ std::vector<CameraKind::Device> list_webcams() {
   return found;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-namespace limber {
+namespace limber::vision {
 
 DepthRanges::DepthRanges(cv::Size image, DepthRange everywhere)
     : nearest_((image.height + cell_px - 1) / cell_px, (image.width + cell_px - 1) / cell_px,
@@ -22,4 +22,4 @@ DepthRanges DepthRanges::widened(double margin_m, const Observation& frame) cons
   return wider;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

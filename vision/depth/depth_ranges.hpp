@@ -5,7 +5,7 @@
 
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 struct DepthRange {
   float nearest;
@@ -40,4 +40,4 @@ class DepthRanges {
   cv::Mat1f farthest_;
 };
 
-}  // namespace limber
+}  // namespace limber::vision

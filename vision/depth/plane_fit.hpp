@@ -3,7 +3,7 @@
 #include <Eigen/LU>
 #include <optional>
 
-namespace limber {
+namespace limber::vision {
 
 /// Fits `value = a x + b y + c` by weighted least squares. A plane in space is such a function from pixel to
 /// inverse depth, and a stereo camera's noise is even in inverse depth.
@@ -39,4 +39,4 @@ class PlaneFit {
   double squares_ = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::vision

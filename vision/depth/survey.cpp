@@ -5,7 +5,7 @@
 
 #include "vision/depth/plane_fit.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 using Eigen::Vector3d;
@@ -145,4 +145,4 @@ double depth_of(const Plane& plane, const Camera& camera, const Eigen::Vector2d&
   return slope < -1e-3 ? std::max(plane.offset_m / slope, 0.0) : 0;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -5,7 +5,7 @@
 #include <limber/plane.hpp>
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 /// The sensor's depth noise over distance squared, from how rough the surfaces at about `distance_m` look.
 [[nodiscard]] double estimate_noise_per_m(const cv::Mat1f& depth, double distance_m);
@@ -20,4 +20,4 @@ namespace limber {
 /// The depth at which a pixel's ray meets a plane that faces the camera, or 0 if it never does.
 [[nodiscard]] double depth_of(const Plane& plane, const Camera& camera, const Eigen::Vector2d& pixel);
 
-}  // namespace limber
+}  // namespace limber::vision

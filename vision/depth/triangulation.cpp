@@ -7,7 +7,7 @@
 #include "vision/image/imgproc.hpp"
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 using Contour = std::vector<cv::Point>;
@@ -147,4 +147,4 @@ Triangulation triangulate(const cv::Mat1b& mask, double spacing_px) {
   return result;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -5,7 +5,7 @@
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
-namespace limber {
+namespace limber::vision {
 
 struct Triangulation {
   std::vector<Eigen::Vector2d> pixels;        ///< In order along the longest side.
@@ -16,4 +16,4 @@ struct Triangulation {
 /// There are none if the mask is too thin for that.
 [[nodiscard]] Triangulation triangulate(const cv::Mat1b& mask, double spacing_px);
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 cv::Mat central_difference(const cv::Mat& image, int along_u, int along_v) {
@@ -89,4 +89,4 @@ cv::Mat2f gradient_vector_flow(const cv::Mat1f& edges, float smoothness) {
   return flow;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-namespace limber {
+namespace limber::vision {
 
 /// How strong the edge at each pixel is, at the scale `blur_px`: 1 at the strongest, and 0 throughout a flat
 /// image. `picture` has any depth and any channels, and may be a window of a larger one.
@@ -13,4 +13,4 @@ namespace limber {
 /// edge the vectors are short, and their direction is what counts.
 [[nodiscard]] cv::Mat2f gradient_vector_flow(const cv::Mat1f& edges, float smoothness = 0.1F);
 
-}  // namespace limber
+}  // namespace limber::vision

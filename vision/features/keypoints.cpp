@@ -6,7 +6,7 @@
 
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 using Rings = KeypointMap::Rings;
@@ -243,4 +243,4 @@ std::vector<KeypointMap::Detection> KeypointMap::find_in(const Observation& fram
   return sightings;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

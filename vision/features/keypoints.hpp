@@ -5,7 +5,7 @@
 
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 /// Knows spots of a surface's print, and finds them again with no guess at where they are: however they are
 /// turned or tilted, and from either side. A spot is three rings of colours, laid on the surface that depth
@@ -38,4 +38,4 @@ class KeypointMap {
   std::vector<Spot> spots_;
 };
 
-}  // namespace limber
+}  // namespace limber::vision

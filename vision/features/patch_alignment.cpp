@@ -6,7 +6,7 @@
 #include "core/vectorise.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 using Eigen::Matrix2d;
@@ -148,12 +148,12 @@ std::optional<Alignment> align(const Warped& patch, const Pyramid::Level& level,
     return wide.block<side, side>(row, column);
   };
   PatchTemplate imprint{{part(patch.grey, 1, 1), (part(patch.grey, 1, 2) - part(patch.grey, 1, 0)) / 2,
-                   (part(patch.grey, 2, 1) - part(patch.grey, 0, 1)) / 2},
-                  part(patch.weight, 1, 0)
-                          .min(part(patch.weight, 1, 2))
-                          .min(part(patch.weight, 0, 1))
-                          .min(part(patch.weight, 2, 1)) *
-                      read_square<Window>(level.weight, pixel)};
+                         (part(patch.grey, 2, 1) - part(patch.grey, 0, 1)) / 2},
+                        part(patch.weight, 1, 0)
+                                .min(part(patch.weight, 1, 2))
+                                .min(part(patch.weight, 0, 1))
+                                .min(part(patch.weight, 2, 1)) *
+                            read_square<Window>(level.weight, pixel)};
   const float total = imprint.total = imprint.weight.sum();
   if (total < 0.3F * side * side) {
     return std::nullopt;
@@ -263,4 +263,4 @@ std::optional<PatchMatch> find_patch(const Patch& patch, const Pyramid& frame, c
                     (found->information + 1e-3 * identity).inverse() + square(best_precision_px) * identity};
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -6,7 +6,7 @@
 
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 /// The grey values of the object in one frame, at several scales.
 struct Pyramid {
@@ -42,4 +42,4 @@ struct PatchMatch {
 [[nodiscard]] std::optional<PatchMatch> find_patch(const Patch& patch, const Pyramid& frame,
                                                    const Eigen::Vector2d& guess, int coarsest_level);
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <optional>
 
-namespace limber {
+namespace limber::vision {
 
 /// A line of search in the image, across an outline of the model.
 struct SearchLine {
@@ -30,4 +30,4 @@ struct SearchLine {
   }
 };
 
-}  // namespace limber
+}  // namespace limber::vision

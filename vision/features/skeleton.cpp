@@ -6,7 +6,7 @@
 #include "vision/image/imgproc.hpp"
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 using Eigen::Vector2d;
@@ -244,4 +244,4 @@ CentreLine trace_centre_line(const cv::Mat1b& mask) {
   return line;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

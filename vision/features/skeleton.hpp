@@ -4,7 +4,7 @@
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
-namespace limber {
+namespace limber::vision {
 
 using PixelPath = std::vector<Eigen::Vector2d>;
 
@@ -17,4 +17,4 @@ struct CentreLine {
 /// Follows a rope through its mask, across gaps and straight on where it crosses itself.
 [[nodiscard]] CentreLine trace_centre_line(const cv::Mat1b& mask);
 
-}  // namespace limber
+}  // namespace limber::vision

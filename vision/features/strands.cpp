@@ -5,7 +5,7 @@
 
 #include "vision/features/search_line.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 using Eigen::Vector2d;
@@ -120,8 +120,9 @@ class Tracer {
         continue;
       }
       const auto edge = [&](double way) {
-        return SearchLine{line + *inside * side, way * side, 0, nearest_int(widest)}.crossing(on_rope).value_or(
-            widest);
+        return SearchLine{line + *inside * side, way * side, 0, nearest_int(widest)}
+            .crossing(on_rope)
+            .value_or(widest);
       };
       const double right = edge(1);
       const double left = edge(-1);
@@ -288,4 +289,4 @@ std::vector<Strand> find_strands(const Observation& frame, double radius_m, doub
   return strands;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -4,7 +4,7 @@
 
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 /// A short piece of a rope, as one frame shows it.
 struct Bead {
@@ -22,4 +22,4 @@ using Strand = std::vector<Bead>;
 [[nodiscard]] std::vector<Strand> find_strands(const Observation& frame, double radius_m,
                                                double typical_depth_m);
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -5,7 +5,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 using Samples = Subset::Samples;
@@ -57,7 +57,7 @@ GreyLevels grey_levels(const cv::Mat3b& picture) {
 }
 
 Subset::Subset(const GreyLevels& picture, const cv::Mat1f& mask, int level, const Eigen::Vector2d& corner,
-             double pitch)
+               double pitch)
     : level_(level), pitch_(pitch) {
   for (int at = 0; at < side * side; ++at) {
     right_[at] = static_cast<float>(pitch * (at % side));
@@ -92,7 +92,7 @@ Subset::Subset(const GreyLevels& picture, const cv::Mat1f& mask, int level, cons
 }
 
 std::optional<SubsetMatch> Subset::find(const GreyLevels& picture, const Eigen::Vector2d& guess,
-                                      const Eigen::Matrix2d& warp, int search) const {
+                                        const Eigen::Matrix2d& warp, int search) const {
   constexpr float least_contrast = 1;  // In grey levels.
   constexpr int most_steps = 3;
   constexpr float most_gain = 4;
@@ -147,4 +147,4 @@ std::optional<SubsetMatch> Subset::find(const GreyLevels& picture, const Eigen::
   return match;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

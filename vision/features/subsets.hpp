@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-namespace limber {
+namespace limber::vision {
 
 /// Brightness at its own size first, then halved again and again.
 using GreyLevels = std::vector<cv::Mat1f>;
@@ -30,7 +30,7 @@ class Subset {
   /// Its samples are `pitch` pixels apart, from `corner` on, and are read at `level`. Only those where
   /// `mask`, which has the size of that level, is above one half count.
   Subset(const GreyLevels& picture, const cv::Mat1f& mask, int level, const Eigen::Vector2d& corner,
-        double pitch);
+         double pitch);
 
   [[nodiscard]] bool is_usable() const { return count_ >= 0.3F * side * side; }
   [[nodiscard]] bool is_blank() const { return energy_ < 9 * count_; }  ///< It has hardly more than noise.
@@ -40,7 +40,7 @@ class Subset {
   /// `warp` takes offsets in the first image to offsets in this one. It first tries every whole number of
   /// samples up to `search` from `guess`. Nothing if either image is blank there.
   [[nodiscard]] std::optional<SubsetMatch> find(const GreyLevels& picture, const Eigen::Vector2d& guess,
-                                               const Eigen::Matrix2d& warp, int search) const;
+                                                const Eigen::Matrix2d& warp, int search) const;
 
   using Samples = Eigen::Array<float, side * side, 1>;
 
@@ -63,4 +63,4 @@ class Subset {
   Eigen::Matrix2d structure_;
 };
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -6,7 +6,7 @@
 #include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 constexpr int cells_across = 20;  // The root of the object's area.
@@ -62,7 +62,7 @@ Eigen::VectorXf mix_of(const std::array<CellArray, 3>& planes, const std::vector
 }  // namespace
 
 void TemplateDetector::remember(const Normaliser& picture, const cv::Mat& image, const cv::Mat1b& mask,
-                       const cv::Rect& box) {
+                                const cv::Rect& box) {
   constexpr double most_cells = 100;  // Along a thin or scattered object.
   const cv::Moments moments = cv::moments(mask, true);
   centre_ = cv::Point2d(box.x + moments.m10 / moments.m00, box.y + moments.m01 / moments.m00);
@@ -79,8 +79,9 @@ void TemplateDetector::remember(const Normaliser& picture, const cv::Mat& image,
 }
 
 /// The object may stick out of the image by a third.
-TemplateDetector::Thumbnail TemplateDetector::thumbnail_of(const Normaliser& picture, const cv::Mat& image, cv::Point2f centre,
-                                         int reach_cells, float scale) const {
+TemplateDetector::Thumbnail TemplateDetector::thumbnail_of(const Normaliser& picture, const cv::Mat& image,
+                                                           cv::Point2f centre, int reach_cells,
+                                                           float scale) const {
   const float cell_px = scale * object_.cell_px;
   const cv::Point2f size_px = cell_px * cv::Point2f(cv::Point(mask_.size()));
   const cv::Point2f reach_px = cell_px * cv::Point2f(cv::Point(reach_cells, reach_cells));
@@ -107,7 +108,8 @@ TemplateDetector::Thumbnail TemplateDetector::thumbnail_of(const Normaliser& pic
 }
 
 /// By the structural similarity of Wang et al. (2004), and then by the mix of colours.
-std::vector<TemplateDetector::Place> TemplateDetector::likest_places(const Thumbnail& thumbnail, int count) const {
+std::vector<TemplateDetector::Place> TemplateDetector::likest_places(const Thumbnail& thumbnail,
+                                                                     int count) const {
   constexpr float noise = 60;       // In square grey levels.
   constexpr float tolerance = 500;  // Likewise, of the mean colour.
   const cv::Size places = thumbnail.colours.size() - mask_.size() + cv::Size(1, 1);
@@ -169,13 +171,15 @@ std::vector<TemplateDetector::Place> TemplateDetector::likest_places(const Thumb
   return found;
 }
 
-TemplateDetector::Place TemplateDetector::best_near(const Normaliser& picture, const cv::Mat& image, cv::Point2f centre) const {
+TemplateDetector::Place TemplateDetector::best_near(const Normaliser& picture, const cv::Mat& image,
+                                                    cv::Point2f centre) const {
   const std::vector<Place> places =
       likest_places(thumbnail_of(picture, image, centre, cells_across / 4, 1), 1);
   return places.empty() ? Place{centre} : places.front();
 }
 
-std::optional<TemplateDetector::Place> TemplateDetector::find(const Normaliser& picture, const cv::Mat& image) const {
+std::optional<TemplateDetector::Place> TemplateDetector::find(const Normaliser& picture,
+                                                              const cv::Mat& image) const {
   constexpr int finalists = 4;
   constexpr float must_beat = 1.15F;
   float rival = 0;
@@ -223,4 +227,4 @@ void TemplateDetector::serialise(const Archive& archive) {
                   "mask");
 }
 
-}  // namespace limber
+}  // namespace limber::vision

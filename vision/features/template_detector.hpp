@@ -7,8 +7,10 @@
 #include "vision/image/normaliser.hpp"
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::vision {
 
 /// Keeps a thumbnail of an object in video, to tell whether it is still there and to find it anywhere near.
 /// Likeness is by pattern, contrast and the mix of colours, so it falls but does not vanish when the pose
@@ -57,4 +59,4 @@ class TemplateDetector {
   Thumbnail scene_;
 };
 
-}  // namespace limber
+}  // namespace limber::vision

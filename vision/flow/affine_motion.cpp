@@ -5,7 +5,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 cv::Vec2f AffineMotion::target_of(const cv::Vec2f& source) const {
   const cv::Matx22f adjugate(1 + terms(1, 1), -terms(0, 1), -terms(1, 0), 1 + terms(0, 0));
@@ -77,4 +77,4 @@ std::optional<AffineMotion> dominant_motion(const Flow& flow, const cv::Mat1b& c
   return motion;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

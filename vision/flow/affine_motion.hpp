@@ -4,7 +4,7 @@
 
 #include "vision/flow/warp.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 /// A flow that is linear in the pixel's position.
 struct AffineMotion {
@@ -28,4 +28,4 @@ struct AffineMotion {
 /// The motion that most of the `chosen` pixels share. Nothing if there are too few.
 [[nodiscard]] std::optional<AffineMotion> dominant_motion(const Flow& flow, const cv::Mat1b& chosen);
 
-}  // namespace limber
+}  // namespace limber::vision

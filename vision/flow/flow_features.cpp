@@ -4,7 +4,7 @@
 
 #include "vision/image/lanes.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 void add_detail(FlowFeatures& looks) {
@@ -101,4 +101,4 @@ cv::Mat1f difference(const Planes& one, const Planes& other) {
   return sum;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -5,7 +5,7 @@
 
 #include "vision/flow/warp.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 /// An image as motion is measured in it. The channels are brightness, two of colour, and the detail in the
 /// brightness, which a change of light leaves alone.
@@ -26,4 +26,4 @@ using Planes = std::array<cv::Mat1f, 4>;
 /// The sum over the channels of the absolute difference.
 [[nodiscard]] cv::Mat1f difference(const Planes& one, const Planes& other);
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -5,7 +5,7 @@
 #include "vision/flow/patch_search.hpp"
 #include "vision/flow/refinement.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 FlowPyramid pyramid_of(const FlowFeatures& looks) {
   constexpr int least_side = 16;
@@ -40,4 +40,4 @@ Flow optical_flow(const FlowPyramid& from, const FlowPyramid& to, std::span<cons
   return flow;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

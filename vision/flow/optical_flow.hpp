@@ -5,7 +5,7 @@
 
 #include "vision/flow/flow_features.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 /// An image at its own size first, then halved again and again.
 using FlowPyramid = std::vector<FlowFeatures>;
@@ -17,4 +17,4 @@ using FlowPyramid = std::vector<FlowFeatures>;
 [[nodiscard]] Flow optical_flow(const FlowPyramid& from, const FlowPyramid& to,
                                 std::span<const cv::Vec2f> guesses, int finest_level = 0);
 
-}  // namespace limber
+}  // namespace limber::vision

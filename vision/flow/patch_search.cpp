@@ -4,7 +4,7 @@
 
 #include "vision/image/lanes.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 constexpr int patch_side = 8;
@@ -174,8 +174,8 @@ class PatchGrid {
 
 }  // namespace
 
-void search_patches(const FlowFeatures& from, const FlowFeatures& to, std::span<const cv::Vec2f> guesses, int reach,
-                    Flow& flow) {
+void search_patches(const FlowFeatures& from, const FlowFeatures& to, std::span<const cv::Vec2f> guesses,
+                    int reach, Flow& flow) {
   if (std::min(from.rows, from.cols) < patch_side) {
     return;
   }
@@ -185,4 +185,4 @@ void search_patches(const FlowFeatures& from, const FlowFeatures& to, std::span<
   grid.spread(flow);
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -6,7 +6,7 @@
 #include "core/numbers.hpp"
 #include "core/vectorise.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 /// Robust constancy of the looks plus total variation of the flow (Brox et al. 2004), linearised once.
@@ -172,4 +172,4 @@ void refine_flow(const FlowFeatures& from, const FlowFeatures& to, Flow& flow) {
   equations.write(flow);
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -5,7 +5,7 @@
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
-namespace limber {
+namespace limber::vision {
 
 /// For each pixel of one image, the step to where it lies in another.
 using Flow = cv::Mat2f;
@@ -54,4 +54,4 @@ Value sample(const cv::Mat_<Value>& image, const cv::Vec2f& at) {
   return warp(image, Flow(1, 1, at))(0, 0);
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -1,6 +1,6 @@
 #include "vision/image/archived_images.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 /// By OpenCV's depth.
@@ -44,4 +44,4 @@ void serialise_camera(const Archive& archive, Camera& camera) {
   archive.serialise("cy", camera.cy);
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -6,7 +6,7 @@
 #include "core/archive.hpp"
 #include "core/numbers.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 constexpr float noticed_log_gain = 0.13F;
@@ -128,4 +128,4 @@ void GainCompensator::serialise(const Archive& archive) {
   archive.hint("log_gain", log_gain_);
 }
 
-}  // namespace limber
+}  // namespace limber::vision

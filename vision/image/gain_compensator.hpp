@@ -4,8 +4,10 @@
 #include <opencv2/core/mat.hpp>
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::vision {
 
 /// Undoes sudden changes of the light, so that the colours that a tracker has learned stay true. It takes for
 /// one whatever multiplies nearly all of the image alike, and leaves its pattern. Slow changes are left to
@@ -32,4 +34,4 @@ class GainCompensator {
   Eigen::Vector3f log_gain_ = Eigen::Vector3f::Zero();
 };
 
-}  // namespace limber
+}  // namespace limber::vision

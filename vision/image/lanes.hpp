@@ -3,7 +3,7 @@
 #include <opencv2/core/hal/intrin.hpp>
 
 // Arithmetic on OpenCV's SIMD types. Its older versions have operators for it, and its newer only functions.
-namespace limber::lanes {
+namespace limber::vision::lanes {
 
 #if CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR < 9
 inline cv::v_float32x4 v_add(const cv::v_float32x4& a, const cv::v_float32x4& b) {
@@ -25,4 +25,4 @@ inline cv::v_uint8x16 v_gt(const cv::v_uint8x16& a, const cv::v_uint8x16& b) {
 using cv::v_add, cv::v_div, cv::v_gt, cv::v_mul, cv::v_sub;
 #endif
 
-}  // namespace limber::lanes
+}  // namespace limber::vision::lanes

@@ -6,7 +6,7 @@
 #include "vision/image/imgproc.hpp"
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 std::vector<int> areas_of(const cv::Mat1i& pieces) {
   std::vector<int> areas(*std::max_element(pieces.begin(), pieces.end()) + 1);
@@ -105,4 +105,4 @@ cv::Mat1f with_gaps_filled(const cv::Mat1f& depth) {
   return filled;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -3,7 +3,7 @@
 #include <opencv2/core.hpp>
 #include <vector>
 
-namespace limber {
+namespace limber::vision {
 
 /// How many pixels each numbered piece has; none for 0.
 [[nodiscard]] std::vector<int> areas_of(const cv::Mat1i& pieces);
@@ -29,4 +29,4 @@ namespace limber {
 /// With the nearest known depth wherever it is missing.
 [[nodiscard]] cv::Mat1f with_gaps_filled(const cv::Mat1f& depth);
 
-}  // namespace limber
+}  // namespace limber::vision

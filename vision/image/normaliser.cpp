@@ -7,7 +7,7 @@
 #include "core/archive.hpp"
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 constexpr double least_range = 16;  // Stretching less than this would only show the steps.
@@ -129,4 +129,4 @@ cv::Mat Normaliser::converted(const cv::Mat& image, const cv::Rect& window, int 
   return pixels;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

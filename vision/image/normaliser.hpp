@@ -4,8 +4,10 @@
 #include <utility>
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::vision {
 
 /// The part of an image's `whole` range of values that is worth keeping, if those that matter lie in `core`.
 /// A speck or a scale bar may be hundreds of times as bright as the object.
@@ -42,4 +44,4 @@ class Normaliser {
   bool has_color_ = false;
 };
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -1,12 +1,11 @@
 find_package(BZip2 REQUIRED)
-find_package(Iconv REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
 # PCL's CMake package would look for all of VTK and Qt, and SQLite's target changes its name with CMake's version.
-set(modules libexif liblz4 libzstd pcl_io pcl_filters sqlite3)
+set(modules icu-uc libexif liblz4 libzstd pcl_io pcl_filters sqlite3)
 list(TRANSFORM modules PREPEND PkgConfig::limber_)
 limber_require(${modules})
 
@@ -21,19 +20,26 @@ else()
 endif()
 
 limber_add_library(recordings
-  calibration/calibration.cpp calibration/camera_file.cpp calibration/camera_keys.cpp text/csv_reader.cpp images/exif.cpp files.cpp videos/video_index.cpp videos/video_stream.cpp
-  folders/folder_stream.cpp folders/folder_timing.cpp images/image_file.cpp images/jpeg_decoder.cpp folders/layout.cpp text/logs.cpp images/mask_io.cpp images/mask_labels.cpp
-  images/image_length.cpp calibration/plausibility.cpp images/png_decoder.cpp calibration/pose_file.cpp recording.cpp folders/recording_writer.cpp calibration/rectifier.cpp
-  raw_stream.cpp recording_source.cpp folders/series.cpp images/stack_description.cpp images/stack_stream.cpp stamp_clock.cpp text/text.cpp images/tiff_file.cpp text/units.cpp
+  files.cpp raw_stream.cpp recording.cpp recording_source.cpp stamp_clock.cpp
   binary/compression.cpp binary/depth_codecs.cpp binary/input_file.cpp binary/pixels.cpp binary/temporary_file.cpp
+  calibration/calibration.cpp calibration/camera_file.cpp calibration/camera_keys.cpp calibration/plausibility.cpp
+  calibration/pose_file.cpp calibration/rectifier.cpp
   clouds/cloud.cpp clouds/cloud_camera.cpp clouds/cloud_file.cpp clouds/cloud_view.cpp
-  ${matroska} devices/oni_stream.cpp devices/primesense.cpp
-  ros/bag.cpp ros/bag_stream.cpp ros/chunked_bag.cpp ros/topic_clock.cpp ros/mcap.cpp ros/mcap_writer.cpp
-  ros/message_definitions.cpp ros/message_writer.cpp ros/messages.cpp ros/realsense_bag.cpp ros/ros1_bag.cpp
-  ros/sqlite_bag.cpp ros/topics.cpp ros/transforms.cpp)
+  devices/oni_stream.cpp devices/primesense.cpp
+  folders/folder_stream.cpp folders/folder_timing.cpp folders/layout.cpp folders/recording_writer.cpp
+  folders/series.cpp
+  images/exif.cpp images/image_file.cpp images/jpeg_decoder.cpp images/mask_io.cpp
+  images/mask_labels.cpp images/png_decoder.cpp images/stack_description.cpp images/stack_stream.cpp
+  images/tiff_file.cpp
+  ros/bag.cpp ros/bag_stream.cpp ros/chunked_bag.cpp ros/mcap.cpp ros/mcap_writer.cpp ros/message_definitions.cpp
+  ros/message_writer.cpp ros/messages.cpp ros/realsense_bag.cpp ros/ros1_bag.cpp ros/sqlite_bag.cpp
+  ros/topic_clock.cpp ros/topics.cpp ros/transforms.cpp
+  text/csv_reader.cpp text/logs.cpp text/text.cpp text/units.cpp
+  videos/video_index.cpp videos/video_stream.cpp
+  ${matroska})
 target_link_libraries(limber_recordings
   PUBLIC limber::vision opencv_core
-  PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio BZip2::BZip2 Iconv::Iconv JPEG::JPEG
+  PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio BZip2::BZip2 JPEG::JPEG
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PNG::PNG pugixml::pugixml TIFF::TIFF ZLIB::ZLIB
           ${modules} ${limber_yaml})
 if(NOT TARGET PkgConfig::limber_libmatroska)
@@ -42,3 +48,4 @@ endif()
 target_compile_options(limber_recordings PRIVATE $<$<CONFIG:Release>:-O2>)
 # These libraries put short names and macros into every file that follows.
 set_source_files_properties(clouds/cloud_file.cpp devices/matroska_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+limber_precompile(limber_recordings recordings <opencv2/imgproc.hpp>)

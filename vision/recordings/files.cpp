@@ -8,7 +8,7 @@
 #include <limber/error.hpp>
 #include <system_error>
 
-namespace limber {
+namespace limber::recordings {
 
 namespace fs = std::filesystem;
 
@@ -73,4 +73,4 @@ std::string frame_file_name(std::size_t frame, std::string_view ending) {
   return fmt::format("{:06}{}", frame, ending);
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

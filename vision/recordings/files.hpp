@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace limber {
+namespace limber::recordings {
 
 /// Data that breaks its format or a limit. The message is only the cause: whoever knows the file adds the
 /// rest.
@@ -34,4 +34,4 @@ void require_known_version(const std::filesystem::path& file, double stated, int
 /// The name under which limber writes a frame's file: "000042.png" for 42 and ".png".
 [[nodiscard]] std::string frame_file_name(std::size_t frame, std::string_view ending);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -4,7 +4,7 @@
 
 #include "vision/recordings/raw_stream.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// Opens a recording as its format has it. Throws InputError if it is none.
 [[nodiscard]] RawStream open_stream(const std::filesystem::path& path, const RecordingOptions& options);
@@ -22,4 +22,4 @@ namespace limber {
 [[nodiscard]] RawStream open_matroska(const std::filesystem::path& file, const RecordingOptions& options);
 [[nodiscard]] RawStream open_oni(const std::filesystem::path& file, const RecordingOptions& options);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-namespace limber {
+namespace limber::recordings {
 
 /// While one exists, a library's log is at its `silent` level. A library has one level for the whole process,
 /// so the first thread to come lowers it, and the last to leave puts it back.
@@ -31,4 +31,4 @@ class LogSilencer {
   static inline auto earlier = silent;
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -10,7 +10,7 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 class Pairing {
@@ -159,7 +159,8 @@ LazyFrame joined(LazyFrame color, LazyFrame depth) {
   return color;
 }
 
-LazyFrames paired(LazyFrames color, LazyFrames depth, const RawStream& stream, std::optional<double> widest_gap_s) {
+LazyFrames paired(LazyFrames color, LazyFrames depth, const RawStream& stream,
+                  std::optional<double> widest_gap_s) {
   if (!color || !depth) {
     return color ? std::move(color) : std::move(depth);
   }
@@ -168,4 +169,4 @@ LazyFrames paired(LazyFrames color, LazyFrames depth, const RawStream& stream, s
   };
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -14,7 +14,7 @@
 #include "vision/recordings/calibration/calibration.hpp"
 #include "vision/recordings/text/logs.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// Frames per second where neither the user nor the recording says.
 inline constexpr double usual_fps = 30;
@@ -39,9 +39,9 @@ inline constexpr std::string_view assumed = "assumed";
 
 /// Colour, depth or both as they were taken at one time. Decoding waits, so that skipping a frame is cheap.
 struct LazyFrame {
-  double time_s = 0;               ///< By the recording's own clock.
+  double time_s = 0;              ///< By the recording's own clock.
   std::function<Frame()> decode;  ///< Gives the images and the unit of depth. May throw Malformed.
-  std::string color_name{};        ///< Where each image lies, if it has a file of its own.
+  std::string color_name{};       ///< Where each image lies, if it has a file of its own.
   std::string depth_name{};
   std::optional<std::size_t> frame{};         ///< Its number, where that need not follow on from the last.
   std::function<Eigen::Isometry3d()> pose{};  ///< The camera's in the world, if the format has it.
@@ -84,8 +84,7 @@ struct RawStream {
   bool is_live = false;
   bool has_poses = false;
   bool draws_clouds = false;  ///< Whether its depth is drawn from points, which are in metres by then.
-  bool is_rectified =
-      false;  ///< Whether its colour images are, so that a calibration's lens does not apply.
+  bool is_rectified = false;  ///< Whether its colour images are, so that a calibration's lens does not apply.
   bool has_read_camera = false;  ///< Whether the rig is that of `RecordingOptions::camera` already.
 
   void warn(const std::string& subject, std::string_view problem) const;
@@ -125,6 +124,6 @@ class LazyFrameQueue {
 /// Pairs colour and depth by time, the smallest gap first, and warns through `stream` of what is left over.
 /// The widest gap is by default three quarters of a frame. Either may be null, and leaves the other as it is.
 [[nodiscard]] LazyFrames paired(LazyFrames color, LazyFrames depth, const RawStream& stream,
-                           std::optional<double> widest_gap_s = {});
+                                std::optional<double> widest_gap_s = {});
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -5,13 +5,13 @@
 
 #include "vision/recordings/devices/matroska_file.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/folders/layout.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/images/image_file.hpp"
-#include "vision/recordings/folders/layout.hpp"
 #include "vision/recordings/recording_source.hpp"
 #include "vision/recordings/ros/bag.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 namespace fs = std::filesystem;
@@ -102,8 +102,13 @@ RawStream open_stream(const fs::path& path, const RecordingOptions& options) try
                            error.what()));
 }
 
-std::unique_ptr<FrameSource> open_recording(const fs::path& path, const RecordingOptions& options) {
-  return std::make_unique<RecordingSource>(open_stream(path, options), options);
+}  // namespace limber::recordings
+
+namespace limber {
+
+std::unique_ptr<FrameSource> open_recording(const std::filesystem::path& path,
+                                            const RecordingOptions& options) {
+  return std::make_unique<recordings::RecordingSource>(recordings::open_stream(path, options), options);
 }
 
 }  // namespace limber

@@ -7,12 +7,12 @@
 #include <utility>
 
 #include "vision/recordings/calibration/camera_file.hpp"
-#include "vision/recordings/files.hpp"
-#include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/calibration/plausibility.hpp"
 #include "vision/recordings/calibration/pose_file.hpp"
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/images/image_file.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 void require_positive(std::optional<double> value, std::string_view what) {
@@ -84,9 +84,9 @@ std::optional<Frame> RecordingSource::read() {
     if (frame) {
       frame->time_s = latest_.time_s;
       frame->index = latest_.frame;
-      frame->pose = (poses_       ? poses_(latest_)
+      frame->pose = (poses_             ? poses_(latest_)
                      : lazy_frame->pose ? lazy_frame->pose()
-                                  : Eigen::Isometry3d::Identity()) *
+                                        : Eigen::Isometry3d::Identity()) *
                     stream_.mount;
       ++given_;
     }
@@ -109,7 +109,7 @@ std::vector<Instant> RecordingSource::skim() try {
   return instants;
 } catch (const Malformed& error) {
   reject(stream_.path, fmt::format("frame {} cannot be read: {}. Use a sound copy, or give --end.", position_,
-                                 error.what()));
+                                   error.what()));
 }
 
 std::optional<Frame> RecordingSource::decode(const LazyFrame& lazy_frame) {
@@ -127,7 +127,8 @@ std::optional<Frame> RecordingSource::decode(const LazyFrame& lazy_frame) {
     frame.depth.release();
   }
   if (frame.size().empty()) {
-    reject(stream_.path, "has no colour or grey pictures. Choose a kind of object that is tracked with depth.");
+    reject(stream_.path,
+           "has no colour or grey pictures. Choose a kind of object that is tracked with depth.");
   }
   if (given_ == 0) {
     calibrate(frame, lazy_frame);
@@ -162,10 +163,10 @@ void RecordingSource::calibrate(const Frame& first, const LazyFrame& lazy_frame)
           lazy_frame.depth_name.empty() ? stream_.path : std::filesystem::path(lazy_frame.depth_name),
           fmt::format("is {} in depth, but {} in colour, and nothing tells how the two line up. Give depth "
                       "that is aligned to colour.",
-                      to_string(depth_size_), to_string(color_size_)));
+                      size_text(depth_size_), size_text(color_size_)));
     }
     stream_.warn("alignment", fmt::format("depth is {} and colour {}. They are taken to show the same view.",
-                                        to_string(depth_size_), to_string(color_size_)));
+                                          size_text(depth_size_), size_text(color_size_)));
   }
   if (first.depth.type() == CV_32FC1 && !stream_.draws_clouds) {
     float_counts_per_m_ = float_counts_per_m(first.depth, options_.depth_counts_per_m, stream_);
@@ -187,7 +188,7 @@ void RecordingSource::calibrate(const Frame& first, const LazyFrame& lazy_frame)
     stream_.warn(
         "pixel aspect",
         fmt::format("its pixels are {:.3g} times as wide as high, so its frames are stretched from {} to {}.",
-                    aspect, to_string(first.size()), to_string(rectifier_->undistortion().sources.size())));
+                    aspect, size_text(first.size()), size_text(rectifier_->undistortion().sources.size())));
   }
 }
 
@@ -209,7 +210,7 @@ void RecordingSource::require_size(const cv::Mat& image, cv::Size size, const st
   if (image.size() != size) {
     reject(name.empty() ? stream_.path : std::filesystem::path(name),
            fmt::format("frame {} is {}, but the first is {}. Give all frames one size.", latest_.frame,
-                       to_string(image.size()), to_string(size)));
+                       size_text(image.size()), size_text(size)));
   }
 }
 
@@ -217,7 +218,8 @@ Instant RecordingSource::instant_of(const LazyFrame& lazy_frame) {
   const std::size_t frame = lazy_frame.frame.value_or(position_);
   if (stream_.is_live) {
     const double arrival_s = std::chrono::duration<double>(arrival_.time_since_epoch()).count();
-    const double clock_s = live_clock_.time_s(lazy_frame.time_s, arrival_s).value_or(latest_.clock_s + 1 / fps_);
+    const double clock_s =
+        live_clock_.time_s(lazy_frame.time_s, arrival_s).value_or(latest_.clock_s + 1 / fps_);
     return {frame, clock_s - period_.start_s, clock_s};
   }
   if (options_.fps) {
@@ -267,4 +269,4 @@ std::vector<std::string> RecordingSource::warnings() const {
   return all;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

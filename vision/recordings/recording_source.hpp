@@ -6,7 +6,7 @@
 #include "vision/recordings/raw_stream.hpp"
 #include "vision/recordings/stamp_clock.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// Makes frames of a stream's frames: picks the stretch, checks sizes, rectifies, and adds times and poses.
 class RecordingSource final : public FrameSource {
@@ -67,4 +67,4 @@ class RecordingSource final : public FrameSource {
   std::chrono::steady_clock::time_point arrival_;
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -5,7 +5,7 @@
 
 #include "vision/recordings/raw_stream.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 std::optional<double> StampClock::time_s(double stamp_s, double received_s) {
   constexpr double most_disorder_s = 0.5;
@@ -37,4 +37,4 @@ std::optional<double> StampClock::time_s(double stamp_s, double received_s) {
   return stamp_s + offset_s_;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

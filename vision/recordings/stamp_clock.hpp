@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-namespace limber {
+namespace limber::recordings {
 
 /// Makes steady times of one stream's stamps, whose clock may be set while it runs. The clock of whoever
 /// received them tells such a jump from a gap. Copies share what they know of jumps, so that streams of one
@@ -28,4 +28,4 @@ class StampClock {
   std::optional<double> step_s_;
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -5,7 +5,7 @@
 #include "core/numbers.hpp"
 #include "vision/image/archived_images.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 constexpr double dark_offset = 16;  // Keeps the noise of dark pixels from becoming a strong hue.
@@ -73,4 +73,4 @@ void ColourHistogram::serialise(const Archive& archive) {
   archive.hint("anchor", anchor_);
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -4,8 +4,10 @@
 #include <opencv2/core/mat.hpp>
 
 namespace limber {
-
 class Archive;
+}  // namespace limber
+
+namespace limber::vision {
 
 /// Sorts colours by two log ratios, which shading leaves alone, and more coarsely by brightness.
 class ColourBins {
@@ -49,4 +51,4 @@ class ColourHistogram {
   cv::Mat1f density_;
 };
 
-}  // namespace limber
+}  // namespace limber::vision

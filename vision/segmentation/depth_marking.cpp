@@ -1,12 +1,12 @@
 #include "vision/segmentation/depth_marking.hpp"
 
-#include "vision/segmentation/colour_histogram.hpp"
-#include "vision/image/imgproc.hpp"
-#include "vision/segmentation/marking.hpp"
-#include "vision/image/mask_tools.hpp"
 #include "vision/depth/survey.hpp"
+#include "vision/image/imgproc.hpp"
+#include "vision/image/mask_tools.hpp"
+#include "vision/segmentation/colour_histogram.hpp"
+#include "vision/segmentation/marking.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 // Depth falls into these bins, and from `first_range_bin` on into ranges that are each 2% deep.
@@ -288,4 +288,4 @@ cv::Mat1b DepthMarking::alone() const {
   return refined(thing, innermost);
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -2,7 +2,7 @@
 
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 /// Guesses from colour and depth which object a person means. Each guess is 255 in a mask of the frame's
 /// size, and all 0 if nothing stands out.
@@ -35,4 +35,4 @@ class DepthMarking {
   cv::Mat1f heights_m_;  ///< Above the largest plane; 0 where that or the depth is not known.
 };
 
-}  // namespace limber
+}  // namespace limber::vision

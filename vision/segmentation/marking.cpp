@@ -7,7 +7,7 @@
 #include "vision/image/imgproc.hpp"
 #include "vision/observation.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 /// Drops the pieces that are much smaller than the largest.
@@ -134,4 +134,4 @@ cv::Mat1b object_at_pixel(const cv::Mat3b& picture, cv::Point pixel) {
   return best;
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -2,7 +2,7 @@
 
 #include <opencv2/core/mat.hpp>
 
-namespace limber {
+namespace limber::vision {
 
 // Each guesses the object that a person means, and gives it as 255 in a mask of the image's size. The mask
 // is all 0 if nothing stands out.
@@ -13,4 +13,4 @@ namespace limber {
 /// The patch of one colour around `pixel` that has the sharpest border.
 [[nodiscard]] cv::Mat1b object_at_pixel(const cv::Mat3b& picture, cv::Point pixel);
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -2,7 +2,7 @@
 
 #include "vision/image/lanes.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 std::size_t draw_below(std::size_t count, cv::RNG& random) {
@@ -113,4 +113,4 @@ void PixelForest::grow(Tree& tree, int node, std::span<PixelFeatures> object, st
   grow(tree, 2 * node + 1, object.subspan(object_below), others.subspan(others_below), random);
 }
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-namespace limber {
+namespace limber::vision {
 
 /// Numbers that describe one pixel. Sixteen bytes are compared with sixteen thresholds in one instruction.
 using PixelFeatures = std::array<std::uint8_t, 16>;
@@ -37,11 +37,12 @@ class PixelForest {
     std::array<std::uint8_t, leaf_count> shares{};
   };
 
-  [[nodiscard]] static Question best_question(std::span<const PixelFeatures> object, std::span<const PixelFeatures> others,
-                                              cv::RNG& random);
-  static void grow(Tree& tree, int node, std::span<PixelFeatures> object, std::span<PixelFeatures> others, cv::RNG& random);
+  [[nodiscard]] static Question best_question(std::span<const PixelFeatures> object,
+                                              std::span<const PixelFeatures> others, cv::RNG& random);
+  static void grow(Tree& tree, int node, std::span<PixelFeatures> object, std::span<PixelFeatures> others,
+                   cv::RNG& random);
 
   std::vector<Tree> trees_;
 };
 
-}  // namespace limber
+}  // namespace limber::vision

@@ -4,13 +4,13 @@
 #include <limits>
 
 #include "core/vectorise.hpp"
+#include "vision/depth/survey.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"
 #include "vision/image/mask_tools.hpp"
-#include "vision/depth/survey.hpp"
 #include "vision/segmentation/tube_filter.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 constexpr int cell_px = DepthRanges::cell_px;
@@ -311,4 +311,4 @@ void Segmenter::serialise(const Archive& archive) {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::vision

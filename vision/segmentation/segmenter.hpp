@@ -3,10 +3,10 @@
 #include <optional>
 
 #include <limber/plane.hpp>
-#include "vision/segmentation/colour_histogram.hpp"
 #include "vision/depth/depth_ranges.hpp"
+#include "vision/segmentation/colour_histogram.hpp"
 
-namespace limber {
+namespace limber::vision {
 
 /// Where the tracker believes the object to be.
 struct Expectation {
@@ -70,4 +70,4 @@ class Segmenter {
   int frames_learned_ = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::vision

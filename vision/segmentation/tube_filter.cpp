@@ -2,7 +2,7 @@
 
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::vision {
 namespace {
 
 /// The object's pixels in `box` that have a depth of their own, and not one smeared towards the background.
@@ -41,4 +41,4 @@ void keep_tube(Observation& frame, double radius_m) {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::vision

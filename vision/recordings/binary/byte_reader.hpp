@@ -8,7 +8,7 @@
 
 #include "vision/recordings/files.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// Takes values off the front of some bytes. Throws Malformed rather than read past their end.
 class ByteReader {
@@ -46,4 +46,4 @@ class ByteReader {
   std::endian order_;
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace limber {
+namespace limber::recordings {
 
 /// Appends values to some bytes, as a little-endian ByteReader takes them off.
 class ByteWriter {
@@ -43,4 +43,4 @@ class ByteWriter {
   std::string bytes_;
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

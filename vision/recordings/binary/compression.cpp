@@ -14,7 +14,7 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 constexpr std::size_t piece_bytes = 1U << 17U;
@@ -132,4 +132,4 @@ std::uint32_t crc32_of(std::string_view bytes) {
   return static_cast<std::uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

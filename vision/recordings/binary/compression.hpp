@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace limber {
+namespace limber::recordings {
 
 inline constexpr std::string_view zstd_signature = "\x28\xB5\x2F\xFD";
 
@@ -21,4 +21,4 @@ inline constexpr std::string_view zstd_signature = "\x28\xB5\x2F\xFD";
 /// Unpacks a zstd file of any size, as far as it goes, or until `out` fails.
 void unpack_zstd_file(const std::filesystem::path& file, std::ostream& out);
 
-}  // namespace limber
+}  // namespace limber::recordings

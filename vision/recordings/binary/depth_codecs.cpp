@@ -5,7 +5,7 @@
 #include "vision/recordings/binary/byte_reader.hpp"
 #include "vision/recordings/binary/pixels.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 using std::uint16_t;
@@ -105,4 +105,4 @@ cv::Mat1w decode_16z(std::string_view bytes, cv::Size size, bool has_table) {
   return depth;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -6,7 +6,7 @@
 
 #include "vision/recordings/files.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 void require_block_size(std::uint64_t size) {
   if (size > max_block_bytes) {
@@ -41,4 +41,4 @@ std::string InputFile::read_some(std::uint64_t place, std::uint64_t count) {
   return read(place, std::min(count, size_ - place));
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <string>
 
-namespace limber {
+namespace limber::recordings {
 
 /// The most that one record, chunk or message may hold, packed or unpacked.
 inline constexpr std::uint64_t max_block_bytes = 256U << 20U;
@@ -35,4 +35,4 @@ class InputFile {
   std::uint64_t size_ = 0;
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

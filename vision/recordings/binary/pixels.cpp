@@ -11,7 +11,7 @@
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 constexpr int as_it_is = -1;
@@ -111,4 +111,4 @@ cv::Mat pixels_of(const RawImage& image) {
   return pixels;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

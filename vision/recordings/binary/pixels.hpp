@@ -5,7 +5,7 @@
 #include <opencv2/core/mat.hpp>
 #include <string_view>
 
-namespace limber {
+namespace limber::recordings {
 
 /// An image as a camera's driver hands it over.
 struct RawImage {
@@ -23,4 +23,4 @@ struct RawImage {
 /// A copy as BGR, or with its one channel. Throws Malformed for an unknown encoding or too few bytes.
 [[nodiscard]] cv::Mat pixels_of(const RawImage& image);
 
-}  // namespace limber
+}  // namespace limber::recordings

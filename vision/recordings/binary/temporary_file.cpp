@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <fstream>
 
-namespace limber {
+namespace limber::recordings {
 
 // Once another constructor has finished, the destructor runs also if this one throws.
 TemporaryFile::TemporaryFile(const std::filesystem::path& original,
@@ -33,4 +33,4 @@ TemporaryFile::~TemporaryFile() {
   std::filesystem::remove(path_, ignored);
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

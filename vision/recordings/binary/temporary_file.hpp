@@ -4,7 +4,7 @@
 #include <functional>
 #include <ostream>
 
-namespace limber {
+namespace limber::recordings {
 
 /// Another form of a file, in TMPDIR, for as long as this exists.
 class TemporaryFile {
@@ -23,4 +23,4 @@ class TemporaryFile {
   std::filesystem::path path_;
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -8,7 +8,7 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 using Eigen::Vector2d;
 
@@ -130,4 +130,4 @@ bool have_one_shape(cv::Size a, cv::Size b) {
   return std::abs(1.0 * a.width * b.height - 1.0 * a.height * b.width) <= std::max(a.width, b.width);
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

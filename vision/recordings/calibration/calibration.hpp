@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-namespace limber {
+namespace limber::recordings {
 
 /// How a lens bends rays. Both sides are points of the plane z = 1.
 class Lens {
@@ -75,4 +75,4 @@ struct Rig {
 /// Whether two sizes differ only by a factor, to a pixel.
 [[nodiscard]] bool have_one_shape(cv::Size a, cv::Size b);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -10,7 +10,7 @@
 #include "vision/recordings/raw_stream.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 namespace fs = std::filesystem;
@@ -331,4 +331,4 @@ format_version: {}
                                 depth_counts_per_m, recording_format_version));
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

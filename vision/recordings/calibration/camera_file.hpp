@@ -4,7 +4,7 @@
 
 #include "vision/recordings/calibration/calibration.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 struct RawStream;
 
@@ -27,4 +27,4 @@ struct CameraFile {
 void write_camera(const std::filesystem::path& file, const Camera& camera, cv::Size size,
                   double depth_counts_per_m);
 
-}  // namespace limber
+}  // namespace limber::recordings

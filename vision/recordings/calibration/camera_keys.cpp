@@ -9,16 +9,15 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 constexpr std::size_t deepest_section = 5;
 
-YAML::Node from_yaml(const std::filesystem::path& file, std::string_view content) {
-  // YAML forbids the tabs that editors indent with.
-  std::string text = replaced(content, "\t", "  ");
-  if (text.starts_with("%YAML:")) {  // OpenCV's own spelling of the directive.
-    text.front() = '#';
+YAML::Node from_yaml(const std::filesystem::path& file, const std::string& text) {
+  if (text.find("\n\t") != std::string::npos &&
+      !trimmed(text).starts_with('{')) {  // The parser would lose the nesting.
+    reject(file, "is indented with tabs, which YAML forbids. Use blanks.");
   }
   try {
     return YAML::Load(text);
@@ -162,4 +161,4 @@ std::vector<double> CameraKeys::matrix(const YAML::Node& node) const {
   return values;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

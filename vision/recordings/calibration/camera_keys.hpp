@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace limber {
+namespace limber::recordings {
 
 /// The keys of a calibration in YAML, JSON or OpenCV's XML, wherever in it they stand. A name is in lower
 /// case and has no "_", "-" or blank. Every failure is an InputError.
@@ -47,4 +47,4 @@ class CameraKeys {
   std::vector<Key> keys_;
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -7,7 +7,7 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 Calibration fitted_to(cv::Size size, Calibration calibration, const RawStream& stream) {
   constexpr double shortest_focal_length = 0.09;  // As a share of the width: a view of 160 degrees.
@@ -19,7 +19,7 @@ Calibration fitted_to(cv::Size size, Calibration calibration, const RawStream& s
   if (states_size && calibration.size != size) {
     reject(origin,
            fmt::format("is for {} pictures, but those of {} are {}. Give the intrinsics for that size.",
-                       to_string(calibration.size), stream.path.string(), to_string(size)));
+                       size_text(calibration.size), stream.path.string(), size_text(size)));
   }
   calibration.size = size;
   const auto& [fx, fy, cx, cy] = calibration.camera;
@@ -28,7 +28,7 @@ Calibration fitted_to(cv::Size size, Calibration calibration, const RawStream& s
            fmt::format(
                "has a focal length of {:g} for pictures of {}, which is probably in millimetres or a share "
                "of the picture. Give fx, fy, cx and cy in pixels.",
-               fx, to_string(size)));
+               fx, size_text(size)));
   }
 
   // The principal point of a whole image is near its middle, so twice it tells the size that was
@@ -40,7 +40,7 @@ Calibration fitted_to(cv::Size size, Calibration calibration, const RawStream& s
       !states_size && offset > usual_offset && std::abs(ratio.x() / ratio.y() - 1) < usual_offset;
   const std::string facts = fmt::format(
       "has its principal point at {:g}, {:g}, as for pictures of about {:.0f}x{:.0f}, but those of {} are {}",
-      cx, cy, 2 * cx + 1, 2 * cy + 1, stream.path.string(), to_string(size));
+      cx, cy, 2 * cx + 1, 2 * cy + 1, stream.path.string(), size_text(size));
   if ((is_outside || is_scaled) && !calibration.may_be_off_centre) {
     reject(origin,
            facts +
@@ -59,7 +59,7 @@ double float_counts_per_m(const cv::Mat1f& depth, std::optional<double> given, c
   constexpr double nearest_m = 0.01;
   constexpr double farthest_m = 60;
 
-  std::vector<float> known = depths_under(depth < FLT_MAX, depth);
+  std::vector<float> known = vision::depths_under(depth < FLT_MAX, depth);
   const double typical = quantile(known, 0.5);
   if (given && typical > 0 && typical / *given < nearest_m) {
     stream.warn("depth scale", "its depth is float metres already, so --depth-scale does not apply.");
@@ -78,4 +78,4 @@ double float_counts_per_m(const cv::Mat1f& depth, std::optional<double> given, c
   return *stream.stated_counts_per_m;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -3,7 +3,7 @@
 #include "vision/recordings/raw_stream.hpp"
 
 // Holds what a recording and its user say of its geometry against its first frame.
-namespace limber {
+namespace limber::recordings {
 
 /// The calibration for images of this size. Throws InputError if it cannot be theirs.
 [[nodiscard]] Calibration fitted_to(cv::Size size, Calibration calibration, const RawStream& stream);
@@ -13,4 +13,4 @@ namespace limber {
 [[nodiscard]] double float_counts_per_m(const cv::Mat1f& depth, std::optional<double> given,
                                         const RawStream& stream);
 
-}  // namespace limber
+}  // namespace limber::recordings

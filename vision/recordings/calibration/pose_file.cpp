@@ -9,7 +9,7 @@
 #include "vision/recordings/text/text.hpp"
 #include "vision/recordings/text/units.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 namespace fs = std::filesystem;
@@ -188,4 +188,4 @@ PoseTrack read_poses(const fs::path& file, Period recording, Warnings& warnings)
   };
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

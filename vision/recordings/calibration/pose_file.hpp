@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/raw_stream.hpp"
+#include "vision/recordings/text/csv_reader.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// Poses by frame or by time.
 using KeyPoses = std::map<double, Eigen::Isometry3d>;
@@ -20,4 +20,4 @@ using KeyPoses = std::map<double, Eigen::Isometry3d>;
 /// left out with a warning. The track throws InputError for a frame that a table does not reach.
 [[nodiscard]] PoseTrack read_poses(const std::filesystem::path& file, Period recording, Warnings& warnings);
 
-}  // namespace limber
+}  // namespace limber::recordings

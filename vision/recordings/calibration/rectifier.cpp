@@ -4,7 +4,7 @@
 #include <opencv2/imgproc.hpp>
 #include "vision/recordings/binary/pixels.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 Eigen::Matrix3d matrix_of(const Camera& camera) {
@@ -112,4 +112,4 @@ void Rectifier::apply(Frame& frame) const {
   frame.depth = undistortion_.of_mask(frame.depth);
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -4,7 +4,7 @@
 
 #include "vision/recordings/calibration/calibration.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// Turns the images of a rig into those of one pinhole camera with the colour camera's intrinsics.
 class Rectifier {
@@ -29,4 +29,4 @@ class Rectifier {
   Eigen::Vector3f offset_ = Eigen::Vector3f::Zero();
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -7,7 +7,7 @@
 
 #include "vision/recordings/binary/byte_reader.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 using enum PackedCloud::FieldType;
@@ -98,4 +98,4 @@ Cloud unpack_cloud(const PackedCloud& packed, double units_per_m) {
   return cloud;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace limber {
+namespace limber::recordings {
 
 inline constexpr std::uint64_t max_cloud_points = 17'000'000;
 
@@ -43,4 +43,4 @@ struct PackedCloud {
 /// Throws Malformed if it has no x, y and z, too few bytes or too many points.
 [[nodiscard]] Cloud unpack_cloud(const PackedCloud& packed, double units_per_m);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -8,7 +8,7 @@
 #include "vision/recordings/clouds/cloud_file.hpp"
 #include "vision/recordings/clouds/cloud_view.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 cv::Mat disc(int radius_px) {
@@ -54,7 +54,7 @@ void CloudCamera::describe_in(RawStream& stream) const {
     stream.rig.color->may_be_off_centre = true;
     const bool is_own = to_camera_.translation().isZero(0);
     stream.notes.emplace_back(is_own ? "clouds: seen from their origin, as in a camera's frame"
-                                   : "clouds: seen from outside their origin, as in a robot's frame");
+                                     : "clouds: seen from outside their origin, as in a robot's frame");
     stream.has_plain_pictures = false;
     stream.format += " of clouds";
     stream.mount = to_camera_.inverse();
@@ -70,7 +70,7 @@ Frame CloudCamera::picture_of(const Cloud& cloud) const {
   for (std::size_t index = 0; index < cloud.points.size(); ++index) {
     const Eigen::Vector3d point = to_camera_ * cloud.points[index];
     if (const Eigen::Vector2d pixel = camera.project(point);
-        point.z() > 1e-3 && bounds.contains(nearest_pixel(pixel))) {
+        point.z() > 1e-3 && bounds.contains(vision::nearest_pixel(pixel))) {
       in_view.push_back(index);
       places.emplace_back(pixel.x(), pixel.y(), camera.fx * std::log(point.z()) / 4);
     }
@@ -85,7 +85,7 @@ Frame CloudCamera::picture_of(const Cloud& cloud) const {
   for (const int place : kept) {
     const std::size_t index = in_view[place];
     const Eigen::Vector3d point = to_camera_ * cloud.points[index];
-    const cv::Point pixel = nearest_pixel(camera.project(point));
+    const cv::Point pixel = vision::nearest_pixel(camera.project(point));
     if (depth_m(pixel) == 0 || point.z() < depth_m(pixel)) {
       depth_m(pixel) = static_cast<float>(point.z());
       if (has_colors_ && !cloud.colors.empty()) {
@@ -140,4 +140,4 @@ void CloudCamera::close_gaps(Frame& frame) const {
   }
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -3,7 +3,7 @@
 #include "vision/recordings/clouds/cloud.hpp"
 #include "vision/recordings/raw_stream.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// Draws clouds as the depth and colour images that the trackers take.
 class CloudCamera {
@@ -29,4 +29,4 @@ class CloudCamera {
   double spacing_px_ = 0;  ///< Of points that are scattered; 0 if each is a pixel.
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -13,7 +13,7 @@
 #include "vision/recordings/log_silencer.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 using QuietPcl =
@@ -133,4 +133,4 @@ std::vector<int> without_strays(const std::vector<Eigen::Vector3f>& points, doub
   return kept;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -9,7 +9,7 @@ struct PCLPointCloud2;
 }
 
 // All that reading clouds asks of PCL.
-namespace limber {
+namespace limber::recordings {
 
 /// It refers to the cloud's bytes.
 [[nodiscard]] PackedCloud packed_of(const pcl::PCLPointCloud2& cloud);
@@ -24,4 +24,4 @@ namespace limber {
 /// The places in `points` of those that have at least two others within `radius`.
 [[nodiscard]] std::vector<int> without_strays(const std::vector<Eigen::Vector3f>& points, double radius);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -8,7 +8,7 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 using Eigen::Isometry3d;
@@ -244,4 +244,4 @@ Calibration calibration_for(const Cloud& cloud, const Isometry3d& to_camera) {
   return calibration_of({focal}, {focal}, strays);
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -5,7 +5,7 @@
 #include "vision/recordings/clouds/cloud.hpp"
 
 // A cloud seldom says which camera took it. These work out one from which to look at it.
-namespace limber {
+namespace limber::recordings {
 
 /// The first of the clouds that `next` gives which has enough points for that. A crop filter's is empty until
 /// the object comes. Throws Malformed if there is none.
@@ -31,4 +31,4 @@ namespace limber {
 /// Whether nearly all rays pass through the centres of pixels.
 [[nodiscard]] bool lie_on_pixels(const std::vector<Eigen::Vector2d>& rays, const Camera& camera);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -9,7 +9,7 @@
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/images/image_file.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 using Json = nlohmann::json;
@@ -109,8 +109,8 @@ LazyFrames kinect_lazy_frames(const RawStream& stream, const Track* found, bool 
     }
     if (block) {
       return LazyFrame{block->time_s, [=] {
-                    return decode_kinect(track, is_depth, input->read(block->place, block->bytes), file);
-                  }};
+                         return decode_kinect(track, is_depth, input->read(block->place, block->bytes), file);
+                       }};
     }
     if (blocks->is_cut_off()) {
       warn_of_cut(*warnings, file);
@@ -134,7 +134,8 @@ RawStream open_matroska(const std::filesystem::path& file, const RecordingOption
   }
   RawStream stream{
       .path = file, .format = "Azure Kinect recording", .rig = kinect_rig(calibration->second, color, depth)};
-  stream.lazy_frames = paired(kinect_lazy_frames(stream, color, false), kinect_lazy_frames(stream, depth, true), stream);
+  stream.lazy_frames =
+      paired(kinect_lazy_frames(stream, color, false), kinect_lazy_frames(stream, depth, true), stream);
 
   LazyFrameQueue opening(kinect_lazy_frames(stream, depth != nullptr ? depth : color, depth != nullptr));
   if (const auto interval_s = opening.interval_s(); interval_s && content.duration_s() > 0) {
@@ -144,4 +145,4 @@ RawStream open_matroska(const std::filesystem::path& file, const RecordingOption
   return stream;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

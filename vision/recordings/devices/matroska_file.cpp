@@ -13,7 +13,7 @@
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 using namespace libmatroska;
@@ -171,4 +171,4 @@ std::optional<MatroskaFile::Block> MatroskaFile::next_block(std::uint64_t track)
   return block;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

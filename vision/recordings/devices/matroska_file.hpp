@@ -14,7 +14,7 @@ class EbmlMaster;
 class IOCallback;
 }  // namespace libebml
 
-namespace limber {
+namespace limber::recordings {
 
 inline constexpr std::string_view matroska_signature = "\x1A\x45\xDF\xA3";
 
@@ -73,4 +73,4 @@ class MatroskaFile {
   bool is_damaged_ = false;
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -13,7 +13,7 @@
 #include "vision/recordings/text/text.hpp"
 
 // OpenNI's own player crashes on a file that is cut off, so the format is read here.
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 using std::uint32_t;
@@ -141,7 +141,7 @@ Frame decode_oni(const OniNode& node, std::string_view bytes, const std::filesys
 }
 
 LazyFrames oni_lazy_frames(const std::shared_ptr<InputFile>& input, const OniNode* found,
-                const std::filesystem::path& file) {
+                           const std::filesystem::path& file) {
   if (found == nullptr) {
     return nullptr;
   }
@@ -152,7 +152,7 @@ LazyFrames oni_lazy_frames(const std::shared_ptr<InputFile>& input, const OniNod
     }
     const OniNode::Normaliser picture = node->pictures[next++];
     return LazyFrame{picture.time_s,
-                [=] { return decode_oni(*node, input->read(picture.place, picture.bytes), file); }};
+                     [=] { return decode_oni(*node, input->read(picture.place, picture.bytes), file); }};
   };
 }
 
@@ -175,7 +175,7 @@ void align_oni(const OniNode& color, const OniNode& depth, const Frame& first, R
   if (!depth.properties.contains("ZPD") ||
       !stream.rig.color) {  // Only PrimeSense notes its zero plane's distance.
     stream.warn("alignment",
-              "does not say whether depth was registered to colour. Check that the two line up.");
+                "does not say whether depth was registered to colour. Check that the two line up.");
     return;
   }
   const bool has_depths_angle = color.property<double>("xnFOV") == 0 ||
@@ -183,8 +183,8 @@ void align_oni(const OniNode& color, const OniNode& depth, const Frame& first, R
   stream.rig = primesense_rig(*stream.rig.color, has_depths_angle, oni_calibration(depth, nullptr), first);
   if (stream.rig.depth) {
     stream.warn("alignment",
-              "was recorded without registration, so depth is aligned by the usual geometry of such "
-              "cameras and by the first frame's edges, and may be a few pixels off.");
+                "was recorded without registration, so depth is aligned by the usual geometry of such "
+                "cameras and by the first frame's edges, and may be a few pixels off.");
   }
 }
 
@@ -212,12 +212,14 @@ RawStream open_oni(const std::filesystem::path& file, const RecordingOptions& op
   const OniNode* const used_depth = options.with_depth || color == nullptr ? depth : nullptr;
   if (color != nullptr && used_depth != nullptr) {
     align_oni(*color, *depth,
-              joined(*oni_lazy_frames(input, color, file)(), *oni_lazy_frames(input, depth, file)()).decode(), stream);
+              joined(*oni_lazy_frames(input, color, file)(), *oni_lazy_frames(input, depth, file)()).decode(),
+              stream);
   }
   stream.count = std::min((color != nullptr ? color : depth)->pictures.size(),
-                        (used_depth != nullptr ? depth : color)->pictures.size());
-  stream.lazy_frames = paired(oni_lazy_frames(input, color, file), oni_lazy_frames(input, used_depth, file), stream);
+                          (used_depth != nullptr ? depth : color)->pictures.size());
+  stream.lazy_frames =
+      paired(oni_lazy_frames(input, color, file), oni_lazy_frames(input, used_depth, file), stream);
   return stream;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -4,7 +4,7 @@
 
 #include "vision/recordings/calibration/rectifier.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 /// Colour has the wider view, so depth that is registered to it has a blank border.
@@ -70,4 +70,4 @@ Rig primesense_rig(Calibration color, bool has_depths_angle, const std::optional
   return rig;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

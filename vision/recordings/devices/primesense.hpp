@@ -4,7 +4,7 @@
 
 #include "vision/recordings/calibration/calibration.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// The rig of a Kinect, an Xtion or a Carmine, from the design that they share and from a first frame. An
 /// .oni file holds neither the unit's own geometry, nor whether depth was registered. With
@@ -12,4 +12,4 @@ namespace limber {
 [[nodiscard]] Rig primesense_rig(Calibration color, bool has_depths_angle,
                                  const std::optional<Calibration>& depth, const Frame& first);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -2,7 +2,7 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/formats.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// Where there is no libmatroska, as on conda-forge. FFmpeg would play a Kinect's colour and drop its depth.
 RawStream open_matroska(const std::filesystem::path& file, const RecordingOptions& options) {
@@ -15,4 +15,4 @@ RawStream open_matroska(const std::filesystem::path& file, const RecordingOption
   return open_video(file, options);
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -9,7 +9,7 @@
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 namespace fs = std::filesystem;
@@ -18,7 +18,7 @@ constexpr double tum_counts_per_m = 5000;
 constexpr double tum_widest_gap_s = 0.02;
 
 LazyFrames lazy_frames_of(const Series& series, std::string LazyFrame::*name,
-               const std::function<Frame(const fs::path&)>& read) {
+                          const std::function<Frame(const fs::path&)>& read) {
   std::vector<LazyFrame> lazy_frames(series.files.size());
   for (std::size_t i = 0; i < lazy_frames.size(); ++i) {
     lazy_frames[i] = {series.times_s[i], [read, file = series.files[i].string()] { return read(file); }};
@@ -34,27 +34,27 @@ bool is_taken_as_stored(const StoredImage& color, const fs::path& depth, const R
                     have_one_shape(color.pixels.size(), read_depth(depth).size());
   if (fits) {
     stream.warn("orientation",
-              "its colour pictures have an orientation tag. Beside depth they are taken as stored, so "
-              "mark the object on the picture that `limber convert SOURCE --end 0` gives.");
+                "its colour pictures have an orientation tag. Beside depth they are taken as stored, so "
+                "mark the object on the picture that `limber convert SOURCE --end 0` gives.");
   }
   return fits;
 }
 
 LazyFrames color_lazy_frames(const Layout& layout, const RawStream& stream) {
   const fs::path depth = layout.depth.files.empty() ? fs::path() : layout.depth.files.front();
-  return lazy_frames_of(layout.color, &LazyFrame::color_name,
-                  [depth, stream = std::make_shared<const RawStream>(stream)](const fs::path& file) {
-                    const StoredImage image = read_stored_image(file);
-                    if (image.has_more_pages) {
-                      stream->warn("pages",
-                                 "its TIFF files have several pages each, of which only the first is read. "
-                                 "To take another, save it by itself.");
-                    }
-                    Frame frame;
-                    frame.color =
-                        color_of(is_taken_as_stored(image, depth, *stream) ? image : image.upright(), file);
-                    return frame;
-                  });
+  return lazy_frames_of(
+      layout.color, &LazyFrame::color_name,
+      [depth, stream = std::make_shared<const RawStream>(stream)](const fs::path& file) {
+        const StoredImage image = read_stored_image(file);
+        if (image.has_more_pages) {
+          stream->warn("pages",
+                       "its TIFF files have several pages each, of which only the first is read. "
+                       "To take another, save it by itself.");
+        }
+        Frame frame;
+        frame.color = color_of(is_taken_as_stored(image, depth, *stream) ? image : image.upright(), file);
+        return frame;
+      });
 }
 
 LazyFrames picture_lazy_frames(const Layout& layout, const RawStream& stream) {
@@ -79,8 +79,9 @@ LazyFrames cloud_lazy_frames(const Series& clouds, const RecordingOptions& optio
   };
   const auto camera = std::make_shared<CloudCamera>(first_with_points(next), stream.rig.color);
   camera->describe_in(stream);
-  return lazy_frames_of(clouds, &LazyFrame::depth_name,
-                  [=](const fs::path& file) { return camera->picture_of(read_cloud(file, units_per_m)); });
+  return lazy_frames_of(clouds, &LazyFrame::depth_name, [=](const fs::path& file) {
+    return camera->picture_of(read_cloud(file, units_per_m));
+  });
 }
 
 /// Returns the rate that the file states, if it does.
@@ -92,9 +93,10 @@ std::optional<double> take_camera(const Layout& layout, const RecordingOptions& 
     return content.fps;
   }
   if (layout.is_tum && !layout.depth.files.empty()) {
-    stream.rig.color = {.camera = {525, 525, 319.5, 239.5}, .size = {640, 480}, .origin = "TUM's usual camera"};
+    stream.rig.color = {
+        .camera = {525, 525, 319.5, 239.5}, .size = {640, 480}, .origin = "TUM's usual camera"};
     stream.warn("camera",
-              "has no intrinsics, so those of TUM's Kinect are assumed. Give better ones with --camera.");
+                "has no intrinsics, so those of TUM's Kinect are assumed. Give better ones with --camera.");
   }
   return std::nullopt;
 }
@@ -111,21 +113,23 @@ RawStream stream_of(Layout layout, const fs::path& path, const RecordingOptions&
   }
   RawStream stream{.path = path, .format = layout.format, .has_plain_pictures = true};
   const FolderTiming timing = set_times(layout, take_camera(layout, options, stream), stream);
-  const LazyFrames all =
-      layout.clouds.files.empty() ? picture_lazy_frames(layout, stream) : cloud_lazy_frames(layout.clouds, options, stream);
+  const LazyFrames all = layout.clouds.files.empty() ? picture_lazy_frames(layout, stream)
+                                                     : cloud_lazy_frames(layout.clouds, options, stream);
   std::vector<LazyFrame> lazy_frames;
   while (std::optional<LazyFrame> lazy_frame = all()) {
     lazy_frame->frame = timing.frames.empty() ? lazy_frames.size() : timing.frames.at(lazy_frames.size());
     if (!timing.poses.empty()) {
       lazy_frame->pose = [pose = timing.poses.at(lazy_frames.size())] { return pose; };
     }
-    stream.frame_files[*lazy_frame->frame] = lazy_frame->color_name.empty() ? lazy_frame->depth_name : lazy_frame->color_name;
+    stream.frame_files[*lazy_frame->frame] =
+        lazy_frame->color_name.empty() ? lazy_frame->depth_name : lazy_frame->color_name;
     lazy_frames.push_back(*std::move(lazy_frame));
   }
-  if (const std::size_t span = lazy_frames.empty() ? 0 : *lazy_frames.back().frame - *lazy_frames.front().frame + 1;
+  if (const std::size_t span =
+          lazy_frames.empty() ? 0 : *lazy_frames.back().frame - *lazy_frames.front().frame + 1;
       span > lazy_frames.size()) {
     stream.notes.push_back(fmt::format("missing: {} frame(s) amid the others, by the numbers in their names",
-                                     span - lazy_frames.size()));
+                                       span - lazy_frames.size()));
   }
   stream.has_poses = !timing.poses.empty();
   stream.count = lazy_frames.size();
@@ -143,4 +147,4 @@ RawStream open_pattern(const fs::path& pattern, const RecordingOptions& options)
   return stream_of(layout_of_pattern(pattern, options.not_a_frame), pattern, options);
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

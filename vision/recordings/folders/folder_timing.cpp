@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <numeric>
 
-#include "vision/recordings/text/csv_reader.hpp"
-#include "vision/recordings/images/exif.hpp"
-#include "vision/recordings/files.hpp"
 #include "vision/recordings/calibration/pose_file.hpp"
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/images/exif.hpp"
+#include "vision/recordings/text/csv_reader.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 namespace fs = std::filesystem;
@@ -212,4 +212,4 @@ FolderTiming set_times(Layout& layout, std::optional<double> stated_fps, RawStre
   return timing;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

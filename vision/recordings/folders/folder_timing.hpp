@@ -3,7 +3,7 @@
 #include "vision/recordings/folders/layout.hpp"
 #include "vision/recordings/raw_stream.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// When the files of a folder were taken.
 struct FolderTiming {
@@ -18,4 +18,4 @@ struct FolderTiming {
 /// partners.
 [[nodiscard]] FolderTiming set_times(Layout& layout, std::optional<double> stated_fps, RawStream& stream);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -13,7 +13,7 @@
 #include "vision/recordings/text/text.hpp"
 #include "vision/recordings/text/units.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 namespace fs = std::filesystem;
@@ -210,4 +210,4 @@ std::optional<fs::path> davis_annotation(const fs::path& picture) {
                                                                                 : std::nullopt;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -8,7 +8,7 @@
 #include <vector>
 #include "vision/recordings/folders/series.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// The table of times and poses in a folder that limber wrote.
 inline constexpr std::string_view timeline_name = "timeline.csv";
@@ -39,4 +39,4 @@ struct Layout {
 /// The mask that a DAVIS data set holds for one of its images, if it does.
 [[nodiscard]] std::optional<std::filesystem::path> davis_annotation(const std::filesystem::path& picture);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -6,8 +6,8 @@
 
 #include "vision/recordings/calibration/camera_file.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/folders/layout.hpp"
+#include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/raw_stream.hpp"
 
 namespace limber {
@@ -32,22 +32,24 @@ void add_picture(const fs::path& folder, std::size_t frame, const cv::Mat& pictu
                                  : picture.channels() == 1 ? ".pgm"
                                                            : ".ppm";
   fs::create_directories(folder);
-  write_image(folder / frame_file_name(frame, is_raw ? raw_ending : ".png"), picture);
+  recordings::write_image(folder / recordings::frame_file_name(frame, is_raw ? raw_ending : ".png"), picture);
 }
 
 }  // namespace
 
 RecordingWriter::RecordingWriter(fs::path folder, Form form, bool are_times_assumed)
     : folder_(std::move(folder)), form_(form), are_times_assumed_(are_times_assumed) {
-  for (const std::string_view part : recording_parts) {
+  for (const std::string_view part : recordings::recording_parts) {
     if (fs::exists(folder_ / part)) {
-      reject(folder_ / part, "exists already. Remove it, or write the recording to another folder.");
+      recordings::reject(folder_ / part,
+                         "exists already. Remove it, or write the recording to another folder.");
     }
   }
   std::error_code error;
   if (fs::create_directories(folder_, error); error) {
-    reject(folder_, fmt::format("cannot hold a recording ({}). Name a folder that you can write to.",
-                                error.message()));
+    recordings::reject(
+        folder_,
+        fmt::format("cannot hold a recording ({}). Name a folder that you can write to.", error.message()));
   }
 }
 
@@ -55,13 +57,13 @@ void RecordingWriter::write(const Frame& frame, std::size_t number) {
   const bool is_raw = form_ == Form::raw;
   std::string rows;
   const double step_s = frame.time_s - std::exchange(given_time_s_, frame.time_s);
-  time_s_ += frames_ == 0 ? 0 : step_s > 0 ? step_s : 1 / usual_fps;
+  time_s_ += frames_ == 0 ? 0 : step_s > 0 ? step_s : 1 / recordings::usual_fps;
   if (frames_ == 0) {
-    rows = fmt::format("# format_version: {}{}\nframe,time,x,y,z,qx,qy,qz,qw\n", recording_format_version,
-                       are_times_assumed_ ? ", times: assumed" : "");
+    rows = fmt::format("# format_version: {}{}\nframe,time,x,y,z,qx,qy,qz,qw\n",
+                       recordings::recording_format_version, are_times_assumed_ ? ", times: assumed" : "");
     if (frame.camera.fx > 0) {
-      write_camera(folder_ / "camera.yaml", frame.camera, frame.size(),
-                   is_raw ? frame.depth_counts_per_m : 1000);
+      recordings::write_camera(folder_ / "camera.yaml", frame.camera, frame.size(),
+                               is_raw ? frame.depth_counts_per_m : 1000);
     }
   }
   frames_ = std::max(frames_, number);
@@ -70,7 +72,7 @@ void RecordingWriter::write(const Frame& frame, std::size_t number) {
   rows += fmt::format("{},{},{},{}\n", frames_, time_s_, fmt::join(position, ","),
                       fmt::join(orientation.coeffs(), ","));
   // The row comes first, so that a crash leaves no image without one.
-  write_bytes(folder_ / timeline_name, rows, std::ios::app);
+  recordings::write_bytes(folder_ / recordings::timeline_name, rows, std::ios::app);
   if (!frame.color.empty()) {
     add_picture(folder_ / "color", frames_, frame.color, is_raw);
   }

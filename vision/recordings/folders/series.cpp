@@ -13,7 +13,7 @@
 #include "vision/recordings/text/text.hpp"
 #include "vision/recordings/text/units.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 namespace fs = std::filesystem;
@@ -262,4 +262,4 @@ void require_one_stream(const fs::path& folder, const std::vector<fs::path>& fil
   }
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

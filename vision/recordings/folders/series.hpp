@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace limber {
+namespace limber::recordings {
 
 /// The files of one stream, in order.
 struct Series {
@@ -25,4 +25,4 @@ struct Series {
 /// Throws InputError if the files of a folder are those of several cameras, channels or slices.
 void require_one_stream(const std::filesystem::path& folder, const std::vector<std::filesystem::path>& files);
 
-}  // namespace limber
+}  // namespace limber::recordings

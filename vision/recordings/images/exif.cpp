@@ -8,7 +8,7 @@
 
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 using ExifTags = std::unique_ptr<ExifData, decltype(&exif_data_unref)>;
@@ -63,4 +63,4 @@ std::optional<double> exif_time_s(const std::filesystem::path& file) {
          parse_number("0." + exif_text(tags, EXIF_TAG_SUB_SEC_TIME_ORIGINAL)).value_or(0);
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace limber {
+namespace limber::recordings {
 
 /// The orientation, from 1 to 8, in a block of EXIF tags. It is 1, as stored, if there is none.
 [[nodiscard]] int exif_orientation(std::string_view tags);
@@ -17,4 +17,4 @@ namespace limber {
 /// says.
 [[nodiscard]] std::optional<double> exif_time_s(const std::filesystem::path& file);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -8,15 +8,14 @@
 #include <opencv2/imgproc.hpp>
 
 #include "vision/recordings/binary/byte_reader.hpp"
-#include "vision/recordings/images/exif.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/images/exif.hpp"
 #include "vision/recordings/images/jpeg_decoder.hpp"
-#include "vision/recordings/images/image_length.hpp"
 #include "vision/recordings/images/png_decoder.hpp"
-#include "vision/recordings/text/text.hpp"
 #include "vision/recordings/images/tiff_file.hpp"
+#include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 namespace fs = std::filesystem;
@@ -24,9 +23,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t max_image_mib = 128;
 
 cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
-  if (is_cut_short(bytes)) {
-    reject_damaged_image(file, "it is cut short");
-  }
   cv::Mat pixels;
   try {
     pixels = cv::imdecode({reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())},
@@ -178,14 +174,14 @@ std::vector<std::string> list_images(const fs::path& folder) {
   return names;
 }
 
-std::string to_string(cv::Size size) {
+std::string size_text(cv::Size size) {
   return fmt::format("{}x{}", size.width, size.height);
 }
 
 void check_image_size(const fs::path& file, cv::Size size) {
   if (std::max(size.width, size.height) > max_side_px || size.area() > max_megapixels * 1'000'000) {
     reject(file, fmt::format("{} is over the limit of {} megapixels and {} pixels a side. Scale it down.",
-                             to_string(size), max_megapixels, max_side_px));
+                             size_text(size), max_megapixels, max_side_px));
   }
 }
 
@@ -194,4 +190,4 @@ void reject_damaged_image(const fs::path& file, std::string_view cause) {
                                  file.string(), cause));
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

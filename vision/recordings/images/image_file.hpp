@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace limber {
+namespace limber::recordings {
 
 inline constexpr int max_side_px = 8192;
 inline constexpr int max_megapixels = 17;
@@ -54,10 +54,10 @@ void write_image(const std::filesystem::path& file, const cv::Mat& image);
 [[nodiscard]] std::vector<std::string> list_images(const std::filesystem::path& folder);
 
 /// Such as "640x480".
-[[nodiscard]] std::string to_string(cv::Size size);
+[[nodiscard]] std::string size_text(cv::Size size);
 
 // For the decoders.
 void check_image_size(const std::filesystem::path& file, cv::Size size);
 [[noreturn]] void reject_damaged_image(const std::filesystem::path& file, std::string_view cause);
 
-}  // namespace limber
+}  // namespace limber::recordings

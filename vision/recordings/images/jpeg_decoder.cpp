@@ -10,7 +10,7 @@
 
 #include "vision/recordings/images/exif.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 [[noreturn]] void fail(j_common_ptr decoder) {
@@ -64,4 +64,4 @@ StoredImage decode_jpeg(const std::filesystem::path& file, std::string_view byte
   return {.pixels = pixels, .orientation = orientation};
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

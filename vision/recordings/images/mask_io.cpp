@@ -8,7 +8,7 @@
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/images/mask_labels.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 /// Of two kinds of pixel that could each be the background, whether the first is. It is the one that fills
@@ -164,22 +164,28 @@ cv::Mat labels_of(const StoredImage& image, const std::filesystem::path& file) {
   return harden_edges(to_one_channel(to_8_bits(values)));
 }
 
+}  // namespace limber::recordings
+
+namespace limber {
+
 DrawnMask read_mask(const std::filesystem::path& file) {
-  return DrawnMask(labels_of(read_image(file), file));
+  return DrawnMask(recordings::labels_of(recordings::read_image(file), file));
 }
 
 cv::Mat read_mask(const std::filesystem::path& file, const Frame& frame) {
   cv::Mat mask = frame.undistortion.of_mask(read_mask(file));
   if (mask.size() != frame.size()) {
     const cv::Size stored = frame.undistortion.stored_size;
-    reject(file, fmt::format("the mask is {}, but the frames are {}. Draw it on a frame at its full size.",
-                             to_string(mask.size()), to_string(stored.empty() ? frame.size() : stored)));
+    recordings::reject(
+        file, fmt::format("the mask is {}, but the frames are {}. Draw it on a frame at its full size.",
+                          recordings::size_text(mask.size()),
+                          recordings::size_text(stored.empty() ? frame.size() : stored)));
   }
   return mask;
 }
 
 void write_mask(const std::filesystem::path& file, const cv::Mat& mask) {
-  write_image(file, mask);
+  recordings::write_image(file, mask);
 }
 
 }  // namespace limber

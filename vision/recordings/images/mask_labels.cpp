@@ -8,7 +8,7 @@
 
 #include "vision/image/imgproc.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 using Histogram = std::vector<int>;
@@ -88,17 +88,6 @@ cv::Mat nearest_labels(const cv::Mat& labels) {
 
 }  // namespace
 
-std::vector<int> mask_labels(const cv::Mat& mask) {
-  const Histogram counts = histogram(mask);
-  std::vector<int> labels;
-  for (int value = 1; value < std::ssize(counts); ++value) {
-    if (counts[value] > 0) {
-      labels.push_back(value);
-    }
-  }
-  return labels;
-}
-
 std::vector<int> thin_values(const cv::Mat& values) {
   constexpr double least_thick_share = 0.6;
   // The pixels that belong to a 2x2 square of one value.
@@ -132,6 +121,21 @@ cv::Mat harden_edges(const cv::Mat& values) {
     labels.setTo(present.back(), edges);
   } else {
     nearest_labels(labels).copyTo(labels, edges);
+  }
+  return labels;
+}
+
+}  // namespace limber::recordings
+
+namespace limber {
+
+std::vector<int> mask_labels(const cv::Mat& mask) {
+  const recordings::Histogram counts = recordings::histogram(mask);
+  std::vector<int> labels;
+  for (int value = 1; value < std::ssize(counts); ++value) {
+    if (counts[value] > 0) {
+      labels.push_back(value);
+    }
   }
   return labels;
 }

@@ -2,7 +2,7 @@
 
 #include "vision/recordings/images/image_file.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// What `read_mask` makes of an image that lies in `file`.
 [[nodiscard]] cv::Mat labels_of(const StoredImage& image, const std::filesystem::path& file);
@@ -17,4 +17,4 @@ namespace limber {
 /// Whether nearly every value of an 8- or 16-bit image fills patches, as labels do and soft edges do not.
 [[nodiscard]] bool is_made_of_blobs(const cv::Mat& values);
 
-}  // namespace limber
+}  // namespace limber::recordings

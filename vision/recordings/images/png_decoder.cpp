@@ -7,7 +7,7 @@
 
 #include "vision/recordings/images/exif.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 /// Owns libpng's state, and turns its errors into exceptions.
@@ -113,4 +113,4 @@ StoredImage decode_png(const std::filesystem::path& file, std::string_view bytes
   return PngDecoder(file, bytes).decode();
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -8,7 +8,7 @@
 #include "vision/recordings/text/text.hpp"
 #include "vision/recordings/text/units.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 std::optional<double> positive_in(std::string_view text) {
@@ -115,4 +115,4 @@ StackDescription describe_stack(const std::string& description, cv::Vec2d resolu
   return stack;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -6,7 +6,7 @@
 
 #include "vision/recordings/raw_stream.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 /// What ImageJ, OME or tifffile says of a stack in the description of its first page.
 struct StackDescription {
@@ -24,4 +24,4 @@ struct StackDescription {
 /// `resolution` is that of the page's tags.
 [[nodiscard]] StackDescription describe_stack(const std::string& description, cv::Vec2d resolution);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -8,7 +8,7 @@
 #include "vision/recordings/images/stack_description.hpp"
 #include "vision/recordings/images/tiff_file.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 /// The pages that can be reached. Damage is reported when the reading gets there.
@@ -91,9 +91,9 @@ RawStream open_stack(const std::filesystem::path& file, const RecordingOptions& 
   for (std::size_t page = 0; page < count; ++page) {
     const auto place = static_cast<double>(page);
     lazy_frames.push_back({has_times          ? stack.times_s[page]
-                     : stack.interval_s ? place * interval_s
-                                        : place / usual_fps,
-                     [=] { return pages->read(page); }});
+                           : stack.interval_s ? place * interval_s
+                                              : place / usual_fps,
+                           [=] { return pages->read(page); }});
   }
   return {.path = file,
           .format = "TIFF stack",
@@ -105,4 +105,4 @@ RawStream open_stack(const std::filesystem::path& file, const RecordingOptions& 
           .has_plain_pictures = true};
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

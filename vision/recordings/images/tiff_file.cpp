@@ -11,7 +11,7 @@
 
 #include "vision/recordings/files.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 int note_tiff_error(TIFF* /*file*/, void* error, const char* /*module*/, const char* format, va_list values) {
@@ -235,4 +235,4 @@ void TiffFile::fail() const {
                                  file_.string(), page_, error_.empty() ? "it is cut short" : error_));
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -9,7 +9,7 @@
 
 struct tiff;
 
-namespace limber {
+namespace limber::recordings {
 
 /// Reads a TIFF file one page after another, and holds none of them. Every failure is an InputError.
 class TiffFile {
@@ -50,4 +50,4 @@ class TiffFile {
   std::unique_ptr<tiff, void (*)(tiff*)> tiff_;
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -16,7 +16,7 @@
 #include "vision/recordings/ros/mcap_format.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 namespace fs = std::filesystem;
@@ -197,4 +197,4 @@ std::shared_ptr<Bag> open_bag(const fs::path& path) {
   return std::make_shared<SplitBag>(fs::is_directory(path) ? parts_of_folder(path) : std::vector{path});
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 inline constexpr std::size_t max_topics = 10'000;
 
@@ -70,4 +70,4 @@ class Bag : public std::enable_shared_from_this<Bag> {
 [[nodiscard]] std::shared_ptr<Bag> open_mcap(const std::filesystem::path& file);
 [[nodiscard]] std::shared_ptr<Bag> open_sqlite_bag(const std::filesystem::path& file);
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

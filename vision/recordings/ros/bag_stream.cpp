@@ -4,11 +4,11 @@
 #include "vision/recordings/clouds/cloud_camera.hpp"
 #include "vision/recordings/clouds/cloud_view.hpp"
 #include "vision/recordings/formats.hpp"
-#include "vision/recordings/ros/topic_clock.hpp"
 #include "vision/recordings/ros/realsense_bag.hpp"
+#include "vision/recordings/ros/topic_clock.hpp"
 #include "vision/recordings/ros/transforms.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 using Decode = std::function<Frame(const Message&)>;
@@ -51,7 +51,8 @@ class BagStream {
     }
     const LazyFrames color =
         topics_.color ? lazy_frames_of("colour", *topics_.color, from_color_pictures(), clock) : nullptr;
-    const LazyFrames depth = topics_.depth ? lazy_frames_of("depth", *topics_.depth, decode_depth, clock) : nullptr;
+    const LazyFrames depth =
+        topics_.depth ? lazy_frames_of("depth", *topics_.depth, decode_depth, clock) : nullptr;
     const auto note_cut = [bag = bag_, path = stream_.path, warnings = stream_.warnings] {
       if (bag->is_cut_off()) {
         warn_of_cut(*warnings, path);
@@ -67,14 +68,17 @@ class BagStream {
 
  private:
   /// The feed in whose camera the frames are.
-  [[nodiscard]] const ImageTopic& leader() const { return topics_.color ? *topics_.color : topics_.depth.value(); }
+  [[nodiscard]] const ImageTopic& leader() const {
+    return topics_.color ? *topics_.color : topics_.depth.value();
+  }
 
   void take_camera_file() {
     stream_.is_rectified = leader().is_rectified();
     read_camera(options_.camera, leader().name).calibrate(stream_);
   }
 
-  LazyFrames lazy_frames_of(std::string_view role, const ImageTopic& topic, const Decode& decode, TopicClock clock) {
+  LazyFrames lazy_frames_of(std::string_view role, const ImageTopic& topic, const Decode& decode,
+                            TopicClock clock) {
     stream_.notes.insert(stream_.notes.begin(), fmt::format("{} topic: {}", role, topic.name));
     const PoseAt pose = stream_.has_poses && topic.name == leader().name ? poses_by_tf() : nullptr;
     return [messages = bag_->read(topic.name), decode, clock, pose,
@@ -92,30 +96,33 @@ class BagStream {
         if (time_s || keeps_all) {
           LazyFrame lazy_frame{time_s.value_or(stamp_s), [decode, message] { return decode(*message); }};
           if (pose) {
-            lazy_frame.pose = [pose, stamp_s, recorded_s = message->time_s] { return pose(stamp_s, recorded_s); };
+            lazy_frame.pose = [pose, stamp_s, recorded_s = message->time_s] {
+              return pose(stamp_s, recorded_s);
+            };
           }
           return lazy_frame;
         }
         stream.warn("repeats",
-                  fmt::format("{} picture(s) are stamped no later than the one before, and were left out.",
-                              ++repeats));
+                    fmt::format("{} picture(s) are stamped no later than the one before, and were left out.",
+                                ++repeats));
       }
       return std::nullopt;
     };
   }
 
-  [[nodiscard]] Decode from_pictures(const ImageTopic& topic, cv::Mat Frame::*image, double counts_per_m) const {
-    return
-        [=, type = topic.topic.type, pixel_type = topic.pixel_type, path = stream_.path](const Message& message) {
-          MessageReader reader(message);
-          Frame frame;
-          frame.*image = read_picture(reader, type, path);
-          frame.depth_counts_per_m = counts_per_m;
-          if ((frame.*image).type() != pixel_type) {
-            throw Malformed("its encoding is unlike that of the first frame");
-          }
-          return frame;
-        };
+  [[nodiscard]] Decode from_pictures(const ImageTopic& topic, cv::Mat Frame::*image,
+                                     double counts_per_m) const {
+    return [=, type = topic.topic.type, pixel_type = topic.pixel_type,
+            path = stream_.path](const Message& message) {
+      MessageReader reader(message);
+      Frame frame;
+      frame.*image = read_picture(reader, type, path);
+      frame.depth_counts_per_m = counts_per_m;
+      if ((frame.*image).type() != pixel_type) {
+        throw Malformed("its encoding is unlike that of the first frame");
+      }
+      return frame;
+    };
   }
 
   [[nodiscard]] Decode from_color_pictures() const {
@@ -202,8 +209,8 @@ class BagStream {
                                   topics_.depth->name.find("registered") != std::string::npos;
     if (!is_named_aligned && (!offset || (!has_one_centre && !rig.depth))) {
       stream_.warn("alignment",
-                 "does not say how the depth camera lies to the colour camera, so the two may not line "
-                 "up. Record /tf_static and both camera_info topics too.");
+                   "does not say how the depth camera lies to the colour camera, so the two may not line "
+                   "up. Record /tf_static and both camera_info topics too.");
     }
   }
 
@@ -235,12 +242,12 @@ class BagStream {
 };
 
 }  // namespace
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros
 
-namespace limber {
+namespace limber::recordings {
 
 RawStream open_ros(const std::filesystem::path& path, const RecordingOptions& options) {
   return ros::BagStream(path, options).build();
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -7,7 +7,7 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 ChunkedBag::Channel& ChunkedBag::channel(std::uint32_t id) {
   if (channels_.size() >= max_topics && !channels_.contains(id)) {
@@ -125,4 +125,4 @@ Messages ChunkedBag::read(const std::string& topic) {
   };
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

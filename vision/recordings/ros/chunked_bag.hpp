@@ -6,7 +6,7 @@
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/ros/bag.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 /// What ROS 1 bags and MCAP files share: messages of numbered channels, in chunks that are read whole.
 class ChunkedBag : public Bag {
@@ -63,4 +63,4 @@ class ChunkedBag : public Bag {
   std::deque<std::pair<std::size_t, std::shared_ptr<const std::vector<Entry>>>> recent_;
 };
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

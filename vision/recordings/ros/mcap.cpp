@@ -3,7 +3,7 @@
 #include "vision/recordings/ros/chunked_bag.hpp"
 #include "vision/recordings/ros/mcap_format.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 using std::uint16_t;
@@ -190,4 +190,4 @@ std::shared_ptr<Bag> open_mcap(const std::filesystem::path& file) {
   return std::make_shared<Mcap>(file);
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

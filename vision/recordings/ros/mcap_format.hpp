@@ -4,7 +4,7 @@
 #include <string_view>
 
 // What the reader and the writer of MCAP share.
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 inline constexpr std::string_view mcap_signature = "\x89MCAP0\r\n";
 inline constexpr std::uint64_t record_head_bytes = 9;
@@ -26,4 +26,4 @@ enum class McapOp : std::uint8_t {
   data_end = 15,
 };
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -6,7 +6,7 @@
 #include "vision/recordings/ros/mcap_format.hpp"
 #include "vision/recordings/ros/message_definitions.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 constexpr std::uint32_t no_checksum = 0;
@@ -136,4 +136,4 @@ void McapWriter::finish() {
   emit(summary.write(crc32_of(summary.bytes())).append(mcap_signature).bytes());
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -7,7 +7,7 @@
 #include "vision/recordings/binary/byte_writer.hpp"
 #include "vision/recordings/ros/message_writer.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 /// Writes ROS 2 messages as MCAP, in compressed chunks and with every index, so that players can seek.
 class McapWriter {
@@ -55,4 +55,4 @@ class McapWriter {
   std::string chunk_indexes_;
 };
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -8,7 +8,7 @@
 
 #include "vision/recordings/text/text.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 /// The lines of a type's .msg file, parted by commas.
@@ -80,4 +80,4 @@ std::string full_definition(std::string_view type) {
   return text;
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -4,7 +4,7 @@
 #include <string_view>
 
 // Types are named as in ROS 1, such as "sensor_msgs/CameraInfo".
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 /// Such as "sensor_msgs/msg/CameraInfo".
 [[nodiscard]] std::string ros2_name(std::string_view type);
@@ -12,4 +12,4 @@ namespace limber::ros {
 /// The fields of a type that limber writes, as ROS 2 has them since Humble, and those of every type in it.
 [[nodiscard]] std::string full_definition(std::string_view type);
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -2,7 +2,7 @@
 
 #include "vision/recordings/ros/messages.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 ByteWriter& MessageWriter::aligned_to(std::size_t width) {
   return fields_.append(std::string(cdr_padding(fields_.bytes().size(), width), '\0'));
@@ -33,4 +33,4 @@ std::string MessageWriter::payload() const {
   return std::string(little_endian_cdr) + fields_.bytes();
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -4,7 +4,7 @@
 
 #include "vision/recordings/binary/byte_writer.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 /// Writes the fields of a ROS 2 message in turn, as MessageReader reads them.
 class MessageWriter {
@@ -37,4 +37,4 @@ class MessageWriter {
   ByteWriter fields_;
 };
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -10,7 +10,7 @@
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 using std::uint32_t;
@@ -195,4 +195,4 @@ Cloud read_point_cloud(const Message& message, double units_per_m) {
   return unpack_cloud(cloud, units_per_m);
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -8,7 +8,7 @@
 #include "vision/recordings/ros/bag.hpp"
 
 // All of these throw Malformed.
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 struct Header {
   double time_s = 0;
@@ -67,4 +67,4 @@ struct CameraInfo {
 /// A sensor_msgs/PointCloud2.
 [[nodiscard]] Cloud read_point_cloud(const Message& message, double units_per_m);
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

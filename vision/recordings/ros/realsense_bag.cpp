@@ -4,7 +4,7 @@
 
 #include "vision/recordings/text/text.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 /// "/device_0/sensor_1/Color_0/image/data" is in the stream "/device_0/sensor_1/Color_0".
@@ -121,4 +121,4 @@ double realsense_counts_per_m(Bag& bag, const ImageTopic& depth) {
   return counts_per_m_of(unit_m);
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -3,7 +3,7 @@
 #include "vision/recordings/ros/topics.hpp"
 
 // The RealSense SDK records into bags, with topics of its own for all but the images.
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 [[nodiscard]] bool is_realsense_bag(const Bag& bag);
 
@@ -11,4 +11,4 @@ namespace limber::ros {
 
 [[nodiscard]] double realsense_counts_per_m(Bag& bag, const ImageTopic& depth);
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

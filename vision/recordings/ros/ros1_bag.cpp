@@ -2,7 +2,7 @@
 #include "vision/recordings/binary/compression.hpp"
 #include "vision/recordings/ros/chunked_bag.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 using std::uint32_t;
@@ -158,4 +158,4 @@ std::shared_ptr<Bag> open_ros1_bag(const std::filesystem::path& file) {
   return std::make_shared<Ros1Bag>(file);
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -9,7 +9,7 @@
 #include "vision/recordings/ros/bag.hpp"
 #include "vision/recordings/text/text.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 namespace fs = std::filesystem;
@@ -149,4 +149,4 @@ std::shared_ptr<Bag> open_sqlite_bag(const fs::path& file) {
   return std::make_shared<SqliteBag>(file);
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -2,7 +2,7 @@
 
 #include "core/numbers.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 /// The steps of the first few stamps, and of the times at which they were recorded.
@@ -44,4 +44,4 @@ TopicClock::TopicClock(Bag& bag, const ImageTopics& topics) {
   steady = StampClock(is_by_stamp && !paces.empty() ? quantile(paces, 0.5) : 1);
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -3,7 +3,7 @@
 #include "vision/recordings/ros/topics.hpp"
 #include "vision/recordings/stamp_clock.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 /// Which clock gives the times of a bag's frames. A stamp tells when an image was taken, which is better
 /// than when it was recorded. But some drivers set none, or always the same, or take each from another clock.
@@ -18,4 +18,4 @@ struct TopicClock {
   StampClock steady;
 };
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -4,7 +4,7 @@
 
 #include "vision/recordings/text/text.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 namespace fs = std::filesystem;
@@ -84,11 +84,11 @@ void keep_nearest(std::vector<ImageTopic>& topics, const ImageTopic& partner) {
 }
 
 std::vector<ImageTopic> named_topic(Bag& bag, const fs::path& path, const std::string& given,
-                             bool (&suits)(const ImageTopic&), std::string_view what) {
+                                    bool (&suits)(const ImageTopic&), std::string_view what) {
   const std::string name = bag.topics().contains(given) ? given : "/" + given;
-  const auto topic = bag.topics().find(name);
+  const auto listed = bag.topics().find(name);
   const std::optional<ImageTopic> topic =
-      topic != bag.topics().end() && is_visual(topic->second) ? topic_of(bag, name, path) : std::nullopt;
+      listed != bag.topics().end() && is_visual(listed->second) ? topic_of(bag, name, path) : std::nullopt;
   if (!topic || !suits(*topic)) {
     reject(path, fmt::format("has no {} on {}. Choose from its topics:{}", what, given, list_topics(bag)));
   }
@@ -110,10 +110,9 @@ bool is_redundant(const std::string& name, const Bag& bag) {
 /// Those that can be read. What is wrong with the first of the others goes into `trouble`.
 std::vector<ImageTopic> all_topics(Bag& bag, const fs::path& path, std::string& trouble) {
   std::vector<ImageTopic> topics;
-  for (const auto& [name, topic] : bag.topics()) {
-    try {
-      if (const auto topic = is_visual(topic) && !is_redundant(name, bag) ? topic_of(bag, name, path.filename())
-                                                                         : std::nullopt) {
+  for (const auto& [name, listed] : bag.topics()) { try { if (const auto topic = is_visual(listed) && !is_redundant(name, bag)
+                                 ? topic_of(bag, name, path.filename())
+                                 : std::nullopt) {
         topics.push_back(*topic);
       }
     } catch (const std::runtime_error& error) {
@@ -148,11 +147,12 @@ ImageTopics choose_topics(Bag& bag, const fs::path& path, const RecordingOptions
   std::erase_if(colors, [&](const ImageTopic& topic) {
     const bool is_depth =
         can_be_depth(topic) && (mentions(topic.name, {"depth"}) ||
-                               (options.with_depth && !is_infrared(topic) && !is_grey_picture(topic)));
+                                (options.with_depth && !is_infrared(topic) && !is_grey_picture(topic)));
     return !can_be_color(topic) || is_depth || ("/" + topic.name).ends_with("/" + options.depth_topic);
   });
   keep_best(depths, [](const ImageTopic& topic) { return !topic.is_cloud(); });
-  keep_best(colors, [](const ImageTopic& topic) { return is_infrared(topic) ? 0 : CV_MAT_CN(topic.pixel_type); });
+  keep_best(colors,
+            [](const ImageTopic& topic) { return is_infrared(topic) ? 0 : CV_MAT_CN(topic.pixel_type); });
   if (!options.color_topic.empty()) {
     colors = named_topic(bag, path, options.color_topic, can_be_color, "pictures");
   }
@@ -188,12 +188,11 @@ bool ImageTopic::is_rectified() const {
 
 std::optional<CameraInfo> camera_info_of(Bag& bag, const ImageTopic& topic) {
   std::vector<ImageTopic> infos;
-  for (const auto& [name, topic] : bag.topics()) {
-    if (const auto first = topic.type == "sensor_msgs/CameraInfo" ? bag.read(name)() : std::nullopt) {
+  for (const auto& [name, listed] : bag.topics()) { if (const auto first = listed.type == "sensor_msgs/CameraInfo" ? bag.read(name)() : std::nullopt) {
       const Header header = MessageReader(*first).header();
       const bool is_beside = shared_levels(name, topic.name) + 1 == split(name, "/").size();
       if (is_beside || header.frame == topic.header.frame) {
-        infos.push_back({name, topic, *first, header});
+        infos.push_back({name, listed, *first, header});
       }
     }
   }
@@ -223,4 +222,4 @@ std::string list_topics(const Bag& bag) {
   return text + (listed > most_listed ? "\n  ..." : "");
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

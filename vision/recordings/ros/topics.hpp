@@ -5,7 +5,7 @@
 
 #include "vision/recordings/ros/messages.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 /// A topic of images or clouds, as its first message shows it.
 struct ImageTopic {
@@ -24,7 +24,7 @@ struct ImageTopic {
 struct ImageTopics {
   std::optional<ImageTopic> color;
   std::optional<ImageTopic> depth;  ///< Of images or of clouds.
-  std::string trouble;        ///< Why another topic could not be looked at, if one could not.
+  std::string trouble;              ///< Why another topic could not be looked at, if one could not.
 };
 
 /// The bag is sound, but the user must choose among its topics. The message lists them.
@@ -35,7 +35,7 @@ class TopicsUnclear : public InputError {
 
 /// The topics that the options name, or else the only ones that will do. There is at least one.
 [[nodiscard]] ImageTopics choose_topics(Bag& bag, const std::filesystem::path& path,
-                                 const RecordingOptions& options);
+                                        const RecordingOptions& options);
 
 /// The calibration that is published beside a topic of images, for their size.
 [[nodiscard]] std::optional<CameraInfo> camera_info_of(Bag& bag, const ImageTopic& topic);
@@ -43,4 +43,4 @@ class TopicsUnclear : public InputError {
 /// One line for each topic.
 [[nodiscard]] std::string list_topics(const Bag& bag);
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -4,7 +4,7 @@
 
 #include <set>
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 namespace {
 
 constexpr double usual_lateness_s = 2;  // A robot's state may reach the recorder later than its images.
@@ -193,4 +193,4 @@ std::vector<std::string> Transforms::frames() const {
   return {names.begin(), names.end()};
 }
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

@@ -5,7 +5,7 @@
 #include "vision/recordings/calibration/pose_file.hpp"
 #include "vision/recordings/ros/messages.hpp"
 
-namespace limber::ros {
+namespace limber::recordings::ros {
 
 /// The tf tree of a bag. It is read along with the images, and remembers only the last few seconds.
 class Transforms {
@@ -56,4 +56,4 @@ class Transforms {
   double recorded_s_ = 0;                ///< Of the latest request.
 };
 
-}  // namespace limber::ros
+}  // namespace limber::recordings::ros

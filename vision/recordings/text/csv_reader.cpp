@@ -11,7 +11,7 @@
 #include "vision/recordings/text/text.hpp"
 #include "vision/recordings/text/units.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 constexpr std::size_t max_table_mib = 32;
@@ -282,4 +282,4 @@ std::vector<std::string> CsvReader::cells_as_names() const {
   return names;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace limber {
+namespace limber::recordings {
 
 /// Reads a table row by row, as spreadsheets and people save it: with commas, semicolons, tabs, bars or
 /// blanks between the cells, columns in any order and letter case, and titles above the header.
@@ -69,4 +69,4 @@ class CsvReader {
   bool has_bare_numbers_ = false;  ///< Whether any row starts with a digit.
 };
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -8,7 +8,7 @@
 #include "core/numbers.hpp"
 #include "vision/recordings/files.hpp"
 
-namespace limber {
+namespace limber::recordings {
 
 bool shares_clock(const std::filesystem::path& log, double first_s, double last_s, Period recording) {
   constexpr double rounding_s = 0.25;
@@ -72,4 +72,4 @@ std::vector<double> dropouts(const std::map<double, Eigen::Vector3d>& path) {
   return keys;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

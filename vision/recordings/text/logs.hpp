@@ -7,7 +7,7 @@
 #include <vector>
 
 // What logs of poses, grippers, probes and markers have in common.
-namespace limber {
+namespace limber::recordings {
 
 /// When a frame was taken.
 struct Instant {
@@ -31,4 +31,4 @@ struct Period {
 /// through the origin at its usual speed, or stays there, has none.
 [[nodiscard]] std::vector<double> dropouts(const std::map<double, Eigen::Vector3d>& path);
 
-}  // namespace limber
+}  // namespace limber::recordings

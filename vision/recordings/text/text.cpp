@@ -1,45 +1,18 @@
 #include "vision/recordings/text/text.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstdint>
 #include <utility>
 
+#include "core/decode.hpp"
 #include "vision/recordings/files.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 constexpr std::string_view digits = "0123456789";
-
-/// Nothing if `bytes` is not valid in that encoding.
-std::optional<std::string> to_utf8(std::string bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
-    return std::nullopt;
-  }
-  std::string text(2 * bytes.size(), '\0');
-  char* input = bytes.data();
-  char* output = text.data();
-  std::size_t input_left = bytes.size();
-  std::size_t output_left = text.size();
-  iconv(converter, &input, &input_left, &output, &output_left);
-  iconv_close(converter);
-  text.resize(text.size() - output_left);
-  return input_left == 0 ? std::optional(std::move(text)) : std::nullopt;
-}
-
-/// Without a byte order mark, UTF-16 shows by the zero half of its first character.
-const char* likely_encoding(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.find('\0') == 1) {
-    return "UTF-16LE";
-  }
-  return bytes.starts_with("\xFE\xFF") || bytes.starts_with('\0') ? "UTF-16BE" : "UTF-8";
-}
 
 /// Takes a run of digits, less its leading zeros, off the front of `text`.
 std::string_view take_digits(std::string_view& text) {
@@ -74,26 +47,21 @@ std::string with_plain_cells(std::string_view line) {
 }  // namespace
 
 std::string read_text(const std::filesystem::path& file, std::size_t limit_mib) {
-  const std::string bytes = read_bytes(file, limit_mib);
-  std::optional<std::string> text = to_utf8(bytes, likely_encoding(bytes));
-  if (!text) {
-    text = to_utf8(bytes, "ISO-8859-1");
-  }
-  if (!text || text->find('\0') != std::string::npos) {
+  std::string text = decode_text(read_bytes(file, limit_mib));
+  if (text.find('\0') != std::string::npos) {
     reject(file, "this is not a text file. Save it as plain text in UTF-8.");
   }
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> plain_forms{{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 5> plain_forms{{
       {"\r\r\n", "\n"},
       {"\r\n", "\n"},
       {"\r", "\n"},
-      {"\uFEFF", ""},   // byte order mark
       {"\u00A0", " "},  // no-break space
       {"\u2212", "-"},  // typeset minus
   }};
   for (const auto& [form, plain] : plain_forms) {
-    text = replaced(*text, form, plain);
+    text = replaced(text, form, plain);
   }
-  return *std::move(text);
+  return text;
 }
 
 std::optional<double> parse_number(std::string_view text) {
@@ -208,4 +176,4 @@ bool naturally_less(std::string_view left, std::string_view right) {
   return left == right ? less_as_text : left.empty();
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-namespace limber {
+namespace limber::recordings {
 
-/// A text file as UTF-8 with "\n" line ends and no byte order mark, whether it was saved as UTF-8, UTF-16 or
-/// Latin-1. Throws InputError like `read_bytes`, and if the file is not text.
+/// A text file as UTF-8 with "\n" line ends and no byte order mark: see `decode_text`.
+/// Throws InputError like `read_bytes`, and if the file is not text.
 [[nodiscard]] std::string read_text(const std::filesystem::path& file, std::size_t limit_mib);
 
 /// A finite number with a decimal point or comma, or nothing if `text` is anything else.
@@ -40,4 +40,4 @@ namespace limber {
 /// The order in which a person sorts names: "frame2" comes before "frame10".
 [[nodiscard]] bool naturally_less(std::string_view left, std::string_view right);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -5,7 +5,7 @@
 
 #include "vision/recordings/text/text.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 struct Unit {
@@ -15,8 +15,8 @@ struct Unit {
 
 std::optional<double> amount_of(std::string_view unit, std::initializer_list<Unit> units) {
   std::string name = lower_case(unit);
-  // The micro sign, the Greek letter, and the escape by which ImageJ writes the first.
-  for (const std::string_view micro : {"\u00B5", "\u03BC", "\\u00b5"}) {
+  // The micro sign, the Greek letter, and the first as ImageJ escapes it and as it comes from Latin-1.
+  for (const std::string_view micro : {"\u00B5", "\u03BC", "\\u00b5", "\uFFFD"}) {
     name = replaced(name, micro, "u");
   }
   const auto* const found = std::ranges::find_if(
@@ -57,4 +57,4 @@ double stamp_in_seconds(double stamp) {
   return stamp;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

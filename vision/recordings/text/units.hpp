@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-namespace limber {
+namespace limber::recordings {
 
 // How much one of a unit is, by its symbol or its name. Nothing if it is no such unit.
 
@@ -14,4 +14,4 @@ namespace limber {
 /// 1970 does so; any other is in seconds already.
 [[nodiscard]] double stamp_in_seconds(double stamp);
 
-}  // namespace limber
+}  // namespace limber::recordings

@@ -6,7 +6,7 @@
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/devices/matroska_file.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 using std::uint32_t;
@@ -150,8 +150,9 @@ VideoIndex index_of_matroska([[maybe_unused]] const std::filesystem::path& file)
   VideoIndex index;
 #ifndef LIMBER_WITHOUT_MATROSKA
   MatroskaFile video(file);
-  while (const auto block = video.tracks().size() == 1 ? video.next_block(video.tracks().begin()->second.number)
-                                                      : std::nullopt) {
+  while (const auto block = video.tracks().size() == 1
+                                ? video.next_block(video.tracks().begin()->second.number)
+                                : std::nullopt) {
     index.times_s.push_back(block->time_s);
   }
   index.is_whole = video.is_whole();
@@ -191,9 +192,9 @@ VideoIndex index_of_video(const std::filesystem::path& file) try {
   const std::string head = input.read(0, 8);
   const std::size_t packet = head.find("G@");
   VideoIndex index = head.starts_with(matroska_signature) ? index_of_matroska(file)
-                    : head.starts_with("RIFF")           ? index_of_avi(input)
-                    : packet == 0 || packet == 4         ? index_of_transport_stream(input, packet)
-                                                         : index_of_movie(input);
+                     : head.starts_with("RIFF")           ? index_of_avi(input)
+                     : packet == 0 || packet == 4         ? index_of_transport_stream(input, packet)
+                                                          : index_of_movie(input);
   std::ranges::sort(index.times_s);
   const double first_s = index.times_s.empty() ? 0 : index.times_s.front();
   std::ranges::for_each(index.times_s, [&](double& time_s) { time_s -= first_s; });
@@ -221,4 +222,4 @@ std::optional<int> orientation_of_movie(const std::filesystem::path& file) try {
   return std::nullopt;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

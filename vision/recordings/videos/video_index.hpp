@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-namespace limber {
+namespace limber::recordings {
 
 /// What a video's container says of its frames, and of its own state. OpenCV tells neither.
 struct VideoIndex {
@@ -21,4 +21,4 @@ struct VideoIndex {
 /// file.
 [[nodiscard]] std::optional<int> orientation_of_movie(const std::filesystem::path& file);
 
-}  // namespace limber
+}  // namespace limber::recordings

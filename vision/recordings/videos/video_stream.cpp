@@ -5,21 +5,22 @@
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/videoio.hpp>
 
-#include "vision/recordings/images/exif.hpp"
 #include "vision/recordings/files.hpp"
-#include "vision/recordings/videos/video_index.hpp"
 #include "vision/recordings/formats.hpp"
+#include "vision/recordings/images/exif.hpp"
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/log_silencer.hpp"
+#include "vision/recordings/videos/video_index.hpp"
 
-namespace limber {
+namespace limber::recordings {
 namespace {
 
 /// OpenCV 4.6 turns a video that a phone frame upright the wrong way (opencv/opencv issue 22088).
 constexpr bool opencv_turns_wrongly = CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR == 6;
 
-/// FFmpeg prints what it finds wrong with a video, and OpenCV offers only this way to stop it. It is done when
-/// the program starts, since no other thread may read the environment meanwhile. A user's own value stays.
+/// FFmpeg prints what it finds wrong with a video, and OpenCV offers only this way to stop it. It is done
+/// when the program starts, since no other thread may read the environment meanwhile. A user's own value
+/// stays.
 [[maybe_unused]] const int ffmpeg_is_quiet = setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
 
 cv::VideoCapture capture_of(const std::filesystem::path& video) {
@@ -148,8 +149,8 @@ class VideoReader {
       lost_ = 1;
     } else if (is_short) {
       stream_.warn("cut off",
-                 fmt::format("only {} of about {} frames could be decoded. Check that the file is whole.",
-                             position_, expected));
+                   fmt::format("only {} of about {} frames could be decoded. Check that the file is whole.",
+                               position_, expected));
     }
   }
 
@@ -182,4 +183,4 @@ RawStream open_video(const std::filesystem::path& file, const RecordingOptions& 
   return stream;
 }
 
-}  // namespace limber
+}  // namespace limber::recordings

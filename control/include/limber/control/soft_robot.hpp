@@ -3,6 +3,10 @@
 #include <cmath>
 #include <limber/physics/simulator.hpp>
 
+namespace limber::control {
+class RobotModel;
+}  // namespace limber::control
+
 namespace limber {
 
 // All places in a design are as they lie in the robot's relaxed shape.
@@ -45,8 +49,6 @@ struct RobotDesign {
   Points tips{};  ///< The points that are steered and watched.
 };
 
-class RobotModel;
-
 /// A soft body with rigid parts and actuators, which is always in equilibrium. A copy goes its own way.
 class SoftRobot {
  public:
@@ -72,9 +74,9 @@ class SoftRobot {
   [[nodiscard]] Eigen::VectorXd answers() const;
 
  private:
-  friend class RobotModel;
+  friend class control::RobotModel;
 
-  std::unique_ptr<RobotModel> machine_;
+  std::unique_ptr<control::RobotModel> machine_;
 };
 
 }  // namespace limber

@@ -10,6 +10,10 @@
 #include <variant>
 #include <vector>
 
+namespace limber::physics {
+class Engine;
+}  // namespace limber::physics
+
 namespace limber {
 
 struct Sphere {
@@ -79,8 +83,6 @@ struct Strain {
   Eigen::VectorXd stress;
 };
 
-class Engine;
-
 /// Moves an object by its physics. A copy goes its own way, and separate ones may run on separate threads.
 class Simulator {
  public:
@@ -103,10 +105,10 @@ class Simulator {
   [[nodiscard]] Strain strain() const;
 
  private:
-  friend class Engine;
-  explicit Simulator(const Engine& engine);
+  friend class physics::Engine;
+  explicit Simulator(const physics::Engine& engine);
 
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<physics::Engine> engine_;
 };
 
 }  // namespace limber

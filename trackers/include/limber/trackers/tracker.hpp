@@ -13,6 +13,11 @@
 #include <variant>
 #include <vector>
 
+namespace limber::tracking {
+class Backend;
+struct TrackerInputs;
+}  // namespace limber::tracking
+
 namespace limber {
 
 /// A material point as it lies in the first frame: a pixel, or a position in the world's frame in metres.
@@ -62,9 +67,6 @@ struct ObjectKind {
 
 [[nodiscard]] std::vector<ObjectKind> object_kinds();
 
-class Backend;
-struct TrackerInputs;
-
 /// Follows several objects of one kind from frame to frame. Separate trackers may run on separate threads.
 class SceneTracker {
  public:
@@ -101,13 +103,13 @@ class SceneTracker {
 
  private:
   friend class Tracker;
-  explicit SceneTracker(TrackerInputs inputs);
+  explicit SceneTracker(tracking::TrackerInputs inputs);
   [[nodiscard]] static SceneTracker resume(std::string_view state,
                                            std::shared_ptr<const ParametricShape> own_shape, bool may_divide);
 
-  std::unique_ptr<const TrackerInputs> inputs_;
+  std::unique_ptr<const tracking::TrackerInputs> inputs_;
   bool needs_depth_;
-  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<tracking::Backend> backend_;
 };
 
 /// Follows one object, which may fall into pieces but never divides into two objects.

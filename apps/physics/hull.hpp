@@ -2,7 +2,7 @@
 
 #include <limber/shapes/mesh.hpp>
 
-namespace limber {
+namespace limber::apps {
 
 /// The faces of the convex hull, which look outwards. None if the points lie in a plane.
 [[nodiscard]] std::vector<Triangle> convex_hull(const Points& points);
@@ -11,4 +11,4 @@ namespace limber {
 /// line.
 [[nodiscard]] std::vector<Triangle> sheet_through(const Points& points);
 
-}  // namespace limber
+}  // namespace limber::apps
