@@ -55,7 +55,7 @@ limber_add_module(core
 target_compile_definitions(limber_python_core PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limber_python_core PRIVATE
   limber::trackers limber::control $<TARGET_NAME_IF_EXISTS:limber::inverse> limber::recordings limber::mesh_io
-  limber::shape_files fmt::fmt opencv_imgproc)
+  limber::io limber::shape_files fmt::fmt opencv_imgproc)
 
 limber_add_module(cameras bindings/cameras.cpp)
 

@@ -198,6 +198,10 @@ std::optional<Eigen::Vector3d> SceneTracker::down(int label) const {
   return loop != nullptr ? loop->down() : std::nullopt;
 }
 
+const TrackerOptions& SceneTracker::options() const {
+  return inputs_->options;
+}
+
 std::vector<int> SceneTracker::idle_cameras() const {
   std::vector<int> idle(inputs_->first.others.size());
   std::iota(idle.begin(), idle.end(), 0);

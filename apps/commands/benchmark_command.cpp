@@ -9,7 +9,7 @@
 
 #include "apps/commands/commands.hpp"
 #include "apps/console.hpp"
-#include "apps/output/time_histogram.hpp"
+#include "io/results/time_histogram.hpp"
 #include "simulation/accuracy.hpp"
 
 namespace limber::apps {
@@ -51,7 +51,7 @@ void measure(Score& score, const BenchmarkSettings& settings) {
       {.object = scene.object, .physics = std::string(score.physics), .points = accuracy.queries()});
   score.median_ms = tracker.result().timings;
   score.median_ms.push_back({"total"});
-  std::vector<TimeHistogram> times(score.median_ms.size());
+  std::vector<io::TimeHistogram> times(score.median_ms.size());
   while (const auto simulated = next()) {
     const Stopwatch stopwatch;
     const Result& result = tracker.track(simulated->frame);

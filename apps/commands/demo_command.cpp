@@ -9,11 +9,11 @@
 #include "apps/commands/options.hpp"
 #include "apps/console.hpp"
 #include "apps/control/demos.hpp"
-#include "apps/output/file_names.hpp"
-#include "apps/output/result_folder.hpp"
-#include "apps/output/result_writer.hpp"
-#include "apps/output/text_output.hpp"
 #include "apps/track/run_track.hpp"
+#include "io/folders/text_output.hpp"
+#include "io/results/file_names.hpp"
+#include "io/results/result_files.hpp"
+#include "io/results/result_folder.hpp"
 #include "simulation/accuracy.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/folders/layout.hpp"
@@ -40,15 +40,15 @@ struct DemoSettings {
 };
 
 /// The demo of limber 0.1.0 left a notice in its recording.
-FileNames files_of_unlisted_demo(const fs::path& folder) {
+io::FileNames files_of_unlisted_demo(const fs::path& folder) {
   constexpr std::string_view notice_file = "simulated.txt";
   if (!fs::is_regular_file(folder / notice_file) ||
       recordings::read_bytes(folder / notice_file, 1) !=
           "limber demo made this recording, and its --overwrite replaces it.\n") {
     return {};
   }
-  FileNames names{"camera.yaml", std::string(recordings::timeline_name), std::string(mask_file),
-                  std::string(truth_file), std::string(notice_file)};
+  io::FileNames names{"camera.yaml", std::string(recordings::timeline_name), std::string(mask_file),
+                      std::string(truth_file), std::string(notice_file)};
   for (std::size_t frame = 0; fs::exists(folder / "color" / recordings::frame_file_name(frame, ".png"));
        ++frame) {
     names.insert({"color/" + recordings::frame_file_name(frame, ".png"),
@@ -65,7 +65,7 @@ Accuracy record(simulation::SimulatedRecording& recording, int frames, const fs:
   write_mask(folder / mask_file, simulated.value().truth.mask);
   Accuracy accuracy(simulated->truth);
 
-  TextOutput truth(folder / truth_file);
+  io::TextOutput truth(folder / truth_file);
   truth.write("frame,id,visible,x,y,z\n");
   ProgressBar progress(frames);
   for (int frame = 0; simulated; ++frame, simulated = recording.next()) {
@@ -84,10 +84,10 @@ Accuracy record(simulation::SimulatedRecording& recording, int frames, const fs:
 
 Accuracy record_in(const fs::path& place, simulation::SimulatedRecording& recording,
                    const DemoSettings& demo) {
-  Parts parts{mask_file, truth_file};
+  io::Parts parts{mask_file, truth_file};
   parts.insert(parts.end(), recordings::recording_parts.begin(), recordings::recording_parts.end());
-  OutputFolder folder(place, {"demo", recordings::is_image_name, files_of_unlisted_demo}, parts,
-                      demo.overwrite, {});
+  io::OutputFolder folder(place, {"demo", recordings::is_image_name, files_of_unlisted_demo}, parts,
+                          demo.overwrite, {});
   print_note(fmt::format("Simulating and filming a {} for {} frames.",
                          recordings::lower_case(demo.scene.object), demo.scene.frames));
   Accuracy accuracy = record(recording, demo.scene.frames, folder.draft());
@@ -119,17 +119,17 @@ void run_demo(const DemoSettings& demo) {
                                             .overwrite = demo.overwrite});
   simulation::SimulatedRecording recording(demo.scene);
   {
-    const ResultFolder refuses_before_the_work(demo.out, ResultWriter::parts_for(settings), demo.overwrite,
-                                               {});
+    const io::ResultFolder refuses_before_the_work(
+        demo.out, io::ResultFiles::parts_for(output_plan(settings)), demo.overwrite, {});
   }
   Accuracy accuracy = record_in(source, recording, demo);
   print_note(fmt::format(
       "Tracking it, as this would:\n  limber track {} --object {} --mask {} --points {} --out DIR",
       source.string(), settings.object, settings.mask.string(), settings.points.string()));
-  const RunSummary summary = run_track(settings);
+  run_track(settings);
 
   const auto truth = read_tracks(source / truth_file);
-  const auto tracked = read_tracks(demo.out / file_names::points);
+  const auto tracked = read_tracks(demo.out / io::file_names::points);
   for (std::size_t frame = 1; frame < truth.size(); ++frame) {
     accuracy.add(truth[frame], tracked.at(frame));
   }
@@ -139,7 +139,6 @@ void run_demo(const DemoSettings& demo) {
              "give {:.1f} mm.",
              1000 * accuracy.error_m(), 1000 * accuracy.hidden_error_m(), 1000 * accuracy.standing_still_m())
       << std::endl;
-  print_note(describe(summary));
 }
 
 /// A flag that would be ignored is refused, since the user expects something of it.

@@ -116,7 +116,7 @@ void add_track_command(CLI::App& program) {
       print_warning(
           "there are no --grippers, so the learned material is right only if nothing holds the object.");
     }
-    print_note(describe(run_track(*settings)));
+    run_track(*settings);
   });
 }
 

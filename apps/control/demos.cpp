@@ -7,13 +7,13 @@
 #include <opencv2/imgproc.hpp>
 
 #include "apps/console.hpp"
-#include "apps/output/file_names.hpp"
-#include "apps/output/overlay_video.hpp"
-#include "apps/output/result_folder.hpp"
-#include "apps/output/summary.hpp"
-#include "apps/physics/page.hpp"
+#include "apps/summaries.hpp"
 #include "apps/track/interrupt.hpp"
 #include "core/numbers.hpp"
+#include "io/overlay/overlay_video.hpp"
+#include "io/physics/static_page.hpp"
+#include "io/results/file_names.hpp"
+#include "io/results/result_folder.hpp"
 #include "physics/properties.hpp"
 #include "simulation/trials/circling.hpp"
 #include "simulation/trials/pinching.hpp"
@@ -35,9 +35,9 @@ struct Findings {
 
   /// Films each frame, with rings where the points are wanted.
   simulation::TrialObserver observer(bool is_solid) {
-    OverlayVideo& video = filming.emplace(video_file, 1 / frame_interval_s);
+    io::OverlayVideo& video = filming.emplace(video_file, 1 / frame_interval_s);
     return [&video, is_solid](const Frame& frame, const Result& result, const Points& goal) {
-      SceneFrame shown{frame.index, frame, {result}};
+      io::SceneFrame shown{frame.index, frame, {result}};
       shown.input.color = frame.color.clone();
       for (const auto& point : goal.colwise()) {
         const Eigen::Vector2d pixel = frame.camera.project(frame.pose.inverse() * Eigen::Vector3d(point));
@@ -50,14 +50,14 @@ struct Findings {
   }
 
   std::filesystem::path video_file;
-  StaticPage page;
-  std::optional<OverlayVideo> filming{};
+  io::StaticPage page;
+  std::optional<io::OverlayVideo> filming{};
   std::map<std::string, double> figures{};
   std::vector<std::vector<std::string>> table{{"Figure", "Value"}};
 };
 
-Curves curve_of(const std::vector<double>& values, double step_s, double scale) {
-  Curves curve;
+io::Curves curve_of(const std::vector<double>& values, double step_s, double scale) {
+  io::Curves curve;
   for (const double value : values) {
     curve.add(step_s * static_cast<double>(curve.values.size()), Eigen::VectorXd::Constant(1, scale * value));
   }
@@ -134,7 +134,7 @@ void show_tripod(const ControlDemo& demo, Findings& findings) {
       "horns that sit up to 3 degrees off.");
   findings.page.add_plot("Tip error with the tracker, mm", curve_of(twin.errors_m, frame_interval_s, 1000));
   findings.page.add_plot("Tip error without it, mm", curve_of(blind.errors_m, frame_interval_s, 1000));
-  Curves angles;
+  io::Curves angles;
   for (const Eigen::VectorXd& three : twin.angles_rad) {
     angles.add(frame_interval_s * static_cast<double>(angles.values.size()), three);
   }
@@ -192,26 +192,26 @@ void show_pinch(const ControlDemo& /*demo*/, Findings& findings) {
 
 void run_control_demo(const ControlDemo& demo) {
   static_cast<void>(physics::dimension_of(demo.scene.object));
-  ResultFolder folder(
-      demo.out,
-      demo.what == "pinch" ? Parts{file_names::report} : Parts{file_names::report, file_names::video},
-      demo.overwrite, {});
+  io::ResultFolder folder(demo.out,
+                          demo.what == "pinch" ? io::Parts{io::file_names::report}
+                                               : io::Parts{io::file_names::report, io::file_names::video},
+                          demo.overwrite, {});
   const InterruptGuard interrupt_guard;
-  Findings findings{folder.draft() / file_names::video, StaticPage("limber demo " + demo.what)};
+  Findings findings{folder.draft() / io::file_names::video, io::StaticPage("limber demo " + demo.what)};
   findings.page.add_paragraph("All of this is simulated. No physical robot took part.");
   (demo.what == "tripod" ? show_tripod : demo.what == "pinch" ? show_pinch : show_steering)(demo, findings);
   const bool has_video = findings.filming.has_value();
   findings.filming.reset();
   findings.page.add_heading("Figures");
   findings.page.add_table(findings.table);
-  findings.page.write(folder.draft() / file_names::report);
-  recordings::write_bytes(folder.draft() / file_names::summary, to_json(demo.what, findings.figures));
+  findings.page.write(folder.draft() / io::file_names::report);
+  recordings::write_bytes(folder.draft() / io::file_names::summary, to_json(demo.what, findings.figures));
   folder.publish();
   for (const std::vector<std::string>& row : std::span(findings.table).subspan(1)) {
     std::cout << fmt::format("{:64}{:>9}\n", row[0], row[1]);
   }
-  print_note(fmt::format("Open {}{} to see the result.", (demo.out / file_names::report).string(),
-                         has_video ? " and " + (demo.out / file_names::video).string() : ""));
+  print_note(fmt::format("Open {}{} to see the result.", (demo.out / io::file_names::report).string(),
+                         has_video ? " and " + (demo.out / io::file_names::video).string() : ""));
 }
 
 }  // namespace limber::apps

@@ -7,13 +7,14 @@
 #include <limber/vision/mask_io.hpp>
 
 #include "apps/console.hpp"
-#include "apps/output/file_names.hpp"
-#include "apps/output/result_folder.hpp"
-#include "apps/output/summary.hpp"
-#include "apps/output/tables.hpp"
-#include "apps/physics/simulation_writer.hpp"
+#include "apps/physics/episode.hpp"
+#include "apps/summaries.hpp"
 #include "apps/track/interrupt.hpp"
 #include "control/task.hpp"
+#include "io/physics/simulation_writer.hpp"
+#include "io/results/file_names.hpp"
+#include "io/results/result_folder.hpp"
+#include "io/results/tables.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text/text.hpp"
@@ -34,13 +35,13 @@ struct Targets {
     require_within("--tolerance", settings.tolerance_m, 1e-6, 10);
     require_within("--effort", settings.effort_s, 0.01, 3600);
     const TrackSettings& track = settings.physics.track;
-    points = read_point_ids(track.points);
+    points = io::read_point_ids(track.points);
     for (const std::string& id : settings.held) {
       if (const int point = point_named(id, "--held", track); std::ranges::count(held, point) == 0) {
         held.push_back(point);
       }
     }
-    goal = read_goal(settings.goal, points);
+    goal = io::read_goal(settings.goal, points);
     for (const std::string& reach : settings.reaches) {
       add_reach(reach, track);
     }
@@ -78,7 +79,7 @@ struct Targets {
     }
   }
 
-  Names points;
+  io::Names points;
   std::vector<int> held;  ///< The point that each gripper holds.
   std::map<int, Eigen::Vector3d> goal;
   Limits limits;
@@ -86,7 +87,7 @@ struct Targets {
 };
 
 /// By their numbers among the wishes.
-std::map<int, Eigen::Vector3d> last_places(const Episode& watched, const Targets& wishes) {
+std::map<int, Eigen::Vector3d> last_places(const io::Episode& watched, const Targets& wishes) {
   std::map<int, Eigen::Vector3d> places;
   for (std::size_t i = 0; i < watched.point_ids.size(); ++i) {
     if (!places.emplace(wishes.points.find(watched.point_ids[i]).value(), watched.last->points[i].position)
@@ -98,7 +99,7 @@ std::map<int, Eigen::Vector3d> last_places(const Episode& watched, const Targets
   return places;
 }
 
-Task task_after(const Episode& watched, const Targets& wishes, const PlanSettings& settings,
+Task task_after(const io::Episode& watched, const Targets& wishes, const PlanSettings& settings,
                 const Material& material) {
   const Result& last = watched.last.value();
   if (last.status != Status::tracked) {
@@ -135,8 +136,9 @@ Task task_after(const Episode& watched, const Targets& wishes, const PlanSetting
 }
 
 /// The plan as an episode that goes on from the recording.
-Episode sequel_to(const Episode& watched, const Targets& wishes, const Task& task, const Plan& found) {
-  Episode sequel{watched.source, {task.setup, {}}};
+io::Episode sequel_to(const io::Episode& watched, const Targets& wishes, const Task& task,
+                      const Plan& found) {
+  io::Episode sequel{watched.source, {task.setup, {}}};
   sequel.start_s = watched.last->time_s;
   sequel.point_ids = watched.point_ids;
   for (const TrackedPoint& point : watched.last->points) {
@@ -151,13 +153,13 @@ Episode sequel_to(const Episode& watched, const Targets& wishes, const Task& tas
   return sequel;
 }
 
-void write_prediction(const std::filesystem::path& folder, const Episode& sequel, const Task& task,
-                      const Plan& found, double fps, StaticPage& page) {
-  SimulationWriter writer(folder, sequel, task.material);
-  TextOutput path(folder / file_names::path);
+void write_prediction(const std::filesystem::path& folder, const io::Episode& sequel, const Task& task,
+                      const Plan& found, double fps, io::StaticPage& page) {
+  io::SimulationWriter writer(folder, sequel, task.material);
+  io::TextOutput path(folder / io::file_names::path);
   path.write("frame,id,x,y,z\n");
   physics::Engine engine = control::engine_at_start(task);
-  Curves errors_mm;
+  io::Curves errors_mm;
   for (std::size_t place = 0; place < found.path.size(); ++place) {
     const double time_s = static_cast<double>(place) / fps;
     if (place > 0) {
@@ -166,7 +168,8 @@ void write_prediction(const std::filesystem::path& folder, const Episode& sequel
     writer.add(place, time_s, engine);
     for (const auto& [id, position, orientation] : found.path[place].grippers) {
       path.write(fmt::format("{},{},{:.6f},{:.6f},{:.6f}\n", sequel.frames[place],
-                             csv_cell(sequel.grippers.all()[id]), position.x(), position.y(), position.z()));
+                             io::csv_cell(sequel.grippers.all()[id]), position.x(), position.y(),
+                             position.z()));
     }
     errors_mm.add(time_s,
                   Eigen::VectorXd::Constant(1, 1000 * shapes::mean_distance(found.points[place], task.goal)));
@@ -214,13 +217,13 @@ void run_plan(const PlanSettings& request) {
   std::vector<std::filesystem::path> inputs = settings.paths();
   inputs.push_back(request.goal);
   std::ranges::remove_copy_if(request.obstacles, std::back_inserter(inputs), names_a_ball);
-  Parts parts = SimulationWriter::parts(false);
-  parts.insert(parts.end(), {file_names::path, file_names::masks});
-  ResultFolder folder(track.out, parts, track.overwrite, inputs);
+  io::Parts parts = io::SimulationWriter::parts(false);
+  parts.insert(parts.end(), {io::file_names::path, io::file_names::masks});
+  io::ResultFolder folder(track.out, parts, track.overwrite, inputs);
   warn_of_a_typical_material(track);
 
   const InterruptGuard interrupt_guard;
-  const Episode watched = read_episode(settings, 0, Looking::throughout);
+  const io::Episode watched = read_episode(settings, 0, Looking::throughout);
   const Task task = task_after(watched, wishes, request, material);
   Plan found;
   try {
@@ -242,17 +245,17 @@ void run_plan(const PlanSettings& request) {
                             found.error_m,
                             is_reached ? "" : to_string(found.hindrance)};
   const std::string outcome = outcome_of(summary, found.hindrance, task.tolerance_m);
-  StaticPage page(watched.source.string());
+  io::StaticPage page(watched.source.string());
   page.add_paragraph(outcome);
   write_prediction(folder.draft(), sequel_to(watched, wishes, task, found), task, found, watched.fps, page);
-  std::filesystem::create_directory(folder.draft() / file_names::masks);
-  write_mask(folder.draft() / file_names::masks / fmt::format("{:06}.png", watched.frames.back()),
+  std::filesystem::create_directory(folder.draft() / io::file_names::masks);
+  write_mask(folder.draft() / io::file_names::masks / fmt::format("{:06}.png", watched.frames.back()),
              watched.last->mask.whole());
-  page.write(folder.draft() / file_names::report);
-  recordings::write_bytes(folder.draft() / file_names::summary, to_json(summary));
+  page.write(folder.draft() / io::file_names::report);
+  recordings::write_bytes(folder.draft() / io::file_names::summary, to_json(summary));
   folder.publish();
   (is_reached ? print_note : print_warning)(outcome);
-  print_note(fmt::format("Open {} to see the result.", (track.out / file_names::report).string()));
+  print_note(fmt::format("Open {} to see the result.", (track.out / io::file_names::report).string()));
 }
 
 }  // namespace limber::apps

@@ -7,12 +7,12 @@
 #include <limber/trackers/shape_files.hpp>
 
 #include "apps/console.hpp"
-#include "apps/input/marks.hpp"
-#include "apps/learn/examples.hpp"
-#include "apps/learn/landmark_files.hpp"
-#include "apps/learn/mode_pictures.hpp"
-#include "apps/output/output_folder.hpp"
-#include "apps/output/single_file.hpp"
+#include "apps/track/marks.hpp"
+#include "io/folders/output_folder.hpp"
+#include "io/folders/single_file.hpp"
+#include "io/learning/examples.hpp"
+#include "io/learning/landmark_files.hpp"
+#include "io/learning/mode_images.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/text/text.hpp"
@@ -33,10 +33,10 @@ std::string mode_file_name(int mode) {
 }
 
 /// limber 0.1.0 left one image for each mode of the model beside them.
-FileNames pictures_of_modes(const std::filesystem::path& model) {
+io::FileNames pictures_of_modes(const std::filesystem::path& model) {
   const Eigen::Index modes =
       is_learned_file(model) ? std::get<LearnedShape>(read_shape(model)).modes.cols() : 0;
-  FileNames names;
+  io::FileNames names;
   for (int mode = 0; mode < modes; ++mode) {
     names.insert(mode_file_name(mode));
   }
@@ -46,14 +46,15 @@ FileNames pictures_of_modes(const std::filesystem::path& model) {
 }  // namespace
 
 void run_learn(const LearnSettings& settings) {
-  const std::vector<ShapeExample> examples = read_examples(settings.source);
+  const std::vector<ShapeExample> examples = io::read_examples(settings.source);
   const std::filesystem::path pictures =
       settings.out.parent_path() / (settings.out.stem().string() + "_modes");
-  check_out(settings.out, settings.overwrite, is_learned_file);
+  io::check_out(settings.out, settings.overwrite, is_learned_file);
   const auto unlisted = [&](const std::filesystem::path& /*folder*/) {
     return pictures_of_modes(settings.out);
   };
-  OutputFolder folder(pictures, {"model", recordings::is_image_name, unlisted}, {}, settings.overwrite, {});
+  io::OutputFolder folder(pictures, {"model", recordings::is_image_name, unlisted}, {}, settings.overwrite,
+                          {});
 
   LearnedShape shape;
   try {
@@ -65,17 +66,17 @@ void run_learn(const LearnSettings& settings) {
     throw names_a_file ? error : InputError(fmt::format("{}: {}", settings.source.string(), message));
   }
   for (int mode = 0; mode < shape.modes.cols(); ++mode) {
-    recordings::write_image(folder.draft() / mode_file_name(mode), mode_picture(shape, mode));
+    recordings::write_image(folder.draft() / mode_file_name(mode), io::mode_picture(shape, mode));
   }
   folder.publish();
-  publish_file(settings.out, [&](const std::filesystem::path& draft) { write_shape(draft, shape); });
+  io::publish_file(settings.out, [&](const std::filesystem::path& draft) { write_shape(draft, shape); });
 
   const auto with_pictures = std::ranges::count_if(
       examples, [](const ShapeExample& each) { return static_cast<bool>(each.picture); });
   print_note(
       fmt::format("Learned {} modes of {} points in {}D from {} examples; they hold {:.1f}% of the variance.",
                   shape.modes.cols(), shape.mean.vertices.cols(), shape.dimensions, examples.size(),
-                  100 * variance_shares(shape).sum()));
+                  100 * io::variance_shares(shape).sum()));
   if (shape.dimensions == 2) {
     print_note(with_pictures > 0
                    ? fmt::format("Learned how each point looks from {} pictures.", with_pictures)
@@ -90,8 +91,8 @@ void run_learn(const LearnSettings& settings) {
 void run_fit(const FitSettings& settings) {
   const cv::Mat picture = recordings::read_color(settings.picture);
   const Shape shape = read_shape(settings.shape);
-  const cv::Rect box = parse_box(settings.box, picture.size());
-  check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {
+  const cv::Rect box = io::box_within(parse_box(settings.box), picture.size());
+  io::check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {
     return recordings::lower_case(file.extension().string()) == ".pts" &&
            !std::filesystem::equivalent(file, settings.shape) &&
            !std::filesystem::equivalent(file, settings.picture);
@@ -103,8 +104,8 @@ void run_fit(const FitSettings& settings) {
     recordings::reject(settings.shape,
                        fmt::format("cannot be fitted to {}: {}", settings.picture.string(), error.what()));
   }
-  publish_file(settings.out, [&](const std::filesystem::path& draft) {
-    recordings::write_bytes(draft, to_pts(found.points));
+  io::publish_file(settings.out, [&](const std::filesystem::path& draft) {
+    recordings::write_bytes(draft, io::to_pts(found.points));
   });
   std::cout << fmt::format("confidence {:.3f}\n", found.confidence);
   for (const auto& [name, value] : found.parameters) {

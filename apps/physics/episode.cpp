@@ -5,9 +5,10 @@
 #include <opencv2/core/utility.hpp>
 
 #include "apps/console.hpp"
-#include "apps/physics/tracks_file.hpp"
 #include "apps/track/interrupt.hpp"
 #include "apps/track/session.hpp"
+#include "io/physics/tracks_file.hpp"
+#include "io/results/summary.hpp"
 #include "physics/stepping/motion_model.hpp"
 #include "vision/recordings/files.hpp"
 
@@ -46,7 +47,7 @@ Measurement seen_in(const Result& result) {
   return measured;
 }
 
-void track_throughout(TrackInput& input, Session& session, Episode& episode,
+void track_throughout(TrackInput& input, Session& session, io::Episode& episode,
                       std::vector<recordings::Instant>& instants) {
   constexpr std::size_t most_frames = 3000;
   ProgressBar progress(input.frame_count());
@@ -75,8 +76,8 @@ void track_throughout(TrackInput& input, Session& session, Episode& episode,
 }
 
 /// Cuts it short, or adds frames in which nothing is seen. There the held markers of a tracks file stay put.
-void keep_frames_while(const std::function<bool(const recordings::Instant&)>& is_wanted, SourceTimes& times,
-                       Episode& episode) {
+void keep_frames_while(const std::function<bool(const recordings::Instant&)>& is_wanted,
+                       io::SourceTimes& times, io::Episode& episode) {
   std::vector<recordings::Instant>& instants = times.instants;
   const recordings::Instant last = instants.back();
   instants.erase(std::find_if_not(instants.begin() + 1, instants.end(), is_wanted), instants.end());
@@ -86,11 +87,11 @@ void keep_frames_while(const std::function<bool(const recordings::Instant&)>& is
     if (!is_wanted(next)) {
       break;
     }
-    if (instants.size() > max_episode_frames) {
+    if (instants.size() > io::max_episode_frames) {
       recordings::reject(
           episode.source,
           fmt::format("would run for over {} frames, which is the limit. Give a shorter --duration.",
-                      max_episode_frames));
+                      io::max_episode_frames));
     }
     instants.push_back(next);
   }
@@ -104,16 +105,16 @@ void keep_frames_while(const std::function<bool(const recordings::Instant&)>& is
 
 /// `--grippers` and `--probe`.
 struct Logs {
-  std::optional<HandlingLog> grippers;
-  std::optional<HandlingLog> probes;
+  std::optional<io::HandlingLog> grippers;
+  std::optional<io::HandlingLog> probes;
 
-  Logs(const PhysicsSettings& settings, std::size_t source, const LoggedSource& logged) {
+  Logs(const PhysicsSettings& settings, std::size_t source, const io::LoggedSource& logged) {
     if (!settings.grippers.empty()) {
-      grippers.emplace(value_for(settings.grippers, source), Logged::grippers, logged);
+      grippers.emplace(value_for(settings.grippers, source), io::Logged::grippers, logged);
       std::ranges::for_each(grippers->warnings(), print_warning);
     }
     if (!settings.probes.empty()) {
-      probes.emplace(value_for(settings.probes, source), Logged::probes, logged);
+      probes.emplace(value_for(settings.probes, source), io::Logged::probes, logged);
       std::ranges::for_each(probes->warnings(), print_warning);
     }
   }
@@ -123,7 +124,7 @@ struct Logs {
   }
 };
 
-void add_handling(const Logs& logs, const std::vector<recordings::Instant>& instants, Episode& episode) {
+void add_handling(const Logs& logs, const std::vector<recordings::Instant>& instants, io::Episode& episode) {
   auto& [setup, measurements] = episode.experiment;
   for (std::size_t place = 0; place < instants.size(); ++place) {
     Handling& handling = place == 0 ? setup.handling : measurements[place - 1].handling;
@@ -132,7 +133,8 @@ void add_handling(const Logs& logs, const std::vector<recordings::Instant>& inst
       gripper.id = episode.grippers.number_of(logs.grippers->names().all()[gripper.id]);
       handling.grippers.push_back(gripper);
     }
-    for (const auto& [id, row] : logs.probes ? logs.probes->at(instants[place]) : std::map<int, LogRow>()) {
+    for (const auto& [id, row] :
+         logs.probes ? logs.probes->at(instants[place]) : std::map<int, io::LogRow>()) {
       handling.probes[id] = {row.position, row.radius_m};
       if (row.force && place > 0) {
         measurements[place - 1].probe_forces[id] = *row.force;
@@ -141,8 +143,8 @@ void add_handling(const Logs& logs, const std::vector<recordings::Instant>& inst
   }
 }
 
-SourceTimes read_recording(const TrackSettings& track, Looking looking, Episode& episode,
-                           LoggedSource& logged) {
+io::SourceTimes read_recording(const TrackSettings& track, Looking looking, io::Episode& episode,
+                               io::LoggedSource& logged) {
   if (track.input.is_camera()) {
     recordings::reject(
         episode.source,
@@ -170,7 +172,7 @@ SourceTimes read_recording(const TrackSettings& track, Looking looking, Episode&
     episode.report_all_vertices();
   }
   logged = input.as_logged();
-  SourceTimes times{
+  io::SourceTimes times{
       {input.source().latest()}, input.fps(), input.time_source() == recordings::time_sources::assumed};
   if (looking == Looking::throughout) {
     track_throughout(input, session, episode, times.instants);
@@ -181,7 +183,7 @@ SourceTimes read_recording(const TrackSettings& track, Looking looking, Episode&
   return times;
 }
 
-void add_environment(const PhysicsSettings& settings, Episode& episode) {
+void add_environment(const PhysicsSettings& settings, io::Episode& episode) {
   World& world = episode.experiment.setup.world;
   for (const std::string& pin : settings.pins) {
     world.pinned.emplace_back(ball_in(pin, "--pin"));
@@ -197,19 +199,12 @@ void add_environment(const PhysicsSettings& settings, Episode& episode) {
 
 }  // namespace
 
-void Episode::report_all_vertices() {
-  for (int vertex = 0; vertex < experiment.setup.shape.vertices.cols(); ++vertex) {
-    point_ids.push_back(std::to_string(vertex));
-    points.emplace_back(vertex);
-  }
-}
-
-Episode read_episode(const PhysicsSettings& settings, std::size_t source, Looking looking) {
-  Episode episode{settings.track.input.sources[source]};
-  SourceTimes times;
-  LoggedSource logged;
+io::Episode read_episode(const PhysicsSettings& settings, std::size_t source, Looking looking) {
+  io::Episode episode{settings.track.input.sources[source]};
+  io::SourceTimes times;
+  io::LoggedSource logged;
   if (is_tracks_file(episode.source)) {
-    times = read_tracks_file(settings.track.object, settings.held, settings.track.input.fps, episode);
+    times = io::read_tracks_file(settings.track.object, settings.held, settings.track.input.fps, episode);
     episode.experiment.setup.world.gravity =
         physics::standard_gravity * down_of(settings.track).value_or(Eigen::Vector3d::Zero());
     logged = {times.fps,
@@ -222,7 +217,7 @@ Episode read_episode(const PhysicsSettings& settings, std::size_t source, Lookin
   episode.fps = times.fps;
   episode.assumed_fps = times.is_assumed ? std::optional(times.fps) : std::nullopt;
   if (times.is_assumed) {
-    print_note(fmt::format("{}: {}", episode.source.string(), assumed_rate(times.fps)));
+    print_note(fmt::format("{}: {}", episode.source.string(), io::assumed_rate(times.fps)));
   }
   add_environment(settings, episode);
 
@@ -230,7 +225,7 @@ Episode read_episode(const PhysicsSettings& settings, std::size_t source, Lookin
   for (const std::string& id : logs.grippers ? logs.grippers->names().all() : std::vector<std::string>()) {
     episode.grippers.number_of(id);
   }
-  episode.probes = logs.probes ? logs.probes->names() : Names();
+  episode.probes = logs.probes ? logs.probes->names() : io::Names();
   if (looking == Looking::at_the_start) {
     const recordings::Instant first = times.instants.front();
     const std::size_t last_frame = times.instants.back().frame;

@@ -4,9 +4,10 @@
 #include <limber/physics/material_file.hpp>
 
 #include "apps/console.hpp"
-#include "apps/output/single_file.hpp"
-#include "apps/physics/fit_report.hpp"
+#include "apps/physics/episode.hpp"
 #include "apps/track/interrupt.hpp"
+#include "io/folders/single_file.hpp"
+#include "io/physics/fit_report.hpp"
 #include "physics/engine.hpp"
 #include "physics/properties.hpp"
 #include "vision/recordings/files.hpp"
@@ -25,18 +26,18 @@ void check_outputs(const PhysicsSettings& settings) {
       recordings::reject(out, "is an input, and the result would replace it. Give --out another name.");
     }
   }
-  check_out(out, settings.track.overwrite, [](const std::filesystem::path& file) {
+  io::check_out(out, settings.track.overwrite, [](const std::filesystem::path& file) {
     try {
       return !read_material(file).object.empty();
     } catch (const InputError&) {
       return false;
     }
   });
-  check_out(report_beside(out), true, StaticPage::is_one);
+  io::check_out(report_beside(out), true, io::StaticPage::is_one);
 }
 
 /// Builds the model once, so that its errors can name the source. Returns its length, area or volume.
-double measure_of(const Episode& episode, const Material& guess) {
+double measure_of(const io::Episode& episode, const Material& guess) {
   if (episode.experiment.measurements.size() < 3) {
     recordings::reject(episode.source, "has too few frames to learn from. Give at least four.");
   }
@@ -71,7 +72,7 @@ void run_calibrate(const PhysicsSettings& request) {
   check_outputs(settings);
   const InterruptGuard interrupt_guard;
 
-  std::vector<Episode> episodes;
+  std::vector<io::Episode> episodes;
   std::vector<Experiment> experiments;
   double measure = 0;
   for (std::size_t source = 0; source < settings.track.input.sources.size(); ++source) {
@@ -96,11 +97,11 @@ void run_calibrate(const PhysicsSettings& request) {
                                      settings.track.physics == "auto", settings.track.threads, on_trial});
 
   const std::filesystem::path& out = settings.track.out;
-  publish_file(report_beside(out),
-               [&](const std::filesystem::path& draft) { fit_page(fit, episodes).write(draft); });
-  publish_file(
+  io::publish_file(report_beside(out),
+                   [&](const std::filesystem::path& draft) { io::fit_page(fit, episodes).write(draft); });
+  io::publish_file(
       out, [&](const std::filesystem::path& draft) { write_material(draft, fit.material, fit.estimates); });
-  std::cout << describe(fit) << std::endl;
+  std::cout << io::describe(fit) << std::endl;
   warn_of_a_poor_fit(fit);
   print_note(fmt::format("Wrote {} in {:.1f} s. Open {} to see the fit.", out.string(), stopwatch.seconds(),
                          report_beside(out).string()));

@@ -3,14 +3,15 @@
 #include <set>
 
 #include "apps/console.hpp"
-#include "apps/input/handling_log.hpp"
-#include "apps/output/file_names.hpp"
-#include "apps/output/result_folder.hpp"
-#include "apps/output/summary.hpp"
-#include "apps/physics/fit_report.hpp"
-#include "apps/physics/scene_file.hpp"
-#include "apps/physics/simulation_writer.hpp"
+#include "apps/physics/episode.hpp"
+#include "apps/summaries.hpp"
 #include "apps/track/interrupt.hpp"
+#include "io/physics/fit_report.hpp"
+#include "io/physics/scene_file.hpp"
+#include "io/physics/simulation_writer.hpp"
+#include "io/results/file_names.hpp"
+#include "io/results/result_folder.hpp"
+#include "io/tables/handling_log.hpp"
 #include "physics/fitting/objective.hpp"
 #include "physics/properties.hpp"
 #include "vision/recordings/files.hpp"
@@ -25,15 +26,15 @@ bool tells_what_happened(const Experiment& experiment) {
       [](const Measurement& measured) { return !measured.seen.empty() || !measured.probe_forces.empty(); });
 }
 
-void warn_of_idle_grippers(const Episode& episode, const std::set<int>& holding) {
+void warn_of_idle_grippers(const io::Episode& episode, const std::set<int>& holding) {
   for (int id = 0; id < std::ssize(episode.grippers.all()); ++id) {
     if (!holding.contains(id)) {
-      print_warning(never_took_hold(episode.grippers.all()[id]));
+      print_warning(io::never_took_hold(episode.grippers.all()[id]));
     }
   }
 }
 
-void warn_of_an_odd_start(const Episode& episode, const physics::Engine& engine) {
+void warn_of_an_odd_start(const io::Episode& episode, const physics::Engine& engine) {
   const Setup& setup = episode.experiment.setup;
   const World& world = setup.world;
   if (!world.gravity.isZero() && world.obstacles.empty() && world.pinned.empty() && world.tethers.empty() &&
@@ -49,8 +50,8 @@ void warn_of_an_odd_start(const Episode& episode, const physics::Engine& engine)
   }
 }
 
-void play(const Episode& episode, const Material& material, const SimulatorOptions& options,
-          ResultFolder& folder, const std::filesystem::path& out,
+void play(const io::Episode& episode, const Material& material, const SimulatorOptions& options,
+          io::ResultFolder& folder, const std::filesystem::path& out,
           std::map<std::string, std::string> settings) {
   const Experiment& experiment = episode.experiment;
   if (experiment.measurements.empty()) {
@@ -60,7 +61,7 @@ void play(const Episode& episode, const Material& material, const SimulatorOptio
   const InterruptGuard interrupt_guard;
   SimulationSummary summary{std::move(settings), episode.frames.size(),
                             experiment.measurements.back().time_s};
-  SimulationWriter writer(folder.draft(), episode, material);
+  io::SimulationWriter writer(folder.draft(), episode, material);
   std::vector<Replayed> replay;
   std::set<int> holding;
   try {
@@ -100,17 +101,17 @@ void play(const Episode& episode, const Material& material, const SimulatorOptio
                   material.object, recipe.name, summary.times_real_time());
   if (tells_what_happened(experiment)) {
     summary.misfit = physics::misfit_of({experiment}, {replay});
-    outcome += fmt::format(" It is off by {} from what was measured.", describe(*summary.misfit));
+    outcome += fmt::format(" It is off by {} from what was measured.", io::describe(*summary.misfit));
   }
-  StaticPage page(episode.source.string());
+  io::StaticPage page(episode.source.string());
   page.add_paragraph(outcome);
   writer.close(page);
-  add_comparison(page, episode, replay);
-  page.write(folder.draft() / file_names::report);
-  recordings::write_bytes(folder.draft() / file_names::summary, to_json(summary));
+  io::add_comparison(page, episode, replay);
+  page.write(folder.draft() / io::file_names::report);
+  recordings::write_bytes(folder.draft() / io::file_names::summary, to_json(summary));
   folder.publish();
   warn_of_idle_grippers(episode, holding);
-  print_note(fmt::format("{}\nOpen {} to see the result.", outcome, (out / file_names::report).string()));
+  print_note(fmt::format("{}\nOpen {} to see the result.", outcome, (out / io::file_names::report).string()));
 }
 
 }  // namespace
@@ -120,17 +121,17 @@ void run_predict(const PhysicsSettings& request) {
   const TrackSettings& track = settings.track;
   const Material material = material_of(settings);
   static_cast<void>(physics::integrator_for(physics::recipe_for(material), settings.simulator.integrator));
-  ResultFolder folder(track.out, SimulationWriter::parts(!settings.probes.empty()), track.overwrite,
-                      settings.paths());
+  io::ResultFolder folder(track.out, io::SimulationWriter::parts(!settings.probes.empty()), track.overwrite,
+                          settings.paths());
   warn_of_a_typical_material(track);
   play(read_episode(settings, 0, Looking::at_the_start), material, settings.simulator, folder, track.out,
        {{"material", track.material.string()}});
 }
 
 void run_simulate(const std::filesystem::path& scene, const std::filesystem::path& out, bool overwrite) {
-  const SceneFile file = read_scene_file(scene);
-  ResultFolder folder(out, SimulationWriter::parts(!file.episode.probes.all().empty()), overwrite,
-                      file.inputs);
+  const io::SceneFile file = io::read_scene_file(scene);
+  io::ResultFolder folder(out, io::SimulationWriter::parts(!file.episode.probes.all().empty()), overwrite,
+                          file.inputs);
   play(file.episode, file.material, file.options, folder, out, {});
 }
 

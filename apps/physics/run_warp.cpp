@@ -6,9 +6,9 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "apps/console.hpp"
-#include "apps/output/single_file.hpp"
 #include "apps/physics/settings.hpp"
 #include "apps/segment/segment_input.hpp"
+#include "io/folders/single_file.hpp"
 #include "vision/recordings/calibration/camera_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
@@ -62,7 +62,7 @@ void run_warp(const WarpSettings& settings) {
       slices.front().depth() != CV_8U && ending != ".png" && !ending.starts_with(".tif")) {
     recordings::reject(settings.out, "cannot hold 16 bits. Let it end in .png or .tif.");
   }
-  check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {
+  io::check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {
     return !std::filesystem::equivalent(file, settings.image) &&
            !std::filesystem::equivalent(std::filesystem::absolute(file).parent_path(), settings.image);
   });
@@ -76,7 +76,7 @@ void run_warp(const WarpSettings& settings) {
   const Points moved = in_image(after.vertices, settings, slices.front().size());
   const std::vector<cv::Mat> warped = is_volume ? warp_volume(slices, before, moved)
                                                 : std::vector{warp_picture(slices.front(), before, moved)};
-  publish_file(settings.out, [&](const std::filesystem::path& draft) {
+  io::publish_file(settings.out, [&](const std::filesystem::path& draft) {
     if (!is_volume) {
       recordings::write_image(draft, warped.front());
     } else if (!cv::imwritemulti(draft.string(), warped)) {

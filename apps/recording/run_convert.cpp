@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "apps/console.hpp"
-#include "apps/output/output_folder.hpp"
 #include "apps/track/interrupt.hpp"
 #include "apps/track/worker.hpp"
+#include "io/folders/output_folder.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/folders/layout.hpp"
 #include "vision/recordings/images/image_file.hpp"
@@ -63,9 +63,9 @@ void run_convert(const ConvertSettings& settings) {
     recordings::reject(settings.out, "is the recording itself. Give --out another folder.");
   }
   // A conversion without a list cannot be told from what a user's program recorded with RecordingWriter.
-  OutputFolder folder(settings.out, {"conversion", recordings::is_image_name},
-                      {recordings::recording_parts.begin(), recordings::recording_parts.end()},
-                      settings.overwrite, settings.input.paths());
+  io::OutputFolder folder(settings.out, {"conversion", recordings::is_image_name},
+                          {recordings::recording_parts.begin(), recordings::recording_parts.end()},
+                          settings.overwrite, settings.input.paths());
 
   const auto [frames, failure] = copy_frames(source, folder.draft(), settings.threads);
   folder.publish();

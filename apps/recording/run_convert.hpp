@@ -1,7 +1,7 @@
 #pragma once
 
-#include "apps/input/sources.hpp"
 #include "apps/track/settings.hpp"
+#include "apps/track/sources.hpp"
 
 namespace limber::apps {
 

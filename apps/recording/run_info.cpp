@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/numbers.hpp"
+#include "io/results/summary.hpp"
 #include "vision/observation.hpp"
 #include "vision/recordings/calibration/camera_file.hpp"
 #include "vision/recordings/calibration/plausibility.hpp"
@@ -54,7 +55,7 @@ void add_length(Facts& facts, const recordings::RawStream& stream, recordings::L
 void add_timing(Facts& facts, const recordings::RawStream& stream, double fps) {
   facts.add("times",
             stream.time_source == recordings::time_sources::assumed
-                ? "assumed. " + assumed_rate(fps)
+                ? "assumed. " + io::assumed_rate(fps)
                 : fmt::format("from the {}", stream.time_source),
             {{"time_source", stream.time_source}});
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "apps/input/sources.hpp"
+#include "apps/track/sources.hpp"
 
 namespace limber::apps {
 

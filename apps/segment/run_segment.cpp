@@ -11,11 +11,11 @@
 #include <opencv2/core.hpp>
 
 #include "apps/console.hpp"
-#include "apps/output/file_names.hpp"
-#include "apps/output/outline_file.hpp"
-#include "apps/output/result_folder.hpp"
-#include "apps/output/summary.hpp"
 #include "apps/segment/segment_input.hpp"
+#include "apps/summaries.hpp"
+#include "io/results/file_names.hpp"
+#include "io/results/outline_file.hpp"
+#include "io/results/result_folder.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber::apps {
@@ -30,26 +30,26 @@ Segmentation segment_source(const SegmentInput& input, const std::filesystem::pa
 }
 
 void write_slice_masks(const std::filesystem::path& folder, const std::vector<cv::Mat1b>& masks) {
-  std::filesystem::create_directory(folder / file_names::masks);
+  std::filesystem::create_directory(folder / io::file_names::masks);
   for (std::size_t slice = 0; slice < masks.size(); ++slice) {
-    write_mask(folder / file_names::masks / recordings::frame_file_name(slice, ".png"), masks[slice]);
+    write_mask(folder / io::file_names::masks / recordings::frame_file_name(slice, ".png"), masks[slice]);
   }
 }
 
 void write_polygons(const std::filesystem::path& folder, const Mesh& outlines) {
-  SceneFrame frame;
+  io::SceneFrame frame;
   Result& result = frame.results.emplace_back();
   result.mesh = outlines;
   result.status = outlines.segments.empty() ? Status::lost : Status::tracked;
-  OutlineFile file(folder);
+  io::OutlineFile file(folder);
   file.add(frame);
   file.file().close();
 }
 
 void write_surface(const std::filesystem::path& folder, Mesh surface, double pixel_size) {
   surface.vertices *= pixel_size;
-  std::filesystem::create_directory(folder / file_names::meshes);
-  write_vtu(folder / file_names::meshes / recordings::frame_file_name(0, ".vtu"), surface,
+  std::filesystem::create_directory(folder / io::file_names::meshes);
+  write_vtu(folder / io::file_names::meshes / recordings::frame_file_name(0, ".vtu"), surface,
             std::vector<bool>(surface.vertices.cols(), true));
 }
 
@@ -68,13 +68,14 @@ bool has_left_its_mask(const SegmentStart& start, const Segmentation& found) {
 void run_segment(const SegmentSettings& settings) {
   cv::setNumThreads(1);  // Starting threads costs more than the few filters gain from them.
   const SegmentInput input(settings);
-  ResultFolder folder(
-      settings.out, {file_names::masks, input.slices.size() == 1 ? file_names::outlines : file_names::meshes},
+  io::ResultFolder folder(
+      settings.out,
+      {io::file_names::masks, input.slices.size() == 1 ? io::file_names::outlines : io::file_names::meshes},
       settings.overwrite, input.paths);
   const std::clock_t began = std::clock();
   const Segmentation found = segment_source(input, settings.source);
   const double fit_cpu_ms = 1000.0 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
-  recordings::write_bytes(folder.draft() / file_names::summary, to_json(settings, found, fit_cpu_ms));
+  recordings::write_bytes(folder.draft() / io::file_names::summary, to_json(settings, found, fit_cpu_ms));
   write_slice_masks(folder.draft(), found.masks);
   if (found.masks.size() == 1) {
     write_polygons(folder.draft(), found.mesh);

@@ -31,7 +31,7 @@ std::optional<Frame> Pipeline::read() {
   return first.get();
 }
 
-void Pipeline::write(const SceneFrame& frame) {
+void Pipeline::write(const io::SceneFrame& frame) {
   if (caller_should_write()) {
     flush();
     sink_(frame);

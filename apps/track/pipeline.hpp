@@ -4,8 +4,8 @@
 #include <limber/vision/recording.hpp>
 #include <optional>
 
-#include "apps/track/scene.hpp"
 #include "apps/track/worker.hpp"
+#include "io/results/scene.hpp"
 
 namespace limber::apps {
 
@@ -14,7 +14,7 @@ namespace limber::apps {
 /// come in the same order whatever the number. A live source has its own thread, and is never read ahead.
 class Pipeline {
  public:
-  using Sink = std::function<void(const SceneFrame&)>;
+  using Sink = std::function<void(const io::SceneFrame&)>;
 
   Pipeline(FrameSource& source, Sink sink, int threads, bool is_live);
 
@@ -22,7 +22,7 @@ class Pipeline {
   [[nodiscard]] static int own_threads(int threads) { return std::min(threads - 1, 2); }
 
   [[nodiscard]] std::optional<Frame> read();
-  void write(const SceneFrame& frame);
+  void write(const io::SceneFrame& frame);
 
   /// Waits until all is written.
   void flush();

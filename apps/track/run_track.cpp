@@ -10,14 +10,15 @@
 #include <opencv2/core/utility.hpp>
 
 #include "apps/console.hpp"
-#include "apps/input/track_input.hpp"
-#include "apps/output/stream.hpp"
 #include "apps/stopwatch.hpp"
+#include "apps/summaries.hpp"
 #include "apps/track/interrupt.hpp"
-#include "apps/track/outputs.hpp"
 #include "apps/track/pipeline.hpp"
 #include "apps/track/session.hpp"
+#include "apps/track/stream.hpp"
+#include "apps/track/track_input.hpp"
 #include "apps/window/viewer.hpp"
+#include "io/results/outputs.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber::apps {
@@ -30,16 +31,16 @@ struct EarlyStop {
 };
 
 /// Shows, streams and writes the first frame's result, then tracks the other frames and does the same.
-std::optional<EarlyStop> track_to_end(TrackInput& input, Session& session, Outputs& outputs, Viewer* viewer,
-                                      const TrackSettings& settings) {
+std::optional<EarlyStop> track_to_end(TrackInput& input, Session& session, io::Outputs& outputs,
+                                      Viewer* viewer, const TrackSettings& settings) {
   ProgressBar progress(input.frame_count());
   std::optional<LiveFeed> feed;
   if (is_live(settings)) {
     feed.emplace(input, InterruptGuard::stop_requested);
   }
   Pipeline pipeline(
-      feed ? static_cast<FrameSource&>(*feed) : input, [&](const SceneFrame& frame) { outputs.add(frame); },
-      settings.threads, feed.has_value());
+      feed ? static_cast<FrameSource&>(*feed) : input,
+      [&](const io::SceneFrame& frame) { outputs.add(frame); }, settings.threads, feed.has_value());
   std::optional<EarlyStop> stop;
   const auto stream_latest = [&] {
     if (settings.stream && !stream_frame(session.scene(), session.latest())) {
@@ -89,7 +90,7 @@ std::vector<Frame> read_whole(FrameSource& source, const Frame& first, const std
 }
 
 /// No frame's result is final until the end, so a run that stops early has nothing to write.
-void smooth_to_end(TrackInput& input, const Session& session, Outputs& outputs,
+void smooth_to_end(TrackInput& input, const Session& session, io::Outputs& outputs,
                    const TrackSettings& settings) {
   const std::vector<Frame> frames = read_whole(input, input.first(), settings.input.first());
   const Stopwatch stopwatch;
@@ -113,7 +114,7 @@ void smooth_to_end(TrackInput& input, const Session& session, Outputs& outputs,
 
 }  // namespace
 
-RunSummary run_track(const TrackSettings& request) {
+void run_track(const TrackSettings& request) {
   const Stopwatch stopwatch;
   TrackSettings settings = completed(request);
   cv::setNumThreads(std::min(settings.threads - Pipeline::own_threads(settings.threads), available_cores()));
@@ -123,18 +124,18 @@ RunSummary run_track(const TrackSettings& request) {
   const std::unique_ptr<Viewer> viewer = settings.show ? std::make_unique<Viewer>(settings) : nullptr;
 
   TrackInput input(settings);
-  Outputs outputs(settings, input.paths());
+  io::Outputs outputs(output_plan(settings), input.paths());
   const InterruptGuard interrupt_guard;
   input.mark(viewer.get());
   settings.input.fps = input.fps();
   settings.depth_counts_per_m =
       input.first().depth.depth() == CV_16U ? std::optional(input.first().depth_counts_per_m) : std::nullopt;
   Session session(input, settings);
-  outputs.begin(settings, session.scene(), session.latest(), input.frame_count());
+  outputs.begin(session.scene(), session.latest(), input.frame_count());
   input.start_recording();
   std::optional<EarlyStop> stop;
-  RunSummary summary;
-  const auto outcome = [&](bool is_complete, const std::string& cause) -> Outcome {
+  io::RunSummary summary;
+  const auto outcome = [&](bool is_complete, const std::string& cause) -> io::Outcome {
     std::vector<std::string> warnings = input.warnings();
     std::ranges::copy(session.warnings(), std::back_inserter(warnings));
     std::ranges::copy(input.idle_grippers(session.has_held()), std::back_inserter(warnings));
@@ -177,7 +178,7 @@ RunSummary run_track(const TrackSettings& request) {
     }
     std::rethrow_exception(stop->error);
   }
-  return summary;
+  print_note(describe(summary, settings));
 }
 
 }  // namespace limber::apps

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "apps/output/summary.hpp"
 #include "apps/track/settings.hpp"
 
 namespace limber::apps {
@@ -8,6 +7,6 @@ namespace limber::apps {
 /// Does all that `limber track` does, with progress and warnings on stderr. Throws InputError for bad input.
 /// A run that stops early throws too, and leaves its frames, marked incomplete, unless they would replace an
 /// earlier result or were to be smoothed.
-RunSummary run_track(const TrackSettings& request);
+void run_track(const TrackSettings& request);
 
 }  // namespace limber::apps

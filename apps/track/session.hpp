@@ -2,9 +2,9 @@
 
 #include <limber/trackers/tracker.hpp>
 
-#include "apps/input/track_input.hpp"
-#include "apps/track/scene.hpp"
 #include "apps/track/settings.hpp"
+#include "apps/track/track_input.hpp"
+#include "io/results/scene.hpp"
 
 namespace limber::apps {
 
@@ -18,10 +18,10 @@ class Session {
   /// Replaces the latest results by those of the same frame with this mask.
   void correct(const cv::Mat& labels);
 
-  [[nodiscard]] const Scene& scene() const { return scene_; }
+  [[nodiscard]] const io::Scene& scene() const { return scene_; }
   [[nodiscard]] const TrackerOptions& options() const { return options_; }
   [[nodiscard]] const SceneTracker& tracker() const { return *tracker_; }
-  [[nodiscard]] const SceneFrame& latest() const { return latest_; }
+  [[nodiscard]] const io::SceneFrame& latest() const { return latest_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// By id, whether each gripper so far has come near enough to take hold.
@@ -34,14 +34,14 @@ class Session {
  private:
   void check_positions(const std::filesystem::path& file);
   void note_grasps();
-  void read_points(const std::filesystem::path& file, const TrackInput& input);
+
   void fit(const Frame& frame);
 
   std::filesystem::path source_;
-  Scene scene_;
+  io::Scene scene_;
   TrackerOptions options_;
   std::optional<SceneTracker> tracker_;
-  SceneFrame latest_;
+  io::SceneFrame latest_;
   std::vector<std::string> warnings_;
   std::map<int, bool> has_held_;
 };

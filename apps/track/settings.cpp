@@ -172,6 +172,16 @@ bool is_marked(const TrackSettings& settings) {
   return !settings.mask.empty() || !settings.boxes.empty() || !settings.clicks.empty() || settings.select;
 }
 
+io::OutputPlan output_plan(const TrackSettings& settings) {
+  return {.folder = settings.out,
+          .overwrite = settings.overwrite,
+          .is_video = is_video(settings),
+          .has_overlay_video = settings.video,
+          .has_mcap = settings.mcap,
+          .has_material = settings.calibrate,
+          .is_smoothed = settings.smooth};
+}
+
 bool is_live(const TrackSettings& settings) {
   return settings.realtime || settings.input.is_camera();
 }

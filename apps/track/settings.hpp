@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "apps/input/sources.hpp"
+#include "apps/track/sources.hpp"
+#include "io/results/scene.hpp"
 
 namespace limber::apps {
 
@@ -64,6 +65,8 @@ struct TrackSettings {
 
 /// Whether any of the flags that mark the object is given.
 [[nodiscard]] bool is_marked(const TrackSettings& settings);
+
+[[nodiscard]] io::OutputPlan output_plan(const TrackSettings& settings);
 
 /// Whether frames come at their own pace, and the tracker takes the newest.
 [[nodiscard]] bool is_live(const TrackSettings& settings);

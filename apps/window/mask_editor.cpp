@@ -60,7 +60,7 @@ void MaskEditor::mark(cv::Point from, cv::Point to) {
   const cv::Rect box = cv::Rect(in_frame(from), in_frame(to)) + cv::Size(1, 1);
   const bool is_click = cv::norm(to - from) < least_drag_px || std::min(box.width, box.height) < 3;
   if (!marker_) {
-    marker_.emplace(marker_for(settings_, frame_));
+    marker_.emplace(frame_, TrackerOptions{.object = settings_.object, .shape = settings_.shape_read});
   }
   cv::Mat1b object = marker_->object_of(is_click ? tracking::Mark(in_frame(from), cv::Size()) : box);
   double label = 0;

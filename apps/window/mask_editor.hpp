@@ -3,8 +3,9 @@
 #include <deque>
 #include <map>
 
-#include "apps/input/marks.hpp"
+#include "apps/track/marks.hpp"
 #include "apps/window/x11_window.hpp"
+#include "trackers/initialisation/marker.hpp"
 
 namespace limber::apps {
 

@@ -4,8 +4,8 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "apps/output/overlay.hpp"
 #include "apps/track/interrupt.hpp"
+#include "io/overlay/overlay.hpp"
 #include "trackers/results/labels.hpp"
 
 namespace limber::apps {
@@ -30,8 +30,8 @@ cv::Mat3b Viewer::picture_of(const Frame& frame, const std::vector<Result>& obje
 /// Shows the sketch, and applies what the user does up to the first key that is not the sketch's.
 UserAction Viewer::edit(MaskEditor& editor, std::string_view hint, int patience_ms) {
   cv::Mat3b view = editor.view();
-  draw_caption(view, std::string(hint), Corner::top);
-  draw_caption(view, std::string(tools_hint), Corner::bottom);
+  io::draw_caption(view, std::string(hint), io::Corner::top);
+  io::draw_caption(view, std::string(tools_hint), io::Corner::bottom);
   window_.show(view);
   std::optional<UserEvent> event = window_.wait(patience_ms);
   while (!event && patience_ms > 0 && !InterruptGuard::stop_requested()) {
@@ -52,7 +52,7 @@ cv::Mat Viewer::select(Frame& frame, const std::function<std::optional<Frame>()>
     const UserAction action =
         edit(*editor, "Mark the object, then press Enter", is_moving ? 0 : idle_patience_ms);
     if (action == UserAction::accept && cv::countNonZero(editor->labels()) > 0) {
-      return as_first_mask(editor->labels());
+      return io::as_first_mask(editor->labels());
     }
     if (action == UserAction::cancel || action == UserAction::close) {
       throw InputError("--select was closed. Mark the object and press Enter to start.");
@@ -66,7 +66,7 @@ cv::Mat Viewer::select(Frame& frame, const std::function<std::optional<Frame>()>
   }
 }
 
-cv::Mat Viewer::correct(const SceneFrame& frame) {
+cv::Mat Viewer::correct(const io::SceneFrame& frame) {
   cv::Mat1w labels = tracking::label_image(frame.results, frame.input.size());
   // What is lost has no pixels, but must be there to be chosen.
   for (const Result& result : frame.results) {
@@ -89,20 +89,20 @@ cv::Mat Viewer::correct(const SceneFrame& frame) {
 }
 
 /// Returns the last key that matters while tracking.
-UserAction Viewer::draw(const Scene& scene, const SceneFrame& frame) {
+UserAction Viewer::draw(const io::Scene& scene, const io::SceneFrame& frame) {
   constexpr double rating_s = 0.5;
   if (since_rated_.seconds() > rating_s || frame.place == 0) {
     rate_ = static_cast<double>(frame.place - std::exchange(rated_at_, frame.place)) / since_rated_.seconds();
     since_rated_ = {};
   }
   cv::Mat3b view = picture_of(frame.input, frame.results);
-  draw_overlay(view, scene, frame);
+  io::draw_overlay(view, scene, frame);
   std::string pace = fmt::format("{:.0f} frames/s", rate_);
   if (frame.latency_ms) {
     pace += fmt::format("   latency {:.0f} ms   {} dropped", *frame.latency_ms, frame.dropped);
   }
-  draw_caption(view, pace + "   Teal: seen   Amber: hidden   Space: pause and correct   Q: stop",
-               Corner::bottom);
+  io::draw_caption(view, pace + "   Teal: seen   Amber: hidden   Space: pause and correct   Q: stop",
+                   io::Corner::bottom);
   window_.show(view);
   UserAction wish = UserAction::look;
   while (const std::optional<UserEvent> event = wish == UserAction::look ? window_.wait(0) : std::nullopt) {
@@ -111,7 +111,7 @@ UserAction Viewer::draw(const Scene& scene, const SceneFrame& frame) {
   return wish;
 }
 
-cv::Mat Viewer::show(const Scene& scene, const SceneFrame& frame) {
+cv::Mat Viewer::show(const io::Scene& scene, const io::SceneFrame& frame) {
   if (drawing_.valid() && !is_ready(drawing_)) {
     return {};
   }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "apps/output/background_image.hpp"
 #include "apps/stopwatch.hpp"
-#include "apps/track/scene.hpp"
 #include "apps/track/worker.hpp"
 #include "apps/window/mask_editor.hpp"
+#include "io/overlay/background_image.hpp"
+#include "io/results/scene.hpp"
 
 namespace limber::apps {
 
@@ -20,17 +20,17 @@ class Viewer {
 
   /// Draws the frame on another thread, unless that is still busy. If the user has paused, it waits for them,
   /// and returns their corrected labels if they made any.
-  [[nodiscard]] cv::Mat show(const Scene& scene, const SceneFrame& frame);
+  [[nodiscard]] cv::Mat show(const io::Scene& scene, const io::SceneFrame& frame);
 
  private:
   [[nodiscard]] cv::Mat3b picture_of(const Frame& frame, const std::vector<Result>& objects = {});
-  [[nodiscard]] UserAction draw(const Scene& scene, const SceneFrame& frame);
+  [[nodiscard]] UserAction draw(const io::Scene& scene, const io::SceneFrame& frame);
   [[nodiscard]] UserAction edit(MaskEditor& editor, std::string_view hint, int patience_ms);
-  [[nodiscard]] cv::Mat correct(const SceneFrame& frame);
+  [[nodiscard]] cv::Mat correct(const io::SceneFrame& frame);
 
   TrackSettings settings_;
   X11Window window_;
-  BackgroundImage background_;
+  io::BackgroundImage background_;
   Stopwatch since_rated_;
   std::size_t rated_at_ = 0;
   double rate_ = 0;  ///< Frames tracked per second.

@@ -1,12 +1,13 @@
-#include <fmt/core.h>
 
 #include <limber/error.hpp>
+#include <limber/io/marking.hpp>
+#include <limber/io/result_writer.hpp>
 #include <limber/trackers/smoothing.hpp>
 #include <opencv2/core.hpp>
 
 #include "python/bindings/parts.hpp"
-#include "trackers/initialisation/marker.hpp"
 #include "trackers/models/recipes.hpp"
+#include "vision/observation.hpp"
 
 namespace limber::python {
 
@@ -24,6 +25,11 @@ template <> inline constexpr auto record<TrackerOptions> = described(nullptr,
     member("length_m", &TrackerOptions::length_m), member("pixel_size_m", &TrackerOptions::pixel_size_m),
     member("grows", &TrackerOptions::grows), member("particles", &TrackerOptions::particles),
     member("material", &TrackerOptions::material), member("learns_material", &TrackerOptions::learns_material));
+template <> inline constexpr auto record<io::ResultOptions> = described(nullptr,
+    member("overwrite", &io::ResultOptions::overwrite), member("video", &io::ResultOptions::video),
+    member("mcap", &io::ResultOptions::mcap), member("point_ids", &io::ResultOptions::point_ids),
+    member("source", &io::ResultOptions::source), member("fps", &io::ResultOptions::fps),
+    member("time_source", &io::ResultOptions::time_source));
 // clang-format on
 
 namespace {
@@ -65,40 +71,25 @@ py::object smoothed(py::handle given, py::handle mask, const TrackerOptions& opt
   });
 }
 
-std::optional<tracking::Mark> mark_in(cv::Size size, py::handle box, py::handle click) {
-  constexpr int least_side_px = 3;
-  const cv::Rect frame({}, size);
-  if (!box.is_none()) {
-    const cv::Rect seen = from_python<cv::Rect>(box, "box") & frame;
-    if (std::min(seen.width, seen.height) < least_side_px) {
-      throw InputError(fmt::format("the box is not in the {}x{} frame. Give its u, v, width and height.",
-                                   size.width, size.height));
-    }
-    return seen;
-  }
-  if (click.is_none()) {
-    return std::nullopt;
-  }
-  const Eigen::Vector2d pixel = from_python<Eigen::Vector2d>(click, "click").array().round();
-  if (!cv::Rect2d(frame).contains(cv::Point2d(pixel.x(), pixel.y()))) {
-    throw InputError(
-        fmt::format("the click is not in the {}x{} frame. Give its u and v.", size.width, size.height));
-  }
-  return tracking::Mark(vision::nearest_pixel(pixel), cv::Size());
-}
-
 py::object marked(py::handle frame, py::handle box, py::handle click, const TrackerOptions& options) {
   Input input;
-  const auto first = input.get<Frame>(frame, "frame");
-  const tracking::Marker marker = without_gil([&] { return tracking::Marker(first, options); });
-  const std::optional<tracking::Mark> mark = mark_in(first.size(), box, click);
-  cv::Mat object = without_gil([&] { return mark ? marker.object_of(*mark) : marker.lone_object(); });
-  if (object.empty() || cv::countNonZero(object) == 0) {
-    throw InputError(
-        mark ? "nothing stands out at the mark in the first frame. Mark it in another way, or give a mask."
-             : "the object must be marked. Give the tracker a mask, a box or a click.");
+  io::Marks marks;
+  if (!box.is_none()) {
+    marks.boxes.push_back(from_python<cv::Rect>(box, "box"));
   }
-  return Output::write(object);
+  if (!click.is_none()) {
+    marks.clicks.push_back(vision::nearest_pixel(from_python<Eigen::Vector2d>(click, "click")));
+  }
+  return computed(
+      [&, first = input.get<Frame>(frame, "frame")] { return io::mark_objects(first, marks, options); });
+}
+
+template <typename Either>
+void add_to_result(io::ResultWriter& writer, py::handle frame, std::size_t index, const Either& tracker) {
+  Input input;
+  auto given = input.get<Frame>(frame, "frame");
+  given.index = index;
+  without_gil([&] { writer.add(given, tracker); });
 }
 
 }  // namespace
@@ -123,6 +114,17 @@ void bind_tracking(py::module_& module) {
            [](const SceneTracker& scene, int label) { return computed([&] { return scene.setup(label); }); })
       .def("forecast", [](const SceneTracker& scene, int label) {
         return without_gil([&] { return scene.forecast(label); });
+      });
+  py::class_<io::ResultWriter>(module, "ResultWriter", py::is_final())
+      .def(py::init([](py::handle folder, py::handle options) {
+        return io::ResultWriter(path_of(folder), from_python<io::ResultOptions>(options, ""));
+      }))
+      .def("add", add_to_result<Tracker>)
+      .def("add", add_to_result<SceneTracker>)
+      .def("finish", [](io::ResultWriter& writer, py::handle warnings) {
+        without_gil([&, lines = from_python<std::vector<std::string>>(warnings, "warnings")] {
+          writer.finish(lines);
+        });
       });
   module.def("track_and_smooth", smoothed);
   module.def("mark", marked);

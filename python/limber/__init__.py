@@ -19,6 +19,7 @@ from .pictures import Segmentation, fit_shape, segment, warp_picture, warp_volum
 from .pinching import FingerContact, GraspVerdict, Pinch
 from .recordings import Recording, RecordingWriter, list_cameras, open_live, read_mask, write_mask
 from .recordings import open as open  # noqa: F401
+from .result_folder import write_result
 from .results import Result
 from .shapes import (LearnedShape, Mesh, Parameter, ParametricShape, Shape, Template, TemplatePart,
                      learn_shape, read_mesh, read_shape, write_shape, write_vtu)
@@ -42,5 +43,5 @@ __all__ = [
     "learn_shape", "list_cameras", "object_kinds", "open_live", "physics_models", "plan", "read_mask",
     "read_material", "read_mesh", "read_shape", "read_tables", "segment", "set_threads", "to_pandas",
     "track_and_smooth", "typical_material", "warp_picture", "warp_volume", "write_mask", "write_material",
-    "write_shape", "write_vtu",
+    "write_result", "write_shape", "write_vtu",
 ]

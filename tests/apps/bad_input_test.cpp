@@ -1,6 +1,6 @@
 #include <opencv2/core.hpp>
 
-#include "apps/output/result_folder.hpp"
+#include "io/results/result_folder.hpp"
 #include "tests/apps/rope_scene.hpp"
 #include "tests/catch.hpp"
 
@@ -136,7 +136,7 @@ TEST_CASE_METHOD(RopeScene, "a damaged frame midway leaves the earlier result, o
 }
 
 TEST_CASE_METHOD(RopeScene, "two runs do not share a folder") {
-  const apps::ResultFolder other_run(path() / "out", {}, false, {});
+  const io::ResultFolder other_run(path() / "out", {}, false, {});
   check_refusal(track({"--overwrite"}), "another limber is writing");
   CHECK(fs::exists(other_run.draft()));
 }

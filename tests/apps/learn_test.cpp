@@ -4,7 +4,7 @@
 #include <numbers>
 #include <opencv2/imgproc.hpp>
 
-#include "apps/learn/landmark_files.hpp"
+#include "io/learning/landmark_files.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "tests/apps/workplace.hpp"
 #include "tests/catch.hpp"
@@ -69,8 +69,7 @@ TEST_CASE_METHOD(OvalScene, "learn, fit and track go from examples to landmarks 
 
   REQUIRE(run({"fit", "frames/4.png", "--shape", "model.json", "--box", "24,28,80,44", "--out", "4.pts"})
               .status == 0);
-  CHECK((apps::read_pts(path() / "4.pts") - apps::read_pts(path() / "shapes/4.pts")).colwise().norm().mean() <
-        2);
+  CHECK((io::read_pts(path() / "4.pts") - io::read_pts(path() / "shapes/4.pts")).colwise().norm().mean() < 2);
 
   REQUIRE(run({"track", "frames", "--object", "landmarks", "--shape", "model.json", "--mask", "mask.png",
                "--out", "out"})
@@ -131,7 +130,7 @@ TEST_CASE_METHOD(OvalScene, "a .pts file reads alike however it was saved") {
   const std::string text = GENERATE("version: 1\nn_points: 2\n{\n1.5 2\n3 -4.25\n}\n",
                                     "\xEF\xBB\xBF// c\r\nN_POINTS:2\r\n{\r\n 1,5\t2\r\n\r\n3\t-4,25\r\n}",
                                     "1.5,2\n3,-4.25", "1,5;2\n3;-4,25\n", "1.5, 2\n3, -4.25\n");
-  CHECK(apps::read_pts(write("a.pts", text)) == to_points({{1.5, 2, 0}, {3, -4.25, 0}}));
+  CHECK(io::read_pts(write("a.pts", text)) == to_points({{1.5, 2, 0}, {3, -4.25, 0}}));
 }
 
 TEST_CASE_METHOD(OvalScene, "learn and fit refuse bad input by its file, and change nothing") {
@@ -186,7 +185,7 @@ TEST_CASE_METHOD(OvalScene, "the eye template finds the lids and the iris of a d
   write_picture("eye.png", picture);
   const std::string eye = LIMBER_DATA_DIR "/../examples/eye.yaml";
   REQUIRE(run({"fit", "eye.png", "--shape", eye, "--box", "38,34,86,30", "--out", "eye.pts"}).status == 0);
-  const Points points = apps::read_pts(path() / "eye.pts");
+  const Points points = io::read_pts(path() / "eye.pts");
   CHECK_THAT(points.row(1).head(20).minCoeff(), WithinAbs(30.5, 1));
   CHECK_THAT(points.row(1).segment(20, 20).maxCoeff(), WithinAbs(60, 1));
   CHECK((points.col(60) - Eigen::Vector3d(iris.x, iris.y, 0)).norm() < 1.5);

@@ -1,6 +1,6 @@
 // Logs of grippers, as loggers write them.
 
-#include "apps/input/handling_log.hpp"
+#include "io/tables/handling_log.hpp"
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
 #include "tests/scratch_folder.hpp"
@@ -12,11 +12,11 @@ struct GripperLog : ScratchFolder {
   static constexpr double fps = 20;
   static constexpr double clock_s = 1.7e9;
 
-  [[nodiscard]] apps::HandlingLog log_of(const std::string& text) const {
-    return {write("g.csv", text), apps::Logged::grippers, {.fps = fps, .period = {clock_s, 2}}};
+  [[nodiscard]] io::HandlingLog log_of(const std::string& text) const {
+    return {write("g.csv", text), io::Logged::grippers, {.fps = fps, .period = {clock_s, 2}}};
   }
 
-  static std::vector<Gripper> at(const apps::HandlingLog& log, std::size_t frame) {
+  static std::vector<Gripper> at(const io::HandlingLog& log, std::size_t frame) {
     const double time_s = static_cast<double>(frame) / fps;
     return log.grippers_at({frame, time_s, clock_s + time_s});
   }

@@ -1,11 +1,11 @@
 #include <csignal>
 
 #include "apps/console.hpp"
-#include "apps/output/tables.hpp"
-#include "apps/output/text_output.hpp"
-#include "apps/output/time_histogram.hpp"
-#include "apps/report/even_sample.hpp"
 #include "apps/track/interrupt.hpp"
+#include "io/folders/text_output.hpp"
+#include "io/report/even_sample.hpp"
+#include "io/results/tables.hpp"
+#include "io/results/time_histogram.hpp"
 #include "tests/catch.hpp"
 
 namespace limber::apps {

@@ -1,4 +1,4 @@
-#include "apps/input/point_files.hpp"
+#include "io/tables/point_files.hpp"
 
 #include "tests/catch.hpp"
 #include "tests/input_error.hpp"
@@ -7,7 +7,7 @@
 namespace limber::test {
 namespace {
 
-using apps::read_queries;
+using io::read_queries;
 
 std::string as_utf16(const std::string& ascii) {
   std::string bytes = "\xFE\xFF";

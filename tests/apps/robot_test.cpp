@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 #include <opencv2/imgcodecs.hpp>
 
-#include "apps/input/point_files.hpp"
+#include "io/tables/point_files.hpp"
 #include "tests/apps/rope_scene.hpp"
 #include "tests/catch.hpp"
 
@@ -105,7 +105,8 @@ TEST_CASE_METHOD(RopeScene, "16-bit colour of a small range serves beside depth"
 
 TEST_CASE_METHOD(RopeScene, "positions that lack their z are not taken for pixels") {
   write("points.csv", "id,x,y\n0,0.1,0.05\n");
-  CHECK_THAT(track({"--points", "points.csv"}).messages, ContainsSubstring("points.csv: has x and y but no z"));
+  CHECK_THAT(track({"--points", "points.csv"}).messages,
+             ContainsSubstring("points.csv: has x and y but no z"));
 }
 
 }  // namespace

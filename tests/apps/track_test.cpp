@@ -3,7 +3,7 @@
 #include <opencv2/videoio.hpp>
 #include <set>
 
-#include "apps/input/track_input.hpp"
+#include "apps/track/track_input.hpp"
 #include "tests/apps/rope_scene.hpp"
 #include "tests/catch.hpp"
 

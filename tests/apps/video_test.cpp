@@ -3,8 +3,8 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "apps/input/mask_folder.hpp"
-#include "apps/output/outline_file.hpp"
+#include "io/marking/mask_folder.hpp"
+#include "io/results/outline_file.hpp"
 #include "tests/apps/workplace.hpp"
 #include "tests/catch.hpp"
 #include "vision/recordings/formats.hpp"
@@ -90,7 +90,7 @@ TEST_CASE_METHOD(CellScene, "masks take their numbers from the frames' files, wh
     write_picture(name, labels(0) == 5);
   }
   const auto open = [&] {
-    return apps::MaskFolder(path() / "masks", open_stream(path() / "film", {}), {9}, true);
+    return io::MaskFolder(path() / "masks", open_stream(path() / "film", {}), {9}, true);
   };
   CHECK(open().files().begin()->first == 1);
   Frame frame;
@@ -151,7 +151,7 @@ TEST_CASE_METHOD(ScratchFolder, "each hole is written into the smallest outline 
   }
   Result line = nested;
   line.mesh.segments = {{0, 1}};
-  apps::OutlineFile file(path());
+  io::OutlineFile file(path());
   file.add({.input = {}, .results = {nested, line, Result()}});
   file.file().close();
 
@@ -174,8 +174,8 @@ TEST_CASE_METHOD(CellScene, "a result's masks go by frames, and a name that coul
   }
   write("out/summary.json", R"({"program": "limber", "format_version": 1})");
   const RawStream film = open_stream(path() / "film", {});
-  CHECK(apps::MaskFolder(path() / "out/masks", film, {9}, true).files().begin()->first == 2);
-  CHECK_THROWS_WITH(apps::MaskFolder(path() / "own", film, {9}, true), ContainsSubstring("mask_000002.png"));
+  CHECK(io::MaskFolder(path() / "out/masks", film, {9}, true).files().begin()->first == 2);
+  CHECK_THROWS_WITH(io::MaskFolder(path() / "own", film, {9}, true), ContainsSubstring("mask_000002.png"));
 }
 
 }  // namespace

@@ -3,7 +3,7 @@ limber_add_test(library cloud_fit_test.cpp good_guest_test.cpp pcl_test.cpp
 
 # Two types of one name in one namespace are undefined behaviour, which the linker does not report. With all the
 # private headers in one file, the compiler does.
-set(rooms core shapes physics vision trackers control simulation apps)
+set(rooms core shapes physics vision trackers control simulation io apps)
 list(TRANSFORM rooms REPLACE ".+" "${PROJECT_SOURCE_DIR}/\\0/*.hpp")
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${rooms})
 list(FILTER headers EXCLUDE REGEX "/include/")

@@ -330,3 +330,20 @@ def test_a_mask_file_gets_the_lens_correction_as_on_the_command_line(tmp_path):
     first = pickle.loads(pickle.dumps(next(limber.open(tmp_path / "clip"))))
     assert overlap(limber.Tracker("outline", tmp_path / "mask.png").track(first).mask, expected) > 0.99
     assert overlap(limber.read_mask(tmp_path / "mask.png", first) > 0, expected) > 0.99
+
+
+def test_one_call_writes_the_folder_of_the_command_line(tmp_path):
+    clip = write_clip(tmp_path / "clip")
+    run_limber("track", clip, "--mask", clip / "mask.png", "--out", tmp_path / "theirs")
+
+    def write(**options):
+        tracker = limber.Tracker(mask=clip / "mask.png")
+        return limber.write_result(tmp_path / "ours", tracker, limber.open(clip), **options)
+
+    assert "outlines.geojson" in write().read_text()
+    for name in ("frames.csv", "points.csv", "outlines.geojson", "masks/000005.png"):
+        assert (tmp_path / "ours" / name).read_bytes() == (tmp_path / "theirs" / name).read_bytes()
+    with pytest.raises(limber.InputError, match="overwrite"):
+        write()
+    write(overwrite=True)
+    assert json.loads((tmp_path / "ours/summary.json").read_text())["complete"]

@@ -88,6 +88,9 @@ class SceneTracker {
   /// One for each object alive in the latest frame, by rising label.
   [[nodiscard]] const std::vector<Result>& results() const;
 
+  /// Those that it was made with, with the model and the physics named.
+  [[nodiscard]] const TrackerOptions& options() const;
+
   /// Gravity's direction for one object, as given or as found; nothing if gravity is off.
   [[nodiscard]] std::optional<Eigen::Vector3d> down(int label) const;
 
@@ -127,6 +130,8 @@ class Tracker {
 
   /// The result for the latest frame, which is `first` until `track` is called.
   [[nodiscard]] const Result& result() const;
+
+  [[nodiscard]] const TrackerOptions& options() const { return scene_.options(); }
 
   /// Gravity's direction as given or as found; nothing if gravity is off.
   [[nodiscard]] std::optional<Eigen::Vector3d> down() const;

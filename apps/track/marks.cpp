@@ -1,0 +1,70 @@
+#include "apps/track/marks.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limber/error.hpp>
+#include <limber/io/marking.hpp>
+
+#include "core/numbers.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/text.hpp"
+
+namespace limber::apps {
+namespace {
+
+/// Nothing if any of them is not a number.
+std::vector<int> whole_numbers(std::string_view text) {
+  std::vector<int> numbers;
+  for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
+    end = std::min(text.find(',', start), text.size());
+    const std::optional<double> number =
+        recordings::parse_number(recordings::trimmed(text.substr(start, end - start)));
+    if (!number) {
+      return {};
+    }
+    numbers.push_back(nearest_int(*number));
+  }
+  return numbers;
+}
+
+}  // namespace
+
+cv::Rect parse_box(const std::string& text) {
+  const std::vector<int> n = whole_numbers(text);
+  if (n.size() != 4) {
+    throw InputError(fmt::format(
+        "--box {} is no box. Give its left, top, width and height in pixels, such as 10,20,60,40.", text));
+  }
+  return {n[0], n[1], n[2], n[3]};
+}
+
+std::vector<std::string> doubts_about_marks(const TrackSettings& settings, const Frame& first) {
+  constexpr double most_share = 0.8;
+  std::vector<std::string> doubts;
+  for (const std::string& text : settings.boxes) {
+    const cv::Rect box = parse_box(text);
+    if (io::box_within(box, io::drawn_size(first)).area() < most_share * box.width * box.height) {
+      doubts.push_back(
+          fmt::format("--box {} reaches far out of the {} frame, and was cut to it. Check that it "
+                      "gives left, top, width and height.",
+                      text, recordings::size_text(io::drawn_size(first))));
+    }
+  }
+  return doubts;
+}
+
+cv::Mat marked_labels(const TrackSettings& settings, const Frame& first) {
+  io::Marks marks;
+  std::ranges::transform(settings.boxes, std::back_inserter(marks.boxes), parse_box);
+  for (const std::string& text : settings.clicks) {
+    const std::vector<int> n = whole_numbers(text);
+    if (n.size() != 2) {
+      throw InputError(fmt::format("--click {} is no pixel. Give u and v, such as 10,20.", text));
+    }
+    marks.clicks.emplace_back(n[0], n[1]);
+  }
+  return io::mark_objects(first, marks, {.object = settings.object, .shape = settings.shape_read});
+}
+
+}  // namespace limber::apps

@@ -1,0 +1,176 @@
+#include "io/marking/mask_folder.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <limber/vision/mask_io.hpp>
+#include <opencv2/core.hpp>
+#include <optional>
+#include <utility>
+
+#include "io/results/file_names.hpp"
+#include "io/results/summary.hpp"
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/folders/series.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/text.hpp"
+
+namespace limber::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+using MaskFiles = std::map<std::size_t, fs::path>;
+
+/// The frame that a mask's name stands for, if any.
+using Naming = std::function<std::optional<std::size_t>(const fs::path&)>;
+
+/// Masks by frame, and those that stand for none.
+struct Reading {
+  MaskFiles files;
+  std::vector<fs::path> left_over;
+};
+
+Reading read_names(const std::vector<fs::path>& masks, const Naming& frame_named) {
+  Reading reading;
+  for (const fs::path& mask : masks) {
+    const std::optional<std::size_t> frame = frame_named(mask.filename());
+    if (!frame || !reading.files.emplace(*frame, mask).second) {
+      reading.left_over.push_back(mask);
+    }
+  }
+  return reading;
+}
+
+/// By the name of a frame's own file, or else by the number in it.
+Naming as_frame_files(const recordings::RawStream& recording) {
+  std::map<fs::path, std::size_t> by_stem;
+  for (const auto& [frame, file] : recording.frame_files) {
+    by_stem[file.stem()] = frame;
+  }
+  return [by_stem, by_number = recording.frames_by_file_number()](const fs::path& name) {
+    const std::optional<std::size_t> number = recordings::number_in(name);
+    return by_stem.contains(name.stem())           ? by_stem.at(name.stem())
+           : number && by_number.contains(*number) ? by_number.at(*number)
+           : by_number.empty()                     ? number
+                                                   : std::nullopt;
+  };
+}
+
+/// As a result names its masks.
+Naming as_result_masks(const recordings::RawStream& recording) {
+  return [&recording](const fs::path& name) {
+    const std::optional<std::size_t> frame = recordings::number_in(name);
+    const bool fits = frame && name.stem() == recordings::frame_file_name(*frame, "") &&
+                      recording.frame_files.contains(*frame);
+    return fits ? frame : std::nullopt;
+  };
+}
+
+bool is_of_a_result(const fs::path& mask) {
+  const fs::path folder = fs::weakly_canonical(mask).parent_path();
+  return folder.filename() == file_names::masks &&
+         is_limber_summary(folder.parent_path() / file_names::summary);
+}
+
+/// Whether there is a mask for each frame, and any others are those of frames that the recording lacks.
+bool covers(const Reading& reading, const recordings::RawStream& recording) {
+  const std::map<std::size_t, std::size_t> frames = recording.frames_by_file_number();
+  const auto is_of_a_missing_frame = [&](const fs::path& mask) {
+    const std::optional<std::size_t> number = recordings::number_in(mask.filename());
+    return number && !frames.contains(*number);
+  };
+  return !frames.empty() && reading.files.size() == frames.size() &&
+         std::ranges::all_of(reading.left_over, is_of_a_missing_frame);
+}
+
+MaskFiles masks_by_frame(const std::vector<fs::path>& masks, const recordings::RawStream& recording) {
+  const Reading by_file = read_names(masks, as_frame_files(recording));
+  const Reading by_result = read_names(masks, as_result_masks(recording));
+  const bool files_fit = by_file.left_over.empty() || covers(by_file, recording);
+  if (by_result.left_over.empty()) {
+    const auto& [frame, mask] = *by_result.files.begin();
+    const bool is_in_doubt =
+        by_file.left_over.empty() && by_file.files != by_result.files && !is_of_a_result(mask);
+    const auto is_namesake = [&](const auto& file) { return file.second.stem() == masks.front().stem(); };
+    if (is_in_doubt && std::ranges::any_of(recording.frame_files, is_namesake)) {
+      recordings::reject(
+          mask,
+          fmt::format("could be for the picture of that name, or as in a result for frame {}, which is "
+                      "{}. Name it mask_ and then its picture's name, such as mask_{}.",
+                      frame, recording.frame_files.at(frame).filename().string(), mask.filename().string()));
+    }
+    return by_result.files;
+  }
+  if (files_fit && (masks.size() != recording.count || !recording.frames_by_file_number().empty())) {
+    return by_file.files;
+  }
+  if (masks.size() != recording.count) {
+    recordings::reject(
+        by_file.left_over.front(),
+        fmt::format("is named for no frame, or for the same as another mask. Name each mask as its frame, "
+                    "such as {}.png.",
+                    recording.frame_files.empty() ? recordings::frame_file_name(42, "")
+                                                  : recording.frame_files.rbegin()->second.stem().string()));
+  }
+  MaskFiles in_order;
+  auto file = recording.frame_files.begin();
+  for (const fs::path& mask : masks) {
+    in_order.emplace(recording.frame_files.empty() ? in_order.size() : (file++)->first, mask);
+  }
+  return in_order;
+}
+
+}  // namespace
+
+cv::Mat read_frame_mask(const fs::path& file, Frame frame) {
+  if (!frame.undistortion.sources.empty() && is_of_a_result(file)) {
+    frame.undistortion = {};  // It lies in the frame already.
+  }
+  return read_mask(file, frame);
+}
+
+MaskFolder::MaskFolder(const fs::path& folder, const recordings::RawStream& recording,
+                       std::vector<int> labels, bool may_be_sparse)
+    : labels_(std::move(labels)) {
+  std::vector<fs::path> masks;
+  for (const std::string& name : recordings::list_images(folder)) {
+    masks.push_back(folder / name);
+  }
+  if (masks.empty() || (!may_be_sparse && masks.size() < recording.count)) {
+    recordings::reject(folder,
+                       fmt::format("has {} masks for {} frames. Give --masks one picture for each frame{}.",
+                                   masks.size(), recording.count.value_or(0),
+                                   may_be_sparse ? " to be corrected" : ", the first included"));
+  }
+  files_ = masks_by_frame(recordings::series_named(masks).files, recording);
+  // By a later frame some objects may have left or divided.
+  const auto& [frame, file] = *files_.begin();
+  const std::vector<int> found = mask_labels(read_mask(file));
+  const bool shares_any = std::ranges::find_first_of(found, labels_) != found.end();
+  are_labelled_ = frame == 0 ? found.size() > 1 && std::ranges::includes(found, labels_)
+                             : found.size() > 1 || (labels_.size() > 1 && (shares_any || found.empty()));
+  if (labels_.size() > 1 && !are_labelled_) {
+    recordings::reject(
+        file, fmt::format("has the labels [{}], but the first mask has [{}]. Give each object the same "
+                          "label in both.",
+                          fmt::join(found, ", "), fmt::join(labels_, ", ")));
+  }
+}
+
+cv::Mat MaskFolder::read(const Frame& frame) const {
+  const auto file = files_.find(frame.index);
+  if (file == files_.end()) {
+    return {};
+  }
+  cv::Mat mask = read_frame_mask(file->second, frame);
+  if (!are_labelled_) {
+    if (labels_.front() > 255) {
+      mask.convertTo(mask, CV_16U);
+    }
+    mask.setTo(labels_.front(), mask != 0);
+  }
+  return mask;
+}
+
+}  // namespace limber::io

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+
+#include <map>
+#include <opencv2/core/mat.hpp>
+#include <vector>
+
+#include "vision/recordings/raw_stream.hpp"
+
+namespace limber::io {
+
+/// Reads a mask of the user's or of an earlier result, as it lies in the frame. Throws InputError unless it
+/// has the frame's size.
+[[nodiscard]] cv::Mat read_frame_mask(const std::filesystem::path& file, Frame frame);
+
+/// `--masks`: each for the frame that its name tells, or else one for each frame in order.
+class MaskFolder {
+ public:
+  /// `labels` are those of the first mask.
+  MaskFolder(const std::filesystem::path& folder, const recordings::RawStream& recording,
+             std::vector<int> labels, bool may_be_sparse);
+
+  /// With the first mask's labels. Empty if the frame has none.
+  [[nodiscard]] cv::Mat read(const Frame& frame) const;
+
+  /// By frame. There is at least one.
+  [[nodiscard]] const std::map<std::size_t, std::filesystem::path>& files() const { return files_; }
+
+ private:
+  std::map<std::size_t, std::filesystem::path> files_;
+  std::vector<int> labels_;
+  bool are_labelled_ = false;
+};
+
+}  // namespace limber::io

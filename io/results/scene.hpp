@@ -1,0 +1,73 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cstddef>
+#include <filesystem>
+#include <limber/trackers/result.hpp>
+#include <limber/vision/frame.hpp>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "shapes/mesh/geometry.hpp"
+
+namespace limber::io {
+
+/// Where a run's result goes, and which files it has.
+struct OutputPlan {
+  std::filesystem::path folder;  ///< If it is empty, there is only a summary.
+  bool overwrite = false;
+  bool is_video = false;
+  bool has_overlay_video = false;
+  bool has_mcap = false;
+  bool has_material = false;
+  bool is_smoothed = false;
+};
+
+/// What stays the same through a run.
+struct Scene {
+  bool is_video = false;  ///< Whether positions are pixels.
+  bool has_landmarks = false;
+  double date_s = 0;  ///< When the frames' time is 0, since 1970, if the source tells.
+  std::string_view time_source{};
+  double fps = 0;
+  std::vector<std::string> point_ids{};   ///< Those of `--points`, if given.
+  std::set<int> volumes{};                ///< The labels of objects whose back would only clutter an overlay.
+  std::map<int, Eigen::Vector3d> down{};  ///< By label, for the objects that have gravity.
+
+  std::string world_frame{};  ///< Its name in tf, if it has one.
+  bool is_live = false;
+  std::string settings_json = "{}";
+
+  /// Notes the `volumes` and `down` of the objects in a tracker's first frame.
+  template <typename DownOf>
+  void describe(const std::vector<Result>& first, DownOf down_of) {
+    for (const Result& result : first) {
+      if (shapes::is_closed(result.mesh)) {
+        volumes.insert(result.label);
+      }
+      if (const auto direction = down_of(result.label)) {
+        down[result.label] = *direction;
+      }
+    }
+  }
+
+  /// A model's own points would only clutter its image.
+  [[nodiscard]] bool shows_points() const { return has_landmarks || !point_ids.empty(); }
+};
+
+/// One frame and all that was found in it.
+struct SceneFrame {
+  std::size_t place = 0;  ///< Among the frames that were tracked.
+  Frame input;
+  std::vector<Result> results;         ///< One for each object alive, by rising label.
+  double track_ms = 0;                 ///< For the first, the time taken to build the models.
+  std::optional<double> latency_ms{};  ///< Live: from the frame's arrival to its results.
+  std::size_t dropped = 0;             ///< Live: how many frames have been passed over so far.
+
+  /// The results with their positions in the frame of the first camera, from which images are drawn.
+  [[nodiscard]] std::vector<Result> results_in_camera() const;
+};
+
+}  // namespace limber::io

@@ -1,0 +1,88 @@
+#include "io/results/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <limber/error.hpp>
+
+#include "io/results/file_names.hpp"
+#include "io/results/summary_json.hpp"
+#include "vision/recordings/files.hpp"
+
+namespace limber::io {
+namespace {
+
+Json object_json(int label, ObjectSummary object) {
+  Json json = {{"label", label},
+               {"parent", object.parent},
+               {"first_frame", object.first_frame},
+               {"points", object.points},
+               {"down", nullptr}};
+  if (object.down) {
+    json["down"] = {to_4_places(object.down->x()), to_4_places(object.down->y()),
+                    to_4_places(object.down->z())};
+  }
+  for (const Status status : {Status::tracked, Status::occluded, Status::lost}) {
+    json[fmt::format("frames_{}", to_string(status))] = object.frames_by_status[status];
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const RunSummary& summary) {
+  Json json = summary_head(summary.outcome.is_complete);
+  json["stopped_by"] = text_or_null(summary.outcome.stopped_by);
+  json["frames"] = summary.frames;
+  json["time_source"] = summary.time_source;
+  json["track_ms_median"] = to_4_places(summary.track_ms_median);
+  json["track_ms_p99"] = to_4_places(summary.track_ms_p99);
+  const auto if_live = [&](const Json& value) { return summary.is_live ? value : Json(); };
+  json["frames_dropped"] = if_live(summary.frames_dropped);
+  json["latency_ms_median"] = if_live(to_4_places(summary.latency_ms_median));
+  json["latency_ms_p99"] = if_live(to_4_places(summary.latency_ms_p99));
+  json["stage_ms_median"] = Json::object();
+  for (const Measure& stage : summary.stage_ms_median) {
+    json["stage_ms_median"][std::string(stage.name)] = to_4_places(stage.value);
+  }
+  json["start_ms"] = to_4_places(summary.start_ms);
+  json["wall_s"] = to_4_places(summary.outcome.wall_s);
+  json["peak_memory_mb"] = to_4_places(summary.peak_memory_mb);
+  for (const auto& [label, object] : summary.objects) {
+    json["objects"].push_back(object_json(label, object));
+  }
+  json["warnings"] = summary.outcome.warnings;
+  json["settings"] = Json::parse(summary.settings_json);
+  return json_text(json);
+}
+
+std::string assumed_rate(double fps) {
+  return fmt::format(
+      "Nothing states the frames' times, so all times and speeds assume {:g} frames a second. Give the true "
+      "rate with --fps.",
+      fps);
+}
+
+std::string placeholder_summary() {
+  return json_text(summary_head(false));
+}
+
+std::string tracked_kind(const std::filesystem::path& file) {
+  const Json json = Json::parse(recordings::read_bytes(file, 32), nullptr, false);
+  const Json::json_pointer kind("/settings/object");
+  if (!json.contains(kind) || !json[kind].is_string()) {
+    recordings::reject(file, "is not the summary of a finished `limber track`. Track the recording again.");
+  }
+  return json[kind];
+}
+
+bool is_limber_summary(const std::filesystem::path& file) {
+  try {
+    const Json json = Json::parse(
+        std::filesystem::is_regular_file(file) ? recordings::read_bytes(file, 32) : "", nullptr, false);
+    return json.contains("program") && json["program"] == "limber";
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace limber::io

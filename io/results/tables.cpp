@@ -1,0 +1,130 @@
+#include "io/results/tables.hpp"
+
+#include <fmt/core.h>
+
+#include <iterator>
+
+#include "io/results/file_names.hpp"
+#include "vision/recordings/text/text.hpp"
+
+namespace limber::io {
+namespace {
+
+std::string frames_header(const Scene& scene, const Result& result) {
+  std::string header = "frame,time,object,status,confidence";
+  for (const Measure& measure : result.measures) {
+    header += fmt::format(",{}", measure.name);
+  }
+  return header + (scene.is_video ? ",parent\n" : "\n");
+}
+
+std::string frame_row(const Scene& scene, const SceneFrame& frame, const Result& result) {
+  std::string row = fmt::format("{},{:.6f},{},{},{:.3f}", frame.input.index, frame.input.time_s, result.label,
+                                to_string(result.status), result.confidence);
+  for (const Measure& measure : result.measures) {
+    row += fmt::format(",{:.6g}", measure.value);
+  }
+  return row + (scene.is_video ? fmt::format(",{}\n", result.parent) : "\n");
+}
+
+}  // namespace
+
+std::string csv_cell(std::string_view text) {
+  const bool reads_as_formula = text.find_first_of("=+-@") == 0 && !recordings::parse_number(text);
+  if (!reads_as_formula && text.find_first_of(",;\t\n\"") == std::string_view::npos) {
+    return std::string(text);
+  }
+  std::string cell = reads_as_formula ? "\"'" : "\"";
+  for (const char letter : text) {
+    cell.append(letter == '"' ? 2 : 1, letter);
+  }
+  return cell + '"';
+}
+
+Tables::Tables(const std::filesystem::path& folder)
+    : folder_(folder), points_(folder / file_names::points), frames_(folder / file_names::frames) {}
+
+std::vector<std::string_view> Tables::names_for(const SceneFrame& first) {
+  std::vector<std::string_view> names{file_names::points, file_names::frames};
+  if (!first.results.front().parameters.empty()) {
+    names.push_back(file_names::parameters);
+  }
+  if (std::ranges::any_of(first.results, [](const Result& each) {
+        return !each.points.empty() && each.points.front().strain;
+      })) {
+    names.push_back(file_names::strain);
+  }
+  return names;
+}
+
+void Tables::add(const Scene& scene, const SceneFrame& frame) {
+  if (frame.place == 0) {
+    points_.write(scene.is_video ? "frame,id,object,u,v,visible,uncertainty\n"
+                                 : "frame,id,object,u,v,visible,x,y,z,uncertainty\n");
+    frames_.write(frames_header(scene, frame.results.front()));
+  }
+  for (const Result& result : frame.results) {
+    points_.write(point_rows(scene, frame.input.index, result));
+    frames_.write(frame_row(scene, frame, result));
+    add_parameters(frame.input.index, result);
+    add_strain(scene, frame.input.index, result);
+  }
+}
+
+std::string Tables::name_of(const TrackedPoint& point, int label, const Scene& scene) {
+  const std::size_t number = numbers_.of(point, label, scene);
+  return scene.point_ids.empty() ? std::to_string(number) : csv_cell(scene.point_ids.at(number));
+}
+
+void Tables::add_parameters(std::size_t frame, const Result& result) {
+  for (const auto& [name, value] : result.parameters) {
+    if (!parameters_) {
+      parameters_.emplace(folder_ / file_names::parameters).write("frame,object,name,value\n");
+    }
+    parameters_->write(fmt::format("{},{},{},{:.7g}\n", frame, result.label, csv_cell(name), value));
+  }
+}
+
+void Tables::add_strain(const Scene& scene, std::size_t frame, const Result& result) {
+  for (const TrackedPoint& point : result.points) {
+    if (!point.strain) {
+      continue;
+    }
+    if (!strain_) {
+      strain_.emplace(folder_ / file_names::strain).write("frame,id,object,du,dv,e_uu,e_vv,e_uv,visible\n");
+    }
+    const std::string name = name_of(point, result.label, scene);
+    const Eigen::Vector2d step = point.pixel - first_pixels_.try_emplace(name, point.pixel).first->second;
+    const Eigen::Matrix2d& strain = *point.strain;
+    strain_->write(fmt::format("{},{},{},{:.4f},{:.4f},{:.6f},{:.6f},{:.6f},{:d}\n", frame, name,
+                               result.label, step.x(), step.y(), strain(0, 0), strain(1, 1), strain(0, 1),
+                               point.visible));
+  }
+}
+
+std::string Tables::point_rows(const Scene& scene, std::size_t frame, const Result& result) {
+  std::string rows;
+  for (const TrackedPoint& point : result.points) {
+    const auto& [position, pixel, visible, id, strain, uncertainty] = point;
+    const std::string name = name_of(point, result.label, scene);
+    fmt::format_to(std::back_inserter(rows), "{},{},{},{:.3f},{:.3f},{:d}", frame, name, result.label,
+                   pixel.x(), pixel.y(), visible);
+    rows += scene.is_video ? fmt::format(",{:.3f}\n", uncertainty)
+                           : fmt::format(",{:.6f},{:.6f},{:.6f},{:.6f}\n", position.x(), position.y(),
+                                         position.z(), uncertainty);
+  }
+  return rows;
+}
+
+std::vector<TextOutput*> Tables::files() {
+  std::vector<TextOutput*> all{&points_};
+  for (std::optional<TextOutput>* table : {&parameters_, &strain_}) {
+    if (*table) {
+      all.push_back(&**table);
+    }
+  }
+  all.push_back(&frames_);
+  return all;
+}
+
+}  // namespace limber::io
