@@ -33,7 +33,7 @@ std::string mode_file_name(int mode) {
 }
 
 /// limber 0.1.0 left one image for each mode of the model beside them.
-io::FileNames pictures_of_modes(const std::filesystem::path& model) {
+io::FileNames images_of_modes(const std::filesystem::path& model) {
   const Eigen::Index modes =
       is_learned_file(model) ? std::get<LearnedShape>(read_shape(model)).modes.cols() : 0;
   io::FileNames names;
@@ -51,7 +51,7 @@ void run_learn(const LearnSettings& settings) {
       settings.out.parent_path() / (settings.out.stem().string() + "_modes");
   io::check_out(settings.out, settings.overwrite, is_learned_file);
   const auto unlisted = [&](const std::filesystem::path& /*folder*/) {
-    return pictures_of_modes(settings.out);
+    return images_of_modes(settings.out);
   };
   io::OutputFolder folder(pictures, {"model", recordings::is_image_name, unlisted}, {}, settings.overwrite,
                           {});
@@ -66,20 +66,19 @@ void run_learn(const LearnSettings& settings) {
     throw names_a_file ? error : InputError(fmt::format("{}: {}", settings.source.string(), message));
   }
   for (int mode = 0; mode < shape.modes.cols(); ++mode) {
-    recordings::write_image(folder.draft() / mode_file_name(mode), io::mode_picture(shape, mode));
+    recordings::write_image(folder.draft() / mode_file_name(mode), io::mode_image(shape, mode));
   }
   folder.publish();
   io::publish_file(settings.out, [&](const std::filesystem::path& draft) { write_shape(draft, shape); });
 
-  const auto with_pictures = std::ranges::count_if(
+  const auto with_images = std::ranges::count_if(
       examples, [](const ShapeExample& each) { return static_cast<bool>(each.picture); });
   print_note(
       fmt::format("Learned {} modes of {} points in {}D from {} examples; they hold {:.1f}% of the variance.",
                   shape.modes.cols(), shape.mean.vertices.cols(), shape.dimensions, examples.size(),
                   100 * io::variance_shares(shape).sum()));
   if (shape.dimensions == 2) {
-    print_note(with_pictures > 0
-                   ? fmt::format("Learned how each point looks from {} pictures.", with_pictures)
+    print_note(with_images > 0 ? fmt::format("Learned how each point looks from {} pictures.", with_images)
                : shape.mean.segments.empty()
                    ? "There were no pictures, and the points form no outline: tracking will need --points."
                    : "There were no pictures: the outline will be found by its edges and its region.");

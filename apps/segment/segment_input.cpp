@@ -21,7 +21,7 @@
 namespace limber::apps {
 namespace {
 
-bool is_single_picture(const std::filesystem::path& path) {
+bool is_single_image(const std::filesystem::path& path) {
   return recordings::is_image_name(path.filename()) &&
          !recordings::lower_case(path.extension().string()).starts_with(".tif");
 }
@@ -50,7 +50,7 @@ std::vector<cv::Mat> read_stack(const std::filesystem::path& path,
 }
 
 std::vector<cv::Mat> read_start_masks(const std::filesystem::path& path) {
-  if (is_single_picture(path)) {
+  if (is_single_image(path)) {
     return {read_mask(path)};
   }
   const std::size_t count = read_stack(path).size();  // Which checks their sizes and the limit.
@@ -136,7 +136,7 @@ SegmentOptions segment_options(const SegmentSettings& settings) {
 
 std::vector<cv::Mat> read_slices(const std::filesystem::path& path,
                                  const std::filesystem::path& not_a_slice) {
-  return is_single_picture(path) ? std::vector{recordings::read_color(path)} : read_stack(path, not_a_slice);
+  return is_single_image(path) ? std::vector{recordings::read_color(path)} : read_stack(path, not_a_slice);
 }
 
 SegmentInput::SegmentInput(const SegmentSettings& settings)

@@ -48,7 +48,7 @@ class RobotModel {
   /// The farthest that a node should be taken by one linear guess, as a share of the size.
   static constexpr double longest_stride = 0.08;
 
-  [[nodiscard]] static RobotModel& behind(SoftRobot& robot) { return *robot.machine_; }
+  [[nodiscard]] static RobotModel& behind(SoftRobot& robot) { return *robot.robot_model_; }
 
  private:
   struct Build {

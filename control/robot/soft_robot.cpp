@@ -2,9 +2,10 @@
 
 namespace limber {
 
-SoftRobot::SoftRobot(const RobotDesign& design) : machine_(std::make_unique<control::RobotModel>(design)) {}
+SoftRobot::SoftRobot(const RobotDesign& design)
+    : robot_model_(std::make_unique<control::RobotModel>(design)) {}
 SoftRobot::SoftRobot(const SoftRobot& other)
-    : machine_(std::make_unique<control::RobotModel>(*other.machine_)) {}
+    : robot_model_(std::make_unique<control::RobotModel>(*other.robot_model_)) {}
 SoftRobot::SoftRobot(SoftRobot&&) noexcept = default;
 SoftRobot& SoftRobot::operator=(SoftRobot&&) noexcept = default;
 SoftRobot::~SoftRobot() = default;
@@ -14,27 +15,27 @@ SoftRobot& SoftRobot::operator=(const SoftRobot& other) {
 }
 
 void SoftRobot::actuate(const Eigen::VectorXd& settings) {
-  machine_->actuate(settings);
+  robot_model_->actuate(settings);
 }
 
 void SoftRobot::correct(const Points& seen_tips, double share) {
-  machine_->correct(seen_tips, share);
+  robot_model_->correct(seen_tips, share);
 }
 
 Mesh SoftRobot::shape() const {
-  return machine_->shape();
+  return robot_model_->shape();
 }
 
 Points SoftRobot::tips() const {
-  return machine_->tips();
+  return robot_model_->tips();
 }
 
 Eigen::VectorXd SoftRobot::settings() const {
-  return machine_->configuration().settings;
+  return robot_model_->configuration().settings;
 }
 
 Eigen::VectorXd SoftRobot::answers() const {
-  return machine_->answers();
+  return robot_model_->answers();
 }
 
 }  // namespace limber

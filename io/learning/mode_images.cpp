@@ -36,7 +36,7 @@ Eigen::VectorXd variance_shares(const LearnedShape& shape) {
   return shape.modes.colwise().squaredNorm() / (shape.modes.squaredNorm() + left);
 }
 
-cv::Mat3b mode_picture(const LearnedShape& shape, int mode) {
+cv::Mat3b mode_image(const LearnedShape& shape, int mode) {
   const Points& mean = shape.mean.vertices;
   const Points change = 2 * Points::Map(shape.modes.col(mode).data(), 3, mean.cols());
   const std::vector<Segment> links = shapes::links_of(shape.mean);

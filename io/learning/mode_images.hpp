@@ -9,6 +9,6 @@ namespace limber::io {
 [[nodiscard]] Eigen::VectorXd variance_shares(const LearnedShape& shape);
 
 /// The shape at -2, 0 and +2 standard deviations of one mode, side by side; in 3D, from three sides.
-[[nodiscard]] cv::Mat3b mode_picture(const LearnedShape& shape, int mode);
+[[nodiscard]] cv::Mat3b mode_image(const LearnedShape& shape, int mode);
 
 }  // namespace limber::io

@@ -29,15 +29,15 @@ std::pair<double, double> depth_range(const cv::Mat& depth) {
 
 cv::Mat BackgroundImage::draw(const Frame& frame, const std::vector<Result>& objects) {
   if (!frame.color.empty()) {
-    if (!picture_ || (!is_fitted_ && !objects.empty())) {
+    if (!normaliser_ || (!is_fitted_ && !objects.empty())) {
       cv::Mat1b marks(frame.color.size(), 0);
       for (const Result& object : objects) {
         marks(object.mask.box).setTo(255, object.mask.pixels);
       }
-      picture_.emplace(frame.color, marks);
+      normaliser_.emplace(frame.color, marks);
       is_fitted_ = !objects.empty();
     }
-    return picture_->color(frame.color, {{}, frame.color.size()});
+    return normaliser_->color(frame.color, {{}, frame.color.size()});
   }
   if (farthest_ == 0) {
     std::tie(nearest_, farthest_) = depth_range(frame.depth);

@@ -15,7 +15,7 @@ class BackgroundImage {
   [[nodiscard]] cv::Mat draw(const Frame& frame, const std::vector<Result>& objects);
 
  private:
-  std::optional<vision::Normaliser> picture_;
+  std::optional<vision::Normaliser> normaliser_;
   bool is_fitted_ = false;  ///< To the objects, which a window lacks at first.
   double nearest_ = 0;      // Both in the unit of the depth image.
   double farthest_ = 0;

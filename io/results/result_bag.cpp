@@ -196,7 +196,7 @@ MessageWriter status_message(const BagFrame& at, const SceneFrame& frame, std::s
   return message;
 }
 
-MessageWriter picture_message(const BagFrame& at, const cv::Mat& picture) {
+MessageWriter image_message(const BagFrame& at, const cv::Mat& picture) {
   std::vector<uchar> jpeg;
   cv::imencode(".jpg", picture, jpeg, {cv::IMWRITE_JPEG_QUALITY, 90});
   MessageWriter message("sensor_msgs/CompressedImage");
@@ -239,7 +239,7 @@ void ResultBag::add(const Scene& scene, const SceneFrame& frame) {
   writer_.add("/limber/points", at.time_ns, points_message(at, scene, frame.results, numbers_));
   writer_.add("/limber/status", at.time_ns, status_message(at, frame, scene.time_source));
   writer_.add("/limber/overlay/camera_info", at.time_ns, camera_message(at, picture.size()));
-  writer_.add("/limber/overlay/image/compressed", at.time_ns, picture_message(at, picture));
+  writer_.add("/limber/overlay/image/compressed", at.time_ns, image_message(at, picture));
 }
 
 void ResultBag::close() {

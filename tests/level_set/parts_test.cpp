@@ -40,7 +40,7 @@ TEST_CASE("The flow finds a fraction of a pixel, and a small thing that moves fa
   const Drawing second =
       draw({160, 120}, ground, pan, {{1, &ball, {60 + leap[0], 65 + leap[1]}, {18, 18}}}, 2);
   const Flow flow =
-      optical_flow(pyramid_of(looks_of(first.picture)), pyramid_of(looks_of(second.picture)), {});
+      optical_flow(pyramid_of(features_of(first.picture)), pyramid_of(features_of(second.picture)), {});
   cv::Mat1b core;
   cv::Mat1b disturbed;
   cv::erode(first.labels, core, cv::Mat1b::ones(7, 7));
@@ -117,7 +117,7 @@ TEST_CASE("A keyframe carries its mask to a picture that is like it, and to no o
   const Paint ground({90, 120, 100}, 10, 1);
   const auto ball = [&](double radius, int pattern, int seed) {
     const Paint paint({100, 110, 190}, 15, pattern);
-    return looks_of(draw(size, ground, {}, {{1, &paint, {31.3, 31.6}, {radius, radius}}}, seed).picture);
+    return features_of(draw(size, ground, {}, {{1, &paint, {31.3, 31.6}, {radius, radius}}}, seed).picture);
   };
   const Keyframe keyframe(Window({{}, size}, size, 40'000), ball(18, 2, 1), circle_depth(18), {31.3F, 31.6F});
   const auto noise =

@@ -18,7 +18,7 @@ endforeach()
 # A snippet stops once it has shown how to get a value.
 target_compile_options(manual_cpp PRIVATE -Wno-unused-variable -Wno-unused-but-set-variable)
 target_link_libraries(manual_cpp PRIVATE limber::trackers limber::recordings limber::cameras limber::mesh_io
-                                         limber::shape_files limber::control)
+                                         limber::shape_files limber::control limber::io)
 target_link_libraries(manual_data PRIVATE limber::simulation limber::recordings fmt::fmt opencv_imgcodecs
                                           opencv_imgproc opencv_videoio)
 target_link_libraries(manual_parse PRIVATE limber::apps)

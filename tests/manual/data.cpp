@@ -86,7 +86,7 @@ void write_bag(const fs::path& file, const Frames& frames) {
 }
 
 /// The videos, stacks, images and examples for learning all show the cloth.
-void write_pictures(const Frames& frames) {
+void write_images(const Frames& frames) {
   fs::create_directory("hands");
   cv::VideoWriter clip(fs::absolute("clip.mp4"), cv::CAP_FFMPEG, cv::VideoWriter::fourcc('m', 'p', '4', 'v'),
                        30, frames[0].frame.size());
@@ -162,7 +162,7 @@ void make_all() {
   fs::create_directory_symlink("recording", "front");
   write_pose("front.txt", rope[0].to_table);
   write_pose("side.txt", film("side", {.object = "rope", .bearing_rad = 0.7})[0].to_table);
-  write_pictures(film("towel", {.object = "cloth"}));
+  write_images(film("towel", {.object = "cloth"}));
   write_probe("probe.csv", film("press", {.object = "solid"})[0]);
   write_markers("a.csv", 0.002);
   write_markers("b.csv", 0.004);

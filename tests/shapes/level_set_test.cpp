@@ -1,8 +1,8 @@
 #include "shapes/level_set/level_set.hpp"
 
-#include "shapes/mesh/loops.hpp"
 #include "shapes/level_set/runs.hpp"
 #include "shapes/level_set/zero_level.hpp"
+#include "shapes/mesh/loops.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/common/random.hpp"
@@ -10,7 +10,7 @@
 namespace limber::test {
 namespace {
 
-const Grid picture_grid{{64, 60, 1}};
+const Grid image_grid{{64, 60, 1}};
 const Grid volume_grid{{40, 42, 22}, {1, 1, 2}};
 
 Eigen::Vector3f place_of(const Grid& grid, int index) {
@@ -71,7 +71,7 @@ TEST_CASE("Signed distances are those of a search through every cell") {
 }
 
 TEST_CASE("A level set finds the distances and the curvature of a round region from its zero level") {
-  const Grid grid = GENERATE(as<Grid>(), picture_grid, Grid{{40, 42, 41}});
+  const Grid grid = GENERATE(as<Grid>(), image_grid, Grid{{40, 42, 41}});
   const Field exact = round_region(grid, 15);
   Field steeper = exact;
   std::ranges::for_each(steeper.values, [](float& value) { value *= 7; });
@@ -88,7 +88,7 @@ TEST_CASE("A level set finds the distances and the curvature of a round region f
 }
 
 TEST_CASE("Under its curvature, the squared radius of a round region falls at a steady rate") {
-  const Grid grid = GENERATE(picture_grid, volume_grid);
+  const Grid grid = GENERATE(image_grid, volume_grid);
   const int sides = grid.axes() - 1;
   LevelSet region(round_region(grid, 17));
   evolve(region, 0, 0.2F / sides, 400);
@@ -98,7 +98,7 @@ TEST_CASE("Under its curvature, the squared radius of a round region falls at a 
 }
 
 TEST_CASE("A front that moves along its normal goes as far as it is told") {
-  const Grid grid = GENERATE(picture_grid, volume_grid);
+  const Grid grid = GENERATE(image_grid, volume_grid);
   const float speed = GENERATE(-0.4F, 0.4F);
   LevelSet region(round_region(grid, 12));
   evolve(region, speed, 0, 15);
@@ -106,12 +106,12 @@ TEST_CASE("A front that moves along its normal goes as far as it is told") {
 }
 
 TEST_CASE("Contours keep holes, and close along the sides of the picture") {
-  Field ring = round_region(picture_grid, 15);
+  Field ring = round_region(image_grid, 15);
   std::ranges::for_each(ring.values, [](float& value) { value = std::abs(value) - 5; });
   CHECK_THAT(enclosed_area(contours(ring)), WithinRel(pi * (20 * 20 - 10 * 10), 1e-3));
   // Each corner loses an eighth of a cell.
-  CHECK(enclosed_area(contours(Field(picture_grid, -1))) == Approx(picture_grid.count() - 0.5));
-  CHECK(contours(Field(picture_grid, 1)).segments.empty());
+  CHECK(enclosed_area(contours(Field(image_grid, -1))) == Approx(image_grid.count() - 0.5));
+  CHECK(contours(Field(image_grid, 1)).segments.empty());
 }
 
 TEST_CASE("The isosurface of noise is closed, with two triangles at every edge") {
@@ -125,7 +125,7 @@ TEST_CASE("The isosurface of noise is closed, with two triangles at every edge")
 
 TEST_CASE("The cells within the zero level of noise are its negative ones") {
   Random random(4);
-  Field noise(GENERATE(as<Grid>(), picture_grid, Grid{{9, 8, 7}, {1, 1, 3}}));
+  Field noise(GENERATE(as<Grid>(), image_grid, Grid{{9, 8, 7}, {1, 1, 3}}));
   std::ranges::generate(noise.values, [&] { return random.below(2) == 0 ? -1 : 1; });
   const Mesh border = noise.grid.axes() == 2 ? contours(noise) : isosurface(noise);
   CHECK(field_around(runs_inside(border, noise.grid), noise.grid).values == noise.values);

@@ -86,7 +86,7 @@ TEST_CASE("One guess for a part of a rope leaves it where it was, whichever way 
   if (GENERATE(false, true)) {
     part.rowwise().reverseInPlace();
   }
-  CHECK(std::ranges::any_of(guesses_along(rope, part, 0.001), [&](const Hypothesis& guess) {
+  CHECK(std::ranges::any_of(hypotheses_along(rope, part, 0.001), [&](const Hypothesis& guess) {
     return std::ranges::all_of(guess.anchors, [&](const Match& anchor) {
       return (anchor.at.of(vertices) - anchor.target).norm() < 1e-6;
     });

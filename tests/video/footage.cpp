@@ -75,13 +75,13 @@ class ActorShape final : public ParametricShape {
   bool is_worm_;
 };
 
-LearnedShape learned_actor(bool is_worm, bool has_pictures) {
+LearnedShape learned_actor(bool is_worm, bool has_images) {
   std::vector<ShapeExample> examples;
   for (int index = 0; index < 8; ++index) {
     const Actor actor{
         is_worm, {50.0 + 13 * index, 90.0 - 5 * index}, 0.06 * index, 0.05 * (index * 3 % 8) - 0.1};
     examples.push_back({"an actor", landmarks_on(actor)});
-    if (has_pictures) {
+    if (has_images) {
       examples.back().picture = [=] { return film({actor}, index).frame.color; };
     }
   }

@@ -75,7 +75,7 @@ class DepthCue::ExposedSurface {
     std::vector<Vector3d> centres;
     for (int index = 0; index < std::ssize(mesh_->triangles); ++index) {
       const Vector3d centre = shapes::centre_of(mesh_->triangles[index]).of(mesh_->vertices);
-      if (!view.is_out_of_sight(centre)) {
+      if (!view.is_self_occluded(centre)) {
         triangles_.push_back(index);
         centres.push_back(centre);
       }

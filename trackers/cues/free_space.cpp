@@ -22,7 +22,7 @@ std::optional<Vector2d> way_out(const View& view, const Vector2d& pixel, double 
     return result;
   }();
   const auto is_open = [&](const Vector2d& offset) {
-    return view.sight_at(vision::nearest_pixel(pixel + offset), depth_m) != Visibility::contradicted;
+    return view.visibility_at(vision::nearest_pixel(pixel + offset), depth_m) != Visibility::contradicted;
   };
   for (int distance = 0; distance < reach_px + tolerance_px; distance += 1 + distance / 10) {
     Vector2d sum = Vector2d::Zero();
@@ -48,7 +48,8 @@ void FreeSpaceCue::match(const View& view, const Round& round, std::vector<Match
   for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
     const Vector2d pixel = view.pixels().col(vertex);
     const double depth_m = mesh.vertices(2, vertex);
-    if (depth_m <= 0 || view.sight_at(vision::nearest_pixel(pixel), depth_m) != Visibility::contradicted) {
+    if (depth_m <= 0 ||
+        view.visibility_at(vision::nearest_pixel(pixel), depth_m) != Visibility::contradicted) {
       continue;
     }
     const double reach_px = std::min(2 * lenient.reach_m / view.frame().pixel_size_m(depth_m), 300.0);

@@ -28,7 +28,7 @@ std::optional<Vector2d> outwards_of(const shapes::Edge& edge, const Eigen::Matri
 std::optional<double> outline_against_scene(const View& view, const vision::SearchLine& probe) {
   const auto shift = probe.crossing([&](const Vector2d& pixel) { return view.frame().object_at(pixel); });
   const auto is_free = [&](double beyond_px) {
-    return view.sight_at(vision::nearest_pixel(probe.at(*shift + beyond_px)), probe.depth_m) ==
+    return view.visibility_at(vision::nearest_pixel(probe.at(*shift + beyond_px)), probe.depth_m) ==
            Visibility::contradicted;
   };
   return shift && is_free(2) && is_free(4) ? shift : std::nullopt;
@@ -70,7 +70,7 @@ void SilhouetteCue::match(const View& view, const Round& round, std::vector<Matc
     for (int sample = 0; sample < samples; ++sample) {
       const shapes::Stencil at = shapes::point_on(edge.ends, (sample + 0.5) / samples);
       const Eigen::Vector3d point = at.of(view.mesh().vertices);
-      if (view.is_out_of_sight(point)) {
+      if (view.is_self_occluded(point)) {
         continue;
       }
       const double reach_px = std::min(2 * round.reach_m / view.frame().pixel_size_m(point.z()), 200.0);

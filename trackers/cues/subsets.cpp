@@ -45,7 +45,7 @@ cv::Vec3f tint_at(const cv::Mat3b& picture, const Eigen::Vector2d& pixel) {
 
 }  // namespace
 
-void SubsetCue::take_print(const View& view, const cv::Mat1b& mask) {
+void SubsetCue::take_texture(const View& view, const cv::Mat1b& mask) {
   constexpr double widest_subset = 0.8;  // As a share of the object's width.
   constexpr double most_samples = 70000;
   const vision::Observation& frame = view.frame();
@@ -175,7 +175,7 @@ void SubsetCue::recognise(const View& view, vision::Observation& frame) {
 
   constexpr double least_found_share = 0.1;
   if (layers_.empty()) {
-    take_print(view, frame.given_mask);
+    take_texture(view, frame.given_mask);
     return;
   }
   // Each subset votes for the vertices round it. One that is not found may just be blank, so its tint counts

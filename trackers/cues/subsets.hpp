@@ -30,7 +30,7 @@ class SubsetCue final : public Cue {
   };
   using Layer = std::vector<Anchored>;
 
-  void take_print(const View& view, const cv::Mat1b& mask);
+  void take_texture(const View& view, const cv::Mat1b& mask);
   void find(Layer& layer, const View& view, int search) const;
   [[nodiscard]] static Eigen::Vector2d median_step(const Layer& layer, const View& view);
 

@@ -21,7 +21,7 @@ std::optional<TextureCue::Footprint> TextureCue::footprint_of(int triangle, cons
   const Triangle& corners = view.mesh().triangles[triangle];
   const Vector3d centre = shapes::centre_of(corners).of(view.mesh().vertices);
   if (std::abs(view.normal_of(triangle).dot(centre.normalized())) < least_facing ||
-      view.is_out_of_sight(centre)) {
+      view.is_self_occluded(centre)) {
     return std::nullopt;
   }
   const Eigen::Matrix2Xd& pixels = view.pixels();

@@ -119,10 +119,10 @@ class Stations {
         taken_(points_.cols()) {
     for (const auto& point : points_.colwise()) {
       // A part that is not where it was expected is free to be anywhere.
-      const Visibility sight = view.sight_of(point);
-      most_cost_.push_back(sight == Visibility::seen     ? 1
-                           : sight == Visibility::hidden ? most_cost_hidden
-                                                         : most_cost_contradicted);
+      const Visibility visibility = view.visibility_of(point);
+      most_cost_.push_back(visibility == Visibility::seen     ? 1
+                           : visibility == Visibility::hidden ? most_cost_hidden
+                                                              : most_cost_contradicted);
     }
   }
 

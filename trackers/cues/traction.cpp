@@ -10,7 +10,7 @@ void TractionCue::find_lying(const View& view) {
   lying_.clear();
   for (int vertex = 0; vertex < count; ++vertex) {
     if (table_.height_of(last_.col(vertex)) < height_m &&
-        view.sight_of(view.mesh().vertices.col(vertex)) == Visibility::seen) {
+        view.visibility_of(view.mesh().vertices.col(vertex)) == Visibility::seen) {
       const Segment around{std::max(vertex - 1, 0), std::min(vertex + 1, count - 1)};
       lying_.push_back({vertex, shapes::span_of(around, last_).normalized()});
     }

@@ -108,7 +108,7 @@ bool is_in_the_open(const vision::SearchLine& probe, double shift_px, double rad
   for (int k = 0; k < 6; ++k) {
     const cv::Point pixel = vision::nearest_pixel(probe.at(shift_px + 3 + k % 2 * 2 * radius_px) +
                                                   (k % 3 - 1) * (2 * radius_px + 2) * side);
-    if (view.sight_at(pixel, probe.depth_m) != Visibility::contradicted) {
+    if (view.visibility_at(pixel, probe.depth_m) != Visibility::contradicted) {
       return false;
     }
     with_depth += static_cast<int>(view.frame().depth(pixel) > 0);

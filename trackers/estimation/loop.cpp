@@ -71,7 +71,7 @@ const Result& Loop::track(const Frame& frame) {
 
   Fit found = fit(prediction, pins, search_range);
   FitQuality quality = examine();
-  if (relocaliser_->doubts(frame, quality)) {
+  if (relocaliser_->is_doubtful(frame, quality)) {
     if (relocate(frame, quality, pins)) {
       prediction =
           physics::ConstantVelocity(model.body, model.coasting_s).predict(motion, step_s, {pins, {}});

@@ -43,7 +43,7 @@ std::optional<Mesh> corrected_line(const View& view, const Mesh& rest, bool grow
   const double least_length_m = grows ? 0 : least_marked_share * shapes::length_of(rest);
   const vision::Observation& frame = view.frame();
   const Points& vertices = view.mesh().vertices;
-  const auto is_marked = [&](const auto& vertex) { return view.sight_of(vertex) == Visibility::seen; };
+  const auto is_marked = [&](const auto& vertex) { return view.visibility_of(vertex) == Visibility::seen; };
   if (frame.given_mask.empty() ||
       std::all_of(vertices.colwise().begin(), vertices.colwise().end(), is_marked)) {
     return std::nullopt;

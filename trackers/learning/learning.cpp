@@ -19,7 +19,7 @@ namespace {
   throw InputError(fmt::format("{}: {}", example.name, problem));
 }
 
-void check_picture(const cv::Mat& picture) {
+void check_image(const cv::Mat& picture) {
   if (picture.empty() || (picture.depth() != CV_8U && picture.depth() != CV_16U) || picture.channels() == 2 ||
       picture.channels() > 4) {
     throw InputError("a picture must be grey, BGR or BGRA with 8 or 16 bits: convert it first");
@@ -118,7 +118,7 @@ std::vector<Eigen::MatrixXf> looks_in(const std::vector<ShapeExample>& examples,
       continue;
     }
     const cv::Mat picture = examples[index].picture();
-    check_picture(picture);
+    check_image(picture);
     const Eigen::Vector3d middle = points[index].rowwise().mean();
     if (!cv::Rect2d(0, 0, picture.cols, picture.rows).contains(cv::Point2d(middle.x(), middle.y()))) {
       refuse_example(
@@ -164,7 +164,7 @@ LearnedShape learn_shape(const std::vector<ShapeExample>& examples) {
 }
 
 Result fit_shape(const cv::Mat& picture, const Shape& shape, const cv::Rect& box) {
-  check_picture(picture);
+  check_image(picture);
   const TrackerOptions options{.object = "landmarks", .shape = shape};
   const cv::Rect whole({}, picture.size());
   if ((box & whole).width < 3 || (box & whole).height < 3) {

@@ -10,14 +10,14 @@ void Identity::marked(const VideoFrame& video_frame, const Mask& mask) {
   age_ = 0;
 }
 
-void Identity::examine(const VideoFrame& video_frame, const Detection& sighting) {
+void Identity::examine(const VideoFrame& video_frame, const Detection& detection) {
   likeness_ =
-      sighting.area_px > 0
-          ? template_detector_.best_near(video_frame.picture, video_frame.image, sighting.centre).likeness
+      detection.area_px > 0
+          ? template_detector_.best_near(video_frame.picture, video_frame.image, detection.centre).likeness
           : 0;
-  palette_ = sighting.likeness;
-  centre_ = sighting.centre;
-  radius_px_ = std::sqrt(sighting.area_px) / 2;
+  palette_ = detection.likeness;
+  centre_ = detection.centre;
+  radius_px_ = std::sqrt(detection.area_px) / 2;
 }
 
 // The pattern fails when the pose changes fast, and the colours in new light, but seldom both.
@@ -52,7 +52,7 @@ std::optional<Mask> Identity::search(const VideoFrame& video_frame, bool is_miss
 
 void Identity::learn(const VideoFrame& video_frame, const Presence& presence,
                      const std::function<Mask()>& mask) {
-  constexpr int frames_between_looks = 3;
+  constexpr int frames_between_checks = 3;
   constexpr int patience_frames = 16;
   constexpr float rate = 0.1F;
   constexpr float least_share = 0.8F;
@@ -62,7 +62,7 @@ void Identity::learn(const VideoFrame& video_frame, const Presence& presence,
   if (is_familiar()) {
     usual_likeness_ += rate * (likeness_ - usual_likeness_);
   }
-  if (++age_ >= (is_familiar() ? frames_between_looks : patience_frames)) {
+  if (++age_ >= (is_familiar() ? frames_between_checks : patience_frames)) {
     if (const Mask now = mask(); !now.box.empty() && cv::countNonZero(now.pixels) > 0) {
       marked(video_frame, now);
     }

@@ -20,7 +20,7 @@ class Identity {
   void marked(const VideoFrame& video_frame, const Mask& mask);
 
   /// Compares a proposed outline with the object as it last looked.
-  void examine(const VideoFrame& video_frame, const Detection& sighting);
+  void examine(const VideoFrame& video_frame, const Detection& detection);
 
   /// Whether that looks nothing like it; or enough like it to be learned from.
   [[nodiscard]] bool is_strange() const;

@@ -28,7 +28,7 @@ cv::Mat1f Keyframe::recognise(const vision::FlowFeatures& looks, float noise) co
 
 void Keyframe::serialise(const Archive& archive) {
   window_.serialise(archive);
-  window_.serialise_looks(archive, pyramid_);
+  window_.serialise_appearance(archive, pyramid_);
   window_.serialise_map(archive, "depth", depth_);
   archive.serialise("centre", centre_);
 }

@@ -12,7 +12,7 @@ namespace {
 class LevelSetBackend final : public Backend {
  public:
   explicit LevelSetBackend(const BackendInputs& inputs)
-      : picture_(inputs.first.color),
+      : normaliser_(inputs.first.color),
         options_(inputs.options),
         may_divide_(inputs.may_divide),
         last_label_(inputs.objects.back().label) {
@@ -20,14 +20,14 @@ class LevelSetBackend final : public Backend {
       modes_ = std::make_shared<DistanceModes>(*learned);
     }
     for (const MarkedObject& object : inputs.objects) {
-      objects_.emplace_back(VideoFrame{picture_, inputs.first.color}, object, inputs.labels, options_,
+      objects_.emplace_back(VideoFrame{normaliser_, inputs.first.color}, object, inputs.labels, options_,
                             modes_);
     }
     report(inputs.first.time_s);
   }
 
   std::vector<Result>& track(const Frame& frame) override {
-    const VideoFrame video_frame{picture_, frame.color};
+    const VideoFrame video_frame{normaliser_, frame.color};
     const std::map<int, Mask> corrections =
         frame.mask.empty() ? std::map<int, Mask>() : masks_by_label(frame.mask);
     for_each_object([&](int index) { objects_[index].propose(video_frame); });
@@ -145,7 +145,7 @@ class LevelSetBackend final : public Backend {
     for_each_object([&](int index) { results_[index] = objects_[index].report(time_s); });
   }
 
-  vision::Normaliser picture_;
+  vision::Normaliser normaliser_;
   TrackerOptions options_;
   std::shared_ptr<const DistanceModes> modes_;
   bool may_divide_;

@@ -40,7 +40,7 @@ LevelSetObject::LevelSetObject(const VideoFrame& video_frame, const MarkedObject
   for (const int id : object.point_ids) {
     const auto& given = std::get<Eigen::Vector2d>(options.points[id]);
     const cv::Vec2f pixel = cv::Vec2d(given.x(), given.y());
-    riders_.push_back({id, pixel, std::max(-region_.depth_px(pixel), 0.F)});
+    attached_.push_back({id, pixel, std::max(-region_.depth_px(pixel), 0.F)});
   }
   if (options.points.empty()) {
     add_outline_points();
@@ -63,9 +63,9 @@ void LevelSetObject::propose(const VideoFrame& video_frame) {
     prior_->predict();
   }
   was_found_afresh_ = region_.propose(video_frame, prior_, timer);
-  riders_are_astray_ = riders_are_astray_ || was_found_afresh_;
-  for (AttachedPoint& rider : riders_) {
-    rider.pixel = region_.follow(rider.pixel);
+  are_points_astray_ = are_points_astray_ || was_found_afresh_;
+  for (AttachedPoint& attached : attached_) {
+    attached.pixel = region_.follow(attached.pixel);
   }
   result_.timings = timer.all();
 }
@@ -90,7 +90,7 @@ void LevelSetObject::settle(const VideoFrame& video_frame, const cv::Mat1f& riva
 }
 
 void LevelSetObject::correct(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w& labels) {
-  riders_are_astray_ = riders_are_astray_ || (result_.mask.box & mask.box).empty();
+  are_points_astray_ = are_points_astray_ || (result_.mask.box & mask.box).empty();
   region_.adopt(video_frame, mask, labels);
   result_.mask = mask;
   if (modes_) {
@@ -112,11 +112,11 @@ LevelSetObject LevelSetObject::daughter(const VideoFrame& video_frame, int label
   born.result_.label = label;
   born.result_.parent = result_.label;
   born.correct(video_frame, daughters.at(label), labels);
-  born.riders_are_astray_ = false;
+  born.are_points_astray_ = false;
   born.watch_ = DivisionDetector(born.mask());
   born.measures_ = OutlineMeasures(pixel_size_m_);
-  std::erase_if(born.riders_, [&](const AttachedPoint& rider) {
-    return nearest_label(daughters, {rider.pixel[0], rider.pixel[1]}) != label;
+  std::erase_if(born.attached_, [&](const AttachedPoint& attached) {
+    return nearest_label(daughters, {attached.pixel[0], attached.pixel[1]}) != label;
   });
   return born;
 }
@@ -144,10 +144,10 @@ const Result& LevelSetObject::report(double time_s) {
   result_.parameters = prior_ ? prior_->parameters() : std::vector<NamedValue>();
   result_.measures = measures_.next(result_.mesh, time_s, result_.status);
 
-  seat_riders();
+  reattach_points();
   const cv::Rect2f view(-0.5F, -0.5F, mask().frame.width, mask().frame.height);
   const std::vector<TrackedPoint> earlier = std::exchange(result_.points, {});
-  for (const auto& [id, pixel, offset_px, seat] : riders_) {
+  for (const auto& [id, pixel, offset_px, seat] : attached_) {
     const bool visible =
         shows && view.contains(cv::Point2f(pixel)) && region_.depth_px(pixel) > -offset_px - slack_px;
     result_.points.push_back({{pixel[0], pixel[1], 0}, {pixel[0], pixel[1]}, visible, id});
@@ -158,17 +158,17 @@ const Result& LevelSetObject::report(double time_s) {
 
 /// No flow links the frames around an absence, so once the object is whole again the points take their old
 /// seats.
-void LevelSetObject::seat_riders() {
+void LevelSetObject::reattach_points() {
   const Presence& presence = region_.presence();
   if (!presence.is_whole()) {
-    riders_are_astray_ = riders_are_astray_ || presence.is_missing();
+    are_points_astray_ = are_points_astray_ || presence.is_missing();
     return;
   }
-  for (AttachedPoint& rider : riders_) {
-    rider.pixel = riders_are_astray_ ? presence.centre() + rider.seat : rider.pixel;
-    rider.seat = rider.pixel - presence.centre();
+  for (AttachedPoint& attached : attached_) {
+    attached.pixel = are_points_astray_ ? presence.centre() + attached.seat : attached.pixel;
+    attached.seat = attached.pixel - presence.centre();
   }
-  riders_are_astray_ = false;
+  are_points_astray_ = false;
 }
 
 void LevelSetObject::add_outline_points() {
@@ -177,7 +177,7 @@ void LevelSetObject::add_outline_points() {
   const Eigen::Index count = std::min(most_points, vertices.cols());
   for (int id = 0; id < count; ++id) {
     const auto vertex = vertices.col(id * vertices.cols() / count);
-    riders_.push_back({id, cv::Vec2d(vertex.x(), vertex.y()), 0});
+    attached_.push_back({id, cv::Vec2d(vertex.x(), vertex.y()), 0});
   }
 }
 
@@ -190,11 +190,11 @@ void LevelSetObject::serialise(const Archive& archive) {
   watch_.serialise(archive / "division");
   measures_.serialise(archive);
   const Archive points = archive / "points";
-  points.column("ids", riders_, &AttachedPoint::id);
-  points.column("pixels", riders_, &AttachedPoint::pixel);
-  points.column("offsets_px", riders_, &AttachedPoint::offset_px);
-  points.column("seats", riders_, &AttachedPoint::seat);
-  points.serialise("are_astray", riders_are_astray_);
+  points.column("ids", attached_, &AttachedPoint::id);
+  points.column("pixels", attached_, &AttachedPoint::pixel);
+  points.column("offsets_px", attached_, &AttachedPoint::offset_px);
+  points.column("seats", attached_, &AttachedPoint::seat);
+  points.serialise("are_astray", are_points_astray_);
   serialise_mesh(archive / "whole_outline", whole_outline_);
 }
 

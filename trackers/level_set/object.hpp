@@ -55,7 +55,7 @@ class LevelSetObject {
   };
 
   void add_outline_points();
-  void seat_riders();
+  void reattach_points();
   void place_prior();
 
   Region region_;
@@ -65,8 +65,8 @@ class LevelSetObject {
   DivisionDetector watch_;
   std::optional<double> pixel_size_m_;
   OutlineMeasures measures_;
-  std::vector<AttachedPoint> riders_;
-  bool riders_are_astray_ = false;
+  std::vector<AttachedPoint> attached_;
+  bool are_points_astray_ = false;
   bool was_found_afresh_ = false;  // In the frame proposed.
   Mesh whole_outline_;             // The last one that nothing covered.
   Result result_;

@@ -16,24 +16,24 @@ constexpr float major_share = 0.6F;
 
 }  // namespace
 
-void Presence::marked(Detection sighting) {
+void Presence::marked(Detection detection) {
   usual_area_px_ = 0;
   radius_px_ = 0;
   is_emerging_ = false;
-  sighting.step_px = step_px_;
-  seen(sighting);
+  detection.step_px = step_px_;
+  seen(detection);
 }
 
-bool Presence::believes(const Detection& sighting) const {
-  const float share = sighting.area_px / usual_area_px_;
+bool Presence::believes(const Detection& detection) const {
+  const float share = detection.area_px / usual_area_px_;
   if (is_missing()) {
     constexpr float most_growth = 3;
     constexpr float least_likeness = 0.7F;
-    return share > observation_share && share < most_growth && sighting.likeness > least_likeness;
+    return share > observation_share && share < most_growth && detection.likeness > least_likeness;
   }
   // Either may fail, in new light or in a blur. Both fail when the outline has landed on something else.
   constexpr float least_support = 0.7F;
-  return share > speck_share && sighting.likeness + sighting.trust > least_support;
+  return share > speck_share && detection.likeness + detection.trust > least_support;
 }
 
 void Presence::found_again(const Detection& guess) {
@@ -44,25 +44,25 @@ void Presence::found_again(const Detection& guess) {
   is_emerging_ = false;
 }
 
-void Presence::seen(const Detection& sighting) {
+void Presence::seen(const Detection& detection) {
   // An object may recede or turn, so what is usual follows it down, but more slowly than things get covered.
   constexpr float area_kept = 0.98F;
   constexpr float radius_kept = 0.95F;
-  const float receding = share_ > major_share ? std::min(sighting.growth, 1.F) : 1;
-  usual_area_px_ = std::max(sighting.area_px, area_kept * receding * usual_area_px_);
-  radius_px_ = std::max(std::sqrt(sighting.area_px / std::numbers::pi_v<float>), radius_kept * radius_px_);
-  share_ = sighting.area_px / usual_area_px_;
+  const float receding = share_ > major_share ? std::min(detection.growth, 1.F) : 1;
+  usual_area_px_ = std::max(detection.area_px, area_kept * receding * usual_area_px_);
+  radius_px_ = std::max(std::sqrt(detection.area_px / std::numbers::pi_v<float>), radius_kept * radius_px_);
+  share_ = detection.area_px / usual_area_px_;
   status_ = share_ < observation_share ? Status::occluded : Status::tracked;
-  confidence_ = share_ * (sighting.likeness + sighting.trust) / 2;
+  confidence_ = share_ * (detection.likeness + detection.trust) / 2;
   if (share_ > sliver_share &&
       !is_missing()) {  // The flow of a sliver is mostly that of what covers the rest.
-    step_px_ = sighting.step_px;
+    step_px_ = detection.step_px;
   }
-  is_emerging_ = is_emerging_ && area_kept * sighting.area_px > area_px_;
-  area_px_ = sighting.area_px;
+  is_emerging_ = is_emerging_ && area_kept * detection.area_px > area_px_;
+  area_px_ = detection.area_px;
   frames_missed_ = 0;
-  centre_ = sighting.centre;
-  whole_box_ = is_whole() ? sighting.box : whole_box_;
+  centre_ = detection.centre;
+  whole_box_ = is_whole() ? detection.box : whole_box_;
   drift_px_ = is_whole() ? cv::Vec2f() : drift_px_ + step_px_;
 }
 

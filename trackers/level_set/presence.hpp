@@ -23,15 +23,15 @@ struct Detection {
 class Presence {
  public:
   /// The user marked the object.
-  void marked(Detection sighting);
+  void marked(Detection detection);
 
   /// Whether the sighting is of the object. After a time out of view, it takes more to believe so.
-  [[nodiscard]] bool believes(const Detection& sighting) const;
+  [[nodiscard]] bool believes(const Detection& detection) const;
 
   /// It was recognised somewhere else, in the frame that is about to be seen.
   void found_again(const Detection& guess);
 
-  void seen(const Detection& sighting);
+  void seen(const Detection& detection);
   void missed(cv::Size frame);
 
   /// The user says that it is covered, so missing it does not mean that it is lost.

@@ -33,7 +33,7 @@ double cell_budget(const Mask& mask) {
   return std::clamp(pieces * for_each_piece, for_one_object, most);
 }
 
-Detection sighting_of(const Mask& mask) {
+Detection detection_of(const Mask& mask) {
   const cv::Moments moments = cv::moments(mask.pixels, true);
   return {static_cast<float>(moments.m00),
           mask.box,
@@ -49,7 +49,7 @@ Region::Region(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w&
 }
 
 void Region::adopt(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w& labels) {
-  presence_.marked(sighting_of(mask));
+  presence_.marked(detection_of(mask));
   identity_.marked(video_frame, mask);
   most_cells_ = cell_budget(mask);
   now_ = Window(with_margin(mask.box, reach_px()), mask.frame, most_cells_);
@@ -72,26 +72,26 @@ void Region::adopt(const VideoFrame& video_frame, const Mask& mask, const cv::Ma
 bool Region::propose(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior,
                      StageTimer& timer) {
   outline(video_frame, prior, timer);
-  const Detection found = sighting();
+  const Detection found = detection();
   identity_.examine(video_frame, found);
   const std::optional<Mask> guess = identity_.search(video_frame, is_missed(found));
   if (guess) {
     start_at(video_frame, *guess);
     StageTimer untimed;
     outline(video_frame, std::nullopt, untimed);
-    identity_.examine(video_frame, sighting());
+    identity_.examine(video_frame, detection());
   }
   timer.end("evolve");
   return guess.has_value();
 }
 
-bool Region::is_missed(const Detection& sighting) const {
-  return !presence_.believes(sighting) || identity_.is_strange();
+bool Region::is_missed(const Detection& detection) const {
+  return !presence_.believes(detection) || identity_.is_strange();
 }
 
 /// As if the frame before had been this one, with the object at the guess.
 void Region::start_at(const VideoFrame& video_frame, const Mask& guess) {
-  presence_.found_again(sighting_of(guess));
+  presence_.found_again(detection_of(guess));
   background_step_px_ = {};
   before_ = Window(with_margin(guess.box, reach_px()), guess.frame, most_cells_);
   cv::Mat1b pixels = cv::Mat1b::zeros(before_.box().size());
@@ -128,7 +128,7 @@ void Region::settle(const VideoFrame& video_frame, const cv::Mat1f& rivals) {
     level_ = cellwise([](float own, float rival) { return own - std::max(rival, 0.F); }, level_, rivals);
     foreign = where([](float own, float rival) { return rival > 0 && own <= 0; }, level_, rivals);
   }
-  const Detection found = sighting();
+  const Detection found = detection();
   History& trace = movement_.carried;
   if (!is_missed(found)) {
     presence_.seen(found);
@@ -235,7 +235,7 @@ cv::Vec2f Region::step_px(const vision::AffineMotion& motion, const cv::Vec2f& c
   return now_.to_pixel(cell) - before_.to_pixel(motion.source_of(cell));
 }
 
-Detection Region::sighting() const {
+Detection Region::detection() const {
   const cv::Mat1b inside = above(level_, 0);
   const cv::Moments moments = cv::moments(inside, true);
   if (moments.m00 == 0) {
@@ -288,7 +288,7 @@ void Region::serialise(const Archive& archive) {
   archive.serialise("most_cells", most_cells_);
   archive.require(most_cells_ > 0, "most_cells");
   before_.serialise(archive);
-  before_.serialise_looks(archive, pyramid_);
+  before_.serialise_appearance(archive, pyramid_);
   before_.serialise_map(archive, "depth", trace_.depth);
   before_.serialise_map(archive, "belief", trace_.belief);
   before_.serialise_map(archive, "anchor", trace_.anchor);

@@ -58,11 +58,11 @@ class Region {
                                                                  const cv::Vec2f& centre) const;
   void outline(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior, StageTimer& timer);
   void start_at(const VideoFrame& video_frame, const Mask& guess);
-  [[nodiscard]] bool is_missed(const Detection& sighting) const;
+  [[nodiscard]] bool is_missed(const Detection& detection) const;
   void look(const VideoFrame& video_frame, StageTimer& timer);
   void renew_anchor(const VideoFrame& video_frame);
   [[nodiscard]] cv::Vec2f step_px(const vision::AffineMotion& motion, const cv::Vec2f& cell) const;
-  [[nodiscard]] Detection sighting() const;
+  [[nodiscard]] Detection detection() const;
   void learn(const cv::Mat1b& foreign);
   void move_on(const VideoFrame& video_frame, const cv::Mat1b& foreign, float margin_px);
 

@@ -91,7 +91,7 @@ vision::FlowFeatures Window::read(const vision::Normaliser& picture, const cv::M
     }
     cv::resize(pixels, pixels, size);
   }
-  return vision::looks_of(pixels);
+  return vision::features_of(pixels);
 }
 
 cv::Mat1f Window::coverage(const cv::Mat1b& mask) const {
@@ -148,7 +148,7 @@ void Window::serialise_map(const Archive& archive, std::string_view name, cv::Ma
   archive.require(map.size() == cells_, name);
 }
 
-void Window::serialise_looks(const Archive& archive, vision::FlowPyramid& pyramid) const {
+void Window::serialise_appearance(const Archive& archive, vision::FlowPyramid& pyramid) const {
   vision::FlowFeatures looks = pyramid.front();
   archive.serialise("looks", looks);
   archive.require(looks.size() == cells_, "looks");

@@ -49,7 +49,7 @@ class Window {
   // These keep the window itself, and what lies on its cells.
   void serialise(const Archive& archive);
   void serialise_map(const Archive& archive, std::string_view name, cv::Mat1f& map) const;
-  void serialise_looks(const Archive& archive, vision::FlowPyramid& pyramid) const;
+  void serialise_appearance(const Archive& archive, vision::FlowPyramid& pyramid) const;
 
  private:
   cv::Size frame_;

@@ -77,9 +77,13 @@ struct ModelChoice {
       false;  ///< Its nodes are places in space, so any of the physical models can move them.
 };
 
+/// What a kind of object is found by.
+enum class Modality { depth, region, texture, shape };
+
 struct Recipe {
   std::string_view name;
   std::string_view description;
+  Modality modality;
   std::unique_ptr<Sensor> (*make_sensor)(const Frame&, const cv::Mat&, const TrackerOptions&);
   std::vector<ModelChoice> models;
 };
@@ -92,17 +96,17 @@ const std::vector<Recipe>& recipes() {
   constexpr std::string_view of_nurbs = "a rational B-spline";
   // clang-format off
   static const std::vector<Recipe> table{
-      {"rope", "a rope, cable or hose", depth_sensor, {
+      {"rope", "a rope, cable or hose", Modality::depth, depth_sensor, {
           {"polyline", "a chain of free points", rope, {no_shape}, {"rod", implicit_euler}, true},
           {"eigenmodes", of_modes, rope_as(), {learned_shape}},
           {"own", of_own, rope_as(), {own_shape}}}},
-      {"cloth", "a cloth or any thin sheet", depth_sensor, {
+      {"cloth", "a cloth or any thin sheet", Modality::depth, depth_sensor, {
           {"mesh", "free triangles", cloth, {no_shape}, {"sheet", implicit_euler}, true},
           {"spline", "a B-spline surface", cloth_as(shapes::spline_sheet)},
           {"gas", "a growing neural gas, for any topology", cloth_as(shapes::gas_sheet)},
           {"eigenmodes", of_modes, cloth_as(), {learned_shape}},
           {"own", of_own, cloth_as(), {own_shape}}}},
-      {"solid", "a soft solid", depth_sensor, {
+      {"solid", "a soft solid", Modality::depth, depth_sensor, {
           {"lattice", "a surface in tetrahedra", solid, {no_shape, given_mesh}, {"corotational", implicit_euler}, true},
           {"quadric", "an ellipsoid", solid_as(shapes::quadric_solid)},
           {"superquadric", "with bending, tapering and local displacement", solid_as(shapes::superquadric_solid)},
@@ -111,7 +115,7 @@ const std::vector<Recipe>& recipes() {
           {"skeleton", "a surface skinned to a chain of bones", solid_as(shapes::skinned_solid)},
           {"eigenmodes", of_modes, solid_as(), {learned_shape}},
           {"own", of_own, solid_as(), {own_shape}}}},
-      {"outline", "a closed region", region_sensor, {
+      {"outline", "a closed region", Modality::region, region_sensor, {
           {"levelset", "splits, merges and keeps holes", nullptr, {no_shape, learned_shape}},
           {"snake", "an active contour", snake, {no_shape}, {"inertia", implicit_euler}},
           {"bezier", of_bezier, outline_as(shapes::bezier_curve)},
@@ -121,16 +125,16 @@ const std::vector<Recipe>& recipes() {
           {"algebraic", "the oval of a quartic", outline_as(shapes::algebraic_curve)},
           {"eigenmodes", of_modes, outline_as(), {learned_shape}},
           {"own", of_own, outline_as(), {own_shape}}}},
-      {"curve", "an open curve: a cable, a worm, a guide wire", filament_sensor, {
+      {"curve", "an open curve: a cable, a worm, a guide wire", Modality::region, filament_sensor, {
           {"polyline", "a chain of free points", curve, {no_shape}, {"rod", rod_on_ground}},
           {"bezier", of_bezier, curve_as(shapes::bezier_curve)},
           {"subdivision", of_subdivision, curve_as(shapes::subdivision_curve)},
           {"nurbs", of_nurbs, curve_as(shapes::nurbs_curve)},
           {"eigenmodes", of_modes, curve_as(), {learned_shape}},
           {"own", of_own, curve_as(), {own_shape}}}},
-      {"patch", "a textured surface", print_sensor, {
+      {"patch", "a textured surface", Modality::texture, texture_sensor, {
           {"mesh", "free triangles", patch, {no_shape}, {"membrane", implicit_euler}}}},
-      {"landmarks", "a shape that limber has learned or been told", landmark_sensor, {
+      {"landmarks", "a shape that limber has learned or been told", Modality::shape, landmark_sensor, {
           {"eigenmodes", "an active shape model", learned_landmarks, {learned_shape}},
           {"template", "circles, parabolas and splines", template_landmarks, {given_template}}}}};
   // clang-format on
@@ -234,12 +238,12 @@ std::string_view chosen_physics(const TrackerOptions& options) {
 }
 
 bool needs_depth(std::string_view object) {
-  return recipe_of(object).make_sensor == depth_sensor;
+  return recipe_of(object).modality == Modality::depth;
 }
 
 bool takes_box_whole(const TrackerOptions& options) {
-  const auto sensor = recipe_of(options.object).make_sensor;
-  return sensor == print_sensor || (sensor == landmark_sensor && !is_found_by_region(options.shape));
+  const Modality modality = recipe_of(options.object).modality;
+  return modality == Modality::texture || (modality == Modality::shape && !is_found_by_region(options.shape));
 }
 
 std::unique_ptr<Backend> make_backend(const BackendInputs& inputs) {
@@ -248,8 +252,9 @@ std::unique_ptr<Backend> make_backend(const BackendInputs& inputs) {
   if (inputs.options.length_m && inputs.options.object != "rope") {
     throw InputError("only a rope can be completed to a length: leave the length out");
   }
-  check_particles(inputs.options.particles, has_common_loop && !needs_depth(inputs.options.object) &&
-                                                recipe_of(inputs.options.object).make_sensor != print_sensor);
+  check_particles(inputs.options.particles,
+                  has_common_loop && !needs_depth(inputs.options.object) &&
+                      recipe_of(inputs.options.object).modality != Modality::texture);
   return in_steady_light(in_8_bits(inputs, has_common_loop ? one_loop_each : one_level_set_each),
                          inputs.first);
 }

@@ -109,14 +109,14 @@ std::pair<vision::FlowFeatures, ImageCurve> RegionSegmenter::last_as_in(const vi
     shift += way;
   }
   vision::FlowFeatures looks;
-  cv::warpAffine(last_looks_, looks, cv::Matx23d(zoom, 0, shift.x(), 0, zoom, shift.y()), frame.color.size(),
-                 cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+  cv::warpAffine(last_features_, looks, cv::Matx23d(zoom, 0, shift.x(), 0, zoom, shift.y()),
+                 frame.color.size(), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
   return {looks, ImageCurve{(zoom * last_.line).colwise() + shift}};
 }
 
 void RegionSegmenter::segment(vision::Observation& frame, const ImageCurve& expected, double /*reach_px*/) {
   const cv::Size size = frame.color.size();
-  looks_ = vision::looks_of(frame.color);
+  looks_ = vision::features_of(frame.color);
   // Flow from an old image would hold the outline in a pose that the object has left. Its looks must do.
   const bool is_stale = unsound_frames_ >= frames_until_stale;
   const auto [before, outline] = is_stale ? std::pair(looks_, expected) : last_as_in(frame, expected);
@@ -170,10 +170,11 @@ void RegionSegmenter::learn(const vision::Observation& frame, const ImageCurve& 
   }
   last_camera_ = frame.camera;
   last_ = found;
-  last_looks_ = is_marked ? vision::looks_of(frame.color) : looks_;
+  last_features_ = is_marked ? vision::features_of(frame.color) : looks_;
   if (is_marked) {
     const cv::Mat1f depth = depth_within(frame.given_mask);
-    appearance_.anchor(traits_around(last_looks_, found.line), depth > 0, (depth < 0) & (depth > -band_px));
+    appearance_.anchor(traits_around(last_features_, found.line), depth > 0,
+                       (depth < 0) & (depth > -band_px));
   } else if (is_sound) {
     // Where the outline and the segmentation disagree, neither is a teacher.
     const cv::Mat1f depth = depth_within(found.drawn(frame.color.size()));
@@ -185,8 +186,8 @@ void RegionSegmenter::learn(const vision::Observation& frame, const ImageCurve& 
 void RegionSegmenter::serialise(const Archive& archive, const vision::Observation& frame,
                                 const ImageCurve& found) {
   appearance_.serialise(archive);
-  archive.serialise("looks", last_looks_);
-  archive.require(!last_looks_.empty(), "looks");
+  archive.serialise("looks", last_features_);
+  archive.require(!last_features_.empty(), "looks");
   if (archive.is_read()) {
     last_camera_ = frame.camera;
     last_ = found;

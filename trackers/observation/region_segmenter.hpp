@@ -22,7 +22,7 @@ class RegionSegmenter final : public ImageSegmenter {
   Appearance appearance_;
   vision::FlowFeatures looks_;                 ///< Of the latest frame.
   std::vector<vision::PixelFeatures> traits_;  ///< Likewise.
-  vision::FlowFeatures last_looks_;            ///< These three are of the last frame with a sound fit.
+  vision::FlowFeatures last_features_;         ///< These three are of the last frame with a sound fit.
   Camera last_camera_;
   ImageCurve last_;
   int unsound_frames_ = 0;  ///< Since then, as far as it matters.

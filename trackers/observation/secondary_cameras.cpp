@@ -126,7 +126,7 @@ FitQuality SecondaryCameras::joined_with(FitQuality quality) const {
       quality.status = other.status;
     }
     if (other.confidence > quality.confidence) {
-      quality.in_sight = other.in_sight;
+      quality.visible_share = other.visible_share;
       quality.agreement = other.agreement;
     }
     quality.confidence = std::max(quality.confidence, other.confidence);

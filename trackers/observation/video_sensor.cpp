@@ -63,7 +63,7 @@ class VideoSensor final : public Sensor {
  public:
   VideoSensor(const Frame& first, const cv::Mat1b& mask, const TrackerOptions& options,
               std::unique_ptr<ImageSegmenter> segmenter, CellSize* cell_size)
-      : picture_(first.color),
+      : normaliser_(first.color),
         size_(first.color.size()),
         segmenter_(std::move(segmenter)),
         cell_size_(cell_size),
@@ -148,8 +148,8 @@ class VideoSensor final : public Sensor {
 
   void learn(const View& view, const FitQuality& quality) override {
     ImageCurve found = image_curve_of(view);
-    for (const Visibility sight : quality.visibilities) {
-      found.seen.push_back(sight == Visibility::seen);
+    for (const Visibility visibility : quality.visibilities) {
+      found.seen.push_back(visibility == Visibility::seen);
     }
     const bool is_sound = quality.status == Status::tracked;
     segmenter_->learn(frame_, found, is_sound);
@@ -229,7 +229,7 @@ class VideoSensor final : public Sensor {
     const double zoom = 1.0 / cell_px_;
     frame_.camera = {zoom * camera_.fx, zoom * camera_.fy, zoom * (0.5 - window_.x) - 0.5,
                      zoom * (0.5 - window_.y) - 0.5};
-    cv::resize(picture_.color(image, window_), frame_.color, cells, 0, 0, cv::INTER_AREA);
+    cv::resize(normaliser_.color(image, window_), frame_.color, cells, 0, 0, cv::INTER_AREA);
     if (frame_.depth.size() != cells) {
       frame_.depth = cv::Mat1f(cells, static_cast<float>(flat_world_m));
     }
@@ -279,7 +279,7 @@ class VideoSensor final : public Sensor {
     return {size_, box, pixels};
   }
 
-  vision::Normaliser picture_;
+  vision::Normaliser normaliser_;
   cv::Size size_;
   std::unique_ptr<ImageSegmenter> segmenter_;
   CellSize* cell_size_;
@@ -325,7 +325,8 @@ std::unique_ptr<Sensor> plain_sensor(const Frame& first, const cv::Mat& mask, co
                                        cells_to_a_side<140>);
 }
 
-std::unique_ptr<Sensor> print_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {
+std::unique_ptr<Sensor> texture_sensor(const Frame& first, const cv::Mat& mask,
+                                       const TrackerOptions& options) {
   return std::make_unique<VideoSensor>(first, mask, options, std::make_unique<NoSegmenter>(),
                                        cells_to_a_side<700>);
 }

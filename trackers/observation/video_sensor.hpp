@@ -27,7 +27,7 @@ namespace limber::tracking {
                                                    const TrackerOptions& options);
 
 /// The same with all the detail that there is, up to a megapixel.
-[[nodiscard]] std::unique_ptr<Sensor> print_sensor(const Frame& first, const cv::Mat& mask,
-                                                   const TrackerOptions& options);
+[[nodiscard]] std::unique_ptr<Sensor> texture_sensor(const Frame& first, const cv::Mat& mask,
+                                                     const TrackerOptions& options);
 
 }  // namespace limber::tracking

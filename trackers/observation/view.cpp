@@ -53,7 +53,7 @@ bool View::has_depth() const {
   return box.empty();
 }
 
-bool View::is_out_of_sight(const Eigen::Vector3d& point) const {
+bool View::is_self_occluded(const Eigen::Vector3d& point) const {
   const cv::Point pixel = vision::nearest_pixel(frame_->camera.project(point));
   if (point.z() <= 0 || !frame_->bounds().contains(pixel)) {
     return true;
@@ -82,15 +82,15 @@ TrackedPoint View::report(const shapes::MaterialPoint& point) const {
   // A small offset is the model's own error, which must not bury the point under the model.
   const bool is_on_model = point.offset().norm() < depth_margin_m(position.z());
   return {position, pixel,
-          !is_out_of_sight(is_on_model ? on_model : position) &&
-              sight_at(vision::nearest_pixel(pixel), position.z()) != Visibility::hidden};
+          !is_self_occluded(is_on_model ? on_model : position) &&
+              visibility_at(vision::nearest_pixel(pixel), position.z()) != Visibility::hidden};
 }
 
 double View::depth_margin_m(double depth_m) const {
   return 1.6 * mesh_.radius_m + 3 * frame_->depth_noise_m(depth_m) + 3 * frame_->pixel_size_m(depth_m);
 }
 
-Visibility View::sight_at(cv::Point pixel, double depth_m) const {
+Visibility View::visibility_at(cv::Point pixel, double depth_m) const {
   constexpr int surely = 180;
   if (!frame_->bounds().contains(pixel)) {
     return Visibility::hidden;
@@ -107,23 +107,23 @@ Visibility View::sight_at(cv::Point pixel, double depth_m) const {
   return is_empty ? Visibility::contradicted : Visibility::hidden;
 }
 
-Visibility View::sight_of(const Eigen::Vector3d& point) const {
-  if (is_out_of_sight(point)) {
+Visibility View::visibility_of(const Eigen::Vector3d& point) const {
+  if (is_self_occluded(point)) {
     return Visibility::hidden;
   }
   const cv::Point pixel = vision::nearest_pixel(frame_->camera.project(point));
-  const Visibility sight = sight_at(pixel, point.z());
+  const Visibility visibility = visibility_at(pixel, point.z());
   // In video a hidden point beside the object is more likely on its outline than under a cover.
-  if (sight == Visibility::contradicted ||
-      (sight == Visibility::hidden && frame_->is_flat && mesh_.radius_m == 0)) {
-    const int blur = sight == Visibility::contradicted ? 2 : 1;
+  if (visibility == Visibility::contradicted ||
+      (visibility == Visibility::hidden && frame_->is_flat && mesh_.radius_m == 0)) {
+    const int blur = visibility == Visibility::contradicted ? 2 : 1;
     for (int k = 0; k < 9; ++k) {
       if (frame_->is_object(pixel + blur * cv::Point(k % 3 - 1, k / 3 - 1))) {
         return Visibility::seen;
       }
     }
   }
-  return sight;
+  return visibility;
 }
 
 }  // namespace limber::tracking

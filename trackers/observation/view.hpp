@@ -38,13 +38,13 @@ class View {
   [[nodiscard]] bool has_depth() const;
 
   /// Whether a point of the model is behind another part of it, or out of the image.
-  [[nodiscard]] bool is_out_of_sight(const Eigen::Vector3d& point) const;
+  [[nodiscard]] bool is_self_occluded(const Eigen::Vector3d& point) const;
 
   /// What one pixel says about a point of the model at that depth.
-  [[nodiscard]] Visibility sight_at(cv::Point pixel, double depth_m) const;
+  [[nodiscard]] Visibility visibility_at(cv::Point pixel, double depth_m) const;
 
   /// What the frame says about a point of the model, allowing for the blur of outlines.
-  [[nodiscard]] Visibility sight_of(const Eigen::Vector3d& point) const;
+  [[nodiscard]] Visibility visibility_of(const Eigen::Vector3d& point) const;
 
   /// Where a point is in the camera's frame, and whether it shows.
   [[nodiscard]] TrackedPoint report(const shapes::MaterialPoint& point) const;

@@ -37,14 +37,14 @@ class Detector {
   [[nodiscard]] virtual double misfit(const Frame& frame, const View& view) const = 0;
 
   /// Whether it is the latter, which unlike the former is the fit's own fault.
-  [[nodiscard]] virtual bool judges_looks() const = 0;
+  [[nodiscard]] virtual bool judges_appearance() const = 0;
 
   /// Returns how much of the object may be there, where 1 is the whole.
   virtual double sweep(const Frame& frame, const View& view) = 0;
 
   /// For the frame that it has swept.
-  [[nodiscard]] virtual std::vector<Hypothesis> guesses(const Configuration& first,
-                                                        const Configuration& last) const = 0;
+  [[nodiscard]] virtual std::vector<Hypothesis> hypotheses(const Configuration& first,
+                                                           const Configuration& last) const = 0;
 
   /// Ends each frame, the first included. The fit `is_sure` if it shows most of the object, beyond doubt.
   virtual void learn(const Frame& frame, const View& view, bool is_sure) = 0;

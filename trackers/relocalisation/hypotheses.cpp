@@ -50,8 +50,8 @@ Eigen::Affine3d rigid_motion(const Points& from, const Points& to) {
   return Eigen::Translation3d(end) * turn * Eigen::Translation3d(-start);
 }
 
-std::vector<Hypothesis> rigid_guesses(const Configuration& configuration, const Points& cloud,
-                                      const Eigen::Vector3d& axis, std::size_t count) {
+std::vector<Hypothesis> rigid_hypotheses(const Configuration& configuration, const Points& cloud,
+                                         const Eigen::Vector3d& axis, std::size_t count) {
   constexpr int turns = 12;
   constexpr int rounds = 8;
   constexpr std::size_t most_points = 120;
@@ -85,20 +85,20 @@ std::vector<Hypothesis> rigid_guesses(const Configuration& configuration, const 
     fits.emplace_back(gap_m + reluctance * size_m * std::sqrt(std::abs(3 - move.linear().trace())) / 2, move);
   }
   std::ranges::stable_sort(fits, {}, [](const auto& fit) { return fit.first; });
-  std::vector<Hypothesis> guesses;
+  std::vector<Hypothesis> hypotheses;
   for (const auto& fit : fits) {
-    const auto is_alike = [&](const Hypothesis& guess) {
-      return shapes::mean_distance(shapes::mapped(guess.move, side), shapes::mapped(fit.second, side)) <
+    const auto is_alike = [&](const Hypothesis& hypothesis) {
+      return shapes::mean_distance(shapes::mapped(hypothesis.move, side), shapes::mapped(fit.second, side)) <
              alike * size_m;
     };
-    if (guesses.size() < count && std::ranges::none_of(guesses, is_alike)) {
-      guesses.push_back({&configuration, fit.second});
+    if (hypotheses.size() < count && std::ranges::none_of(hypotheses, is_alike)) {
+      hypotheses.push_back({&configuration, fit.second});
     }
   }
-  return guesses;
+  return hypotheses;
 }
 
-std::vector<Hypothesis> guesses_along(const Configuration& rope, const Points& line, double slack_m) {
+std::vector<Hypothesis> hypotheses_along(const Configuration& rope, const Points& line, double slack_m) {
   constexpr double nearly_all = 0.92;
   const auto count = static_cast<int>(rope.vertices.cols());
   const auto length_m = [](const Points& points) {
@@ -109,7 +109,7 @@ std::vector<Hypothesis> guesses_along(const Configuration& rope, const Points& l
   const int covered = std::clamp(nearest_int(share * (count - 1)) + 1, 2, count);
   const int spare = count - covered;
   Points places = shapes::resample(line, covered);
-  std::vector<Hypothesis> guesses;
+  std::vector<Hypothesis> hypotheses;
   for (int way = 0; way < 2; ++way, places.rowwise().reverseInPlace()) {
     std::set<int> starts = share > nearly_all ? std::set{spare / 2} : std::set{0, spare / 2, spare};
     const std::optional<int> unmoved =
@@ -123,14 +123,15 @@ std::vector<Hypothesis> guesses_along(const Configuration& rope, const Points& l
         anchors[index] = {
             {{first + index, 1}}, places.col(index), physics::in_all_directions(1 / square(slack_m))};
       }
-      guesses.push_back(first == unmoved ? Hypothesis{&rope, Eigen::Affine3d::Identity(), std::move(anchors)}
-                                         : anchored_guess(rope, std::move(anchors)));
+      hypotheses.push_back(first == unmoved
+                               ? Hypothesis{&rope, Eigen::Affine3d::Identity(), std::move(anchors)}
+                               : anchored_hypothesis(rope, std::move(anchors)));
     }
   }
-  return guesses;
+  return hypotheses;
 }
 
-Hypothesis anchored_guess(const Configuration& configuration, std::vector<Match> anchors) {
+Hypothesis anchored_hypothesis(const Configuration& configuration, std::vector<Match> anchors) {
   Points from(3, anchors.size());
   Points to(3, anchors.size());
   for (int index = 0; index < from.cols(); ++index) {

@@ -22,7 +22,7 @@ class ImageDetector final : public Detector {
     return 1 - pattern_share * place.likeness - (1 - pattern_share) * place.palette;
   }
 
-  [[nodiscard]] bool judges_looks() const override { return true; }
+  [[nodiscard]] bool judges_appearance() const override { return true; }
 
   double sweep(const Frame& frame, const View& /*view*/) override {
     constexpr float least_likeness = 0.12F;
@@ -31,8 +31,8 @@ class ImageDetector final : public Detector {
     return found_ && found_->likeness > least_likeness ? 2 * found_->likeness : 0;
   }
 
-  [[nodiscard]] std::vector<Hypothesis> guesses(const Configuration& /*first*/,
-                                                const Configuration& last) const override {
+  [[nodiscard]] std::vector<Hypothesis> hypotheses(const Configuration& /*first*/,
+                                                   const Configuration& last) const override {
     const auto [centre, scale, likeness, palette] = found_.value();
     const cv::Point2f from = middle_of(last.vertices) + offset_px_;
     const Eigen::Affine3d move = Eigen::Translation3d(centre.x, centre.y, 0) *
@@ -42,11 +42,11 @@ class ImageDetector final : public Detector {
   }
 
   void learn(const Frame& frame, const View& view, bool is_sure) override {
-    constexpr int frames_between_looks = 4;
+    constexpr int frames_between_checks = 4;
     if (!picture_) {
       picture_.emplace(frame.color);
     }
-    if (!is_sure || (sure_frames_++ % frames_between_looks != 0 && frame.mask.empty())) {
+    if (!is_sure || (sure_frames_++ % frames_between_checks != 0 && frame.mask.empty())) {
       return;
     }
     const Mesh& mesh = view.in_loop();
@@ -99,7 +99,7 @@ class ImageDetector final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> picture_detector(const Sensor& sensor) {
+std::unique_ptr<Detector> image_detector(const Sensor& sensor) {
   return std::make_unique<ImageDetector>(sensor);
 }
 

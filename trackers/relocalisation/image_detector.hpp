@@ -6,6 +6,6 @@
 namespace limber::tracking {
 
 /// Finds a region of video by how it looked when it was last seen well.
-[[nodiscard]] std::unique_ptr<Detector> picture_detector(const Sensor& sensor);
+[[nodiscard]] std::unique_ptr<Detector> image_detector(const Sensor& sensor);
 
 }  // namespace limber::tracking

@@ -12,7 +12,7 @@ namespace limber::tracking {
 namespace {
 
 constexpr int probation_frames = 12;
-constexpr double mostly_in_sight = 0.5;
+constexpr double mostly_visible = 0.5;
 constexpr double sure_flaws = 0.45;
 constexpr double doubtful_cost = 1.3;  // Below this, tracking mends itself better than a search would.
 constexpr double worst_flaws = 1.2;
@@ -20,7 +20,7 @@ constexpr double worst_flaws = 1.2;
 std::vector<int> vertices_in_view(const View& view) {
   std::vector<int> seen;
   for (int vertex = 0; vertex < view.pixels().cols(); ++vertex) {
-    if (!view.is_out_of_sight(view.mesh().vertices.col(vertex))) {
+    if (!view.is_self_occluded(view.mesh().vertices.col(vertex))) {
       seen.push_back(vertex);
     }
   }
@@ -30,7 +30,7 @@ std::vector<int> vertices_in_view(const View& view) {
 }  // namespace
 
 Relocaliser::Relocaliser(const Model& model, Sensor& sensor, const View& view, const Points& nodes)
-    : detector_(sensor.can_survey() ? shape_detector(sensor, view) : picture_detector(sensor)) {
+    : detector_(sensor.can_survey() ? shape_detector(sensor, view) : image_detector(sensor)) {
   take_over(model, view, nodes);
 }
 
@@ -58,7 +58,7 @@ Relocaliser::Appraisal Relocaliser::appraisal(const Frame& frame) const {
     }
   }
   // A cue that knows the looks knows them better.
-  result.misfit = detector_->judges_looks() && result.familiarity ? 0 : detector_->misfit(frame, *view_);
+  result.misfit = detector_->judges_appearance() && result.familiarity ? 0 : detector_->misfit(frame, *view_);
   return result;
 }
 
@@ -69,11 +69,12 @@ double Relocaliser::flaws(const Appraisal& appraisal, const FitQuality& quality)
           ? (usual_familiarity_ - *appraisal.familiarity) / (usual_familiarity_ + faint)
           : 0;
   return 3 * (usual_agreement_ - quality.agreement) + 20 * (appraisal.strain - usual_strain_) +
-         2.5 * strangeness + (detector_->judges_looks() ? 3 * (appraisal.misfit - usual_misfit_) : 0);
+         2.5 * strangeness + (detector_->judges_appearance() ? 3 * (appraisal.misfit - usual_misfit_) : 0);
 }
 
 double Relocaliser::cost(const Appraisal& appraisal, const FitQuality& quality) const {
-  return flaws(appraisal, quality) + (detector_->judges_looks() ? 0 : 3 * (appraisal.misfit - usual_misfit_));
+  return flaws(appraisal, quality) +
+         (detector_->judges_appearance() ? 0 : 3 * (appraisal.misfit - usual_misfit_));
 }
 
 /// A rope's fit can hide a flaw at one end by sliding along itself, which would otherwise cost next to
@@ -134,7 +135,7 @@ bool Relocaliser::is_caught(const FitQuality& quality) const {
   return nagged_ >= patience_frames && is_nagged(quality);
 }
 
-bool Relocaliser::doubts(const Frame& frame, const FitQuality& quality) {
+bool Relocaliser::is_doubtful(const Frame& frame, const FitQuality& quality) {
   const bool is_corrected = view_->frame().is_flat && !frame.mask.empty();
   return !is_corrected &&
          (is_unsettled(quality) || is_caught(quality) || cost(latest(frame), quality) > doubtful_cost);
@@ -156,15 +157,15 @@ bool Relocaliser::is_due(double amount) {
   return true;
 }
 
-Points Relocaliser::nodes_for(const Hypothesis& guess) const {
+Points Relocaliser::nodes_for(const Hypothesis& hypothesis) const {
   constexpr int steps = 12;
   constexpr double freedom_s = 1;
   constexpr double smoothing = 0.02;
   const physics::Body& body = model_->body;
-  const Points start = model_->mapping->moved(guess.configuration->nodes, guess.move);
+  const Points start = model_->mapping->moved(hypothesis.configuration->nodes, hypothesis.move);
   Points nodes = start;
   physics::NewtonSystem system(body.node_count(), body.couplings);
-  std::vector<Match> anchors = guess.anchors;
+  std::vector<Match> anchors = hypothesis.anchors;
   for (int step = 0; step < steps && !anchors.empty(); ++step) {
     system.clear();
     physics::MappedSprings(*model_->mapping, anchors).linearise(nodes, system);
@@ -179,7 +180,7 @@ Points Relocaliser::nodes_for(const Hypothesis& guess) const {
 
     const Points vertices = model_->mapping->vertices(nodes);
     for (std::size_t index = 0; index < anchors.size() && 2 * step >= steps; ++index) {
-      const auto& [at, target, stiffness] = guess.anchors[index];
+      const auto& [at, target, stiffness] = hypothesis.anchors[index];
       anchors[index].stiffness =
           robust_weight((at.of(vertices) - target).norm(), 2 / std::sqrt(stiffness(0, 0))) * stiffness;
     }
@@ -188,7 +189,7 @@ Points Relocaliser::nodes_for(const Hypothesis& guess) const {
 }
 
 std::optional<Points> Relocaliser::search(const Frame& frame, const FitQuality& quality, const Trial& trial) {
-  constexpr double least_in_sight = 0.25;
+  constexpr double least_visible_share = 0.25;
   constexpr std::size_t finalists = 2;
   latest_.reset();
   const double amount = detector_->sweep(frame, *view_);
@@ -198,13 +199,13 @@ std::optional<Points> Relocaliser::search(const Frame& frame, const FitQuality& 
   const double size_m = shapes::diagonal_of(first_.vertices);
   const double present = cost(appraisal(frame), quality) + surprise();
   double least = std::numeric_limits<double>::infinity();
-  std::vector<Hypothesis> guesses = detector_->guesses(first_, last_);
-  guesses.push_back({&last_});
+  std::vector<Hypothesis> hypotheses = detector_->hypotheses(first_, last_);
+  hypotheses.push_back({&last_});
   std::vector<std::pair<double, Points>> ranking;
-  for (const Hypothesis& guess : guesses) {
-    Points nodes = nodes_for(guess);
+  for (const Hypothesis& hypothesis : hypotheses) {
+    Points nodes = nodes_for(hypothesis);
     const FitQuality tried =
-        trial(nodes, {.trust = 0.05, .reach_m = (guess.anchors.empty() ? 0.07 : 0.03) * size_m});
+        trial(nodes, {.trust = 0.05, .reach_m = (hypothesis.anchors.empty() ? 0.07 : 0.03) * size_m});
     ranking.emplace_back(cost(appraisal(frame), tried) + surprise(), nodes);
   }
   std::ranges::stable_sort(ranking, {}, [](const auto& entry) { return entry.first; });
@@ -217,10 +218,10 @@ std::optional<Points> Relocaliser::search(const Frame& frame, const FitQuality& 
     const Appraisal found = appraisal(frame);
     const double total = cost(found, tried) + surprise();
     const bool comes_free =
-        is_caught(quality) && !is_nagged(tried) && tried.in_sight > 0.9 * quality.in_sight;
+        is_caught(quality) && !is_nagged(tried) && tried.visible_share > 0.9 * quality.visible_share;
     const double margin = is_unsettled(quality) || comes_free ? 0.15 : 0.5;
     if (total < std::min(least, present - margin) && tried.status == Status::tracked &&
-        tried.in_sight > least_in_sight && flaws(found, tried) < worst_flaws) {
+        tried.visible_share > least_visible_share && flaws(found, tried) < worst_flaws) {
       least = total;
       best = nodes;
     }
@@ -234,7 +235,7 @@ std::optional<Points> Relocaliser::search(const Frame& frame, const FitQuality& 
 
 void Relocaliser::review(const Frame& frame, FitQuality& quality) {
   constexpr double fast_share = 0.015;  // Of its size, in a frame.
-  is_observation_ = false;
+  is_partial_view_ = false;
   if (quality.status != Status::tracked || (view_->frame().is_flat && !frame.mask.empty())) {
     return;
   }
@@ -242,7 +243,7 @@ void Relocaliser::review(const Frame& frame, FitQuality& quality) {
   quality.confidence *= robust_weight(std::max(excess, 0.0), 1);
   // The benefit of the doubt is greatest for an object that was there all along, and least where marks can
   // tell.
-  const bool must_prove_itself = detector_->judges_looks() && latest(frame).familiarity;
+  const bool must_prove_itself = detector_->judges_appearance() && latest(frame).familiarity;
   const double leniency = probation_ == 0 ? 1.5 : must_prove_itself ? 0.65 : 1;
   if (excess > leniency * worst_flaws) {
     quality.status = Status::lost;
@@ -250,15 +251,18 @@ void Relocaliser::review(const Frame& frame, FitQuality& quality) {
   // What little shows of an object that has been away, or is moving fast, does not tell where the rest is.
   const bool is_fast = shapes::mean_distance(view_->in_loop().vertices, before_) >
                        fast_share * shapes::diagonal_of(first_.vertices);
-  if (quality.status == Status::tracked && quality.in_sight < (probation_ > 0 ? 0.7 : is_fast ? 0.35 : 0)) {
+  if (quality.status == Status::tracked && quality.visible_share < (probation_ > 0 ? 0.7
+                                                                    : is_fast      ? 0.35
+                                                                                   : 0)) {
     quality.status = Status::occluded;
-    is_observation_ = true;
+    is_partial_view_ = true;
   }
 }
 
 std::optional<Points> Relocaliser::refuge(const FitQuality& quality) const {
   constexpr double wild = 0.25;
-  const bool has_run_wild = detector_->judges_looks() && quality.status == Status::lost && surprise() > wild;
+  const bool has_run_wild =
+      detector_->judges_appearance() && quality.status == Status::lost && surprise() > wild;
   return has_run_wild ? std::optional(last_.nodes) : std::nullopt;
 }
 
@@ -266,14 +270,14 @@ void Relocaliser::learn(const Frame& frame, const FitQuality& quality, const Poi
   const Appraisal now = latest(frame);
   latest_.reset();
   const bool is_tracked = quality.status == Status::tracked;
-  probation_ = is_tracked || is_observation_
-                   ? std::max(probation_ - 1, static_cast<int>(is_observation_ && probation_ == 0))
+  probation_ = is_tracked || is_partial_view_
+                   ? std::max(probation_ - 1, static_cast<int>(is_partial_view_ && probation_ == 0))
                    : probation_frames;
   usual_agreement_ = usual_agreement_ < 0 ? quality.agreement : usual_agreement_;
   nagged_ = is_nagged(quality) ? nagged_ + 1 : 0;
   before_ = view_->in_loop().vertices;
   waited_ = std::min(waited_, pause_) + 1;
-  const bool is_sure = probation_ == 0 && nagged_ == 0 && quality.in_sight > mostly_in_sight &&
+  const bool is_sure = probation_ == 0 && nagged_ == 0 && quality.visible_share > mostly_visible &&
                        flaws(now, quality) < sure_flaws;
   const double rate = is_sure ? 0.1 : 0.03;  // What is usual must not follow a fit that is going wrong.
   if (probation_ == 0) {
@@ -284,7 +288,7 @@ void Relocaliser::learn(const Frame& frame, const FitQuality& quality, const Poi
       usual_familiarity_ += (usual_familiarity_ < 0 ? 1 : rate) * (*now.familiarity - usual_familiarity_);
     }
   }
-  was_missed_ = !is_sure && (was_missed_ || (!is_tracked && !is_observation_));
+  was_missed_ = !is_sure && (was_missed_ || (!is_tracked && !is_partial_view_));
   if (is_sure) {
     last_ = {nodes, view_->in_loop().vertices, quality.trusted_vertices()};
   }

@@ -29,14 +29,14 @@ class Relocaliser {
   void screen(vision::Observation& frame) const { detector_->screen(frame, *view_); }
 
   /// Whether the fit in the view is doubtful enough for the frame to be swept.
-  [[nodiscard]] bool doubts(const Frame& frame, const FitQuality& quality);
+  [[nodiscard]] bool is_doubtful(const Frame& frame, const FitQuality& quality);
 
   /// Nodes that suit the frame better than that fit, if there are any. It spoils the view and the sensor's
   /// frame.
   [[nodiscard]] std::optional<Points> search(const Frame& frame, const FitQuality& quality,
                                              const Trial& trial);
 
-  /// Takes back a quality of `tracked` that the fit has not earned.
+  /// Takes back a status of `tracked` that the fit has not earned.
   void review(const Frame& frame, FitQuality& quality);
 
   /// Where a lost model should wait, if it has begun to take the shape of whatever else is there.
@@ -72,17 +72,17 @@ class Relocaliser {
   [[nodiscard]] bool is_nagged(const FitQuality& quality) const;
   [[nodiscard]] bool is_caught(const FitQuality& quality) const;
   [[nodiscard]] bool is_due(double amount);
-  [[nodiscard]] Points nodes_for(const Hypothesis& guess) const;
+  [[nodiscard]] Points nodes_for(const Hypothesis& hypothesis) const;
 
   const Model* model_ = nullptr;
   const View* view_ = nullptr;
   std::unique_ptr<Detector> detector_;
   std::vector<Segment> links_;  ///< Those that keep their length.
   Configuration first_;
-  Configuration last_;           ///< The latest of which it was sure.
-  Points before_;                ///< The vertices in the frame before.
-  bool is_observation_ = false;  ///< The fit is good, but of too little of the object.
-  bool was_missed_ = false;      ///< Since the last sure configuration.
+  Configuration last_;            ///< The latest of which it was sure.
+  Points before_;                 ///< The vertices in the frame before.
+  bool is_partial_view_ = false;  ///< The fit is good, but of too little of the object.
+  bool was_missed_ = false;       ///< Since the last sure configuration.
 
   std::optional<Appraisal> latest_;
 

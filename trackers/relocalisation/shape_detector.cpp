@@ -53,7 +53,7 @@ std::vector<int> spot_vertices(const View& view) {
   constexpr std::size_t most = 300;
   std::vector<int> seen;
   for (int vertex = 0; vertex < view.pixels().cols() && !view.mesh().triangles.empty(); ++vertex) {
-    if (view.sight_of(view.mesh().vertices.col(vertex)) == Visibility::seen) {
+    if (view.visibility_of(view.mesh().vertices.col(vertex)) == Visibility::seen) {
       seen.push_back(vertex);
     }
   }
@@ -84,7 +84,7 @@ class ShapeDetector final : public Detector {
     return unexplained_share(swept_ ? View(*swept_, view.in_loop()) : view);
   }
 
-  [[nodiscard]] bool judges_looks() const override { return false; }
+  [[nodiscard]] bool judges_appearance() const override { return false; }
 
   double sweep(const Frame& frame, const View& view) override {
     vision::Observation& all = swept_.emplace(sensor_->survey(frame, view));
@@ -96,13 +96,13 @@ class ShapeDetector final : public Detector {
     return cv::countNonZero(all.object) / area_px();
   }
 
-  [[nodiscard]] std::vector<Hypothesis> guesses(const Configuration& first,
-                                                const Configuration& last) const override {
+  [[nodiscard]] std::vector<Hypothesis> hypotheses(const Configuration& first,
+                                                   const Configuration& last) const override {
     constexpr int cloud_points = 100;
     const vision::Observation& all = swept_.value();
     const Eigen::Affine3d to_loop = all.to_camera.inverse();
     const std::optional<Plane>& table = sensor_->environment().table;
-    std::vector<Hypothesis> guesses = guesses_by_spots(first, last);
+    std::vector<Hypothesis> hypotheses = hypotheses_by_keypoints(first, last);
     for (const cv::Mat1b& piece : largest_pieces(all.object)) {
       const Points cloud = shapes::mapped(
           to_loop,
@@ -111,10 +111,11 @@ class ShapeDetector final : public Detector {
         continue;
       }
       const Eigen::Vector3d axis = table ? table->normal : Eigen::Vector3d(to_loop.linear().col(2));
-      append(guesses, rigid_guesses(last, cloud, axis, is_tube_ ? 1 : 2));
-      append(guesses, is_tube_ ? guesses_by_line(last, piece) : rigid_guesses(first, cloud, axis, 1));
+      append(hypotheses, rigid_hypotheses(last, cloud, axis, is_tube_ ? 1 : 2));
+      append(hypotheses,
+             is_tube_ ? hypotheses_by_line(last, piece) : rigid_hypotheses(first, cloud, axis, 1));
     }
-    return guesses;
+    return hypotheses;
   }
 
   void learn(const Frame& frame, const View& view, bool is_sure) override {
@@ -171,20 +172,20 @@ class ShapeDetector final : public Detector {
     return chosen;
   }
 
-  [[nodiscard]] std::vector<Hypothesis> guesses_by_line(const Configuration& rope,
-                                                        const cv::Mat1b& piece) const {
+  [[nodiscard]] std::vector<Hypothesis> hypotheses_by_line(const Configuration& rope,
+                                                           const cv::Mat1b& piece) const {
     const vision::Observation& all = swept_.value();
     try {
-      return guesses_along(rope, shapes::mapped(all.to_camera.inverse(), rope_from_mask(all, piece).vertices),
-                           2 * pixel_m_);
+      return hypotheses_along(
+          rope, shapes::mapped(all.to_camera.inverse(), rope_from_mask(all, piece).vertices), 2 * pixel_m_);
     } catch (const InputError&) {  // It is not like a rope.
       return {};
     }
   }
 
   /// A part that has been folded over shows more than the rest, but the rest has stayed where it was.
-  [[nodiscard]] std::vector<Hypothesis> guesses_by_spots(const Configuration& first,
-                                                         const Configuration& last) const {
+  [[nodiscard]] std::vector<Hypothesis> hypotheses_by_keypoints(const Configuration& first,
+                                                                const Configuration& last) const {
     constexpr std::size_t fewest = 8;
     const vision::Observation& all = swept_.value();
     std::vector<Match> anchors;
@@ -196,8 +197,8 @@ class ShapeDetector final : public Detector {
     if (anchors.size() < fewest) {
       return {};
     }
-    return {anchored_guess(last, anchors),
-            anchored_guess(first, anchors),
+    return {anchored_hypothesis(last, anchors),
+            anchored_hypothesis(first, anchors),
             {&last, Eigen::Affine3d::Identity(), anchors}};
   }
 

@@ -72,7 +72,7 @@ std::vector<cv::Mat1b> masks_of(const std::vector<shapes::CellRun>& inside, cons
   return masks;
 }
 
-std::vector<Measure> picture_measures(const Mesh& outlines, std::optional<double> pixel_size_m) {
+std::vector<Measure> image_measures(const Mesh& outlines, std::optional<double> pixel_size_m) {
   std::vector<Measure> measures = OutlineMeasures(pixel_size_m).next(outlines, 0, Status::tracked);
   std::erase_if(measures, [](const Measure& measure) { return measure.name.starts_with("speed"); });
   return measures;
@@ -121,7 +121,7 @@ Segmentation fitted(shapes::Field start, Force& force, double blur_px, const Seg
 
   const Mesh mesh = outline->mesh();
   return {masks_of(outline->inside(), grid), mesh,
-          grid.axes() == 2 ? picture_measures(mesh, options.pixel_size_m)
+          grid.axes() == 2 ? image_measures(mesh, options.pixel_size_m)
                            : stack_measures(mesh, options.pixel_size_m),
           settled};
 }

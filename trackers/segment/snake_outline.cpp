@@ -33,7 +33,7 @@ class SnakeOutline final : public Outline {
     for (int step = 0; step < steps; ++step) {
       system.clear();
       energy.linearise(nodes_, system);
-      add_picture_and_drag(drive, drive.duration() / steps, system);
+      add_image_and_drag(drive, drive.duration() / steps, system);
       nodes_ += system.solve();
       vertices_ = spline_->vertices(nodes_);
     }
@@ -75,7 +75,7 @@ class SnakeOutline final : public Outline {
     }
   }
 
-  void add_picture_and_drag(const Drive& drive, double step, physics::NewtonSystem& system) const {
+  void add_image_and_drag(const Drive& drive, double step, physics::NewtonSystem& system) const {
     const Points normals = shapes::loop_normals(vertices_);
     for (int vertex = 0; vertex < vertices_.cols(); ++vertex) {
       const Eigen::Vector3d force = drive.velocity(vertices_.col(vertex), normals.col(vertex), grid_);

@@ -31,7 +31,7 @@ std::vector<int> FitQuality::trusted_vertices() const {
 }
 
 FitQuality judge(const View& view) {
-  constexpr double least_in_sight = 0.1;
+  constexpr double least_visible_share = 0.1;
   constexpr double least_agreement = 0.6;
   const Points vertices = clear_of_tips(view.mesh());
   const vision::Observation& frame = view.frame();
@@ -40,20 +40,20 @@ FitQuality judge(const View& view) {
   double checked = 0;
   double agreeing = 0;
   for (const auto& vertex : vertices.colwise()) {
-    const Visibility sight = quality.visibilities.emplace_back(view.sight_of(vertex));
+    const Visibility visibility = quality.visibilities.emplace_back(view.visibility_of(vertex));
     const cv::Point pixel = vision::nearest_pixel(frame.camera.project(vertex));
-    exposed += static_cast<int>(!frame.bounds().contains(pixel) || !view.is_out_of_sight(vertex));
-    checked += static_cast<int>(sight != Visibility::hidden);
-    if (sight == Visibility::seen) {
+    exposed += static_cast<int>(!frame.bounds().contains(pixel) || !view.is_self_occluded(vertex));
+    checked += static_cast<int>(visibility != Visibility::hidden);
+    if (visibility == Visibility::seen) {
       const bool has_depth = frame.is_object(pixel) && frame.depth(pixel) > 0;
       agreeing +=
           has_depth ? robust_weight(frame.depth(pixel) - vertex.z(), 3 * view.depth_margin_m(vertex.z())) : 1;
     }
   }
-  quality.in_sight = checked / std::max(exposed, 1.0);
+  quality.visible_share = checked / std::max(exposed, 1.0);
   quality.agreement = agreeing / std::max(checked, 1.0);
-  quality.confidence = quality.agreement * std::sqrt(quality.in_sight);
-  if (quality.in_sight < least_in_sight) {
+  quality.confidence = quality.agreement * std::sqrt(quality.visible_share);
+  if (quality.visible_share < least_visible_share) {
     quality.status = Status::occluded;
   } else if (quality.agreement < least_agreement) {
     quality.status = Status::lost;

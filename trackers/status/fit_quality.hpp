@@ -11,8 +11,8 @@ struct FitQuality {
   std::vector<Visibility> visibilities;  ///< Of each vertex.
   Status status = Status::tracked;
   double confidence = 1;
-  double in_sight = 1;   ///< The share that can be checked, of what faces the camera,
-  double agreement = 1;  ///< and the share of that which is borne out.
+  double visible_share = 1;  ///< The share that can be checked, of what faces the camera,
+  double agreement = 1;      ///< and the share of that which is borne out.
 
   /// Those that are seen, if the object is tracked.
   [[nodiscard]] std::vector<int> trusted_vertices() const;

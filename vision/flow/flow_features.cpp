@@ -43,7 +43,7 @@ Planes warp_four_channels(const cv::Mat_<Pixel>& image, const Flow& flow) {
 
 }  // namespace
 
-FlowFeatures looks_of(const cv::Mat& picture) {
+FlowFeatures features_of(const cv::Mat& picture) {
   FlowFeatures looks(picture.size());
   const int channels = picture.channels();
   const int next = channels == 1 ? 0 : 1;

@@ -13,7 +13,7 @@ using FlowFeatures = cv::Mat4b;
 using Planes = std::array<cv::Mat1f, 4>;
 
 /// From 8-bit BGR or grey.
-[[nodiscard]] FlowFeatures looks_of(const cv::Mat& picture);
+[[nodiscard]] FlowFeatures features_of(const cv::Mat& picture);
 
 [[nodiscard]] FlowFeatures halved(const FlowFeatures& looks);
 

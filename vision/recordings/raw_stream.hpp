@@ -80,7 +80,7 @@ struct RawStream {
   Eigen::Isometry3d mount = Eigen::Isometry3d::Identity();
   std::vector<std::string> notes{};  ///< Further lines for `limber info`.
   std::shared_ptr<Warnings> warnings = std::make_shared<Warnings>();
-  bool has_plain_pictures = false;  ///< Whether users can open its images, and so draw on them as they are.
+  bool has_plain_images = false;  ///< Whether users can open its images, and so draw on them as they are.
   bool is_live = false;
   bool has_poses = false;
   bool draws_clouds = false;  ///< Whether its depth is drawn from points, which are in metres by then.

@@ -27,7 +27,7 @@ class RecordingSource final : public FrameSource {
 
   /// That of each of its frames.
   [[nodiscard]] Undistortion undistortion() const {
-    return rectifier_ && stream_.has_plain_pictures ? rectifier_->undistortion() : Undistortion();
+    return rectifier_ && stream_.has_plain_images ? rectifier_->undistortion() : Undistortion();
   }
 
   [[nodiscard]] Period period() const { return period_; }

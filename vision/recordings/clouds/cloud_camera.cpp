@@ -21,7 +21,7 @@ CloudCamera::CloudCamera(const Cloud& first, const std::optional<Calibration>& c
                          const std::optional<Eigen::Isometry3d>& to_camera)
     : to_camera_(to_camera ? *to_camera
                            : (calibration ? viewpoint_for(first) : viewpoint_of(first)).inverse()),
-      has_own_pictures_(to_camera.has_value()),
+      has_own_images_(to_camera.has_value()),
       has_colors_(!first.colors.empty()),
       calibration_(calibration ? *calibration : calibration_for(first, to_camera_)) {
   constexpr double widest_spacing_px = 12;
@@ -46,16 +46,16 @@ void CloudCamera::describe_in(RawStream& stream) const {
   stream.rig = {calibration_, {}};
   stream.draws_clouds = true;
   // The points' rays are straight already.
-  if (has_own_pictures_ && calibration_.lens.distorts()) {
+  if (has_own_images_ && calibration_.lens.distorts()) {
     stream.rig.depth = {calibration_.camera, calibration_.size};
   }
-  if (!has_own_pictures_) {
+  if (!has_own_images_) {
     stream.rig.color->lens = {};
     stream.rig.color->may_be_off_centre = true;
     const bool is_own = to_camera_.translation().isZero(0);
     stream.notes.emplace_back(is_own ? "clouds: seen from their origin, as in a camera's frame"
                                      : "clouds: seen from outside their origin, as in a robot's frame");
-    stream.has_plain_pictures = false;
+    stream.has_plain_images = false;
     stream.format += " of clouds";
     stream.mount = to_camera_.inverse();
   }

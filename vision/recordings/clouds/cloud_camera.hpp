@@ -23,7 +23,7 @@ class CloudCamera {
   void close_gaps(Frame& frame) const;
 
   Eigen::Isometry3d to_camera_;
-  bool has_own_pictures_;
+  bool has_own_images_;
   bool has_colors_;
   Calibration calibration_;
   double spacing_px_ = 0;  ///< Of points that are scattered; 0 if each is a pixel.

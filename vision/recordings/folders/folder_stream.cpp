@@ -57,7 +57,7 @@ LazyFrames color_lazy_frames(const Layout& layout, const RawStream& stream) {
       });
 }
 
-LazyFrames picture_lazy_frames(const Layout& layout, const RawStream& stream) {
+LazyFrames frames_of_images(const Layout& layout, const RawStream& stream) {
   const double counts_per_m = stream.stated_counts_per_m.value_or(layout.is_tum ? tum_counts_per_m : 1000);
   const LazyFrames depth = lazy_frames_of(layout.depth, &LazyFrame::depth_name, [=](const fs::path& file) {
     Frame frame;
@@ -111,9 +111,9 @@ RawStream stream_of(Layout layout, const fs::path& path, const RecordingOptions&
     static_cast<void>(take_camera(layout, options, stack));
     return stack;
   }
-  RawStream stream{.path = path, .format = layout.format, .has_plain_pictures = true};
+  RawStream stream{.path = path, .format = layout.format, .has_plain_images = true};
   const FolderTiming timing = set_times(layout, take_camera(layout, options, stream), stream);
-  const LazyFrames all = layout.clouds.files.empty() ? picture_lazy_frames(layout, stream)
+  const LazyFrames all = layout.clouds.files.empty() ? frames_of_images(layout, stream)
                                                      : cloud_lazy_frames(layout.clouds, options, stream);
   std::vector<LazyFrame> lazy_frames;
   while (std::optional<LazyFrame> lazy_frame = all()) {

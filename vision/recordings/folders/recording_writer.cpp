@@ -27,7 +27,7 @@ cv::Mat depth_in_mm(const Frame& frame) {
   return counts;
 }
 
-void add_picture(const fs::path& folder, std::size_t frame, const cv::Mat& picture, bool is_raw) {
+void add_image(const fs::path& folder, std::size_t frame, const cv::Mat& picture, bool is_raw) {
   const char* const raw_ending = picture.depth() == CV_32F ? ".tif"
                                  : picture.channels() == 1 ? ".pgm"
                                                            : ".ppm";
@@ -74,10 +74,10 @@ void RecordingWriter::write(const Frame& frame, std::size_t number) {
   // The row comes first, so that a crash leaves no image without one.
   recordings::write_bytes(folder_ / recordings::timeline_name, rows, std::ios::app);
   if (!frame.color.empty()) {
-    add_picture(folder_ / "color", frames_, frame.color, is_raw);
+    add_image(folder_ / "color", frames_, frame.color, is_raw);
   }
   if (!frame.depth.empty()) {
-    add_picture(folder_ / "depth", frames_, is_raw ? frame.depth : depth_in_mm(frame), is_raw);
+    add_image(folder_ / "depth", frames_, is_raw ? frame.depth : depth_in_mm(frame), is_raw);
   }
   ++frames_;
 }

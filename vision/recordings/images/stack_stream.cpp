@@ -102,7 +102,7 @@ RawStream open_stack(const std::filesystem::path& file, const RecordingOptions& 
           .fps = has_times ? std::nullopt : std::optional(1 / interval_s),
           .time_source = has_times || stack.interval_s ? time_sources::metadata : time_sources::assumed,
           .sampling = stack.sampling,
-          .has_plain_pictures = true};
+          .has_plain_images = true};
 }
 
 }  // namespace limber::recordings

@@ -34,10 +34,10 @@ class BagStream {
       stream_.format = "RealSense " + stream_.format;
       stream_.rig = realsense_rig(*bag_, topics_);
       decode_depth =
-          topics_.depth ? from_depth_pictures(realsense_counts_per_m(*bag_, *topics_.depth)) : nullptr;
+          topics_.depth ? from_depth_images(realsense_counts_per_m(*bag_, *topics_.depth)) : nullptr;
     } else {
       calibrate();
-      decode_depth = topics_.depth ? from_depth_pictures(1000) : nullptr;
+      decode_depth = topics_.depth ? from_depth_images(1000) : nullptr;
     }
     if (!options_.camera.empty() && !stream_.has_read_camera) {
       take_camera_file();
@@ -50,7 +50,7 @@ class BagStream {
       stream_.notes.push_back("topics:" + list_topics(*bag_));
     }
     const LazyFrames color =
-        topics_.color ? lazy_frames_of("colour", *topics_.color, from_color_pictures(), clock) : nullptr;
+        topics_.color ? lazy_frames_of("colour", *topics_.color, from_color_images(), clock) : nullptr;
     const LazyFrames depth =
         topics_.depth ? lazy_frames_of("depth", *topics_.depth, decode_depth, clock) : nullptr;
     const auto note_cut = [bag = bag_, path = stream_.path, warnings = stream_.warnings] {
@@ -110,8 +110,8 @@ class BagStream {
     };
   }
 
-  [[nodiscard]] Decode from_pictures(const ImageTopic& topic, cv::Mat Frame::*image,
-                                     double counts_per_m) const {
+  [[nodiscard]] Decode from_images(const ImageTopic& topic, cv::Mat Frame::*image,
+                                   double counts_per_m) const {
     return [=, type = topic.topic.type, pixel_type = topic.pixel_type,
             path = stream_.path](const Message& message) {
       MessageReader reader(message);
@@ -125,12 +125,12 @@ class BagStream {
     };
   }
 
-  [[nodiscard]] Decode from_color_pictures() const {
-    return from_pictures(topics_.color.value(), &Frame::color, 1000);
+  [[nodiscard]] Decode from_color_images() const {
+    return from_images(topics_.color.value(), &Frame::color, 1000);
   }
 
-  [[nodiscard]] Decode from_depth_pictures(double counts_per_m) const {
-    return from_pictures(topics_.depth.value(), &Frame::depth, counts_per_m);
+  [[nodiscard]] Decode from_depth_images(double counts_per_m) const {
+    return from_images(topics_.depth.value(), &Frame::depth, counts_per_m);
   }
 
   /// A cloud without colours of its own is drawn into the colour camera's view, if that is known.

@@ -9,12 +9,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool carries_pictures(const Topic& topic) {
+bool carries_images(const Topic& topic) {
   return topic.type == "sensor_msgs/Image" || topic.type == "sensor_msgs/CompressedImage";
 }
 
 bool is_visual(const Topic& topic) {
-  return carries_pictures(topic) || topic.type == "sensor_msgs/PointCloud2";
+  return carries_images(topic) || topic.type == "sensor_msgs/PointCloud2";
 }
 
 bool mentions(std::string_view name, std::initializer_list<std::string_view> words) {
@@ -60,7 +60,7 @@ bool is_infrared(const ImageTopic& topic) {
 }
 
 /// By REP 118 depth is 16UC1, and mono16 is a grey image. Some drivers call depth so all the same.
-bool is_grey_picture(const ImageTopic& topic) {
+bool is_grey_image(const ImageTopic& topic) {
   return topic.encoding == "mono16" && lower_case(topic.name).find("depth") == std::string::npos &&
          !mentions(topic.name, {"range", "distance"});
 }
@@ -101,7 +101,7 @@ bool is_redundant(const std::string& name, const Bag& bag) {
   const std::string original = name.substr(0, name.rfind('/'));
   const bool is_depth = mentions(original, {"depth"});
   const auto found = bag.topics().find(original);
-  return (found != bag.topics().end() && carries_pictures(found->second) &&
+  return (found != bag.topics().end() && carries_images(found->second) &&
           name.find("/compressed") != std::string::npos) ||
          (name.ends_with(is_depth ? "/compressed" : "/compressedDepth") &&
           bag.topics().contains(original + (is_depth ? "/compressedDepth" : "/compressed")));
@@ -110,7 +110,9 @@ bool is_redundant(const std::string& name, const Bag& bag) {
 /// Those that can be read. What is wrong with the first of the others goes into `trouble`.
 std::vector<ImageTopic> all_topics(Bag& bag, const fs::path& path, std::string& trouble) {
   std::vector<ImageTopic> topics;
-  for (const auto& [name, listed] : bag.topics()) { try { if (const auto topic = is_visual(listed) && !is_redundant(name, bag)
+  for (const auto& [name, listed] : bag.topics()) {
+    try {
+      if (const auto topic = is_visual(listed) && !is_redundant(name, bag)
                                  ? topic_of(bag, name, path.filename())
                                  : std::nullopt) {
         topics.push_back(*topic);
@@ -142,12 +144,12 @@ ImageTopics choose_topics(Bag& bag, const fs::path& path, const RecordingOptions
   std::vector<ImageTopic> depths = must_look ? all_topics(bag, path, trouble) : std::vector<ImageTopic>();
   std::vector<ImageTopic> colors = depths;
   std::erase_if(depths, [](const ImageTopic& topic) {
-    return !can_be_depth(topic) || is_infrared(topic) || is_grey_picture(topic);
+    return !can_be_depth(topic) || is_infrared(topic) || is_grey_image(topic);
   });
   std::erase_if(colors, [&](const ImageTopic& topic) {
     const bool is_depth =
         can_be_depth(topic) && (mentions(topic.name, {"depth"}) ||
-                                (options.with_depth && !is_infrared(topic) && !is_grey_picture(topic)));
+                                (options.with_depth && !is_infrared(topic) && !is_grey_image(topic)));
     return !can_be_color(topic) || is_depth || ("/" + topic.name).ends_with("/" + options.depth_topic);
   });
   keep_best(depths, [](const ImageTopic& topic) { return !topic.is_cloud(); });
@@ -188,7 +190,8 @@ bool ImageTopic::is_rectified() const {
 
 std::optional<CameraInfo> camera_info_of(Bag& bag, const ImageTopic& topic) {
   std::vector<ImageTopic> infos;
-  for (const auto& [name, listed] : bag.topics()) { if (const auto first = listed.type == "sensor_msgs/CameraInfo" ? bag.read(name)() : std::nullopt) {
+  for (const auto& [name, listed] : bag.topics()) {
+    if (const auto first = listed.type == "sensor_msgs/CameraInfo" ? bag.read(name)() : std::nullopt) {
       const Header header = MessageReader(*first).header();
       const bool is_beside = shared_levels(name, topic.name) + 1 == split(name, "/").size();
       if (is_beside || header.frame == topic.header.frame) {
@@ -215,7 +218,7 @@ std::string list_topics(const Bag& bag) {
   std::string text;
   std::size_t listed = 0;
   for (const auto& [name, topic] : bag.topics()) {
-    if (listed++ < most_listed || carries_pictures(topic)) {
+    if (listed++ < most_listed || carries_images(topic)) {
       text += fmt::format("\n  {} ({}, {})", name, topic.type, topic.count);
     }
   }

@@ -172,7 +172,7 @@ class VideoReader {
 }  // namespace
 
 RawStream open_video(const std::filesystem::path& file, const RecordingOptions& /*options*/) {
-  RawStream stream{.path = file, .format = "film", .has_plain_pictures = true};
+  RawStream stream{.path = file, .format = "film", .has_plain_images = true};
   const auto reader = std::make_shared<VideoReader>(stream);
   stream.lazy_frames = [reader] { return reader->next(); };
   stream.fps = reader->fps();

@@ -76,7 +76,7 @@ class SoftRobot {
  private:
   friend class control::RobotModel;
 
-  std::unique_ptr<control::RobotModel> machine_;
+  std::unique_ptr<control::RobotModel> robot_model_;
 };
 
 }  // namespace limber
