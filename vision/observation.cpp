@@ -83,6 +83,8 @@ void Observation::load(const Frame& frame) {
   }
   if (frame.depth.type() == CV_16UC1) {
     frame.depth.convertTo(depth, CV_32F, 1 / frame.depth_counts_per_m);
+    // Some cameras give the highest count where they have no depth.
+    cv::threshold(depth, depth, (UINT16_MAX - 0.5) / frame.depth_counts_per_m, 0, cv::THRESH_TOZERO_INV);
   } else {
     frame.depth.copyTo(depth);
     for (float& value : std::span(depth[0], depth.total())) {

@@ -105,6 +105,30 @@ SegmentStart start_of(const SegmentSettings& settings, bool is_stack) {
                               : start_box(settings.box, is_stack);
 }
 
+// A start is given on the image as it is stored, whose pixels need not be square.
+
+cv::Point2d undistorted(cv::Point2d pixel, const Undistortion& undistortion) {
+  const Eigen::Vector2d moved = undistortion.of_pixel({pixel.x, pixel.y});
+  return {moved.x(), moved.y()};
+}
+
+void undistort(StartBox& box, const Undistortion& undistortion) {
+  const cv::Rect2d pixels = box.pixels;
+  if (!undistortion.sources.empty() && !pixels.empty()) {
+    box.pixels = cv::Rect2d(undistorted(pixels.tl(), undistortion), undistorted(pixels.br(), undistortion));
+  }
+}
+
+void undistort(StartCircle& circle, const Undistortion& undistortion) {
+  circle.centre = undistorted(circle.centre, undistortion);
+}
+
+void undistort(std::vector<cv::Mat>& masks, const Undistortion& undistortion) {
+  for (cv::Mat& mask : masks) {
+    mask = undistortion.of_mask(mask);
+  }
+}
+
 double slice_spacing_px(const std::string& text, std::optional<double> pixel_size) {
   if (text.empty()) {
     return 1;
@@ -148,6 +172,10 @@ SegmentInput::SegmentInput(const SegmentSettings& settings)
         recordings::open_stream(settings.source, of_slices(settings.mask)).sampling.slice_spacing_px;
     options.slice_spacing_px = stated.value_or(1);
     is_spacing_assumed = !stated;
+  }
+  if (!is_single_image(settings.source)) {
+    const Frame first = open_recording(settings.source, of_slices(settings.mask))->next().value();
+    std::visit([&](auto& mark) { undistort(mark, first.undistortion); }, start);
   }
   if (slices.size() == 1 && !settings.slice_spacing.empty()) {
     recordings::reject(settings.source, "is one picture, not a stack. Leave out --slice-spacing.");

@@ -8,7 +8,7 @@
 #include "io/results/time_histogram.hpp"
 #include "tests/catch.hpp"
 
-namespace limber::apps {
+namespace limber::io {
 namespace {
 
 TEST_CASE("a user's text stays one cell, and no formula") {
@@ -71,4 +71,4 @@ TEST_CASE("Ctrl-C asks a run to stop") {
 }
 
 }  // namespace
-}  // namespace limber::apps
+}  // namespace limber::io

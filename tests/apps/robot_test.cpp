@@ -109,5 +109,18 @@ TEST_CASE_METHOD(RopeScene, "positions that lack their z are not taken for pixel
              ContainsSubstring("points.csv: has x and y but no z"));
 }
 
+TEST_CASE_METHOD(RopeScene, "holes in depth may have the highest count") {
+  const auto rows_with_holes_of = [&](int count) {
+    for (const auto& entry : std::filesystem::directory_iterator(path() / "recording/depth")) {
+      cv::Mat depth = cv::imread(entry.path(), cv::IMREAD_UNCHANGED);
+      depth.colRange(100, 115) = count;
+      cv::imwrite(entry.path(), depth);
+    }
+    REQUIRE(track({"--overwrite"}).status == 0);
+    return read("out/points.csv");
+  };
+  CHECK(rows_with_holes_of(65535) == rows_with_holes_of(0));
+}
+
 }  // namespace
 }  // namespace limber::test

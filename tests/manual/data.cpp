@@ -122,7 +122,7 @@ void write_probe(const fs::path& file, const simulation::SimulatedFrame& first) 
 
 /// Thirteen markers on a cable that is clamped at both ends and shaken at one.
 void write_markers(const fs::path& file, double swing_m) {
-  Setup setup{.shape = {Points::Zero(3, 13), chain(13), {}, {}}, .world = {.gravity = {0, 0, -9.81}}};
+  Setup setup{.shape = {Points::Zero(3, 13), shapes::chain(13), {}, {}}, .world = {.gravity = {0, 0, -9.81}}};
   setup.shape.vertices.row(0).setLinSpaced(0, 0.6);
   for (const int id : {0, 1, 11, 12}) {
     setup.handling.grippers.push_back({id, setup.shape.vertices.col(id)});

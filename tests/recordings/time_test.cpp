@@ -46,6 +46,16 @@ TEST_CASE_METHOD(NamedFrames, "a name gives a time only if it can be nothing els
       {{"IMG_20240228_120000", "IMG_20240229_120000", "IMG_20240301_120000"}, 86400, "file names"},
       {{"well_5min", "well_10min", "well_15min"}, 300, "file names"},
       {{"00d23h30m", "01d00h00m", "01d00h30m"}, 1800, "file names"},
+      {{"c_0h", "c_0.5h", "c_1h", "c_1.5h"}, 1800, "file names"},
+      {{"t_-30min", "t_0min", "t_30min", "t_1h"}, 1800, "file names"},
+      {{"t_0m50s", "t_1m00s", "t_1m10s"}, 10, "file names"},
+      {{"plant_2024-02-28", "plant_2024-02-29", "plant_2024-03-01"}, 86400, "file names"},
+      {{"31-01-2024_0800", "01-02-2024_0800", "02-02-2024_0800"}, 86400, "file names"},
+      {{"01-01-2024", "01-02-2024", "01-03-2024"}, 86400, "file names"},
+      {{"A 2024-03-05 at 12.59.50 PM", "A 2024-03-05 at 1.00.00 PM", "A 2024-03-05 at 1.00.10 PM"},
+       10,
+       "file names"},
+      {{"20240101", "20240102", "20240103"}, 1.0 / 30, "assumed"},
       {{"shot3.0007", "shot3.0008", "shot3.0009"}, 1.0 / 30, "assumed"},
       {{"left2.8", "left2.9", "left2.10", "left2.11"}, 1.0 / 30, "assumed"},
       {{"f8", "f9", "f10"}, 1.0 / 30, "assumed"},
@@ -138,6 +148,15 @@ TEST_CASE("a film that is damaged in the middle is refused there, and keeps its 
   const Playback rest(folder / name, {.start = 38U});
   REQUIRE(!rest.frames.empty());
   CHECK_THAT(cv::mean(rest.frames.front().color)[1], WithinAbs(5 * 38 + 20, 3));
+}
+
+TEST_CASE_METHOD(NamedFrames, "colour and depth that are named by a device's clock are partners by that") {
+  save_numbers({10, 43, 77, 110}, {47, 80, 114, 147});
+  const Playback played(path());
+  REQUIRE(played.frames.size() == 3);
+  for (const Frame& frame : played.frames) {
+    CHECK_THAT(frame.depth.at<ushort>(0) - 500, WithinAbs(frame.color.data[0], 5));
+  }
 }
 
 }  // namespace

@@ -114,5 +114,36 @@ TEST_CASE("a photograph is turned as OpenCV's viewer turns it") {
   CHECK(cv::boundingRect(read_mask(file)) == cv::boundingRect(cv::imread(file, cv::IMREAD_GRAYSCALE) > 127));
 }
 
+TEST_CASE_METHOD(SpotFolder, "the unit of depth may stand in a section or in a file of its own") {
+  const cv::Mat1w depth(160, 200, 3200);
+  CHECK(depth_mm(play(std::string(matrix) + "depth: {scale: 0.00025}", 100, depth).frames.at(0))(5, 5) ==
+        Approx(800));
+  write("take/depth_scale.txt", "0.0005\n");
+  CHECK(depth_mm(play("150 0 0\n0 150 0\n99.5 79.5 1", 100, depth).frames.at(0))(5, 5) == Approx(1600));
+}
+
+TEST_CASE_METHOD(SpotFolder, "a pose's columns are known by their names, in whichever order") {
+  const std::string header = GENERATE(
+      "time,px,py,pz,q_w,q_x,q_y,q_z", "t,pos_x,pos_y,pos_z,quat_w,quat_x,quat_y,quat_z",
+      "#timestamp [ns],p_RS_R_x [m],p_RS_R_y [m],p_RS_R_z [m],q_RS_w [],q_RS_x [],q_RS_y [],q_RS_z []",
+      "%time,field.pose.position.x,field.pose.position.y,field.pose.position.z,field.pose.orientation.w,"
+      "field.pose.orientation.x,field.pose.orientation.y,field.pose.orientation.z");
+  const Playback played = play(std::string(matrix), 100, cv::Mat1w(160, 200, 800),
+                               {.pose = write("pose.csv", header + "\n0,1,2,3,1,0,0,0\n")});
+  INFO(header << played.error);
+  CHECK(played.frames.at(0).pose.isApprox(Eigen::Isometry3d(Eigen::Translation3d(1, 2, 3))));
+}
+
+TEST_CASE("a mask's background may have a colour, and its paint may be half transparent") {
+  const auto [ground, paint] = GENERATE(table<cv::Vec4b, cv::Vec4b>({{{84, 1, 68, 255}, {36, 231, 253, 255}},
+                                                                     {{1, 1, 1, 255}, {2, 2, 2, 255}},
+                                                                     {{0, 0, 0, 0}, {0, 0, 255, 100}}}));
+  cv::Mat4b image(40, 60, ground);
+  image(cv::Rect(10, 10, 20, 15)) = paint;
+  const ScratchFolder folder;
+  cv::imwrite(folder / "mask.png", image);
+  CHECK(cv::boundingRect(read_mask(folder / "mask.png")) == cv::Rect(10, 10, 20, 15));
+}
+
 }  // namespace
 }  // namespace limber::test

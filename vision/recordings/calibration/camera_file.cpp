@@ -91,14 +91,8 @@ std::vector<double> intrinsics_in(CameraKeys& keys) {
   if (std::ranges::count(parts, std::optional<double>()) == 0) {
     return {*parts[0], 0, *parts[2], 0, *parts[1], *parts[3], 0, 0, 1};
   }
-  if (std::vector<double> k = keys.matrix(keys.find({"intrinsicmatrix"})); k.size() == 9) {
-    if (k[2] == 0 && k[5] == 0) {  // Open3D and MATLAB write it column by column.
-      Eigen::Map<Eigen::Matrix3d>(k.data()).transposeInPlace();
-    }
-    return k;
-  }
-  const std::vector<double> k =
-      keys.matrix(keys.find({"cameramatrix", "k", "camk", "mtx", "intrinsics", "intrinsic"}));
+  const std::vector<double> k = keys.matrix(
+      keys.find({"intrinsicmatrix", "cameramatrix", "k", "camk", "mtx", "intrinsics", "intrinsic"}));
   if (k.size() == 4) {  // Kalibr's.
     return {k[0], 0, k[2], 0, k[1], k[3], 0, 0, 1};
   }
@@ -108,7 +102,7 @@ std::vector<double> intrinsics_in(CameraKeys& keys) {
   return k.empty() ? only_matrix(keys, "camera_matrix", is_no_rotation) : k;
 }
 
-Camera camera_of(const fs::path& file, const std::vector<double>& k) {
+Camera camera_of(const fs::path& file, std::vector<double> k) {
   constexpr double most_skew = 0.005;  // Of the focal length: half a pixel in a hundred.
   if (k.size() != 9) {
     reject(file,
@@ -116,6 +110,9 @@ Camera camera_of(const fs::path& file, const std::vector<double>& k) {
                "needs a camera_matrix of 9 numbers, and has {}. Write it with decimal points as \"{}\", or "
                "as three rows of three numbers.",
                k.size(), example));
+  }
+  if (k[2] == 0 && k[5] == 0) {  // Open3D and MATLAB write it column by column.
+    Eigen::Map<Eigen::Matrix3d>(k.data()).transposeInPlace();
   }
   const Camera camera{.fx = k[0], .fy = k[4], .cx = k[2], .cy = k[5]};
   if (!Calibration{camera}.is_usable() || k[3] != 0 || k[6] != 0 || k[7] != 0 || k[8] != 1) {
@@ -200,22 +197,15 @@ std::vector<double> coefficients_in(CameraKeys& keys, const std::string& model) 
   });
 }
 
-/// Open3D and ORB-SLAM give counts a metre, librealsense metres a count, and BOP millimetres a count. Their
-/// ranges do not meet.
 std::optional<double> depth_unit_in(CameraKeys& keys) {
-  constexpr double coarsest_count_m = 0.01;
-  constexpr double coarsest_count_mm = 10;
+  for (Key& key : keys.all()) {
+    key.name = key.name == "scale" && !key.section.empty() && key.section.back() == "depth" ? "depthscale"
+                                                                                            : key.name;
+  }
   const std::optional<double> scale =
       keys.number({"depthscale", "depthmapfactor", "depthunits", "depthunit", "depthfactor", "factordepth",
                    "depthshift", "pngdepthscale"});
-  if (scale && *scale <= 0) {
-    reject(keys.file(),
-           fmt::format("has a depth scale of {}. Give the counts a metre, such as 1000.", *scale));
-  }
-  if (!scale || *scale > coarsest_count_mm) {
-    return scale;
-  }
-  return counts_per_m_of(*scale <= coarsest_count_m ? *scale : *scale / 1000);
+  return scale ? std::optional(counts_per_m_stated(keys.file(), *scale)) : std::nullopt;
 }
 
 /// The size and the part of the sensor that the images have.
@@ -289,6 +279,18 @@ CameraFile read_keys(const fs::path& file, const std::string& text, std::string_
 }
 
 }  // namespace
+
+/// Open3D and ORB-SLAM give counts a metre, librealsense metres a count, and BOP millimetres a count. Their
+/// ranges do not meet.
+double counts_per_m_stated(const fs::path& file, double scale) {
+  constexpr double coarsest_count_m = 0.01;
+  constexpr double coarsest_count_mm = 10;
+  if (!(scale > 0)) {
+    reject(file, fmt::format("has a depth scale of {}. Give the counts a metre, such as 1000.", scale));
+  }
+  return scale > coarsest_count_mm ? scale
+                                   : counts_per_m_of(scale <= coarsest_count_m ? scale : scale / 1000);
+}
 
 void CameraFile::calibrate(RawStream& stream) const {
   stream.rig.color = stream.is_rectified && rectified ? *rectified : calibration;

@@ -27,4 +27,8 @@ struct CameraFile {
 void write_camera(const std::filesystem::path& file, const Camera& camera, cv::Size size,
                   double depth_counts_per_m);
 
+/// What a depth scale in `file` means, in whichever convention it is. Throws InputError unless it is
+/// positive.
+[[nodiscard]] double counts_per_m_stated(const std::filesystem::path& file, double scale);
+
 }  // namespace limber::recordings

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <regex>
 
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text/text.hpp"
@@ -46,10 +47,8 @@ Isometry3d rigid(const Eigen::Vector3d& position, const Eigen::Quaterniond& orie
 }
 
 PoseTable read_table(const fs::path& file) {
-  CsvReader table(file,
-                  {{"x", "y", "z", "qx", "qy", "qz", "qw"}, {"tx", "ty", "tz", "qx", "qy", "qz", "qw"}});
-  const std::string axis = table.has({"x", "y", "z"}) ? "" : "t";
-  const std::array<std::string, 7> columns{axis + "x", axis + "y", axis + "z", "qx", "qy", "qz", "qw"};
+  CsvReader table(file, {{"x", "y", "z", "qx", "qy", "qz", "qw"}});
+  constexpr std::array<std::string_view, 7> columns{"x", "y", "z", "qx", "qy", "qz", "qw"};
   PoseTable result{{}, table.has({"frame"}) || !table.has({"time"})};
   while (table.next_row()) {
     const double key = !result.is_by_frame    ? table.time_s()
@@ -57,7 +56,7 @@ PoseTable read_table(const fs::path& file) {
                                               : 0;
     Eigen::ArrayXd values(columns.size());
     for (int place = 0; place < values.size(); ++place) {
-      const std::string& column = columns.at(place);
+      const std::string_view column = columns.at(place);
       values[place] = !table.gives(column) ? NAN : place < 3 ? table.metres(column) : table.number(column);
     }
     if (!result.add(key, values, [&] { return rigid(values.head<3>(), read_orientation(table)); }) &&
@@ -158,7 +157,11 @@ PoseTrack read_poses(const fs::path& file, Period recording, Warnings& warnings)
   constexpr double slack_s = 0.25;
   constexpr double farthest_m = 1e7;
   const std::string text = read_text(file, max_pose_file_mib);
-  const bool has_header = lower_case(text).find("qw") != std::string::npos;
+  // Where a header names a quaternion's w, the order of the numbers must not be guessed.
+  constexpr std::size_t head_bytes = 4096;
+  static const std::regex names_w(R"((q|quat|[._/])w(?![a-z]))", std::regex::icase);
+  const bool has_header =
+      std::regex_search(text.data(), text.data() + std::min(text.size(), head_bytes), names_w);
   PoseTable table = has_header ? read_table(file) : read_numbers(file, rows_of_numbers(text));
   leave_out_dropouts(table);
   if (table.poses.empty() || std::ranges::any_of(table.poses, [](const auto& entry) {

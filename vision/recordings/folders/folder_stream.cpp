@@ -86,10 +86,15 @@ LazyFrames cloud_lazy_frames(const Series& clouds, const RecordingOptions& optio
 
 /// Returns the rate that the file states, if it does.
 std::optional<double> take_camera(const Layout& layout, const RecordingOptions& options, RawStream& stream) {
+  if (const fs::path file = stream.path / "depth_scale.txt";
+      !layout.depth.files.empty() && fs::is_regular_file(file)) {
+    stream.stated_counts_per_m = counts_per_m_stated(file, parse_number(read_text(file, 1)).value_or(NAN));
+  }
   if (const fs::path file = options.camera.empty() ? layout.camera : options.camera; !file.empty()) {
     const CameraFile content = read_camera(file);
     content.calibrate(stream);
-    stream.stated_counts_per_m = content.depth_counts_per_m;
+    stream.stated_counts_per_m =
+        content.depth_counts_per_m ? content.depth_counts_per_m : stream.stated_counts_per_m;
     return content.fps;
   }
   if (layout.is_tum && !layout.depth.files.empty()) {

@@ -29,10 +29,27 @@ Numbers shared_by(const Numbers& one, const Numbers& other) {
   return shared;
 }
 
+/// Numbers that rise in long steps are readings of a clock, on which partners are near each other. Gives
+/// `depth` with its partners' numbers.
+Numbers by_nearest(const Numbers& color, Numbers depth) {
+  std::size_t step = SIZE_MAX;
+  for (const Numbers& numbers : {color, depth}) {
+    for (std::size_t place = 1; place < numbers.size(); ++place) {
+      step = std::min(step, numbers[place] - numbers[place - 1]);
+    }
+  }
+  const std::size_t reach = step == SIZE_MAX ? 0 : (step - 1) * 2 / 5;
+  for (std::size_t& number : depth) {
+    const auto near = std::ranges::lower_bound(color, number - std::min(number, reach));
+    number = near != color.end() && *near <= number + reach ? *near : number;
+  }
+  return depth;
+}
+
 /// The numbers by which colour and depth are partners: their own, unless each stream has its own count.
 std::pair<Numbers, Numbers> partner_numbers(const Layout& layout, const RawStream& stream) {
   const Numbers& color = layout.color.numbers;
-  const Numbers& depth = layout.depth.numbers;
+  const Numbers depth = by_nearest(color, layout.depth.numbers);
   const std::size_t colors = layout.color.files.size();
   const std::size_t depths = layout.depth.files.size();
   const std::size_t shared = shared_by(color, depth).size();
@@ -149,16 +166,23 @@ void read_timeline(const fs::path& file, Series& series, FolderTiming& timing, R
       table.remark("times") == time_sources::assumed ? time_sources::assumed : time_sources::timeline;
 }
 
-void read_exif_times(Series& series) {
+/// A camera's counter starts again after 9999, and then the names are in order but for where they begin.
+void read_exif_times(Series& series, bool may_reorder) {
+  std::vector<double> times_s;
   for (const fs::path& file : series.files) {
     const std::optional<double> time_s = exif_time_s(file);
-    if (!time_s || (!series.times_s.empty() && *time_s <= series.times_s.back())) {
-      series.times_s.clear();
+    if (!time_s) {
       return;
     }
-    series.times_s.push_back(*time_s);
+    times_s.push_back(*time_s);
   }
-  series.time_source = time_sources::exif;
+  const std::ptrdiff_t first = may_reorder ? std::ranges::min_element(times_s) - times_s.begin() : 0;
+  std::ranges::rotate(times_s, times_s.begin() + first);
+  if (std::ranges::adjacent_find(times_s, std::greater_equal()) != times_s.end()) {
+    return;
+  }
+  std::ranges::rotate(series.files, series.files.begin() + first);
+  series = {series.files, times_s, time_sources::exif, first == 0 ? series.numbers : Numbers()};
 }
 
 /// A preview or a mask that lies among numbered frames is more often there by accident.
@@ -192,7 +216,7 @@ FolderTiming set_times(Layout& layout, std::optional<double> stated_fps, RawStre
 
   warn_of_a_stray(leader, stream);
   if (!has_timeline && leader.times_s.empty()) {
-    read_exif_times(leader);
+    read_exif_times(leader, !has_both);
   }
   const bool has_times = has_timeline || !leader.times_s.empty();
   FolderTiming timing{has_both ? match_by_name(layout, has_times, stream)

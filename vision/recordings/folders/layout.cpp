@@ -171,7 +171,7 @@ Layout layout_of_folder(const fs::path& folder, const fs::path& not_a_frame) {
   }
   for (const Series* const series : {&layout.color, &layout.depth, &layout.clouds}) {
     if (!layout.is_tum && !series->files.empty()) {
-      require_one_stream(series->files.front().parent_path(), series->files);
+      require_one_stream(*series);
     }
   }
   if (layout.color.files.empty() && layout.depth.files.empty() && layout.clouds.files.empty()) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <map>
 #include <regex>
 #include <set>
@@ -45,19 +46,42 @@ double matched_fraction(const std::ssub_match& digits) {
   return parse_number("0." + digits.str() + "0").value_or(0);
 }
 
-/// Such as 2024-03-05_10-15-00.250 or IMG_20240305_101500.
+/// Such as 2024-03-05, 2024-03-05_10-15-00.250, IMG_20240305_101500 or "2024-03-05 at 1.15.00 PM".
 std::optional<double> date_in(const std::string& stem) {
   static const std::regex form(
-      R"((?:^|\D)((?:19|20)\d\d)\D?(\d\d)\D?(\d\d)\D{0,4}([012]\d)\D?([0-5]\d)(?:\D?([0-5]\d)(?:[._,-]?(\d{1,9}))?)?(?!\d))");
+      R"((?:^|\D)((?:19|20)\d\d)\D?(\d\d)\D?(\d\d)(?:\D{0,4}([012]\d|\d(?=\.))\D?([0-5]\d)(?:\D?([0-5]\d)(?:[._,-]?(\d{1,9}))?)?(?:\W{0,3}([AP])M)?)?(?!\d))");
   std::smatch part;
   if (!std::regex_search(stem, part, form)) {
     return std::nullopt;
   }
   const auto day = std::chrono::year(std::stoi(part[1])) / std::stoi(part[2]) / std::stoi(part[3]);
   const auto days = static_cast<double>(std::chrono::sys_days(day).time_since_epoch().count());
-  const double minutes = (24 * days + matched_number(part[4])) * 60 + matched_number(part[5]);
-  return day.ok() ? std::optional(60 * minutes + matched_number(part[6]) + matched_fraction(part[7]))
-                  : std::nullopt;
+  const double hours = part[8].matched ? std::fmod(matched_number(part[4]), 12) + (part[8] == "P" ? 12 : 0)
+                                       : matched_number(part[4]);
+  const double minutes = (24 * days + hours) * 60 + matched_number(part[5]);
+  const bool is_set_off =
+      part[4].matched || part[3].second - part[1].first > 8;  // Eight digits may be a count.
+  return day.ok() && is_set_off
+             ? std::optional(60 * minutes + matched_number(part[6]) + matched_fraction(part[7]))
+             : std::nullopt;
+}
+
+/// For 31-01-2024 and 01-31-2024. Where the names can be read both ways, the one that spans less time is
+/// meant.
+std::vector<double> dates_with_the_year_last(const Stems& stems) {
+  static const std::regex form(R"((^|\D)(\d\d)[-_.](\d\d)[-_.]((?:19|20)\d\d)(?!\d))");
+  const auto span_s = [](const std::vector<double>& times_s) {
+    return times_s.empty() ? HUGE_VAL : std::ranges::max(times_s) - std::ranges::min(times_s);
+  };
+  std::vector<double> best;
+  for (const char* const order : {"$1$4-$3-$2", "$1$4-$2-$3"}) {
+    Stems turned(stems.size());
+    std::ranges::transform(stems, turned.begin(),
+                           [&](const std::string& stem) { return std::regex_replace(stem, form, order); });
+    const std::vector<double> times_s = turned == stems ? std::vector<double>() : read_each(turned, date_in);
+    best = span_s(times_s) < span_s(best) ? times_s : best;
+  }
+  return best;
 }
 
 /// Seconds since 1970 or thousandths of them, with or without decimals. ROS parts them from their
@@ -74,12 +98,14 @@ std::optional<double> stamp_in(const std::string& stem) {
 
 /// Such as t_250ms, 15min or 00d02h30m.
 std::optional<double> duration_in(const std::string& stem) {
-  static const std::regex form(R"((\d+(?:\.\d+)?)(d(?=\d)|h|min|msec|ms|us|sec|s|m)(?![a-z]))");
+  static const std::regex form(R"((_-)?(\d+(?:\.\d+)?)(d(?=\d)|h|min|msec|ms|us|sec|s|m)(?![a-z]))");
   std::optional<double> sum_s;
   for (std::sregex_iterator part(stem.begin(), stem.end(), form); part != std::sregex_iterator(); ++part) {
-    const std::string unit = (*part)[2];
-    if (unit != "m" || sum_s) {  // Metres, unless hours have come before.
-      sum_s = sum_s.value_or(0) + matched_number((*part)[1]) * seconds_per(unit).value_or(60);
+    const std::string unit = (*part)[3];
+    // Metres, unless hours come before or seconds after.
+    if (unit != "m" || sum_s || (part->suffix().length() > 0 && std::isdigit(*part->suffix().first) != 0)) {
+      sum_s = sum_s.value_or(0) +
+              ((*part)[1].matched ? -1 : 1) * matched_number((*part)[2]) * seconds_per(unit).value_or(60);
     }
   }
   return sum_s;
@@ -165,10 +191,33 @@ void read_decimals(std::vector<Decimal> decimals, Series& series) {
   }
 }
 
+bool differ_only_in_times(const Stems& stems) {
+  static const std::regex time(R"(-?\d[\d.]*(?:min|msec|ms|us|sec|[dhms])?|[AP]M)");
+  const std::string rest = stems.empty() ? "" : std::regex_replace(stems.front(), time, "");
+  return std::ranges::all_of(
+      stems, [&](const std::string& stem) { return std::regex_replace(stem, time, "") == rest; });
+}
+
+/// Puts the files in the order of their times, unless two have the same.
+bool take_times(const std::vector<double>& times_s, Series& series) {
+  std::map<double, fs::path> by_time;
+  for (std::size_t place = 0; place < times_s.size(); ++place) {
+    by_time.emplace(times_s[place], series.files[place]);
+  }
+  if (by_time.empty() || by_time.size() != series.files.size()) {
+    return false;
+  }
+  series = {{}, {}, {}, rise(times_s) ? series.numbers : std::vector<std::size_t>()};
+  for (const auto& [time_s, file] : by_time) {
+    series.files.push_back(file);
+    series.times_s.push_back(time_s);
+  }
+  return true;
+}
+
 /// A name with "*" for its numbers, but for those of a camera, a channel or a slice beside another.
-std::string stream_of(const fs::path& file) {
+std::string stream_of(const std::string& stem) {
   static const std::regex stream_number(R"((^|[^a-z])(c|ch|channel|w|z|cam|camera)_?\d+)", std::regex::icase);
-  const std::string stem = file.stem();
   std::smatch kept;
   const bool has_both = stem.find_first_of("cCwWzZ") != std::string::npos &&
                         std::regex_search(stem, kept, stream_number) &&
@@ -201,14 +250,16 @@ Series series_named(std::vector<fs::path> files) {
     static const std::regex counter(R"([_-]00\d+$)");
     stems[place] = std::regex_replace(stems[place], counter, "");
   }
-  if (const std::vector<double> dates_s = read_each(stems, date_in); rise(dates_s)) {
-    series.times_s = dates_s;
-  } else if (!decimals.empty() && !are_dotted_numbers(decimals, series.numbers)) {
-    read_decimals(decimals, series);
-  } else if (const std::vector<double> stamps_s = read_each(stems, stamp_in); rise(stamps_s)) {
-    series.times_s = stamps_s;
-  } else {
-    series.times_s = read_each(stems, duration_in);
+  // Names that differ in more than their times may be of several series, and keep their order.
+  const auto take = [&](const std::vector<double>& times_s) {
+    return (rise(times_s) || differ_only_in_times(stems)) && take_times(times_s, series);
+  };
+  if (!take(dates_with_the_year_last(stems)) && !take(read_each(stems, date_in))) {
+    if (!decimals.empty() && !are_dotted_numbers(decimals, series.numbers)) {
+      read_decimals(decimals, series);
+    } else if (!take(read_each(stems, stamp_in))) {
+      take(read_each(stems, duration_in));
+    }
   }
   if (rise(series.times_s)) {
     series.time_source = time_sources::file_names;
@@ -235,12 +286,17 @@ std::vector<std::size_t> frames_counted_by(const std::vector<std::size_t>& numbe
   return frames;
 }
 
-void require_one_stream(const fs::path& folder, const std::vector<fs::path>& files) {
+void require_one_stream(const Series& series) {
+  static const std::regex time(R"(-?\d+(?:\.\d+)?(?:min|msec|ms|us|sec|[dhms])(?![a-z])|[AP]M)");
+  const std::vector<fs::path>& files = series.files;
+  const fs::path folder = files.front().parent_path();
   std::map<std::string, std::size_t> sizes;
   std::vector<std::string> streams;
   for (const fs::path& file : files) {
     const bool has_twin = !streams.empty() && files[streams.size() - 1].stem() == file.stem();
-    streams.push_back(stream_of(file));
+    // 30min and 1h are of one series.
+    streams.push_back(stream_of(
+        series.times_s.empty() ? file.stem().string() : std::regex_replace(file.stem().string(), time, "0")));
     ++sizes[streams.back()];
     if (has_twin) {
       reject(folder, fmt::format("has both {} and {}. Name the frames by a pattern, such as '{}'.",

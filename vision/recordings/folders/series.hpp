@@ -23,6 +23,6 @@ struct Series {
 [[nodiscard]] std::vector<std::size_t> frames_counted_by(const std::vector<std::size_t>& numbers);
 
 /// Throws InputError if the files of a folder are those of several cameras, channels or slices.
-void require_one_stream(const std::filesystem::path& folder, const std::vector<std::filesystem::path>& files);
+void require_one_stream(const Series& series);
 
 }  // namespace limber::recordings

@@ -128,11 +128,32 @@ cv::Mat to_one_channel(const cv::Mat& pixels) {
   cv::split(pixels, channels);
   cv::Mat painted = (channels[0] | channels[1] | channels[2]) > 0;
   if (channels.size() == 4 && cv::countNonZero(channels[3] < 128) > 0) {
-    painted = channels[3] >= 128;
+    double most_opaque = 0;  // An overlay is often painted half transparent.
+    cv::minMaxIdx(channels[3], nullptr, &most_opaque);
+    painted = channels[3] > most_opaque / 2;
   }
   cv::Mat brightness;
   cv::cvtColor(pixels, brightness, cv::COLOR_BGR2GRAY);
   return cv::max(brightness, 1) & painted;
+}
+
+/// A colour map or a classifier gives the background a value too. It is the one that fills the border.
+cv::Mat without_background(cv::Mat labels) {
+  constexpr double least_share = 0.9;
+  if (cv::countNonZero(labels) < static_cast<int>(labels.total()) || mask_labels(labels).size() < 2) {
+    return labels;
+  }
+  cv::Mat1b border(labels.size(), 0);
+  cv::rectangle(border, cv::Rect({}, border.size()), 255);
+  const cv::Mat1w values = labels;
+  const cv::Mat first = values == values(0, 0);
+  const cv::Mat last = values == values(values.rows - 1, values.cols - 1);
+  for (const cv::Mat& candidate : {first, last}) {
+    if (cv::countNonZero(candidate & border) >= least_share * cv::countNonZero(border)) {
+      return labels.setTo(0, candidate);
+    }
+  }
+  return labels;
 }
 
 cv::Mat palette_labels(StoredImage image, const std::filesystem::path& file) {
@@ -155,13 +176,13 @@ cv::Mat labels_of(const StoredImage& image, const std::filesystem::path& file) {
     reject(file, "a mask must be grey, RGB or have a palette. Save it as a grey PNG.");
   }
   if (!image.palette.empty()) {
-    return palette_labels(image, file);
+    return without_background(palette_labels(image, file));
   }
   const cv::Mat values = without_inversion(image, file);
   if (cv::Mat labels = wide_labels(values); !labels.empty()) {
     return labels;
   }
-  return harden_edges(to_one_channel(to_8_bits(values)));
+  return harden_edges(without_background(to_one_channel(to_8_bits(values))));
 }
 
 }  // namespace limber::recordings

@@ -44,8 +44,9 @@ void read_imagej(const std::string& description, cv::Vec2d resolution, StackDesc
     sampling.units_per_px = 1 / resolution[0];
     sampling.pixel_size_m = *unit_m / resolution[0];
     const double slice_unit_m = metres_per(values["zunit"]).value_or(*unit_m);
+    // ImageJ leaves out a spacing of 1.
     sampling.slice_spacing_px =
-        product_of(positive_in(values["spacing"]), slice_unit_m / *sampling.pixel_size_m);
+        positive_in(values["spacing"]).value_or(1) * slice_unit_m / *sampling.pixel_size_m;
   }
 }
 

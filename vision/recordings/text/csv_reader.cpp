@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <regex>
 #include <utility>
 
 #include "vision/recordings/files.hpp"
@@ -39,6 +40,23 @@ std::pair<std::string, std::string> name_and_unit(std::string_view cell) {
     return {text, ""};
   }
   return {text.substr(0, mark), text.substr(mark + 1)};
+}
+
+/// limber's name for a column as loggers, ROS and EuRoC name it.
+std::string usual_name(const std::string& name) {
+  constexpr std::size_t longest = 60;
+  static const std::array<std::pair<std::regex, const char*>, 4> forms{{
+      {std::regex(R"((?:.*[._/])?(?:q|q_rs|quat|quaternion|orientation|rotation)[._/]?([xyzw])\[?)"), "q$1"},
+      {std::regex(R"((?:p|t|p_rs_r|(?:.*[._/])?(?:pos|position|translation))[._/]?([xyz]))"), "$1"},
+      {std::regex("timestamp|stamp|t"), "time"},
+      {std::regex("(?:is_)?(?:valid|tracked)"), "visible"},
+  }};
+  for (const auto& [form, usual] : forms) {
+    if (std::smatch parts; name.size() <= longest && std::regex_match(name, parts, form)) {
+      return parts.format(usual);
+    }
+  }
+  return name;
 }
 
 /// For a row of units: empty for a cell that states none, and nothing for one that holds something else.
@@ -105,7 +123,10 @@ bool CsvReader::next_row() {
     skip_blanks();
     const bool is_comment = is_at_comment();
     read_cells();
-    if (is_comment || cells_as_names() == header_) {
+    // Only a row without numbers can repeat the header, and naming cells is slow.
+    if (is_comment || (std::ranges::none_of(
+                           cells_, [](const std::string& cell) { return parse_number(cell).has_value(); }) &&
+                       cells_as_names() == header_)) {
       continue;
     }
     if (std::ranges::all_of(cells_, [](const std::string& cell) { return unit_in(cell).has_value(); })) {
@@ -274,10 +295,9 @@ std::vector<std::string> CsvReader::cells_as_names() const {
     std::erase(names, "");  // The lone "#" with which NumPy starts a header is no column.
   }
   std::ranges::replace(names, "", unnamed);
-  for (const std::string_view other : {"timestamp", "stamp", "t"}) {
-    if (std::ranges::count(names, "time") == 0) {
-      std::ranges::replace(names, other, "time");
-    }
+  for (std::string& name : names) {
+    const std::string usual = usual_name(name);
+    name = std::ranges::count(names, usual) == 0 ? usual : name;
   }
   return names;
 }
