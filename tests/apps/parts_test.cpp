@@ -52,9 +52,9 @@ TEST_CASE("a sample is even, spans the stream and keeps to its limits") {
 }
 
 TEST_CASE("progress gives the rate and the time left") {
-  CHECK(describe_progress(50, 200, 25) ==
+  CHECK(apps::describe_progress(50, 200, 25) ==
         "[######------------------] 50/200 frames, 2.0 frames/s, 1:15 left");
-  CHECK(describe_progress(50, std::nullopt, 25) == "50 frames, 2.0 frames/s");
+  CHECK(apps::describe_progress(50, std::nullopt, 25) == "50 frames, 2.0 frames/s");
 }
 
 TEST_CASE("a full disk is an error") {
@@ -64,10 +64,10 @@ TEST_CASE("a full disk is an error") {
 }
 
 TEST_CASE("Ctrl-C asks a run to stop") {
-  const InterruptGuard guard;
-  CHECK_FALSE(InterruptGuard::stop_requested());
+  const apps::InterruptGuard guard;
+  CHECK_FALSE(apps::InterruptGuard::stop_requested());
   std::raise(SIGINT);
-  CHECK(InterruptGuard::stop_requested());
+  CHECK(apps::InterruptGuard::stop_requested());
 }
 
 }  // namespace

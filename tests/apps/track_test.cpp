@@ -107,6 +107,7 @@ TEST_CASE_METHOD(RopeScene, "each frame gets its own grippers and mask") {
     CHECK(frame.grippers.size() == (index == 1 || index == 2 ? 1 : 0));
     CHECK(cv::countNonZero(frame.mask != mask(index, 255, 0)) == 0);
   }
+  CHECK_FALSE(input.next());
   CHECK_THAT(input.warnings().at(0), ContainsSubstring("rows up to frame 60"));
 }
 
