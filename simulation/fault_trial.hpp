@@ -19,8 +19,8 @@ struct FrameScore {
 using FrameObserver = std::function<void(const LabelledFrame&, const Result&, const FrameScore&)>;
 
 /// Tracks a recording, with its first points as the queries.
-[[nodiscard]] std::vector<FrameScore> grades_of(const std::vector<LabelledFrame>& recording, TrackerOptions options,
-                                           const FrameObserver& observer = {});
+[[nodiscard]] std::vector<FrameScore> grades_of(const std::vector<LabelledFrame>& recording,
+                                                TrackerOptions options, const FrameObserver& observer = {});
 
 /// What came of a fault.
 struct FaultOutcome {
@@ -35,9 +35,10 @@ struct FaultOutcome {
 };
 
 [[nodiscard]] FaultOutcome outcome_of(const FaultPlan& plan, const std::vector<FrameScore>& grades,
-                                     const std::vector<FrameScore>& undisturbed);
+                                      const std::vector<FrameScore>& undisturbed);
 
 /// Plays a recording forwards and backwards until it has so many frames, a steady time apart.
-[[nodiscard]] std::vector<LabelledFrame> back_and_forth(const std::vector<LabelledFrame>& recording, int frames);
+[[nodiscard]] std::vector<LabelledFrame> back_and_forth(const std::vector<LabelledFrame>& recording,
+                                                        int frames);
 
 }  // namespace limber::simulation

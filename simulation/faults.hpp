@@ -40,9 +40,11 @@ struct FaultPlan {
 };
 
 /// What a jump is fairly compared with: the object glides to the same place over the frames before it.
-[[nodiscard]] std::vector<LabelledFrame> with_glide(std::vector<LabelledFrame> recording, const FaultPlan& jump);
+[[nodiscard]] std::vector<LabelledFrame> with_glide(std::vector<LabelledFrame> recording,
+                                                    const FaultPlan& jump);
 
 /// Paints a fault into a recording, in which the object goes on moving. The recording must reach its end.
-[[nodiscard]] std::vector<LabelledFrame> with_fault(std::vector<LabelledFrame> recording, const FaultPlan& plan);
+[[nodiscard]] std::vector<LabelledFrame> with_fault(std::vector<LabelledFrame> recording,
+                                                    const FaultPlan& plan);
 
 }  // namespace limber::simulation

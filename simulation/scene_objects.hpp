@@ -16,14 +16,15 @@ struct SceneObject {
 
 /// A closed tube with round ends around the polyline `axis`. Its material points are (i, cos, sin): the
 /// number of a point of the axis, and the angle around it.
-[[nodiscard]] SceneObject tube(const Points& axis, double first_radius_m, double last_radius_m, const Paint& paint);
+[[nodiscard]] SceneObject tube(const Points& axis, double first_radius_m, double last_radius_m,
+                               const Paint& paint);
 
 /// A rope as a tube, or a surface whose paint stays where it was on `first`.
 [[nodiscard]] SceneObject painted(const Mesh& object, const Points& first, const Paint& paint);
 
 /// A rod with round ends, in one colour.
 [[nodiscard]] SceneObject limb(const Eigen::Vector3d& from, const Eigen::Vector3d& to, double from_radius_m,
-                        double to_radius_m, const Colour& colour);
+                               double to_radius_m, const Colour& colour);
 
 /// A robot's arm, whose two fingers meet at `grip`. It leans to one side, clear of the camera's view.
 [[nodiscard]] std::vector<SceneObject> robot_arm(const Eigen::Vector3d& grip, bool from_left);

@@ -14,6 +14,16 @@ else()
   target_link_libraries(limber_test_main PUBLIC Catch2::Catch2)
 endif()
 
+# It owns the tests' precompiled headers, which must be made with no definition that another test lacks.
+set(no_source ${CMAKE_CURRENT_BINARY_DIR}/no_source.cpp)
+file(CONFIGURE OUTPUT ${no_source} CONTENT "")
+add_executable(limber_test_headers EXCLUDE_FROM_ALL ${no_source})
+limber_configure(limber_test_headers)
+target_compile_definitions(limber_test_headers PRIVATE LIMBER_CATCH_VERSION=${Catch2_VERSION_MAJOR})
+target_compile_options(limber_test_headers PRIVATE -O0)
+target_link_libraries(limber_test_headers PRIVATE limber_test_main Eigen3::Eigen)
+limber_precompile(limber_test_headers tests <tests/catch.hpp>)
+
 # limber_add_test(NAME [OPTIMISED] sources... LIBRARIES targets...)
 #
 # A test's time goes to the libraries, so optimising it would only slow the build, unless it says OPTIMISED.
@@ -30,7 +40,7 @@ function(limber_add_test name)
   target_link_libraries(${target} PRIVATE limber_test_main ${arg_LIBRARIES})
   if(NOT arg_OPTIMISED)
     target_compile_options(${target} PRIVATE -O0)
-    limber_precompile(${target} tests <tests/catch.hpp>)
+    limber_precompile(${target} tests)
   endif()
   if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
     target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests/common/plain_threads.cpp)

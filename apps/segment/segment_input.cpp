@@ -56,6 +56,7 @@ std::vector<cv::Mat> read_start_masks(const std::filesystem::path& path) {
   const std::size_t count = read_stack(path).size();  // Which checks their sizes and the limit.
   const recordings::RawStream stream = recordings::open_stream(path, of_slices({}));
   std::vector<cv::Mat> masks;
+  masks.reserve(count);
   for (const auto& [slice, file] : stream.frame_files) {
     masks.push_back(read_mask(file));
   }

@@ -34,6 +34,7 @@ std::string stem_of(const std::string& id) {
 /// In the order of their ids if those differ only in a number, else in that of the rows.
 std::vector<Marker3d> markers_of(const PositionLog& log) {
   std::vector<Marker3d> markers;
+  markers.reserve(log.tracks.size());
   for (std::size_t marker = 0; marker < log.tracks.size(); ++marker) {
     markers.push_back({log.names.all()[marker], log.tracks[marker]});
   }

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <limber/trackers/segment.hpp>
+#include <nlohmann/json.hpp>
 
 #include "io/results/file_names.hpp"
 #include "io/results/summary.hpp"

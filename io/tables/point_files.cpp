@@ -29,7 +29,7 @@ std::string id_or_number(const recordings::CsvReader& table, std::size_t row) {
 
 Query read_query(const recordings::CsvReader& table, Places places, const Eigen::Isometry3d& pose) {
   if (places == Places::any && table.has({"x", "y", "z"})) {
-    const Eigen::Vector3d position = read_position(table, pose.translation());
+    Eigen::Vector3d position = read_position(table, pose.translation());
     if ((pose.inverse() * position).z() <= 0) {
       table.reject_row(
           "this point is not in front of the camera. Give x,y,z in the camera's frame, z forward, or with a "

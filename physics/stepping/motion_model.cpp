@@ -41,6 +41,7 @@ Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Att
   const double stiffness =
       body_.mass_kg.sum() * standard_gravity / sink_m / static_cast<double>(body_.skin.size());
   std::vector<Spring> hooks;
+  hooks.reserve(motion.hooks.size());
   for (const int node : motion.hooks) {
     hooks.push_back({{{node, 1}},
                      prediction.position.col(node),

@@ -33,7 +33,7 @@ class ReleasedGil {
 };
 
 /// What `work` returns, by value. It must touch no Python object.
-auto without_gil(auto work) {
+auto without_gil(const auto& work) {
   const ReleasedGil released;
   return work();
 }

@@ -83,6 +83,7 @@ py::object Output::write(Result& result) {
     }
   }
   std::vector<Measure> parameters;
+  parameters.reserve(result.parameters.size());
   for (const auto& [name, value] : result.parameters) {
     parameters.push_back({name, value});
   }

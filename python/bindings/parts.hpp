@@ -15,7 +15,7 @@ void bind_tracking(py::module_& module);
 void bind_control(py::module_& module);
 
 /// Does `work` without the GIL, and converts what it gives.
-py::object computed(auto work) {
+py::object computed(const auto& work) {
   return to_python(without_gil(work));
 }
 

@@ -187,6 +187,7 @@ std::vector<Points> corresponding_points(const std::vector<Points>& loops) {
 SharedShape eigenmodes_of(const LearnedShape& learned) {
   constexpr double unforeseen = 0.01;
   std::vector<Parameter> parameters;
+  parameters.reserve(learned.modes.cols() + 1);
   for (Eigen::Index mode = 0; mode < learned.modes.cols(); ++mode) {
     parameters.push_back({fmt::format("mode{}", mode + 1), 0, 1});
   }

@@ -12,6 +12,7 @@ namespace limber::simulation {
 [[nodiscard]] RobotDesign tripod(int cells);
 
 /// Its motors and their horns.
-[[nodiscard]] std::vector<SceneObject> tripod_stand(const RobotDesign& design, const Eigen::VectorXd& angles_rad);
+[[nodiscard]] std::vector<SceneObject> tripod_stand(const RobotDesign& design,
+                                                    const Eigen::VectorXd& angles_rad);
 
 }  // namespace limber::simulation

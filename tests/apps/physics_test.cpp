@@ -126,7 +126,7 @@ fps = 5
 gravity = [0, 0, 0]
 integrator = "static"
 [material]
-friction = 0,0
+friction = 0.0
 poisson_ratio = 0
 [shape]
 size = [0.1, 0.1, 0.1]

@@ -112,7 +112,7 @@ TEST_CASE_METHOD(CellScene, "a bad call for video exits with 2, says why, and wr
   const std::vector<std::pair<std::vector<std::string>, std::string>> calls{
       {{}, "must be marked"},
       {{"--mask", "mask.png", "--click", "35,40"}, "must be marked"},
-      {{"--masks", "mask.png"}, "--masks is only for the frames after the first"},
+      {{"--masks", "mask.png"}, "must be marked in the first frame"},
       {{"--box", "10", "10", "20", "20"}, "10 belongs to no option"},
       {{"--box", "10,10,20"}, "--box 10,10,20 is no box"},
       {{"--box", "500,10,20,20"}, "150x90"},

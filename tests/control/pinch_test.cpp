@@ -2,9 +2,9 @@
 #include <numbers>
 
 #include "control/pinch/sphere_tree.hpp"
-#include "shapes/query/closest.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/lattice.hpp"
+#include "shapes/query/closest.hpp"
 #include "simulation/trials/pinching.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/random.hpp"

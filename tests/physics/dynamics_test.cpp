@@ -68,7 +68,8 @@ Points settled(const Body& body, const Environment& environment, const Points& s
   return motion.position;
 }
 
-std::unique_ptr<MotionModel> motion_model_named(const std::string& name, const Body& body, double coasting_s) {
+std::unique_ptr<MotionModel> motion_model_named(const std::string& name, const Body& body,
+                                                double coasting_s) {
   if (name == "constant velocity") {
     return std::make_unique<ConstantVelocity>(body, coasting_s);
   }

@@ -7,10 +7,10 @@
 #include "tests/scratch_folder.hpp"
 #include "vision/image/imgproc.hpp"
 #include "vision/recordings/calibration/camera_file.hpp"
-#include "vision/recordings/devices/primesense.hpp"
-#include "vision/recordings/files.hpp"
 #include "vision/recordings/calibration/pose_file.hpp"
 #include "vision/recordings/calibration/rectifier.hpp"
+#include "vision/recordings/devices/primesense.hpp"
+#include "vision/recordings/files.hpp"
 
 namespace limber::test {
 namespace {

@@ -3,7 +3,6 @@
 #include <limber/error.hpp>
 #include <numbers>
 
-#include "shapes/query/closest.hpp"
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/loops.hpp"
@@ -13,6 +12,7 @@
 #include "shapes/parametric/sheets.hpp"
 #include "shapes/parametric/solids.hpp"
 #include "shapes/parametric/template_shape.hpp"
+#include "shapes/query/closest.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
 #include "tests/common/random.hpp"

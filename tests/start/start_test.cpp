@@ -5,10 +5,10 @@
 #include "tests/common/meshes.hpp"
 #include "tests/common/scene.hpp"
 #include "tests/input_error.hpp"
-#include "trackers/observation/rendering.hpp"
 #include "trackers/initialisation/rope.hpp"
 #include "trackers/initialisation/solid.hpp"
 #include "trackers/initialisation/surface.hpp"
+#include "trackers/observation/rendering.hpp"
 #include "vision/image/imgproc.hpp"
 
 namespace limber::test {

@@ -1,8 +1,8 @@
 
 #include "tests/catch.hpp"
 #include "tests/trackers/trial.hpp"
-#include "vision/segmentation/depth_marking.hpp"
 #include "vision/image/imgproc.hpp"
+#include "vision/segmentation/depth_marking.hpp"
 
 namespace limber::test {
 namespace {

@@ -140,7 +140,8 @@ TEST_CASE("A state that is damaged, cut off, newer or of something else is refus
 }
 
 TEST_CASE("A state has every part that the first release saved") {
-  CHECK(parts_lost(released_state("format_1_rope"), small_rope_state()) == std::vector<std::string>());
+  CHECK_THAT(parts_lost(released_state("format_1_rope"), small_rope_state()),
+             Equals(std::vector<std::string>()));
 }
 
 }  // namespace limber::test

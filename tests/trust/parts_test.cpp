@@ -4,9 +4,9 @@
 #include "tests/common/meshes.hpp"
 #include "tests/trust/clips.hpp"
 #include "trackers/cues/threading.hpp"
-#include "vision/image/gain_compensator.hpp"
-#include "vision/features/template_detector.hpp"
 #include "vision/features/keypoints.hpp"
+#include "vision/features/template_detector.hpp"
+#include "vision/image/gain_compensator.hpp"
 
 namespace limber::test {
 namespace {
@@ -113,9 +113,11 @@ TEST_CASE("A lookout finds its object elsewhere, unless a twin was in the pictur
   TemplateDetector template_detector;
   template_detector.remember(picture, side_by_side(image, blank), scene.mask(box), box);
   const TemplateDetector::Place place = template_detector.find(picture, side_by_side(blank, image)).value();
-  CHECK(cv::norm(place.centre - template_detector.centre() - cv::Point2f(static_cast<float>(image.cols), 0)) < 6);
+  CHECK(cv::norm(place.centre - template_detector.centre() - cv::Point2f(static_cast<float>(image.cols), 0)) <
+        6);
   CHECK(place.likeness >
-        3 * template_detector.best_near(picture, side_by_side(blank, image), template_detector.centre()).likeness);
+        3 * template_detector.best_near(picture, side_by_side(blank, image), template_detector.centre())
+                .likeness);
 
   template_detector.remember(picture, side_by_side(image, image), scene.mask(box), box);
   CHECK_FALSE(template_detector.find(picture, side_by_side(blank, image)).has_value());

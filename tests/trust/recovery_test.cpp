@@ -10,11 +10,11 @@
 namespace limber::test {
 namespace {
 
-using simulation::FaultOutcome;
-using simulation::LabelledFrame;
 using simulation::Fault;
+using simulation::FaultOutcome;
 using simulation::FaultPlan;
 using simulation::FrameScore;
+using simulation::LabelledFrame;
 
 std::vector<LabelledFrame> without_grippers(std::vector<LabelledFrame> recording) {
   for (LabelledFrame& labelled : recording) {
@@ -74,7 +74,8 @@ TEST_CASE("A tracker notices a fault, and afterwards finds its object, the right
 TEST_CASE("A look-alike that was there before is not taken for a covered object") {
   const std::string object = GENERATE("rope", "solid");
   const KnownClip clip = known_clip(object);
-  std::vector<LabelledFrame> recording = back_and_forth(without_grippers({clip.labelled_frames[0], clip.labelled_frames[1]}), 40);
+  std::vector<LabelledFrame> recording =
+      back_and_forth(without_grippers({clip.labelled_frames[0], clip.labelled_frames[1]}), 40);
   // Side by side, the same image shows the same thing twice.
   for (LabelledFrame& labelled : recording) {
     for (cv::Mat* const image : {&labelled.frame.color, &labelled.frame.depth}) {

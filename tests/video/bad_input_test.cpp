@@ -96,7 +96,6 @@ TEST_CASE("An odd mask or a blank picture is refused at the start with a remedy,
     CHECK((result.confidence >= 0 && result.confidence <= 1));
     CHECK(result.mask.whole().size() == mask.size());
   }
-  
 }
 
 }  // namespace limber::test

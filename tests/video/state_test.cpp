@@ -160,7 +160,8 @@ TEST_CASE("A state in which any one part has another size is refused or still wo
 
 TEST_CASE("A video state has every part that the first release saved") {
   const VideoTrial trial = each_released_trial();
-  CHECK(parts_lost(released_state("format_1_" + trial.options.model), after_jump(trial).save()) == std::vector<std::string>());
+  CHECK_THAT(parts_lost(released_state("format_1_" + trial.options.model), after_jump(trial).save()),
+             Equals(std::vector<std::string>()));
 }
 
 }  // namespace limber::test

@@ -2,9 +2,9 @@
 
 #include "tests/catch.hpp"
 #include "tests/common/scene.hpp"
+#include "vision/depth/triangulation.hpp"
 #include "vision/features/skeleton.hpp"
 #include "vision/features/strands.hpp"
-#include "vision/depth/triangulation.hpp"
 
 namespace limber::test {
 namespace {

@@ -4,10 +4,10 @@
 #include <limits>
 
 #include "tests/catch.hpp"
-#include "vision/image/imgproc.hpp"
-#include "vision/features/patch_alignment.hpp"
-#include "vision/segmentation/segmenter.hpp"
 #include "vision/depth/survey.hpp"
+#include "vision/features/patch_alignment.hpp"
+#include "vision/image/imgproc.hpp"
+#include "vision/segmentation/segmenter.hpp"
 
 namespace limber::test {
 namespace {
@@ -48,8 +48,8 @@ struct LazyFrame {
 };
 
 /// What the segmenter makes of `later`, when it has learned `first` and expects that nothing has moved.
-Observation segment(const LazyFrame& first, const LazyFrame& later, const Plane& table, bool has_colour = true,
-                    const cv::Mat1b& given_mask = {}) {
+Observation segment(const LazyFrame& first, const LazyFrame& later, const Plane& table,
+                    bool has_colour = true, const cv::Mat1b& given_mask = {}) {
   Observation start = segmented(first.scene.observed(1), first.mask);
   Observation frame = later.scene.observed(2);
   frame.given_mask = given_mask;

@@ -55,6 +55,7 @@ class PoseStep {
 template <typename Cost>
 [[nodiscard]] std::vector<Pose> best_of(const std::vector<Pose>& poses, std::size_t count, const Cost& cost) {
   std::vector<std::pair<double, std::size_t>> ranking;
+  ranking.reserve(poses.size());
   for (std::size_t i = 0; i < poses.size(); ++i) {
     ranking.emplace_back(cost(poses[i]), i);
   }

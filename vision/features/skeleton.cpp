@@ -181,7 +181,7 @@ PixelPath longest_chain(std::vector<PixelPath> strands, double radius_px) {
     const Vector2d from = head.back();
     const int steps = nearest_int((tail.front() - from).norm());
     for (int step = 1; step < steps; ++step) {
-      head.push_back(from + (tail.front() - from) * step / steps);
+      head.emplace_back(from + (tail.front() - from) * step / steps);
     }
     head.insert(head.end(), tail.begin(), tail.end());
     strands.erase(strands.begin() + static_cast<std::ptrdiff_t>(best->second / 2));
