@@ -98,7 +98,7 @@ TEST_CASE_METHOD(Recording, "unusable intrinsics are refused with the cause") {
       {"", "9 numbers, and has 0"},
       {"camera_matrix: [1, 2", "not valid YAML"},
       {"K: [500,5, 0, 15, 0, 510, 11, 0, 0, 1]", "has 10"},
-      {"K: [500, 0, 0, 0, 510, 0, 15, 11, 1]", "row by row"},
+      {"K: [500, 0, 15, 0, 510, 11, 15, 11, 1]", "row by row"},
       {"K: [0, 0, 0, 0, 0, 0, 0, 0, 0]", "calibrated"},
       {"\nK: [.nan, 0, 15, 0, 510, 11, 0, 0, 1]", "line 2"},
       {matrix_line + "image_width: 640\nimage_height: 480", "is for 640x480"},
