@@ -23,7 +23,7 @@ endfunction()
 # Eigen and the standard library take three seconds to parse, in every batch of sources. Targets of one `group` have
 # the same flags, and share the precompiled headers of the first.
 function(limber_precompile target group)
-  if(NOT LIMBER_BUILD_TESTS)
+  if(NOT PROJECT_IS_TOP_LEVEL)
     return()
   endif()
   get_property(first GLOBAL PROPERTY limber_precompiled_${group})

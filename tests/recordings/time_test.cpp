@@ -159,5 +159,11 @@ TEST_CASE_METHOD(NamedFrames, "colour and depth that are named by a device's clo
   }
 }
 
+TEST_CASE_METHOD(NamedFrames, "a trajectory without a header may count frames in place of seconds") {
+  save_numbers({0, 1, 2}, {0, 1, 2});
+  const auto file = write("path.txt", "0 0 0 1 0 0 0 1\n1 0.1 0 1 0 0 0 1\n2 0.2 0 1 0 0 0 1\n");
+  CHECK(Playback(path(), {.pose = file}).frames.at(2).pose.translation().x() == Approx(0.2));
+}
+
 }  // namespace
 }  // namespace limber::test

@@ -171,6 +171,13 @@ PoseTrack read_poses(const fs::path& file, Period recording, Warnings& warnings)
   }
   const double first = table.poses.begin()->first;
   const double last = table.poses.rbegin()->first;
+  // Programs that know no times write a trajectory with the frames in their place.
+  constexpr double most_excess = 5;
+  const bool counts_frames = std::ranges::all_of(
+      table.poses, [](const auto& entry) { return entry.first == std::floor(entry.first); });
+  table.is_by_frame =
+      table.is_by_frame || (!has_header && counts_frames && first == 0 && recording.duration_s > 0 &&
+                            last > most_excess * recording.duration_s);
   if (table.holes > 0) {
     warnings["poses"] =
         fmt::format("{}: {} row(s) hold no pose. The camera is taken to move evenly across them.",
