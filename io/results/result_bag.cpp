@@ -6,6 +6,7 @@
 
 #include "io/overlay/overlay.hpp"
 #include "vision/recordings/clouds/cloud.hpp"
+#include "vision/recordings/raw_stream.hpp"
 
 namespace limber::io {
 namespace {
@@ -180,18 +181,19 @@ MessageWriter status_message(const BagFrame& at, const SceneFrame& frame, std::s
   MessageWriter message("diagnostic_msgs/DiagnosticArray");
   message.header(at.time_ns, "").count(frame.results.size());
   for (const Result& result : frame.results) {
-    std::vector<Measure> values{{"frame", static_cast<double>(frame.input.index)},
-                                {"object", static_cast<double>(result.label)},
-                                {"parent", static_cast<double>(result.parent)},
-                                {"confidence", result.confidence}};
+    std::vector<Measure> values{
+        {"frame", static_cast<double>(frame.input.index)},
+        {"object", static_cast<double>(result.label)},
+        {"parent", static_cast<double>(result.parent)},
+        {"confidence", result.confidence},
+        {"is_rate_assumed", time_source == recordings::time_sources::assumed ? 1.0 : 0.0}};
     values.insert(values.end(), result.measures.begin(), result.measures.end());
     message.write(result.status == Status::tracked ? ok : result.status == Status::occluded ? warn : error);
     message.text(fmt::format("object {}", result.label)).text(to_string(result.status)).text("limber");
-    message.count(values.size() + 1);
+    message.count(values.size());
     for (const auto& [name, value] : values) {
       message.text(name).text(fmt::format("{:.9g}", value));
     }
-    message.text("time_source").text(time_source);
   }
   return message;
 }
