@@ -19,7 +19,7 @@ limber_add_library(trackers
   models/patch_model.cpp models/recipes.cpp models/video_models.cpp
   observation/colour_segmenter.cpp observation/depth_sensor.cpp observation/eight_bits.cpp
   observation/filament_segmenter.cpp observation/gain_compensation.cpp observation/image_segmenter.cpp
-  observation/particle_filter.cpp observation/region_segmenter.cpp observation/rendering.cpp
+  observation/observation_model.cpp observation/particle_filter.cpp observation/region_segmenter.cpp observation/rendering.cpp
   observation/secondary_cameras.cpp observation/video_sensor.cpp observation/view.cpp
   relocalisation/distractors.cpp relocalisation/hypotheses.cpp relocalisation/image_detector.cpp
   relocalisation/relocaliser.cpp relocalisation/shape_detector.cpp
@@ -28,7 +28,7 @@ limber_add_library(trackers
   segment/local_force.cpp segment/segment.cpp segment/snake_outline.cpp segment/surface_outline.cpp
   smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp
   state/loop_state.cpp state/state_bytes.cpp state/transfer.cpp state/values.cpp
-  status/fit_quality.cpp status/uncertainty.cpp)
+  status/fit_quality.cpp status/status_machine.cpp status/uncertainty.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc ZLIB::ZLIB)
 # clang does not know `#pragma GCC ivdep`, which is only a hint.
 target_compile_options(limber_trackers PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-pragmas>)

@@ -74,8 +74,12 @@ void check_depth_frame(const Frame& frame, cv::Size size) {
 void Observation::load(const Frame& frame) {
   check_depth_frame(frame, depth.empty() ? frame.depth.size() : depth.size());
   given_mask = frame.mask.empty() ? cv::Mat1b() : binary_mask(frame.mask, frame.depth.size());
+  source = frame;
   camera = frame.camera;
   color.release();
+  depth.release();
+  object.release();
+  background.release();
   if (frame.color.type() == CV_8UC3) {
     color = frame.color;
   } else if (!frame.color.empty()) {
@@ -105,30 +109,27 @@ void Observation::blank_ignored() {
   }
 }
 
-Observation Observation::cloned() const {
-  Observation copy = *this;
-  for (cv::Mat* const image : std::initializer_list<cv::Mat*>{
-           &copy.color, &copy.depth, &copy.given_mask, &copy.ignored, &copy.object, &copy.background}) {
-    *image = image->empty() ? *image : image->clone();
+Observation Observation::without_source() const {
+  Observation kept = *this;
+  kept.source = {};
+  if (color.data == source.color.data) {
+    kept.color.release();
   }
-  return copy;
+  return kept;
 }
 
-void Observation::serialise_flat(const Archive& archive) {
+void Observation::serialise_image(const Archive& archive) {
   serialise_camera(archive / "camera", camera);
   archive.serialise("color", color);
-  archive.serialise("depth_m", depth);
+
   archive.serialise("given_mask", given_mask);
   archive.serialise("object", object);
   archive.serialise("background", background);
   archive.serialise("noise_per_m", noise_per_m);
-  const cv::Size size = color.size();
-  archive.require(!size.empty() && depth.size() == size && object.size() == size &&
-                      background.size() == size && (given_mask.empty() || given_mask.size() == size) &&
-                      depth(0) > 0 && camera.fx > 0 && camera.fy > 0,
+  archive.require(!color.empty() && object.size() == size() && background.size() == size() &&
+                      (given_mask.empty() || given_mask.size() == size()) && camera.fx > 0 && camera.fy > 0,
                   "color");
   if (archive.is_read()) {
-    is_flat = true;
     region = bounds();
   }
 }

@@ -19,19 +19,20 @@ inline cv::Rect grown(const cv::Rect& box, int margin) {
   return {box.x - margin, box.y - margin, box.width + 2 * margin, box.height + 2 * margin};
 }
 
-/// A frame in one standard form, and what segmentation made of it.
+/// A frame in one standard form, and what segmentation made of it. Copies share their images, so once it has
+/// been handed on nobody writes to them.
 struct Observation {
   static constexpr std::uint8_t likely = 128;
 
+  Frame source;  ///< As it was given. Its images are the caller's, and are let go when the frame ends.
   Camera camera;
   Eigen::Isometry3d to_camera = Eigen::Isometry3d::Identity();  ///< From the space in which the loop works.
   cv::Mat3b color;                                              ///< May be empty.
-  cv::Mat1f depth;                                              ///< In metres; 0 where unknown.
-  cv::Mat1b given_mask;                                         ///< May be empty.
+  cv::Mat1f depth;         ///< In metres; 0 where unknown. Empty in video.
+  cv::Mat1b given_mask;    ///< May be empty.
   cv::Mat1b ignored;       ///< 255 where the user wants nothing read; there depth is 0. May be empty.
-  double noise_per_m = 0;  ///< Depth noise divided by the square of the distance.
+  double noise_per_m = 0;  ///< The noise of a place, divided by the square of its distance.
 
-  bool is_flat = false;     ///< Whether it is video, whose depth is made up and the same everywhere.
   bool is_cut_out = false;  ///< Whether all depth but the object's was erased beforehand.
 
   cv::Rect region;       ///< Holds all of the object.
@@ -41,20 +42,24 @@ struct Observation {
   /// Where optical flow took each point of the last outline. Empty if it was not measured.
   Eigen::Matrix2Xd carried;
 
-  /// Takes the images of `frame`, reusing memory. Throws InputError, and changes nothing, if they are
+  /// Takes the images of `frame`, unsegmented. Throws InputError, and changes nothing, if they are
   /// unusable or unlike those that it already has.
   void load(const Frame& frame);
 
   /// Makes the ignored pixels clutter, which hides whatever may be there.
   void blank_ignored();
 
-  /// A copy with images of its own.
-  [[nodiscard]] Observation cloned() const;
-
   /// Saves or resumes one of video.
-  void serialise_flat(const Archive& archive);
+  void serialise_image(const Archive& archive);
 
-  [[nodiscard]] cv::Rect bounds() const { return {{}, depth.size()}; }
+  /// What may be kept when the frame has ended.
+  [[nodiscard]] Observation without_source() const;
+
+  [[nodiscard]] cv::Size size() const {
+    return depth.data != nullptr ? cv::Size(depth.cols, depth.rows) : cv::Size(color.cols, color.rows);
+  }
+  [[nodiscard]] cv::Rect bounds() const { return {{}, size()}; }
+  [[nodiscard]] float depth_at(cv::Point pixel) const { return depth.data != nullptr ? depth(pixel) : 0; }
   [[nodiscard]] bool is_object(cv::Point pixel) const {
     return bounds().contains(pixel) && object(pixel) >= likely;
   }

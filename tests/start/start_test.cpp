@@ -142,7 +142,7 @@ TEST_CASE("A rope is built with its length, radius and course") {
     mask &= ~scene.add(wall_at(0.4), grey, region(cv::Rect(205, 0, 16, 240)));
   }
 
-  const Mesh rope = rope_from_mask(scene.observed(), mask);
+  const Mesh rope = rope_from_mask(observation_in_3d(), scene.observed(), mask);
   CHECK_THAT(length_of(rope), WithinRel(length_of(truth) + 2 * radius_m, 0.025));
   CHECK_THAT(rope.radius_m, WithinRel(radius_m, 0.1));
   // Its round tips reach a radius beyond the centre line.
@@ -155,9 +155,11 @@ TEST_CASE("A mask of the wrong kind is refused") {
   scene.add(table());
   const Observation frame = scene.observed();
   const cv::Mat1b line = region(cv::Rect(40, 100, 200, 1));
-  CHECK_THAT(input_error([&] { return rope_from_mask(frame, region(cv::Rect(80, 60, 120, 90))); }),
+  CHECK_THAT(input_error([&] {
+               return rope_from_mask(observation_in_3d(), frame, region(cv::Rect(80, 60, 120, 90)));
+             }),
              ContainsSubstring("not rope-like"));
-  CHECK_THAT(input_error([&] { return rope_from_mask(Scene().observed(), line); }),
+  CHECK_THAT(input_error([&] { return rope_from_mask(observation_in_3d(), Scene().observed(), line); }),
              ContainsSubstring("no depth"));
   CHECK_THAT(input_error([&] { return surface_from_mask(frame, line, 200); }), ContainsSubstring("too thin"));
 }

@@ -51,7 +51,7 @@ TEST_CASE("Of two ropes only the nearer is threaded, but a lone one is threaded 
     }
     return strand;
   };
-  const View view(frame, rope);
+  const View view(observation_in_3d(), frame, rope);
   const double other_v = GENERATE(170, 240, 400);
   const auto beads = thread_strands({strand_at(other_v, 40), strand_at(201, 36)}, view, 0.05);
   CHECK(beads.size() == 36);
@@ -86,8 +86,9 @@ TEST_CASE("Spots of a print are found turned, mirrored and farther away") {
   const Eigen::Affine2d map =
       Eigen::Translation2d(middle) * Eigen::Affine2d(0.8 * turn) * Eigen::Translation2d(-middle);
   const cv::Matx23d warp(map(0, 0), map(0, 1), map(0, 2), map(1, 0), map(1, 1), map(1, 2));
-  Observation after = before.cloned();
-  after.depth = 1.F;
+  Observation after;
+  after.camera = before.camera;
+  after.depth = cv::Mat1f(before.size(), 1.F);
   cv::warpAffine(before.color, after.color, warp, before.color.size());
   cv::warpAffine(before.object, after.object, warp, before.color.size());
 

@@ -26,6 +26,12 @@ struct Round {
   }
 };
 
+/// Where a frame shows the object, by its appearance.
+struct Recognition {
+  cv::Mat1b shown;     ///< 255 on the parts of the fit that were found.
+  double support = 1;  ///< How much was found, where 1 is the most that chance would explain.
+};
+
 /// One kind of evidence about where the object is.
 class Cue {
  public:
@@ -34,9 +40,10 @@ class Cue {
   /// Appends matches for the model as the view shows it now. The first round brings a new frame.
   virtual void match(const View& view, const Round& round, std::vector<Match>& matches) = 0;
 
-  /// A cue that knows the object's looks says where the frame shows it, in place of segmentation. The view
-  /// shows the fit. A new model's frame has a given mask.
-  virtual void recognise(const View& /*view*/, vision::Observation& /*frame*/) {}
+  /// A cue that knows the object's appearance says where the frame shows it. The view shows the fit.
+  [[nodiscard]] virtual std::optional<Recognition> recognise(const View& /*view*/) const {
+    return std::nullopt;
+  }
 
   /// If it knows marks on the object: from 0 to 1, how many of those in view lie where the latest fit has
   /// them.

@@ -6,7 +6,7 @@ namespace limber::tracking {
 
 void DistanceCue::match(const View& view, const Round& /*round*/, std::vector<Match>& matches) {
   constexpr double share_of_size = 0.005;
-  if (last_.size() == 0 || view.has_depth()) {
+  if (last_.size() == 0 || !view.lacks_depth()) {
     return;
   }
   const double slack_m = share_of_size * shapes::diagonal_of(last_);

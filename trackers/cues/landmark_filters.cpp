@@ -85,17 +85,20 @@ void LandmarkFilterCue::match(const View& view, const Round& round, std::vector<
   }
 }
 
-void LandmarkFilterCue::recognise(const View& view, vision::Observation& frame) {
+void LandmarkFilterCue::learn(const View& view) {
   if (filters_.empty()) {
     FilterLearner learner(mean_);
-    learner.add(grey_of(frame), view.pixels());
+    learner.add(grey_of(view.frame()), view.pixels());
     filters_ = learner.filters();
   }
+}
+
+std::optional<Recognition> LandmarkFilterCue::recognise(const View& view) const {
   std::vector<bool> found(mean_.cols(), true);
   for (std::size_t index = 0; index < responses_.size(); ++index) {
     found[index] = responses_[index] > least_response;
   }
-  paint_found(view, found, frame);
+  return recognition_of(view, found);
 }
 
 std::optional<double> LandmarkFilterCue::familiarity(const View& /*view*/) const {
@@ -104,29 +107,27 @@ std::optional<double> LandmarkFilterCue::familiarity(const View& /*view*/) const
   return 1 - static_cast<double>(missing) / static_cast<double>(mean_.cols());
 }
 
-void paint_found(const View& view, const std::vector<bool>& found, vision::Observation& frame) {
-  constexpr double least_found_share = 0.3;
+Recognition recognition_of(const View& view, const std::vector<bool>& found) {
+  constexpr double share_by_chance = 0.3;
+  const vision::Observation& frame = view.frame();
   const Eigen::Matrix2Xd& pixels = view.pixels();
   const auto pixel = [&](Eigen::Index index) { return vision::nearest_pixel(pixels.col(index)); };
   const int radius_px = nearest_int(0.03 * shapes::diagonal_of(pixels)) + 2;
-  frame.object = image_curve_of(view).drawn(frame.color.size());
-  frame.background = cv::Mat1b::zeros(frame.color.size());
+  cv::Mat1b shown = image_curve_of(view).drawn(frame.size());
   int in_view = 0;
   for (Eigen::Index index = 0; index < pixels.cols(); ++index) {
     in_view += static_cast<int>(frame.bounds().contains(pixel(index)));
     if (!found[index]) {
-      cv::circle(frame.object, pixel(index), radius_px, 0, cv::FILLED);
+      cv::circle(shown, pixel(index), radius_px, 0, cv::FILLED);
     }
   }
   for (Eigen::Index index = 0; index < pixels.cols(); ++index) {
     if (found[index]) {
-      cv::circle(frame.object, pixel(index), 1, 255, cv::FILLED);
+      cv::circle(shown, pixel(index), 1, 255, cv::FILLED);
     }
   }
-  if (static_cast<double>(std::count(found.begin(), found.end(), true)) < least_found_share * in_view) {
-    frame.object = 0;
-    frame.background = 255;
-  }
+  const auto count = static_cast<double>(std::count(found.begin(), found.end(), true));
+  return {shown, in_view > 0 ? count / (share_by_chance * in_view) : 1};
 }
 
 }  // namespace limber::tracking

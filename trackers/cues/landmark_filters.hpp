@@ -16,7 +16,8 @@ class LandmarkFilterCue final : public Cue {
       : mean_(std::move(mean)), filters_(std::move(filters)) {}
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
-  void recognise(const View& view, vision::Observation& frame) override;
+  [[nodiscard]] std::optional<Recognition> recognise(const View& view) const override;
+  void learn(const View& view) override;
   [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
 
  private:
@@ -26,8 +27,7 @@ class LandmarkFilterCue final : public Cue {
   std::vector<float> responses_;  ///< The best near each landmark, in the latest round.
 };
 
-/// Marks all that an outline encloses as object, but for the surroundings of the vertices that were not
-/// found. If few were, the object is not there at all.
-void paint_found(const View& view, const std::vector<bool>& found, vision::Observation& frame);
+/// All that an outline encloses, but for the surroundings of the vertices that were not found.
+[[nodiscard]] Recognition recognition_of(const View& view, const std::vector<bool>& found);
 
 }  // namespace limber::tracking

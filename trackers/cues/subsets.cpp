@@ -170,20 +170,42 @@ void SubsetCue::match(const View& view, const Round& round, std::vector<Match>& 
   }
 }
 
-void SubsetCue::recognise(const View& view, vision::Observation& frame) {
-  constexpr double same_tint = 0.06;
-
-  constexpr double least_found_share = 0.1;
+void SubsetCue::learn(const View& view) {
   if (layers_.empty()) {
-    take_texture(view, frame.given_mask);
-    return;
+    take_texture(view, view.frame().given_mask);
   }
+}
+
+double SubsetCue::share_in_place(const View& view) const {
+  double in_place = 0;
+  double telling = 0;
+  for (const auto& [subset, at, offset, slopes, colour, found] : layers_.front()) {
+    const Eigen::Vector2d pixel = view.frame().camera.project(at.of(view.mesh().vertices));
+    // Small subsets find some likeness anywhere, so only one where the mesh has it proves anything.
+    in_place += static_cast<int>(found && found->correlation > sure_correlation &&
+                                 (found->pixel - pixel).norm() < 0.08 * subset.width());
+    telling +=
+        static_cast<int>(view.frame().bounds().contains(vision::nearest_pixel(pixel)) && !subset.is_blank());
+  }
+  return telling > 0 ? in_place / telling : 1;
+}
+
+/// Half of it may well be covered or folded away.
+std::optional<double> SubsetCue::familiarity(const View& view) const {
+  return layers_.empty() ? 1 : std::min(2 * share_in_place(view), 1.0);
+}
+
+std::optional<Recognition> SubsetCue::recognise(const View& view) const {
+  constexpr double same_tint = 0.06;
+  constexpr double share_by_chance = 0.1;
+  if (layers_.empty()) {
+    return std::nullopt;
+  }
+  const vision::Observation& frame = view.frame();
   // Each subset votes for the vertices round it. One that is not found may just be blank, so its tint counts
   // too.
   const Mesh& mesh = view.mesh();
   Eigen::VectorXd votes = Eigen::VectorXd::Zero(mesh.vertices.cols());
-  double in_place = 0;
-  double telling = 0;
   for (const Anchored& anchored : layers_.front()) {
     const Eigen::Vector2d pixel = frame.camera.project(anchored.at.of(mesh.vertices));
     const bool is_found = anchored.found && anchored.found->correlation > sure_correlation;
@@ -191,29 +213,20 @@ void SubsetCue::recognise(const View& view, vision::Observation& frame) {
     for (const auto& [vertex, share] : anchored.at) {
       votes[vertex] += share * (is_found ? 1 : !is_alike ? -1 : anchored.subset.is_blank() ? 0.3 : -0.3);
     }
-    const bool can_tell =
-        frame.bounds().contains(vision::nearest_pixel(pixel)) && !anchored.subset.is_blank();
-    // Small subsets find some likeness anywhere, so only one where the mesh has it proves anything.
-    in_place +=
-        static_cast<int>(is_found && (anchored.found->pixel - pixel).norm() < 0.08 * anchored.subset.width());
-    telling += static_cast<int>(can_tell);
   }
-  const bool is_lost = in_place < least_found_share * telling;
-  // Half of it may well be covered or folded away.
-  found_share_ = std::min(2 * in_place / std::max(telling, 1.0), 1.0);
-  frame.object = cv::Mat1b::zeros(frame.color.size());
-  frame.background = cv::Mat1b(frame.color.size(), is_lost ? 255 : 0);
-  for (int index = 0; !is_lost && index < std::ssize(mesh.triangles); ++index) {
+  cv::Mat1b shown = cv::Mat1b::zeros(frame.size());
+  for (int index = 0; index < std::ssize(mesh.triangles); ++index) {
     const auto [a, b, c] = mesh.triangles[index];
     if (votes[a] + votes[b] + votes[c] >= 0 && view.normal_of(index).z() < 0) {
       const auto pixel = [&](int vertex) {
         return vision::nearest_pixel(view.pixels().col(vertex).cwiseMax(-1e4).cwiseMin(1e4));
       };
       const std::array corners{pixel(a), pixel(b), pixel(c)};
-      cv::fillConvexPoly(frame.object, corners.data(), 3, 255);
+      cv::fillConvexPoly(shown, corners.data(), 3, 255);
     }
   }
-  cv::dilate(frame.object, frame.object, cv::Mat(), {-1, -1}, 2);  // Points may lie just off the mesh.
+  cv::dilate(shown, shown, cv::Mat(), {-1, -1}, 2);  // Points may lie just off the mesh.
+  return Recognition{shown, share_in_place(view) / share_by_chance};
 }
 
 }  // namespace limber::tracking

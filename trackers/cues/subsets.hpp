@@ -13,10 +13,9 @@ class SubsetCue final : public Cue {
   static constexpr double measured_by = 0.7;
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
-  void recognise(const View& view, vision::Observation& frame) override;
-  [[nodiscard]] std::optional<double> familiarity(const View& /*view*/) const override {
-    return found_share_;
-  }
+  [[nodiscard]] std::optional<Recognition> recognise(const View& view) const override;
+  void learn(const View& view) override;
+  [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
 
  private:
   struct Anchored {
@@ -31,12 +30,13 @@ class SubsetCue final : public Cue {
   using Layer = std::vector<Anchored>;
 
   void take_texture(const View& view, const cv::Mat1b& mask);
+  /// Of the finest subsets that could be found, the share that lie where the view has them.
+  [[nodiscard]] double share_in_place(const View& view) const;
   void find(Layer& layer, const View& view, int search) const;
   [[nodiscard]] static Eigen::Vector2d median_step(const Layer& layer, const View& view);
 
   std::vector<Layer> layers_;  ///< The finest first.
   vision::GreyLevels picture_;
-  double found_share_ = 1;  ///< Of the finest subsets that could be, in the latest fit.
 };
 
 }  // namespace limber::tracking

@@ -130,9 +130,8 @@ void TemplateFeatureCue::match_disc(const shapes::TemplateShape::Part& part, con
   }
 }
 
-void TemplateFeatureCue::recognise(const View& view, vision::Observation& frame) {
-  found_.resize(view.pixels().cols(), true);
-  paint_found(view, found_, frame);
+std::optional<Recognition> TemplateFeatureCue::recognise(const View& view) const {
+  return recognition_of(view, found_.empty() ? std::vector<bool>(view.pixels().cols(), true) : found_);
 }
 
 }  // namespace limber::tracking

@@ -11,7 +11,7 @@ class TemplateFeatureCue final : public Cue {
   explicit TemplateFeatureCue(std::vector<shapes::TemplateShape::Part> parts) : parts_(std::move(parts)) {}
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
-  void recognise(const View& view, vision::Observation& frame) override;
+  [[nodiscard]] std::optional<Recognition> recognise(const View& view) const override;
 
  private:
   void match_curve(const shapes::TemplateShape::Part& part, const View& view, const Round& round,

@@ -111,9 +111,9 @@ bool is_in_the_open(const vision::SearchLine& probe, double shift_px, double rad
     if (view.visibility_at(pixel, probe.depth_m) != Visibility::contradicted) {
       return false;
     }
-    with_depth += static_cast<int>(view.frame().depth(pixel) > 0);
+    with_depth += static_cast<int>(view.frame().depth_at(pixel) > 0);
   }
-  return view.frame().is_cut_out || with_depth >= fewest_with_depth;
+  return !view.observation_model().holes_may_hide(view.frame()) || with_depth >= fewest_with_depth;
 }
 
 /// Draws an end of the model along the rope to where the rope stops.

@@ -3,7 +3,6 @@
 #include "physics/energies/mapped_springs.hpp"
 #include "trackers/estimation/material_motion_model.hpp"
 #include "trackers/estimation/stage_timer.hpp"
-#include "trackers/models/recipes.hpp"
 #include "trackers/results/outline_measures.hpp"
 #include "trackers/results/strain.hpp"
 #include "trackers/status/uncertainty.hpp"
@@ -24,31 +23,29 @@ Points carried_over(const Points& values, const Points& old_places, const Points
   return result;
 }
 
-Start start_of(Sensor& sensor, const TrackerOptions& options) {
-  return {sensor.frame(), sensor.environment(), options, sensor.to_loop()};
-}
-
 }  // namespace
 
-Loop::ModelState::ModelState(Model made, Sensor& sensor, const TrackerOptions& options)
+Loop::ModelState::ModelState(Model made, const Start& start)
     : model(std::move(made)),
-      motion_model(make_motion_model(start_of(sensor, options), model)),
+      motion_model(make_motion_model(start, model)),
       motion(model.body.rest.vertices),
-      support(model.body, sensor.environment(), sensor.frame()),
+      support(model.body, start.environment, start.frame),
       registration(model.body),
-      view(sensor.frame(), model.mesh) {}
+      view(start.observation_model, start.frame, model.mesh) {}
 
 Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
     : options_(options),
       sensor_(make_sensor(first, mask, options)),
-      state_(std::make_unique<ModelState>(make_model(start_of(*sensor_, options)), *sensor_, options)),
-      secondaries_(first) {
+      state_(
+          std::make_unique<ModelState>(make_model(start_at(sensor_->first())), start_at(sensor_->first()))),
+      secondaries_(first),
+      grippers_(first.grippers) {
   settle();
   settled_vertices_ = state_->view.in_loop().vertices;
   bind_points();
   const FitQuality quality = examine();
   start_relocaliser();
-  conclude(first, quality);
+  conclude(quality);
   first_vertices_ = result_.mesh.vertices;
   result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
 }
@@ -56,27 +53,30 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
 const Result& Loop::track(const Frame& frame) {
   StageTimer timer;
   secondaries_.check(frame);
+  sensor_->load(frame);
+  secondaries_.load(frame);
+  grippers_ = frame.grippers;
   auto& [model, motion_model, motion, support, registration, view] = *state_;
   const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
   const std::vector<physics::Spring> grips =
-      grasps_.pins(physics::moved(sensor_->to_loop(), frame.grippers), 1 / square(grip_slack_m));
+      grasps_.pins(physics::moved(sensor_->to_loop(), grippers_), 1 / square(grip_slack_m));
   const physics::MappedSprings pins(*model.mapping, grips);
 
-  physics::Prediction prediction = predict(frame, step_s, pins);
+  physics::Prediction prediction = predict(step_s, pins);
   const SearchRange search_range = record_.search_range(step_s);
   timer.end("predict");
 
-  observe(frame, prediction.position, search_range);
+  observe(prediction.position, search_range);
   timer.end("segment");
 
   Fit found = fit(prediction, pins, search_range);
   FitQuality quality = examine();
-  if (relocaliser_->is_doubtful(frame, quality)) {
-    if (relocate(frame, quality, pins)) {
+  if (relocaliser_->is_doubtful(quality)) {
+    if (relocate(quality, pins)) {
       prediction =
           physics::ConstantVelocity(model.body, model.coasting_s).predict(motion, step_s, {pins, {}});
     }
-    observe(frame, prediction.position, search_range);
+    observe(prediction.position, search_range);
     found = fit(prediction, pins, search_range);
     quality = examine();
   }
@@ -85,34 +85,40 @@ const Result& Loop::track(const Frame& frame) {
   const Points predicted = model.mapping->vertices(prediction.position);
   quality = accept(found, quality, predicted, step_s);
   record_.learn(predicted, view.in_loop().vertices, quality, step_s);
-  relocaliser_->review(frame, quality);
+  if (quality.status == Status::tracked) {
+    static_cast<Assessment&>(quality) = status_.assess(relocaliser_->compared(quality));
+  }
   if (const std::optional<Points> refuge = relocaliser_->refuge(quality)) {
     quality = wait_at(*refuge);
   }
   if (renew(quality)) {
     quality = examine();
   }
-  conclude(frame, quality);
+  conclude(quality);
   timer.end("learn");
 
   result_.timings = timer.all();
   return result_;
 }
 
-physics::Prediction Loop::predict(const Frame& frame, double step_s, const physics::Energy& pins) {
+Start Loop::start_at(const vision::Observation& frame) const {
+  return {sensor_->observation_model(), frame, sensor_->environment(), options_, sensor_->to_loop()};
+}
+
+physics::Prediction Loop::predict(double step_s, const physics::Energy& pins) {
   auto& [model, motion_model, motion, support, registration, view] = *state_;
-  if (const auto jump = sensor_->search(frame, view)) {
+  if (const auto jump = sensor_->search(view)) {
     motion = physics::Motion(model.mapping->moved(motion.position, *jump));
   }
   support.apply_to(motion);
-  return motion_model->predict(motion, step_s, {pins, frame.grippers});
+  return motion_model->predict(motion, step_s, {pins, grippers_});
 }
 
-void Loop::observe(const Frame& frame, const Points& nodes, const SearchRange& search_range) {
+void Loop::observe(const Points& nodes, const SearchRange& search_range) {
   const Points vertices = state_->model.mapping->vertices(nodes);
-  sensor_->observe(frame, vertices, search_range.reach_m, state_->view);
-  relocaliser_->screen(sensor_->frame());
-  secondaries_.observe(frame, vertices, search_range.reach_m);
+  sensor_->observe(vertices, search_range.reach_m, state_->view);
+  state_->view.show(relocaliser_->screened());
+  secondaries_.observe(vertices, search_range.reach_m);
 }
 
 Fit Loop::fit(const physics::Prediction& prediction, const physics::Energy& pins,
@@ -121,27 +127,29 @@ Fit Loop::fit(const physics::Prediction& prediction, const physics::Energy& pins
 }
 
 /// Looks for the object all over the frame. If it is found elsewhere, the model starts again there, at rest.
-bool Loop::relocate(const Frame& frame, const FitQuality& quality, const physics::Energy& pins) {
+bool Loop::relocate(const FitQuality& quality, const physics::Energy& pins) {
   ModelState& subject = *state_;
   physics::ConstantVelocity stillness(subject.model.body, subject.model.coasting_s);
-  const std::optional<Points> found =
-      relocaliser_->search(frame, quality, [&](Points& nodes, const SearchRange& search_range) {
-        observe(frame, nodes, search_range);
-        nodes = fit(stillness.predict(physics::Motion(nodes), usual_step_s, {pins, {}}), pins, search_range)
-                    .nodes;
-        return examine();
-      });
+  const std::optional<Points> found = relocaliser_->search(quality, [&](Points& nodes,
+                                                                        const SearchRange& search_range) {
+    observe(nodes, search_range);
+    nodes =
+        fit(stillness.predict(physics::Motion(nodes), usual_step_s, {pins, {}}), pins, search_range).nodes;
+    return examine();
+  });
   if (found) {
     subject.motion = physics::Motion(*found);
     subject.support.start_at(*found);
     record_ = {};
+    status_.restart();
   }
   return found.has_value();
 }
 
 void Loop::start_relocaliser() {
+  status_ = {};
   relocaliser_ =
-      std::make_unique<Relocaliser>(state_->model, *sensor_, state_->view, state_->motion.position);
+      std::make_unique<Relocaliser>(status_, state_->model, *sensor_, state_->view, state_->motion.position);
 }
 
 void Loop::settle() {
@@ -155,11 +163,8 @@ void Loop::settle() {
   }
 }
 
-/// Lets the cues that know the object's looks have their say first.
 FitQuality Loop::examine() {
-  for (const auto& cue : state_->model.cues) {
-    cue->recognise(state_->view, sensor_->frame());
-  }
+  state_->view.show(as_recognised(state_->view, state_->model.cues));
   return secondaries_.joined_with(judge(state_->view));
 }
 
@@ -248,14 +253,15 @@ FitQuality Loop::wait_at(const Points& nodes) {
 /// Replaces a model that no longer suits its shape. Returns whether it did.
 bool Loop::renew(const FitQuality& quality) {
   const ModelState& old = *state_;
-  const bool is_worth_it = quality.status == Status::tracked || !sensor_->frame().given_mask.empty();
+  const vision::Observation frame = old.view.frame();
+  const bool is_worth_it = quality.status == Status::tracked || !frame.given_mask.empty();
   std::optional<Model> model =
       old.model.renew && is_worth_it ? old.model.renew(old.model.mesh, old.view) : std::nullopt;
   if (!model) {
     return false;
   }
-  auto fresh = std::make_unique<ModelState>(std::move(*model), *sensor_, options_);
-  if (sensor_->frame().given_mask.empty()) {  // A correction is no movement.
+  auto fresh = std::make_unique<ModelState>(std::move(*model), start_at(frame));
+  if (frame.given_mask.empty()) {  // A correction is no movement.
     fresh->motion.velocity = carried_over(old.motion.velocity, old.motion.position, fresh->motion.position);
   } else {
     record_ = {};
@@ -264,10 +270,10 @@ bool Loop::renew(const FitQuality& quality) {
     point.rebind(old.view.mesh(), fresh->view.mesh());
   }
   grasps_ = {};
-  renewal_ = {sensor_->frame().cloned(), old.model.mesh, old.view.mesh()};
+  renewal_ = {frame.without_source(), old.model.mesh, old.view.mesh()};
   settled_vertices_ = fresh->model.mesh.vertices;
   state_ = std::move(fresh);
-  if (sensor_->frame().given_mask.empty()) {
+  if (frame.given_mask.empty()) {
     relocaliser_->take_over(state_->model, state_->view, state_->motion.position);
   } else {
     start_relocaliser();
@@ -284,27 +290,29 @@ void Loop::teach_cues() {
 }
 
 /// What the first frame and every later one end with.
-void Loop::conclude(const Frame& frame, const FitQuality& quality) {
+void Loop::conclude(const FitQuality& quality) {
   const auto& [model, motion_model, motion, support, registration, view] = *state_;
   const Mesh& mesh = view.in_loop();
   sensor_->learn(view, quality);
-  relocaliser_->learn(frame, quality, motion.position);
+  status_.advance(quality);
+  relocaliser_->learn(quality, motion.position);
   teach_cues();
-  secondaries_.learn(frame, model, mesh, quality, down());
-  grasps_.update(physics::moved(sensor_->to_loop(), frame.grippers), mesh);
-  grippers_ = frame.grippers;
+  secondaries_.learn(view, model, quality, down());
+  grasps_.update(physics::moved(sensor_->to_loop(), grippers_), mesh);
   std::erase_if(grippers_, [](const Gripper& gripper) { return !gripper.position.allFinite(); });
   motion_model->learn(motion, grippers_, quality.trusted_vertices());
-  report(frame, quality);
+  report(quality);
+  sensor_->release(state_->view);
 }
 
-void Loop::report(const Frame& frame, const FitQuality& quality) {
+void Loop::report(const FitQuality& quality) {
   const auto& [model, motion_model, motion, support, registration, view] = *state_;
   const Mesh& mesh = view.in_loop();
-  const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
+  const double time_s = view.frame().source.time_s;
+  const double step_s = sensor_->step_s(result_.time_s, time_s);
   // The physics takes no step beyond certain lengths, but a speed is by the clock.
-  const double pace = frame.time_s > result_.time_s ? step_s / (frame.time_s - result_.time_s) : 1;
-  result_.time_s = frame.time_s;
+  const double pace = time_s > result_.time_s ? step_s / (time_s - result_.time_s) : 1;
+  result_.time_s = time_s;
   result_.status = quality.status;
   result_.confidence = quality.confidence;
   result_.mesh = view.mesh();

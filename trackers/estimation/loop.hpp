@@ -5,6 +5,7 @@
 #include "physics/contact/grasps.hpp"
 #include "trackers/estimation/disturbance_observer.hpp"
 #include "trackers/estimation/registration.hpp"
+#include "trackers/models/recipes.hpp"
 #include "trackers/observation/sensor.hpp"
 #include "trackers/relocalisation/relocaliser.hpp"
 
@@ -37,7 +38,7 @@ class Loop {
 
   /// A model, and all that has one entry for each of its nodes or vertices.
   struct ModelState {
-    ModelState(Model made, Sensor& sensor, const TrackerOptions& options);
+    ModelState(Model made, const Start& start);
 
     Model model;
     std::unique_ptr<physics::MotionModel> motion_model;
@@ -48,11 +49,12 @@ class Loop {
   };
 
   void settle();
-  [[nodiscard]] physics::Prediction predict(const Frame& frame, double step_s, const physics::Energy& pins);
-  void observe(const Frame& frame, const Points& nodes, const SearchRange& search_range);
+  [[nodiscard]] Start start_at(const vision::Observation& frame) const;
+  [[nodiscard]] physics::Prediction predict(double step_s, const physics::Energy& pins);
+  void observe(const Points& nodes, const SearchRange& search_range);
   [[nodiscard]] Fit fit(const physics::Prediction& prediction, const physics::Energy& pins,
                         const SearchRange& search_range);
-  [[nodiscard]] bool relocate(const Frame& frame, const FitQuality& quality, const physics::Energy& pins);
+  [[nodiscard]] bool relocate(const FitQuality& quality, const physics::Energy& pins);
   void bind_points();
   [[nodiscard]] FitQuality examine();
   [[nodiscard]] FitQuality judge_at(const Points& vertices);
@@ -64,14 +66,15 @@ class Loop {
   void serialise_material_points(const Archive& archive, const Transfer& transfer);
   void teach_cues();
   void start_relocaliser();
-  void conclude(const Frame& frame, const FitQuality& quality);
-  void report(const Frame& frame, const FitQuality& quality);
+  void conclude(const FitQuality& quality);
+  void report(const FitQuality& quality);
   [[nodiscard]] Points vertex_velocity() const;
 
   TrackerOptions options_;
   std::unique_ptr<Sensor> sensor_;
   std::unique_ptr<ModelState> state_;
   std::optional<Renewal> renewal_;
+  StatusMachine status_;
   std::unique_ptr<Relocaliser> relocaliser_;
   SecondaryCameras secondaries_;
   AdaptiveThreshold record_;

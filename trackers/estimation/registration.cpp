@@ -27,6 +27,7 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
   const double first_reach_m = std::max(search_range.reach_m, last_reach_m);
 
   Points nodes = prediction.position;
+  Stop stop = Stop::converged;
   for (int index = 0; index < model.rounds; ++index) {
     const double progress = index / (model.rounds - 1.0);
     const double widening = std::pow(first_reach_m / last_reach_m, 1 - progress);
@@ -47,26 +48,37 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
       // Early matches are often wrong, so the model starts stiff.
       system_.set_scale(std::sqrt(search_range.trust) * widening);
       add_coherence(model.coherence, nodes - prediction.position, system_);
-      nodes += system_.solve();
+      stop = system_.factorise() ? Stop::converged : Stop::singular;
+      if (stop != Stop::singular) {
+        nodes -= system_.response_to(system_.gradient());
+      }
     }
     Points vertices = model.mapping->vertices(nodes);
-    if (model.may_skip_rounds && index + 2 < model.rounds &&
-        shapes::mean_distance(vertices, view.in_loop().vertices) < still_px * pixel_m) {
-      ++index;
-    }
+    const bool is_still = shapes::mean_distance(vertices, view.in_loop().vertices) < still_px * pixel_m;
+    stop = stop == Stop::converged && !is_still ? Stop::out_of_rounds : stop;
+    index += static_cast<int>(is_still && model.may_skip_rounds && index + 2 < model.rounds);
     view.move_to(std::move(vertices));
     secondaries.move_to(view.in_loop().vertices);
   }
 
   Points force = Points::Zero(3, nodes.cols());
+  std::vector<double> residuals;
+  residuals.reserve(matches_.size());
   for (const auto& [on_vertices, target, stiffness] : matches_) {
+    const Eigen::Vector3d offset = target - on_vertices.of(view.in_loop().vertices);
+    residuals.push_back(std::sqrt(std::max(offset.dot(stiffness * offset), 0.0)));
     const shapes::Stencil at = model.mapping->on_nodes(on_vertices);
     const Eigen::Vector3d pull = stiffness * (target - at.of(nodes));
     for (const auto& [node, weight] : at) {
       force.col(node) += weight * pull;
     }
   }
-  return {nodes, force * (search_range.trust * model.body.mass_kg).cwiseInverse().asDiagonal()};
+  return {nodes,
+          force * (search_range.trust * model.body.mass_kg).cwiseInverse().asDiagonal(),
+          matches_,
+          std::move(residuals),
+          stop == Stop::singular ? nullptr : &system_,
+          stop};
 }
 
 }  // namespace limber::tracking

@@ -5,9 +5,22 @@
 
 namespace limber::tracking {
 
+/// Why a registration ended.
+enum class Stop {
+  converged,      ///< The last round hardly moved the model.
+  out_of_rounds,  ///< It was still moving.
+  singular,       ///< The Hessian was not positive definite, or the gradient not finite.
+};
+
+/// The summary of a registration. What it points to holds until the next one.
 struct Fit {
   Points nodes;
-  Points pull;  ///< The acceleration that the matches give each node.
+  Points pull;                     ///< The acceleration that the matches give each node.
+  std::span<const Match> matches;  ///< Those of the last round,
+  std::vector<double> residuals;   ///< and how far each is from being met, in its own deviations.
+  const physics::NewtonSystem* factor =
+      nullptr;  ///< Of the Hessian at the last step, unless that is singular.
+  Stop stop = Stop::converged;
 };
 
 /// Makes neighbours depart from the prediction alike, so that hidden parts follow the seen ones.

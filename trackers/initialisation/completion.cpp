@@ -24,17 +24,19 @@ class OccludedSpace {
   OccludedSpace(const Start& start, double radius_m)
       : frame_(start.frame), table_(start.environment.table), radius_m_(radius_m) {}
 
-  /// It is out of view, or what shows there is neither the table nor far behind.
+  /// It is out of view, or in a hole of the depth, or what shows there is neither the table nor far behind.
   [[nodiscard]] bool include(const Vector3d& point) const {
     const Eigen::Vector2d pixel = frame_.camera.project(point);
     if (!frame_.bounds().contains(vision::nearest_pixel(pixel))) {
       return true;
     }
-    const double depth_m = frame_.depth(vision::nearest_pixel(pixel));
+    const double depth_m = frame_.depth_at(vision::nearest_pixel(pixel));
     const double noise_m = frame_.depth_noise_m(point.z());
-    return depth_m == 0 ||
-           (depth_m < point.z() + radius_m_ + 3 * noise_m &&
-            (!table_ || table_->height_of(frame_.camera.back_project(pixel, depth_m)) > radius_m_ + noise_m));
+    if (depth_m == 0) {
+      return !frame_.depth.empty();
+    }
+    return depth_m < point.z() + radius_m_ + 3 * noise_m &&
+           (!table_ || table_->height_of(frame_.camera.back_project(pixel, depth_m)) > radius_m_ + noise_m);
   }
 
   /// The axis about which a rope would turn there: the table's normal, or else the line of sight.
@@ -227,8 +229,7 @@ Mesh in_one_piece(Mesh rope, const Start& start) {
   const Ground ground(frame, rope);
   const auto gap = line.middleCols(first, count).colwise();
   const auto bare = std::count_if(gap.begin(), gap.end(), [&](const Vector3d& point) {
-    return (frame.is_flat || !hiding.include(point)) &&
-           ground.shows_at(vision::nearest_pixel(frame.camera.project(point)));
+    return !hiding.include(point) && ground.shows_at(vision::nearest_pixel(frame.camera.project(point)));
   });
   if (static_cast<double>(bare) > bare_share * count) {
     throw InputError(
@@ -244,9 +245,10 @@ Mesh whole_rope(const Start& start) {
   constexpr double measuring_error = 0.02;
 
   if (!start.options.length_m) {
-    return in_one_piece(rope_from_mask(start.frame, start.frame.object), start);
+    return in_one_piece(rope_from_mask(start.observation_model, start.frame, start.frame.object), start);
   }
-  const std::vector<Mesh> stretches = stretches_of_rope(start.frame, start.frame.object);
+  const std::vector<Mesh> stretches =
+      stretches_of_rope(start.observation_model, start.frame, start.frame.object);
   Mesh rope = stretches.front();
   const auto lay_along = [&rope](const Points& line) {
     const int count =

@@ -45,14 +45,12 @@ int require_rope_like(const vision::CentreLine& line, const cv::Mat1b& mask) {
 }
 
 /// The depth of the rope's near side at a pixel of its centre line, or 0.
-double crest_depth(const vision::Observation& frame, const cv::Mat1b& mask, const Vector2d& pixel,
-                   double radius_px) {
+double crest_depth(const ObservationModel& model, const vision::Observation& frame, const cv::Mat1b& mask,
+                   const Vector2d& pixel, double radius_px) {
   const cv::Rect box = vision::grown({vision::nearest_pixel(pixel), cv::Size(1, 1)},
                                      std::max(nearest_int(0.3 * radius_px), 1)) &
                        frame.bounds();
-  std::vector<float> depths =
-      box.empty() ? std::vector<float>() : vision::depths_under(mask(box), frame.depth(box));
-  return quantile(depths, 0.4);
+  return box.empty() ? 0 : model.distance_under(frame, mask, box);
 }
 
 /// A robust smoothing spline through (u, v, depth). Depth is far noisier than the outline, and every wiggle
@@ -84,7 +82,7 @@ Points smoothed(Points samples, const Eigen::Array3d& stiffness, double depth_no
 
 }  // namespace
 
-Mesh rope_from_mask(const vision::Observation& frame, const cv::Mat1b& mask) {
+Mesh rope_from_mask(const ObservationModel& model, const vision::Observation& frame, const cv::Mat1b& mask) {
   const vision::CentreLine line =
       cv::countNonZero(mask) > 0 ? vision::trace_centre_line(mask) : vision::CentreLine();
   const int area_px = require_rope_like(line, mask);
@@ -98,7 +96,7 @@ Mesh rope_from_mask(const vision::Observation& frame, const cv::Mat1b& mask) {
   int with_depth = 0;
   int on_mask = 0;
   for (auto sample : samples.colwise()) {
-    sample.z() = crest_depth(frame, mask, sample.head<2>(), line.radius_px);
+    sample.z() = crest_depth(model, frame, mask, sample.head<2>(), line.radius_px);
     with_depth += static_cast<int>(sample.z() > 0);
     on_mask += static_cast<int>(frame.bounds().contains(vision::nearest_pixel(sample.head<2>())) &&
                                 mask(vision::nearest_pixel(sample.head<2>())) != 0);
@@ -137,7 +135,8 @@ Mesh rope_from_mask(const vision::Observation& frame, const cv::Mat1b& mask) {
   return rope;
 }
 
-std::vector<Mesh> stretches_of_rope(const vision::Observation& frame, const cv::Mat1b& mask) {
+std::vector<Mesh> stretches_of_rope(const ObservationModel& model, const vision::Observation& frame,
+                                    const cv::Mat1b& mask) {
   constexpr std::size_t most_stretches = 6;
   constexpr double least_share = 0.04;
   std::vector<Mesh> stretches;
@@ -145,7 +144,7 @@ std::vector<Mesh> stretches_of_rope(const vision::Observation& frame, const cv::
   while (stretches.size() < most_stretches && cv::countNonZero(rest) > least_share * cv::countNonZero(mask)) {
     const cv::Mat1b tube = tube_around(vision::trace_centre_line(rest), mask.size());
     try {
-      stretches.push_back(rope_from_mask(frame, rest & tube));
+      stretches.push_back(rope_from_mask(model, frame, rest & tube));
     } catch (const InputError&) {
       if (stretches.empty()) {
         throw;

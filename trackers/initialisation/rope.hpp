@@ -1,8 +1,7 @@
 #pragma once
 
 #include <limber/shapes/mesh.hpp>
-
-#include "vision/observation.hpp"
+#include "trackers/observation/observation_model.hpp"
 
 namespace limber::tracking {
 
@@ -11,9 +10,11 @@ inline constexpr int fewest_rope_vertices = 16;
 inline constexpr int most_rope_vertices = 80;
 
 /// The centre line and radius of the rope under a mask. Throws InputError if the mask is not rope-like.
-[[nodiscard]] Mesh rope_from_mask(const vision::Observation& frame, const cv::Mat1b& mask);
+[[nodiscard]] Mesh rope_from_mask(const ObservationModel& model, const vision::Observation& frame,
+                                  const cv::Mat1b& mask);
 
 /// The same for a mask that is not empty, and whose pieces need not line up: the longest stretch first.
-[[nodiscard]] std::vector<Mesh> stretches_of_rope(const vision::Observation& frame, const cv::Mat1b& mask);
+[[nodiscard]] std::vector<Mesh> stretches_of_rope(const ObservationModel& model,
+                                                  const vision::Observation& frame, const cv::Mat1b& mask);
 
 }  // namespace limber::tracking

@@ -24,7 +24,7 @@ Points outline_round(const cv::Mat1b& mask, const vision::Observation& frame) {
   Points outline(3, largest.size());
   for (int index = 0; index < outline.cols(); ++index) {
     const Eigen::Array2d point(largest[index].x, largest[index].y);
-    outline.col(index) = frame.camera.back_project((point + 0.5) / fineness - 0.5, frame.depth(0));
+    outline.col(index) = on_image_plane(frame, (point + 0.5) / fineness - 0.5);
   }
   return cv::contourArea(largest, true) > 0 ? outline : Points(outline.rowwise().reverse());
 }
@@ -32,7 +32,7 @@ Points outline_round(const cv::Mat1b& mask, const vision::Observation& frame) {
 Mesh even_outline(const cv::Mat1b& mask, const vision::Observation& frame, int count) {
   constexpr double least_area_px = 9;
   const Points outline = outline_round(mask, frame);
-  if (shapes::shoelace_area(outline) < least_area_px * square(frame.pixel_size_m(frame.depth(0)))) {
+  if (shapes::shoelace_area(outline) < least_area_px * square(frame.pixel_size_m(image_plane_m))) {
     throw InputError("the mask is too small for an outline: mark a region several pixels across");
   }
   return shapes::loop_mesh(shapes::even_loop(outline, count));
@@ -49,7 +49,7 @@ std::optional<Mesh> corrected_line(const View& view, const Mesh& rest, bool grow
     return std::nullopt;
   }
   try {
-    Mesh line = rope_from_mask(frame, frame.given_mask);
+    Mesh line = rope_from_mask(observation_in_2d(), frame, frame.given_mask);
     const Points places = shapes::resample(line.vertices, static_cast<int>(vertices.cols()));
     const Points shape = vertices.colwise() - vertices.rowwise().mean();
     if ((places - places.rowwise().reverse()).cwiseProduct(shape).sum() < 0) {

@@ -56,7 +56,7 @@ void Identity::learn(const VideoFrame& video_frame, const Presence& presence,
   constexpr int patience_frames = 16;
   constexpr float rate = 0.1F;
   constexpr float least_share = 0.8F;
-  if (presence.status() != Status::tracked || presence.share() < least_share) {
+  if (presence.assessment().status != Status::tracked || presence.share() < least_share) {
     return;
   }
   if (is_familiar()) {

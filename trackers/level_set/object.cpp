@@ -126,8 +126,8 @@ const Result& LevelSetObject::report(double time_s) {
   const bool shows = !presence.is_missing();
   const double step_s = time_s > result_.time_s ? std::min(time_s - result_.time_s, 1.0) : 1.0 / 30;
   result_.time_s = time_s;
-  result_.status = presence.status();
-  result_.confidence = presence.confidence();
+  result_.status = presence.assessment().status;
+  result_.confidence = presence.assessment().confidence;
   if (shows) {
     result_.mesh = restored_ ? *restored_ : outline_of(region_);
     whole_outline_ = presence.is_whole() ? result_.mesh : whole_outline_;

@@ -20,6 +20,7 @@ void Presence::marked(Detection detection) {
   usual_area_px_ = 0;
   radius_px_ = 0;
   is_emerging_ = false;
+  status_ = {};
   detection.step_px = step_px_;
   seen(detection);
 }
@@ -52,8 +53,7 @@ void Presence::seen(const Detection& detection) {
   usual_area_px_ = std::max(detection.area_px, area_kept * receding * usual_area_px_);
   radius_px_ = std::max(std::sqrt(detection.area_px / std::numbers::pi_v<float>), radius_kept * radius_px_);
   share_ = detection.area_px / usual_area_px_;
-  status_ = share_ < observation_share ? Status::occluded : Status::tracked;
-  confidence_ = share_ * (detection.likeness + detection.trust) / 2;
+  conclude({.visible_share = share_, .flaws = 2 - detection.likeness - detection.trust});
   if (share_ > sliver_share &&
       !is_missing()) {  // The flow of a sliver is mostly that of what covers the rest.
     step_px_ = detection.step_px;
@@ -81,8 +81,12 @@ void Presence::missed(cv::Size frame) {
   // Things get covered bit by bit. One that was mostly there a frame ago has been lost, unless it left.
   const bool has_left = 2 * (box & view).area() < box.area();
   const bool was_covered = share_ < major_share && frames_missed_ <= patience_frames;
-  status_ = has_left || was_covered ? Status::occluded : Status::lost;
-  confidence_ = 0;
+  conclude({.visible_share = has_left || was_covered ? 0.0 : 1.0, .agreement = 0});
+}
+
+void Presence::conclude(const Evidence& evidence) {
+  assessment_ = status_.assess(evidence);
+  status_.advance(assessment_);
 }
 
 float Presence::search_factor() const {
@@ -92,8 +96,8 @@ float Presence::search_factor() const {
 }
 
 void Presence::serialise(const Archive& archive) {
-  archive.choice("status", status_, static_cast<int>(Status::lost) + 1);
-  archive.serialise("confidence", confidence_);
+  archive.choice("status", assessment_.status, static_cast<int>(Status::lost) + 1);
+  status_.serialise(archive);
   archive.serialise("usual_area_px", usual_area_px_);
   archive.serialise("share", share_);
   archive.serialise("area_px", area_px_);

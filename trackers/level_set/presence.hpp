@@ -1,10 +1,6 @@
 #pragma once
 
-#include <limber/trackers/result.hpp>
-
-namespace limber {
-class Archive;
-}  // namespace limber
+#include "trackers/status/status_machine.hpp"
 
 namespace limber::tracking {
 
@@ -37,8 +33,7 @@ class Presence {
   /// The user says that it is covered, so missing it does not mean that it is lost.
   void covered() { share_ = 0; }
 
-  [[nodiscard]] Status status() const { return status_; }
-  [[nodiscard]] float confidence() const { return confidence_; }
+  [[nodiscard]] const Assessment& assessment() const { return assessment_; }
   [[nodiscard]] bool is_missing() const { return frames_missed_ > 0; }
   [[nodiscard]] float radius_px() const { return radius_px_; }  ///< Of a disc as large as it lately was.
   [[nodiscard]] const cv::Vec2f& centre() const { return centre_; }
@@ -58,8 +53,10 @@ class Presence {
   void serialise(const Archive& archive);
 
  private:
-  Status status_ = Status::tracked;
-  float confidence_ = 1;
+  void conclude(const Evidence& evidence);
+
+  StatusMachine status_;
+  Assessment assessment_;
   float usual_area_px_ = 0;
   float share_ = 1;  // Of the usual area, when it was last seen.
   float area_px_ = 0;

@@ -139,7 +139,7 @@ void Region::settle(const VideoFrame& video_frame, const cv::Mat1f& rivals) {
   }
   trace.conclude(level_);
   background_step_px_ = step_px(movement_.background, now_.to_cell(presence_.centre()));
-  if (presence_.status() == Status::tracked && identity_.is_familiar()) {
+  if (presence_.assessment().status == Status::tracked && identity_.is_familiar()) {
     learn(foreign);
   }
   identity_.learn(video_frame, presence_, [&] { return mask(); });

@@ -97,7 +97,7 @@ Model cloth(const Start& start) {
 
 Model solid(const Start& start) {
   Model model;
-  const auto& [frame, environment, options, to_loop] = start;
+  const auto& [observation_model, frame, environment, options, to_loop] = start;
   const auto* own = std::get_if<Mesh>(&options.shape);
   model.mesh = own != nullptr ? align_to_mask(*own, frame, frame.object, environment.table)
                               : complete_solid(surface_from_mask(frame, frame.object, solid_front_vertices),

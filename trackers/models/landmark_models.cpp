@@ -57,8 +57,8 @@ shapes::ShapeInstance placed_by_mask(const LandmarkKit& kit, const vision::Obser
   const cv::Rect box = cv::boundingRect(mask);
   if (box.empty() || cv::countNonZero(mask) == box.area() || !kit.is_outline) {
     Points corners(3, 2);
-    corners << frame.camera.back_project({box.x - 0.5, box.y - 0.5}, frame.depth(0)),
-        frame.camera.back_project({box.br().x - 0.5, box.br().y - 0.5}, frame.depth(0));
+    corners << on_image_plane(frame, {box.x - 0.5, box.y - 0.5}),
+        on_image_plane(frame, {box.br().x - 0.5, box.br().y - 0.5});
     if (std::min(box.width, box.height) < 3) {
       throw InputError("the mask is too small for landmarks: mark a region several pixels across");
     }

@@ -54,7 +54,7 @@ struct Describer {
 Model described_outline(const Describer& describer, const vision::Observation& frame, const cv::Mat1b& mask) {
   constexpr int vertex_count = 144;
   Model model = describer.model_for(even_outline(mask, frame, vertex_count),
-                                    6 * frame.pixel_size_m(frame.depth(0)) / usual_step_s);
+                                    6 * frame.pixel_size_m(image_plane_m) / usual_step_s);
   model.cues.push_back(std::make_unique<FlowCue>());
   model.cues.push_back(std::make_unique<BorderCue>());
   model.priors.push_back(std::make_unique<ContinuityCue>(0.5, 0.3, 1));

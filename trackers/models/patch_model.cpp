@@ -24,7 +24,7 @@ Model patch_under(const cv::Mat1b& mask, const vision::Observation& frame) {
   model.mesh.triangles = flat.triangles;
   model.mesh.vertices.resize(3, std::ssize(flat.pixels));
   for (int vertex = 0; vertex < model.mesh.vertices.cols(); ++vertex) {
-    model.mesh.vertices.col(vertex) = frame.camera.back_project(flat.pixels[vertex], frame.depth(0));
+    model.mesh.vertices.col(vertex) = on_image_plane(frame, flat.pixels[vertex]);
   }
   const std::vector<Segment> links = shapes::links_of(model.mesh);
   const double spacing_m = shapes::mean_length(links, model.mesh.vertices);
@@ -34,14 +34,7 @@ Model patch_under(const cv::Mat1b& mask, const vision::Observation& frame) {
   model.mapping = std::make_unique<shapes::IdentityMapping>();
   model.body = physics::thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3), .stretch = law});
   // Where it is compressed it would buckle out of the image's plane, and hide its strain there.
-  std::vector<physics::Spring> flatness;
-  flatness.reserve(flat.pixels.size());
-  for (int vertex = 0; vertex < model.mesh.vertices.cols(); ++vertex) {
-    flatness.push_back({{{vertex, 1}},
-                        model.mesh.vertices.col(vertex),
-                        physics::only_along(Eigen::Vector3d::UnitZ(), 1 / square(1e-4))});
-  }
-  model.body.elasticity.add(physics::Springs(std::move(flatness)));
+  model.body.elasticity.add(in_image_plane(model.mesh.vertices, 1e-4));
   model.coherence = coherence_of(model.mesh, links, 0.2, 0.3);
   model.cues.push_back(std::make_unique<SubsetCue>());
   model.cues.push_back(std::make_unique<SmoothStrainCue>(model.mesh));

@@ -16,6 +16,17 @@ namespace limber::tracking {
   return 1 / (square(strain) * spacing_m);
 }
 
+/// Holds the nodes of a model of video to their distance from the camera, which no image tells.
+[[nodiscard]] inline physics::Springs in_image_plane(const Points& nodes, double slack_m) {
+  std::vector<physics::Spring> springs;
+  springs.reserve(nodes.cols());
+  for (int node = 0; node < nodes.cols(); ++node) {
+    springs.push_back(
+        {{{node, 1}}, nodes.col(node), physics::only_along(Eigen::Vector3d::UnitZ(), 1 / square(slack_m))});
+  }
+  return physics::Springs(std::move(springs));
+}
+
 /// In one frame, a link turns about `turn_rad` and a hinge bends about `bend_rad` more than predicted.
 [[nodiscard]] inline std::vector<Coherence> coherence_of(const Mesh& nodes, const std::vector<Segment>& links,
                                                          double turn_rad, double bend_rad) {

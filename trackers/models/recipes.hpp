@@ -10,6 +10,7 @@ namespace limber::tracking {
 
 /// What a model is built from.
 struct Start {
+  const ObservationModel& observation_model;
   const vision::Observation& frame;  ///< Its `object` is the first mask.
   const physics::Environment& environment;
   const TrackerOptions& options;

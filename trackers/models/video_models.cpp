@@ -68,17 +68,17 @@ std::optional<Model> renewed_snake(const Mesh& rest, const View& view) {
   // Drawing the outline and tracing it again undoes any loop or spur.
   cv::Mat1b mask = frame.given_mask;
   if (mask.empty()) {
-    cv::medianBlur(image_curve_of(view).drawn(frame.depth.size()), mask, 3);
+    cv::medianBlur(image_curve_of(view).drawn(frame.size()), mask, 3);
   }
   const Points outline = outline_round(mask, frame);
   return outline.cols() < 3 ? std::nullopt
-                            : std::optional(snake_along(outline, frame.pixel_size_m(frame.depth(0))));
+                            : std::optional(snake_along(outline, frame.pixel_size_m(image_plane_m)));
 }
 
 std::optional<Model> renewed_curve(const Mesh& rest, const View& view);
 std::optional<Model> grown_curve(const Mesh& rest, const View& view);
 
-Model curve_along(Mesh line, bool grows) {
+Model curve_along(Mesh line, const vision::Observation& frame, bool grows) {
   constexpr double usual_bend_rad = 0.5;
   const double strain = grows ? 0.3 : 0.08;
   Model model;
@@ -89,6 +89,9 @@ Model curve_along(Mesh line, bool grows) {
                                                .stretch = {.tension_n = modulus_for(strain, spacing_m),
                                                            .compression_n = modulus_for(strain, spacing_m)},
                                                .rigidity = spacing_m / square(usual_bend_rad)});
+  // It may lift a little, and so foreshorten.
+  model.body.elasticity.add(
+      in_image_plane(model.mesh.vertices, frame.pixel_size_m(image_plane_m) + 0.1 * model.mesh.radius_m));
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
   add_tube_cues(model);
   model.rounds = 8;
@@ -100,7 +103,7 @@ Model curve_along(Mesh line, bool grows) {
 
 std::optional<Model> renewed_curve(const Mesh& rest, const View& view) {
   auto line = corrected_line(view, rest, false);
-  return line ? std::optional(curve_along(std::move(*line), false)) : std::nullopt;
+  return line ? std::optional(curve_along(std::move(*line), view.frame(), false)) : std::nullopt;
 }
 
 /// A curve that grows takes whatever length it has reached as its own.
@@ -108,7 +111,7 @@ std::optional<Model> grown_curve(const Mesh& rest, const View& view) {
   constexpr double noticed_change = 0.02;
   constexpr int most_vertices = 400;
   if (auto line = corrected_line(view, rest, true)) {
-    return curve_along(std::move(*line), true);
+    return curve_along(std::move(*line), view.frame(), true);
   }
   const double length_m = shapes::length_of(view.mesh());
   if (std::abs(length_m / shapes::length_of(rest) - 1) < noticed_change) {
@@ -119,7 +122,7 @@ std::optional<Model> grown_curve(const Mesh& rest, const View& view) {
   const int count = std::max(wanted, static_cast<int>(line.vertices.cols()));
   line.vertices = shapes::resample(line.vertices, count);
   line.segments = shapes::chain(count);
-  return curve_along(std::move(line), true);
+  return curve_along(std::move(line), view.frame(), true);
 }
 
 }  // namespace
@@ -130,11 +133,11 @@ Model snake(const Start& start) {
   if (outline.cols() < 3) {
     throw InputError("the mask is too small for a snake: mark a region several pixels across");
   }
-  return snake_along(outline, frame.pixel_size_m(frame.depth(0)));
+  return snake_along(outline, frame.pixel_size_m(image_plane_m));
 }
 
 Model curve(const Start& start) {
-  return curve_along(whole_rope(start), start.options.grows);
+  return curve_along(whole_rope(start), start.frame, start.options.grows);
 }
 
 }  // namespace limber::tracking

@@ -74,7 +74,8 @@ class DepthSensor final : public Sensor {
     frame_.to_camera = from_loop();
   }
 
-  [[nodiscard]] vision::Observation& frame() override { return frame_; }
+  [[nodiscard]] const ObservationModel& observation_model() const override { return observation_in_3d(); }
+  [[nodiscard]] const vision::Observation& first() const override { return frame_; }
   [[nodiscard]] const physics::Environment& environment() const override { return environment_; }
 
   [[nodiscard]] Eigen::Affine3d to_loop() const override { return loop_pose_.inverse(); }
@@ -85,7 +86,7 @@ class DepthSensor final : public Sensor {
     return later_s > earlier_s ? std::clamp(later_s - earlier_s, shortest_s, longest_s) : usual_step_s;
   }
 
-  void observe(const Frame& frame, const Points& predicted, double reach_m, View& view) override {
+  void load(const Frame& frame) override {
     frame_.load(frame);
     if (frame.pose.matrix() != pose_.matrix()) {
       const std::optional<Plane>& table = environment_.table;
@@ -95,14 +96,17 @@ class DepthSensor final : public Sensor {
       pose_ = frame.pose;
       frame_.to_camera = from_loop();
     }
-    view.move_to(predicted);
-    segmenter_.segment(frame_, expectation(view, reach_m));
   }
 
-  [[nodiscard]] vision::Observation survey(const Frame& /*frame*/, const View& view) override {
+  void observe(const Points& predicted, double reach_m, View& view) override {
+    view.show(frame_, predicted);
+    vision::Observation segmented = frame_;
+    segmenter_.segment(segmented, expectation(view, reach_m));
+    view.show(std::move(segmented));
+  }
+
+  [[nodiscard]] vision::Observation survey(const View& view) override {
     vision::Observation all = frame_;
-    all.object.release();
-    all.background.release();
     segmenter_.survey(all, view.mesh().radius_m);
     return all;
   }
@@ -113,7 +117,7 @@ class DepthSensor final : public Sensor {
 
   void learn(const View& view, const FitQuality& quality) override {
     if (quality.status == Status::tracked) {
-      segmenter_.learn(frame_, expectation(view, 2 * view.depth_margin_m(view.distance_m())));
+      segmenter_.learn(view.frame(), expectation(view, 2 * view.depth_margin_m(view.distance_m())));
     }
   }
 
@@ -149,7 +153,11 @@ class DepthSensor final : public Sensor {
     for (TrackedPoint& point : result.points) {
       point.position = pose_ * point.position;
     }
-    frame_.color.release();
+  }
+
+  void release(View& view) override {
+    frame_ = frame_.without_source();
+    view.show(view.frame().without_source());
   }
 
   void serialise(const Archive& archive, View& view) override {
@@ -158,7 +166,7 @@ class DepthSensor final : public Sensor {
     segmenter_.serialise(archive);
     if (archive.is_read()) {
       frame_.to_camera = from_loop();
-      view.move_to(view.in_loop().vertices);
+      view.show(frame_, view.in_loop().vertices);
     }
   }
 
@@ -172,7 +180,7 @@ class DepthSensor final : public Sensor {
     return {view.rendering().depth, view.rendering().box, error_m, 3 * error_m, view.mesh().radius_m};
   }
 
-  vision::Observation frame_;
+  vision::Observation frame_;         ///< The latest. Only the first has a segmentation.
   physics::Environment environment_;  ///< In the frame that this camera had at first.
   vision::Segmenter segmenter_;
   Eigen::Isometry3d loop_pose_;  // All three are in the world.

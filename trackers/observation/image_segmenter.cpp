@@ -7,7 +7,7 @@ namespace limber::tracking {
 ImageCurve image_curve_of(const View& view) {
   const Mesh& mesh = view.mesh();
   if (mesh.radius_m > 0 || mesh.segments.empty()) {
-    return {view.pixels(), mesh.radius_m / view.frame().pixel_size_m(view.frame().depth(0))};
+    return {view.pixels(), mesh.radius_m / view.frame().pixel_size_m(image_plane_m)};
   }
   ImageCurve outline{Eigen::Matrix2Xd(2, mesh.segments.size())};
   for (int index = 0; index < outline.line.cols(); ++index) {

@@ -47,7 +47,7 @@ cv::Mat1b mask_by_model(const Frame& frame, const Eigen::Isometry3d& to_camera, 
   vision::Observation seen;
   seen.load(frame);
   seen.to_camera = to_camera;
-  const View view(seen, mesh);
+  const View view(observation_in_3d(), seen, mesh);
   const cv::Mat1b covered = view.rendering().element >= 0;
   cv::Mat1b mask = seen.given_mask;
   if (mask.empty()) {
@@ -90,14 +90,20 @@ void SecondaryCameras::check(const Frame& frame) const {
   }
 }
 
-void SecondaryCameras::observe(const Frame& frame, const Points& predicted, double reach_m) {
+void SecondaryCameras::load(const Frame& frame) {
   present_.clear();
   for (std::size_t index = 0; index < cameras_.size(); ++index) {
     if (std::optional<SecondaryCamera>& secondary = cameras_[index];
         secondary && !frame.others[index].depth.empty()) {
-      secondary->sensor->observe(frame.others[index], predicted, reach_m, secondary->view);
+      secondary->sensor->load(frame.others[index]);
       present_.push_back(&*secondary);
     }
+  }
+}
+
+void SecondaryCameras::observe(const Points& predicted, double reach_m) {
+  for (SecondaryCamera* const secondary : present_) {
+    secondary->sensor->observe(predicted, reach_m, secondary->view);
   }
 }
 
@@ -126,8 +132,7 @@ FitQuality SecondaryCameras::joined_with(FitQuality quality) const {
       quality.status = other.status;
     }
     if (other.confidence > quality.confidence) {
-      quality.visible_share = other.visible_share;
-      quality.agreement = other.agreement;
+      quality.evidence = other.evidence;
     }
     quality.confidence = std::max(quality.confidence, other.confidence);
   }
@@ -139,10 +144,11 @@ bool SecondaryCameras::see(const shapes::MaterialPoint& point) const {
       present_, [&](const SecondaryCamera* secondary) { return secondary->view.report(point).visible; });
 }
 
-void SecondaryCameras::learn(const Frame& frame, const Model& model, const Mesh& mesh,
-                             const FitQuality& quality, const std::optional<Eigen::Vector3d>& down) {
+void SecondaryCameras::learn(const View& first, const Model& model, const FitQuality& quality,
+                             const std::optional<Eigen::Vector3d>& down) {
+  const Mesh& mesh = first.in_loop();
   for (std::size_t index = 0; index < cameras_.size() && quality.status == Status::tracked; ++index) {
-    const Frame& other = frame.others[index];
+    const Frame& other = first.frame().source.others[index];
     const cv::Mat1b mask = cameras_[index] || other.depth.empty()
                                ? cv::Mat1b()
                                : mask_by_model(other, other.pose.inverse() * first_pose_, mesh);
@@ -159,7 +165,7 @@ void SecondaryCameras::learn(const Frame& frame, const Model& model, const Mesh&
 SecondaryCameras::SecondaryCamera SecondaryCameras::secondary_of(
     Arrival arrival, const Model& model, const std::optional<Eigen::Vector3d>& down) const {
   std::unique_ptr<Sensor> sensor = further_depth_sensor(arrival.frame, arrival.mask, down, first_pose_);
-  View view(sensor->frame(), model.mesh);
+  View view(sensor->observation_model(), sensor->first(), model.mesh);
   view.move_to(arrival.vertices);
   Cues cues;
   for (const auto& cue : model.cues) {
@@ -175,7 +181,7 @@ void SecondaryCameras::SecondaryCamera::learn(const FitQuality& quality) {
   for (const auto& cue : cues) {
     cue->learn(view);
   }
-  sensor->frame().color.release();
+  sensor->release(view);
 }
 
 void SecondaryCameras::serialise(const Archive& archive, const Model& model, const Transfer& transfer,

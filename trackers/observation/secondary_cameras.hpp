@@ -17,7 +17,8 @@ class SecondaryCameras {
   void check(const Frame& frame) const;
 
   // These do for each camera that has an image what their namesakes do for the first.
-  void observe(const Frame& frame, const Points& predicted, double reach_m);
+  void load(const Frame& frame);
+  void observe(const Points& predicted, double reach_m);
   void move_to(const Points& vertices);
   void match(const Round& round, std::vector<Match>& matches);
 
@@ -27,8 +28,8 @@ class SecondaryCameras {
 
   [[nodiscard]] bool has_joined(int camera) const { return cameras_[camera].has_value(); }
 
-  /// Ends a frame in which the object was found as `mesh`. `down` is in the world's frame.
-  void learn(const Frame& frame, const Model& model, const Mesh& mesh, const FitQuality& quality,
+  /// Ends a frame, whose fit the first camera's view shows. `down` is in the world's frame.
+  void learn(const View& first, const Model& model, const FitQuality& quality,
              const std::optional<Eigen::Vector3d>& down);
 
   void serialise(const Archive& archive, const Model& model, const Transfer& transfer,

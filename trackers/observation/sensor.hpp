@@ -16,8 +16,10 @@ class Sensor {
  public:
   virtual ~Sensor() = default;
 
-  /// The latest frame, always at the same address. At first its `object` is the user's mask.
-  [[nodiscard]] virtual vision::Observation& frame() = 0;
+  [[nodiscard]] virtual const ObservationModel& observation_model() const = 0;
+
+  /// Until the first frame has ended: that frame, whose `object` is the user's mask.
+  [[nodiscard]] virtual const vision::Observation& first() const = 0;
   [[nodiscard]] virtual const physics::Environment& environment() const = 0;
 
   /// From the frame and units of queries and results to those of the loop, which works in metres in the frame
@@ -27,21 +29,22 @@ class Sensor {
   /// The time that physics takes between two frames.
   [[nodiscard]] virtual double step_s(double earlier_s, double later_s) const = 0;
 
-  /// If it looks for the object as a whole before physics predicts: the map that takes the last fit there.
-  [[nodiscard]] virtual std::optional<Eigen::Affine3d> search(const Frame& /*frame*/, const View& /*last*/) {
-    return std::nullopt;
-  }
+  /// Goes on to a frame. Throws InputError, and changes nothing, if that is unusable.
+  virtual void load(const Frame& frame) = 0;
 
-  /// Takes a frame in which the object is within about `reach_m` of `predicted`, and moves the view there.
-  /// Throws InputError, and changes nothing, if the frame is unusable.
-  virtual void observe(const Frame& frame, const Points& predicted, double reach_m, View& view) = 0;
+  /// If it looks for the object as a whole before physics predicts: the map that takes the last fit there.
+  [[nodiscard]] virtual std::optional<Eigen::Affine3d> search(const View& /*last*/) { return std::nullopt; }
+
+  /// Has the view show `predicted` in the frame, segmented for an object that is within about `reach_m` of
+  /// it.
+  virtual void observe(const Points& predicted, double reach_m, View& view) = 0;
 
   /// Whether it can tell the object with no idea of where it is.
   [[nodiscard]] virtual bool can_survey() const { return true; }
 
   /// If so, segments all of the frame that it has just observed. Before it learns, it must observe that
   /// again.
-  [[nodiscard]] virtual vision::Observation survey(const Frame& frame, const View& view) = 0;
+  [[nodiscard]] virtual vision::Observation survey(const View& view) = 0;
 
   /// Adapts to the frame, in which the view shows the object as found.
   virtual void learn(const View& view, const FitQuality& quality) = 0;
@@ -52,9 +55,11 @@ class Sensor {
   /// The place that a query means in the first frame.
   [[nodiscard]] virtual Eigen::Vector3d locate(const Query& query, const View& view) const = 0;
 
-  /// Adds the mask to a result, takes it from the camera's frame to the user's, and lets go of the caller's
-  /// images.
+  /// Adds the mask to a result, and takes it from the camera's frame to the user's.
   virtual void finish(const View& view, Result& result) = 0;
+
+  /// Ends a frame: neither it nor the view keeps any of the caller's images.
+  virtual void release(View& view) = 0;
 
   /// Saves or resumes where the camera is and what it has learned. The view shows the latest fit.
   virtual void serialise(const Archive& archive, View& view) = 0;

@@ -18,10 +18,8 @@
 namespace limber::tracking {
 namespace {
 
-// Saved states are in the space that these two define.
-constexpr double first_diagonal_m = 0.5;
-constexpr double flat_world_m = 20;      // From the camera. So far off, there is next to no perspective.
-constexpr double least_margin_m = 0.06;  // Of the window, round the object.
+constexpr double first_diagonal_m = 0.5;  // Saved states are in the space that this defines.
+constexpr double least_margin_m = 0.06;   // Of the window, round the object.
 constexpr double most_margin_m = 0.2;
 constexpr int spare_cells = 8;
 constexpr int fewest_cells = 16;  // Along a side of the window.
@@ -74,41 +72,50 @@ class VideoSensor final : public Sensor {
     }
     const cv::Rect box = cv::boundingRect(mask);
     px_per_m_ = std::max<double>(bounds_of(box).diagonal().norm(), fewest_cells) / first_diagonal_m;
-    camera_ = {px_per_m_ * flat_world_m, px_per_m_ * flat_world_m, 0, 0};
+    camera_ = {px_per_m_ * image_plane_m, px_per_m_ * image_plane_m, 0, 0};
     cv::Mat1f to_outline;
     cv::distanceTransform(mask(vision::grown(box, 1) & cv::Rect({}, size_)), to_outline, cv::DIST_L2,
                           cv::DIST_MASK_3);
-    read(first.color, mask, bounds_of(box), 2 * cv::mean(to_outline, to_outline > 0)[0] - 1,
-         px_per_m_ * most_margin_m);
-    frame_.is_flat = true;
-    frame_.object = frame_.given_mask.clone();
-    frame_.background = ~frame_.object;
+    load(first);
+    first_ = read(mask, bounds_of(box), 2 * cv::mean(to_outline, to_outline > 0)[0] - 1,
+                  px_per_m_ * most_margin_m);
+    first_.object = first_.given_mask.clone();
+    first_.background = ~first_.object;
   }
 
-  [[nodiscard]] vision::Observation& frame() override { return frame_; }
+  [[nodiscard]] const ObservationModel& observation_model() const override { return observation_in_2d(); }
+  [[nodiscard]] const vision::Observation& first() const override { return first_; }
   [[nodiscard]] const physics::Environment& environment() const override { return environment_; }
   [[nodiscard]] Eigen::Affine3d to_loop() const override {
-    return Eigen::Translation3d(0, 0, flat_world_m) * Eigen::Scaling(1 / px_per_m_);
+    return Eigen::Translation3d(0, 0, image_plane_m) * Eigen::Scaling(1 / px_per_m_);
   }
   [[nodiscard]] double step_s(double /*earlier_s*/, double /*later_s*/) const override {
     return usual_step_s;
   }
 
-  [[nodiscard]] std::optional<Eigen::Affine3d> search(const Frame& frame, const View& last) override {
-    if (!particles_ || !frame.mask.empty()) {
+  void load(const Frame& frame) override { source_ = frame; }
+
+  void release(View& view) override {
+    source_ = {};
+    first_ = {};
+    view.show(view.frame().without_source());
+  }
+
+  [[nodiscard]] std::optional<Eigen::Affine3d> search(const View& last) override {
+    if (!particles_ || !source_.mask.empty()) {
       return std::nullopt;
     }
     const Mesh& mesh = last.mesh();
     const Eigen::AlignedBox2d box = box_of(mesh.vertices);
-    read(frame.color, {}, box, mesh.radius_m * px_per_m_, 1.5 * box.diagonal().norm());
-    const Camera& camera = frame_.camera;
-    const double pixel_m = frame_.pixel_size_m(last.distance_m());
+    const vision::Observation around = read({}, box, mesh.radius_m * px_per_m_, 1.5 * box.diagonal().norm());
+    const Camera& camera = around.camera;
+    const double pixel_m = around.pixel_size_m(last.distance_m());
     const Eigen::Affine2d to_pixels =
         Eigen::Translation2d(camera.cx, camera.cy) * Eigen::Scaling(1 / pixel_m);
     const Eigen::Matrix2Xd line =
         (shapes::is_loop(mesh) ? shapes::loop_points(mesh) : mesh.vertices).topRows<2>();
     const Eigen::Affine2d move = to_pixels.inverse() *
-                                 particles_->search(frame_, {to_pixels * line, mesh.radius_m / pixel_m}) *
+                                 particles_->search(around, {to_pixels * line, mesh.radius_m / pixel_m}) *
                                  to_pixels;
     Eigen::Affine3d jump = Eigen::Affine3d::Identity();
     jump.linear().topLeftCorner<2, 2>() = move.linear();
@@ -116,30 +123,29 @@ class VideoSensor final : public Sensor {
     return jump;
   }
 
-  void observe(const Frame& frame, const Points& predicted, double reach_m, View& view) override {
+  void observe(const Points& predicted, double reach_m, View& view) override {
     const double margin_px = px_per_m_ * std::clamp(2 * reach_m, least_margin_m, most_margin_m);
-    read(frame.color, frame.mask, box_of(predicted).merged(box_of(view.mesh().vertices)),
-         view.mesh().radius_m * px_per_m_, margin_px);
-    view.move_to(predicted);
-    segmenter_->segment(frame_, image_curve_of(view), reach_m / frame_.pixel_size_m(flat_world_m));
+    vision::Observation frame = read(source_.mask, box_of(predicted).merged(box_of(view.mesh().vertices)),
+                                     view.mesh().radius_m * px_per_m_, margin_px);
+    view.show(frame, predicted);
+    segmenter_->segment(frame, image_curve_of(view), reach_m / frame.pixel_size_m(image_plane_m));
     if (correction_) {
-      frame_.given_mask.copyTo(frame_.object);
-      frame_.background.setTo(0, frame_.given_mask);
+      frame.given_mask.copyTo(frame.object);
+      frame.background.setTo(0, frame.given_mask);
     }
+    view.show(std::move(frame));
   }
 
   [[nodiscard]] bool can_survey() const override { return segmenter_->needs_no_guess(); }
 
-  [[nodiscard]] vision::Observation survey(const Frame& frame, const View& view) override {
+  [[nodiscard]] vision::Observation survey(const View& view) override {
     constexpr double farthest_m = 2;
-    const vision::Observation near = std::exchange(frame_, {});
     const std::tuple kept(window_, cell_px_, correction_);
-    read(frame.color, {}, box_of(view.mesh().vertices), view.mesh().radius_m * px_per_m_,
-         px_per_m_ * farthest_m);
-    frame_.is_flat = true;
-    segmenter_->segment(frame_, image_curve_of(View(frame_, view.in_loop())), 0);
+    vision::Observation all =
+        read({}, box_of(view.mesh().vertices), view.mesh().radius_m * px_per_m_, px_per_m_ * farthest_m);
+    segmenter_->segment(all, image_curve_of(view.against(all)), 0);
     std::tie(window_, cell_px_, correction_) = kept;
-    return std::exchange(frame_, near);
+    return all;
   }
 
   [[nodiscard]] double noise(const View& view) const override {
@@ -152,9 +158,9 @@ class VideoSensor final : public Sensor {
       found.seen.push_back(visibility == Visibility::seen);
     }
     const bool is_sound = quality.status == Status::tracked;
-    segmenter_->learn(frame_, found, is_sound);
+    segmenter_->learn(view.frame(), found, is_sound);
     if (particles_) {
-      particles_->learn(frame_, found, is_sound);
+      particles_->learn(view.frame(), found, is_sound);
     }
   }
 
@@ -178,17 +184,18 @@ class VideoSensor final : public Sensor {
                          cv::countNonZero(correction_->pixels) == correction_->box.area();
     result.mask = correction_ && !is_hint    ? *correction_
                   : result.mesh.radius_m > 0 ? seen_part(view)
-                                             : enclosed_by(result.mesh);
+                                             : enclosed_by(result.mesh, view.frame());
     result.measures = measures_.next(result.mesh, result.time_s, result.status);
   }
 
   void serialise(const Archive& archive, View& view) override {
-    vision::serialise_camera(archive / "camera", frame_.camera);
-    archive.require(frame_.camera.fx > 0, "camera");
+    vision::Observation frame = view.frame();
+    vision::serialise_camera(archive / "camera", frame.camera);
+    archive.require(frame.camera.fx > 0, "camera");
     if (archive.is_read()) {
-      view.move_to(view.in_loop().vertices);
+      view.show(frame, view.in_loop().vertices);
     }
-    segmenter_->serialise(archive, frame_, image_curve_of(view));
+    segmenter_->serialise(archive, frame, image_curve_of(view));
     measures_.serialise(archive);
     if (particles_) {
       particles_->serialise(archive / "particles");
@@ -204,9 +211,9 @@ class VideoSensor final : public Sensor {
     return box;
   }
 
-  /// Fills the observation with the window round `box`, and round the mask if there is one.
-  void read(const cv::Mat& image, const cv::Mat1b& mask, Eigen::AlignedBox2d box, double radius_px,
-            double margin_px) {
+  /// The window round `box`, and round the mask if there is one.
+  [[nodiscard]] vision::Observation read(const cv::Mat1b& mask, Eigen::AlignedBox2d box, double radius_px,
+                                         double margin_px) {
     correction_.reset();
     if (!mask.empty()) {
       const cv::Rect marked = cv::boundingRect(mask);
@@ -227,36 +234,36 @@ class VideoSensor final : public Sensor {
     const cv::Size cells = window_.size() / cell_px_;
 
     const double zoom = 1.0 / cell_px_;
-    frame_.camera = {zoom * camera_.fx, zoom * camera_.fy, zoom * (0.5 - window_.x) - 0.5,
-                     zoom * (0.5 - window_.y) - 0.5};
-    cv::resize(normaliser_.color(image, window_), frame_.color, cells, 0, 0, cv::INTER_AREA);
-    if (frame_.depth.size() != cells) {
-      frame_.depth = cv::Mat1f(cells, static_cast<float>(flat_world_m));
-    }
-    frame_.noise_per_m = frame_.pixel_size_m(flat_world_m) / square(flat_world_m);
-    frame_.region = frame_.bounds();
-    frame_.given_mask.release();
+    vision::Observation frame;
+    frame.source = source_;
+    frame.camera = {zoom * camera_.fx, zoom * camera_.fy, zoom * (0.5 - window_.x) - 0.5,
+                    zoom * (0.5 - window_.y) - 0.5};
+    cv::resize(normaliser_.color(source_.color, window_), frame.color, cells, 0, 0, cv::INTER_AREA);
+    frame.noise_per_m = frame.pixel_size_m(image_plane_m) / square(image_plane_m);
+    frame.region = frame.bounds();
+
     if (correction_) {
       cv::Mat1b marks(window_.size(), 0);
       marks(on_frame() - window_.tl()).setTo(255, mask(on_frame()));
       cv::resize(marks, marks, cells, 0, 0, cv::INTER_AREA);
       double fullest = 0;  // Below 255 for a mask that is thinner than a cell.
       cv::minMaxIdx(marks, nullptr, &fullest);
-      frame_.given_mask = marks > fullest / 2;
+      frame.given_mask = marks > fullest / 2;
     }
+    return frame;
   }
 
   /// The window, less the part of its last cells that sticks out of the frame.
   [[nodiscard]] cv::Rect on_frame() const { return window_ & cv::Rect({}, size_); }
 
   [[nodiscard]] Mask seen_part(const View& view) const {
-    cv::Mat1b likely = cv::min(frame_.object, image_curve_of(view).drawn(frame_.object.size(), 2));
+    cv::Mat1b likely = cv::min(view.frame().object, image_curve_of(view).drawn(view.frame().size(), 2));
     cv::resize(likely, likely, window_.size());
     return {size_, on_frame(), likely(on_frame() - window_.tl()) >= vision::Observation::likely};
   }
 
   /// What its loops enclose, less what something covers.
-  [[nodiscard]] Mask enclosed_by(const Mesh& outline) const {
+  [[nodiscard]] Mask enclosed_by(const Mesh& outline, const vision::Observation& frame) const {
     const Eigen::Matrix2Xd all = outline.vertices.topRows<2>();
     const cv::Rect box = vision::grown({vision::nearest_pixel(all.rowwise().minCoeff()),
                                         vision::nearest_pixel(all.rowwise().maxCoeff())},
@@ -270,7 +277,7 @@ class VideoSensor final : public Sensor {
       pixels ^= ImageCurve{all(Eigen::indexing::all, loop.vertices).colwise() - Eigen::Vector2d(box.x, box.y)}
                     .drawn(box.size());
     }
-    cv::Mat1b cover = (frame_.object | frame_.background) < vision::Observation::likely;
+    cv::Mat1b cover = (frame.object | frame.background) < vision::Observation::likely;
     if (const cv::Rect shared = box & window_; !shared.empty() && cv::countNonZero(cover) > 0) {
       cv::erode(cover, cover, cv::Mat());  // Or the cells along the outline would go.
       cv::resize(cover, cover, window_.size(), 0, 0, cv::INTER_NEAREST);
@@ -292,7 +299,8 @@ class VideoSensor final : public Sensor {
 
   cv::Rect window_;
   int cell_px_ = 1;
-  vision::Observation frame_;
+  Frame source_;
+  vision::Observation first_;
   std::optional<Mask> correction_;
 };
 

@@ -6,9 +6,9 @@
 
 namespace limber::tracking {
 
-// Ordinary video, shown to the loop as a flat world that faces a distant camera. The object is half a metre
-// across and a frame takes a thirtieth of a second, whatever they really are, so one set of defaults serves a
-// worm and a crane's cable. Only a window round the object is read, and a large one is scaled down.
+// Ordinary video, for the 2D observation model. The object is half a metre across and a usual frame takes a
+// thirtieth of a second, whatever they really are, so one set of defaults serves a worm and a crane's cable.
+// Only a window round the object is read, and a large one is scaled down.
 
 /// For a thin open curve.
 [[nodiscard]] std::unique_ptr<Sensor> filament_sensor(const Frame& first, const cv::Mat& mask,

@@ -4,23 +4,29 @@
 
 namespace limber::tracking {
 
-View::View(const vision::Observation& frame, Mesh mesh)
-    : frame_(&frame),
+View::View(const ObservationModel& model, vision::Observation frame, Mesh mesh)
+    : model_(&model),
+      frame_(std::move(frame)),
       in_loop_(mesh),
       mesh_(std::move(mesh)),
       pixels_(2, mesh_.vertices.cols()),
       normals_(3, mesh_.triangles.size()),
       is_closed_(shapes::is_closed(mesh_)),
-      rendering_(frame.camera, {}) {
+      rendering_(frame_.camera, {}) {
   move_to(mesh_.vertices);
+}
+
+void View::show(vision::Observation frame, Points vertices) {
+  frame_ = std::move(frame);
+  move_to(std::move(vertices));
 }
 
 void View::move_to(Points vertices) {
   in_loop_.vertices = std::move(vertices);
-  mesh_.vertices = frame_->to_camera * in_loop_.vertices;
+  mesh_.vertices = frame_.to_camera * in_loop_.vertices;
   is_drawn_ = false;
   for (int vertex = 0; vertex < pixels_.cols(); ++vertex) {
-    pixels_.col(vertex) = frame_->camera.project(mesh_.vertices.col(vertex));
+    pixels_.col(vertex) = frame_.camera.project(mesh_.vertices.col(vertex));
   }
   for (int triangle = 0; triangle < normals_.cols(); ++triangle) {
     normals_.col(triangle) = shapes::area_vector(mesh_.triangles[triangle], mesh_.vertices).normalized();
@@ -29,50 +35,19 @@ void View::move_to(Points vertices) {
 
 const Rendering& View::rendering() const {
   if (!is_drawn_) {
-    if (rendering_.depth.size() != frame_->depth.size()) {
-      rendering_ = Rendering(frame_->camera, frame_->depth.size());
+    if (rendering_.depth.size() != frame_.size()) {
+      rendering_ = Rendering(frame_.camera, frame_.size());
     }
-    rendering_.camera = frame_->camera;
+    rendering_.camera = frame_.camera;
     rendering_.draw(mesh_, is_closed_);
     is_drawn_ = true;
   }
   return rendering_;
 }
 
-bool View::has_depth() const {
-  const cv::Mat1f& depth = frame_->depth;
-  const cv::Rect box = vision::grown({vision::nearest_pixel(pixels_.rowwise().minCoeff()),
-                                      vision::nearest_pixel(pixels_.rowwise().maxCoeff())},
-                                     4) &
-                       frame_->bounds();
-  for (int v = box.y; v < box.br().y; ++v) {
-    if (std::any_of(depth[v] + box.x, depth[v] + box.br().x, [](float value) { return value > 0; })) {
-      return true;
-    }
-  }
-  return box.empty();
-}
-
 bool View::is_self_occluded(const Eigen::Vector3d& point) const {
-  const cv::Point pixel = vision::nearest_pixel(frame_->camera.project(point));
-  if (point.z() <= 0 || !frame_->bounds().contains(pixel)) {
-    return true;
-  }
-  if (frame_->is_flat) {
-    return false;
-  }
-  const double tolerance = 1.6 * mesh_.radius_m + frame_->pixel_size_m(point.z());
-  if (rendering().depth(pixel) > point.z() - tolerance) {
-    return false;
-  }
-  if (mesh_.triangles.empty()) {
-    return true;
-  }
-  // On a steep surface the depth changes much within one pixel, so ask how far the point is from that
-  // surface.
-  const int triangle = rendering().element(pixel);
-  return std::abs(normal_of(triangle).dot(point - mesh_.vertices.col(mesh_.triangles[triangle][0]))) >
-         tolerance;
+  const cv::Point pixel = vision::nearest_pixel(frame_.camera.project(point));
+  return point.z() <= 0 || !frame_.bounds().contains(pixel) || model_->is_behind_model(*this, point, pixel);
 }
 
 TrackedPoint View::report(const shapes::MaterialPoint& point) const {
@@ -87,23 +62,23 @@ TrackedPoint View::report(const shapes::MaterialPoint& point) const {
 }
 
 double View::depth_margin_m(double depth_m) const {
-  return 1.6 * mesh_.radius_m + 3 * frame_->depth_noise_m(depth_m) + 3 * frame_->pixel_size_m(depth_m);
+  return 1.6 * mesh_.radius_m + 3 * frame_.depth_noise_m(depth_m) + 3 * frame_.pixel_size_m(depth_m);
 }
 
 Visibility View::visibility_at(cv::Point pixel, double depth_m) const {
   constexpr int surely = 180;
-  if (!frame_->bounds().contains(pixel)) {
+  if (!frame_.bounds().contains(pixel)) {
     return Visibility::hidden;
   }
-  const double depth = frame_->depth(pixel);
+  const double depth = frame_.depth_at(pixel);
   const double margin = depth_margin_m(depth_m);
   const bool is_nearer = depth > 0 && depth < depth_m - margin;
-  if (frame_->is_object(pixel)) {
+  if (frame_.is_object(pixel)) {
     // Depth alone cannot tell the object from something just in front of it.
-    return is_nearer && frame_->color.empty() && frame_->given_mask.empty() ? Visibility::hidden
-                                                                            : Visibility::seen;
+    return is_nearer && frame_.color.empty() && frame_.given_mask.empty() ? Visibility::hidden
+                                                                          : Visibility::seen;
   }
-  const bool is_empty = depth > depth_m + margin || (!is_nearer && frame_->background(pixel) > surely);
+  const bool is_empty = depth > depth_m + margin || (!is_nearer && frame_.background(pixel) > surely);
   return is_empty ? Visibility::contradicted : Visibility::hidden;
 }
 
@@ -111,14 +86,11 @@ Visibility View::visibility_of(const Eigen::Vector3d& point) const {
   if (is_self_occluded(point)) {
     return Visibility::hidden;
   }
-  const cv::Point pixel = vision::nearest_pixel(frame_->camera.project(point));
+  const cv::Point pixel = vision::nearest_pixel(frame_.camera.project(point));
   const Visibility visibility = visibility_at(pixel, point.z());
-  // In video a hidden point beside the object is more likely on its outline than under a cover.
-  if (visibility == Visibility::contradicted ||
-      (visibility == Visibility::hidden && frame_->is_flat && mesh_.radius_m == 0)) {
-    const int blur = visibility == Visibility::contradicted ? 2 : 1;
+  if (const int blur = visibility == Visibility::seen ? 0 : model_->blur_px(mesh_, visibility); blur > 0) {
     for (int k = 0; k < 9; ++k) {
-      if (frame_->is_object(pixel + blur * cv::Point(k % 3 - 1, k / 3 - 1))) {
+      if (frame_.is_object(pixel + blur * cv::Point(k % 3 - 1, k / 3 - 1))) {
         return Visibility::seen;
       }
     }

@@ -3,29 +3,34 @@
 #include <limber/trackers/result.hpp>
 
 #include "shapes/mapping/material_point.hpp"
+#include "trackers/observation/observation_model.hpp"
 #include "trackers/observation/rendering.hpp"
-#include "vision/observation.hpp"
 
 namespace limber::tracking {
-
-enum class Visibility {
-  seen,          ///< The camera sees the object there.
-  hidden,        ///< Something covers it, or it is out of view: the frame says nothing.
-  contradicted,  ///< The camera sees past it.
-};
 
 /// The model, held up against a frame.
 class View {
  public:
-  /// `frame` must outlive the view, which follows it as it changes.
-  View(const vision::Observation& frame, Mesh mesh);
+  View(const ObservationModel& model, vision::Observation frame, Mesh mesh);
+
+  /// The same mesh against another frame.
+  [[nodiscard]] View against(vision::Observation frame) const {
+    return {*model_, std::move(frame), in_loop_};
+  }
+
+  /// Goes on to another frame, with the model at `vertices`.
+  void show(vision::Observation frame, Points vertices);
+
+  /// Takes another reading of the same frame, such as its segmentation.
+  void show(vision::Observation frame) { frame_ = std::move(frame); }
 
   /// Like the mesh that it is made with, the vertices are in the space of the loop.
   void move_to(Points vertices);
 
   [[nodiscard]] const Mesh& in_loop() const { return in_loop_; }
 
-  [[nodiscard]] const vision::Observation& frame() const { return *frame_; }
+  [[nodiscard]] const vision::Observation& frame() const { return frame_; }
+  [[nodiscard]] const ObservationModel& observation_model() const { return *model_; }
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }  ///< In the camera's frame, like all below.
   [[nodiscard]] const Eigen::Matrix2Xd& pixels() const { return pixels_; }
   [[nodiscard]] double distance_m() const { return std::max(mesh_.vertices.row(2).mean(), 1e-3); }
@@ -34,8 +39,7 @@ class View {
   /// Drawn when first asked for, since the cues of a rope do without it.
   [[nodiscard]] const Rendering& rendering() const;
 
-  /// Whether the frame has any depth in the box round the model, if that is in view.
-  [[nodiscard]] bool has_depth() const;
+  [[nodiscard]] bool lacks_depth() const { return model_->lacks_depth(*this); }
 
   /// Whether a point of the model is behind another part of it, or out of the image.
   [[nodiscard]] bool is_self_occluded(const Eigen::Vector3d& point) const;
@@ -53,7 +57,8 @@ class View {
   [[nodiscard]] double depth_margin_m(double depth_m) const;
 
  private:
-  const vision::Observation* frame_;
+  const ObservationModel* model_;
+  vision::Observation frame_;
   Mesh in_loop_;
   Mesh mesh_;
   Eigen::Matrix2Xd pixels_;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <limber/vision/frame.hpp>
-
 #include "trackers/cues/cue.hpp"
 
 namespace limber {
@@ -29,25 +27,25 @@ class Detector {
  public:
   virtual ~Detector() = default;
 
-  /// Takes out of a segmented frame what it knows to be something else.
-  virtual void screen(vision::Observation& /*frame*/, const View& /*expected*/) const {}
+  /// The view's frame, less what it knows to be something else.
+  [[nodiscard]] virtual vision::Observation screened(const View& expected) const { return expected.frame(); }
 
   /// From 0 to 1: how much that looks like the object the fit leaves out, or how unlike the object it looks.
   /// Once it has swept the frame, all of that counts.
-  [[nodiscard]] virtual double misfit(const Frame& frame, const View& view) const = 0;
+  [[nodiscard]] virtual double misfit(const View& view) const = 0;
 
   /// Whether it is the latter, which unlike the former is the fit's own fault.
   [[nodiscard]] virtual bool judges_appearance() const = 0;
 
   /// Returns how much of the object may be there, where 1 is the whole.
-  virtual double sweep(const Frame& frame, const View& view) = 0;
+  virtual double sweep(const View& view) = 0;
 
   /// For the frame that it has swept.
   [[nodiscard]] virtual std::vector<Hypothesis> hypotheses(const Configuration& first,
                                                            const Configuration& last) const = 0;
 
   /// Ends each frame, the first included. The fit `is_sure` if it shows most of the object, beyond doubt.
-  virtual void learn(const Frame& frame, const View& view, bool is_sure) = 0;
+  virtual void learn(const View& view, bool is_sure) = 0;
 
   virtual void serialise(const Archive& archive) = 0;
 };

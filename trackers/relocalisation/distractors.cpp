@@ -39,17 +39,17 @@ struct Overlaps {
 
 cv::Mat1b Distractors::marks_in(const vision::Observation& frame) const {
   if (marks_.empty()) {
-    return cv::Mat1b::zeros(frame.depth.size());
+    return cv::Mat1b::zeros(frame.size());
   }
   const Camera& camera = frame.camera;
-  if (marks_.size() == frame.depth.size() && camera.cx == camera_.cx && camera.cy == camera_.cy) {
+  if (marks_.size() == frame.size() && camera.cx == camera_.cx && camera.cy == camera_.cy) {
     return marks_;
   }
   const double zoom = camera.fx / camera_.fx;
   cv::Mat1b marks;
   cv::warpAffine(marks_, marks,
                  cv::Matx23d(zoom, 0, camera.cx - zoom * camera_.cx, 0, zoom, camera.cy - zoom * camera_.cy),
-                 frame.depth.size(), cv::INTER_NEAREST);
+                 frame.size(), cv::INTER_NEAREST);
   return marks;
 }
 
@@ -80,20 +80,23 @@ bool Distractors::are_near(const View& view) const {
   return !marks_.empty() && !around.empty() && cv::countNonZero(marks_in(view.frame())(around)) > 0;
 }
 
-void Distractors::screen(vision::Observation& frame, const View& expected) const {
+vision::Observation Distractors::screened(const View& expected) const {
+  vision::Observation frame = expected.frame();
   const cv::Rect box = vision::grown(frame.region, stride_px) & frame.bounds();
   if (marks_.empty() || frame.region.empty() || !frame.given_mask.empty()) {
-    return;
+    return frame;
   }
   const cv::Mat1b marks = marks_in(frame)(box);
   if (cv::countNonZero(marks) == 0) {
-    return;
+    return frame;
   }
   cv::Mat1f to_others;
   cv::Mat1f to_object;
   cv::distanceTransform(~marks, to_others, cv::DIST_L2, cv::DIST_MASK_3);
   cv::distanceTransform(expected.rendering().element(box) < 0, to_object, cv::DIST_L2, cv::DIST_MASK_3);
+  frame.object = frame.object.clone();
   frame.object(box).setTo(0, (to_others + 1 < to_object) & (to_others < 3 * stride_px));
+  return frame;
 }
 
 /// A piece that has grown much may have been joined by the object, and loses only what was there before.
@@ -103,7 +106,7 @@ void Distractors::leave_out(vision::Observation& survey, const View& expected) {
     return;
   }
   const cv::Mat1b before = marks_in(survey);
-  const cv::Mat1b own = View(survey, expected.in_loop()).rendering().element >= 0;
+  const cv::Mat1b own = expected.against(survey).rendering().element >= 0;
   const cv::Mat1b same =
       Overlaps(survey.object, vision::widened(before, stride_px) & ~own).where([](int area, int shared) {
         return area < most_growth * shared;

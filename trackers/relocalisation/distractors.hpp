@@ -19,7 +19,7 @@ class Distractors {
   [[nodiscard]] bool are_near(const View& view) const;
 
   /// Makes clutter of what lies nearer to them than to the object as expected.
-  void screen(vision::Observation& frame, const View& expected) const;
+  [[nodiscard]] vision::Observation screened(const View& expected) const;
 
   /// Takes them out of a survey whose object pixels are 0 or 255, and follows those that have moved.
   void leave_out(vision::Observation& survey, const View& expected);

@@ -12,22 +12,23 @@ class ImageDetector final : public Detector {
  public:
   explicit ImageDetector(const Sensor& sensor) : to_loop_(sensor.to_loop()) {}
 
-  [[nodiscard]] double misfit(const Frame& frame, const View& view) const override {
+  [[nodiscard]] double misfit(const View& view) const override {
     constexpr double pattern_share = 0.35;  // The pattern changes with the pose.
     if (!picture_ || !template_detector_.knows_object()) {
       return 0;
     }
-    const vision::TemplateDetector::Place place =
-        template_detector_.best_near(*picture_, frame.color, middle_of(view.in_loop().vertices) + offset_px_);
+    const vision::TemplateDetector::Place place = template_detector_.best_near(
+        *picture_, view.frame().source.color, middle_of(view.in_loop().vertices) + offset_px_);
     return 1 - pattern_share * place.likeness - (1 - pattern_share) * place.palette;
   }
 
   [[nodiscard]] bool judges_appearance() const override { return true; }
 
-  double sweep(const Frame& frame, const View& /*view*/) override {
+  double sweep(const View& view) override {
     constexpr float least_likeness = 0.12F;
-    found_ = picture_ && template_detector_.knows_object() ? template_detector_.find(*picture_, frame.color)
-                                                           : std::nullopt;
+    found_ = picture_ && template_detector_.knows_object()
+                 ? template_detector_.find(*picture_, view.frame().source.color)
+                 : std::nullopt;
     return found_ && found_->likeness > least_likeness ? 2 * found_->likeness : 0;
   }
 
@@ -41,12 +42,12 @@ class ImageDetector final : public Detector {
     return {{&last, to_loop_ * move * to_loop_.inverse()}};
   }
 
-  void learn(const Frame& frame, const View& view, bool is_sure) override {
+  void learn(const View& view, bool is_sure) override {
     constexpr int frames_between_checks = 4;
     if (!picture_) {
-      picture_.emplace(frame.color);
+      picture_.emplace(view.frame().source.color);
     }
-    if (!is_sure || (sure_frames_++ % frames_between_checks != 0 && frame.mask.empty())) {
+    if (!is_sure || (sure_frames_++ % frames_between_checks != 0 && view.frame().given_mask.empty())) {
       return;
     }
     const Mesh& mesh = view.in_loop();
@@ -54,7 +55,7 @@ class ImageDetector final : public Detector {
     const cv::Rect box = vision::grown({vision::nearest_pixel(pixels.rowwise().minCoeff()),
                                         vision::nearest_pixel(pixels.rowwise().maxCoeff())},
                                        1) &
-                         cv::Rect({}, frame.color.size());
+                         cv::Rect({}, view.frame().source.color.size());
     if (box.empty()) {
       return;
     }
@@ -72,7 +73,7 @@ class ImageDetector final : public Detector {
       cv::fillPoly(mask, std::vector<std::vector<cv::Point>>{outline}, 255);
     }
     if (cv::countNonZero(mask) > 0) {
-      template_detector_.remember(*picture_, frame.color, mask, box);
+      template_detector_.remember(*picture_, view.frame().source.color, mask, box);
       offset_px_ = template_detector_.centre() - middle_of(mesh.vertices);
     }
   }

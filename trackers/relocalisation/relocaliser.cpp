@@ -11,11 +11,9 @@
 namespace limber::tracking {
 namespace {
 
-constexpr int probation_frames = 12;
 constexpr double mostly_visible = 0.5;
 constexpr double sure_flaws = 0.45;
 constexpr double doubtful_cost = 1.3;  // Below this, tracking mends itself better than a search would.
-constexpr double worst_flaws = 1.2;
 
 std::vector<int> vertices_in_view(const View& view) {
   std::vector<int> seen;
@@ -29,21 +27,23 @@ std::vector<int> vertices_in_view(const View& view) {
 
 }  // namespace
 
-Relocaliser::Relocaliser(const Model& model, Sensor& sensor, const View& view, const Points& nodes)
-    : detector_(sensor.can_survey() ? shape_detector(sensor, view) : image_detector(sensor)) {
+Relocaliser::Relocaliser(const StatusMachine& status, const Model& model, Sensor& sensor, const View& view,
+                         const Points& nodes)
+    : status_(&status),
+      detector_(sensor.can_survey() ? shape_detector(sensor, view) : image_detector(sensor)) {
   take_over(model, view, nodes);
 }
 
 void Relocaliser::take_over(const Model& model, const View& view, const Points& nodes) {
   model_ = &model;
   view_ = &view;
-  links_ = view.frame().is_flat ? std::vector<Segment>() : shapes::links_of(view.mesh());
+  links_ = view.observation_model().rigid_links(view.mesh());
   first_ = last_ = {nodes, view.in_loop().vertices, vertices_in_view(view)};
   before_ = first_.vertices;
   latest_.reset();
 }
 
-Relocaliser::Appraisal Relocaliser::appraisal(const Frame& frame) const {
+Relocaliser::Appraisal Relocaliser::appraisal() const {
   Appraisal result;
   double length_m = 1e-30;
   for (const Segment& link : links_) {
@@ -58,7 +58,7 @@ Relocaliser::Appraisal Relocaliser::appraisal(const Frame& frame) const {
     }
   }
   // A cue that knows the looks knows them better.
-  result.misfit = detector_->judges_appearance() && result.familiarity ? 0 : detector_->misfit(frame, *view_);
+  result.misfit = detector_->judges_appearance() && result.familiarity ? 0 : detector_->misfit(*view_);
   return result;
 }
 
@@ -68,7 +68,7 @@ double Relocaliser::flaws(const Appraisal& appraisal, const FitQuality& quality)
       appraisal.familiarity && usual_familiarity_ > 0
           ? (usual_familiarity_ - *appraisal.familiarity) / (usual_familiarity_ + faint)
           : 0;
-  return 3 * (usual_agreement_ - quality.agreement) + 20 * (appraisal.strain - usual_strain_) +
+  return 3 * (usual_agreement_ - quality.evidence.agreement) + 20 * (appraisal.strain - usual_strain_) +
          2.5 * strangeness + (detector_->judges_appearance() ? 3 * (appraisal.misfit - usual_misfit_) : 0);
 }
 
@@ -84,7 +84,7 @@ double Relocaliser::slide(double size_m) const {
   constexpr double still_share = 0.02;
   constexpr double by_chance = 0.3;  // So much of a rope that is carried along stays on its path.
   const Mesh& rope = view_->in_loop();
-  if (rope.radius_m == 0 || view_->frame().is_flat) {
+  if (rope.radius_m == 0 || links_.empty()) {
     return 0;
   }
   Mesh path = rope;
@@ -113,20 +113,20 @@ double Relocaliser::surprise() const {
          0.3 * std::min(shift.norm() / size_m, 1.0) + slide(size_m);
 }
 
-const Relocaliser::Appraisal& Relocaliser::latest(const Frame& frame) {
-  return latest_ ? *latest_ : latest_.emplace(appraisal(frame));
+const Relocaliser::Appraisal& Relocaliser::latest() {
+  return latest_ ? *latest_ : latest_.emplace(appraisal());
 }
 
 bool Relocaliser::is_unsettled(const FitQuality& quality) const {
-  return probation_ > 0 || quality.status != Status::tracked;
+  return status_->is_on_probation() || quality.status != Status::tracked;
 }
 
 /// Without depth or colour, segmentation is too fickle for a small contradiction to mean anything, and a
 /// coarse model always has some.
 bool Relocaliser::is_nagged(const FitQuality& quality) const {
   constexpr double disagreement = 0.04;
-  return !view_->frame().is_flat && !view_->frame().color.empty() && usual_agreement_ > 1 - disagreement &&
-         quality.agreement < usual_agreement_ - disagreement;
+  return !view_->frame().depth.empty() && !view_->frame().color.empty() &&
+         usual_agreement_ > 1 - disagreement && quality.evidence.agreement < usual_agreement_ - disagreement;
 }
 
 /// A small part that is contradicted frame after frame has caught on something, and will not come free alone.
@@ -135,17 +135,16 @@ bool Relocaliser::is_caught(const FitQuality& quality) const {
   return nagged_ >= patience_frames && is_nagged(quality);
 }
 
-bool Relocaliser::is_doubtful(const Frame& frame, const FitQuality& quality) {
-  const bool is_corrected = view_->frame().is_flat && !frame.mask.empty();
-  return !is_corrected &&
-         (is_unsettled(quality) || is_caught(quality) || cost(latest(frame), quality) > doubtful_cost);
+bool Relocaliser::is_doubtful(const FitQuality& quality) {
+  return !is_corrected() &&
+         (is_unsettled(quality) || is_caught(quality) || cost(latest(), quality) > doubtful_cost);
 }
 
 /// A search takes as long as many frames, so it is repeated at once only if there is something new to see.
 bool Relocaliser::is_due(double amount) {
   constexpr double least_amount = 0.1;
   constexpr double noticed_change = 0.2;
-  const int longest_pause = probation_ > 0 ? 4 : 16;
+  const int longest_pause = status_->is_on_probation() ? 4 : 16;
   const bool is_new = std::abs(amount - amount_) > noticed_change * std::max(amount_, 0.5);
   if (amount < least_amount || (!is_new && waited_ < std::min(pause_, longest_pause))) {
     amount_ = amount < least_amount ? amount : amount_;
@@ -188,16 +187,16 @@ Points Relocaliser::nodes_for(const Hypothesis& hypothesis) const {
   return nodes;
 }
 
-std::optional<Points> Relocaliser::search(const Frame& frame, const FitQuality& quality, const Trial& trial) {
+std::optional<Points> Relocaliser::search(const FitQuality& quality, const Trial& trial) {
   constexpr double least_visible_share = 0.25;
   constexpr std::size_t finalists = 2;
   latest_.reset();
-  const double amount = detector_->sweep(frame, *view_);
+  const double amount = detector_->sweep(*view_);
   if (!is_due(amount)) {
     return std::nullopt;
   }
   const double size_m = shapes::diagonal_of(first_.vertices);
-  const double present = cost(appraisal(frame), quality) + surprise();
+  const double present = cost(appraisal(), quality) + surprise();
   double least = std::numeric_limits<double>::infinity();
   std::vector<Hypothesis> hypotheses = detector_->hypotheses(first_, last_);
   hypotheses.push_back({&last_});
@@ -206,7 +205,7 @@ std::optional<Points> Relocaliser::search(const Frame& frame, const FitQuality& 
     Points nodes = nodes_for(hypothesis);
     const FitQuality tried =
         trial(nodes, {.trust = 0.05, .reach_m = (hypothesis.anchors.empty() ? 0.07 : 0.03) * size_m});
-    ranking.emplace_back(cost(appraisal(frame), tried) + surprise(), nodes);
+    ranking.emplace_back(cost(appraisal(), tried) + surprise(), nodes);
   }
   std::ranges::stable_sort(ranking, {}, [](const auto& entry) { return entry.first; });
   ranking.resize(std::min(ranking.size(), finalists));
@@ -215,48 +214,33 @@ std::optional<Points> Relocaliser::search(const Frame& frame, const FitQuality& 
   for (auto& [first_cost, nodes] : ranking) {
     static_cast<void>(trial(nodes, {.trust = 0.1, .reach_m = 0.04 * size_m}));
     const FitQuality tried = trial(nodes, {.trust = 0.3, .reach_m = 0.02 * size_m});
-    const Appraisal found = appraisal(frame);
+    const Appraisal found = appraisal();
     const double total = cost(found, tried) + surprise();
-    const bool comes_free =
-        is_caught(quality) && !is_nagged(tried) && tried.visible_share > 0.9 * quality.visible_share;
+    const bool comes_free = is_caught(quality) && !is_nagged(tried) &&
+                            tried.evidence.visible_share > 0.9 * quality.evidence.visible_share;
     const double margin = is_unsettled(quality) || comes_free ? 0.15 : 0.5;
     if (total < std::min(least, present - margin) && tried.status == Status::tracked &&
-        tried.visible_share > least_visible_share && flaws(found, tried) < worst_flaws) {
+        tried.evidence.visible_share > least_visible_share && flaws(found, tried) < worst_flaws) {
       least = total;
       best = nodes;
     }
   }
   if (best) {
-    probation_ = probation_frames;
     pause_ = 1;
   }
   return best;
 }
 
-void Relocaliser::review(const Frame& frame, FitQuality& quality) {
+Evidence Relocaliser::compared(const FitQuality& quality) {
   constexpr double fast_share = 0.015;  // Of its size, in a frame.
-  is_partial_view_ = false;
-  if (quality.status != Status::tracked || (view_->frame().is_flat && !frame.mask.empty())) {
-    return;
-  }
-  const double excess = flaws(latest(frame), quality);
-  quality.confidence *= robust_weight(std::max(excess, 0.0), 1);
-  // The benefit of the doubt is greatest for an object that was there all along, and least where marks can
-  // tell.
-  const bool must_prove_itself = detector_->judges_appearance() && latest(frame).familiarity;
-  const double leniency = probation_ == 0 ? 1.5 : must_prove_itself ? 0.65 : 1;
-  if (excess > leniency * worst_flaws) {
-    quality.status = Status::lost;
-  }
-  // What little shows of an object that has been away, or is moving fast, does not tell where the rest is.
-  const bool is_fast = shapes::mean_distance(view_->in_loop().vertices, before_) >
+  Evidence evidence = quality.evidence;
+  if (!is_corrected()) {
+    evidence.flaws = flaws(latest(), quality);
+    evidence.has_marks = detector_->judges_appearance() && latest().familiarity;
+    evidence.is_fast = shapes::mean_distance(view_->in_loop().vertices, before_) >
                        fast_share * shapes::diagonal_of(first_.vertices);
-  if (quality.status == Status::tracked && quality.visible_share < (probation_ > 0 ? 0.7
-                                                                    : is_fast      ? 0.35
-                                                                                   : 0)) {
-    quality.status = Status::occluded;
-    is_partial_view_ = true;
   }
+  return evidence;
 }
 
 std::optional<Points> Relocaliser::refuge(const FitQuality& quality) const {
@@ -266,33 +250,30 @@ std::optional<Points> Relocaliser::refuge(const FitQuality& quality) const {
   return has_run_wild ? std::optional(last_.nodes) : std::nullopt;
 }
 
-void Relocaliser::learn(const Frame& frame, const FitQuality& quality, const Points& nodes) {
-  const Appraisal now = latest(frame);
+void Relocaliser::learn(const FitQuality& quality, const Points& nodes) {
+  const Appraisal now = latest();
   latest_.reset();
   const bool is_tracked = quality.status == Status::tracked;
-  probation_ = is_tracked || is_partial_view_
-                   ? std::max(probation_ - 1, static_cast<int>(is_partial_view_ && probation_ == 0))
-                   : probation_frames;
-  usual_agreement_ = usual_agreement_ < 0 ? quality.agreement : usual_agreement_;
+  usual_agreement_ = usual_agreement_ < 0 ? quality.evidence.agreement : usual_agreement_;
   nagged_ = is_nagged(quality) ? nagged_ + 1 : 0;
   before_ = view_->in_loop().vertices;
   waited_ = std::min(waited_, pause_) + 1;
-  const bool is_sure = probation_ == 0 && nagged_ == 0 && quality.visible_share > mostly_visible &&
-                       flaws(now, quality) < sure_flaws;
+  const bool is_sure = !status_->is_on_probation() && nagged_ == 0 &&
+                       quality.evidence.visible_share > mostly_visible && flaws(now, quality) < sure_flaws;
   const double rate = is_sure ? 0.1 : 0.03;  // What is usual must not follow a fit that is going wrong.
-  if (probation_ == 0) {
+  if (!status_->is_on_probation()) {
     usual_strain_ += rate * (now.strain - usual_strain_);
     usual_misfit_ += rate * (now.misfit - usual_misfit_);
-    usual_agreement_ += rate * (quality.agreement - usual_agreement_);
+    usual_agreement_ += rate * (quality.evidence.agreement - usual_agreement_);
     if (now.familiarity) {
       usual_familiarity_ += (usual_familiarity_ < 0 ? 1 : rate) * (*now.familiarity - usual_familiarity_);
     }
   }
-  was_missed_ = !is_sure && (was_missed_ || (!is_tracked && !is_partial_view_));
+  was_missed_ = !is_sure && (was_missed_ || (!is_tracked && !quality.is_partial_view));
   if (is_sure) {
     last_ = {nodes, view_->in_loop().vertices, quality.trusted_vertices()};
   }
-  detector_->learn(frame, *view_, is_sure);
+  detector_->learn(*view_, is_sure);
 }
 
 void Relocaliser::serialise(const Archive& archive, bool is_same_model, const Points& nodes) {
@@ -309,7 +290,7 @@ void Relocaliser::serialise(const Archive& archive, bool is_same_model, const Po
   archive.hint("usual_misfit", usual_misfit_);
   archive.hint("usual_agreement", usual_agreement_);
   archive.hint("usual_familiarity", usual_familiarity_);
-  archive.hint("probation", probation_);
+
   archive.hint("was_missed", was_missed_);
   archive.hint("nagged", nagged_);
   archive.hint("pause", pause_);

@@ -20,30 +20,29 @@ class Relocaliser {
   using Trial = std::function<FitQuality(Points& nodes, const SearchRange& search_range)>;
 
   /// The view shows the model at `nodes`, fitted to its first frame. It must outlive this, like the others.
-  Relocaliser(const Model& model, Sensor& sensor, const View& view, const Points& nodes);
+  Relocaliser(const StatusMachine& status, const Model& model, Sensor& sensor, const View& view,
+              const Points& nodes);
 
   /// Goes on with another model of the same object, and keeps what it knows of its looks.
   void take_over(const Model& model, const View& view, const Points& nodes);
 
-  /// Takes distractors out of a frame that has been segmented round the view.
-  void screen(vision::Observation& frame) const { detector_->screen(frame, *view_); }
+  /// The view's frame without distractors.
+  [[nodiscard]] vision::Observation screened() const { return detector_->screened(*view_); }
 
   /// Whether the fit in the view is doubtful enough for the frame to be swept.
-  [[nodiscard]] bool is_doubtful(const Frame& frame, const FitQuality& quality);
+  [[nodiscard]] bool is_doubtful(const FitQuality& quality);
 
-  /// Nodes that suit the frame better than that fit, if there are any. It spoils the view and the sensor's
-  /// frame.
-  [[nodiscard]] std::optional<Points> search(const Frame& frame, const FitQuality& quality,
-                                             const Trial& trial);
+  /// Nodes that suit the frame better than that fit, if there are any. It spoils the view.
+  [[nodiscard]] std::optional<Points> search(const FitQuality& quality, const Trial& trial);
 
-  /// Takes back a status of `tracked` that the fit has not earned.
-  void review(const Frame& frame, FitQuality& quality);
+  /// The evidence of the fit in the view, with how it compares with those before.
+  [[nodiscard]] Evidence compared(const FitQuality& quality);
 
   /// Where a lost model should wait, if it has begun to take the shape of whatever else is there.
   [[nodiscard]] std::optional<Points> refuge(const FitQuality& quality) const;
 
   /// Ends a frame.
-  void learn(const Frame& frame, const FitQuality& quality, const Points& nodes);
+  void learn(const FitQuality& quality, const Points& nodes);
 
   /// Unless it `is_same_model`, `nodes` stand in for the last sure configuration.
   void serialise(const Archive& archive, bool is_same_model, const Points& nodes);
@@ -55,10 +54,10 @@ class Relocaliser {
     std::optional<double> familiarity;
   };
 
-  [[nodiscard]] Appraisal appraisal(const Frame& frame) const;
+  [[nodiscard]] Appraisal appraisal() const;
 
   /// The same, made once for the fit that a frame ends with.
-  [[nodiscard]] const Appraisal& latest(const Frame& frame);
+  [[nodiscard]] const Appraisal& latest();
 
   /// By how much a fit is worse than usual in itself, and with what it leaves unexplained.
   [[nodiscard]] double flaws(const Appraisal& appraisal, const FitQuality& quality) const;
@@ -68,21 +67,24 @@ class Relocaliser {
   [[nodiscard]] double surprise() const;
   [[nodiscard]] double slide(double size_m) const;
 
+  /// Whether the user's mask has replaced the model, or may.
+  [[nodiscard]] bool is_corrected() const { return model_->renew && !view_->frame().given_mask.empty(); }
   [[nodiscard]] bool is_unsettled(const FitQuality& quality) const;
   [[nodiscard]] bool is_nagged(const FitQuality& quality) const;
   [[nodiscard]] bool is_caught(const FitQuality& quality) const;
   [[nodiscard]] bool is_due(double amount);
   [[nodiscard]] Points nodes_for(const Hypothesis& hypothesis) const;
 
+  const StatusMachine* status_;
   const Model* model_ = nullptr;
   const View* view_ = nullptr;
   std::unique_ptr<Detector> detector_;
   std::vector<Segment> links_;  ///< Those that keep their length.
   Configuration first_;
-  Configuration last_;            ///< The latest of which it was sure.
-  Points before_;                 ///< The vertices in the frame before.
-  bool is_partial_view_ = false;  ///< The fit is good, but of too little of the object.
-  bool was_missed_ = false;       ///< Since the last sure configuration.
+  Configuration last_;  ///< The latest of which it was sure.
+  Points before_;       ///< The vertices in the frame before.
+
+  bool was_missed_ = false;  ///< Since the last sure configuration.
 
   std::optional<Appraisal> latest_;
 
@@ -92,8 +94,6 @@ class Relocaliser {
   double usual_agreement_ = -1;  ///< These two are negative until they are known.
   double usual_familiarity_ = -1;
 
-  /// For how many more frames an object that was missed must be tracked to be sure of it.
-  int probation_ = 0;
   int nagged_ = 0;  ///< For how many frames on end more of the fit than usual has been contradicted.
   int pause_ = 0;   ///< In frames, from the last search to the next. It grows while they find nothing.
   int waited_ = 0;

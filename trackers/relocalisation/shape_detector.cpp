@@ -22,7 +22,7 @@ bool accounts_for(const View& view, cv::Point pixel) {
   constexpr int slack_px = 3;
   const Rendering& rendering = view.rendering();
   // A thin thing's depth is smeared.
-  const double depth_m = view.mesh().radius_m > 0 ? 0 : view.frame().depth(pixel);
+  const double depth_m = view.mesh().radius_m > 0 ? 0 : view.frame().depth_at(pixel);
   return std::ranges::any_of(
       std::array<cv::Point, 5>{{{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}}}, [&](cv::Point way) {
         const cv::Point near = pixel + slack_px * way;
@@ -76,18 +76,18 @@ class ShapeDetector final : public Detector {
         distance_m_(first.distance_m()),
         distractors_(first.frame()) {}
 
-  void screen(vision::Observation& frame, const View& expected) const override {
-    distractors_.screen(frame, expected);
+  [[nodiscard]] vision::Observation screened(const View& expected) const override {
+    return distractors_.screened(expected);
   }
 
-  [[nodiscard]] double misfit(const Frame& /*frame*/, const View& view) const override {
-    return unexplained_share(swept_ ? View(*swept_, view.in_loop()) : view);
+  [[nodiscard]] double misfit(const View& view) const override {
+    return swept_ ? unexplained_share(view.against(*swept_)) : unexplained_share(view);
   }
 
   [[nodiscard]] bool judges_appearance() const override { return false; }
 
-  double sweep(const Frame& frame, const View& view) override {
-    vision::Observation& all = swept_.emplace(sensor_->survey(frame, view));
+  double sweep(const View& view) override {
+    vision::Observation& all = swept_.emplace(sensor_->survey(view));
     pixel_m_ = all.pixel_size_m(distance_m_);
     all.object = all.object >= vision::Observation::likely;
     distractors_.leave_out(all, view);
@@ -104,9 +104,9 @@ class ShapeDetector final : public Detector {
     const std::optional<Plane>& table = sensor_->environment().table;
     std::vector<Hypothesis> hypotheses = hypotheses_by_keypoints(first, last);
     for (const cv::Mat1b& piece : largest_pieces(all.object)) {
-      const Points cloud = shapes::mapped(
-          to_loop,
-          shapes::to_points(vision::points_under(piece, all, is_tube_ ? 4 * cloud_points : cloud_points)));
+      const Points cloud =
+          shapes::mapped(to_loop, shapes::to_points(sensor_->observation_model().points_under(
+                                      all, piece, is_tube_ ? 4 * cloud_points : cloud_points)));
       if (cloud.cols() < 3) {
         continue;
       }
@@ -118,11 +118,11 @@ class ShapeDetector final : public Detector {
     return hypotheses;
   }
 
-  void learn(const Frame& frame, const View& view, bool is_sure) override {
+  void learn(const View& view, bool is_sure) override {
     constexpr int frames_between_sweeps = 15;
     constexpr double suspicious_share = 0.1;
     swept_.reset();
-    if (!frame.mask.empty()) {  // The user may have marked one of them.
+    if (!view.frame().given_mask.empty()) {  // The user may have marked one of them.
       distractors_ = Distractors(view.frame());
     }
     if (!is_sure) {
@@ -130,11 +130,11 @@ class ShapeDetector final : public Detector {
     }
     distance_m_ = view.distance_m();
     const bool is_due = sure_frames_++ % frames_between_sweeps == 0;
-    if (frame.mask.empty() &&
+    if (view.frame().given_mask.empty() &&
         (is_due || distractors_.are_near(view) || unexplained_share(view) > suspicious_share)) {
-      const vision::Observation all = sensor_->survey(frame, view);
+      const vision::Observation all = sensor_->survey(view);
       pixel_m_ = all.pixel_size_m(distance_m_);
-      distractors_.learn(View(all, view.in_loop()), area_px());
+      distractors_.learn(view.against(all), area_px());
     }
   }
 
@@ -177,7 +177,10 @@ class ShapeDetector final : public Detector {
     const vision::Observation& all = swept_.value();
     try {
       return hypotheses_along(
-          rope, shapes::mapped(all.to_camera.inverse(), rope_from_mask(all, piece).vertices), 2 * pixel_m_);
+          rope,
+          shapes::mapped(all.to_camera.inverse(),
+                         rope_from_mask(sensor_->observation_model(), all, piece).vertices),
+          2 * pixel_m_);
     } catch (const InputError&) {  // It is not like a rope.
       return {};
     }

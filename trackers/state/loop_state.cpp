@@ -12,7 +12,7 @@ void Loop::serialise_renewal(const Archive& archive) {
     return;
   }
   auto& [frame, rest, found] = renewal_ ? *renewal_ : renewal_.emplace();
-  frame.serialise_flat(archive / "frame");
+  frame.serialise_image(archive / "frame");
   serialise_mesh(archive / "rest", rest);
   serialise_mesh(archive / "found", found);
   if (!archive.is_read()) {
@@ -24,10 +24,10 @@ void Loop::serialise_renewal(const Archive& archive) {
                       found.triangles.empty() == first.mesh.triangles.empty() &&
                       shapes::is_loop(found) == shapes::is_loop(first.mesh),
                   "found");
-  sensor_->frame() = frame.cloned();
-  std::optional<Model> model = first.renew(rest, View(sensor_->frame(), found));
+
+  std::optional<Model> model = first.renew(rest, View(sensor_->observation_model(), frame, found));
   archive.require(model.has_value(), "frame");
-  state_ = std::make_unique<ModelState>(std::move(model).value(), *sensor_, options_);
+  state_ = std::make_unique<ModelState>(std::move(model).value(), start_at(frame));
   settled_vertices_ = state_->model.mesh.vertices;
   static_cast<void>(examine());
   relocaliser_->take_over(state_->model, state_->view, state_->motion.position);
@@ -75,6 +75,7 @@ void Loop::serialise(const Archive& archive) {
   grasps_.serialise(archive, transfer.rest(), view.in_loop());
   motion_model->serialise(archive / "physics", motion, grippers_);
   record_.serialise(archive);
+  status_.serialise(archive / "recovery");
   relocaliser_->serialise(archive / "recovery", transfer.is_same_model(), motion.position);
   if (transfer.is_same_model()) {
     support.serialise(archive);

@@ -30,9 +30,19 @@ std::vector<int> FitQuality::trusted_vertices() const {
   return vertices;
 }
 
+vision::Observation as_recognised(const View& view, const Cues& cues) {
+  vision::Observation frame = view.frame();
+  for (const auto& cue : cues) {
+    if (const std::optional<Recognition> recognition = cue->recognise(view)) {
+      const bool is_absent = recognition->support < 1;
+      frame.object = is_absent ? cv::Mat1b(frame.size(), 0) : recognition->shown;
+      frame.background = cv::Mat1b(frame.size(), is_absent ? 255 : 0);
+    }
+  }
+  return frame;
+}
+
 FitQuality judge(const View& view) {
-  constexpr double least_visible_share = 0.1;
-  constexpr double least_agreement = 0.6;
   const Points vertices = clear_of_tips(view.mesh());
   const vision::Observation& frame = view.frame();
   FitQuality quality;
@@ -45,29 +55,21 @@ FitQuality judge(const View& view) {
     exposed += static_cast<int>(!frame.bounds().contains(pixel) || !view.is_self_occluded(vertex));
     checked += static_cast<int>(visibility != Visibility::hidden);
     if (visibility == Visibility::seen) {
-      const bool has_depth = frame.is_object(pixel) && frame.depth(pixel) > 0;
+      const bool has_depth = frame.is_object(pixel) && frame.depth_at(pixel) > 0;
       agreeing +=
           has_depth ? robust_weight(frame.depth(pixel) - vertex.z(), 3 * view.depth_margin_m(vertex.z())) : 1;
     }
   }
-  quality.visible_share = checked / std::max(exposed, 1.0);
-  quality.agreement = agreeing / std::max(checked, 1.0);
-  quality.confidence = quality.agreement * std::sqrt(quality.visible_share);
-  if (quality.visible_share < least_visible_share) {
-    quality.status = Status::occluded;
-  } else if (quality.agreement < least_agreement) {
-    quality.status = Status::lost;
-  } else if (!view.has_depth()) {  // Colour alone says little of how far away it is.
-    quality.status = Status::occluded;
-    quality.confidence /= 2;
-  }
+  quality.evidence = {checked / std::max(exposed, 1.0), agreeing / std::max(checked, 1.0),
+                      view.lacks_depth()};
+  static_cast<Assessment&>(quality) = assess_frame(quality.evidence);
   return quality;
 }
 
 Mask visible_mask(const View& view) {
   constexpr int slack_px = 4;
   const vision::Observation& frame = view.frame();
-  Mask mask{frame.depth.size(), {}, {}};
+  Mask mask{frame.size(), {}, {}};
   if (!view.rendering().box.empty()) {
     mask.box = vision::grown(view.rendering().box, slack_px) & frame.bounds();
     cv::Mat1b near_model = view.rendering().element(mask.box) >= 0;
@@ -78,12 +80,3 @@ Mask visible_mask(const View& view) {
 }
 
 }  // namespace limber::tracking
-
-namespace limber {
-
-std::string_view to_string(Status status) {
-  constexpr std::array<std::string_view, 3> names{"tracked", "occluded", "lost"};
-  return names.at(static_cast<std::size_t>(status));
-}
-
-}  // namespace limber

@@ -1,18 +1,14 @@
 #pragma once
 
-#include <limber/trackers/result.hpp>
-
-#include "trackers/observation/view.hpp"
+#include "trackers/cues/cue.hpp"
+#include "trackers/status/status_machine.hpp"
 
 namespace limber::tracking {
 
 /// How well a frame bears out the model fitted to it.
-struct FitQuality {
+struct FitQuality : Assessment {
+  Evidence evidence;
   std::vector<Visibility> visibilities;  ///< Of each vertex.
-  Status status = Status::tracked;
-  double confidence = 1;
-  double visible_share = 1;  ///< The share that can be checked, of what faces the camera,
-  double agreement = 1;      ///< and the share of that which is borne out.
 
   /// Those that are seen, if the object is tracked.
   [[nodiscard]] std::vector<int> trusted_vertices() const;
@@ -24,6 +20,9 @@ struct FitQuality {
            least_share * static_cast<double>(visibilities.size());
   }
 };
+
+/// The view's frame as the cues that know the object's appearance read it, in place of segmentation.
+[[nodiscard]] vision::Observation as_recognised(const View& view, const Cues& cues);
 
 [[nodiscard]] FitQuality judge(const View& view);
 

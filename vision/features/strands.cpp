@@ -51,10 +51,7 @@ Spread spread_near(const Observation& frame, cv::Point centre, double radius) {
 class Tracer {
  public:
   Tracer(const Observation& frame, double radius_m, double typical_depth_m)
-      : frame_(&frame),
-        radius_m_(radius_m),
-        typical_depth_m_(typical_depth_m),
-        claimed_(frame.depth.size(), 0) {}
+      : frame_(&frame), radius_m_(radius_m), typical_depth_m_(typical_depth_m), claimed_(frame.size(), 0) {}
 
   [[nodiscard]] double radius_px(double depth_m) const {
     return std::clamp(radius_m_ / frame_->pixel_size_m(depth_m > 0 ? depth_m : typical_depth_m_), 1.0, 40.0);
@@ -208,6 +205,9 @@ class Tracer {
   }
 
   void sound(Bead& bead, double radius, double expected_depth_m) {
+    if (frame_->depth.empty()) {
+      return;
+    }
     bead.depth_m = crest_depth(bead, radius);
     if (is_overshadowed(bead, radius, std::max(bead.depth_m, expected_depth_m))) {
       bead.depth_m = 0;
@@ -272,7 +272,7 @@ std::vector<Strand> find_strands(const Observation& frame, double radius_m, doub
       continue;
     }
     const cv::Point pixel = nearest_pixel(cell.centre());
-    Bead bead = tracer.bead_near(cell.centre(), frame.is_object(pixel) ? frame.depth(pixel) : 0);
+    Bead bead = tracer.bead_near(cell.centre(), frame.is_object(pixel) ? frame.depth_at(pixel) : 0);
     if (bead.clarity > 0.9 && !tracer.is_claimed(bead.pixel)) {
       strands.push_back(tracer.strand_through(bead));
     } else {

@@ -133,8 +133,8 @@ void Segmenter::survey(Observation& frame, double radius_m) {
 
 void Segmenter::segment_within(Observation& frame, const Expectation& expected, const DepthRanges& near,
                                const DepthRanges& far) {
-  frame.object.create(frame.depth.size());
-  frame.background.create(frame.depth.size());
+  frame.object = cv::Mat1b(frame.size());
+  frame.background = cv::Mat1b(frame.size());
   std::fill_n(frame.object.data, frame.object.total(), 0);
   std::fill_n(frame.background.data, frame.background.total(), 255);
   frame.region = {};

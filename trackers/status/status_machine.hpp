@@ -1,0 +1,55 @@
+#pragma once
+
+#include <limber/trackers/result.hpp>
+
+namespace limber {
+class Archive;
+}  // namespace limber
+
+namespace limber::tracking {
+
+/// What a frame says of a fit, whichever loop has made that.
+struct Evidence {
+  double visible_share = 1;  ///< The share that can be checked, of what faces the camera,
+  double agreement = 1;      ///< and the share of that which is borne out.
+  bool lacks_depth = false;
+  double flaws = 0;        ///< By how much its strain, texture and appearance are worse than usual.
+  bool has_marks = false;  ///< Whether the object is known by marks on it.
+  bool is_fast = false;
+};
+
+struct Assessment {
+  Status status = Status::tracked;
+  double confidence = 1;
+  bool is_partial_view = false;  ///< The fit is good, but of too little of the object.
+};
+
+/// Flaws at which a fit is not believed.
+constexpr double worst_flaws = 1.2;
+
+/// What follows from the visible share, the agreement and the depth alone.
+[[nodiscard]] Assessment assess_frame(const Evidence& evidence);
+
+/// The one place where evidence becomes a status. An object that has been missed is on probation for a while,
+/// in which more is asked of it.
+class StatusMachine {
+ public:
+  [[nodiscard]] Assessment assess(const Evidence& evidence) const;
+
+  /// Ends a frame.
+  void advance(const Assessment& assessment);
+
+  /// The object has been found elsewhere.
+  void restart() { probation_ = probation_frames; }
+
+  [[nodiscard]] bool is_on_probation() const { return probation_ > 0; }
+
+  void serialise(const Archive& archive);
+
+ private:
+  static constexpr int probation_frames = 12;
+
+  int probation_ = 0;
+};
+
+}  // namespace limber::tracking
