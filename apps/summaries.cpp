@@ -72,6 +72,7 @@ std::string settings_json(const TrackSettings& settings) {
        {"threads", settings.threads},
        {"video", settings.video},
        {"mcap", settings.mcap},
+       {"covariance", settings.covariance},
        {"show", settings.show},
        {"realtime", settings.realtime},
        {"record", io::text_or_null(settings.record)}});

@@ -9,6 +9,10 @@ set_tests_properties(example_recording PROPERTIES FIXTURES_SETUP recording)
 set_tests_properties(example PROPERTIES FIXTURES_REQUIRED recording PASS_REGULAR_EXPRESSION "^tracked "
                                         FAIL_REGULAR_EXPRESSION "lost|nan")
 
+# The test of the installed package builds and runs these. Here they are only for the lint.
+add_library(own_parts OBJECT EXCLUDE_FROM_ALL own_cue.cpp own_energy.cpp own_motion_model.cpp)
+target_link_libraries(own_parts PRIVATE limber::trackers limber::recordings)
+
 add_executable(track_own_shape track_own_shape.cpp)
 target_link_libraries(track_own_shape PRIVATE limber::trackers limber::recordings)
 

@@ -143,6 +143,11 @@ cv::Size size_of_start(const Frame& first, bool needs_depth) {
   return (needs_depth ? first.depth : first.color).size();
 }
 
+bool had_plugins(const Archive& archive, bool has_plugins) {
+  archive.hint("has_plugins", has_plugins);
+  return has_plugins;
+}
+
 void serialise_inputs(const Archive& archive, tracking::TrackerInputs& inputs) {
   archive.serialise("is_scene", inputs.may_divide);
   tracking::serialise_options((archive / "options").as_given(), inputs.options);
@@ -225,16 +230,18 @@ std::string SceneTracker::save() const {
   const Archive archive = Archive::writing(blocks);
   tracking::TrackerInputs inputs = *inputs_;
   serialise_inputs(archive, inputs);
+  static_cast<void>(had_plugins(archive, !inputs.options.plugins.empty()));
   backend_->serialise(archive / "objects");
   return tracking::encode_state(blocks);
 }
 
-SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const ParametricShape> own_shape) {
-  return resume(state, std::move(own_shape), true);
+SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const ParametricShape> own_shape,
+                                  plugin::Parts plugins) {
+  return resume(state, std::move(own_shape), std::move(plugins), true);
 }
 
 SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const ParametricShape> own_shape,
-                                  bool may_divide) {
+                                  plugin::Parts plugins, bool may_divide) {
   NamedBlocks blocks = tracking::decode_state(state);
   const Archive archive = Archive::reading(blocks);
   tracking::TrackerInputs inputs;
@@ -253,6 +260,10 @@ SceneTracker SceneTracker::resume(std::string_view state, std::shared_ptr<const 
   if (own_shape) {
     shape = std::move(own_shape);
   }
+  if (had_plugins(archive, false) && plugins.empty()) {
+    throw InputError("the saved tracker had plug-ins, which cannot be saved: give them again to resume");
+  }
+  inputs.options.plugins = std::move(plugins);
   SceneTracker tracker(std::move(inputs));
   tracker.backend_->serialise(archive / "objects");
   return tracker;
@@ -267,8 +278,9 @@ std::string Tracker::save() const {
   return scene_.save();
 }
 
-Tracker Tracker::resume(std::string_view state, std::shared_ptr<const ParametricShape> own_shape) {
-  return Tracker(SceneTracker::resume(state, std::move(own_shape), false));
+Tracker Tracker::resume(std::string_view state, std::shared_ptr<const ParametricShape> own_shape,
+                        plugin::Parts plugins) {
+  return Tracker(SceneTracker::resume(state, std::move(own_shape), std::move(plugins), false));
 }
 
 const Result& Tracker::track(const Frame& frame) {

@@ -178,6 +178,7 @@ io::OutputPlan output_plan(const TrackSettings& settings) {
           .is_video = is_video(settings),
           .has_overlay_video = settings.video,
           .has_mcap = settings.mcap,
+          .has_covariance = settings.covariance,
           .has_material = settings.calibrate,
           .is_smoothed = settings.smooth};
 }

@@ -44,6 +44,7 @@ struct TrackSettings {
   bool overwrite = false;
   bool video = false;
   bool mcap = false;
+  bool covariance = false;
   bool show = false;
   bool stream = false;
   bool realtime = false;

@@ -57,7 +57,7 @@ ResultFiles::ResultFiles(ResultFolder& folder, const OutputPlan& plan, const Sce
       folder_(prepare(folder, plan, scene, first)),
       scene_(scene),
       has_material_(plan.has_material),
-      tables_(folder_),
+      tables_(folder_, plan.has_covariance),
       report_(frame_count) {
   const std::filesystem::path draft = folder.draft();
   std::filesystem::create_directory(folder_ / file_names::masks);

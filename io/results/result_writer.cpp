@@ -40,6 +40,7 @@ struct ResultWriter::State {
                                                        .is_video = scene.is_video,
                                                        .has_overlay_video = options.video,
                                                        .has_mcap = options.mcap,
+                                                       .has_covariance = options.covariance,
                                                        .has_material = tracked.learns_material},
                                             std::vector<std::filesystem::path>{options.source});
     opened->begin(scene, first, std::nullopt);

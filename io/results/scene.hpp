@@ -21,6 +21,7 @@ struct OutputPlan {
   bool is_video = false;
   bool has_overlay_video = false;
   bool has_mcap = false;
+  bool has_covariance = false;
   bool has_material = false;
   bool is_smoothed = false;
 };

@@ -41,8 +41,11 @@ std::string csv_cell(std::string_view text) {
   return cell + '"';
 }
 
-Tables::Tables(const std::filesystem::path& folder)
-    : folder_(folder), points_(folder / file_names::points), frames_(folder / file_names::frames) {}
+Tables::Tables(const std::filesystem::path& folder, bool has_covariance)
+    : has_covariance_(has_covariance),
+      folder_(folder),
+      points_(folder / file_names::points),
+      frames_(folder / file_names::frames) {}
 
 std::vector<std::string_view> Tables::names_for(const SceneFrame& first) {
   std::vector<std::string_view> names{file_names::points, file_names::frames};
@@ -59,8 +62,11 @@ std::vector<std::string_view> Tables::names_for(const SceneFrame& first) {
 
 void Tables::add(const Scene& scene, const SceneFrame& frame) {
   if (frame.place == 0) {
-    points_.write(scene.is_video ? "frame,id,object,u,v,visible,uncertainty\n"
-                                 : "frame,id,object,u,v,visible,x,y,z,uncertainty\n");
+    points_.write(scene.is_video ? "frame,id,object,u,v,visible,uncertainty"
+                                 : "frame,id,object,u,v,visible,x,y,z,uncertainty");
+    points_.write(!has_covariance_ ? "\n"
+                  : scene.is_video ? ",c_uu,c_vv,c_uv\n"
+                                   : ",c_xx,c_yy,c_zz,c_xy,c_xz,c_yz\n");
     frames_.write(frames_header(scene, frame.results.front()));
   }
   for (const Result& result : frame.results) {
@@ -105,13 +111,19 @@ void Tables::add_strain(const Scene& scene, std::size_t frame, const Result& res
 std::string Tables::point_rows(const Scene& scene, std::size_t frame, const Result& result) {
   std::string rows;
   for (const TrackedPoint& point : result.points) {
-    const auto& [position, pixel, visible, id, strain, uncertainty] = point;
+    const auto& [position, pixel, visible, id, strain, uncertainty, covariance] = point;
     const std::string name = name_of(point, result.label, scene);
     fmt::format_to(std::back_inserter(rows), "{},{},{},{:.3f},{:.3f},{:d}", frame, name, result.label,
                    pixel.x(), pixel.y(), visible);
-    rows += scene.is_video ? fmt::format(",{:.3f}\n", uncertainty)
-                           : fmt::format(",{:.6f},{:.6f},{:.6f},{:.6f}\n", position.x(), position.y(),
+    rows += scene.is_video ? fmt::format(",{:.3f}", uncertainty)
+                           : fmt::format(",{:.6f},{:.6f},{:.6f},{:.6f}", position.x(), position.y(),
                                          position.z(), uncertainty);
+    for (const auto& [row, column] : {std::pair(0, 0), {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}) {
+      if (has_covariance_ && (column < 2 || !scene.is_video)) {
+        rows += fmt::format(",{:.6g}", covariance(row, column));
+      }
+    }
+    rows += '\n';
   }
   return rows;
 }

@@ -18,7 +18,7 @@ namespace limber::io {
 /// points.csv and frames.csv, and parameters.csv and strain.csv where the model has such.
 class Tables {
  public:
-  explicit Tables(const std::filesystem::path& folder);
+  Tables(const std::filesystem::path& folder, bool has_covariance);
 
   /// The tables of a run that starts so.
   [[nodiscard]] static std::vector<std::string_view> names_for(const SceneFrame& first);
@@ -34,6 +34,7 @@ class Tables {
   void add_parameters(std::size_t frame, const Result& result);
   void add_strain(const Scene& scene, std::size_t frame, const Result& result);
 
+  bool has_covariance_;
   PointNumbers numbers_;
   std::map<std::string, Eigen::Vector2d> first_pixels_;  ///< Of the points with strain, by name.
   std::filesystem::path folder_;

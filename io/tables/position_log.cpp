@@ -88,8 +88,9 @@ PositionLog::PositionLog(const std::filesystem::path& file, Logged things,
   is_by_time = !table.has({"frame"});
   // Beside those that count, the ones that a result has.
   unread_columns = table.columns_other_than(
-      {"frame",  "time",    "id",     "x",  "y",  "z",  "qx",     "qy", "qz", "qw",
-       "closed", "visible", "radius", "fx", "fy", "fz", "object", "u",  "v",  "uncertainty"});
+      {"frame", "time",        "id",      "x",      "y",    "z",    "qx",   "qy",     "qz",
+       "qw",    "closed",      "visible", "radius", "fx",   "fy",   "fz",   "object", "u",
+       "v",     "uncertainty", "c_xx",    "c_yy",   "c_zz", "c_xy", "c_xz", "c_yz"});
   const std::size_t most_ids = things == Logged::probes ? max_grippers_at_once : max_logged_ids;
   std::map<double, std::size_t> rows_by_key;
   while (table.next_row()) {

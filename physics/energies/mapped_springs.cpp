@@ -27,7 +27,7 @@ double MappedSprings::linearise(const Points& nodes, Linearisation& terms) const
     return linearise_densely(nodes, jacobian, terms);
   }
   double energy = 0;
-  for (const auto& [on_vertices, target, stiffness] : springs_) {
+  for (const auto& [on_vertices, target, stiffness, is_absolute] : springs_) {
     const shapes::Stencil at = mapping_->on_nodes(on_vertices);
     const Eigen::Vector3d offset = at.of(nodes) - target;
     terms.add(at, stiffness * offset, stiffness);
@@ -43,7 +43,7 @@ double MappedSprings::linearise_densely(const Points& nodes, const Eigen::Matrix
   Points slopes = Points::Zero(3, vertices.cols());
   std::vector<std::vector<std::pair<int, Eigen::Matrix3d>>> blocks(vertices.cols());
   double energy = 0;
-  for (const auto& [at, target, stiffness] : springs_) {
+  for (const auto& [at, target, stiffness, is_absolute] : springs_) {
     const Eigen::Vector3d offset = at.of(vertices) - target;
     energy += offset.dot(stiffness * offset) / 2;
     for (const auto& [row, row_weight] : at) {

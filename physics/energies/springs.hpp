@@ -12,6 +12,9 @@ struct Spring {
   shapes::Stencil at;
   Eigen::Vector3d target;
   Eigen::Matrix3d stiffness;  ///< Zero in the directions that it leaves free.
+  /// Of a match: not so if it only bounds the place from one side, or takes it from the frame before. Then it
+  /// holds the model, but does not make its error smaller.
+  bool is_absolute = true;
 };
 
 inline Eigen::Matrix3d in_all_directions(double stiffness) {

@@ -1,6 +1,7 @@
 #include "physics/fitting/objective.hpp"
 
 #include <limber/error.hpp>
+#include <unordered_map>
 
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
@@ -11,6 +12,28 @@ namespace {
 
 constexpr int blocks_in_each = 12;
 constexpr double facts_in_a_block = 2.5;
+
+/// How alike residuals are from one frame to the next: 0 for noise, and near 1 for the error of a model.
+class Autocorrelation {
+ public:
+  void add(int source, const Eigen::Vector3d& residual) {
+    if (const auto last = last_.find(source); last != last_.end()) {
+      products_ += last->second.dot(residual);
+      squares_ += (last->second.squaredNorm() + residual.squaredNorm()) / 2;
+    }
+    last_[source] = residual;
+  }
+
+  /// The independent frames among so many, for a first-order autoregression.
+  [[nodiscard]] double independent_of(double frames) const {
+    return products_ > 0 ? frames * (squares_ - products_) / (squares_ + products_) : frames;
+  }
+
+ private:
+  std::unordered_map<int, Eigen::Vector3d> last_;
+  double products_ = 0;
+  double squares_ = 0;
+};
 
 }  // namespace
 
@@ -87,6 +110,29 @@ Objective::Trial Objective::trial(const Material& material) const {
   weigh(0, position_rows_, 1e-4 * size_m_);
   weigh(position_rows_, force_row - position_rows_, 1e-3 * force_n_);
   return trial;
+}
+
+double Objective::overcounting(const Trial& trial) const {
+  constexpr double fewest_facts = 3;
+  double facts = 0;
+  for (std::size_t place = 0; place < trial.replays.size(); ++place) {
+    const std::vector<Replayed>& replay = trial.replays[place];
+    Autocorrelation positions;
+    Autocorrelation forces;
+    for (std::size_t i = 0; i < replay.size(); ++i) {
+      const Measurement& measured = (*experiments_)[place].measurements[i];
+      for (int seen = 0; seen < measured.positions.cols(); ++seen) {
+        positions.add(measured.seen[seen], replay[i].positions.col(seen) - measured.positions.col(seen));
+      }
+      for (const auto& [id, force] : measured.probe_forces) {
+        forces.add(id, replay[i].probe_forces.at(id) - force);
+      }
+    }
+    const auto frames = static_cast<double>(replay.size());
+    facts += std::clamp(std::min(positions.independent_of(frames), forces.independent_of(frames)),
+                        fewest_facts, facts_in_a_block * blocks_in_each);
+  }
+  return facts_in_a_block * blocks_in_each * static_cast<double>(trial.replays.size()) / facts;
 }
 
 std::vector<Objective::Trial> Objective::trials(const std::vector<Material>& materials) const {

@@ -44,6 +44,10 @@ class Objective {
   [[nodiscard]] double soft_m() const { return 0.02 * size_m_; }
   [[nodiscard]] bool has_forces() const { return position_rows_ < std::ssize(blocks_); }
 
+  /// By how much the weights of a trial overstate what it tells. A wrong model errs alike in many frames, and
+  /// the fit takes up a part of that error.
+  [[nodiscard]] double overcounting(const Trial& trial) const;
+
  private:
   [[nodiscard]] Trial trial(const Material& material) const;
 

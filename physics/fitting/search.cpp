@@ -113,7 +113,10 @@ void Search::estimate_deviations(const MatrixXd& weighted_jacobian) {
   const MatrixXd plain =
       shapes::solve_general(weighted_jacobian.transpose() * weighted_jacobian + prior, prior);
   const MatrixXd sandwich = plain * (asks * asks.transpose() + prior) * plain;
-  deviations_ = sandwich.diagonal().cwiseMax(plain.diagonal()).cwiseSqrt().cwiseMin(1);
+  const MatrixXd discounted = shapes::solve_general(
+      weighted_jacobian.transpose() * weighted_jacobian / objective_->overcounting(best_.trial) + prior,
+      prior);
+  deviations_ = sandwich.diagonal().cwiseMax(discounted.diagonal()).cwiseSqrt().cwiseMin(1);
 }
 
 void Search::refine(double work, int least_steps) {

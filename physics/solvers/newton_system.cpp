@@ -117,6 +117,45 @@ LIMBER_VECTORISED void substitute(std::span<const BlockRow> rows, const double* 
   }
 }
 
+using Members = Eigen::Matrix<float, 1, Ensemble::ColsAtCompileTime>;
+using Floats = float __attribute__((vector_size(8 * sizeof(float))));
+constexpr int packs = sizeof(Members) / sizeof(Floats);
+
+/// The sum of the rows of an ensemble from `from` up to `to`, each times its entry.
+LIMBER_VECTORISED Members gathered(const double* entries, int from, int to, const Ensemble& ensemble) {
+  std::array<Floats, packs> sums{};
+  for (int row = from; row < to; ++row) {
+    const auto entry = static_cast<float>(entries[row]);
+#pragma GCC unroll 4
+    for (int k = 0; k < packs; ++k) {
+      Floats part;
+      std::memcpy(&part, &ensemble(row, 8 * k), sizeof(Floats));
+      sums[k] += entry * part;
+    }
+  }
+  Members sum;
+  std::memcpy(sum.data(), sums.data(), sizeof(sums));
+  return sum;
+}
+
+/// Adds `members`, times its entry, to each of those rows.
+LIMBER_VECTORISED void spread(const double* entries, int from, int to, const Members& members,
+                              Ensemble& ensemble) {
+  std::array<Floats, packs> parts{};
+  std::memcpy(parts.data(), members.data(), sizeof(parts));
+  float* const first = ensemble.data();
+  for (int row = from; row < to; ++row) {
+    const auto entry = static_cast<float>(entries[row]);
+#pragma GCC unroll 4
+    for (int k = 0; k < packs; ++k) {
+      Floats part;
+      std::memcpy(&part, first + 8 * (packs * row + k), sizeof(Floats));
+      part += entry * parts[k];
+      std::memcpy(first + 8 * (packs * row + k), &part, sizeof(Floats));
+    }
+  }
+}
+
 }  // namespace
 
 NewtonSystem::NewtonSystem(int node_count, const std::vector<Segment>& couplings)
@@ -197,6 +236,38 @@ Points NewtonSystem::response_to(const Points& forces) const {
 
 Points NewtonSystem::solve() {
   return factorise() ? response_to(-gradient()) : Points::Zero(3, gradient().cols());
+}
+
+std::pair<const double*, int> NewtonSystem::entries_of(int row) const {
+  const BlockRow& block = rows_[row / 3];
+  return {values_.data() + block.origin + row % 3 * block.stride, 3 * block.first_node};
+}
+
+Ensemble NewtonSystem::times(const Ensemble& displacements) const {
+  Ensemble forces(displacements.rows(), displacements.cols());
+  for (int row = 0; row < forces.rows(); ++row) {
+    const auto [entries, from] = entries_of(row);
+    forces.row(row) = gathered(entries, from, row + 1, displacements);
+    spread(entries, from, row, displacements.row(row), forces);
+  }
+  return forces;
+}
+
+Ensemble NewtonSystem::forward_substituted(Ensemble columns) const {
+  for (int row = 0; row < columns.rows(); ++row) {
+    const auto [entries, from] = entries_of(row);
+    columns.row(row) = (columns.row(row) - gathered(entries, from, row, columns)) * entries[row];
+  }
+  return columns;
+}
+
+Ensemble NewtonSystem::back_substituted(Ensemble columns) const {
+  for (auto row = static_cast<int>(columns.rows()) - 1; row >= 0; --row) {
+    const auto [entries, from] = entries_of(row);
+    columns.row(row) *= static_cast<float>(entries[row]);
+    spread(entries, from, row, -columns.row(row), columns);
+  }
+  return columns;
 }
 
 double NewtonSystem::bandwidth() const {

@@ -6,6 +6,10 @@
 
 namespace limber::physics {
 
+/// Several displacements of all nodes: a row for each coordinate of each node, and a column for each
+/// displacement.
+using Ensemble = Eigen::Matrix<float, Eigen::Dynamic, 32, Eigen::RowMajor>;
+
 /// The gradient and Hessian of a sum of energies over all nodes.
 ///
 /// The Hessian is kept as a skyline: each row from its first coupled node to the diagonal. Cholesky fills in
@@ -34,6 +38,13 @@ class NewtonSystem final : public Solver {
   /// The Newton step. It is zero if the Hessian is not positive definite. Spoils the Hessian.
   [[nodiscard]] Points solve();
 
+  /// Before it is factorised: the Hessian times each displacement.
+  [[nodiscard]] Ensemble times(const Ensemble& displacements) const;
+
+  /// With the Hessian factorised as L L', these give the inverse of L, and of L', times each column.
+  [[nodiscard]] Ensemble forward_substituted(Ensemble columns) const;
+  [[nodiscard]] Ensemble back_substituted(Ensemble columns) const;
+
   /// The three rows of one node.
   struct BlockRow {
     int first_node = 0;
@@ -44,6 +55,9 @@ class NewtonSystem final : public Solver {
  private:
   template <typename AddToBlock>
   void scatter(const shapes::Stencil& at, const Eigen::Vector3d& gradient, AddToBlock add_to_block);
+
+  /// The entries of one row of the lower triangle, by column, and the first column that it has.
+  [[nodiscard]] std::pair<const double*, int> entries_of(int row) const;
 
   /// The mean number of nodes in a row.
   [[nodiscard]] double bandwidth() const;

@@ -31,15 +31,16 @@ ImplicitEuler::ImplicitEuler(Body body, Environment environment, double coasting
       system_(body_.node_count(), body_.couplings) {}
 
 Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Attachments& grips) {
-  constexpr double sink_m = 3e-4;  // How far a contact gives under its share of the weight.
-  constexpr double creep_m_per_s = 3e-3;
+  const double scale = environment_.scale;
+  const double sink_m = 3e-4 * scale;         // How far a contact gives under its share of the weight.
+  const double creep_m_per_s = 1e-3 * scale;  // Of what friction holds, under as much force as that can bear.
 
   Prediction prediction{coast(motion, step_s, coasting_s_), {}};
-  const Points fall = square(step_s) * (motion.support.colwise() + environment_.gravity);
+  const Points fall = scale * square(step_s) * (motion.support.colwise() + environment_.gravity);
   prediction.cost.add(Inertia(body_.mass_kg, prediction.position + fall, step_s));
 
   const double stiffness =
-      body_.mass_kg.sum() * standard_gravity / sink_m / static_cast<double>(body_.skin.size());
+      body_.mass_kg.sum() * scale * standard_gravity / sink_m / static_cast<double>(body_.skin.size());
   std::vector<Spring> hooks;
   hooks.reserve(motion.hooks.size());
   for (const int node : motion.hooks) {

@@ -19,6 +19,10 @@ struct Environment {
   Eigen::Vector3d gravity = Eigen::Vector3d::Zero();  ///< In m/s^2.
   std::optional<Plane> table{};
   double friction = 0.5;
+  /// How many times larger the scene is than one on a table. A tracker's lengths and speeds go with it, and
+  /// so does the sag that it expects: it does not know the material, and a small thing is stiff for its
+  /// weight.
+  double scale = 1;
 };
 
 struct Motion {

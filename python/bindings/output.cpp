@@ -72,12 +72,14 @@ py::object Output::write(Result& result) {
   Eigen::VectorXd uncertainty(count);
   std::vector<int> ids;
   std::vector<double> strains;
+  std::vector<double> covariances;
   for (const TrackedPoint& point : result.points) {
     positions.col(std::ssize(ids)) = point.position;
     pixels.col(std::ssize(ids)) = point.pixel;
     uncertainty[std::ssize(ids)] = point.uncertainty;
     visible.push_back(static_cast<std::uint8_t>(point.visible));
     ids.push_back(point.id);
+    covariances.insert(covariances.end(), point.covariance.data(), point.covariance.data() + 9);
     if (point.strain) {
       strains.insert(strains.end(), point.strain->data(), point.strain->data() + 4);
     }
@@ -104,6 +106,7 @@ py::object Output::write(Result& result) {
   fields["pixels"] = write(pixels);
   fields["visible"] = array_of<bool>(visible, {count});
   fields["uncertainty"] = write(uncertainty);
+  fields["covariance"] = array_of<double>(covariances, {count, 3, 3});
   fields["has_depth"] = !result.mesh.vertices.row(2).isZero(0);
   fields["mesh"] = write(result.mesh);
   fields["vertex_visible"] = write(result.vertex_visible);

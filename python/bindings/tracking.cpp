@@ -28,6 +28,7 @@ template <> inline constexpr auto record<TrackerOptions> = described(nullptr,
 template <> inline constexpr auto record<io::ResultOptions> = described(nullptr,
     member("overwrite", &io::ResultOptions::overwrite), member("video", &io::ResultOptions::video),
     member("mcap", &io::ResultOptions::mcap), member("point_ids", &io::ResultOptions::point_ids),
+    member("covariance", &io::ResultOptions::covariance),
     member("source", &io::ResultOptions::source), member("fps", &io::ResultOptions::fps),
     member("time_source", &io::ResultOptions::time_source));
 // clang-format on

@@ -21,6 +21,7 @@ def write_result(
     overwrite: bool = False,
     video: bool = False,
     mcap: bool = False,
+    covariance: bool = False,
 ) -> pathlib.Path:
     """Tracks the frames and writes all that `limber track` would. Gives the path of its report.html.
 
@@ -28,8 +29,9 @@ def write_result(
         point_ids: A name for each of the tracker's `points`. The default is their places.
         overwrite: Whether to replace an earlier result. No other file is ever replaced.
         video, mcap: Whether to write overlay.mp4 and result.mcap too.
+        covariance: Whether points.csv gets the covariance of each point.
     """
-    options = dict(overwrite=overwrite, video=video, mcap=mcap, point_ids=list(point_ids))
+    options = dict(overwrite=overwrite, video=video, mcap=mcap, covariance=covariance, point_ids=list(point_ids))
     origin = dict(source="frames", fps=30.0, time_source="stamps")
     if isinstance(frames, Recording):
         origin = dict(source=frames._name, fps=frames.fps, time_source=frames.time_source)

@@ -28,7 +28,8 @@ class Result(Record):
             they are u, v and 0.
         pixels: Their u and v.
         visible: Whether each is seen.
-        uncertainty: How far from its position each probably is. It grows while the point is not seen.
+        uncertainty: The root of the expected squared error of each position.
+        covariance: The 3x3 covariance of each position.
         ids: The place of each among the tracker's `points`, or else among this object's default points.
         point_strain: On a patch, the 2x2 Green-Lagrange strain at each since the first frame.
         mesh: With depth, only its vertices change from frame to frame. In video they may change in number.
@@ -53,6 +54,7 @@ class Result(Record):
     pixels: Array = field(repr=False)
     visible: Array = field(repr=False)
     uncertainty: Array = field(repr=False)
+    covariance: Array = field(repr=False)
     ids: Array = field(repr=False)
     point_strain: Array | None = field(repr=False)
     mesh: Mesh = field(repr=False)

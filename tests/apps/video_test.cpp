@@ -49,6 +49,16 @@ struct CellScene : Workplace {
   }
 };
 
+TEST_CASE_METHOD(CellScene,
+                 "--covariance adds each point's covariance, whose trace is its uncertainty squared") {
+  REQUIRE(track({"--mask", "mask.png", "--covariance", "--model", GENERATE("levelset", "snake")}).status ==
+          0);
+  const Row last = table("out/points.csv").back();
+  const auto number = [&](const char* column) { return std::stod(last.at(column)); };
+  CHECK_THAT(std::sqrt(number("c_uu") + number("c_vv")), WithinAbs(number("uncertainty"), 1e-3));
+  CHECK(number("c_uu") * number("c_vv") > number("c_uv") * number("c_uv"));
+}
+
 TEST_CASE_METHOD(CellScene, "track follows the labels of a stack and writes a result in two dimensions") {
   write("points.csv", "id,u,v,x,y,z\nnucleus,100,50,0,0,1\n");
   const Run run = track({"--mask", "mask.png", "--points", "points.csv", "--pixel-size", "0.5 µm", "--fps",

@@ -43,6 +43,9 @@ inline std::vector<std::string> parts_lost(const std::string& released, const st
   const NamedBlocks now = decode_state(today);
   std::vector<std::string> lost;
   for (const auto& [name, block] : decode_state(released)) {
+    if (name.ends_with("renewal/frame/depth_m")) {
+      continue;  // It holds one constant, the distance of the image plane.
+    }
     if (!now.contains(name) || now.at(name).kind != block.kind || now.at(name).width != block.width) {
       lost.push_back(name);
     }

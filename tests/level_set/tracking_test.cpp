@@ -333,5 +333,57 @@ TEST_CASE("Masks and pictures of extreme shapes give finite results") {
   }
 }
 
+TEST_CASE("Cells that fade into their ground keep their outlines") {
+  const double kept = GENERATE(0.94, 0.98);
+  const auto drawn = [](int index) {
+    return draw(view, medium, {}, {{1, &plasma, {60.0 + index, 70}, {14, 14}}}, index);
+  };
+  Frame frame;
+  frame.color = drawn(0).picture;
+  Tracker tracker(frame, drawn(0).labels, {.object = "outline"});
+  for (int index = 1; std::pow(kept, index) > 0.25; ++index) {
+    const Drawing drawing = drawn(index);
+    drawing.picture.convertTo(frame.color, CV_8U, std::pow(kept, index), 40 * (1 - std::pow(kept, index)));
+    const Result& result = tracker.track(frame);
+    REQUIRE(result.status == Status::tracked);
+    REQUIRE(overlap(result.mask.whole(), drawing.labels != 0) > 0.85);
+  }
+}
+
+TEST_CASE("Look-alikes keep their labels when the whole image jumps") {
+  const cv::Vec2d jump = GENERATE(cv::Vec2d(26, 17), cv::Vec2d(-14, 25));
+  const Run run = play({.discs =
+                            [&](int index) {
+                              std::vector<Disc> cells;
+                              for (const cv::Vec2d& place :
+                                   {cv::Vec2d(40, 25), {72, 40}, {120, 22}, {150, 55}, {45, 80}, {100, 85}}) {
+                                cells.push_back({static_cast<int>(cells.size()) + 1,
+                                                 &plasma,
+                                                 place + (index > 3 ? jump : cv::Vec2d()),
+                                                 {9, 9}});
+                              }
+                              return cells;
+                            },
+                        .frames = 8,
+                        .background = &medium});
+  for (int cell = 0; cell < 6; ++cell) {
+    CHECK(run.worst_overlap(cell) > 0.7);
+  }
+}
+
+TEST_CASE("After a cut to another scene an outline is not tracked") {
+  const std::string model = GENERATE("levelset", "snake");
+  INFO(model);
+  Frame frame;
+  const Drawing first = draw(view, meadow, {}, {{1, &fur, {100, 70}, {30, 22}}}, 0);
+  frame.color = first.picture;
+  Tracker tracker(frame, first.labels, {.object = "outline", .model = model});
+  CHECK(tracker.track(frame).confidence > 0.9);
+  for (int index = 1; index < 20; ++index) {
+    frame.color = draw(view, medium, {}, {{1, &wood, {104, 66}, {34, 26}}}, index).picture;
+    CHECK(tracker.track(frame).status != Status::tracked);
+  }
+}
+
 }  // namespace
 }  // namespace limber::test

@@ -78,6 +78,16 @@ TEST_CASE("A rope's stiffness over mass is found from far off, within its stated
   CHECK(alone.material.bending == fit.material.bending);
 }
 
+TEST_CASE("A value's uncertainty allows for a model that lacks something") {
+  const Material truth = springy_rope();
+  Material guess = truth;
+  guess.drag_per_s = GENERATE(0.5, 6.0);
+  const MaterialFit fit =
+      calibrate({drooping(truth)}, guess, {.fit = {"bending_stiffness_n_m2"}, .threads = 2});
+  const Estimate& bending = estimate_of(fit, "bending_stiffness_n_m2");
+  CHECK(std::abs(bending.value - truth.bending) < 2 * bending.uncertainty);
+}
+
 TEST_CASE("A probe's forces give a solid's modulus and Poisson's ratio") {
   Material truth = material_of("solid");
   truth.stiffness = 5e3;

@@ -9,7 +9,7 @@ fail() {
 # Copies the consumer's project to a folder, and keeps the times of its files.
 copy_consumer() {
   mkdir -p "$1"
-  cp -p tests/package/consumer/* examples/fit_cloud.cpp "$1"
+  cp -p tests/package/consumer/* examples/fit_cloud.cpp examples/own_*.cpp "$1"
 }
 
 # Prints the positions that a program of limber's finds, as the consumer prints them.

@@ -26,6 +26,11 @@ recording=$work/demo/recording
 positions_by "$prefix/bin/limber" "$recording" rope "$work/result" >"$work/expected.txt"
 "$work/whole/track" "$recording" "$recording/mask.png" rope | require_same "The installed package" "$work/expected.txt"
 
+for part in cue energy motion_model; do
+  [[ $("$work/whole/own_$part" "$recording" "$recording/mask.png" | grep -c '^tracked ') == 9 ]] ||
+    fail "examples/own_$part.cpp does not track every frame."
+done
+
 check_trackers_alone "$work/source" "$work/alone" "${options[@]}" -DALSO=
 
 # Usage: require_refusal MESSAGE COMMAND...

@@ -1,1 +1,1 @@
-limber_add_test(physics OPTIMISED dynamics_test.cpp energy_test.cpp LIBRARIES limber::physics)
+limber_add_test(physics OPTIMISED dynamics_test.cpp energy_test.cpp LIBRARIES limber::trackers)

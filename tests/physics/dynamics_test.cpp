@@ -5,6 +5,7 @@
 #include "shapes/query/closest.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
+#include "tests/common/plugins.hpp"
 #include "tests/common/random.hpp"
 
 namespace limber::test {
@@ -68,8 +69,12 @@ Points settled(const Body& body, const Environment& environment, const Points& s
   return motion.position;
 }
 
-std::unique_ptr<MotionModel> motion_model_named(const std::string& name, const Body& body,
+std::unique_ptr<MotionModel> motion_model_named(const std::string& name, const Model& model,
                                                 double coasting_s) {
+  const Body& body = model.body;
+  if (name == "a plug-in") {
+    return plugged_motion_model(std::make_shared<Coasting>(coasting_s), model, odd_space());
+  }
   if (name == "constant velocity") {
     return std::make_unique<ConstantVelocity>(body, coasting_s);
   }
@@ -78,13 +83,14 @@ std::unique_ptr<MotionModel> motion_model_named(const std::string& name, const B
 
 }  // namespace
 
-TEST_CASE("Every dynamics conforms") {
+TEST_CASE("Every motion model conforms") {
   constexpr double coasting_s = 0.2;
-  const std::string name = GENERATE("constant velocity", "implicit Euler");
+  const std::string name = GENERATE("constant velocity", "implicit Euler", "a plug-in");
   const std::string kind = GENERATE("rope", "sheet", "solid");
   CAPTURE(name, kind);
   const Body body = lying(kind);
-  const auto motion_model = motion_model_named(name, body, coasting_s);
+  const Model model = model_with(body);
+  const auto motion_model = motion_model_named(name, model, coasting_s);
   const auto predict = [&](const Motion& motion) {
     return motion_model->predict(motion, frame_s, {Springs(), {}});
   };

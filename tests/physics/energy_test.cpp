@@ -17,6 +17,7 @@
 #include "shapes/parametric/parametric_mapping.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/meshes.hpp"
+#include "tests/common/plugins.hpp"
 #include "tests/common/random.hpp"
 
 namespace limber::test {
@@ -103,7 +104,12 @@ std::vector<EnergyCase> all_energies() {
   const Eigen::MatrixXd rigid = frame.rigid_motions(frame.pose_of(corners));
   Eigen::MatrixXd bent = random.points(10).reshaped(15, 2);
   bent -= rigid * (rigid.transpose() * rigid).llt().solve(rigid.transpose() * bent);
+  const auto own = std::make_shared<FixedSprings>(
+      std::vector<plugin::Spring>{{{{0, 0.3}, {3, 0.7}}, random.point(), random_stiffness(random)}});
+  static const Model plugged = with_plugins(model_with(thin_body(rope, {.mass_kg = 1, .stretch = {}})),
+                                            {.energies = {own}}, odd_space());
   return {
+      {"a plug-in", plugged.body.elasticity, rope.vertices, false},
       {"springs through a dense mapping", MappedSprings(mapping, on_vertices), random.points(5), false},
       {"snake", SnakeEnergy(loop, 2, 0.5), loop.fit(corners), false},
       {"stretch", Stretch(links_along(links_of(sheet)), sheet.vertices, law), sheet.vertices, true},
@@ -196,6 +202,36 @@ TEST_CASE("A spring between uncoupled nodes leaves the minimum where it is") {
   // Three equal springs in a row share the distance equally.
   CHECK(nodes(0, 0) == Approx(1));
   CHECK(nodes(0, 3) == Approx(2));
+}
+
+TEST_CASE("An ensemble is multiplied and solved for as by a dense matrix") {
+  Random random(GENERATE(range(0, 10)));
+  const int count = 2 + random.below(20);
+  std::vector<Segment> couplings(count);
+  for (int node = 0; node < count; ++node) {
+    couplings[node] = {node, (node + 1 + random.below(count - 1)) % count};
+  }
+  NewtonSystem system(count, couplings);
+  Eigen::MatrixXd hessian = Eigen::MatrixXd::Identity(3 * count, 3 * count);
+  for (const auto& [a, b] : couplings) {
+    const Matrix3d stiffness = random_stiffness(random);
+    system.add({{a, 1}}, Vector3d::Zero(), 1);
+    system.add({{a, 1}, {b, -1}}, Vector3d::Zero(), stiffness);
+    for (const auto& [row, column] : {Segment{a, a}, {b, b}, {a, b}, {b, a}}) {
+      hessian.block<3, 3>(3 * row, 3 * column) += (row == column ? 1 : -1) * stiffness;
+    }
+  }
+  const Eigen::MatrixXd columns =
+      random.points(count * Ensemble::ColsAtCompileTime).reshaped(3 * count, Eigen::AutoSize);
+  const Ensemble ensemble = columns.cast<float>();
+  const auto is_near = [](const Ensemble& found, const Eigen::MatrixXd& expected) {
+    return found.cast<double>().isApprox(expected, 1e-5);
+  };
+  CHECK(is_near(system.times(ensemble), hessian * columns));
+  REQUIRE(system.factorise());
+  const Eigen::LLT<Eigen::MatrixXd> factor(hessian);
+  CHECK(is_near(system.forward_substituted(ensemble), factor.matrixL().solve(columns)));
+  CHECK(is_near(system.back_substituted(ensemble), factor.matrixU().solve(columns)));
 }
 
 TEST_CASE("A system without a minimum takes no step") {

@@ -25,6 +25,17 @@ def assert_same_tables(live, written):
             )
 
 
+def test_covariances_are_those_that_are_written(demo, rope, tmp_path):
+    tracker = rope()
+    limber.write_result(tmp_path / "out", tracker, limber.open(demo, start=1, end=3), covariance=True)
+    result = track_all(rope(), limber.open(demo, start=1, end=3))[-1]
+    rows = pd.read_csv(tmp_path / "out/points.csv").tail(len(result.ids))
+    assert np.allclose(np.trace(result.covariance, axis1=1, axis2=2), result.uncertainty**2, atol=0)
+    for name in ("xx", "yy", "zz", "xy", "xz", "yz"):
+        row, column = ("xyz".index(axis) for axis in name)
+        assert np.allclose(rows[f"c_{name}"], result.covariance[:, row, column], atol=0)
+
+
 def test_a_rope_is_tracked_as_by_the_command_line(demo, rope, tmp_path):
     run_limber(
         "track",

@@ -150,6 +150,16 @@ TEST_CASE("A rope is built with its length, radius and course") {
   CHECK(farthest_from(rope, truth.vertices) < radius_m);
 }
 
+TEST_CASE("A wire keeps its length where it has the depth of the wall behind it") {
+  const int from = GENERATE(60, 130, 200);
+  const cv::Mat1b mask = region(cv::Rect(60, 118, 200, 4));
+  Scene scene;
+  scene.add(wall_at(1));
+  scene.add(wall_at(0.7), red, mask & ~region(cv::Rect(from, 0, 60, 240)));
+  CHECK_THAT(length_of(rope_from_mask(observation_in_3d(), scene.observed(), mask)),
+             WithinRel(200 * 0.7 / camera.fx, 0.05));
+}
+
 TEST_CASE("A mask of the wrong kind is refused") {
   Scene scene;
   scene.add(table());

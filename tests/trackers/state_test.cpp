@@ -134,7 +134,8 @@ TEST_CASE("A state that is damaged, cut off, newer or of something else is refus
   CHECK_THAT(error_of("frame,id,x,y,z"), ContainsSubstring("no saved state"));
   CHECK_THAT(error_of(std::string(state).replace(8, 1, "\2")), ContainsSubstring("newer limber"));
   CHECK_THAT(input_error([&] { return SceneTracker::resume(state); }), ContainsSubstring("as a Tracker"));
-  CHECK_THAT(error_of(altered(state, [](NamedBlocks& blocks) { blocks.erase("objects/0/nodes"); })),
+  CHECK_THAT(error_of(altered(Trial{{.object = "rope"}}.start().save(),
+                              [](NamedBlocks& blocks) { blocks.erase("objects/0/nodes"); })),
              ContainsSubstring("objects/0/nodes"));
   CHECK(error_of(altered(state, [](NamedBlocks& blocks) { blocks["added/later"] = {}; })) == "(no error)");
 }

@@ -30,6 +30,8 @@ class RopeOnTable {
     return tracker_.value().track(picture(left_m, right_m).first).points.front().position.x();
   }
 
+  [[nodiscard]] const Result& result() const { return tracker_.value().result(); }
+
  private:
   [[nodiscard]] std::pair<Frame, cv::Mat1b> picture(double left_m, double right_m) const {
     constexpr int balls = 200;
@@ -55,6 +57,21 @@ class RopeOnTable {
   int index_ = 0;
   std::optional<Tracker> tracker_;
 };
+
+TEST_CASE("A rope that turns out longer than its model is uncertain along itself") {
+  const auto covariance_with = [](double right_m) {
+    RopeOnTable rope(false);
+    for (int frame = 1; frame <= 20; ++frame) {
+      rope.middle_m(-RopeOnTable::half_m, right_m);
+    }
+    return rope.result().points.front().covariance;
+  };
+  const Eigen::Matrix3d whole = covariance_with(RopeOnTable::half_m);
+  const Eigen::Matrix3d longer = covariance_with(1.55 * RopeOnTable::half_m);
+
+  CHECK(longer(0, 0) > 4 * longer(1, 1));
+  CHECK(longer(0, 0) > 4 * whole(0, 0));
+}
 
 TEST_CASE("A rope that is pulled along itself by a tip in view does not lag") {
   const auto [has_board, step_m] = GENERATE(

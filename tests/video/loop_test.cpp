@@ -3,6 +3,8 @@
 #include <opencv2/imgproc.hpp>
 
 #include "tests/catch.hpp"
+#include "tests/common/cue_conformance.hpp"
+#include "tests/common/plugins.hpp"
 #include "tests/input_error.hpp"
 #include "tests/video/footage.hpp"
 
@@ -132,6 +134,45 @@ TEST_CASE("Particles are refused in impossible numbers, and by models that canno
   CHECK_THROWS_AS(start("snake", -1)(), InputError);
   CHECK_THROWS_AS(start("snake", 1'000'000)(), InputError);
   CHECK_THROWS_AS(start("levelset", 300)(), InputError);
+}
+
+TEST_CASE("Every cue for video conforms") {
+  const VideoTrial trial = each_video_trial(Coverage::whole);
+  INFO(trial.name());
+  if (trial.options.model != "levelset") {
+    const Take first = film({trial.actor(0)}, 0);
+    check_cues(first.frame, first.labels != 0, film({trial.actor(0)}, 1).frame, trial.options);
+  }
+}
+
+TEST_CASE("In video a plug-in works in pixels, and a dropped frame is a longer step") {
+  const Actor worm{.is_worm = true, .centre = {100, 75}};
+  const Take first = film({worm}, 0);
+  const Eigen::Vector3d target(worm.pixel(-Actor::worm_length / 2).x(), 60, 0);
+  const auto pin = std::make_shared<FixedSprings>(
+      std::vector<plugin::Spring>{{{{5, 1}}, target, 1e4 * Eigen::Matrix3d::Identity()}});
+  const Tracker pinned(first.frame, first.labels, {.object = "curve", .plugins = {.cues = {pin}}});
+  CHECK((pinned.result().mesh.vertices.col(5) - target).norm() < 0.2);
+
+  struct Clock final : plugin::MotionModel {
+    std::vector<double>* steps_s = nullptr;
+    [[nodiscard]] Points predict(const Mesh& shape, const Points& /*velocity*/,
+                                 double step_s) const override {
+      steps_s->push_back(step_s);
+      return shape.vertices;
+    }
+  };
+  std::vector<double> steps_s;
+  const auto clock = std::make_shared<Clock>();
+  clock->steps_s = &steps_s;
+  Frame frame = first.frame;
+  frame.time_s = 0;
+  Tracker tracker(frame, first.labels, {.object = "curve", .plugins = {.motion_model = clock}});
+  for (const double minute : {1, 2, 5}) {
+    frame.time_s = 60 * minute;
+    tracker.track(frame);
+  }
+  CHECK_THAT(steps_s.back() / steps_s.end()[-2], WithinRel(3, 0.1));
 }
 
 }  // namespace limber::test

@@ -13,7 +13,7 @@ void match_in_view(const Cues& cues, const View& view, const Round& round, std::
   if (to_loop.matrix().isIdentity(0)) {
     return;
   }
-  for (auto& [at, target, stiffness] : std::span(matches).subspan(earlier)) {
+  for (auto& [at, target, stiffness, is_absolute] : std::span(matches).subspan(earlier)) {
     target = at.of(view.in_loop().vertices) + to_loop.linear() * (target - at.of(view.mesh().vertices));
     stiffness = to_loop.linear() * stiffness * to_loop.linear().transpose();
   }

@@ -12,7 +12,8 @@ void DistanceCue::match(const View& view, const Round& /*round*/, std::vector<Ma
   const double slack_m = share_of_size * shapes::diagonal_of(last_);
   for (int vertex = 0; vertex < last_.cols(); ++vertex) {
     const Eigen::Vector3d before = view.frame().to_camera * Eigen::Vector3d(last_.col(vertex));
-    matches.push_back({{{vertex, 1}}, before, physics::only_along(before.normalized(), 1 / square(slack_m))});
+    matches.push_back(
+        {{{vertex, 1}}, before, physics::only_along(before.normalized(), 1 / square(slack_m)), false});
   }
 }
 

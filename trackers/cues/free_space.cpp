@@ -56,6 +56,7 @@ void FreeSpaceCue::match(const View& view, const Round& round, std::vector<Match
     if (const auto way = way_out(view, pixel, depth_m, reach_px); way && way->norm() >= tolerance_px) {
       matches.push_back(image_match(view, {{vertex, 1}}, way->normalized(), way->norm(),
                                     2 + 0.7 * mesh.radius_m / view.frame().pixel_size_m(depth_m), lenient));
+      matches.back().is_absolute = false;
     }
   }
 }

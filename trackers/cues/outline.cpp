@@ -14,7 +14,7 @@ void FlowCue::match(const View& view, const Round& /*round*/, std::vector<Match>
     const int vertex = view.mesh().segments[index][0];
     const Eigen::Vector3d target =
         frame.camera.back_project(frame.carried.col(index), view.mesh().vertices(2, vertex));
-    matches.push_back({{{vertex, 1}}, target, physics::in_all_directions(1 / square(noise_m))});
+    matches.push_back({{{vertex, 1}}, target, physics::in_all_directions(1 / square(noise_m)), false});
   }
 }
 

@@ -176,7 +176,7 @@ void SubsetCue::learn(const View& view) {
   }
 }
 
-double SubsetCue::share_in_place(const View& view) const {
+std::optional<double> SubsetCue::share_in_place(const View& view) const {
   double in_place = 0;
   double telling = 0;
   for (const auto& [subset, at, offset, slopes, colour, found] : layers_.front()) {
@@ -187,12 +187,12 @@ double SubsetCue::share_in_place(const View& view) const {
     telling +=
         static_cast<int>(view.frame().bounds().contains(vision::nearest_pixel(pixel)) && !subset.is_blank());
   }
-  return telling > 0 ? in_place / telling : 1;
+  return telling + in_place > 0 ? std::optional(in_place / std::max(telling, 1.0)) : std::nullopt;
 }
 
 /// Half of it may well be covered or folded away.
 std::optional<double> SubsetCue::familiarity(const View& view) const {
-  return layers_.empty() ? 1 : std::min(2 * share_in_place(view), 1.0);
+  return layers_.empty() ? 1 : std::min(2 * share_in_place(view).value_or(0), 1.0);
 }
 
 std::optional<Recognition> SubsetCue::recognise(const View& view) const {
@@ -226,7 +226,7 @@ std::optional<Recognition> SubsetCue::recognise(const View& view) const {
     }
   }
   cv::dilate(shown, shown, cv::Mat(), {-1, -1}, 2);  // Points may lie just off the mesh.
-  return Recognition{shown, share_in_place(view) / share_by_chance};
+  return Recognition{shown, share_in_place(view).value_or(1) / share_by_chance};
 }
 
 }  // namespace limber::tracking

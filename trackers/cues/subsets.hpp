@@ -31,7 +31,7 @@ class SubsetCue final : public Cue {
 
   void take_texture(const View& view, const cv::Mat1b& mask);
   /// Of the finest subsets that could be found, the share that lie where the view has them.
-  [[nodiscard]] double share_in_place(const View& view) const;
+  [[nodiscard]] std::optional<double> share_in_place(const View& view) const;
   void find(Layer& layer, const View& view, int search) const;
   [[nodiscard]] static Eigen::Vector2d median_step(const Layer& layer, const View& view);
 

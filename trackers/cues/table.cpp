@@ -3,9 +3,9 @@
 namespace limber::tracking {
 
 void TableCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
-  constexpr double grip_per_m =
-      500;  // A slip of its inverse is as unlikely as one deviation of a measurement.
-  constexpr double creep_m = 1e-3;
+  const double grip_per_m =
+      500 / scale_;  // A slip of its inverse is as unlikely as one deviation of a measurement.
+  const double creep_m = 1e-3 * scale_;
   const Mesh& mesh = view.in_loop();
   const double noise_m = view.frame().depth_noise_m(view.distance_m()) + creep_m;
   for (int vertex = 0; vertex < last_.cols(); ++vertex) {

@@ -9,13 +9,14 @@ namespace limber::tracking {
 /// parameters and not places, this does on the vertices what contact and friction do on nodes.
 class TableCue final : public Cue {
  public:
-  explicit TableCue(const Plane& table) : table_(table) {}
+  TableCue(const Plane& table, double scale) : table_(table), scale_(scale) {}
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
   void learn(const View& view) override { last_ = view.in_loop().vertices; }
 
  private:
   Plane table_;
+  double scale_;  ///< See `Environment::scale`.
   Points last_;
 };
 

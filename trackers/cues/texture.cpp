@@ -143,7 +143,8 @@ void TextureCue::match(const View& view, const Round& round, std::vector<Match>&
     const double noise_m = 1 / std::sqrt(information.trace());
     const double residual_m =
         noise_m * std::sqrt(std::max((target - point).dot(information * (target - point)), 0.0));
-    matches.push_back({at, target, round.stiffness(residual_m, noise_m) * square(noise_m) * information});
+    matches.push_back({at, target, round.stiffness(residual_m, noise_m) * square(noise_m) * information,
+                       spot.is_recognised});
   }
 }
 

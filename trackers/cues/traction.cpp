@@ -29,9 +29,9 @@ bool TractionCue::is_pushed(const Points& vertices, int vertex) const {
 }
 
 void TractionCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
-  constexpr double grip_per_m =
-      500;  // A slip of its inverse is as unlikely as one deviation of a measurement.
-  constexpr double creep_m = 1e-4;
+  const double grip_per_m =
+      500 / scale_;  // A slip of its inverse is as unlikely as one deviation of a measurement.
+  const double creep_m = 1e-4 * scale_;
   // What moves sideways has no static friction left. Nor has any of it, if most of it does.
   constexpr double own_sliding_px = 0.15;
   constexpr double common_sliding_px = 0.7;

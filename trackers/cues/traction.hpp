@@ -10,7 +10,8 @@ namespace limber::tracking {
 class TractionCue final : public Cue {
  public:
   /// `spacing_m` is the length of the rope's segments at rest.
-  TractionCue(const Plane& table, double spacing_m) : table_(table), spacing_m_(spacing_m) {}
+  TractionCue(const Plane& table, double spacing_m, double scale)
+      : table_(table), spacing_m_(spacing_m), scale_(scale) {}
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
   void learn(const View& view) override { last_ = view.in_loop().vertices; }
@@ -27,6 +28,7 @@ class TractionCue final : public Cue {
 
   Plane table_;
   double spacing_m_;
+  double scale_;  ///< See `Environment::scale`.
   Points last_;
   std::vector<Lying> lying_;
 };

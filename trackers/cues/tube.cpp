@@ -80,6 +80,7 @@ void match_bead(const vision::Bead& bead, const Pairing& pairing, const View& vi
     const double excess_px = offset.norm() - 1.2 * mesh.radius_m / frame.pixel_size_m(point.z());
     if (excess_px > 0) {
       matches.push_back(image_match(view, at, direction, excess_px, 3 * noise_px, round, weight));
+      matches.back().is_absolute = false;
     }
     return;
   }
@@ -162,6 +163,7 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
   } else if (*shift_px > cap_px) {
     // Behind an occluder the rope may go on, so it only reaches at least here.
     pull(*shift_px - cap_px, covered_tip_noise_px);
+    matches.back().is_absolute = false;
   }
 }
 

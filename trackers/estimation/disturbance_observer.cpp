@@ -41,7 +41,8 @@ void DisturbanceObserver::learn(const Points& nodes, const Points& pull,
   constexpr double fading_in_air_s = 1.0;
   constexpr double fading_on_table_s = 0.05;
   for (int node = 0; node < borne_.size(); ++node) {
-    const double lift = -pull.col(node).dot(environment_.gravity) / square(physics::standard_gravity);
+    const double lift =
+        -pull.col(node).dot(environment_.gravity) / (environment_.scale * square(physics::standard_gravity));
     const double fading_s = is_on_table(nodes.col(node)) ? fading_on_table_s : fading_in_air_s;
     borne_[node] = std::clamp(borne_[node] * std::exp(-step_s / fading_s) + gain * lift, 0.0, most_borne);
   }

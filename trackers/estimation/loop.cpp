@@ -3,34 +3,34 @@
 #include "physics/energies/mapped_springs.hpp"
 #include "trackers/estimation/material_motion_model.hpp"
 #include "trackers/estimation/stage_timer.hpp"
+#include "trackers/models/plugged.hpp"
 #include "trackers/results/outline_measures.hpp"
 #include "trackers/results/strain.hpp"
-#include "trackers/status/uncertainty.hpp"
 
 namespace limber::tracking {
 namespace {
 
 constexpr double grip_slack_m = 1e-3;
+constexpr double same_place_sizes = 0.05;  // A better fit that is this near is no new start.
 
-/// For each of `places`, the column of `values` at the nearest of `old_places`.
-Points carried_over(const Points& values, const Points& old_places, const Points& places) {
-  Points result(3, places.cols());
+/// For each of `places`, the nearest of `old_places`.
+std::vector<int> nearest_of(const Points& old_places, const Points& places) {
+  std::vector<int> nearest(places.cols());
   for (int index = 0; index < places.cols(); ++index) {
-    int nearest = 0;
-    (old_places.colwise() - places.col(index)).colwise().squaredNorm().minCoeff(&nearest);
-    result.col(index) = values.col(nearest);
+    (old_places.colwise() - places.col(index)).colwise().squaredNorm().minCoeff(&nearest[index]);
   }
-  return result;
+  return nearest;
 }
 
 }  // namespace
 
 Loop::ModelState::ModelState(Model made, const Start& start)
-    : model(std::move(made)),
+    : model(with_plugins(std::move(made), start.options.plugins, start.to_loop)),
       motion_model(make_motion_model(start, model)),
       motion(model.body.rest.vertices),
       support(model.body, start.environment, start.frame),
       registration(model.body),
+      posterior(model, start.frame.pixel_size_m(model.mesh.vertices.row(2).mean())),
       view(start.observation_model, start.frame, model.mesh) {}
 
 Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& options)
@@ -39,6 +39,7 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
       state_(
           std::make_unique<ModelState>(make_model(start_at(sensor_->first())), start_at(sensor_->first()))),
       secondaries_(first),
+      record_(sensor_->environment().scale),
       grippers_(first.grippers) {
   settle();
   settled_vertices_ = state_->view.in_loop().vertices;
@@ -56,10 +57,10 @@ const Result& Loop::track(const Frame& frame) {
   sensor_->load(frame);
   secondaries_.load(frame);
   grippers_ = frame.grippers;
-  auto& [model, motion_model, motion, support, registration, view] = *state_;
+  auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
   const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
-  const std::vector<physics::Spring> grips =
-      grasps_.pins(physics::moved(sensor_->to_loop(), grippers_), 1 / square(grip_slack_m));
+  const std::vector<physics::Spring> grips = grasps_.pins(
+      physics::moved(sensor_->to_loop(), grippers_), 1 / square(grip_slack_m * sensor_->environment().scale));
   const physics::MappedSprings pins(*model.mapping, grips);
 
   physics::Prediction prediction = predict(step_s, pins);
@@ -69,25 +70,44 @@ const Result& Loop::track(const Frame& frame) {
   observe(prediction.position, search_range);
   timer.end("segment");
 
+  Points predicted = model.mapping->vertices(prediction.position);
   Fit found = fit(prediction, pins, search_range);
   FitQuality quality = examine();
-  if (relocaliser_->is_doubtful(quality)) {
-    if (relocate(quality, pins)) {
-      prediction =
-          physics::ConstantVelocity(model.body, model.coasting_s).predict(motion, step_s, {pins, {}});
-    }
+  const auto fit_again = [&] {
     observe(prediction.position, search_range);
     found = fit(prediction, pins, search_range);
     quality = examine();
+  };
+  bool is_doubtful = relocaliser_->is_doubtful(quality);
+  // After a large step the fit may only need to go on from where it has stopped.
+  if (is_doubtful && quality.status == Status::tracked && !status_.is_on_probation()) {
+    prediction = at_rest(found.nodes, step_s, pins);
+    fit_again();
+    is_doubtful = relocaliser_->is_doubtful(quality);
+  }
+  if (is_doubtful) {
+    const Points present = view.in_loop().vertices;
+    if (const std::optional<Points> better = search(quality, pins)) {
+      prediction = at_rest(*better, step_s, pins);
+      const Points vertices = model.mapping->vertices(*better);
+      if (quality.status != Status::tracked ||
+          shapes::mean_distance(vertices, present) > same_place_sizes * shapes::diagonal_of(present)) {
+        restart_at(*better);
+        predicted = vertices;
+      }
+    }
+    fit_again();
   }
   timer.end("register");
 
-  const Points predicted = model.mapping->vertices(prediction.position);
   quality = accept(found, quality, predicted, step_s);
   record_.learn(predicted, view.in_loop().vertices, quality, step_s);
+  quality.evidence = relocaliser_->compared(quality);
   if (quality.status == Status::tracked) {
-    static_cast<Assessment&>(quality) = status_.assess(relocaliser_->compared(quality));
+    static_cast<Assessment&>(quality) = status_.assess(quality.evidence);
   }
+  posterior.update(found);
+  posterior.widen(found, quality.evidence, quality.status, step_s);
   if (const std::optional<Points> refuge = relocaliser_->refuge(quality)) {
     quality = wait_at(*refuge);
   }
@@ -106,7 +126,7 @@ Start Loop::start_at(const vision::Observation& frame) const {
 }
 
 physics::Prediction Loop::predict(double step_s, const physics::Energy& pins) {
-  auto& [model, motion_model, motion, support, registration, view] = *state_;
+  auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
   if (const auto jump = sensor_->search(view)) {
     motion = physics::Motion(model.mapping->moved(motion.position, *jump));
   }
@@ -126,24 +146,26 @@ Fit Loop::fit(const physics::Prediction& prediction, const physics::Energy& pins
   return state_->registration.run(state_->model, state_->view, secondaries_, prediction, pins, search_range);
 }
 
-/// Looks for the object all over the frame. If it is found elsewhere, the model starts again there, at rest.
-bool Loop::relocate(const FitQuality& quality, const physics::Energy& pins) {
-  ModelState& subject = *state_;
-  physics::ConstantVelocity stillness(subject.model.body, subject.model.coasting_s);
-  const std::optional<Points> found = relocaliser_->search(quality, [&](Points& nodes,
-                                                                        const SearchRange& search_range) {
+physics::Prediction Loop::at_rest(const Points& nodes, double step_s, const physics::Energy& pins) const {
+  const Model& model = state_->model;
+  return physics::ConstantVelocity(model.body, model.coasting_s)
+      .predict(physics::Motion(nodes), step_s, {pins, {}});
+}
+
+/// Looks all over the frame for nodes that suit it better.
+std::optional<Points> Loop::search(const FitQuality& quality, const physics::Energy& pins) {
+  return relocaliser_->search(quality, [&](Points& nodes, const SearchRange& search_range) {
     observe(nodes, search_range);
-    nodes =
-        fit(stillness.predict(physics::Motion(nodes), usual_step_s, {pins, {}}), pins, search_range).nodes;
+    nodes = fit(at_rest(nodes, usual_step_s, pins), pins, search_range).nodes;
     return examine();
   });
-  if (found) {
-    subject.motion = physics::Motion(*found);
-    subject.support.start_at(*found);
-    record_ = {};
-    status_.restart();
-  }
-  return found.has_value();
+}
+
+void Loop::restart_at(const Points& nodes) {
+  state_->motion = physics::Motion(nodes);
+  state_->support.start_at(nodes);
+  record_ = AdaptiveThreshold(sensor_->environment().scale);
+  status_.restart();
 }
 
 void Loop::start_relocaliser() {
@@ -153,13 +175,17 @@ void Loop::start_relocaliser() {
 }
 
 void Loop::settle() {
-  auto& [model, motion_model, motion, support, registration, view] = *state_;
+  auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
   for (const SearchRange& search_range : model.settlings) {
     support.apply_to(motion);
+    // No time passes, so what a user's model says of motion does not apply.
     const physics::Prediction prediction =
-        motion_model->predict(motion, usual_step_s, {physics::Springs(), {}});
+        options_.plugins.motion_model ? at_rest(motion.position, usual_step_s, physics::Springs())
+                                      : motion_model->predict(motion, usual_step_s, {physics::Springs(), {}});
     view.move_to(model.mapping->vertices(prediction.position));
-    motion.position = fit(prediction, physics::Springs(), search_range).nodes;
+    const Fit found = fit(prediction, physics::Springs(), search_range);
+    motion.position = found.nodes;
+    posterior.update(found);
   }
 }
 
@@ -229,7 +255,7 @@ void Loop::bind_points() {
 /// Moves on to the fit, unless that has only fled from an empty scene to where nothing can be checked. Then
 /// the object is lost, and the model waits where it was.
 FitQuality Loop::accept(const Fit& found, const FitQuality& quality, const Points& predicted, double step_s) {
-  auto& [model, motion_model, motion, support, registration, view] = *state_;
+  auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
   if (quality.is_blind()) {
     if (judge_at(predicted).status == Status::lost) {
       return wait_at(motion.position);
@@ -262,9 +288,11 @@ bool Loop::renew(const FitQuality& quality) {
   }
   auto fresh = std::make_unique<ModelState>(std::move(*model), start_at(frame));
   if (frame.given_mask.empty()) {  // A correction is no movement.
-    fresh->motion.velocity = carried_over(old.motion.velocity, old.motion.position, fresh->motion.position);
+    const std::vector<int> old_nodes = nearest_of(old.motion.position, fresh->motion.position);
+    fresh->motion.velocity = old.motion.velocity(Eigen::indexing::all, old_nodes);
+    fresh->posterior.take_over(old.posterior, old_nodes);
   } else {
-    record_ = {};
+    record_ = AdaptiveThreshold(sensor_->environment().scale);
   }
   for (shapes::MaterialPoint& point : points_) {
     point.rebind(old.view.mesh(), fresh->view.mesh());
@@ -291,7 +319,7 @@ void Loop::teach_cues() {
 
 /// What the first frame and every later one end with.
 void Loop::conclude(const FitQuality& quality) {
-  const auto& [model, motion_model, motion, support, registration, view] = *state_;
+  const auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
   const Mesh& mesh = view.in_loop();
   sensor_->learn(view, quality);
   status_.advance(quality);
@@ -301,12 +329,13 @@ void Loop::conclude(const FitQuality& quality) {
   grasps_.update(physics::moved(sensor_->to_loop(), grippers_), mesh);
   std::erase_if(grippers_, [](const Gripper& gripper) { return !gripper.position.allFinite(); });
   motion_model->learn(motion, grippers_, quality.trusted_vertices());
+  state_->posterior.place(*model.mapping, motion.position);
   report(quality);
   sensor_->release(state_->view);
 }
 
 void Loop::report(const FitQuality& quality) {
-  const auto& [model, motion_model, motion, support, registration, view] = *state_;
+  const auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
   const Mesh& mesh = view.in_loop();
   const double time_s = view.frame().source.time_s;
   const double step_s = sensor_->step_s(result_.time_s, time_s);
@@ -314,29 +343,49 @@ void Loop::report(const FitQuality& quality) {
   const double pace = time_s > result_.time_s ? step_s / (time_s - result_.time_s) : 1;
   result_.time_s = time_s;
   result_.status = quality.status;
-  result_.confidence = quality.confidence;
   result_.mesh = view.mesh();
   result_.measures = {model.size_of(mesh),
                       {"speed_m_per_s", pace * vertex_velocity().colwise().norm().mean()}};
   if (const physics::Engine* const engine = motion_model->engine()) {
     report_mechanics(*engine, quality.trusted_vertices(), result_);
   }
-  blank_if_lost(result_.measures, result_.status);
   result_.parameters = model.mapping->parameters(motion.position);
+  report_points(quality);
+  sensor_->finish(view, result_);
+  for (TrackedPoint& point : result_.points) {
+    point.uncertainty = std::sqrt(point.covariance.trace());
+  }
+  const double reliable =
+      sensor_->audit(result_).value_or(reliability_of(posterior.relative_error(quality.visibilities)));
+  const Assessment reported = as_reported(quality, quality.evidence, reliable);
+  result_.status = reported.status;
+  result_.confidence = reported.confidence;
+  blank_if_lost(result_.measures, result_.status);
+}
+
+void Loop::report_points(const FitQuality& quality) {
+  const auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
+  const Mesh& mesh = view.in_loop();
+  const Eigen::Matrix3d to_user = sensor_->to_loop().linear().inverse();
+  const auto covariance_at = [&, &errors = posterior](const shapes::Stencil& at) -> Eigen::Matrix3d {
+    return to_user * errors.covariance(at) * to_user.transpose();
+  };
   result_.vertex_visible.clear();
-  const std::vector<TrackedPoint> earlier = std::exchange(result_.points, {});
+  result_.points.clear();
   for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
     const bool visible = quality.visibilities[vertex] != Visibility::hidden;
     result_.vertex_visible.push_back(visible);
     if (points_.empty()) {
       result_.points.push_back(
           {view.mesh().vertices.col(vertex), view.pixels().col(vertex), visible, vertex});
+      result_.points.back().covariance = covariance_at({{vertex, 1}});
     }
   }
   for (shapes::MaterialPoint& point : points_) {
     point.follow(mesh);
     TrackedPoint& tracked = result_.points.emplace_back(view.report(point));
     tracked.id = static_cast<int>(result_.points.size()) - 1;
+    tracked.covariance = covariance_at(point.anchor());
     tracked.visible = tracked.visible || secondaries_.see(point);
   }
   if (model.reports_strain) {
@@ -345,8 +394,6 @@ void Loop::report(const FitQuality& quality) {
       result_.points[index].strain = strain.at(points_[index].anchor());
     }
   }
-  sensor_->finish(view, result_);
-  update_uncertainty(result_, earlier, step_s, sensor_->noise(view));
 }
 
 }  // namespace limber::tracking

@@ -4,6 +4,7 @@
 
 #include "physics/contact/grasps.hpp"
 #include "trackers/estimation/disturbance_observer.hpp"
+#include "trackers/estimation/posterior.hpp"
 #include "trackers/estimation/registration.hpp"
 #include "trackers/models/recipes.hpp"
 #include "trackers/observation/sensor.hpp"
@@ -45,6 +46,7 @@ class Loop {
     physics::Motion motion;
     DisturbanceObserver support;
     Registration registration;
+    Posterior posterior;
     View view;
   };
 
@@ -54,7 +56,10 @@ class Loop {
   void observe(const Points& nodes, const SearchRange& search_range);
   [[nodiscard]] Fit fit(const physics::Prediction& prediction, const physics::Energy& pins,
                         const SearchRange& search_range);
-  [[nodiscard]] bool relocate(const FitQuality& quality, const physics::Energy& pins);
+  [[nodiscard]] physics::Prediction at_rest(const Points& nodes, double step_s,
+                                            const physics::Energy& pins) const;
+  [[nodiscard]] std::optional<Points> search(const FitQuality& quality, const physics::Energy& pins);
+  void restart_at(const Points& nodes);
   void bind_points();
   [[nodiscard]] FitQuality examine();
   [[nodiscard]] FitQuality judge_at(const Points& vertices);
@@ -68,6 +73,7 @@ class Loop {
   void start_relocaliser();
   void conclude(const FitQuality& quality);
   void report(const FitQuality& quality);
+  void report_points(const FitQuality& quality);
   [[nodiscard]] Points vertex_velocity() const;
 
   TrackerOptions options_;

@@ -28,26 +28,42 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
 
   Points nodes = prediction.position;
   Stop stop = Stop::converged;
-  for (int index = 0; index < model.rounds; ++index) {
-    const double progress = index / (model.rounds - 1.0);
+  std::size_t measured = 0;  // So many matches are absolute, and come first.
+  // A longer step has farther to go, and bends the object more.
+  const double steps = std::clamp(search_range.steps, 1.0, 4.0);
+  const int rounds = nearest_int(model.rounds * std::sqrt(steps));
+  for (int index = 0; index < rounds; ++index) {
+    const double progress = index / (rounds - 1.0);
     const double widening = std::pow(first_reach_m / last_reach_m, 1 - progress);
     const Round round{progress, widening * last_reach_m};
+    const bool is_last = index + 1 == rounds;
     matches_.clear();
     match_in_view(model.cues, view, round, matches_);
     secondaries.match(round, matches_);
+    for (const auto& cue : model.plugged_cues) {
+      cue->match(view, round, matches_);
+    }
+    const auto relative =
+        is_last ? std::ranges::stable_partition(matches_, &Match::is_absolute).begin() : matches_.end();
+    measured = relative - matches_.begin();
     for (const auto& prior : model.priors) {
       prior->match(view, round, matches_);
     }
     for (int step = 0; step < model.steps_per_round; ++step) {
       system_.clear();
-      physics::MappedSprings(*model.mapping, matches_).linearise(nodes, system_);
-      pins.linearise(nodes, system_);
-      model.body.elasticity.linearise(nodes, system_);
       system_.set_scale(search_range.trust);
       prediction.cost.linearise(nodes, system_);
       // Early matches are often wrong, so the model starts stiff.
-      system_.set_scale(std::sqrt(search_range.trust) * widening);
+      system_.set_scale(std::sqrt(search_range.trust) * widening / square(steps));
       add_coherence(model.coherence, nodes - prediction.position, system_);
+      system_.set_scale(1);
+      physics::MappedSprings(*model.mapping, std::span(matches_).subspan(measured)).linearise(nodes, system_);
+      if (is_last && step + 1 == model.steps_per_round) {
+        memory_ = system_;
+      }
+      physics::MappedSprings(*model.mapping, std::span(matches_).first(measured)).linearise(nodes, system_);
+      pins.linearise(nodes, system_);
+      model.body.elasticity.linearise(nodes, system_);
       stop = system_.factorise() ? Stop::converged : Stop::singular;
       if (stop != Stop::singular) {
         nodes -= system_.response_to(system_.gradient());
@@ -56,7 +72,7 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
     Points vertices = model.mapping->vertices(nodes);
     const bool is_still = shapes::mean_distance(vertices, view.in_loop().vertices) < still_px * pixel_m;
     stop = stop == Stop::converged && !is_still ? Stop::out_of_rounds : stop;
-    index += static_cast<int>(is_still && model.may_skip_rounds && index + 2 < model.rounds);
+    index += static_cast<int>(is_still && model.may_skip_rounds && index + 2 < rounds);
     view.move_to(std::move(vertices));
     secondaries.move_to(view.in_loop().vertices);
   }
@@ -64,7 +80,7 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
   Points force = Points::Zero(3, nodes.cols());
   std::vector<double> residuals;
   residuals.reserve(matches_.size());
-  for (const auto& [on_vertices, target, stiffness] : matches_) {
+  for (const auto& [on_vertices, target, stiffness, is_absolute] : matches_) {
     const Eigen::Vector3d offset = target - on_vertices.of(view.in_loop().vertices);
     residuals.push_back(std::sqrt(std::max(offset.dot(stiffness * offset), 0.0)));
     const shapes::Stencil at = model.mapping->on_nodes(on_vertices);
@@ -73,11 +89,13 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
       force.col(node) += weight * pull;
     }
   }
+  residuals.resize(measured);
   return {nodes,
           force * (search_range.trust * model.body.mass_kg).cwiseInverse().asDiagonal(),
-          matches_,
+          std::span(matches_).first(measured),
           std::move(residuals),
-          stop == Stop::singular ? nullptr : &system_,
+          &system_,
+          &memory_,
           stop};
 }
 

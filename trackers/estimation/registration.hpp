@@ -16,10 +16,12 @@ enum class Stop {
 struct Fit {
   Points nodes;
   Points pull;                     ///< The acceleration that the matches give each node.
-  std::span<const Match> matches;  ///< Those of the last round,
+  std::span<const Match> matches;  ///< The absolute ones of the last round,
   std::vector<double> residuals;   ///< and how far each is from being met, in its own deviations.
   const physics::NewtonSystem* factor =
       nullptr;  ///< Of the Hessian at the last step, unless that is singular.
+  const physics::NewtonSystem* memory =
+      nullptr;  ///< The part of that Hessian which holds the model to its past.
   Stop stop = Stop::converged;
 };
 
@@ -30,7 +32,8 @@ void add_coherence(const std::vector<Coherence>& coherence, const Points& depart
 /// Fits a model to a frame: matches and solves in turn, with a reach that narrows from round to round.
 class Registration {
  public:
-  explicit Registration(const physics::Body& body) : system_(body.node_count(), body.couplings) {}
+  explicit Registration(const physics::Body& body)
+      : system_(body.node_count(), body.couplings), memory_(system_) {}
 
   /// The views show the prediction before, and the fit afterwards.
   [[nodiscard]] Fit run(Model& model, View& view, SecondaryCameras& secondaries,
@@ -39,6 +42,7 @@ class Registration {
 
  private:
   physics::NewtonSystem system_;
+  physics::NewtonSystem memory_;
   std::vector<Match> matches_;  ///< Of the latest round.
 };
 

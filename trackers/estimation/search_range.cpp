@@ -1,5 +1,6 @@
 #include "trackers/estimation/search_range.hpp"
 #include "core/archive.hpp"
+#include "trackers/observation/sensor.hpp"
 
 namespace limber::tracking {
 
@@ -7,7 +8,7 @@ SearchRange AdaptiveThreshold::search_range(double step_s) const {
   constexpr double usual_error_m_per_s = 0.1;
   constexpr double sudden_move_m_per_s = 0.5;
   return {robust_weight(typical_error_m_per_s_, usual_error_m_per_s),
-          step_s * std::max(3 * large_error_m_per_s_, sudden_move_m_per_s)};
+          scale_ * step_s * std::max(3 * large_error_m_per_s_, sudden_move_m_per_s), step_s / usual_step_s};
 }
 
 void AdaptiveThreshold::learn(const Points& predicted, const Points& found, const FitQuality& quality,
@@ -19,7 +20,7 @@ void AdaptiveThreshold::learn(const Points& predicted, const Points& found, cons
   std::vector<double> errors;
   for (int vertex = 0; vertex < found.cols(); ++vertex) {
     if (quality.visibilities[vertex] == Visibility::seen) {
-      errors.push_back((predicted.col(vertex) - found.col(vertex)).norm() / step_s);
+      errors.push_back((predicted.col(vertex) - found.col(vertex)).norm() / (scale_ * step_s));
     }
   }
   const auto contradicted =

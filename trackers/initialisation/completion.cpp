@@ -41,7 +41,9 @@ class OccludedSpace {
 
   /// The axis about which a rope would turn there: the table's normal, or else the line of sight.
   [[nodiscard]] Vector3d axis_at(const Vector3d& point) const {
-    return table_ && table_->height_of(point) < 4 * radius_m_ + 0.01 ? table_->normal : point.normalized();
+    return table_ && table_->height_of(point) < 4 * radius_m_ + 3 * frame_.depth_noise_m(point.z())
+               ? table_->normal
+               : point.normalized();
   }
 
  private:

@@ -53,6 +53,27 @@ double crest_depth(const ObservationModel& model, const vision::Observation& fra
   return box.empty() ? 0 : model.distance_under(frame, mask, box);
 }
 
+/// A thin thing may get the depth of what lies behind it. No rope leaps from a long stretch to one that is
+/// flush with the ground, so such a stretch loses its depth. `grounds` has the depth beside each sample.
+void drop_see_through(Points& samples, const std::vector<double>& grounds, double leap_m) {
+  constexpr int long_run = 20;  // About five diameters: more than a strand that crosses in front.
+  const auto count = static_cast<int>(samples.cols());
+  const Eigen::RowVectorXd depths = samples.row(2);
+  for (const int way : {1, -1}) {
+    int run = 0;
+    double last_m = 0;
+    for (int index = way > 0 ? 0 : count - 1; index >= 0 && index < count; index += way) {
+      const double depth_m = depths[index];
+      if (run >= long_run && depth_m > last_m + leap_m && std::abs(depth_m - grounds[index]) < leap_m / 2) {
+        samples(2, index) = 0;
+      } else if (depth_m > 0) {
+        run = std::abs(depth_m - last_m) < leap_m ? run + 1 : 0;
+        last_m = depth_m;
+      }
+    }
+  }
+}
+
 /// A robust smoothing spline through (u, v, depth). Depth is far noisier than the outline, and every wiggle
 /// left in it would add to the rope's length for good.
 Points smoothed(Points samples, const Eigen::Array3d& stiffness, double depth_noise_m) {
@@ -93,10 +114,18 @@ Mesh rope_from_mask(const ObservationModel& model, const vision::Observation& fr
   }
   const auto steps = static_cast<int>(samples.cols() / std::max(line.radius_px / 2, 1.0));
   samples = shapes::resample(samples, std::max(steps, 8));
-  int with_depth = 0;
-  int on_mask = 0;
+  const cv::Mat1b beside = ~mask;
+  std::vector<double> grounds;
   for (auto sample : samples.colwise()) {
     sample.z() = crest_depth(model, frame, mask, sample.head<2>(), line.radius_px);
+    grounds.push_back(crest_depth(model, frame, beside, sample.head<2>(), 10 * line.radius_px));
+  }
+  const double farthest_m = samples.row(2).maxCoeff();
+  drop_see_through(samples, grounds,
+                   10 * (line.radius_px * frame.pixel_size_m(farthest_m) + frame.depth_noise_m(farthest_m)));
+  int with_depth = 0;
+  int on_mask = 0;
+  for (const auto& sample : samples.colwise()) {
     with_depth += static_cast<int>(sample.z() > 0);
     on_mask += static_cast<int>(frame.bounds().contains(vision::nearest_pixel(sample.head<2>())) &&
                                 mask(vision::nearest_pixel(sample.head<2>())) != 0);

@@ -11,10 +11,7 @@ void Identity::marked(const VideoFrame& video_frame, const Mask& mask) {
 }
 
 void Identity::examine(const VideoFrame& video_frame, const Detection& detection) {
-  likeness_ =
-      detection.area_px > 0
-          ? template_detector_.best_near(video_frame.picture, video_frame.image, detection.centre).likeness
-          : 0;
+  likeness_ = detection.area_px > 0 ? likeness_at(video_frame, detection.centre) : 0;
   palette_ = detection.likeness;
   centre_ = detection.centre;
   radius_px_ = std::sqrt(detection.area_px) / 2;
@@ -50,8 +47,7 @@ std::optional<Mask> Identity::search(const VideoFrame& video_frame, bool is_miss
   return box.empty() ? std::nullopt : std::optional(Mask{frame.size(), box, pixels(box)});
 }
 
-void Identity::learn(const VideoFrame& video_frame, const Presence& presence,
-                     const std::function<Mask()>& mask) {
+void Identity::learn(const VideoFrame& video_frame, const Presence& presence, const Mask& mask) {
   constexpr int frames_between_checks = 3;
   constexpr int patience_frames = 16;
   constexpr float rate = 0.1F;
@@ -63,8 +59,8 @@ void Identity::learn(const VideoFrame& video_frame, const Presence& presence,
     usual_likeness_ += rate * (likeness_ - usual_likeness_);
   }
   if (++age_ >= (is_familiar() ? frames_between_checks : patience_frames)) {
-    if (const Mask now = mask(); !now.box.empty() && cv::countNonZero(now.pixels) > 0) {
-      marked(video_frame, now);
+    if (!mask.box.empty() && cv::countNonZero(mask.pixels) > 0) {
+      marked(video_frame, mask);
     }
   }
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "trackers/level_set/presence.hpp"
 #include "vision/features/template_detector.hpp"
 
@@ -11,6 +9,7 @@ namespace limber::tracking {
 struct VideoFrame {
   const vision::Normaliser& picture;
   const cv::Mat& image;
+  cv::Vec2f jolt_px{};  ///< By how much more the whole has moved than in the frame before.
 };
 
 /// Whether an outline is still on the thing that was marked. The level set itself cannot tell, since it
@@ -18,6 +17,10 @@ struct VideoFrame {
 class Identity {
  public:
   void marked(const VideoFrame& video_frame, const Mask& mask);
+
+  [[nodiscard]] float likeness_at(const VideoFrame& video_frame, const cv::Vec2f& centre) const {
+    return template_detector_.best_near(video_frame.picture, video_frame.image, centre).likeness;
+  }
 
   /// Compares a proposed outline with the object as it last looked.
   void examine(const VideoFrame& video_frame, const Detection& detection);
@@ -29,8 +32,8 @@ class Identity {
   /// Where the object is, if that outline is in doubt and something elsewhere is much more like it.
   [[nodiscard]] std::optional<Mask> search(const VideoFrame& video_frame, bool is_missed);
 
-  /// Ends a frame. `mask` is asked for only now and then.
-  void learn(const VideoFrame& video_frame, const Presence& presence, const std::function<Mask()>& mask);
+  /// Ends a frame.
+  void learn(const VideoFrame& video_frame, const Presence& presence, const Mask& mask);
 
   void serialise(const Archive& archive);
 

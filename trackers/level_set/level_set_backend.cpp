@@ -5,6 +5,7 @@
 #include "core/archive.hpp"
 #include "trackers/level_set/object.hpp"
 #include "trackers/results/labels.hpp"
+#include "vision/flow/image_shift.hpp"
 
 namespace limber::tracking {
 namespace {
@@ -13,6 +14,7 @@ class LevelSetBackend final : public Backend {
  public:
   explicit LevelSetBackend(const BackendInputs& inputs)
       : normaliser_(inputs.first.color),
+        shift_(inputs.first.color),
         options_(inputs.options),
         may_divide_(inputs.may_divide),
         last_label_(inputs.objects.back().label) {
@@ -27,7 +29,7 @@ class LevelSetBackend final : public Backend {
   }
 
   std::vector<Result>& track(const Frame& frame) override {
-    const VideoFrame video_frame{normaliser_, frame.color};
+    const VideoFrame video_frame{normaliser_, frame.color, shift_.jolt_to(frame.color)};
     const std::map<int, Mask> corrections =
         frame.mask.empty() ? std::map<int, Mask>() : masks_by_label(frame.mask);
     for_each_object([&](int index) { objects_[index].propose(video_frame); });
@@ -52,6 +54,7 @@ class LevelSetBackend final : public Backend {
     const std::size_t count = archive.count(objects_.size());
     archive.require(count == 1 || (count > 1 && may_divide_), "count");
     archive.serialise("last_label", last_label_);
+    shift_.serialise(archive / "shift");
     objects_.resize(count, objects_.front());
     results_.resize(count);
     for (std::size_t index = 0; index < count; ++index) {
@@ -146,6 +149,7 @@ class LevelSetBackend final : public Backend {
   }
 
   vision::Normaliser normaliser_;
+  vision::ImageShift shift_;
   TrackerOptions options_;
   std::shared_ptr<const DistanceModes> modes_;
   bool may_divide_;

@@ -1,9 +1,9 @@
 #include "trackers/level_set/object.hpp"
 
 #include "shapes/level_set/zero_level.hpp"
+#include "trackers/level_set/uncertainty.hpp"
 #include "trackers/results/labels.hpp"
 #include "trackers/state/values.hpp"
-#include "trackers/status/uncertainty.hpp"
 #include "vision/image/imgproc.hpp"
 
 namespace limber::tracking {
@@ -126,8 +126,10 @@ const Result& LevelSetObject::report(double time_s) {
   const bool shows = !presence.is_missing();
   const double step_s = time_s > result_.time_s ? std::min(time_s - result_.time_s, 1.0) : 1.0 / 30;
   result_.time_s = time_s;
-  result_.status = presence.assessment().status;
-  result_.confidence = presence.assessment().confidence;
+  const Assessment reported =
+      as_reported(presence.assessment(), presence.evidence(), region_.expected_overlap());
+  result_.status = reported.status;
+  result_.confidence = reported.confidence;
   if (shows) {
     result_.mesh = restored_ ? *restored_ : outline_of(region_);
     whole_outline_ = presence.is_whole() ? result_.mesh : whole_outline_;
@@ -152,7 +154,9 @@ const Result& LevelSetObject::report(double time_s) {
         shows && view.contains(cv::Point2f(pixel)) && region_.depth_px(pixel) > -offset_px - slack_px;
     result_.points.push_back({{pixel[0], pixel[1], 0}, {pixel[0], pixel[1]}, visible, id});
   }
-  update_uncertainty(result_, earlier, step_s, slack_px);
+  // A disc that is off by a share d of its radius has an overlap of about 1 - 1.2 d with its true self.
+  update_uncertainty(result_, earlier, step_s,
+                     slack_px + (1 - region_.expected_overlap()) * presence.radius_px() / 1.2);
   return result_;
 }
 

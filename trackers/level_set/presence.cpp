@@ -53,7 +53,7 @@ void Presence::seen(const Detection& detection) {
   usual_area_px_ = std::max(detection.area_px, area_kept * receding * usual_area_px_);
   radius_px_ = std::max(std::sqrt(detection.area_px / std::numbers::pi_v<float>), radius_kept * radius_px_);
   share_ = detection.area_px / usual_area_px_;
-  conclude({.visible_share = share_, .flaws = 2 - detection.likeness - detection.trust});
+  conclude({.visible_share = share_});
   if (share_ > sliver_share &&
       !is_missing()) {  // The flow of a sliver is mostly that of what covers the rest.
     step_px_ = detection.step_px;
@@ -85,6 +85,7 @@ void Presence::missed(cv::Size frame) {
 }
 
 void Presence::conclude(const Evidence& evidence) {
+  evidence_ = evidence;
   assessment_ = status_.assess(evidence);
   status_.advance(assessment_);
 }
@@ -97,6 +98,7 @@ float Presence::search_factor() const {
 
 void Presence::serialise(const Archive& archive) {
   archive.choice("status", assessment_.status, static_cast<int>(Status::lost) + 1);
+  assessment_.confidence = archive.kept("confidence", static_cast<float>(assessment_.confidence));
   status_.serialise(archive);
   archive.serialise("usual_area_px", usual_area_px_);
   archive.serialise("share", share_);

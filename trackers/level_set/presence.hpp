@@ -27,6 +27,9 @@ class Presence {
   /// It was recognised somewhere else, in the frame that is about to be seen.
   void found_again(const Detection& guess);
 
+  /// The whole image has moved by so much more than in the frame before.
+  void jolted(const cv::Vec2f& by_px) { step_px_ += by_px; }
+
   void seen(const Detection& detection);
   void missed(cv::Size frame);
 
@@ -34,6 +37,7 @@ class Presence {
   void covered() { share_ = 0; }
 
   [[nodiscard]] const Assessment& assessment() const { return assessment_; }
+  [[nodiscard]] const Evidence& evidence() const { return evidence_; }
   [[nodiscard]] bool is_missing() const { return frames_missed_ > 0; }
   [[nodiscard]] float radius_px() const { return radius_px_; }  ///< Of a disc as large as it lately was.
   [[nodiscard]] const cv::Vec2f& centre() const { return centre_; }
@@ -56,6 +60,7 @@ class Presence {
   void conclude(const Evidence& evidence);
 
   StatusMachine status_;
+  Evidence evidence_;
   Assessment assessment_;
   float usual_area_px_ = 0;
   float share_ = 1;  // Of the usual area, when it was last seen.

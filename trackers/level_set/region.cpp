@@ -51,6 +51,7 @@ Region::Region(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w&
 void Region::adopt(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w& labels) {
   presence_.marked(detection_of(mask));
   identity_.marked(video_frame, mask);
+  audit_.marked(video_frame.image, mask);
   most_cells_ = cell_budget(mask);
   now_ = Window(with_margin(mask.box, reach_px()), mask.frame, most_cells_);
   cv::Mat1b pixels = cv::Mat1b::zeros(now_.box().size());
@@ -71,6 +72,7 @@ void Region::adopt(const VideoFrame& video_frame, const Mask& mask, const cv::Ma
 
 bool Region::propose(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior,
                      StageTimer& timer) {
+  follow_jolt(video_frame);
   outline(video_frame, prior, timer);
   const Detection found = detection();
   identity_.examine(video_frame, found);
@@ -83,6 +85,19 @@ bool Region::propose(const VideoFrame& video_frame, const std::optional<ShapePri
   }
   timer.end("evolve");
   return guess.has_value();
+}
+
+/// What fills most of the image may have jolted alone, so the object must be no less like itself there.
+void Region::follow_jolt(const VideoFrame& video_frame) {
+  constexpr double noticed_radii = 0.5;  // Flow copes with less.
+  constexpr float about_as_like = 0.9F;
+  const cv::Vec2f expected = presence_.centre() + presence_.step_px();
+  if (cv::norm(video_frame.jolt_px) > noticed_radii * presence_.radius_px() && !presence_.is_missing() &&
+      identity_.likeness_at(video_frame, expected + video_frame.jolt_px) >
+          about_as_like * identity_.likeness_at(video_frame, expected)) {
+    presence_.jolted(video_frame.jolt_px);
+    background_step_px_ += video_frame.jolt_px;
+  }
 }
 
 bool Region::is_missed(const Detection& detection) const {
@@ -139,10 +154,13 @@ void Region::settle(const VideoFrame& video_frame, const cv::Mat1f& rivals) {
   }
   trace.conclude(level_);
   background_step_px_ = step_px(movement_.background, now_.to_cell(presence_.centre()));
-  if (presence_.assessment().status == Status::tracked && identity_.is_familiar()) {
+  const Mask settled = mask();
+  audit_.examine(video_frame.image, settled);
+  if (presence_.assessment().status == Status::tracked && identity_.is_familiar() &&
+      expected_overlap() >= least_reliability) {
     learn(foreign);
   }
-  identity_.learn(video_frame, presence_, [&] { return mask(); });
+  identity_.learn(video_frame, presence_, settled);
   move_on(video_frame, foreign, presence_.search_factor() * reach_px());
 }
 
@@ -297,6 +315,7 @@ void Region::serialise(const Archive& archive) {
   appearance_.serialise(archive);
   keyframe_.value().serialise(archive / "keyframe");
   archive.hint("frames_since_anchored", frames_since_anchored_);
+  audit_.serialise(archive / "audit");
   presence_.serialise(archive / "presence");
   identity_.serialise(archive / "identity");
   archive.serialise("background_step_px", background_step_px_);

@@ -10,6 +10,7 @@
 #include "trackers/level_set/movement.hpp"
 #include "trackers/level_set/presence.hpp"
 #include "trackers/level_set/shape_prior.hpp"
+#include "trackers/status/outline_audit.hpp"
 #include "vision/flow/optical_flow.hpp"
 
 namespace limber::tracking {
@@ -49,6 +50,8 @@ class Region {
   [[nodiscard]] Mask mask() const { return now_.mask_of(level_); }
   [[nodiscard]] const Presence& presence() const { return presence_; }
 
+  [[nodiscard]] double expected_overlap() const { return audit_.expected_overlap(); }
+
   /// Between frames. One that is read has no `level` until it has proposed.
   void serialise(const Archive& archive);
 
@@ -57,6 +60,7 @@ class Region {
   [[nodiscard]] std::vector<vision::PixelFeatures> traits_around(const vision::FlowFeatures& looks,
                                                                  const cv::Vec2f& centre) const;
   void outline(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior, StageTimer& timer);
+  void follow_jolt(const VideoFrame& video_frame);
   void start_at(const VideoFrame& video_frame, const Mask& guess);
   [[nodiscard]] bool is_missed(const Detection& detection) const;
   void look(const VideoFrame& video_frame, StageTimer& timer);
@@ -82,6 +86,7 @@ class Region {
   int frames_since_anchored_ = 0;
   Presence presence_;
   Identity identity_;
+  OutlineAudit audit_;
   bool is_guessed_ = false;  // Whether `trace_` is.
   cv::Vec2f background_step_px_;
 };

@@ -54,14 +54,14 @@ Model rope(const Start& start) {
   const double modulus = modulus_for(0.013, spacing_m);
   model.mapping = std::make_unique<shapes::IdentityMapping>();
   model.body = physics::thin_body(
-      model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3),
+      model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3 * start.environment.scale),
                    .thickness_m = 2 * model.mesh.radius_m,
                    .stretch = {.tension_n = modulus, .compression_n = modulus_for(0.02, spacing_m)},
                    .rigidity = spacing_m / square(0.3)});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
   add_tube_cues(model);
   if (const std::optional<Plane>& table = start.environment.table) {
-    model.priors.push_back(std::make_unique<TractionCue>(*table, spacing_m));
+    model.priors.push_back(std::make_unique<TractionCue>(*table, spacing_m, start.environment.scale));
   }
   model.rounds = 8;
   model.steps_per_round = 2;
@@ -76,14 +76,15 @@ Model cloth(const Start& start) {
   const std::vector<Segment> links = shapes::links_of(model.mesh);
   const double spacing_m = shapes::mean_length(links, model.mesh.vertices);
   model.mapping = std::make_unique<shapes::IdentityMapping>();
-  model.body = physics::thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.4),
-                                               .thickness_m = 0.15 * spacing_m,
-                                               .stretch = {.tension_n = modulus_for(0.03, spacing_m),
-                                                           .compression_n = modulus_for(0.05, spacing_m),
-                                                           .strain_limit = 0.05,
-                                                           .beyond_limit_n = modulus_for(0.015, spacing_m)},
-                                               .rigidity = 1 / square(0.7),
-                                               .yield_rad = 0.3});
+  model.body =
+      physics::thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.4 * start.environment.scale),
+                                      .thickness_m = 0.15 * spacing_m,
+                                      .stretch = {.tension_n = modulus_for(0.03, spacing_m),
+                                                  .compression_n = modulus_for(0.05, spacing_m),
+                                                  .strain_limit = 0.05,
+                                                  .beyond_limit_n = modulus_for(0.015, spacing_m)},
+                                      .rigidity = 1 / square(0.7),
+                                      .yield_rad = 0.3});
   model.coherence = coherence_of(model.mesh, links, 0.4, 0.3);
   add_surface_cues(model);
   model.rounds = 5;
@@ -105,7 +106,7 @@ Model solid(const Start& start) {
   const shapes::Lattice lattice = shapes::enclose(model.mesh, most_lattice_nodes);
   model.mapping = std::make_unique<shapes::BarycentricMapping>(lattice.embedding);
   model.body = physics::solid_body(
-      lattice, mass_of(lattice.nodes, 0.2),
+      lattice, mass_of(lattice.nodes, 0.2 * start.environment.scale),
       {.young_modulus_pa = 1 / (square(0.06) * std::pow(lattice.spacing_m, 3)), .poisson_ratio = 0.3});
   model.coherence = coherence_of(model.body.rest, model.body.couplings, 0.2, 0);
   add_surface_cues(model);
@@ -114,6 +115,7 @@ Model solid(const Start& start) {
   model.steps_per_round = 1;
   model.drag_s = 0.05;
   model.coasting_s = 0.05;
+  model.tolerated_strain = 0.2;
   model.size_of = volume_measure;
   return model;
 }

@@ -15,7 +15,8 @@
 
 namespace limber::tracking {
 
-/// A difference between nodes that a correction should change little, and by how much it may.
+/// A difference between nodes that a correction should change little, and by how much it may in a thirtieth
+/// of a second.
 struct Coherence {
   shapes::Stencil difference;
   double slack_m = 0;
@@ -31,13 +32,16 @@ struct Model {
   physics::Body body;
   std::vector<Coherence> coherence;
   Cues cues;
-  Cues priors;              ///< Those that read no image, and so work in the space of the loop.
+  Cues plugged_cues;        ///< The user's, which work in the space of the loop.
+  Cues priors;              ///< So do those that read no image, and hold the model to how it was.
   int rounds = 0;           ///< Of matching in each frame.
   int steps_per_round = 0;  ///< Of Gauss-Newton.
   /// Whether a round that hardly moves it saves the next. Not so for a rope, which creeps along itself.
   bool may_skip_rounds = false;
-  double drag_s = 0;      ///< How long a part that is not seen keeps its speed, under physics;
-  double coasting_s = 0;  ///< and with none, where nothing else slows it.
+  double tolerated_strain = 0.05;  ///< A mean strain above the usual that counts as one flaw.
+  double error_factor = 1;  ///< By how much its errors exceed those that its noises and energies imply.
+  double drag_s = 0;        ///< How long a part that is not seen keeps its speed, under physics;
+  double coasting_s = 0;    ///< and with none, where nothing else slows it.
 
   /// Each fits the new model to its own frame. Otherwise the first step would shift it, and every point with
   /// it.

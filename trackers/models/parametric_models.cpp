@@ -28,22 +28,24 @@ struct Describer {
   GivenShape given;
   Eigen::Affine3d to_loop;
   std::optional<Plane> table;
+  double scale;
 
   Describer(Describe function, const Start& start, Elements elements)
       : describe(function),
         given(function == nullptr ? given_shape(start.options, elements) : GivenShape()),
         to_loop(start.to_loop),
-        table(start.environment.table) {}
+        table(start.environment.table),
+        scale(start.environment.scale) {}
 
   [[nodiscard]] Model model_for(Mesh seen, double surprise_m_per_s) const {
     seen.vertices = shapes::mapped(to_loop.inverse(), seen.vertices);
     const double size = shapes::diagonal_of(seen.vertices);
     Model model = model_of(
         describe != nullptr ? describe(seen) : shapes::place_on(given.shape, given.pose, seen, 0.01 * size),
-        to_loop, surprise_m_per_s);
+        to_loop, scale * surprise_m_per_s);
     model.mesh.radius_m = seen.radius_m;
     if (table) {
-      model.priors.push_back(std::make_unique<TableCue>(*table));
+      model.priors.push_back(std::make_unique<TableCue>(*table, scale));
     }
     // A description is only near what the frame shows, so it takes longer to come to rest there.
     model.settlings.resize(3);
@@ -188,6 +190,7 @@ MakeModel solid_as(Describe describe) {
     const Mesh front = surface_from_mask(start.frame, start.frame.object, front_vertices);
     Model model = described_surface({describe, start, Elements::triangles},
                                     complete_solid(front, start.frame, start.environment.table), 0.1);
+    model.tolerated_strain = 0.2;
     model.size_of = volume_measure;
     return model;
   };

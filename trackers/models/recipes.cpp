@@ -14,10 +14,10 @@
 #include "trackers/models/landmark_models.hpp"
 #include "trackers/models/parametric_models.hpp"
 #include "trackers/models/patch_model.hpp"
+#include "trackers/models/plugged.hpp"
 #include "trackers/models/video_models.hpp"
 #include "trackers/observation/depth_sensor.hpp"
-#include "trackers/observation/eight_bits.hpp"
-#include "trackers/observation/gain_compensation.hpp"
+#include "trackers/observation/exposure.hpp"
 #include "trackers/observation/video_sensor.hpp"
 
 namespace limber::tracking {
@@ -182,6 +182,20 @@ void check_particles(int count, bool are_usable) {
   }
 }
 
+void check_plugins(const TrackerOptions& options, bool are_usable) {
+  const auto& [cues, energies, motion_model] = options.plugins;
+  if (!options.plugins.empty() && !are_usable) {
+    throw InputError(
+        "plug-ins are not for the level set, which has no vertices of its own: choose the model \"snake\"");
+  }
+  if (std::ranges::count(cues, nullptr) + std::ranges::count(energies, nullptr) > 0) {
+    throw InputError("a plug-in is a null pointer: leave it out");
+  }
+  if (motion_model && (options.material || options.learns_material)) {
+    throw InputError("a material and a motion model of your own both predict: leave one out");
+  }
+}
+
 const Recipe& recipe_of(std::string_view object) {
   return named(recipes(), object, "object");
 }
@@ -252,11 +266,11 @@ std::unique_ptr<Backend> make_backend(const BackendInputs& inputs) {
   if (inputs.options.length_m && inputs.options.object != "rope") {
     throw InputError("only a rope can be completed to a length: leave the length out");
   }
+  check_plugins(inputs.options, has_common_loop);
   check_particles(inputs.options.particles,
                   has_common_loop && !needs_depth(inputs.options.object) &&
                       recipe_of(inputs.options.object).modality != Modality::texture);
-  return in_steady_light(in_8_bits(inputs, has_common_loop ? one_loop_each : one_level_set_each),
-                         inputs.first);
+  return with_steady_exposure(inputs, has_common_loop ? one_loop_each : one_level_set_each);
 }
 
 std::unique_ptr<Sensor> make_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {
@@ -268,7 +282,9 @@ Model make_model(const Start& start) {
 }
 
 std::unique_ptr<physics::MotionModel> make_motion_model(const Start& start, const Model& model) {
-  return physics_for(start.options).make(start, model);
+  const auto& own = start.options.plugins.motion_model;
+  return own ? plugged_motion_model(own, model, start.to_loop)
+             : physics_for(start.options).make(start, model);
 }
 
 }  // namespace limber::tracking

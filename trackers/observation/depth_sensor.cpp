@@ -7,6 +7,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "vision/depth/survey.hpp"
 #include "vision/image/archived_images.hpp"
+#include "vision/segmentation/mask_refinement.hpp"
 #include "vision/segmentation/segmenter.hpp"
 
 namespace limber::tracking {
@@ -40,7 +41,13 @@ vision::Observation observe_first(const Frame& first, const cv::Mat& mask) {
   }
   constexpr double nearly_all = 0.97;
   frame.is_cut_out = cv::mean(frame.depth == 0, frame.background)[0] > nearly_all * 255;
-  frame.noise_per_m = vision::estimate_noise_per_m(frame.depth, distance_m);
+  const double rounding_m = first.depth.type() == CV_16UC1 ? 0.5 / first.depth_counts_per_m : 0;
+  frame.noise_per_m =
+      std::max(vision::estimate_noise_per_m(frame.depth, distance_m), rounding_m / square(distance_m));
+
+  frame.object = vision::refined_mask(frame);
+  frame.background = ~frame.object;
+  frame.blank_ignored();
   return frame;
 }
 
@@ -52,7 +59,10 @@ physics::Environment environment_of(const vision::Observation& first, const Eige
     }
     down = pose.linear().transpose() * down->stableNormalized();
   }
-  physics::Environment environment{.table = vision::find_table(first, first.object, down)};
+  constexpr double usual_distance_m = 0.8;  // From a camera to a table. People frame what they record alike.
+  std::vector<float> depths = vision::depths_under(first.object, first.depth);
+  physics::Environment environment{.table = vision::find_table(first, first.object, down),
+                                   .scale = quantile(depths, 0.5) / usual_distance_m};
   if (down) {
     environment.gravity = physics::standard_gravity * *down;
   } else if (environment.table) {
@@ -109,10 +119,6 @@ class DepthSensor final : public Sensor {
     vision::Observation all = frame_;
     segmenter_.survey(all, view.mesh().radius_m);
     return all;
-  }
-
-  [[nodiscard]] double noise(const View& view) const override {
-    return frame_.depth_noise_m(view.distance_m()) + 0.5 * view.mesh().radius_m;
   }
 
   void learn(const View& view, const FitQuality& quality) override {

@@ -41,7 +41,7 @@ bool stands_out(const cv::Mat1b& region, const vision::Observation& seen, double
 /// The pixels in which a camera finds the mesh where it is expected. Empty if that is too little to learn
 /// from.
 cv::Mat1b mask_by_model(const Frame& frame, const Eigen::Isometry3d& to_camera, const Mesh& mesh) {
-  constexpr double pose_error_m = 0.015;
+  constexpr double pose_error_rad = 0.02;
   constexpr double least_share = 0.3;
   constexpr int fewest_pixels = 50;
   vision::Observation seen;
@@ -51,7 +51,7 @@ cv::Mat1b mask_by_model(const Frame& frame, const Eigen::Isometry3d& to_camera, 
   const cv::Mat1b covered = view.rendering().element >= 0;
   cv::Mat1b mask = seen.given_mask;
   if (mask.empty()) {
-    const double tolerance_m = pose_error_m + view.depth_margin_m(view.distance_m());
+    const double tolerance_m = pose_error_rad * view.distance_m() + view.depth_margin_m(view.distance_m());
     mask = covered & (seen.depth > 0) & (cv::abs(view.rendering().depth - seen.depth) < tolerance_m);
   }
   const int found = cv::countNonZero(mask & (seen.depth > 0));

@@ -26,7 +26,7 @@ class Sensor {
   /// that the first camera has at first.
   [[nodiscard]] virtual Eigen::Affine3d to_loop() const { return Eigen::Affine3d::Identity(); }
 
-  /// The time that physics takes between two frames.
+  /// The time that physics takes from one frame to the one that it has loaded.
   [[nodiscard]] virtual double step_s(double earlier_s, double later_s) const = 0;
 
   /// Goes on to a frame. Throws InputError, and changes nothing, if that is unusable.
@@ -49,14 +49,14 @@ class Sensor {
   /// Adapts to the frame, in which the view shows the object as found.
   virtual void learn(const View& view, const FitQuality& quality) = 0;
 
-  /// How far a point that it sees well may be off, in the user's units.
-  [[nodiscard]] virtual double noise(const View& view) const = 0;
-
   /// The place that a query means in the first frame.
   [[nodiscard]] virtual Eigen::Vector3d locate(const Query& query, const View& view) const = 0;
 
   /// Adds the mask to a result, and takes it from the camera's frame to the user's.
   virtual void finish(const View& view, Result& result) = 0;
+
+  /// If it can tell from the finished result's mask: how well that overlaps the object.
+  [[nodiscard]] virtual std::optional<double> audit(const Result& /*result*/) { return std::nullopt; }
 
   /// Ends a frame: neither it nor the view keeps any of the caller's images.
   virtual void release(View& view) = 0;

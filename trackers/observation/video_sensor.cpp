@@ -11,6 +11,7 @@
 #include "trackers/observation/particle_filter.hpp"
 #include "trackers/observation/region_segmenter.hpp"
 #include "trackers/results/outline_measures.hpp"
+#include "trackers/status/outline_audit.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"
 #include "vision/image/normaliser.hpp"
@@ -67,6 +68,9 @@ class VideoSensor final : public Sensor {
         cell_size_(cell_size),
         measures_(options.pixel_size_m),
         is_box_a_hint_(options.object == "landmarks") {
+    if (options.object == "outline") {
+      audit_.emplace();
+    }
     if (options.particles > 0) {
       particles_.emplace(options.particles);
     }
@@ -76,7 +80,8 @@ class VideoSensor final : public Sensor {
     cv::Mat1f to_outline;
     cv::distanceTransform(mask(vision::grown(box, 1) & cv::Rect({}, size_)), to_outline, cv::DIST_L2,
                           cv::DIST_MASK_3);
-    load(first);
+    source_ = first;
+    time_s_ = first.time_s;
     first_ = read(mask, bounds_of(box), 2 * cv::mean(to_outline, to_outline > 0)[0] - 1,
                   px_per_m_ * most_margin_m);
     first_.object = first_.given_mask.clone();
@@ -89,11 +94,24 @@ class VideoSensor final : public Sensor {
   [[nodiscard]] Eigen::Affine3d to_loop() const override {
     return Eigen::Translation3d(0, 0, image_plane_m) * Eigen::Scaling(1 / px_per_m_);
   }
-  [[nodiscard]] double step_s(double /*earlier_s*/, double /*later_s*/) const override {
-    return usual_step_s;
+  [[nodiscard]] double step_s(double earlier_s, double later_s) const override {
+    constexpr double most_ratio = 8;  // Beyond this a velocity tells nothing.
+    const double ratio =
+        later_s > earlier_s && usual_interval_s_ > 0 ? (later_s - earlier_s) / usual_interval_s_ : 1;
+    return usual_step_s * std::clamp(ratio, 1 / most_ratio, most_ratio);
   }
 
-  void load(const Frame& frame) override { source_ = frame; }
+  /// The usual interval is a running median, so that a dropped frame is a longer step and a new rate is not.
+  void load(const Frame& frame) override {
+    constexpr double fastest_change = 1.1;
+    if (const double interval_s = frame.time_s - time_s_; interval_s > 0) {
+      usual_interval_s_ = usual_interval_s_ > 0 ? std::clamp(interval_s, usual_interval_s_ / fastest_change,
+                                                             usual_interval_s_ * fastest_change)
+                                                : interval_s;
+    }
+    time_s_ = frame.time_s;
+    source_ = frame;
+  }
 
   void release(View& view) override {
     source_ = {};
@@ -148,8 +166,13 @@ class VideoSensor final : public Sensor {
     return all;
   }
 
-  [[nodiscard]] double noise(const View& view) const override {
-    return cell_px_ + view.mesh().radius_m * px_per_m_ / 2;
+  [[nodiscard]] std::optional<double> audit(const Result& result) override {
+    if (!audit_) {
+      return std::nullopt;
+    }
+    correction_ ? audit_->marked(source_.color, result.mask)
+                : audit_->examine(source_.color, result.status == Status::tracked ? result.mask : Mask());
+    return audit_->expected_overlap();
   }
 
   void learn(const View& view, const FitQuality& quality) override {
@@ -179,6 +202,8 @@ class VideoSensor final : public Sensor {
     for (TrackedPoint& point : result.points) {
       point.pixel = camera_.project(point.position);
       point.position << point.pixel, 0;
+      point.covariance.row(2).setZero();
+      point.covariance.col(2).setZero();
     }
     const bool is_hint = is_box_a_hint_ && correction_ && !correction_->box.empty() &&
                          cv::countNonZero(correction_->pixels) == correction_->box.area();
@@ -197,6 +222,11 @@ class VideoSensor final : public Sensor {
     }
     segmenter_->serialise(archive, frame, image_curve_of(view));
     measures_.serialise(archive);
+    archive.as_given().hint("time_s", time_s_);
+    archive.hint("usual_interval_s", usual_interval_s_);
+    if (audit_) {
+      audit_->serialise(archive / "audit");
+    }
     if (particles_) {
       particles_->serialise(archive / "particles");
     }
@@ -293,12 +323,15 @@ class VideoSensor final : public Sensor {
   OutlineMeasures measures_;
   bool is_box_a_hint_;  ///< Of where to look, and not the object itself.
   std::optional<ParticleFilter> particles_;
+  std::optional<OutlineAudit> audit_;
   physics::Environment environment_;
   double px_per_m_ = 0;
   Camera camera_;  ///< Of the whole frame.
 
   cv::Rect window_;
   int cell_px_ = 1;
+  double time_s_ = 0;
+  double usual_interval_s_ = 0;  ///< Between frames; 0 until it is known.
   Frame source_;
   vision::Observation first_;
   std::optional<Mask> correction_;

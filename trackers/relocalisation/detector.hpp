@@ -37,6 +37,9 @@ class Detector {
   /// Whether it is the latter, which unlike the former is the fit's own fault.
   [[nodiscard]] virtual bool judges_appearance() const = 0;
 
+  /// How much more of the object there seems to be than the model has, as a share of that.
+  [[nodiscard]] virtual double excess() const { return 0; }
+
   /// Returns how much of the object may be there, where 1 is the whole.
   virtual double sweep(const View& view) = 0;
 

@@ -63,14 +63,19 @@ void Distractors::learn(const View& view, double area_px) {
   const double lacking_px = std::max(area_px - cv::countNonZero(likely & own), 0.0);
   const cv::Mat1b others = likely & ~own;
   const double others_px = cv::countNonZero(others);
+  const bool is_first = std::exchange(is_first_, false);
   if (marks_.empty() && others_px < lacking_px + margin_share * area_px) {
     return;
   }
-  const cv::Mat1b marks =
-      Overlaps(others, vision::widened(marks_in(survey), stride_px)).where([&](int area, int shared) {
-        return area > crumb_share * area_px &&
-               (area > lacking_px + margin_share * area_px || 2 * shared > area);
-      });
+  const cv::Mat1b known = vision::widened(marks_in(survey), stride_px);
+  const cv::Mat1b marks = Overlaps(others, known).where([&](int area, int shared) {
+    return area > crumb_share * area_px && (area > lacking_px + margin_share * area_px || 2 * shared > area);
+  });
+  const cv::Mat1b adjoining =
+      Overlaps(marks, vision::widened(own, 2)).where([](int /*area*/, int shared) { return shared > 0; });
+  const int adjoining_px = cv::countNonZero(adjoining);
+  const bool is_new = !is_first && 2 * cv::countNonZero(adjoining & known) < adjoining_px;
+  attached_share_ = is_new || attached_share_ > 0 ? adjoining_px / area_px : 0;
   marks_ = cv::countNonZero(marks) > margin_share * area_px ? marks : cv::Mat1b();
   camera_ = survey.camera;
 }
@@ -119,6 +124,8 @@ void Distractors::leave_out(vision::Observation& survey, const View& expected) {
 void Distractors::serialise(const Archive& archive) {
   std::optional<cv::Mat1b> marks = marks_.empty() ? std::nullopt : std::optional(marks_);
   archive.serialise("marks", marks);
+  archive.hint("is_first", is_first_);
+  archive.hint("attached_share", attached_share_);
   if (marks) {
     marks_ = *marks;
     vision::serialise_camera(archive / "camera", camera_);

@@ -16,6 +16,10 @@ class Distractors {
   /// The view shows a sure fit, on a survey of the whole frame. The whole object would cover `area_px`.
   void learn(const View& view, double area_px);
 
+  /// What of them adjoins the model and was never seen apart from it, as a share of the object. It is more
+  /// likely a part that the first frame did not show.
+  [[nodiscard]] double attached_share() const { return attached_share_; }
+
   [[nodiscard]] bool are_near(const View& view) const;
 
   /// Makes clutter of what lies nearer to them than to the object as expected.
@@ -32,6 +36,8 @@ class Distractors {
 
   cv::Mat1b marks_;  ///< Empty if there are none.
   Camera camera_;
+  bool is_first_ = true;  ///< In a marked frame, what the mask leaves out is not the object.
+  double attached_share_ = 0;
 };
 
 }  // namespace limber::tracking

@@ -39,7 +39,7 @@ void Relocaliser::take_over(const Model& model, const View& view, const Points& 
   view_ = &view;
   links_ = view.observation_model().rigid_links(view.mesh());
   first_ = last_ = {nodes, view.in_loop().vertices, vertices_in_view(view)};
-  before_ = first_.vertices;
+
   latest_.reset();
 }
 
@@ -68,8 +68,9 @@ double Relocaliser::flaws(const Appraisal& appraisal, const FitQuality& quality)
       appraisal.familiarity && usual_familiarity_ > 0
           ? (usual_familiarity_ - *appraisal.familiarity) / (usual_familiarity_ + faint)
           : 0;
-  return 3 * (usual_agreement_ - quality.evidence.agreement) + 20 * (appraisal.strain - usual_strain_) +
-         2.5 * strangeness + (detector_->judges_appearance() ? 3 * (appraisal.misfit - usual_misfit_) : 0);
+  return 3 * (usual_agreement_ - quality.evidence.agreement) +
+         (appraisal.strain - usual_strain_) / model_->tolerated_strain + 2.5 * strangeness +
+         (detector_->judges_appearance() ? 3 * (appraisal.misfit - usual_misfit_) : 0);
 }
 
 double Relocaliser::cost(const Appraisal& appraisal, const FitQuality& quality) const {
@@ -136,6 +137,7 @@ bool Relocaliser::is_caught(const FitQuality& quality) const {
 }
 
 bool Relocaliser::is_doubtful(const FitQuality& quality) {
+  latest_.reset();
   return !is_corrected() &&
          (is_unsettled(quality) || is_caught(quality) || cost(latest(), quality) > doubtful_cost);
 }
@@ -179,7 +181,7 @@ Points Relocaliser::nodes_for(const Hypothesis& hypothesis) const {
 
     const Points vertices = model_->mapping->vertices(nodes);
     for (std::size_t index = 0; index < anchors.size() && 2 * step >= steps; ++index) {
-      const auto& [at, target, stiffness] = hypothesis.anchors[index];
+      const auto& [at, target, stiffness, is_absolute] = hypothesis.anchors[index];
       anchors[index].stiffness =
           robust_weight((at.of(vertices) - target).norm(), 2 / std::sqrt(stiffness(0, 0))) * stiffness;
     }
@@ -187,10 +189,31 @@ Points Relocaliser::nodes_for(const Hypothesis& hypothesis) const {
   return nodes;
 }
 
+/// A hypothesis lays what is hidden anywhere. Where the nearest seen part has not changed, the present fit
+/// knows better.
+Hypothesis Relocaliser::with_hidden_parts_of(const Points& present, const Configuration& found) const {
+  constexpr double unchanged_sizes = 0.02;
+  const double slack_m = unchanged_sizes * shapes::diagonal_of(first_.vertices);
+  const Points seen = first_.vertices(Eigen::indexing::all, found.seen);
+  Hypothesis spliced{&found};
+  for (int vertex = 0; vertex < present.cols() && !found.seen.empty(); ++vertex) {
+    int place = 0;
+    (seen.colwise() - first_.vertices.col(vertex)).colwise().squaredNorm().minCoeff(&place);
+    const int nearest = found.seen[place];
+    const Eigen::Vector3d change = found.vertices.col(nearest) - present.col(nearest);
+    spliced.anchors.push_back(
+        {{{vertex, 1}},
+         change.norm() < slack_m ? Eigen::Vector3d(present.col(vertex) + change) : found.vertices.col(vertex),
+         physics::in_all_directions(1 / square(slack_m / 4))});
+  }
+  return spliced;
+}
+
 std::optional<Points> Relocaliser::search(const FitQuality& quality, const Trial& trial) {
   constexpr double least_visible_share = 0.25;
   constexpr std::size_t finalists = 2;
   latest_.reset();
+  const Points present_vertices = view_->in_loop().vertices;
   const double amount = detector_->sweep(*view_);
   if (!is_due(amount)) {
     return std::nullopt;
@@ -210,7 +233,7 @@ std::optional<Points> Relocaliser::search(const FitQuality& quality, const Trial
   std::ranges::stable_sort(ranking, {}, [](const auto& entry) { return entry.first; });
   ranking.resize(std::min(ranking.size(), finalists));
 
-  std::optional<Points> best;
+  std::optional<Configuration> best;
   for (auto& [first_cost, nodes] : ranking) {
     static_cast<void>(trial(nodes, {.trust = 0.1, .reach_m = 0.04 * size_m}));
     const FitQuality tried = trial(nodes, {.trust = 0.3, .reach_m = 0.02 * size_m});
@@ -222,23 +245,31 @@ std::optional<Points> Relocaliser::search(const FitQuality& quality, const Trial
     if (total < std::min(least, present - margin) && tried.status == Status::tracked &&
         tried.evidence.visible_share > least_visible_share && flaws(found, tried) < worst_flaws) {
       least = total;
-      best = nodes;
+      best = {nodes, view_->in_loop().vertices, tried.trusted_vertices()};
     }
   }
-  if (best) {
-    pause_ = 1;
+  if (!best) {
+    return std::nullopt;
   }
-  return best;
+  pause_ = 1;
+  if (!is_unsettled(quality) && std::ssize(best->seen) < best->vertices.cols()) {
+    constexpr double about_as_good = 0.1;
+    Points nodes = nodes_for(with_hidden_parts_of(present_vertices, *best));
+    if (const FitQuality tried = trial(nodes, {.trust = 0.3, .reach_m = 0.02 * size_m});
+        tried.status == Status::tracked && cost(appraisal(), tried) + surprise() < least + about_as_good) {
+      return nodes;
+    }
+  }
+  return best->nodes;
 }
 
 Evidence Relocaliser::compared(const FitQuality& quality) {
-  constexpr double fast_share = 0.015;  // Of its size, in a frame.
   Evidence evidence = quality.evidence;
   if (!is_corrected()) {
     evidence.flaws = flaws(latest(), quality);
     evidence.has_marks = detector_->judges_appearance() && latest().familiarity;
-    evidence.is_fast = shapes::mean_distance(view_->in_loop().vertices, before_) >
-                       fast_share * shapes::diagonal_of(first_.vertices);
+    evidence.unexplained = detector_->judges_appearance() ? 1 - latest().familiarity.value_or(1)
+                                                          : latest().misfit + detector_->excess();
   }
   return evidence;
 }
@@ -256,7 +287,7 @@ void Relocaliser::learn(const FitQuality& quality, const Points& nodes) {
   const bool is_tracked = quality.status == Status::tracked;
   usual_agreement_ = usual_agreement_ < 0 ? quality.evidence.agreement : usual_agreement_;
   nagged_ = is_nagged(quality) ? nagged_ + 1 : 0;
-  before_ = view_->in_loop().vertices;
+
   waited_ = std::min(waited_, pause_) + 1;
   const bool is_sure = !status_->is_on_probation() && nagged_ == 0 &&
                        quality.evidence.visible_share > mostly_visible && flaws(now, quality) < sure_flaws;
@@ -279,7 +310,7 @@ void Relocaliser::learn(const FitQuality& quality, const Points& nodes) {
 void Relocaliser::serialise(const Archive& archive, bool is_same_model, const Points& nodes) {
   if (archive.is_read()) {
     last_.nodes = nodes;
-    before_ = view_->in_loop().vertices;
+
     last_.seen = vertices_in_view(*view_);
   }
   if (is_same_model) {

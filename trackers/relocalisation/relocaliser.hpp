@@ -58,7 +58,6 @@ class Relocaliser {
 
   /// The same, made once for the fit that a frame ends with.
   [[nodiscard]] const Appraisal& latest();
-
   /// By how much a fit is worse than usual in itself, and with what it leaves unexplained.
   [[nodiscard]] double flaws(const Appraisal& appraisal, const FitQuality& quality) const;
   [[nodiscard]] double cost(const Appraisal& appraisal, const FitQuality& quality) const;
@@ -73,6 +72,7 @@ class Relocaliser {
   [[nodiscard]] bool is_nagged(const FitQuality& quality) const;
   [[nodiscard]] bool is_caught(const FitQuality& quality) const;
   [[nodiscard]] bool is_due(double amount);
+  [[nodiscard]] Hypothesis with_hidden_parts_of(const Points& present, const Configuration& found) const;
   [[nodiscard]] Points nodes_for(const Hypothesis& hypothesis) const;
 
   const StatusMachine* status_;
@@ -82,7 +82,6 @@ class Relocaliser {
   std::vector<Segment> links_;  ///< Those that keep their length.
   Configuration first_;
   Configuration last_;  ///< The latest of which it was sure.
-  Points before_;       ///< The vertices in the frame before.
 
   bool was_missed_ = false;  ///< Since the last sure configuration.
 

@@ -86,6 +86,8 @@ class ShapeDetector final : public Detector {
 
   [[nodiscard]] bool judges_appearance() const override { return false; }
 
+  [[nodiscard]] double excess() const override { return distractors_.attached_share(); }
+
   double sweep(const View& view) override {
     vision::Observation& all = swept_.emplace(sensor_->survey(view));
     pixel_m_ = all.pixel_size_m(distance_m_);

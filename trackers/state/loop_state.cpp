@@ -59,7 +59,7 @@ void Loop::serialise_material_points(const Archive& archive, const Transfer& tra
 
 void Loop::serialise(const Archive& archive) {
   serialise_renewal(archive / "renewal");
-  auto& [model, motion_model, motion, support, registration, view] = *state_;
+  auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
   const Transfer transfer(archive, model, settled_vertices_);
   transfer.serialise_motion(archive, motion);
   if (archive.is_read()) {
@@ -79,6 +79,7 @@ void Loop::serialise(const Archive& archive) {
   relocaliser_->serialise(archive / "recovery", transfer.is_same_model(), motion.position);
   if (transfer.is_same_model()) {
     support.serialise(archive);
+    posterior.serialise(archive / "posterior");
   }
   serialise_result(archive / "result", result_);
 }

@@ -7,9 +7,7 @@
 #include "trackers/state/values.hpp"
 
 namespace limber::tracking {
-namespace {
 
-/// The nodes that bring the vertices closest to `targets`, sought from `nodes`.
 Points nodes_towards(const Points& targets, const Model& model, Points nodes) {
   constexpr double slack_m = 1e-5;
   constexpr int steps = 10;
@@ -28,8 +26,6 @@ Points nodes_towards(const Points& targets, const Model& model, Points nodes) {
   }
   return nodes;
 }
-
-}  // namespace
 
 Transfer::Transfer(const Archive& archive, const Model& model, const Points& settled_vertices)
     : model_(&model), rest_(model.mesh) {

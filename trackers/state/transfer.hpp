@@ -5,6 +5,9 @@
 
 namespace limber::tracking {
 
+/// The nodes that bring the vertices closest to `targets`, sought from `nodes`.
+[[nodiscard]] Points nodes_towards(const Points& targets, const Model& model, Points nodes);
+
 /// Takes the shapes of a saved model over to the one that was rebuilt in its place. That is usually the very
 /// same, but another release may mesh the first frame differently.
 class Transfer {

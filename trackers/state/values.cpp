@@ -1,5 +1,6 @@
 #include "trackers/state/values.hpp"
 
+#include "core/numbers.hpp"
 #include "physics/properties.hpp"
 #include "shapes/mesh/geometry.hpp"
 
@@ -88,8 +89,18 @@ void serialise_points(const Archive& archive, std::vector<TrackedPoint>& points)
   std::vector<double> uncertainties(points.size());
   std::ranges::transform(points, uncertainties.begin(), &TrackedPoint::uncertainty);
   archive.hint("uncertainties", uncertainties);
+  std::vector<Eigen::Matrix3d> covariances(points.size());
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    // A state without covariances has the same uncertainty along each axis that its points have.
+    const Eigen::Vector3d axes(1, 1, points[index].position.z() == 0 ? 0 : 1);
+    covariances[index] =
+        archive.is_read() ? Eigen::Matrix3d((square(uncertainties[index]) / axes.sum() * axes).asDiagonal())
+                          : points[index].covariance;
+  }
+  archive.hint("covariances", covariances);
   std::vector<Eigen::Matrix2d> strains;
   for (std::size_t index = 0; TrackedPoint & point : points) {
+    point.covariance = covariances[index];
     point.uncertainty = uncertainties[index++];
     if (point.strain) {
       strains.push_back(*point.strain);

@@ -5,6 +5,12 @@
 
 namespace limber::tracking {
 
+namespace {
+
+constexpr double most_of_it = 0.7;
+
+}  // namespace
+
 Assessment assess_frame(const Evidence& evidence) {
   constexpr double least_visible_share = 0.1;
   constexpr double least_agreement = 0.6;
@@ -20,20 +26,33 @@ Assessment assess_frame(const Evidence& evidence) {
                               : Assessment{Status::tracked, confidence};
 }
 
+double reliability_of(double relative_error) {
+  constexpr double tolerated = 0.045;  // About 25 mm on a rope or a cloth that fills a table.
+  return 1 / (1 + (1 / least_reliability - 1) * square(relative_error / tolerated));
+}
+
+Assessment as_reported(Assessment assessment, const Evidence& evidence, double reliable) {
+  assessment.confidence = std::min(assessment.confidence, reliable);
+  if (assessment.status == Status::tracked && reliable < least_reliability) {
+    assessment.status = evidence.visible_share < most_of_it ? Status::occluded : Status::lost;
+  }
+  return assessment;
+}
+
 Assessment StatusMachine::assess(const Evidence& evidence) const {
   Assessment assessment = assess_frame(evidence);
   if (assessment.status != Status::tracked) {
     return assessment;
   }
-  assessment.confidence *= robust_weight(std::max(evidence.flaws, 0.0), 1);
+
   // The benefit of the doubt is greatest for an object that was there all along, and least where marks can
   // tell.
   const double leniency = !is_on_probation() ? 1.5 : evidence.has_marks ? 0.65 : 1;
-  // What little shows of an object that has been away, or is moving fast, does not tell where the rest is.
-  const double least_visible_share = is_on_probation() ? 0.7 : evidence.is_fast ? 0.35 : 0;
   if (evidence.flaws > leniency * worst_flaws) {
     assessment.status = Status::lost;
-  } else if (evidence.visible_share < least_visible_share) {
+    assessment.confidence *= robust_weight(evidence.flaws, 1);
+  } else if (is_on_probation() && evidence.visible_share < most_of_it) {
+    // What little shows of an object that has been away does not tell where the rest is.
     assessment.status = Status::occluded;
     assessment.is_partial_view = true;
   }
@@ -41,9 +60,8 @@ Assessment StatusMachine::assess(const Evidence& evidence) const {
 }
 
 void StatusMachine::advance(const Assessment& assessment) {
-  probation_ = assessment.status == Status::tracked || assessment.is_partial_view
-                   ? std::max(probation_ - 1, static_cast<int>(assessment.is_partial_view && probation_ == 0))
-                   : probation_frames;
+  const bool is_sound = assessment.status == Status::tracked || assessment.is_partial_view;
+  probation_ = is_sound ? std::max(probation_ - 1, 0) : probation_frames;
 }
 
 void StatusMachine::serialise(const Archive& archive) {

@@ -15,7 +15,7 @@ struct Evidence {
   bool lacks_depth = false;
   double flaws = 0;        ///< By how much its strain, texture and appearance are worse than usual.
   bool has_marks = false;  ///< Whether the object is known by marks on it.
-  bool is_fast = false;
+  double unexplained = 0;  ///< The share of what looks like the object that the model leaves out.
 };
 
 struct Assessment {
@@ -29,6 +29,16 @@ constexpr double worst_flaws = 1.2;
 
 /// What follows from the visible share, the agreement and the depth alone.
 [[nodiscard]] Assessment assess_frame(const Evidence& evidence);
+
+/// What is reported, given how `reliable` the result is expected to be, from 0 to 1. Tracking goes on as
+/// assessed.
+[[nodiscard]] Assessment as_reported(Assessment assessment, const Evidence& evidence, double reliable);
+
+/// The least reliability of a result that is reported as `tracked`.
+constexpr double least_reliability = 0.6;
+
+/// That of a model whose expected error is this share of its size.
+[[nodiscard]] double reliability_of(double relative_error);
 
 /// The one place where evidence becomes a status. An object that has been missed is on probation for a while,
 /// in which more is asked of it.

@@ -86,8 +86,8 @@ double lowest_height(const Plane& plane, const Cloud& object) {
 
 double estimate_noise_per_m(const cv::Mat1f& depth, double distance_m) {
   constexpr int block = 20;
-  constexpr double typical = 3e-3;  // 3 mm at one metre.
-  constexpr double least_m = 5e-4;
+  constexpr double typical_share = 2.5e-3;  // Of the distance, like the next.
+  constexpr double least_share = 6e-4;
   constexpr double unseen_waves = 1.4;  // Noise wider than a block goes into the fitted plane.
   std::vector<double> roughness;
   for (int top = 0; top + block <= depth.rows; top += block) {
@@ -105,8 +105,9 @@ double estimate_noise_per_m(const cv::Mat1f& depth, double distance_m) {
       }
     }
   }
-  const double measured = roughness.size() < 10 ? typical : unseen_waves * quantile(roughness, 0.4);
-  return std::max(measured, least_m / square(distance_m));
+  const double measured =
+      roughness.size() < 10 ? typical_share / distance_m : unseen_waves * quantile(roughness, 0.4);
+  return std::max(measured, least_share / distance_m);
 }
 
 std::vector<Plane> scenery_planes(const Observation& frame) {
@@ -117,8 +118,9 @@ std::vector<Plane> scenery_planes(const Observation& frame) {
 
 std::optional<Plane> find_table(const Observation& frame, const cv::Mat1b& mask,
                                 const std::optional<Vector3d>& down) {
-  constexpr double faces_up = 0.3;           // The sine of the least tilt at which a table is not a wall.
-  constexpr double resting_gap_m = 0.08;     // Seen from straight above, a table is the plane just behind.
+  constexpr double faces_up = 0.3;  // The sine of the least tilt at which a table is not a wall.
+  constexpr double resting_gap =
+      0.1;  // Of its distance: from straight above, a table is the plane just behind.
   constexpr double parallel_to_down = 0.94;  // Within 20 degrees.
 
   cv::Mat1b near_object;
@@ -129,9 +131,9 @@ std::optional<Plane> find_table(const Observation& frame, const cv::Mat1b& mask,
   std::optional<Plane> table;
   for (const Plane& plane : large_planes(frame, ~near_object & (frame.depth > 0))) {
     const double gap = lowest_height(plane, object);
-    const bool is_level =
-        down ? -plane.normal.dot(*down) > parallel_to_down
-             : plane.normal.y() < -faces_up || (plane.normal.y() < faces_up && gap < resting_gap_m);
+    const bool is_level = down ? -plane.normal.dot(*down) > parallel_to_down
+                               : plane.normal.y() < -faces_up ||
+                                     (plane.normal.y() < faces_up && gap < -resting_gap * plane.offset_m);
     const bool is_below = gap > -4 * noise_m;
     if (is_level && is_below && (!table || gap < lowest_height(*table, object))) {
       table = plane;

@@ -2,6 +2,8 @@
 
 #include <cstring>
 #include <limits>
+#include <span>
+#include <utility>
 
 #include "core/vectorise.hpp"
 #include "vision/depth/survey.hpp"
@@ -39,6 +41,22 @@ using Row = float __attribute__((vector_size(cell_px * sizeof(float))));
 
 float share_of(const cv::Mat& condition, const cv::Mat1b& where) {
   return std::clamp(static_cast<float>(cv::mean(condition, where)[0] / 255), 0.02F, 0.98F);
+}
+
+/// Writes the depths of a run of pixels as a camera sees them that has moved. At the pixel i the depth is
+/// multiplied by `move[0] + i move[1]`, and `move[2]` is added; and the table's inverse depth is `table[0] +
+/// i table[1]`.
+LIMBER_VECTORISED void carry_run(std::span<const float> before, const Eigen::Vector3f move,
+                                 const Eigen::Vector2f table, float noise_per_m, float* __restrict after) {
+  for (int i = 0; i < std::ssize(before); ++i) {
+    const float inverse = table[0] + static_cast<float>(i) * table[1];
+    const float table_m = (inverse > 0 ? 1.F : 0.F) / (std::abs(inverse) + 1e-6F);
+    const float depth_m = before[i] * (move[0] + static_cast<float>(i) * move[1]) + move[2];
+    // The table is known better than any copy of a copy.
+    const float margin =
+        std::min({before[i], depth_m, std::abs(depth_m - table_m) - 3 * noise_per_m * square(depth_m)});
+    after[i] = margin > 0 ? depth_m : table_m;
+  }
 }
 
 DepthRanges ranges_of(const Expectation& expected) {
@@ -241,25 +259,40 @@ LIMBER_VECTORISED bool Segmenter::segment_cell(Observation& frame, const cv::Mat
   return any_above(most_object, Observation::likely - 1);
 }
 
+/// Neighbouring pixels move alike, so each run of them is taken from where its middle was.
 void Segmenter::follow_camera(const Observation& frame, const Eigen::Isometry3d& motion,
                               const std::optional<Plane>& table) {
+  constexpr int run_px = 32;
   const Camera& camera = frame.camera;
   const Eigen::Isometry3d back = motion.inverse();
-  const cv::Mat1f before = background_depth_.clone();
-  for (int v = 0; v < before.rows; ++v) {
-    for (int u = 0; u < before.cols; ++u) {
-      const Eigen::Vector2d pixel(u, v);
-      const double table_m = table ? depth_of(*table, camera, pixel) : 0;
-      // A rough depth is enough to tell where the pixel was.
-      const double guess_m = before(v, u) > 0 ? before(v, u) : table_m;
-      const Eigen::Vector2d source = camera.project(back * camera.back_project(pixel, guess_m));
-      const double was_m =
-          guess_m > 0 && frame.bounds().contains(nearest_pixel(source)) ? before(nearest_pixel(source)) : 0;
-      const double depth_m =
-          was_m > 0 ? std::max((motion * camera.back_project(source, was_m)).z(), 0.0) : table_m;
-      // The table is known better than any copy of a copy.
-      background_depth_(v, u) = static_cast<float>(
-          std::abs(depth_m - table_m) < 3 * frame.depth_noise_m(depth_m) ? table_m : depth_m);
+  const cv::Mat1f before = std::exchange(background_depth_, cv::Mat1f(frame.size()));
+  const Eigen::Vector3d ahead = motion.linear().row(2);
+  const Eigen::Vector3d slope =
+      table ? Eigen::Vector3d(table->normal / table->offset_m) : Eigen::Vector3d::Zero();
+  const std::array<float, run_px> unknown{};
+  const int length = std::min(run_px, before.cols);
+  for (int top = 0; top < before.rows; top += cell_px) {
+    for (int start = 0; start < before.cols; start += length) {
+      const int u = std::min(start, before.cols - length);
+      const Eigen::Vector2d middle(u + length / 2, std::min(top + cell_px / 2, before.rows - 1));
+      // A rough depth is enough to tell where the pixels were.
+      const double known_m = before(nearest_pixel(middle));
+      const double guess_m = known_m > 0 ? known_m : table ? depth_of(*table, camera, middle) : 0;
+      const Eigen::Vector2d source = camera.project(back * camera.back_project(middle, guess_m));
+      const cv::Point shift = nearest_pixel(source - middle);
+      for (int v = top; v < std::min(top + cell_px, before.rows); ++v) {
+        const cv::Point from = cv::Point(u, v) + shift;
+        carry_run(
+            {guess_m > 0 && frame.bounds().contains(from) && from.x + length <= before.cols ? &before(from)
+                                                                                            : unknown.data(),
+             static_cast<std::size_t>(length)},
+            Eigen::Vector3d(ahead.dot(camera.back_project(Eigen::Vector2d(from.x, from.y), 1)),
+                            ahead.x() / camera.fx, motion.translation().z())
+                .cast<float>(),
+            Eigen::Vector2d(slope.dot(camera.back_project(Eigen::Vector2d(u, v), 1)), slope.x() / camera.fx)
+                .cast<float>(),
+            static_cast<float>(frame.noise_per_m), &background_depth_(v, u));
+      }
     }
   }
 }

@@ -29,6 +29,11 @@ add_executable(track track.cpp)
 target_link_libraries(track PRIVATE limber::trackers limber::recordings)
 
 if(NOT FETCH_FROM)
+  foreach(part IN ITEMS cue energy motion_model)
+    add_executable(own_${part} own_${part}.cpp)
+    target_link_libraries(own_${part} PRIVATE limber::trackers limber::recordings)
+  endforeach()
+
   # Each header is compiled alone, with only the component that it belongs to.
   foreach(entry IN LISTS HEADERS)
     string(REGEX MATCH "^(.+):(.+)$" entry ${entry})

@@ -15,6 +15,7 @@ struct ResultOptions {
   std::string source = "frames";
   double fps = 30;
   std::string time_source = "stamps";
+  bool covariance = false;  ///< Whether points.csv gets the covariance of each point.
 };
 
 /// Writes the folder that `limber track` writes, with its report.html: see docs/files.md. Until `finish` the

@@ -26,8 +26,10 @@ struct TrackedPoint {
   int id = 0;  ///< Its place in `TrackerOptions::points`, or else among this object's default points.
   /// On a patch: the Green-Lagrange strain since the first frame, in that frame's u and v.
   std::optional<Eigen::Matrix2d> strain{};
-  /// How far from `position` it probably is, in the same unit. It grows for as long as the point is not seen.
+  /// The root of the expected squared error of `position`, in the same unit: that of the trace of
+  /// `covariance`.
   double uncertainty = 0;
+  Eigen::Matrix3d covariance = Eigen::Matrix3d::Zero();  ///< Of `position`.
 };
 
 /// A part of a frame. It takes memory for the box around the object only.

@@ -4,6 +4,7 @@
 #include <limber/physics/simulator.hpp>
 #include <limber/shapes/learned.hpp>
 #include <limber/shapes/template.hpp>
+#include <limber/trackers/plugins.hpp>
 #include <limber/trackers/result.hpp>
 #include <limber/vision/frame.hpp>
 #include <memory>
@@ -48,6 +49,7 @@ struct TrackerOptions {
   std::optional<Material> material{};
   /// Whether to go on fitting that material, or a typical one, while tracking.
   bool learns_material = false;
+  plugin::Parts plugins{};  ///< For any model but the level set.
 };
 
 /// A way to describe a kind of object, and its predictors.
@@ -102,13 +104,15 @@ class SceneTracker {
   [[nodiscard]] Simulator forecast(int label) const;
   [[nodiscard]] std::string save() const;
   [[nodiscard]] static SceneTracker resume(std::string_view state,
-                                           std::shared_ptr<const ParametricShape> own_shape = nullptr);
+                                           std::shared_ptr<const ParametricShape> own_shape = nullptr,
+                                           plugin::Parts plugins = {});
 
  private:
   friend class Tracker;
   explicit SceneTracker(tracking::TrackerInputs inputs);
   [[nodiscard]] static SceneTracker resume(std::string_view state,
-                                           std::shared_ptr<const ParametricShape> own_shape, bool may_divide);
+                                           std::shared_ptr<const ParametricShape> own_shape,
+                                           plugin::Parts plugins, bool may_divide);
 
   std::unique_ptr<const tracking::TrackerInputs> inputs_;
   bool needs_depth_;
@@ -149,10 +153,11 @@ class Tracker {
   [[nodiscard]] std::string save() const;
 
   /// Goes on from a saved state: give it the frame after the one that `result()` describes. A ParametricShape
-  /// is code and so is not saved: give it again as `own_shape`. Throws InputError if the state is damaged,
+  /// and plug-ins are code and so are not saved: give them again. Throws InputError if the state is damaged,
   /// is of a newer release, or is a SceneTracker's.
   [[nodiscard]] static Tracker resume(std::string_view state,
-                                      std::shared_ptr<const ParametricShape> own_shape = nullptr);
+                                      std::shared_ptr<const ParametricShape> own_shape = nullptr,
+                                      plugin::Parts plugins = {});
 
  private:
   explicit Tracker(SceneTracker scene);

@@ -1,4 +1,4 @@
-#include "trackers/status/uncertainty.hpp"
+#include "trackers/level_set/uncertainty.hpp"
 
 #include "shapes/mesh/geometry.hpp"
 
@@ -26,7 +26,7 @@ void update_uncertainty(Result& result, const std::vector<TrackedPoint>& earlier
   constexpr double lost_sizes_per_s = 0.3;
   constexpr double share_of_speed = 0.4;
   constexpr double share_of_gap = 0.25;
-  constexpr double relocaliser = 0.6;  // Of the excess, in each frame in which it is seen.
+  constexpr double healing = 0.6;  // Of the excess, in each frame in which it is seen.
   std::vector<TrackedPoint>& points = result.points;
   const bool has_past = earlier.size() == points.size();
   const double size = result.mesh.vertices.cols() > 0 ? shapes::diagonal_of(result.mesh.vertices) : noise;
@@ -42,14 +42,15 @@ void update_uncertainty(Result& result, const std::vector<TrackedPoint>& earlier
     TrackedPoint& point = points[index];
     const double before = has_past ? std::max(earlier[index].uncertainty, noise) : noise;
     if (point.visible && result.status == Status::tracked) {
-      point.uncertainty = before + relocaliser * (noise - before);
-      continue;
+      point.uncertainty = before + healing * (noise - before);
+    } else {
+      const double most =
+          seen.cols() == 0
+              ? 2 * noise + size
+              : 2 * noise + share_of_gap * (seen.colwise() - point.position).colwise().norm().minCoeff();
+      point.uncertainty = most > before ? most + (before - most) * std::exp(-growth / most) : before;
     }
-    const double most =
-        seen.cols() == 0
-            ? 2 * noise + size
-            : 2 * noise + share_of_gap * (seen.colwise() - point.position).colwise().norm().minCoeff();
-    point.uncertainty = most > before ? most + (before - most) * std::exp(-growth / most) : before;
+    point.covariance = (square(point.uncertainty) / 2 * Eigen::Vector3d(1, 1, 0)).asDiagonal();
   }
 }
 

@@ -4,6 +4,8 @@
 
 namespace limber::tracking {
 
+/// A level set has no nodes, and so no Hessian from which a posterior could follow.
+///
 /// Gives each point of `result` its uncertainty, from the points as they were `step_s` earlier, if they were.
 /// `noise` is that of one measurement, in the unit of the positions.
 ///

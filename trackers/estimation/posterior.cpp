@@ -1,0 +1,136 @@
+#include "trackers/estimation/posterior.hpp"
+
+#include <numeric>
+#include <random>
+
+#include "core/archive.hpp"
+#include "shapes/mesh/geometry.hpp"
+
+namespace limber::tracking {
+namespace {
+
+using physics::Ensemble;
+constexpr int members = Ensemble::ColsAtCompileTime;
+// Neighbouring matches share their errors, and a wrong one may fit well. So the errors are scaled by the
+// signs that the model does not hold, much as by a Birge ratio. The weights are a calibration against ground
+// truth: see docs/trust.md.
+constexpr double usual_chi_squared = 0.14;  // Of a match in a sound fit, which is scaled by about 1.
+constexpr double per_unexplained = 8.5;     // Of the share of the object's pixels that the model leaves out.
+constexpr double per_contradicted = 14;     // Of the share of the model that the camera sees past.
+constexpr double memory_s = 0.2;            // An error outlasts its signs.
+
+constexpr double least_size_px = 150;  // Of a smaller object, the image cannot show a few percent.
+
+constexpr double unseen_sizes_per_s = 0.3;  // At which a hand may move what is not tracked.
+constexpr double lost_sizes = 0.1;          // The least by which a fit that is contradicted is off.
+
+using PointErrors = Eigen::Matrix<float, 3, members, Eigen::RowMajor>;
+
+/// Each entry is 1 or -1, which has the variance of a standard normal and takes one bit.
+Ensemble white_noise(Eigen::Index rows, unsigned seed) {
+  std::mt19937 random(seed);
+  Ensemble noise(rows, members);
+  for (Eigen::Index row = 0; row < rows; ++row) {
+    const auto bits = static_cast<std::uint32_t>(random());
+    for (unsigned member = 0; member < members; ++member) {
+      noise(row, member) = static_cast<float>(bits >> member & 1U) * 2 - 1;
+    }
+  }
+  return noise;
+}
+
+PointErrors errors_at(const shapes::Stencil& at, const Ensemble& errors) {
+  PointErrors sum = PointErrors::Zero();
+  for (const auto& [index, weight] : at) {
+    sum += static_cast<float>(weight) * errors.middleRows<3>(3 * index);
+  }
+  return sum;
+}
+
+}  // namespace
+
+Posterior::Posterior(const Model& model, double pixel_m)
+    : errors_(Ensemble::Zero(3 * model.body.node_count(), members)),
+      size_m_(std::max(shapes::diagonal_of(model.mesh.vertices), least_size_px * pixel_m)),
+      is_solid_(shapes::is_closed(model.mesh)),
+      error_factor_(model.error_factor),
+      astray_m_(pixel_m / 2) {}
+
+void Posterior::take_over(const Posterior& old, const std::vector<int>& old_nodes) {
+  for (int node = 0; node < std::ssize(old_nodes); ++node) {
+    errors_.middleRows<3>(3 * node) = old.errors_.middleRows<3>(3 * old_nodes[node]);
+  }
+  updates_ = old.updates_;
+  inflation_ = old.inflation_;
+}
+
+// With the Hessian H = L L', of which M holds the model to its past, a fit keeps the share H^-1 M of an
+// earlier error, and adds one of its own whose covariance is H^-1.
+void Posterior::update(const Fit& fit) {
+  if (fit.stop == Stop::singular) {
+    return;
+  }
+  const Ensemble next = fit.factor->back_substituted(
+      white_noise(errors_.rows(), ++updates_) + fit.factor->forward_substituted(fit.memory->times(errors_)));
+  if (next.allFinite()) {
+    errors_ = next;
+  }
+}
+
+void Posterior::widen(const Fit& fit, const Evidence& evidence, Status status, double step_s) {
+  constexpr double prior_matches = 10;  // A few residuals say little.
+  const std::vector<double>& residuals = fit.residuals;
+  const double chi_squared = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(),
+                                                prior_matches * usual_chi_squared) /
+                             (static_cast<double>(residuals.size()) + prior_matches);
+  // While it was astray, the signs were of that.
+  const double lingering = astray_m_ > 0 ? 0 : inflation_ * std::exp(-step_s / memory_s);
+  inflation_ = std::max(
+      lingering, chi_squared / usual_chi_squared + per_unexplained * evidence.unexplained +
+                     per_contradicted * (1 - evidence.agreement) * std::min(evidence.visible_share, 1.0));
+  const bool is_lost = status == Status::lost || fit.stop == Stop::singular;
+  astray_m_ = status == Status::tracked && !is_lost
+                  ? 0
+                  : size_m_ - (size_m_ - std::max(astray_m_, is_lost ? lost_sizes * size_m_ : 0)) *
+                                  std::exp(-unseen_sizes_per_s * step_s);
+}
+
+void Posterior::place(const shapes::Mapping& mapping, const Points& nodes) {
+  if (const Eigen::MatrixXd jacobian = mapping.dense_jacobian(nodes); jacobian.size() > 0) {
+    vertex_errors_ = jacobian.cast<float>() * errors_;
+    return;
+  }
+  vertex_errors_.resize(mapping.vertices(nodes).size(), members);
+  for (int vertex = 0; vertex < vertex_errors_.rows() / 3; ++vertex) {
+    vertex_errors_.middleRows<3>(3 * vertex) = errors_at(mapping.on_nodes({{vertex, 1}}), errors_);
+  }
+}
+
+Eigen::Matrix3d Posterior::covariance(const shapes::Stencil& on_vertices) const {
+  const Eigen::Matrix<double, 3, members, Eigen::RowMajor> errors =
+      errors_at(on_vertices, vertex_errors_).cast<double>();
+  return square(error_factor_ * inflation_) / members * errors.lazyProduct(errors.transpose()) +
+         square(astray_m_) / 3 * Eigen::Matrix3d::Identity();
+}
+
+double Posterior::relative_error(const std::vector<Visibility>& visibilities) const {
+  Mean error_m;
+  for (int vertex = 0; vertex < std::ssize(visibilities); ++vertex) {
+    if (!is_solid_ || visibilities[vertex] != Visibility::hidden) {
+      error_m.add(error_factor_ * inflation_ *
+                  std::sqrt(vertex_errors_.middleRows<3>(3 * vertex).squaredNorm() / members));
+    }
+  }
+  return error_m.value() / size_m_;
+}
+
+void Posterior::serialise(const Archive& archive) {
+  Eigen::MatrixXf errors = errors_;
+  archive.hint("errors", errors);
+  errors_ = errors;
+  archive.hint("updates", updates_);
+  archive.hint("inflation", inflation_);
+  archive.hint("astray_m", astray_m_);
+}
+
+}  // namespace limber::tracking
