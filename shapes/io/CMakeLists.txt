@@ -15,9 +15,7 @@ limber_add_library(mesh_io
   scanner.cpp
   stl.cpp
   text.cpp
-  triangulation.cpp
   vtk_cells.cpp
   vtu.cpp
-  vtu_binary.cpp
   write_vtu.cpp)
 target_link_libraries(limber_mesh_io PUBLIC limber::shapes PRIVATE pugixml::pugixml ZLIB::ZLIB PkgConfig::limber_icu-uc)

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <Eigen/Geometry>
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "shapes/io/checks.hpp"
-#include "shapes/io/triangulation.hpp"
 #include "shapes/mesh/orientation.hpp"
 
 namespace limber::mesh_io {
@@ -44,6 +44,60 @@ class Welder {
   const std::vector<CellSoup::Point>& points_;
   std::vector<int> welded_;
   std::map<CellSoup::Point, int> first_at_;
+};
+
+/// What is left of a polygon while its ears are clipped, seen along its mean normal. The ears cover it,
+/// convex or not, and turn the way it does.
+class Outline {
+ public:
+  Outline(const Points& vertices, std::span<const int> corners)
+      : vertices_(vertices), corners_(corners.begin(), corners.end()) {
+    for (std::size_t i = 2; i < corners.size(); ++i) {
+      normal_ += area_vector(corners[0], corners[i - 1], corners[i]);
+    }
+  }
+
+  std::size_t size() const { return corners_.size(); }
+
+  /// The first corner that can be cut off. Where there is none, the outline is flat or crosses itself, and
+  /// any corner does as well as another.
+  std::size_t find_ear() const {
+    for (std::size_t i = 1; i <= size(); ++i) {
+      if (is_ear(triangle_at(i % size()))) {
+        return i % size();
+      }
+    }
+    return 1;
+  }
+
+  Triangle clip(std::size_t corner) {
+    const Triangle ear = triangle_at(corner);
+    corners_.erase(corners_.begin() + static_cast<std::ptrdiff_t>(corner));
+    return ear;
+  }
+
+ private:
+  Eigen::Vector3d area_vector(int a, int b, int c) const {
+    return (vertices_.col(b) - vertices_.col(a)).cross(vertices_.col(c) - vertices_.col(a));
+  }
+
+  double left_turn(int a, int b, int c) const { return area_vector(a, b, c).dot(normal_); }
+
+  Triangle triangle_at(std::size_t i) const {
+    return {corners_[(i + size() - 1) % size()], corners_[i], corners_[(i + 1) % size()]};
+  }
+
+  bool is_ear(const Triangle& ear) const {
+    const auto is_inside = [&](int point) {
+      return std::ranges::find(ear, point) == ear.end() && left_turn(ear[0], ear[1], point) >= 0 &&
+             left_turn(ear[1], ear[2], point) >= 0 && left_turn(ear[2], ear[0], point) >= 0;
+    };
+    return left_turn(ear[0], ear[1], ear[2]) > 0 && std::ranges::none_of(corners_, is_inside);
+  }
+
+  const Points& vertices_;
+  std::vector<int> corners_;
+  Eigen::Vector3d normal_ = Eigen::Vector3d::Zero();
 };
 
 template <class Cell>
@@ -94,7 +148,9 @@ void add_surface(const CellSoup& soup, Mesh& mesh) {
     for (const int corner : soup.polygon(i)) {
       corners.push_back(welder.weld(corner));
     }
-    triangulate(mesh.vertices, corners, mesh.triangles);
+    for (Outline outline(mesh.vertices, corners); outline.size() >= 3;) {
+      mesh.triangles.push_back(outline.clip(outline.find_ear()));
+    }
   }
   compact(mesh.triangles, mesh.vertices);
   shapes::orient_surface(mesh);

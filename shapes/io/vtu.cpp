@@ -1,19 +1,108 @@
 #include <fmt/core.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <pugixml.hpp>
 
+#include "shapes/io/base64.hpp"
 #include "shapes/io/checks.hpp"
 #include "shapes/io/formats.hpp"
 #include "shapes/io/scanner.hpp"
 #include "shapes/io/text.hpp"
 #include "shapes/io/vtk_cells.hpp"
-#include "shapes/io/vtu_binary.hpp"
 
 namespace limber::mesh_io {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
+/// How a VTU file stores its binary arrays. Each starts with a header of sizes.
+struct VtuBinaryLayout {
+  Encoding byte_order = Encoding::little_endian;
+  ScalarType header_type = uint32;
+  std::string_view compressor;  ///< Empty if there is none.
+};
+
+/// The text or bytes from where an array starts. They may go on past its end.
+struct StoredArray {
+  std::string_view bytes;
+  bool base64 = true;
+};
+
+/// No deflate stream expands by more, so a larger claim is refused before any memory is taken for it.
+constexpr std::size_t best_zlib_ratio = 1032;
+
+/// `count` bytes of the array, from byte `start`.
+std::string slice(const StoredArray& stored, std::size_t start, std::size_t count) {
+  std::string bytes = stored.base64 ? decode_base64(stored.bytes, start + count)
+                                    : std::string(stored.bytes.substr(0, start + count));
+  if (bytes.size() < start + count) {
+    reject("an array ends too soon");
+  }
+  bytes.erase(0, start);
+  return bytes;
+}
+
+std::vector<std::size_t> read_header(const StoredArray& stored, const VtuBinaryLayout& layout,
+                                     std::size_t count) {
+  const std::string bytes = slice(stored, 0, count * layout.header_type.size);
+  std::vector<std::size_t> sizes;
+  for (const double size : Scanner(bytes).scalars(count, layout.header_type, layout.byte_order)) {
+    sizes.push_back(checked_count(size, max_file_bytes, "bytes in an array"));
+  }
+  return sizes;
+}
+
+void check_size(std::size_t declared, std::size_t needed) {
+  if (declared != needed) {
+    reject(fmt::format("an array holds {} bytes where {} are needed", declared, needed));
+  }
+}
+
+void append_inflated(std::string_view block, std::size_t size, std::string& content) {
+  if (size <= block.size() * best_zlib_ratio) {
+    const std::size_t start = content.size();
+    content.resize(start + size);
+    uLongf inflated = size;
+    const int status = uncompress(reinterpret_cast<Bytef*>(content.data() + start), &inflated,
+                                  reinterpret_cast<const Bytef*>(block.data()), block.size());
+    if (status == Z_OK && inflated == size) {
+      return;
+    }
+  }
+  reject("a compressed array is damaged");
+}
+
+/// The header holds the number of blocks, the size of a block, that of the last one (or 0 if it is full), and
+/// then the compressed size of each.
+std::string inflate_blocks(const StoredArray& stored, const VtuBinaryLayout& layout, std::size_t size) {
+  constexpr std::size_t fixed_fields = 3;
+  const std::size_t block_count = read_header(stored, layout, 1)[0];
+  const std::vector<std::size_t> header = read_header(stored, layout, fixed_fields + block_count);
+  const std::size_t block_size = header[1];
+  const std::size_t last_size = header[2] > 0 ? header[2] : block_size;
+  check_size(block_count > 0 ? (block_count - 1) * block_size + last_size : 0, size);
+
+  std::size_t packed_size = 0;
+  for (std::size_t block = 0; block < block_count; ++block) {
+    packed_size += header[fixed_fields + block];
+  }
+  const std::string packed = slice(stored, header.size() * layout.header_type.size, packed_size);
+  Scanner blocks(packed);
+  std::string content;
+  for (std::size_t block = 0; block < block_count; ++block) {
+    append_inflated(blocks.bytes(header[fixed_fields + block]),
+                    block + 1 < block_count ? block_size : last_size, content);
+  }
+  return content;
+}
+
+/// The content of an array, which must be `size` bytes long.
+std::string unpack_vtu_array(const StoredArray& stored, const VtuBinaryLayout& layout, std::size_t size) {
+  if (!layout.compressor.empty()) {
+    return inflate_blocks(stored, layout, size);
+  }
+  check_size(read_header(stored, layout, 1)[0], size);
+  return slice(stored, layout.header_type.size, size);
+}
 
 bool has_value(pugi::xml_node node, const char* attribute, std::string_view value) {
   return same_word(node.attribute(attribute).value(), value);
@@ -88,7 +177,7 @@ class VtuParser {
   void load_xml(std::string_view bytes) {
     const std::size_t mark = bytes.find('_', bytes.find('>', bytes.find("<AppendedData")));
     std::string xml(bytes.substr(0, mark));
-    if (mark != npos) {
+    if (mark != std::string_view::npos) {
       xml += "</AppendedData></VTKFile>";
       appended_.bytes = bytes.substr(mark + 1);
     }
@@ -106,8 +195,7 @@ class VtuParser {
       layout_.byte_order = Encoding::big_endian;
     }
     layout_.header_type = scalar_type(root.attribute("header_type").as_string("UInt32"));
-    compressor_ = root.attribute("compressor").value();
-    layout_.compressed = !compressor_.empty();
+    layout_.compressor = root.attribute("compressor").value();
   }
 
   void read_piece(pugi::xml_node piece, CellSoup& soup) const {
@@ -151,8 +239,9 @@ class VtuParser {
 
   std::vector<double> read_binary_array(pugi::xml_node array, const StoredArray& stored,
                                         std::size_t count) const {
-    if (layout_.compressed && !same_word(compressor_, "vtkZLibDataCompressor")) {
-      reject("it is compressed with " + quote(compressor_), "Save it with zlib, or without compression");
+    if (!layout_.compressor.empty() && !same_word(layout_.compressor, "vtkZLibDataCompressor")) {
+      reject("it is compressed with " + quote(layout_.compressor),
+             "Save it with zlib, or without compression");
     }
     const ScalarType type = scalar_type(array.attribute("type").value());
     const std::string content = unpack_vtu_array(stored, layout_, count * type.size);
@@ -163,7 +252,6 @@ class VtuParser {
   pugi::xml_node grid_;
   StoredArray appended_;
   VtuBinaryLayout layout_;
-  std::string_view compressor_;
 };
 
 }  // namespace
