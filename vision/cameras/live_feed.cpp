@@ -4,15 +4,11 @@
 #include <thread>
 #include <utility>
 
-namespace limber::recordings {
-
-using Clock = std::chrono::steady_clock;
-
-}  // namespace limber::recordings
-
 namespace limber {
 
 struct LiveFeed::State {
+  using Clock = std::chrono::steady_clock;
+
   State(FrameSource& source, std::function<bool()> cancelled)
       : is_cancelled(std::move(cancelled)),
         fps(source.fps()),
@@ -21,14 +17,14 @@ struct LiveFeed::State {
         thread([this, &source](const std::stop_token& stop) { capture(source, stop); }) {}
 
   void capture(FrameSource& source, const std::stop_token& stop) {
-    std::optional<recordings::Clock::time_point> time_zero;
+    std::optional<Clock::time_point> time_zero;
     std::exception_ptr failure;
     try {
       while (std::optional<Frame> frame = stop.stop_requested() ? std::nullopt : source.next()) {
-        const auto time = std::chrono::duration_cast<recordings::Clock::duration>(
-            std::chrono::duration<double>(frame->time_s));
-        time_zero = time_zero.value_or(recordings::Clock::now() - time);
-        const recordings::Clock::time_point due = source.arrival().value_or(*time_zero + time);
+        const auto time =
+            std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(frame->time_s));
+        time_zero = time_zero.value_or(Clock::now() - time);
+        const Clock::time_point due = source.arrival().value_or(*time_zero + time);
         std::unique_lock lock(mutex);
         changed.wait_until(lock, stop, due, [] { return false; });
         dropped += static_cast<std::size_t>(newest.has_value());
@@ -51,12 +47,12 @@ struct LiveFeed::State {
   std::function<bool()> is_cancelled;
   double fps;
   std::string_view time_source;
-  std::optional<recordings::Clock::time_point> given_arrival;
+  std::optional<Clock::time_point> given_arrival;
 
   std::mutex mutex;  // Guards all below.
   std::condition_variable_any changed;
   std::optional<Frame> newest;
-  recordings::Clock::time_point newest_arrival;
+  Clock::time_point newest_arrival;
   std::size_t dropped = 0;
   std::vector<std::string> warnings;
   std::exception_ptr error;
@@ -99,7 +95,7 @@ std::vector<std::string> LiveFeed::warnings() const {
   return state_->warnings;
 }
 
-std::optional<recordings::Clock::time_point> LiveFeed::arrival() const {
+std::optional<std::chrono::steady_clock::time_point> LiveFeed::arrival() const {
   return state_->given_arrival;
 }
 

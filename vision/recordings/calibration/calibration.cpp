@@ -13,20 +13,16 @@ namespace limber::recordings {
 using Eigen::Vector2d;
 
 bool Lens::is_fisheye(std::string_view model) {
-  const std::string name = lower_case(model);
-  return std::ranges::any_of(std::array{"equi", "fisheye", "kannala"},
-                             [&](const char* word) { return name.find(word) != std::string::npos; });
+  return contains_any(lower_case(model), {"equi", "fisheye", "kannala"});
 }
 
 Lens::Lens(std::string_view model, std::span<const double> coefficients) {
   const std::string name = lower_case(model);
-  const auto mentions = [&](std::string_view word) { return name.find(word) != std::string::npos; };
   const auto is_zero = [](double value) { return value == 0; };
   is_fisheye_ = is_fisheye(model);
   // RealSense's three Brown-Conrady models all project by the same polynomial, to a hundredth of a pixel.
-  const bool is_known = is_fisheye_ || name.empty() || mentions("plumb") || mentions("rational") ||
-                        mentions("brown") || mentions("radtan") || mentions("tangential") ||
-                        name == "opencv" || name == "pinhole";
+  const bool is_known = is_fisheye_ || name.empty() || name == "opencv" || name == "pinhole" ||
+                        contains_any(name, {"plumb", "rational", "brown", "radtan", "tangential"});
   const std::span<const double> kept = coefficients.first(std::min(coefficients.size(), k_.size()));
   if (!std::ranges::all_of(is_known ? coefficients.subspan(kept.size()) : coefficients, is_zero) ||
       !std::ranges::all_of(kept, [](double value) { return std::isfinite(value); })) {

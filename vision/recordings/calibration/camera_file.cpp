@@ -20,11 +20,6 @@ using Section = CameraKeys::Section;
 constexpr std::size_t max_file_mib = 1;
 constexpr std::string_view example = "camera_matrix: {data: [fx, 0, cx, 0, fy, cy, 0, 0, 1]}";
 
-bool contains_any(std::string_view text, CameraKeys::Names words) {
-  return std::ranges::any_of(
-      words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
-}
-
 bool is_opencv_matrix(const Key& key) {
   return key.value.Tag().ends_with("opencv-matrix");
 }

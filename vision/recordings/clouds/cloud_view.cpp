@@ -25,6 +25,10 @@ struct Axis {
   int count = 0;
 };
 
+bool is_measured_point(const Vector3d& point) {
+  return point.allFinite();
+}
+
 bool is_before(const Vector3d& point) {
   return point.z() > 1e-6 && point.head<2>().cwiseAbs().maxCoeff() < widest_ray * point.z();
 }
@@ -113,8 +117,7 @@ std::array<Isometry3d, 3> usual_viewpoints(const Cloud& cloud) {
 
 Cloud first_with_points(const std::function<std::optional<Cloud>()>& next) {
   while (std::optional<Cloud> cloud = next()) {
-    if (std::ranges::count_if(cloud->points, [](const Vector3d& point) { return point.allFinite(); }) >=
-        std::ptrdiff_t{fewest_cloud_points}) {
+    if (std::ranges::count_if(cloud->points, is_measured_point) >= std::ptrdiff_t{fewest_cloud_points}) {
       return *std::move(cloud);
     }
   }
@@ -124,8 +127,7 @@ Cloud first_with_points(const std::function<std::optional<Cloud>()>& next) {
 Isometry3d viewpoint_for(const Cloud& cloud) {
   const std::array poses = usual_viewpoints(cloud);
   const auto seen = [&](const Isometry3d& pose) { return rays_of(cloud, pose.inverse()).size(); };
-  const auto known =
-      std::ranges::count_if(cloud.points, [](const Vector3d& point) { return point.allFinite(); });
+  const auto known = std::ranges::count_if(cloud.points, is_measured_point);
   const auto* const pose = std::ranges::find_if(
       poses, [&](const Isometry3d& each) { return std::cmp_greater_equal(2 * seen(each), known); });
   if (pose == poses.end()) {
@@ -138,8 +140,7 @@ Isometry3d viewpoint_for(const Cloud& cloud) {
 
 Isometry3d viewpoint_of(const Cloud& cloud) {
   std::vector<Vector3d> known;
-  std::ranges::copy_if(cloud.points, std::back_inserter(known),
-                       [](const Vector3d& point) { return point.allFinite(); });
+  std::ranges::copy_if(cloud.points, std::back_inserter(known), is_measured_point);
   if (known.size() < fewest_cloud_points) {
     throw Malformed("its first cloud has fewer than 10 points");
   }

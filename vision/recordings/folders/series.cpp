@@ -20,11 +20,15 @@ namespace {
 namespace fs = std::filesystem;
 using Stems = std::vector<std::string>;
 
+/// The units of a duration in a name, for a regular expression. Days are apart, since "3d" is seldom one.
+constexpr std::string_view duration_units = "min|msec|ms|us|sec|[hms]";
+
 /// What `read` gives for each name, or nothing unless it can read them all.
-std::vector<double> read_each(const Stems& stems, std::optional<double> (&read)(const std::string&)) {
-  std::vector<double> values;
-  for (const std::string& stem : stems) {
-    const std::optional<double> value = read(stem);
+template <typename Name, typename Value>
+std::vector<Value> read_each(const std::vector<Name>& names, std::optional<Value> (&read)(const Name&)) {
+  std::vector<Value> values;
+  for (const Name& name : names) {
+    const std::optional<Value> value = read(name);
     if (!value) {
       return {};
     }
@@ -98,7 +102,7 @@ std::optional<double> stamp_in(const std::string& stem) {
 
 /// Such as t_250ms, 15min or 00d02h30m.
 std::optional<double> duration_in(const std::string& stem) {
-  static const std::regex form(R"((_-)?(\d+(?:\.\d+)?)(d(?=\d)|h|min|msec|ms|us|sec|s|m)(?![a-z]))");
+  static const std::regex form(fmt::format(R"((_-)?(\d+(?:\.\d+)?)(d(?=\d)|{})(?![a-z]))", duration_units));
   std::optional<double> sum_s;
   for (std::sregex_iterator part(stem.begin(), stem.end(), form); part != std::sregex_iterator(); ++part) {
     const std::string unit = (*part)[3];
@@ -132,18 +136,6 @@ std::vector<Decimal> decimals_in(const Stems& stems) {
     decimals.push_back({part[1], part[2], part[3]});
   }
   return decimals;
-}
-
-std::vector<std::size_t> rising_numbers(const std::vector<fs::path>& files) {
-  std::vector<std::size_t> numbers;
-  for (const fs::path& file : files) {
-    const std::optional<std::size_t> number = number_in(file);
-    if (!number) {
-      return {};
-    }
-    numbers.push_back(*number);
-  }
-  return rise(numbers) ? numbers : std::vector<std::size_t>();
 }
 
 bool count_by_ones(const std::vector<std::size_t>& numbers) {
@@ -192,7 +184,7 @@ void read_decimals(std::vector<Decimal> decimals, Series& series) {
 }
 
 bool differ_only_in_times(const Stems& stems) {
-  static const std::regex time(R"(-?\d[\d.]*(?:min|msec|ms|us|sec|[dhms])?|[AP]M)");
+  static const std::regex time(fmt::format(R"(-?\d[\d.]*(?:d|{})?|[AP]M)", duration_units));
   const std::string rest = stems.empty() ? "" : std::regex_replace(stems.front(), time, "");
   return std::ranges::all_of(
       stems, [&](const std::string& stem) { return std::regex_replace(stem, time, "") == rest; });
@@ -238,7 +230,9 @@ std::string stream_of(const std::string& stem) {
 
 Series series_named(std::vector<fs::path> files) {
   Series series{.files = std::move(files), .times_s = {}};
-  series.numbers = rising_numbers(series.files);
+  if (std::vector<std::size_t> numbers = read_each(series.files, number_in); rise(numbers)) {
+    series.numbers = std::move(numbers);
+  }
   Stems stems(series.files.size());
   std::ranges::transform(series.files, stems.begin(),
                          [](const fs::path& file) { return file.stem().string(); });
@@ -287,7 +281,7 @@ std::vector<std::size_t> frames_counted_by(const std::vector<std::size_t>& numbe
 }
 
 void require_one_stream(const Series& series) {
-  static const std::regex time(R"(-?\d+(?:\.\d+)?(?:min|msec|ms|us|sec|[dhms])(?![a-z])|[AP]M)");
+  static const std::regex time(fmt::format(R"(-?\d+(?:\.\d+)?(?:d|{})(?![a-z])|[AP]M)", duration_units));
   const std::vector<fs::path>& files = series.files;
   const fs::path folder = files.front().parent_path();
   std::map<std::string, std::size_t> sizes;

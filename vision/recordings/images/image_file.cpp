@@ -10,8 +10,6 @@
 #include "vision/recordings/binary/byte_reader.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/exif.hpp"
-#include "vision/recordings/images/jpeg_decoder.hpp"
-#include "vision/recordings/images/png_decoder.hpp"
 #include "vision/recordings/images/tiff_file.hpp"
 #include "vision/recordings/text/text.hpp"
 

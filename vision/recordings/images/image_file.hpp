@@ -56,6 +56,11 @@ void write_image(const std::filesystem::path& file, const cv::Mat& image);
 /// Such as "640x480".
 [[nodiscard]] std::string size_text(cv::Size size);
 
+// Each decodes `bytes`, the content of `file`. OpenCV cannot stand in: it returns a damaged JPEG image as if
+// it were whole, hides palette indices, and prints libpng's complaints instead of returning them.
+[[nodiscard]] StoredImage decode_jpeg(const std::filesystem::path& file, std::string_view bytes);
+[[nodiscard]] StoredImage decode_png(const std::filesystem::path& file, std::string_view bytes);
+
 // For the decoders.
 void check_image_size(const std::filesystem::path& file, cv::Size size);
 [[noreturn]] void reject_damaged_image(const std::filesystem::path& file, std::string_view cause);

@@ -1,5 +1,3 @@
-#include "vision/recordings/images/jpeg_decoder.hpp"
-
 #include <array>
 #include <cstdio>
 #include <memory>
@@ -9,6 +7,7 @@
 #include <jpeglib.h>
 
 #include "vision/recordings/images/exif.hpp"
+#include "vision/recordings/images/image_file.hpp"
 
 namespace limber::recordings {
 namespace {

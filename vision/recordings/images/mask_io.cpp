@@ -11,13 +11,18 @@
 namespace limber::recordings {
 namespace {
 
+/// How many pixels of a mask lie on the image's border.
+int count_on_border(const cv::Mat1b& mask) {
+  cv::Mat1b border(mask.size(), 0);
+  cv::rectangle(border, cv::Rect({}, border.size()), 255);
+  return cv::countNonZero(mask & border);
+}
+
 /// Of two kinds of pixel that could each be the background, whether the first is. It is the one that fills
 /// the image's border.
 bool is_background_beside(const cv::Mat1b& one, const cv::Mat1b& other, const std::filesystem::path& file) {
-  cv::Mat1b border(one.size(), 0);
-  cv::rectangle(border, cv::Rect({}, border.size()), 255);
-  const int ones = cv::countNonZero(one & border);
-  const int others = cv::countNonZero(other & border);
+  const int ones = count_on_border(one);
+  const int others = count_on_border(other);
   if (std::min(ones, others) > 0 && std::max(ones, others) < 2 * std::min(ones, others)) {
     reject(
         file,
@@ -143,13 +148,12 @@ cv::Mat without_background(cv::Mat labels) {
   if (cv::countNonZero(labels) < static_cast<int>(labels.total()) || mask_labels(labels).size() < 2) {
     return labels;
   }
-  cv::Mat1b border(labels.size(), 0);
-  cv::rectangle(border, cv::Rect({}, border.size()), 255);
+  const int border_px = count_on_border(labels != 0);
   const cv::Mat1w values = labels;
   const cv::Mat first = values == values(0, 0);
   const cv::Mat last = values == values(values.rows - 1, values.cols - 1);
   for (const cv::Mat& candidate : {first, last}) {
-    if (cv::countNonZero(candidate & border) >= least_share * cv::countNonZero(border)) {
+    if (count_on_border(candidate) >= least_share * border_px) {
       return labels.setTo(0, candidate);
     }
   }

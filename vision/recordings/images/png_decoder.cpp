@@ -1,11 +1,10 @@
-#include "vision/recordings/images/png_decoder.hpp"
-
 #include <png.h>
 
 #include <bit>
 #include <cstring>
 
 #include "vision/recordings/images/exif.hpp"
+#include "vision/recordings/images/image_file.hpp"
 
 namespace limber::recordings {
 namespace {
@@ -24,9 +23,7 @@ class PngDecoder {
     png_set_read_fn(png_, this, supply);
   }
   PngDecoder(const PngDecoder&) = delete;
-  PngDecoder(PngDecoder&&) = delete;
   PngDecoder& operator=(const PngDecoder&) = delete;
-  PngDecoder& operator=(PngDecoder&&) = delete;
   ~PngDecoder() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
   StoredImage decode() {

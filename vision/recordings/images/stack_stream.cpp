@@ -27,15 +27,13 @@ std::size_t count_pages(const std::filesystem::path& file) {
 
 /// A hyperstack's pages run through channels and slices too, and would pass for a flickering video.
 void require_one_series(const std::filesystem::path& file, const StackDescription& stack, std::size_t pages) {
-  const double slices = stack.slices;
-  const double times = stack.times;
-  const double channels = stack.channels;
-  if ((slices > 1 && times > 1) || (channels > 1 && static_cast<double>(pages) > slices * times)) {
+  const bool has_further_pages = static_cast<double>(pages) > stack.slices * stack.times;
+  if ((stack.slices > 1 && stack.times > 1) || (stack.channels > 1 && has_further_pages)) {
     reject(file, fmt::format("holds {} channel(s), {} slice(s) and {} time(s). Save one channel of one "
                              "slice as a stack of its own.",
-                             channels, slices, times));
+                             stack.channels, stack.slices, stack.times));
   }
-  if (stack.positions > 1 && static_cast<double>(pages) > slices * times) {
+  if (stack.positions > 1 && has_further_pages) {
     reject(file,
            fmt::format("holds {} series, such as positions of the stage. Save one as a stack of its own.",
                        stack.positions));

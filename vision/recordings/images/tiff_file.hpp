@@ -17,10 +17,7 @@ class TiffFile {
   /// Opens it at its first page.
   explicit TiffFile(std::filesystem::path file);
   TiffFile(const TiffFile&) = delete;
-  TiffFile(TiffFile&&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
-  TiffFile& operator=(TiffFile&&) = delete;
-  ~TiffFile() = default;
 
   /// Moves to the next page that is not a thumbnail. False if there is none.
   bool turn_page();

@@ -63,8 +63,6 @@ class SplitBag final : public Bag {
     }
   }
 
-  [[nodiscard]] bool is_cut_off() const override { return is_cut_off_; }
-
   Messages read(const std::string& topic) override {
     return [this, alive = shared_from_this(), topic, next = std::size_t(0), bag = std::shared_ptr<Bag>(),
             messages = Messages()]() mutable -> std::optional<Message> {
@@ -103,7 +101,6 @@ class SplitBag final : public Bag {
 
   std::vector<fs::path> files_;
   std::vector<std::weak_ptr<Bag>> parts_;
-  bool is_cut_off_ = false;
   std::shared_ptr<Bag> first_;  // Every topic starts there.
 };
 

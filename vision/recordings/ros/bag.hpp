@@ -43,7 +43,7 @@ class Bag : public std::enable_shared_from_this<Bag> {
   [[nodiscard]] const std::string& format() const { return format_; }
 
   /// Whether what has been read of it so far stops short.
-  [[nodiscard]] virtual bool is_cut_off() const = 0;
+  [[nodiscard]] bool is_cut_off() const { return is_cut_off_; }
 
   /// From the first. They keep the bag alive.
   [[nodiscard]] virtual Messages read(const std::string& topic) = 0;
@@ -51,6 +51,8 @@ class Bag : public std::enable_shared_from_this<Bag> {
  protected:
   void add_topic(std::string_view name, std::string_view type, std::size_t count);
   void set_format(std::string format) { format_ = std::move(format); }
+
+  bool is_cut_off_ = false;
 
  private:
   std::map<std::string, Topic> topics_;

@@ -1,18 +1,68 @@
 #include <fmt/ranges.h>
 
+#include "core/numbers.hpp"
 #include "vision/recordings/calibration/camera_file.hpp"
 #include "vision/recordings/clouds/cloud_camera.hpp"
 #include "vision/recordings/clouds/cloud_view.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/ros/realsense_bag.hpp"
-#include "vision/recordings/ros/topic_clock.hpp"
 #include "vision/recordings/ros/transforms.hpp"
+#include "vision/recordings/stamp_clock.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::recordings::ros {
 namespace {
 
 using Decode = std::function<Frame(const Message&)>;
 using PoseAt = std::function<Eigen::Isometry3d(double stamp_s, double recorded_s)>;
+
+/// The steps of the first few stamps, and of the times at which they were recorded.
+std::vector<std::pair<double, double>> first_steps_s(Bag& bag, const ImageTopic& topic) {
+  constexpr std::size_t most_steps = 5;
+  std::vector<std::pair<double, double>> steps_s;
+  const Messages messages = bag.read(topic.name);
+  std::optional<Message> before = messages();
+  try {
+    for (std::optional<Message> next; steps_s.size() < most_steps && (next = messages()); before = next) {
+      steps_s.emplace_back(MessageReader(*next).header().time_s - MessageReader(*before).header().time_s,
+                           next->time_s - before->time_s);
+    }
+  } catch (const Malformed&) {
+    // It is reported when the reading gets there.
+  }
+  return steps_s;
+}
+
+/// Which clock gives the times of a bag's frames. A stamp tells when an image was taken, which is better
+/// than when it was recorded. But some drivers set none, or always the same, or take each from another clock.
+struct TopicClock {
+  TopicClock(Bag& bag, const ImageTopics& topics) {
+    constexpr double most_skew_s = 5;
+    const auto lag_s = [](const ImageTopic& topic) { return topic.first.time_s - topic.header.time_s; };
+    std::vector<double> paces;
+    for (const std::optional<ImageTopic>& topic : {topics.color, topics.depth}) {
+      const auto steps_s = topic ? first_steps_s(bag, *topic) : std::vector<std::pair<double, double>>();
+      const auto still = std::ranges::count(steps_s, 0, &std::pair<double, double>::first);
+      is_by_stamp = is_by_stamp && 2 * still <= std::ssize(steps_s);
+      for (const auto& [stamp_step_s, recorded_step_s] : steps_s) {
+        if (stamp_step_s > 0 && stamp_step_s < longest_step_s && recorded_step_s > 0) {
+          paces.push_back(stamp_step_s / recorded_step_s);
+        }
+      }
+    }
+    if (topics.color && topics.depth && std::abs(lag_s(*topics.color) - lag_s(*topics.depth)) > most_skew_s) {
+      is_by_stamp = false;
+    }
+    steady = StampClock(is_by_stamp && !paces.empty() ? quantile(paces, 0.5) : 1);
+  }
+
+  [[nodiscard]] double stamp_s(const Message& message) const {
+    return is_by_stamp ? MessageReader(message).header().time_s : message.time_s;
+  }
+
+  bool is_by_stamp = true;
+  StampClock steady;
+};
 
 /// Builds the stream of a bag.
 class BagStream {
@@ -28,16 +78,18 @@ class BagStream {
       stream_.warn("topics", topics_.trouble + ", and is left out.");
     }
     Decode decode_depth;
+    double counts_per_m = 1000;
     if (topics_.depth && topics_.depth->is_cloud()) {
       decode_depth = from_clouds();
     } else if (is_realsense_bag(*bag_)) {
       stream_.format = "RealSense " + stream_.format;
       stream_.rig = realsense_rig(*bag_, topics_);
-      decode_depth =
-          topics_.depth ? from_depth_images(realsense_counts_per_m(*bag_, *topics_.depth)) : nullptr;
+      counts_per_m = topics_.depth ? realsense_counts_per_m(*bag_, *topics_.depth) : counts_per_m;
     } else {
       calibrate();
-      decode_depth = topics_.depth ? from_depth_images(1000) : nullptr;
+    }
+    if (topics_.depth && !decode_depth) {
+      decode_depth = from_images(*topics_.depth, &Frame::depth, counts_per_m);
     }
     if (!options_.camera.empty() && !stream_.has_read_camera) {
       take_camera_file();
@@ -45,42 +97,38 @@ class BagStream {
     const TopicClock clock(*bag_, topics_);
     stream_.time_source = clock.is_by_stamp ? time_sources::stamps : time_sources::recorder;
     stream_.has_poses = !options_.world.empty();
-    stream_.count = std::min(leader().topic.count, topics_.depth.value_or(leader()).topic.count);
+    stream_.count =
+        std::min(topics_.leader().topic.count, topics_.depth.value_or(topics_.leader()).topic.count);
     if (!is_realsense_bag(*bag_)) {
       stream_.notes.push_back("topics:" + list_topics(*bag_));
     }
-    const LazyFrames color =
-        topics_.color ? lazy_frames_of("colour", *topics_.color, from_color_images(), clock) : nullptr;
+    const LazyFrames color = topics_.color
+                                 ? lazy_frames_of("colour", *topics_.color,
+                                                  from_images(*topics_.color, &Frame::color, 1000), clock)
+                                 : nullptr;
     const LazyFrames depth =
         topics_.depth ? lazy_frames_of("depth", *topics_.depth, decode_depth, clock) : nullptr;
-    const auto note_cut = [bag = bag_, path = stream_.path, warnings = stream_.warnings] {
+    stream_.lazy_frames = [lazy_frames = paired(color, depth, stream_), bag = bag_, path = stream_.path,
+                           warnings = stream_.warnings] {
+      std::optional<LazyFrame> lazy_frame = lazy_frames();
       if (bag->is_cut_off()) {
         warn_of_cut(*warnings, path);
       }
-    };
-    stream_.lazy_frames = [note_cut, lazy_frames = paired(color, depth, stream_)] {
-      std::optional<LazyFrame> lazy_frame = lazy_frames();
-      note_cut();
       return lazy_frame;
     };
     return stream_;
   }
 
  private:
-  /// The feed in whose camera the frames are.
-  [[nodiscard]] const ImageTopic& leader() const {
-    return topics_.color ? *topics_.color : topics_.depth.value();
-  }
-
   void take_camera_file() {
-    stream_.is_rectified = leader().is_rectified();
-    read_camera(options_.camera, leader().name).calibrate(stream_);
+    stream_.is_rectified = topics_.leader().is_rectified();
+    read_camera(options_.camera, topics_.leader().name).calibrate(stream_);
   }
 
   LazyFrames lazy_frames_of(std::string_view role, const ImageTopic& topic, const Decode& decode,
                             TopicClock clock) {
     stream_.notes.insert(stream_.notes.begin(), fmt::format("{} topic: {}", role, topic.name));
-    const PoseAt pose = stream_.has_poses && topic.name == leader().name ? poses_by_tf() : nullptr;
+    const PoseAt pose = stream_.has_poses && topic.name == topics_.leader().name ? poses_by_tf() : nullptr;
     return [messages = bag_->read(topic.name), decode, clock, pose,
             stream = RawStream{.path = stream_.path, .format = {}, .warnings = stream_.warnings},
             keeps_all = options_.fps && !(topics_.color && topics_.depth),
@@ -123,14 +171,6 @@ class BagStream {
       }
       return frame;
     };
-  }
-
-  [[nodiscard]] Decode from_color_images() const {
-    return from_images(topics_.color.value(), &Frame::color, 1000);
-  }
-
-  [[nodiscard]] Decode from_depth_images(double counts_per_m) const {
-    return from_images(topics_.depth.value(), &Frame::depth, counts_per_m);
   }
 
   /// A cloud without colours of its own is drawn into the colour camera's view, if that is known.
@@ -184,7 +224,7 @@ class BagStream {
 
   void calibrate() {
     Rig& rig = stream_.rig;
-    const std::optional<CameraInfo> own = camera_info_of(*bag_, leader());
+    const std::optional<CameraInfo> own = camera_info_of(*bag_, topics_.leader());
     rig.color = own ? std::optional(own->calibration) : std::nullopt;
     if (!topics_.color || !topics_.depth) {
       return;
@@ -205,8 +245,7 @@ class BagStream {
     } else if (!rig.color && of_depth && have_one_shape(of_depth->size, topics_.color->size)) {
       rig.color = of_depth->scaled_to(topics_.color->size);
     }
-    const bool is_named_aligned = topics_.depth->name.find("aligned") != std::string::npos ||
-                                  topics_.depth->name.find("registered") != std::string::npos;
+    const bool is_named_aligned = contains_any(topics_.depth->name, {"aligned", "registered"});
     if (!is_named_aligned && (!offset || (!has_one_centre && !rig.depth))) {
       stream_.warn("alignment",
                    "does not say how the depth camera lies to the colour camera, so the two may not line "
@@ -215,8 +254,8 @@ class BagStream {
   }
 
   [[nodiscard]] PoseAt poses_by_tf() const {
-    return [transforms = std::make_shared<Transforms>(*bag_, leader().name), from = leader().header.frame,
-            path = stream_.path, warnings = stream_.warnings,
+    return [transforms = std::make_shared<Transforms>(*bag_, topics_.leader().name),
+            from = topics_.leader().header.frame, path = stream_.path, warnings = stream_.warnings,
             to = options_.world.substr(options_.world.starts_with('/') ? 1 : 0)](double stamp_s,
                                                                                  double recorded_s) {
       const std::optional<Transforms::Found> found = transforms->between(from, to, stamp_s, recorded_s);

@@ -11,7 +11,6 @@ namespace limber::recordings::ros {
 /// What ROS 1 bags and MCAP files share: messages of numbered channels, in chunks that are read whole.
 class ChunkedBag : public Bag {
  public:
-  [[nodiscard]] bool is_cut_off() const final { return is_cut_off_; }
   Messages read(const std::string& topic) final;
 
  protected:
@@ -51,7 +50,6 @@ class ChunkedBag : public Bag {
   void note_messages(std::uint32_t id, std::size_t count);  ///< In the last chunk.
 
   InputFile file_;
-  bool is_cut_off_ = false;
 
  private:
   std::shared_ptr<const std::vector<Entry>> entries_of(std::size_t chunk);

@@ -4,7 +4,6 @@
 
 #include "vision/recordings/binary/compression.hpp"
 #include "vision/recordings/ros/mcap_format.hpp"
-#include "vision/recordings/ros/message_definitions.hpp"
 
 namespace limber::recordings::ros {
 namespace {

@@ -1,11 +1,10 @@
-#include "vision/recordings/ros/message_definitions.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 #include <vector>
 
+#include "vision/recordings/ros/message_writer.hpp"
 #include "vision/recordings/text/text.hpp"
 
 namespace limber::recordings::ros {

@@ -6,6 +6,12 @@
 
 namespace limber::recordings::ros {
 
+/// Such as "sensor_msgs/msg/CameraInfo" for a type that is named as in ROS 1, "sensor_msgs/CameraInfo".
+[[nodiscard]] std::string ros2_name(std::string_view type);
+
+/// The fields of a type that limber writes, as ROS 2 has them since Humble, and those of every type in it.
+[[nodiscard]] std::string full_definition(std::string_view type);
+
 /// Writes the fields of a ROS 2 message in turn, as MessageReader reads them.
 class MessageWriter {
  public:

@@ -93,7 +93,7 @@ bool is_realsense_bag(const Bag& bag) {
 
 Rig realsense_rig(Bag& bag, const ImageTopics& topics) {
   if (!topics.color || !topics.depth) {
-    return {stream_calibration(bag, topics.color ? *topics.color : topics.depth.value()), {}};
+    return {stream_calibration(bag, topics.leader()), {}};
   }
   return {stream_calibration(bag, *topics.color), stream_calibration(bag, *topics.depth),
           stream_transform(bag, *topics.color) * stream_transform(bag, *topics.depth).inverse()};

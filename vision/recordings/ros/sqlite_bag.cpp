@@ -72,8 +72,6 @@ class SqliteBag final : public Bag {
     }
   }
 
-  [[nodiscard]] bool is_cut_off() const override { return is_cut_off_; }
-
   /// In the order of writing, which needs no index: a crash may have left that behind.
   Messages read(const std::string& topic) override {
     Statement row = query("SELECT timestamp, data FROM messages NOT INDEXED WHERE topic_id = ?");
@@ -140,7 +138,6 @@ class SqliteBag final : public Bag {
   WholePages whole_pages_{};
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close_v2};
   std::map<std::string, sqlite3_int64> ids_;
-  bool is_cut_off_ = false;
 };
 
 }  // namespace

@@ -25,6 +25,9 @@ struct ImageTopics {
   std::optional<ImageTopic> color;
   std::optional<ImageTopic> depth;  ///< Of images or of clouds.
   std::string trouble;              ///< Why another topic could not be looked at, if one could not.
+
+  /// The topic in whose camera the frames are.
+  [[nodiscard]] const ImageTopic& leader() const { return color ? *color : depth.value(); }
 };
 
 /// The bag is sound, but the user must choose among its topics. The message lists them.

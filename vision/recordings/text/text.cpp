@@ -122,6 +122,11 @@ std::optional<std::size_t> number_in(const std::filesystem::path& name) {
                                                : std::optional(std::stoull(stem.substr(begin)));
 }
 
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(
+      parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
 std::string replaced(std::string_view text, std::string_view old_part, std::string_view new_part) {
   std::string result;
   result.reserve(text.size());

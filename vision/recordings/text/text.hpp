@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,7 @@ namespace limber::recordings {
 /// The last number in a file's name, such as 42 in "cell3_042.png".
 [[nodiscard]] std::optional<std::size_t> number_in(const std::filesystem::path& name);
 
+[[nodiscard]] bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 [[nodiscard]] std::string replaced(std::string_view text, std::string_view old_part,
                                    std::string_view new_part);
 [[nodiscard]] std::string_view trimmed(std::string_view text);
