@@ -10,13 +10,13 @@ void limber::fuzz::feed(std::string_view bytes) {
     for (const std::string_view type : {"sensor_msgs/Image", "sensor_msgs/CompressedImage"}) {
       allowing_refusal([&] {
         recordings::ros::MessageReader reader(message);
-        return recordings::ros::read_picture(reader, type, {});
+        return recordings::ros::read_image_message(reader, type, {});
       });
     }
     allowing_refusal([&] { return recordings::ros::read_camera_info(message, false); });
     allowing_refusal([&] {
       const recordings::Cloud cloud = recordings::ros::read_point_cloud(message, 1);
-      return recordings::CloudCamera(cloud, {}).picture_of(cloud);
+      return recordings::CloudCamera(cloud, {}).frame_of(cloud);
     });
   }
   allowing_refusal([&] { return recordings::decode_rvl(bytes); });

@@ -48,7 +48,7 @@ PclCamera::PclCamera(const pcl::PCLPointCloud2& first, const std::optional<Camer
 }
 
 Frame PclCamera::frame_of(const pcl::PCLPointCloud2& cloud) const {
-  Frame frame = drawing_->camera.picture_of(unpacked(cloud));
+  Frame frame = drawing_->camera.frame_of(unpacked(cloud));
   frame.camera = drawing_->intrinsics;
   frame.pose = drawing_->pose;
   frame.time_s = static_cast<double>(cloud.header.stamp) / 1e6;
@@ -67,7 +67,7 @@ cv::Mat1b PclCamera::mask_of(const pcl::PCLPointCloud2& cloud, const pcl::Indice
     }
     part.points.push_back(whole.points[index]);
   }
-  return drawing_->camera.picture_of(part).depth > 0;
+  return drawing_->camera.frame_of(part).depth > 0;
 }
 
 }  // namespace limber

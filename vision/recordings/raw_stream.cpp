@@ -149,9 +149,9 @@ LazyFrames one_by_one(std::vector<LazyFrame> lazy_frames) {
 
 LazyFrame joined(LazyFrame color, LazyFrame depth) {
   const auto decode = [color = std::move(color.decode), depth = std::move(depth.decode)] {
-    const cv::Mat picture = color().color;
+    const cv::Mat image = color().color;
     Frame frame = depth();
-    frame.color = picture;
+    frame.color = image;
     return frame;
   };
   color.decode = decode;

@@ -96,7 +96,7 @@ void warn_of_cut(Warnings& warnings, const std::filesystem::path& file);
 void warn_of_lone(Warnings& warnings, const std::filesystem::path& file, std::size_t colors,
                   std::size_t depths);
 
-/// Shots, with a look at those to come. An error waits until the frames before it have been taken.
+/// Frames, with a look at those to come. An error waits until the frames before it have been taken.
 class LazyFrameQueue {
  public:
   explicit LazyFrameQueue(LazyFrames lazy_frames) : lazy_frames_(std::move(lazy_frames)) {}

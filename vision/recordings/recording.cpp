@@ -25,7 +25,7 @@ struct Signature {
   Opener open;
 };
 
-/// Films are listed too, since FFmpeg would also play a text file, and fetch whatever a playlist names.
+/// Videos are listed too, since FFmpeg would also play a text file, and fetch whatever a playlist names.
 constexpr std::array<Signature, 16> signatures{{{0, "II*\0"sv, open_stack},
                                                 {0, "MM\0*"sv, open_stack},
                                                 {0, "II+\0"sv, open_stack},

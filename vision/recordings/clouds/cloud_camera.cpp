@@ -61,7 +61,7 @@ void CloudCamera::describe_in(RawStream& stream) const {
   }
 }
 
-Frame CloudCamera::picture_of(const Cloud& cloud) const {
+Frame CloudCamera::frame_of(const Cloud& cloud) const {
   constexpr double stray_spacings = 3;
   const Camera& camera = calibration_.camera;
   const cv::Rect bounds({}, calibration_.size);

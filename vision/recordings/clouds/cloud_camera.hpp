@@ -17,7 +17,7 @@ class CloudCamera {
   /// Sets the rig, and the mount with which positions stay in the cloud's frame.
   void describe_in(RawStream& stream) const;
 
-  [[nodiscard]] Frame picture_of(const Cloud& cloud) const;
+  [[nodiscard]] Frame frame_of(const Cloud& cloud) const;
 
  private:
   void close_gaps(Frame& frame) const;

@@ -34,7 +34,7 @@ struct OniNode {
   static constexpr uint32_t depth_kind = 2;
   static constexpr uint32_t color_kind = 3;
 
-  struct Normaliser {
+  struct ImageRecord {
     double time_s;
     uint64_t place;
     uint64_t bytes;
@@ -43,7 +43,7 @@ struct OniNode {
   uint32_t kind = 0;
   std::string codec;
   std::map<std::string, std::string> properties;  ///< As they were at the first image.
-  std::vector<Normaliser> pictures;
+  std::vector<ImageRecord> images;
 
   template <typename Value>
   [[nodiscard]] Value property(const std::string& name) const {
@@ -94,11 +94,11 @@ bool read_nodes(InputFile& file, std::map<uint32_t, OniNode>& nodes) {
       fields.sized();  // Its name.
       node.kind = fields.read<uint32_t>();
       node.codec = printable(fields.take(4));
-    } else if ((record == OniRecord::whole_number || record == OniRecord::bytes) && node.pictures.empty()) {
+    } else if ((record == OniRecord::whole_number || record == OniRecord::bytes) && node.images.empty()) {
       const std::string_view name = fields.sized();
       node.properties[std::string(name.substr(0, name.find('\0')))] = fields.sized();
     } else if (record == OniRecord::data) {
-      node.pictures.push_back(
+      node.images.push_back(
           {1e-6 * static_cast<double>(fields.read<uint64_t>()), place + field_bytes, payload_bytes});
     }
     place += uint64_t(field_bytes) + payload_bytes;
@@ -119,23 +119,23 @@ Frame decode_oni(const OniNode& node, std::string_view bytes, const std::filesys
   constexpr uint32_t tenth_mm_format = 101;
   const cv::Size size = node.window().size();
   const bool is_depth = node.kind == OniNode::depth_kind;
-  cv::Mat picture;
+  cv::Mat image;
   if (node.codec == "16zT" || node.codec == "16zP") {
-    picture = decode_16z(bytes, size, node.codec == "16zT");
+    image = decode_16z(bytes, size, node.codec == "16zT");
   } else if (!is_depth && (node.codec == "JPEG" ||
                            (bytes.starts_with("\xFF\xD8\xFF") && std::cmp_less(bytes.size(), size.area())))) {
-    picture = decode_image(file, bytes).colors();
+    image = decode_image(file, bytes).colors();
   } else if (node.codec == "NONE") {
-    picture = pixels_of({oni_encoding(node), uint64_t(size.width), uint64_t(size.height), bytes});
+    image = pixels_of({oni_encoding(node), uint64_t(size.width), uint64_t(size.height), bytes});
   } else {
     throw Malformed(
         fmt::format("it has the codec {}, and limber reads NONE, JPEG, 16zP and 16zT", node.codec));
   }
   if (node.is_mirrored()) {
-    cv::flip(picture, picture, 1);
+    cv::flip(image, image, 1);
   }
   Frame frame;
-  (is_depth ? frame.depth : frame.color) = picture;
+  (is_depth ? frame.depth : frame.color) = image;
   frame.depth_counts_per_m = node.property<uint32_t>("oniPixelFormat") == tenth_mm_format ? 10000 : 1000;
   return frame;
 }
@@ -147,24 +147,24 @@ LazyFrames oni_lazy_frames(const std::shared_ptr<InputFile>& input, const OniNod
   }
   return [=, node = std::make_shared<const OniNode>(*found),
           next = std::size_t(0)]() mutable -> std::optional<LazyFrame> {
-    if (next == node->pictures.size()) {
+    if (next == node->images.size()) {
       return std::nullopt;
     }
-    const OniNode::Normaliser picture = node->pictures[next++];
-    return LazyFrame{picture.time_s,
-                     [=] { return decode_oni(*node, input->read(picture.place, picture.bytes), file); }};
+    const OniNode::ImageRecord image = node->images[next++];
+    return LazyFrame{image.time_s,
+                     [=] { return decode_oni(*node, input->read(image.place, image.bytes), file); }};
   };
 }
 
-/// For `pictured`, which is the colour stream if there is one. Older files give only depth a field of view.
-std::optional<Calibration> oni_calibration(const OniNode& pictured, const OniNode* depth) {
+/// For `viewed`, which is the colour stream if there is one. Older files give only depth a field of view.
+std::optional<Calibration> oni_calibration(const OniNode& viewed, const OniNode* depth) {
   using Angles = std::array<double, 2>;
-  const Angles own = pictured.property<Angles>("xnFOV");
+  const Angles own = viewed.property<Angles>("xnFOV");
   const Angles angles = own[0] > 0 || depth == nullptr ? own : depth->property<Angles>("xnFOV");
-  std::optional<Calibration> calibration = calibration_by_angles(pictured.full_size(), angles[0], angles[1]);
+  std::optional<Calibration> calibration = calibration_by_angles(viewed.full_size(), angles[0], angles[1]);
   if (calibration) {
-    const cv::Rect window = pictured.window();
-    calibration->camera.cx -= pictured.is_mirrored() ? calibration->size.width - window.br().x : window.x;
+    const cv::Rect window = viewed.window();
+    calibration->camera.cx -= viewed.is_mirrored() ? calibration->size.width - window.br().x : window.x;
     calibration->camera.cy -= window.y;
     calibration->size = window.size();
   }
@@ -198,9 +198,8 @@ RawStream open_oni(const std::filesystem::path& file, const RecordingOptions& op
     warn_of_cut(*stream.warnings, file);
   }
   const auto node_of = [&](uint32_t kind) -> const OniNode* {
-    const auto found = std::ranges::find_if(nodes, [&](const auto& entry) {
-      return entry.second.kind == kind && !entry.second.pictures.empty();
-    });
+    const auto found = std::ranges::find_if(
+        nodes, [&](const auto& entry) { return entry.second.kind == kind && !entry.second.images.empty(); });
     return found == nodes.end() ? nullptr : &found->second;
   };
   const OniNode* const color = node_of(OniNode::color_kind);
@@ -215,8 +214,8 @@ RawStream open_oni(const std::filesystem::path& file, const RecordingOptions& op
               joined(*oni_lazy_frames(input, color, file)(), *oni_lazy_frames(input, depth, file)()).decode(),
               stream);
   }
-  stream.count = std::min((color != nullptr ? color : depth)->pictures.size(),
-                          (used_depth != nullptr ? depth : color)->pictures.size());
+  stream.count = std::min((color != nullptr ? color : depth)->images.size(),
+                          (used_depth != nullptr ? depth : color)->images.size());
   stream.lazy_frames =
       paired(oni_lazy_frames(input, color, file), oni_lazy_frames(input, used_depth, file), stream);
   return stream;

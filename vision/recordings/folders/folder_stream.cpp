@@ -80,7 +80,7 @@ LazyFrames cloud_lazy_frames(const Series& clouds, const RecordingOptions& optio
   const auto camera = std::make_shared<CloudCamera>(first_with_points(next), stream.rig.color);
   camera->describe_in(stream);
   return lazy_frames_of(clouds, &LazyFrame::depth_name, [=](const fs::path& file) {
-    return camera->picture_of(read_cloud(file, units_per_m));
+    return camera->frame_of(read_cloud(file, units_per_m));
   });
 }
 

@@ -94,9 +94,9 @@ Series read_tum_list(const fs::path& list) {
 }
 
 /// The folder of the only sequence under DAVIS's JPEGImages.
-fs::path davis_sequence(const fs::path& pictures) {
+fs::path davis_sequence(const fs::path& images) {
   constexpr std::size_t most_listed = 8;
-  fs::path folder = pictures;
+  fs::path folder = images;
   while (list_images(folder).empty()) {
     const Listing listing(folder);
     std::vector<fs::path> choices =
@@ -156,9 +156,9 @@ Layout layout_of_folder(const fs::path& folder, const fs::path& not_a_frame) {
     layout.is_tum = true;
     layout.color = color_list.empty() ? Series() : read_tum_list(color_list);
     layout.depth = depth_list.empty() ? Series() : read_tum_list(depth_list);
-  } else if (const fs::path pictures = listing.find({"jpegimages"}); !pictures.empty()) {
+  } else if (const fs::path images = listing.find({"jpegimages"}); !images.empty()) {
     layout.format = "DAVIS folder";
-    layout.color = series_in(davis_sequence(pictures), is_image_name);
+    layout.color = series_in(davis_sequence(images), is_image_name);
   } else if (!color.empty() || !depth.empty()) {
     layout.color = series_in(color, is_image_name);
     layout.depth = series_in(depth, is_image_name);
@@ -203,8 +203,8 @@ Layout layout_of_pattern(const fs::path& pattern, const fs::path& not_a_frame) {
   return layout;
 }
 
-std::optional<fs::path> davis_annotation(const fs::path& picture) {
-  const std::string path = fs::absolute(picture).lexically_normal();
+std::optional<fs::path> davis_annotation(const fs::path& image) {
+  const std::string path = fs::absolute(image).lexically_normal();
   const fs::path mask = fs::path(replaced(path, "/JPEGImages/", "/Annotations/")).replace_extension(".png");
   return mask.parent_path() != fs::path(path).parent_path() && fs::exists(mask) ? std::optional(mask)
                                                                                 : std::nullopt;

@@ -37,6 +37,6 @@ struct Layout {
                                        const std::filesystem::path& not_a_frame);
 
 /// The mask that a DAVIS data set holds for one of its images, if it does.
-[[nodiscard]] std::optional<std::filesystem::path> davis_annotation(const std::filesystem::path& picture);
+[[nodiscard]] std::optional<std::filesystem::path> davis_annotation(const std::filesystem::path& image);
 
 }  // namespace limber::recordings

@@ -27,12 +27,10 @@ cv::Mat depth_in_mm(const Frame& frame) {
   return counts;
 }
 
-void add_image(const fs::path& folder, std::size_t frame, const cv::Mat& picture, bool is_raw) {
-  const char* const raw_ending = picture.depth() == CV_32F ? ".tif"
-                                 : picture.channels() == 1 ? ".pgm"
-                                                           : ".ppm";
+void add_image(const fs::path& folder, std::size_t frame, const cv::Mat& image, bool is_raw) {
+  const char* const raw_ending = image.depth() == CV_32F ? ".tif" : image.channels() == 1 ? ".pgm" : ".ppm";
   fs::create_directories(folder);
-  recordings::write_image(folder / recordings::frame_file_name(frame, is_raw ? raw_ending : ".png"), picture);
+  recordings::write_image(folder / recordings::frame_file_name(frame, is_raw ? raw_ending : ".png"), image);
 }
 
 }  // namespace

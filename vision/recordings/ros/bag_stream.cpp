@@ -164,7 +164,7 @@ class BagStream {
             path = stream_.path](const Message& message) {
       MessageReader reader(message);
       Frame frame;
-      frame.*image = read_picture(reader, type, path);
+      frame.*image = read_image_message(reader, type, path);
       frame.depth_counts_per_m = counts_per_m;
       if ((frame.*image).type() != pixel_type) {
         throw Malformed("its encoding is unlike that of the first frame");
@@ -195,7 +195,7 @@ class BagStream {
     }
     const auto camera = std::make_shared<CloudCamera>(first, stream_.rig.color, to_color);
     camera->describe_in(stream_);
-    return [=](const Message& message) { return camera->picture_of(read_point_cloud(message, units_per_m)); };
+    return [=](const Message& message) { return camera->frame_of(read_point_cloud(message, units_per_m)); };
   }
 
   [[nodiscard]] std::optional<Eigen::Isometry3d> depth_to_color() const {

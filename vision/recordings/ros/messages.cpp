@@ -55,20 +55,20 @@ cv::Mat read_compressed(MessageReader& reader, const std::filesystem::path& bag)
   if (format.find("compressedDepth") != std::string_view::npos) {
     return read_compressed_depth(format, data, bag);
   }
-  cv::Mat picture = decode_image(bag, data).colors();
+  cv::Mat image = decode_image(bag, data).colors();
   if (format.starts_with("bayer_") &&
-      picture.channels() == 1) {  // The transport compresses the mosaic as it is.
-    const std::string_view mosaic(picture.ptr<char>(), picture.total() * picture.elemSize());
-    return pixels_of({format.substr(0, format.find(';')), static_cast<std::uint64_t>(picture.cols),
-                      static_cast<std::uint64_t>(picture.rows), mosaic, 0, std::endian::native});
+      image.channels() == 1) {  // The transport compresses the mosaic as it is.
+    const std::string_view mosaic(image.ptr<char>(), image.total() * image.elemSize());
+    return pixels_of({format.substr(0, format.find(';')), static_cast<std::uint64_t>(image.cols),
+                      static_cast<std::uint64_t>(image.rows), mosaic, 0, std::endian::native});
   }
   const bool is_reversed = format.find("compressed rgb") != std::string_view::npos;
-  if (picture.channels() == 4) {
-    cv::cvtColor(picture, picture, is_reversed ? cv::COLOR_RGBA2BGR : cv::COLOR_BGRA2BGR);
-  } else if (picture.channels() == 3 && is_reversed) {
-    cv::cvtColor(picture, picture, cv::COLOR_RGB2BGR);
+  if (image.channels() == 4) {
+    cv::cvtColor(image, image, is_reversed ? cv::COLOR_RGBA2BGR : cv::COLOR_BGRA2BGR);
+  } else if (image.channels() == 3 && is_reversed) {
+    cv::cvtColor(image, image, cv::COLOR_RGB2BGR);
   }
-  return picture;
+  return image;
 }
 
 }  // namespace
@@ -117,7 +117,7 @@ std::optional<Eigen::Isometry3d> MessageReader::transform() {
   return Eigen::Translation3d(position) * orientation.normalized();
 }
 
-cv::Mat read_picture(MessageReader& reader, std::string_view type, const std::filesystem::path& bag) {
+cv::Mat read_image_message(MessageReader& reader, std::string_view type, const std::filesystem::path& bag) {
   reader.header();
   if (type.ends_with("/CompressedImage")) {
     return read_compressed(reader, bag);

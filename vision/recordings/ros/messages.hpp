@@ -49,8 +49,8 @@ class MessageReader {
 };
 
 /// The pixels of a sensor_msgs/Image or CompressedImage: BGR or one channel. `bag` is named in errors.
-[[nodiscard]] cv::Mat read_picture(MessageReader& reader, std::string_view type,
-                                   const std::filesystem::path& bag);
+[[nodiscard]] cv::Mat read_image_message(MessageReader& reader, std::string_view type,
+                                         const std::filesystem::path& bag);
 
 /// The pixel encoding that such a message states for the image as it was taken, such as "mono16".
 [[nodiscard]] std::string encoding_of(const Message& message, std::string_view type);

@@ -104,10 +104,10 @@ double realsense_counts_per_m(Bag& bag, const ImageTopic& depth) {
   const std::string stream = stream_of(depth);
   const std::string sensor = stream.substr(0, stream.rfind('/'));
   double unit_m = 0;
-  MessageReader picture(depth.first);
-  if (depth.header.frame == "1" && !read_picture(picture, depth.topic.type, {}).empty() &&
-      picture.rest().size() >= 4) {
-    unit_m = picture.read<float>();
+  MessageReader image(depth.first);
+  if (depth.header.frame == "1" && !read_image_message(image, depth.topic.type, {}).empty() &&
+      image.rest().size() >= 4) {
+    unit_m = image.read<float>();
   }
   if (const auto facts = first_under(bag, stream + "/image/metadata"); facts && facts->is_cdr) {
     unit_m = parse_number(Settings(*facts).word("depth_units")).value_or(0);

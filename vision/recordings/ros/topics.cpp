@@ -37,9 +37,9 @@ std::optional<ImageTopic> topic_of(Bag& bag, const std::string& name, const fs::
   ImageTopic topic{name, bag.topics().at(name), *first, MessageReader(*first).header()};
   if (!topic.is_cloud()) {
     MessageReader reader(*first);
-    const cv::Mat picture = read_picture(reader, topic.topic.type, path);
-    topic.pixel_type = picture.type();
-    topic.size = picture.size();
+    const cv::Mat image = read_image_message(reader, topic.topic.type, path);
+    topic.pixel_type = image.type();
+    topic.size = image.size();
     topic.encoding = encoding_of(*first, topic.topic.type);
   }
   return topic;
@@ -74,7 +74,7 @@ void keep_best(std::vector<ImageTopic>& topics, Score score) {
   }
 }
 
-/// Leaves the feeds that belong to the same camera as `partner`, and of those the aligned ones.
+/// Leaves the topics that belong to the same camera as `partner`, and of those the aligned ones.
 void keep_nearest(std::vector<ImageTopic>& topics, const ImageTopic& partner) {
   keep_best(topics, [&](const ImageTopic& topic) {
     return std::min<std::size_t>(shared_levels(topic.name, partner.name), 1);

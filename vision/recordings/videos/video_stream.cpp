@@ -15,7 +15,7 @@
 namespace limber::recordings {
 namespace {
 
-/// OpenCV 4.6 turns a video that a phone frame upright the wrong way (opencv/opencv issue 22088).
+/// OpenCV 4.6 turns a video that a phone recorded upright the wrong way (opencv/opencv issue 22088).
 constexpr bool opencv_turns_wrongly = CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR == 6;
 
 /// FFmpeg prints what it finds wrong with a video, and OpenCV offers only this way to stop it. It is done
