@@ -132,6 +132,25 @@ TEST_CASE("a pose reads the same in each of its forms") {
       1e-5));
 }
 
+TEST_CASE("a pose that states no unit and looks like millimetres is warned of") {
+  const auto [text, is_in_doubt] = GENERATE(table<std::string, bool>({
+      {"1 0 0 300\n0 1 0 0\n0 0 1 400\n0 0 0 1\n", true},
+      {"300 0 400 0 0 0 1\n", true},
+      {"1 0 0 0.3\n0 1 0 0\n0 0 1 0.4\n0 0 0 1\n", false},
+      {"1 0 0 500000\n0 1 0 4000000\n0 0 1 2\n0 0 0 1\n", false},
+      {"1 0 0 0 0 0 1\n300 0 400 0 0 0 1\n", false},
+      {"x (m),y (m),z (m),qx,qy,qz,qw\n300,0,400,0,0,0,1\n", false},
+  }));
+  INFO(text);
+  const ScratchFolder folder;
+  Warnings warnings;
+  static_cast<void>(read_poses(folder.write("pose.txt", text), {0, 1}, warnings));
+  REQUIRE(warnings.contains("pose unit") == is_in_doubt);
+  if (is_in_doubt) {
+    CHECK_THAT(warnings.at("pose unit"), ContainsSubstring("500 m") && ContainsSubstring("millimetres"));
+  }
+}
+
 TEST_CASE("a pose that cannot be is refused with the cause") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
       {"500 0 320 0\n0 500 240 0\n0 0 1 0\n0 0 0 1", "not a rotation"},

@@ -116,6 +116,17 @@ PoseTable read_numbers(const fs::path& file, const Rows& rows) {
   return result;
 }
 
+/// A camera on a robot is 0.05 to 10 m from its base. One on a vehicle may be a thousand times as far from
+/// the origin of a map, so this is no proof.
+bool look_like_millimetres(const KeyPoses& poses) {
+  constexpr double nearest_mm = 50;
+  constexpr double farthest_mm = 10'000;
+  return std::ranges::all_of(poses, [](const auto& entry) {
+    const double distance = entry.second.translation().norm();
+    return distance > nearest_mm && distance < farthest_mm;
+  });
+}
+
 void leave_out_dropouts(PoseTable& table) {
   std::map<double, Eigen::Vector3d> path;
   for (const auto& [key, pose] : table.poses) {
@@ -168,6 +179,12 @@ PoseTrack read_poses(const fs::path& file, Period recording, Warnings& warnings)
         return entry.second.translation().norm() > farthest_m;
       })) {
     reject_poses(file, "it has no pose, or one that is more than 10,000 km away");
+  }
+  if (!has_header && look_like_millimetres(table.poses)) {
+    warnings["pose unit"] = fmt::format(
+        "{}: puts the camera {:.0f} m from the world's origin. If its positions are in millimetres, divide "
+        "them by 1000.",
+        file.string(), table.poses.begin()->second.translation().norm());
   }
   const double first = table.poses.begin()->first;
   const double last = table.poses.rbegin()->first;
