@@ -83,16 +83,6 @@ Engine::Engine(const Setup& setup, const Material& material, const SimulatorOpti
   forces_.obstacles.assign(setup.world.obstacles.size(), Eigen::Vector3d::Zero());
 }
 
-std::shared_ptr<const SimulationContext> Engine::context_for(const Material& material,
-                                                             const Points& relaxed) const {
-  auto context = std::make_shared<SimulationContext>(origin_->setup, discretisation(), material);
-  ModelSpec plan(discretisation(), relaxed, material);
-  plan.fixings = context->fixings;
-  plan.grips = context->on_nodes(grasps_.pins(handling_.grippers, context->pin_stiffness));
-  context->body = build_body(plan);
-  return context;
-}
-
 void Engine::set_material(const Material& material) {
   const Points& first = discretisation().nodes.vertices;
   const Eigen::Vector3d centre = first.rowwise().mean();
@@ -112,7 +102,12 @@ void Engine::set_material(const Material& material) {
     relaxed -= material.sag * frame.pose_of(sagging.state_.position).displacement;
     work_ += sagging.work_;
   }
-  context_ = context_for(material, relaxed);
+  const auto context = std::make_shared<SimulationContext>(origin_->setup, discretisation(), material);
+  ModelSpec plan(discretisation(), relaxed, material);
+  plan.fixings = context->fixings;
+  plan.grips = context->on_nodes(grasps_.pins(handling_.grippers, context->pin_stiffness));
+  context->body = build_body(plan);
+  context_ = context;
 }
 
 Loads::Action Engine::action_between(const Handling& next, const Stride& step) const {
@@ -178,7 +173,7 @@ bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& b
 /// A stride that fails, or in which the body is flung about, is taken again in halves.
 bool Engine::take_stride(const Stride& stride, const Handling& next, int halvings_left, Workspace& bench) {
   const State before = state_;
-  const auto step_record = bench.tape != nullptr ? std::ssize(*bench.tape) : 0;
+  const auto taped = bench.tape != nullptr ? std::ssize(*bench.tape) : 0;
   const auto is_flung = [&](const Segment& edge) {
     const Eigen::Vector3d span = shapes::span_of(edge, before.position);
     return (shapes::span_of(edge, state_.position) - span).norm() >
@@ -191,7 +186,7 @@ bool Engine::take_stride(const Stride& stride, const Handling& next, int halving
   }
   state_ = before;
   if (bench.tape != nullptr) {
-    bench.tape->erase(bench.tape->begin() + step_record, bench.tape->end());
+    bench.tape->erase(bench.tape->begin() + taped, bench.tape->end());
   }
   return halvings_left > 0 && take_stride(stride.part(0, 2), next, halvings_left - 1, bench) &&
          take_stride(stride.part(1, 2), next, halvings_left - 1, bench);

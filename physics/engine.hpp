@@ -69,8 +69,6 @@ class Engine {
     }
   };
 
-  [[nodiscard]] std::shared_ptr<const SimulationContext> context_for(const Material& material,
-                                                                     const Points& relaxed) const;
   [[nodiscard]] Loads::Action action_between(const Handling& next, const Stride& step) const;
   [[nodiscard]] bool try_stride(const Stride& stride, const Handling& next, Workspace& bench);
   [[nodiscard]] bool take_stride(const Stride& stride, const Handling& next, int halvings_left,

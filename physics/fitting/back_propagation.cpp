@@ -21,7 +21,7 @@ class StiffnessWork final : public Linearisation {
 
   void add(const shapes::Stencil& at, const Vector3d& gradient, double /*stiffness*/) override {
     for (const auto& term : at) {
-      by_node_[term.index] -= gradient.dot(at.of(directions_)) / static_cast<double>(at.end() - at.begin());
+      by_node_[term.index] -= gradient.dot(at.of(directions_)) / at.size();
     }
   }
 
@@ -117,8 +117,8 @@ WeightSlopes back_propagate(const Objective& objective, const Material& material
 
 Material train_regions(const Objective& objective, const Material& start, double work) {
   constexpr int most_epochs = 60;
-  constexpr double decay =
-      0.01;  // For each squared logarithm, beside that of the loss. Idle weights stay at 1.
+  // For each squared logarithm, beside that of the loss. Idle weights stay at 1.
+  constexpr double decay = 0.01;
   constexpr double longest_step = 0.7;
   const auto count = std::ssize(start.regions);
   const auto material_at = [&](const Eigen::VectorXd& logarithms) {

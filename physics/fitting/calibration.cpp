@@ -86,17 +86,13 @@ std::vector<const physics::Property*> sought_in(const Material& material, const 
   return sought;
 }
 
-void require_success(const physics::Search& search) {
-  if (!search.trial().failure.empty()) {
-    throw InputError(search.trial().failure);
-  }
-}
-
 physics::Search searched(const physics::Objective& objective, const physics::Unknowns& unknowns,
                          double work) {
   physics::Search search(objective, unknowns);
   search.scan({-1.4, -0.7, 0.7, 1.4});
-  require_success(search);
+  if (!search.trial().failure.empty()) {
+    throw InputError(search.trial().failure);
+  }
   search.evolve(0.4 * work);
   search.refine(work - search.spent(), 2);
   return search;

@@ -51,11 +51,7 @@ std::vector<int> flood_numbers(const std::vector<std::vector<int>>& neighbours, 
 
 /// The present numbers or those of Cuthill and McKee, whichever keep neighbours closer.
 std::vector<int> narrow_numbers(Eigen::Index count, const std::vector<Segment>& edges) {
-  std::vector<std::vector<int>> neighbours(count);
-  for (const auto& [a, b] : edges) {
-    neighbours[a].push_back(b);
-    neighbours[b].push_back(a);
-  }
+  const std::vector<std::vector<int>> neighbours = shapes::neighbours_of(count, edges);
   const auto profile = [&](const std::vector<int>& numbers) {
     double sum = 0;
     for (int node = 0; node < count; ++node) {
@@ -87,19 +83,12 @@ Discretisation of_own_elements(const Mesh& shape) {
   require_few_enough(shape.vertices.cols(), most_nodes_of_all);
   const std::vector<int> numbers = narrow_numbers(shape.vertices.cols(), edges_of(simplices_of(shape)));
   Discretisation discretisation;
-  discretisation.nodes = shape;
+  std::vector<int> order(numbers.size());
   for (int vertex = 0; vertex < shape.vertices.cols(); ++vertex) {
-    discretisation.nodes.vertices.col(numbers[vertex]) = shape.vertices.col(vertex);
+    order[numbers[vertex]] = vertex;
     discretisation.skin.push_back({{numbers[vertex], 1}});
   }
-  const auto renumber = [&](auto& elements) {
-    for (auto& element : elements) {
-      std::ranges::for_each(element, [&](int& corner) { corner = numbers[corner]; });
-    }
-  };
-  renumber(discretisation.nodes.segments);
-  renumber(discretisation.nodes.triangles);
-  renumber(discretisation.nodes.tetrahedra);
+  discretisation.nodes = shapes::with_vertices(shape, order);
   return measured(discretisation);
 }
 

@@ -141,11 +141,7 @@ void wrinkling_sheet(const ModelSpec& plan, Body& body) {
 
 /// A cluster is a node and its neighbours.
 void shape_matching(const ModelSpec& plan, Body& body) {
-  std::vector<std::vector<int>> clusters(body.node_count());
-  for (const auto& [a, b] : body.couplings) {
-    clusters[a].push_back(b);
-    clusters[b].push_back(a);
-  }
+  std::vector<std::vector<int>> clusters = shapes::neighbours_of(body.node_count(), body.couplings);
   constexpr double give = 0.5;
   ShapeMatching matching(give);
   for (int node = 0; node < body.node_count(); ++node) {

@@ -82,7 +82,7 @@ double ModelSpec::factor(std::span<const int> nodes) const {
 }
 
 double ModelSpec::factor(const shapes::Stencil& nodes) const {
-  std::vector<int> indices(nodes.end() - nodes.begin());
+  std::vector<int> indices(nodes.size());
   std::ranges::transform(nodes, indices.begin(), &shapes::Stencil::Term::index);
   return factor(indices);
 }

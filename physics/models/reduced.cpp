@@ -167,7 +167,7 @@ MatrixXd side_by_side(const MatrixXd& left, const MatrixXd& right) {
 }
 
 /// Few columns, with positive weights, that add up to nearly what all do (An, Kim and James 2008).
-std::vector<std::pair<int, double>> cubature(const MatrixXd& columns) {
+std::pair<std::vector<int>, VectorXd> cubature(const MatrixXd& columns) {
   constexpr double tolerance = 0.005;
   constexpr int at_once = 12;
   const VectorXd target = columns.rowwise().sum();
@@ -200,11 +200,7 @@ std::vector<std::pair<int, double>> cubature(const MatrixXd& columns) {
     }
     missing = target - columns(Eigen::indexing::all, chosen) * weights;
   }
-  std::vector<std::pair<int, double>> sample(chosen.size());
-  for (int k = 0; k < weights.size(); ++k) {
-    sample[k] = {chosen[k], weights[k]};
-  }
-  return sample;
+  return {chosen, weights};
 }
 
 /// A column for each element: its forces on the modes in random poses, with each mode as likely to matter.
@@ -269,10 +265,10 @@ void reduced(const ModelSpec& plan, Body& body) {
   const auto [modes, stiffnesses] = vibrations.decoupled(side_by_side(lowest, derivatives));
   body.modes = modes;
 
+  const auto [elements, weights] = cubature(training_forces(plan, *modes, stiffnesses));
   std::vector<Simplex> sample;
-  for (const auto& [element, weight] : cubature(training_forces(plan, *modes, stiffnesses))) {
-    sample.push_back(all[element]);
-    sample.back().measure *= weight;
+  for (int k = 0; k < weights.size(); ++k) {
+    sample.emplace_back(all[elements[k]]).measure *= weights[k];
   }
   body.viscoelasticity.add(Continuum(std::move(sample), Law::neo_hookean, plan.elasticity));
 }

@@ -9,9 +9,8 @@ namespace limber::physics {
 
 SkinFit::SkinFit(const Body& body) : skin_(body.skin), system_(body.node_count(), body.couplings) {
   const bool is_exact =
-      std::ssize(skin_) == body.node_count() && std::ranges::all_of(skin_, [](const shapes::Stencil& point) {
-        return point.end() - point.begin() == 1;
-      });
+      std::ssize(skin_) == body.node_count() &&
+      std::ranges::all_of(skin_, [](const shapes::Stencil& point) { return point.size() == 1; });
   const double smoothness = is_exact ? 0 : 0.01 * static_cast<double>(skin_.size()) / body.node_count();
   for (const shapes::Stencil& point : skin_) {
     system_.add(point, Eigen::Vector3d::Zero(), 1.0);

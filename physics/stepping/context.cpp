@@ -13,15 +13,15 @@ namespace {
 
 using Eigen::Vector3d;
 
-/// Calls `visit` with the centres of the pieces of a subset that is cut into `cuts` along each side.
+/// Calls `visit` with the centres of the pieces of an element that is cut into `cuts` along each side.
 template <typename Visit>
-void for_each_piece(const Simplex& subset, int cuts, Visit visit) {
-  const auto& [a, b, c, unused] = subset.nodes;
+void for_each_piece(const Simplex& element, int cuts, Visit visit) {
+  const auto& [a, b, c, unused] = element.nodes;
   for (int i = 0; i < cuts; ++i) {
-    if (subset.dimension == 1) {
+    if (element.dimension == 1) {
       visit(shapes::point_on(Segment{a, b}, (i + 0.5) / cuts));
     }
-    for (int j = 0; subset.dimension == 2 && j < 2 * (cuts - i) - 1; ++j) {
+    for (int j = 0; element.dimension == 2 && j < 2 * (cuts - i) - 1; ++j) {
       const int column = j / 2;
       const double third = (1 + j % 2) / 3.0;
       const double u = (i + third) / cuts;
@@ -44,8 +44,7 @@ std::vector<Spring> pins_within(const Obstacle& region, const Discretisation& di
     pin_if_within({{node, 1}});
   }
   for (int vertex = 0; vertex < shares.size(); ++vertex) {
-    if (const shapes::Stencil& point = discretisation.skin[vertex];
-        shares[vertex] > 0 && point.end() - point.begin() > 1) {
+    if (const shapes::Stencil& point = discretisation.skin[vertex]; shares[vertex] > 0 && point.size() > 1) {
       pin_if_within(point);
     }
   }
@@ -68,11 +67,11 @@ SimulationContext::SimulationContext(const Setup& setup, const Discretisation& d
       wind(setup.world.wind) {
   body.skin = discretisation.skin;
   shape.tetrahedra.clear();
-  subsets = simplices_of(shape);
-  shares = node_measures(subsets, shape.vertices.cols());
+  elements = simplices_of(shape);
+  shares = node_measures(elements, shape.vertices.cols());
   const double extent = shares.sum();
   shares /= extent;
-  std::ranges::for_each(subsets, [&](Simplex& subset) { subset.measure /= extent; });
+  std::ranges::for_each(elements, [&](Simplex& element) { element.measure /= extent; });
   clearance_m = dimension == 3 ? 0 : shape.radius_m > 0 ? shape.radius_m : material.thickness_m / 2;
 
   // Holds and contacts are springs that give little, under the body's weight or the forces that strain it.
@@ -173,18 +172,16 @@ std::vector<Contact> SimulationContext::contacts_with(const Obstacle& obstacle, 
   }
   // A small obstacle meets little of the skin, which must still bear what a whole element can.
   const double stiffening = std::max(square(spacing_m / radius_m), 1.0);
-  for (const Simplex& subset : subsets) {
+  for (const Simplex& element : elements) {
     double side_m = 0;
-    for (int k = 0; k <= subset.dimension; ++k) {
-      side_m = std::max(
-          side_m,
-          shapes::span_of({subset.nodes[k], subset.nodes[(k + 1) % (subset.dimension + 1)]}, shape.vertices)
-              .norm());
+    for (int k = 0; k <= element.dimension; ++k) {
+      const Segment side{element.nodes[k], element.nodes[(k + 1) % (element.dimension + 1)]};
+      side_m = std::max(side_m, shapes::span_of(side, shape.vertices).norm());
     }
-    if (obstacle.gap(passage.after.col(subset.nodes[0]), reach_m + 2 * side_m)) {
+    if (obstacle.gap(passage.after.col(element.nodes[0]), reach_m + 2 * side_m)) {
       const int cuts = std::min(static_cast<int>(std::ceil(3 * side_m / radius_m)), most_cuts);
-      for_each_piece(subset, cuts, [&](const shapes::Stencil& point) {
-        consider(point, stiffening * subset.measure / std::pow(cuts, subset.dimension));
+      for_each_piece(element, cuts, [&](const shapes::Stencil& point) {
+        consider(point, stiffening * element.measure / std::pow(cuts, element.dimension));
       });
     }
   }

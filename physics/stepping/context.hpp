@@ -56,9 +56,9 @@ struct SimulationContext {
   /// Where a thin body lies on a plane or on itself, its load is spread, and softer contact saves iterations.
   double broad_softening = 1;
   double sink_m = 0;  ///< By which contact gives under the weight, and so starts early.
-  double contact_tolerance_m =
-      0;  ///< A greater error in a step would spoil the normal forces, and so friction.
-  std::vector<Simplex> subsets;  ///< The shape's triangles or segments, with their share as their measure.
+  /// A greater error in a step would spoil the normal forces, and so friction.
+  double contact_tolerance_m = 0;
+  std::vector<Simplex> elements;  ///< The shape's triangles or segments, with their share as their measure.
 };
 
 }  // namespace limber::physics

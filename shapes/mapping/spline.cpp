@@ -4,6 +4,7 @@
 
 #include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/loops.hpp"
 
 namespace limber::shapes {
 namespace {
@@ -17,7 +18,7 @@ Points walk_of(const Points& polyline, bool closed) {
 }
 
 Points spread_along(const Points& polyline, bool closed, int count) {
-  return resample(walk_of(polyline, closed), count + (closed ? 1 : 0)).leftCols(count);
+  return closed ? even_loop(polyline, count) : resample(polyline, count);
 }
 
 /// How many nodes each segment between evenly spaced `points` deserves.
@@ -98,8 +99,8 @@ double Spline::knot(int index) const {
   if (!closed_) {
     return breaks_[std::clamp(index, 0, spans)];
   }
-  const int timer = (index + spans) / spans - 1;
-  return breaks_[index - timer * spans] + timer * length();
+  const int laps = (index + spans) / spans - 1;
+  return breaks_[index - laps * spans] + laps * length();
 }
 
 Stencil Spline::at(double parameter, int derivative) const {

@@ -50,6 +50,7 @@ class Stencil {
     return sum;
   }
 
+  [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] const Term* begin() const { return terms_.data(); }
   [[nodiscard]] const Term* end() const { return terms_.data() + size_; }
 

@@ -45,9 +45,7 @@ std::vector<Segment> border_of(const std::vector<Triangle>& triangles) {
   std::vector<Segment> border;
   for (const Edge& edge : edges_of(triangles)) {
     if (edge.on_border()) {
-      const Triangle& corners = triangles[edge.triangles[0]];
-      const auto wing = std::ranges::find(corners, edge.wings[0]) - corners.begin();
-      border.push_back({corners[(wing + 2) % 3], corners[(wing + 1) % 3]});
+      border.push_back({edge.ends[1], edge.ends[0]});
     }
   }
   return border;
@@ -69,15 +67,47 @@ std::vector<Segment> chain(int vertex_count) {
   return segments;
 }
 
-Points resample(const Points& polyline, int count) {
-  std::vector<double> distance(polyline.cols(), 0);
-  for (int i = 1; i < polyline.cols(); ++i) {
-    distance[i] = distance[i - 1] + (polyline.col(i) - polyline.col(i - 1)).norm();
+std::vector<std::vector<int>> neighbours_of(Eigen::Index vertex_count, const std::vector<Segment>& links) {
+  std::vector<std::vector<int>> neighbours(vertex_count);
+  for (const auto& [a, b] : links) {
+    neighbours[a].push_back(b);
+    neighbours[b].push_back(a);
   }
+  return neighbours;
+}
+
+Mesh with_vertices(Mesh mesh, const std::vector<int>& order) {
+  std::vector<int> numbers(mesh.vertices.cols(), -1);
+  for (int place = 0; place < std::ssize(order); ++place) {
+    numbers[order[place]] = place;
+  }
+  const auto renumber = [&](auto& elements) {
+    for (auto& element : elements) {
+      std::ranges::for_each(element, [&](int& corner) { corner = numbers[corner]; });
+    }
+    std::erase_if(elements, [](const auto& element) { return std::ranges::min(element) < 0; });
+  };
+  renumber(mesh.segments);
+  renumber(mesh.triangles);
+  renumber(mesh.tetrahedra);
+  mesh.vertices = Points(mesh.vertices(Eigen::indexing::all, order));
+  return mesh;
+}
+
+Eigen::VectorXd distances_along(const Points& polyline) {
+  Eigen::VectorXd distances = Eigen::VectorXd::Zero(polyline.cols());
+  for (int i = 1; i < polyline.cols(); ++i) {
+    distances[i] = distances[i - 1] + (polyline.col(i) - polyline.col(i - 1)).norm();
+  }
+  return distances;
+}
+
+Points resample(const Points& polyline, int count) {
+  const Eigen::VectorXd distance = distances_along(polyline);
   Points result(3, count);
   int end = 1;
   for (int i = 0; i < count; ++i) {
-    const double wanted = distance.back() * i / (count - 1);
+    const double wanted = distance[distance.size() - 1] * i / (count - 1);
     while (end + 1 < polyline.cols() && distance[end] < wanted) {
       ++end;
     }

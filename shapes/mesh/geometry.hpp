@@ -31,6 +31,16 @@ struct Edge {
 /// The segments that join `vertex_count` vertices in order.
 [[nodiscard]] std::vector<Segment> chain(int vertex_count);
 
+/// For each vertex, those that `links` join it to.
+[[nodiscard]] std::vector<std::vector<int>> neighbours_of(Eigen::Index vertex_count,
+                                                          const std::vector<Segment>& links);
+
+/// The mesh of these vertices, in this order. An element that has any other is left out.
+[[nodiscard]] Mesh with_vertices(Mesh mesh, const std::vector<int>& order);
+
+/// How far along a polyline each of its points lies.
+[[nodiscard]] Eigen::VectorXd distances_along(const Points& polyline);
+
 /// `count` points spaced evenly along a polyline, from end to end.
 [[nodiscard]] Points resample(const Points& polyline, int count);
 

@@ -5,6 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "shapes/mesh/geometry.hpp"
+
 namespace limber::shapes {
 namespace {
 
@@ -85,13 +87,10 @@ int right_sign(const Mesh& mesh, const std::vector<int>& patch, const std::vecto
   double volume = 0;
   int majority = 0;
   for (const int triangle : patch) {
-    const auto [a, b, c] = mesh.triangles[triangle];
-    const Eigen::Vector3d corner = mesh.vertices.col(a);
-    const Eigen::Vector3d area_vector =
-        signs[triangle] * (mesh.vertices.col(b) - corner).cross(mesh.vertices.col(c) - corner);
-    hole += area_vector;
-    area += area_vector.norm();
-    volume += area_vector.dot(corner - origin);
+    const Eigen::Vector3d facing = signs[triangle] * area_vector(mesh.triangles[triangle], mesh.vertices);
+    hole += facing;
+    area += facing.norm();
+    volume += facing.dot(mesh.vertices.col(mesh.triangles[triangle][0]) - origin);
     majority += signs[triangle];
   }
   const bool closed = hole.norm() < largest_hole_share * area;
@@ -142,10 +141,8 @@ void orient_surface(Mesh& mesh) {
 
 void orient_volume(Mesh& mesh) {
   for (Tetrahedron& tetrahedron : mesh.tetrahedra) {
-    const auto edge = [&](int corner) -> Eigen::Vector3d {
-      return mesh.vertices.col(tetrahedron[corner]) - mesh.vertices.col(tetrahedron[0]);
-    };
-    if (edge(1).cross(edge(2)).dot(edge(3)) < 0) {
+    const auto [a, b, c, d] = tetrahedron;
+    if (area_vector({a, b, c}, mesh.vertices).dot(span_of({a, d}, mesh.vertices)) < 0) {
       std::swap(tetrahedron[2], tetrahedron[3]);
     }
   }

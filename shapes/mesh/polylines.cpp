@@ -32,12 +32,11 @@ std::vector<Polyline> polylines_of(const Mesh& mesh) {
 }
 
 Points path_of(const Polyline& polyline, const Points& vertices) {
-  const auto count = static_cast<Eigen::Index>(polyline.vertices.size());
-  Points path(3, polyline.is_closed ? count + 1 : count);
-  for (Eigen::Index i = 0; i < path.cols(); ++i) {
-    path.col(i) = vertices.col(polyline.vertices[i % count]);
+  std::vector<int> order = polyline.vertices;
+  if (polyline.is_closed) {
+    order.push_back(order.front());
   }
-  return path;
+  return vertices(Eigen::indexing::all, order);
 }
 
 }  // namespace limber::shapes

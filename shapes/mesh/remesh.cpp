@@ -13,22 +13,18 @@ namespace {
 using Eigen::Vector3d;
 
 /// Drops the vertices that no triangle uses.
-Mesh surface_of(const std::vector<Vector3d>& vertices, std::vector<Triangle> triangles) {
-  std::vector<Vector3d> used;
-  std::vector<int> new_index(vertices.size(), -1);
-  for (Triangle& triangle : triangles) {
-    for (int& corner : triangle) {
-      if (new_index[corner] < 0) {
-        new_index[corner] = static_cast<int>(used.size());
-        used.push_back(vertices[corner]);
+Mesh surface_of(Points vertices, std::vector<Triangle> triangles) {
+  std::vector<int> used;
+  std::vector<bool> is_used(vertices.cols());
+  for (const Triangle& triangle : triangles) {
+    for (const int corner : triangle) {
+      if (!is_used[corner]) {
+        is_used[corner] = true;
+        used.push_back(corner);
       }
-      corner = new_index[corner];
     }
   }
-  Mesh surface;
-  surface.vertices = to_points(used);
-  surface.triangles = std::move(triangles);
-  return surface;
+  return with_vertices({std::move(vertices), {}, std::move(triangles), {}}, used);
 }
 
 /// Vertices that become one. It lies nearest to the planes of their triangles (Lindstrom 2000), because their
@@ -82,17 +78,13 @@ Mesh merge_within_cells(const Mesh& surface, const std::vector<Edge>& border, do
   }
   std::vector<Vector3d> vertices(clusters.size());
   std::ranges::transform(clusters, vertices.begin(), &Cluster::position);
-  return surface_of(vertices, std::move(triangles));
-}
-
-std::vector<Vector3d> list_of(const Points& points) {
-  return {points.colwise().begin(), points.colwise().end()};
+  return surface_of(to_points(vertices), std::move(triangles));
 }
 
 }  // namespace
 
 Mesh subdivide(const Mesh& surface, double longest_edge_m) {
-  std::vector<Vector3d> vertices = list_of(surface.vertices);
+  std::vector<Vector3d> vertices(surface.vertices.colwise().begin(), surface.vertices.colwise().end());
   // Both triangles at a long edge come to split it, so sharing its midpoint leaves no crack.
   std::map<std::pair<int, int>, int> midpoints;
   std::vector<Triangle> pending = surface.triangles;
@@ -115,11 +107,11 @@ Mesh subdivide(const Mesh& surface, double longest_edge_m) {
     pending.push_back({a, middle->second, c});
     pending.push_back({middle->second, b, c});
   }
-  return surface_of(vertices, std::move(done));
+  return surface_of(to_points(vertices), std::move(done));
 }
 
 Mesh simplify(const Mesh& surface, int most_triangles) {
-  Mesh simple = surface_of(list_of(surface.vertices), surface.triangles);
+  Mesh simple = surface_of(surface.vertices, surface.triangles);
   std::vector<Edge> border = edges_of(surface.triangles);
   std::erase_if(border, [](const Edge& edge) { return !edge.on_border(); });
   // A surface has about two triangles to each cell that it crosses.

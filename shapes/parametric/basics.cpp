@@ -11,6 +11,61 @@ double difference_step(double value) {
   return 1e-6 * std::max(std::abs(value), 1.0);
 }
 
+/// A shape that is turned, scaled and shifted.
+class PosedShape final : public ParametricShape {
+ public:
+  PosedShape(SharedShape shape, Freedom pose) : shape_(std::move(shape)), pose_(pose) {}
+
+  [[nodiscard]] std::vector<Parameter> parameters() const override {
+    std::vector<Parameter> list{{"u"}, {"v"}, {"angle_rad"}, {"scale", 1}};
+    if (pose_ != Freedom::plane) {
+      list = {{"x"}, {"y"}, {"z"}, {"rotation_x"}, {"rotation_y"}, {"rotation_z"}, {"scale", 1}};
+      list.resize(pose_size());
+    }
+    std::ranges::move(shape_->parameters(), std::back_inserter(list));
+    return list;
+  }
+
+  [[nodiscard]] Mesh mesh(const Eigen::VectorXd& values) const override {
+    Mesh own = shape_->mesh(values.tail(values.size() - pose_size()));
+    own.vertices = mapped(map_of(values), own.vertices);
+    return own;
+  }
+
+  [[nodiscard]] Eigen::MatrixXd jacobian(const Eigen::VectorXd& values) const override {
+    const Eigen::VectorXd own_values = values.tail(values.size() - pose_size());
+    const Points own = shape_->mesh(own_values).vertices;
+    const Eigen::Affine3d map = map_of(values);
+    Eigen::MatrixXd columns(own.size(), values.size());
+    for (Eigen::Index index = 0; index < pose_size(); ++index) {
+      Eigen::VectorXd nudged = values;
+      nudged[index] += difference_step(values[index]);
+      Eigen::Affine3d slope = map_of(nudged);
+      slope.affine() = (slope.affine() - map.affine()) / (nudged[index] - values[index]);
+      columns.col(index) = flat(mapped(slope, own));
+    }
+    columns.rightCols(own_values.size()) = turned(map.linear(), shape_->jacobian(own_values));
+    return columns;
+  }
+
+ private:
+  [[nodiscard]] Eigen::Index pose_size() const {
+    return pose_ == Freedom::plane ? 4 : pose_ == Freedom::rigid ? 6 : 7;
+  }
+
+  [[nodiscard]] Eigen::Affine3d map_of(const Eigen::VectorXd& values) const {
+    const bool is_flat = pose_ == Freedom::plane;
+    Eigen::Affine3d map = Eigen::Affine3d::Identity();
+    map.translation() << values[0], values[1], is_flat ? 0 : values[2];
+    map.linear() = rotation_by(is_flat ? Eigen::Vector3d(0, 0, values[2]) : values.segment<3>(3));
+    map.linear() *= pose_ == Freedom::rigid ? 1 : values[pose_size() - 1];
+    return map;
+  }
+
+  SharedShape shape_;
+  Freedom pose_;
+};
+
 }  // namespace
 
 ShapeInstance::ShapeInstance(SharedShape of) : shape(std::move(of)) {
@@ -70,51 +125,6 @@ ShapeInstance ControlNet::carrying(Mesh mesh) const {
 
 Eigen::Matrix3d rotation_by(const Eigen::Vector3d& vector) {
   return Eigen::AngleAxisd(vector.norm(), vector.normalized()).matrix();
-}
-
-Eigen::Index PosedShape::pose_size() const {
-  return pose_ == Freedom::plane ? 4 : pose_ == Freedom::rigid ? 6 : 7;
-}
-
-std::vector<Parameter> PosedShape::parameters() const {
-  std::vector<Parameter> list{{"u"}, {"v"}, {"angle_rad"}, {"scale", 1}};
-  if (pose_ != Freedom::plane) {
-    list = {{"x"}, {"y"}, {"z"}, {"rotation_x"}, {"rotation_y"}, {"rotation_z"}, {"scale", 1}};
-    list.resize(pose_size());
-  }
-  std::ranges::move(shape_->parameters(), std::back_inserter(list));
-  return list;
-}
-
-Eigen::Affine3d PosedShape::map_of(const Eigen::VectorXd& values) const {
-  const bool is_flat = pose_ == Freedom::plane;
-  Eigen::Affine3d map = Eigen::Affine3d::Identity();
-  map.translation() << values[0], values[1], is_flat ? 0 : values[2];
-  map.linear() = rotation_by(is_flat ? Eigen::Vector3d(0, 0, values[2]) : values.segment<3>(3));
-  map.linear() *= pose_ == Freedom::rigid ? 1 : values[pose_size() - 1];
-  return map;
-}
-
-Mesh PosedShape::mesh(const Eigen::VectorXd& values) const {
-  Mesh own = shape_->mesh(values.tail(values.size() - pose_size()));
-  own.vertices = mapped(map_of(values), own.vertices);
-  return own;
-}
-
-Eigen::MatrixXd PosedShape::jacobian(const Eigen::VectorXd& values) const {
-  const Eigen::VectorXd own_values = values.tail(values.size() - pose_size());
-  const Points own = shape_->mesh(own_values).vertices;
-  const Eigen::Affine3d map = map_of(values);
-  Eigen::MatrixXd columns(own.size(), values.size());
-  for (Eigen::Index index = 0; index < pose_size(); ++index) {
-    Eigen::VectorXd nudged = values;
-    nudged[index] += difference_step(values[index]);
-    Eigen::Affine3d slope = map_of(nudged);
-    slope.affine() = (slope.affine() - map.affine()) / (nudged[index] - values[index]);
-    columns.col(index) = flat(mapped(slope, own));
-  }
-  columns.rightCols(own_values.size()) = turned(map.linear(), shape_->jacobian(own_values));
-  return columns;
 }
 
 ShapeInstance posed(SharedShape shape, Freedom pose, const Eigen::Vector3d& position,

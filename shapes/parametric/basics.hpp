@@ -65,24 +65,8 @@ enum class Freedom {
   rigid_scaled  ///< The same, and scale.
 };
 
-/// A shape that is turned, scaled and shifted. The pose's parameters come before the shape's own.
-class PosedShape final : public ParametricShape {
- public:
-  PosedShape(SharedShape shape, Freedom pose) : shape_(std::move(shape)), pose_(pose) {}
-
-  [[nodiscard]] std::vector<Parameter> parameters() const override;
-  [[nodiscard]] Mesh mesh(const Eigen::VectorXd& values) const override;
-  [[nodiscard]] Eigen::MatrixXd jacobian(const Eigen::VectorXd& values) const override;
-
- private:
-  [[nodiscard]] Eigen::Index pose_size() const;
-  [[nodiscard]] Eigen::Affine3d map_of(const Eigen::VectorXd& values) const;
-
-  SharedShape shape_;
-  Freedom pose_;
-};
-
-/// `shape` at its own values, in the given pose. In the plane, `rotation` is about z.
+/// `shape` at its own values, in the given pose, whose parameters come first. In the plane, `rotation` is
+/// about z.
 [[nodiscard]] ShapeInstance posed(SharedShape shape, Freedom pose, const Eigen::Vector3d& position,
                                   const Eigen::Matrix3d& rotation, double scale = 1);
 

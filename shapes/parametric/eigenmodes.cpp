@@ -93,11 +93,8 @@ Eigen::MatrixXd smooth_basis(const Mesh& mean) {
   constexpr double reach = 0.35;
   constexpr int most_modes = 24;
   const Eigen::Index count = mean.vertices.cols();
-  Eigen::VectorXd along = Eigen::VectorXd::Zero(count + 1);
-  for (Eigen::Index index = 0; index < count; ++index) {
-    along[index + 1] =
-        along[index] + (mean.vertices.col((index + 1) % count) - mean.vertices.col(index)).norm();
-  }
+  const Eigen::VectorXd along =
+      distances_along((Points(3, count + 1) << mean.vertices, mean.vertices.col(0)).finished());
   Eigen::MatrixXd kernel(count, count);
   for (Eigen::Index row = 0; row < count; ++row) {
     for (Eigen::Index column = 0; column < count; ++column) {

@@ -163,8 +163,8 @@ ShapeInstance fit_vertices(ShapeInstance figure, const Points& targets, double n
 ShapeInstance fit_mesh(ShapeInstance figure, const Mesh& target, double noise, int iterations) {
   for (int iteration = 0; iteration < iterations; ++iteration) {
     // Early pairs are often wrong, so they count for less against the prior.
-    const double search_range = 1 + 4 * std::pow(0.7, iteration);
-    grant(wishes_to_cover(figure.mesh(), target, search_range * noise), 0.02 * search_range, figure);
+    const double doubt = 1 + 4 * std::pow(0.7, iteration);
+    grant(wishes_to_cover(figure.mesh(), target, doubt * noise), 0.02 * doubt, figure);
   }
   return figure;
 }

@@ -28,21 +28,12 @@ Mesh even_curve(const Mesh& curve) {
 }
 
 /// Numbers the vertices along the widest direction, which keeps the linear system narrow.
-Mesh swept(Mesh sheet) {
+Mesh swept(const Mesh& sheet) {
   const Eigen::VectorXd along = sheet.vertices.transpose() * shapes::principal_axes(sheet.vertices).col(0);
   std::vector<int> order(along.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](int vertex) { return along[vertex]; });
-  std::vector<int> place(order.size());
-  const Points vertices = sheet.vertices;
-  for (int index = 0; index < std::ssize(order); ++index) {
-    place[order[index]] = index;
-    sheet.vertices.col(index) = vertices.col(order[index]);
-  }
-  for (Triangle& triangle : sheet.triangles) {
-    triangle = {place[triangle[0]], place[triangle[1]], place[triangle[2]]};
-  }
-  return sheet;
+  return shapes::with_vertices(sheet, order);
 }
 
 Mesh even_sheet(const Mesh& sheet) {
@@ -55,7 +46,7 @@ Mesh even_sheet(const Mesh& sheet) {
   if (even.triangles.empty()) {
     throw InputError("the shape's triangles are too thin for a sheet: give it as a curve");
   }
-  return swept(std::move(even));
+  return swept(even);
 }
 
 /// `strain` and `bend_rad` are typical of one link and one hinge.

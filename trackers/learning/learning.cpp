@@ -53,14 +53,12 @@ bool is_flat(const ShapeExample& example) {
 
 /// The odd one out is at fault, so each is compared with one that is like most.
 void check_points(const std::vector<ShapeExample>& examples) {
-  const auto form_of = [](const ShapeExample& each) {
-    return std::pair(each.mesh.vertices.cols(), is_flat(each));
-  };
   const ShapeExample& usual = *std::ranges::max_element(examples, {}, [&](const ShapeExample& each) {
     return std::ranges::count(examples, each.mesh.vertices.cols(),
                               [](const auto& other) { return other.mesh.vertices.cols(); });
   });
-  const auto [count, is_2d] = form_of(usual);
+  const Eigen::Index count = usual.mesh.vertices.cols();
+  const bool is_2d = is_flat(usual);
   const Eigen::Index most_points = is_2d ? 1000 : 20'000;
   for (const ShapeExample& example : examples) {
     const Points& points = example.mesh.vertices;

@@ -29,21 +29,13 @@ Mesh largest_shell(const Mesh& surfaces) {
         shapes::area_vector(triangle, surfaces.vertices).dot(surfaces.vertices.col(triangle[0]));
   }
   const auto largest = std::ranges::max_element(volumes) - volumes.begin();
-  std::vector<Eigen::Vector3d> vertices;
-  std::vector<int> renumbered(parents.size(), -1);
+  std::vector<int> vertices;
   for (int vertex = 0; vertex < std::ssize(parents); ++vertex) {
     if (root(vertex) == largest) {
-      renumbered[vertex] = static_cast<int>(vertices.size());
-      vertices.emplace_back(surfaces.vertices.col(vertex));
+      vertices.push_back(vertex);
     }
   }
-  Mesh shell{shapes::to_points(vertices), {}, {}, {}};
-  for (const auto& [a, b, c] : surfaces.triangles) {
-    if (renumbered[a] >= 0) {
-      shell.triangles.push_back({renumbered[a], renumbered[b], renumbered[c]});
-    }
-  }
-  return shell;
+  return shapes::with_vertices(surfaces, vertices);
 }
 
 /// A closed membrane of triangles (Cohen and Cohen 1993). Whenever it has moved by a few triangles it is

@@ -64,13 +64,10 @@ void blend_regions(Result& result, const Mask& other, double share, const cv::Ma
 Points matching_points(const Points& own, const Points& other) {
   constexpr int fineness = 2000;
   const Points fine = shapes::resample(other, fineness + 1);
-  std::vector<double> along(own.cols(), 0);
-  for (Eigen::Index i = 1; i < own.cols(); ++i) {
-    along[i] = along[i - 1] + (own.col(i) - own.col(i - 1)).norm();
-  }
+  const Eigen::VectorXd along = shapes::distances_along(own);
   Points matches(3, own.cols());
   for (Eigen::Index i = 0; i < own.cols(); ++i) {
-    matches.col(i) = fine.col(nearest_int(fineness * along[i] / std::max(along.back(), 1e-9)));
+    matches.col(i) = fine.col(nearest_int(fineness * along[i] / std::max(along[along.size() - 1], 1e-9)));
   }
   return matches;
 }
@@ -103,7 +100,7 @@ Mask curve_mask(const Result& curve) {
 void blend_curves(Result& result, const Result& other, double share) {
   constexpr double most_gap_per_length = 0.05;
   Points& own = result.mesh.vertices;
-  const auto gap_to = [&](const Points& matches) { return (matches - own).colwise().norm().mean(); };
+  const auto gap_to = [&](const Points& matches) { return shapes::mean_distance(matches, own); };
   const Points along = matching_points(own, other.mesh.vertices);
   const Points against = matching_points(own, other.mesh.vertices.rowwise().reverse());
   const Points& matches = gap_to(along) <= gap_to(against) ? along : against;

@@ -66,7 +66,7 @@ std::vector<double> backward_shares(std::span<const std::vector<Result>> forward
                                     int label) {
   constexpr double least_confidence = 0.2;
   constexpr double least_error = 0.05;
-  const auto search_range = [&](const std::vector<Result>& results) {
+  const auto doubt = [&](const std::vector<Result>& results) {
     const Result* result = with_label(results, label);
     return result == nullptr ? 0 : 1 / square(std::max(result->confidence, least_confidence));
   };
@@ -80,8 +80,8 @@ std::vector<double> backward_shares(std::span<const std::vector<Result>> forward
   std::vector<double> ahead(last + 1, 0);
   std::vector<double> back(last + 1, 0);
   for (std::size_t step = 1; step <= last; ++step) {
-    ahead[step] = ahead[step - 1] + search_range(forward[step]);
-    back[last - step] = back[last - step + 1] + search_range(backward[last - step]);
+    ahead[step] = ahead[step - 1] + doubt(forward[step]);
+    back[last - step] = back[last - step + 1] + doubt(backward[last - step]);
   }
   const double ahead_scale = squared_error_at(last - 1) / std::max(ahead[last], 1.0);
   const double back_scale = squared_error_at(0) / std::max(back[0], 1.0);
