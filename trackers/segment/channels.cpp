@@ -48,16 +48,14 @@ Channels blurred_channels(const std::vector<cv::Mat>& slices, const shapes::Fiel
   cv::Mat plane;
   for (int channel = 0; channel < std::min(slices.front().channels(), 3); ++channel) {
     shapes::Field& field = channels.emplace_back(grid);
-    const auto slice = [&](int z) {
-      return cv::Mat1f(grid.size.y(), grid.size.x(), &field.values[grid.index(0, 0, z)]);
-    };
     for (int z = 0; z < grid.size.z(); ++z) {
       cv::extractChannel(slices[z], plane, channel);
-      plane.convertTo(slice(z), CV_32F);
+      plane.convertTo(slice_of(field, z), CV_32F);
     }
     clip_outliers(field, marked);
     for (int z = 0; z < grid.size.z(); ++z) {
-      cv::sepFilter2D(slice(z).clone(), slice(z), CV_32F, kernel, kernel, {-1, -1}, 0, cv::BORDER_REPLICATE);
+      const cv::Mat1f slice = slice_of(field, z);
+      cv::sepFilter2D(slice.clone(), slice, CV_32F, kernel, kernel, {-1, -1}, 0, cv::BORDER_REPLICATE);
     }
     if (grid.axes() == 3) {
       blur_across_slices(field, blur_px / grid.spacing.z());

@@ -1,8 +1,7 @@
-#include "trackers/segment/flood.hpp"
-
 #include <utility>
 
 #include "shapes/level_set/level_set.hpp"
+#include "trackers/segment/forces.hpp"
 
 namespace limber::tracking::segmentation {
 namespace {

@@ -113,11 +113,8 @@ FlowForce::FlowForce(shapes::Field edges, double blur_px)
   for (float& edge : edges_.values) {
     edge = std::max(edge - noise, 0.0F) / (strong - noise);
   }
-  const auto image_of = [](shapes::Field& field) {
-    return cv::Mat1f(field.grid.size.y(), field.grid.size.x(), field.values.data());
-  };
-  std::array<cv::Mat, 2> parts{image_of(flow_[0]), image_of(flow_[1])};
-  cv::split(vision::gradient_vector_flow(image_of(edges_)), parts.data());
+  std::array<cv::Mat, 2> parts{slice_of(flow_[0]), slice_of(flow_[1])};
+  cv::split(vision::gradient_vector_flow(slice_of(edges_)), parts.data());
 }
 
 float FlowForce::outwards(const Eigen::Vector3f& point, const Eigen::Vector3f& normal, float balloon) const {

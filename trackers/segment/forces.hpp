@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "shapes/level_set/runs.hpp"
@@ -73,5 +74,14 @@ class FlowForce final : public Force {
   float blur_px_;
   std::array<shapes::Field, 2> flow_;
 };
+
+/// For an image that two colours do not describe, such as a photograph. It parts the mean colours on either
+/// side of the nearest stretch of `start` (after Lankton and Tannenbaum, 2008), and draws the outline back to
+/// that. There is none unless `start` follows a border.
+[[nodiscard]] std::unique_ptr<Force> local_force(const Channels& channels, const shapes::Field& start);
+
+/// Takes the region where `sides` is negative most of the way that the region force would, by whole cells.
+/// It visits only the cells beside those that changed, so a long way costs no more than the area swept.
+void flood(shapes::Field& sides, RegionForce& force, float balloon, float smoothness_px);
 
 }  // namespace limber::tracking::segmentation

@@ -7,6 +7,7 @@
 #include <opencv2/core.hpp>
 
 #include "core/numbers.hpp"
+#include "trackers/segment/channels.hpp"
 
 namespace limber::tracking::segmentation {
 namespace {
@@ -100,7 +101,7 @@ shapes::Grid checked_grid(const std::vector<cv::Mat>& slices, const SegmentOptio
 shapes::Field start_field(const SegmentStart& start, const shapes::Grid& grid) {
   shapes::Field field(grid, 1);
   for (int z = 0; z < grid.size.z(); ++z) {
-    cv::Mat1f slice(grid.size.y(), grid.size.x(), &field.values[grid.index(0, 0, z)]);
+    cv::Mat1f slice = slice_of(field, z);
     std::visit([&](const auto& shape) { paint(shape, z, grid, slice); }, start);
   }
   const auto covered = std::ranges::count(field.values, -1.0F);

@@ -1,5 +1,4 @@
-#include "trackers/segment/local_force.hpp"
-
+#include "trackers/segment/forces.hpp"
 #include "vision/image/imgproc.hpp"
 
 namespace limber::tracking::segmentation {

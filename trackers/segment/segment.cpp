@@ -4,14 +4,10 @@
 
 #include "shapes/mesh/geometry.hpp"
 #include "trackers/results/outline_measures.hpp"
-#include "trackers/segment/flood.hpp"
 #include "trackers/segment/input.hpp"
-#include "trackers/segment/local_force.hpp"
 #include "trackers/segment/outline.hpp"
 
-namespace limber::tracking {
-
-namespace segmentation {
+namespace limber::tracking::segmentation {
 namespace {
 
 void require_contrast(const Channels& channels) {
@@ -132,9 +128,7 @@ bool has_stayed(const cv::Mat1b& found, const cv::Mat& start) {
 }
 
 }  // namespace
-}  // namespace segmentation
-
-}  // namespace limber::tracking
+}  // namespace limber::tracking::segmentation
 
 namespace limber {
 
@@ -148,15 +142,17 @@ Segmentation segment(const std::vector<cv::Mat>& slices, const SegmentStart& sta
   Channels channels = blurred_channels(slices, first, blur_px);
   require_contrast(channels);
 
-  const auto* const masks = std::get_if<std::vector<cv::Mat>>(&start);
-  const auto local =
-      masks != nullptr && by_region && grid.axes() == 2 ? local_force(channels, first) : nullptr;
-  const Segmentation found =
+  Segmentation found =
       fitted(std::move(first), *make_force(std::move(channels), options.force, blur_px), blur_px, options);
   // If two colours lead away from a border that the user has traced, they do not describe the image.
-  return local && !has_stayed(found.masks.front(), masks->front())
-             ? fitted(start_field(start, grid), *local, blur_px, options)
-             : found;
+  const auto* const masks = std::get_if<std::vector<cv::Mat>>(&start);
+  if (masks != nullptr && by_region && grid.axes() == 2 && !has_stayed(found.masks.front(), masks->front())) {
+    const shapes::Field traced = start_field(start, grid);
+    if (const auto local = local_force(blurred_channels(slices, traced, blur_px), traced)) {
+      return fitted(traced, *local, blur_px, options);
+    }
+  }
+  return found;
 }
 
 }  // namespace limber

@@ -94,8 +94,8 @@ class SnakeOutline final : public Outline {
   Points nodes_;
   Points vertices_;
   Points as_laid_;
-  std::vector<shapes::Stencil>
-      shares_;  ///< For each vertex, how its stretch of the curve is shared among nodes.
+  /// For each vertex, how its stretch of the curve is shared among nodes.
+  std::vector<shapes::Stencil> shares_;
   Eigen::VectorXd node_lengths_;
 };
 
