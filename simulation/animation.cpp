@@ -1,6 +1,7 @@
 #include "simulation/animation.hpp"
 
 #include "physics/energies/springs.hpp"
+#include "shapes/mapping/mapping.hpp"
 
 namespace limber::simulation {
 namespace {
@@ -30,8 +31,7 @@ Animation::Animation(Scene scene)
     (vertices.colwise() - path.at(0)).colwise().squaredNorm().minCoeff(&nearest);
     for (int vertex = 0; vertex < vertices.cols(); ++vertex) {
       if ((vertices.col(vertex) - vertices.col(nearest)).norm() <= reach_m) {
-        holds_.push_back(
-            {gripper, scene_.mapping->on_nodes({{vertex, 1}}), vertices.col(vertex) - path.at(0)});
+        holds_.push_back({gripper, scene_.body.skin[vertex], vertices.col(vertex) - path.at(0)});
       }
     }
   }
@@ -56,7 +56,7 @@ void Animation::advance(double progress, double duration_s) {
 
 Mesh Animation::object() const {
   Mesh mesh = scene_.mesh;
-  mesh.vertices = scene_.mapping->vertices(motion_.position);
+  mesh.vertices = shapes::skin_at(scene_.body.skin, motion_.position);
   return mesh;
 }
 

@@ -20,7 +20,7 @@ class Animation {
   [[nodiscard]] Mesh object() const;
   [[nodiscard]] std::vector<Eigen::Vector3d> grippers() const;
 
-  /// All that there is to video, the object first.
+  /// All that there is to film, the object first.
   [[nodiscard]] std::vector<SceneObject> props() const;
 
  private:

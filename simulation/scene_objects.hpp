@@ -7,7 +7,7 @@
 
 namespace limber::simulation {
 
-/// Something to video. Like all of a scene, it is placed on the table: x right, y away, z up from its top.
+/// Something to film. Like all of a scene, it is placed on the table: x right, y away, z up from its top.
 struct SceneObject {
   Mesh mesh;        ///< Of triangles.
   Points material;  ///< For each vertex, the point to give `paint`.

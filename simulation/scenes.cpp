@@ -5,6 +5,7 @@
 #include <limber/error.hpp>
 
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/primitives.hpp"
 #include "simulation/scene_objects.hpp"
 
 namespace limber::simulation {
@@ -38,10 +39,8 @@ Scene dragged_rope() {
     samples.col(i) = hook.at(i / (vertex_count - 1.0));
   }
   Scene scene;
-  scene.mesh.vertices = shapes::resample(samples, vertex_count);
-  scene.mesh.segments = shapes::chain(vertex_count);
+  scene.mesh = shapes::rope_of(shapes::resample(samples, vertex_count));
   scene.mesh.radius_m = radius_m;
-  scene.mapping = std::make_unique<shapes::IdentityMapping>();
   scene.body = physics::thin_body(scene.mesh, {.mass_kg = 0.07,
                                                .thickness_m = 2 * radius_m,
                                                .stretch = {.tension_n = 200, .compression_n = 200},
@@ -76,7 +75,6 @@ Scene folded_cloth() {
   constexpr double thickness_m = 0.003;
   Scene scene;
   scene.mesh = sheet(19, 15, 0.023, thickness_m / 2);
-  scene.mapping = std::make_unique<shapes::IdentityMapping>();
   scene.body = physics::thin_body(scene.mesh, {.mass_kg = 0.04,
                                                .thickness_m = thickness_m,
                                                .stretch = {.tension_n = 3, .compression_n = 1},
@@ -108,9 +106,8 @@ Scene bent_foam() {
   const Vector3d size_m(0.38, 0.09, 0.055);
   Scene scene;
   scene.mesh = bar(size_m);
-  const shapes::Lattice lattice = shapes::enclose(scene.mesh, 200);
-  scene.mapping = std::make_unique<shapes::BarycentricMapping>(lattice.embedding);
-  scene.body = physics::solid_body(lattice, 0.08, {.young_modulus_pa = 1.5e4, .poisson_ratio = 0.2});
+  scene.body = physics::solid_body(shapes::enclose(scene.mesh, 200), 0.08,
+                                   {.young_modulus_pa = 1.5e4, .poisson_ratio = 0.2});
   scene.paint = foam;
   const double top_m = size_m.z();
   scene.grips = {{{{{-0.16, 0, top_m}}}, 0.06},

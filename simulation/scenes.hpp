@@ -1,11 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <string_view>
 #include <vector>
 
 #include "physics/body.hpp"
-#include "shapes/mapping/mapping.hpp"
 #include "simulation/paints.hpp"
 
 namespace limber::simulation {
@@ -27,8 +25,7 @@ struct Grip {
 /// An object on a table, and what is done to it. x is right, y away from the camera, and z up from the table.
 struct Scene {
   Mesh mesh;
-  std::unique_ptr<shapes::Mapping> mapping;  ///< From the body's nodes to the mesh's vertices.
-  physics::Body body;
+  physics::Body body;  ///< Its skin is the mesh's vertices.
   Paint paint;
   std::vector<Grip> grips;
   Path wrist;  ///< Of a hand that passes over the object and does not touch it.
