@@ -35,12 +35,12 @@ class LearnedJacobian final : public Jacobian {
     const Eigen::VectorXd move = shapes::flat(grippers - grippers_) / size_m_;
     if (move.norm() > least_move) {
       covariance_.diagonal().array() += drift * move.norm();
-      const Eigen::VectorXd search_range = covariance_.lazyProduct(move);
-      const Eigen::RowVectorXd gain = search_range / (move.dot(search_range) + square(noise));
+      const Eigen::VectorXd doubt = covariance_.lazyProduct(move);
+      const Eigen::RowVectorXd gain = doubt / (move.dot(doubt) + square(noise));
       const Eigen::VectorXd surprise =
           shapes::flat(now.points - points_) / size_m_ - jacobian_.lazyProduct(move);
       jacobian_ += surprise.lazyProduct(gain);
-      covariance_ -= search_range.lazyProduct(gain);
+      covariance_ -= doubt.lazyProduct(gain);
       grippers_ = grippers;
       points_ = now.points;
     }

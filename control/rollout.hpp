@@ -18,7 +18,7 @@ struct RolloutResult {
   double work_s = 0;
 };
 
-/// Plays routes on the model of a task. It does not keep the task or its confines alive.
+/// Plays routes on the model of a task. It does not keep the task or its constraints alive.
 class Rollout {
  public:
   /// It looks at the object `fps` times a second. A `step_s` of 0 is the simulator's own.

@@ -4,8 +4,7 @@
 
 namespace limber::control {
 
-/// An elastic ball on an elastic flat, by Hertz and Mindlin (Johnson, Contact MaterialMotionModel, chapters 3
-/// and 7).
+/// An elastic ball on an elastic flat, by Hertz and Mindlin (Johnson, Contact Mechanics, chapters 3 and 7).
 class Hertz {
  public:
   /// The contact when ball and flat have together given by some depth.
@@ -37,5 +36,9 @@ class Hertz {
   double friction_;
   bool has_torsional_friction_;
 };
+
+/// Whether two contacts can keep an object at rest under `load`, its weight included, which acts at `centre`.
+[[nodiscard]] GraspVerdict judge_grasp(const std::array<FingerContact, 2>& contacts, const Hertz& hertz,
+                                       const Eigen::Vector3d& centre, const Load& load);
 
 }  // namespace limber::control

@@ -1,6 +1,6 @@
 #include "control/checks.hpp"
+#include "control/pinch/hertz.hpp"
 #include "control/pinch/sphere_tree.hpp"
-#include "control/pinch/statics.hpp"
 #include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
 

@@ -24,19 +24,14 @@ SphereTree::SphereTree(Mesh surface)
 }
 
 void SphereTree::grow(std::vector<int>::iterator first, std::vector<int>::iterator last) {
-  const auto for_each_corner = [&](auto visit) {
-    std::for_each(first, last, [&](int triangle) {
-      for (const int corner : surface_.triangles[triangle]) {
-        visit(Vector3d(surface_.vertices.col(corner)));
-      }
-    });
-  };
-  Eigen::AlignedBox3d box;
-  for_each_corner([&](const Vector3d& corner) { box.extend(corner); });
-  Sphere bound{box.center()};
-  for_each_corner([&](const Vector3d& corner) {
-    bound.radius_m = std::max(bound.radius_m, (corner - bound.centre).norm());
+  std::vector<int> numbers;
+  std::for_each(first, last, [&](int triangle) {
+    std::ranges::copy(surface_.triangles[triangle], std::back_inserter(numbers));
   });
+  const Points corners = surface_.vertices(Eigen::indexing::all, numbers);
+  const Eigen::AlignedBox3d box(corners.rowwise().minCoeff(), corners.rowwise().maxCoeff());
+  const Vector3d centre = box.center();
+  const Sphere bound{centre, (corners.colwise() - centre).colwise().norm().maxCoeff()};
   const std::size_t place = branches_.size();
   branches_.push_back({bound, last - first == 1 ? *first : -1});
   if (last - first > 1) {

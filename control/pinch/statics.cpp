@@ -1,5 +1,4 @@
-#include "control/pinch/statics.hpp"
-
+#include "control/pinch/hertz.hpp"
 #include "core/numbers.hpp"
 
 namespace limber::control {

@@ -120,8 +120,7 @@ class CableDrive final : public ForceDrive {
 /// The Hessian of a volume is indefinite, so none stands in for it.
 class ChamberDrive final : public ForceDrive {
  public:
-  ChamberDrive(const Chamber& chamber, const physics::Engine& engine, Framework& /*framework*/)
-      : wall_(chamber.wall) {
+  ChamberDrive(const Chamber& chamber, const physics::Engine& engine) : wall_(chamber.wall) {
     if (!shapes::is_whole(wall_) || !shapes::is_closed(wall_)) {
       throw InputError(
           "a chamber's wall is not closed: give triangles all round, which face away from the fluid");
@@ -197,7 +196,7 @@ std::shared_ptr<const Drive> make_drive(const Actuator& actuator, const physics:
     return std::make_shared<MotorDrive>(*motor, engine, framework);
   }
   if (const auto* const chamber = std::get_if<Chamber>(&kind)) {
-    return std::make_shared<ChamberDrive>(*chamber, engine, framework);
+    return std::make_shared<ChamberDrive>(*chamber, engine);
   }
   if (setting.least < 0) {
     throw InputError("a cable cannot push: let its tension start at 0 or above");
