@@ -3,17 +3,15 @@ find_package(tomlplusplus REQUIRED)
 find_package(X11 REQUIRED)
 
 add_library(limber_apps STATIC
-  console.cpp summaries.cpp
+  console.cpp
   commands/benchmark_command.cpp commands/command_line.cpp commands/demo_command.cpp commands/learn_commands.cpp
   commands/physics_commands.cpp commands/recording_commands.cpp commands/segment_command.cpp
   commands/settings_file.cpp commands/track_command.cpp
   control/demos.cpp control/run_plan.cpp
-  learn/run_learn.cpp
   physics/episode.cpp physics/run_calibrate.cpp physics/run_predict.cpp physics/run_warp.cpp physics/settings.cpp
-  recording/run_convert.cpp recording/run_info.cpp
-  segment/run_segment.cpp segment/segment_input.cpp
-  track/camera_input.cpp track/interrupt.cpp track/marks.cpp track/pipeline.cpp track/recorder.cpp track/run_track.cpp
-  track/session.cpp track/settings.cpp track/sources.cpp track/stream.cpp track/track_input.cpp track/worker.cpp
+  segment/run_segment.cpp
+  track/interrupt.cpp track/marks.cpp track/pipeline.cpp track/recorder.cpp track/run_track.cpp
+  track/settings.cpp track/sources.cpp track/track_input.cpp track/worker.cpp
   window/mask_editor.cpp window/viewer.cpp window/x11_window.cpp)
 add_library(limber::apps ALIAS limber_apps)
 limber_configure(limber_apps)

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "apps/stopwatch.hpp"
+#include "io/stopwatch.hpp"
 
 namespace limber::apps {
 
@@ -23,9 +23,7 @@ class ProgressBar {
  public:
   explicit ProgressBar(std::optional<std::size_t> total);
   ProgressBar(const ProgressBar&) = delete;
-  ProgressBar(ProgressBar&&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ProgressBar& operator=(ProgressBar&&) = delete;
   ~ProgressBar();
 
   void advance();
@@ -34,8 +32,8 @@ class ProgressBar {
   std::optional<std::size_t> total_;
   std::size_t done_ = 0;
   bool on_terminal_;
-  Stopwatch since_start_;
-  Stopwatch since_shown_;
+  io::Stopwatch since_start_;
+  io::Stopwatch since_shown_;
 };
 
 }  // namespace limber::apps

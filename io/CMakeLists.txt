@@ -11,15 +11,17 @@ add_custom_command(OUTPUT page.cpp
 
 limber_add_library(io
   folders/file_list.cpp folders/output_folder.cpp folders/single_file.cpp folders/text_output.cpp
-  learning/examples.cpp learning/landmark_files.cpp learning/mode_images.cpp
+  learning/examples.cpp learning/landmark_files.cpp learning/mode_images.cpp learning/model_file.cpp
   marking/marks.cpp marking/mask_folder.cpp
   overlay/background_image.cpp overlay/overlay.cpp overlay/overlay_video.cpp
-  physics/fit_report.cpp physics/hull.cpp physics/scene_file.cpp physics/simulation_writer.cpp physics/static_page.cpp
-  physics/tracks_file.cpp
+  physics/episode.cpp physics/fit_report.cpp physics/hull.cpp physics/scene_file.cpp physics/simulation_writer.cpp
+  physics/static_page.cpp physics/tracks_file.cpp
   report/even_sample.cpp report/report.cpp report/report_data.cpp
   results/mesh_series.cpp results/outline_file.cpp results/outputs.cpp results/result_bag.cpp results/result_files.cpp
   results/result_folder.cpp results/result_writer.cpp results/run_statistics.cpp results/scene.cpp results/summary.cpp
   results/tables.cpp results/time_histogram.cpp results/unlisted_result.cpp
+  results/json_line.cpp results/segmentation_files.cpp results/tracking_session.cpp
+  sources/annotated_source.cpp sources/camera_input.cpp sources/description.cpp sources/slices.cpp
   tables/handling_log.cpp tables/point_files.cpp tables/position_log.cpp tables/tables.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
 target_compile_definitions(limber_io PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")

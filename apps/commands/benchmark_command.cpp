@@ -53,7 +53,7 @@ void measure(Score& score, const BenchmarkSettings& settings) {
   score.median_ms.push_back({"total"});
   std::vector<io::TimeHistogram> times(score.median_ms.size());
   while (const auto simulated = next()) {
-    const Stopwatch stopwatch;
+    const io::Stopwatch stopwatch;
     const Result& result = tracker.track(simulated->frame);
     times.back().add(stopwatch.milliseconds());
     for (std::size_t stage = 0; stage < result.timings.size(); ++stage) {

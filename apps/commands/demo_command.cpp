@@ -30,15 +30,6 @@ using simulation::Accuracy;
 constexpr std::string_view mask_file = "mask.png";
 constexpr std::string_view truth_file = "truth.csv";
 
-struct DemoSettings {
-  simulation::SimulationOptions scene{.object = "rope"};
-  fs::path out{};
-  bool overwrite = false;
-  int threads = available_cores();
-  std::string what = "track";
-  int goals = 1;
-};
-
 /// The demo of limber 0.1.0 left a notice in its recording.
 io::FileNames files_of_unlisted_demo(const fs::path& folder) {
   constexpr std::string_view notice_file = "simulated.txt";
@@ -184,7 +175,7 @@ void add_demo_command(CLI::App& program) {
     if (demo->what == "track") {
       run_demo(*demo);
     } else {
-      run_control_demo({demo->what, demo->scene, demo->goals, demo->out, demo->overwrite});
+      run_control_demo(*demo);
     }
   });
 }

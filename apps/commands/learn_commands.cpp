@@ -1,11 +1,87 @@
-#include <CLI/CLI.hpp>
-#include <memory>
+#include <fmt/core.h>
+
+#include <iostream>
+#include <limber/error.hpp>
+#include <limber/trackers/shape_files.hpp>
 
 #include "apps/commands/commands.hpp"
 #include "apps/commands/options.hpp"
-#include "apps/learn/run_learn.hpp"
+#include "apps/console.hpp"
+#include "apps/track/marks.hpp"
+#include "io/folders/single_file.hpp"
+#include "io/learning/examples.hpp"
+#include "io/learning/landmark_files.hpp"
+#include "io/learning/model_file.hpp"
+#include "vision/recordings/files.hpp"
+#include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
+namespace {
+
+struct LearnSettings {
+  std::filesystem::path source;
+  std::filesystem::path out;
+  bool overwrite = false;
+};
+
+struct FitSettings {
+  std::filesystem::path image;
+  std::filesystem::path shape;
+  std::string box;
+  std::filesystem::path out;
+  bool overwrite = false;
+};
+
+void run_learn(const LearnSettings& settings) {
+  const std::vector<ShapeExample> examples = io::read_examples(settings.source);
+  const LearnedShape shape = io::learn_to_file(examples, settings.source, settings.out, settings.overwrite);
+
+  const auto with_images = std::ranges::count_if(
+      examples, [](const ShapeExample& each) { return static_cast<bool>(each.picture); });
+  print_note(
+      fmt::format("Learned {} modes of {} points in {}D from {} examples; they hold {:.1f}% of the variance.",
+                  shape.modes.cols(), shape.mean.vertices.cols(), shape.dimensions, examples.size(),
+                  100 * io::variance_shares(shape).sum()));
+  if (shape.dimensions == 2) {
+    print_note(with_images > 0 ? fmt::format("Learned how each point looks from {} pictures.", with_images)
+               : shape.mean.segments.empty()
+                   ? "There were no pictures, and the points form no outline: tracking will need --points."
+                   : "There were no pictures: the outline will be found by its edges and its region.");
+  }
+  print_note(fmt::format("Wrote {}, and a picture of each mode in {}.", settings.out.string(),
+                         io::modes_folder(settings.out).string()));
+}
+
+void run_fit(const FitSettings& settings) {
+  const cv::Mat image = recordings::read_color(settings.image);
+  const Shape shape = read_shape(settings.shape);
+  const cv::Rect box = io::box_within(parse_box(settings.box), image.size());
+  io::check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {
+    return recordings::lower_case(file.extension().string()) == ".pts" &&
+           !std::filesystem::equivalent(file, settings.shape) &&
+           !std::filesystem::equivalent(file, settings.image);
+  });
+  Result found;
+  try {
+    found = fit_shape(image, shape, box);
+  } catch (const InputError& error) {
+    recordings::reject(settings.shape,
+                       fmt::format("cannot be fitted to {}: {}", settings.image.string(), error.what()));
+  }
+  io::publish_file(settings.out, [&](const std::filesystem::path& draft) {
+    recordings::write_bytes(draft, io::to_pts(found.points));
+  });
+  std::cout << fmt::format("confidence {:.3f}\n", found.confidence);
+  for (const auto& [name, value] : found.parameters) {
+    std::cout << fmt::format("{} {:.6g}\n", name, value);
+  }
+  if (found.status != Status::tracked) {
+    print_warning("the picture does not bear the fit out. Check that the box lies closely round the object.");
+  }
+}
+
+}  // namespace
 
 void add_learn_command(CLI::App& program) {
   const auto settings = std::make_shared<LearnSettings>();
@@ -24,7 +100,7 @@ void add_learn_command(CLI::App& program) {
 void add_fit_command(CLI::App& program) {
   const auto settings = std::make_shared<FitSettings>();
   CLI::App& command = *program.add_subcommand("fit", "Fit a learned shape or a template to one picture");
-  add(command, "IMAGE", "", settings->picture, "The picture")->required();
+  add(command, "IMAGE", "", settings->image, "The picture")->required();
   add(command, "--shape", "MODEL", settings->shape, "A shape from limber learn, or a template")->required();
   add(command, "--box", "U,V,W,H", settings->box, "About the box round its points")->required();
   add(command, "--out", "FILE.pts", settings->out, "The file for the landmarks")->required();

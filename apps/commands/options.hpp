@@ -28,4 +28,9 @@ inline CLI::Option* add_threads_option(CLI::App& command, int& threads) {
 void add_source_options(CLI::App& command, SourceSettings& settings);
 void add_stretch_options(CLI::App& command, SourceSettings& settings);
 
+/// Gives each option of a parsed command that the user left out its value from a TOML file, whose keys are
+/// the options' names. Paths count from the file's folder. Throws InputError for a key or a value that cannot
+/// be.
+void apply_settings_file(CLI::App& command, const std::filesystem::path& file);
+
 }  // namespace limber::apps

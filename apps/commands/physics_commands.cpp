@@ -5,7 +5,7 @@
 
 #include "apps/commands/commands.hpp"
 #include "apps/commands/options.hpp"
-#include "apps/control/run_plan.hpp"
+#include "apps/physics/settings.hpp"
 
 namespace limber::apps {
 namespace {

@@ -33,11 +33,11 @@ void add_segment_command(CLI::App& program) {
   add(command, "--force", "NAME", settings->force,
       "Mean colours (default), edges, or the edges' gradient vector flow")
       ->check(CLI::IsMember({"region", "edge", "flow"}));
-  add(command, "--balloon", "N", settings->balloon,
+  add(command, "--balloon", "N", settings->fit.balloon,
       "Pushes out, or in if negative (default: -0.5 with edge, else 0)");
-  add(command, "--smoothness", "PX", settings->smoothness_px,
+  add(command, "--smoothness", "PX", settings->fit.smoothness_px,
       "The radius of the sharpest bend (default: 2 with edge, else 1)");
-  add(command, "--blur", "PX", settings->blur_px, "Against noise (default: 1 with region, else 1.5)");
+  add(command, "--blur", "PX", settings->fit.blur_px, "Against noise (default: 1 with region, else 1.5)");
 
   command.option_defaults()->group("The run");
   add(command, "--out", "DIR", settings->out, "The folder for the result")->required();

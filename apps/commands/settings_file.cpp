@@ -1,10 +1,9 @@
-#include "apps/commands/settings_file.hpp"
-
 #include <fmt/ranges.h>
 
 #include <limber/vision/cameras.hpp>
 #include <set>
 
+#include "apps/commands/options.hpp"
 #include "trackers/files/toml_table.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/text/text.hpp"

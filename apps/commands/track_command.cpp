@@ -8,7 +8,6 @@
 
 #include "apps/commands/commands.hpp"
 #include "apps/commands/options.hpp"
-#include "apps/commands/settings_file.hpp"
 #include "apps/console.hpp"
 #include "apps/track/run_track.hpp"
 

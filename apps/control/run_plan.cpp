@@ -1,5 +1,3 @@
-#include "apps/control/run_plan.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -8,12 +6,14 @@
 
 #include "apps/console.hpp"
 #include "apps/physics/episode.hpp"
-#include "apps/summaries.hpp"
+#include "apps/physics/settings.hpp"
 #include "apps/track/interrupt.hpp"
 #include "control/task.hpp"
+#include "io/physics/episode.hpp"
 #include "io/physics/simulation_writer.hpp"
 #include "io/results/file_names.hpp"
 #include "io/results/result_folder.hpp"
+#include "io/results/summary_json.hpp"
 #include "io/results/tables.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "vision/recordings/files.hpp"
@@ -86,11 +86,11 @@ struct Targets {
   std::vector<Volume> obstacles;
 };
 
-/// By their numbers among the wishes.
-std::map<int, Eigen::Vector3d> last_places(const io::Episode& watched, const Targets& wishes) {
+/// By their numbers among the targets.
+std::map<int, Eigen::Vector3d> last_places(const io::Episode& watched, const Targets& targets) {
   std::map<int, Eigen::Vector3d> places;
   for (std::size_t i = 0; i < watched.point_ids.size(); ++i) {
-    if (!places.emplace(wishes.points.find(watched.point_ids[i]).value(), watched.last->points[i].position)
+    if (!places.emplace(targets.points.find(watched.point_ids[i]).value(), watched.last->points[i].position)
              .second) {
       throw InputError(fmt::format("two --points differ from \"{}\" only in letter case. Rename one.",
                                    watched.point_ids[i]));
@@ -99,7 +99,7 @@ std::map<int, Eigen::Vector3d> last_places(const io::Episode& watched, const Tar
   return places;
 }
 
-Task task_after(const io::Episode& watched, const Targets& wishes, const PlanSettings& settings,
+Task task_after(const io::Episode& watched, const Targets& targets, const PlanSettings& settings,
                 const Material& material) {
   const Result& last = watched.last.value();
   if (last.status != Status::tracked) {
@@ -108,23 +108,23 @@ Task task_after(const io::Episode& watched, const Targets& wishes, const PlanSet
                                    "an earlier one with --end.",
                                    to_string(last.status)));
   }
-  const std::map<int, Eigen::Vector3d> places = last_places(watched, wishes);
+  const std::map<int, Eigen::Vector3d> places = last_places(watched, targets);
   const auto place_of = [&](int point) {
     if (!places.contains(point)) {
       recordings::reject(
           settings.physics.track.points,
-          fmt::format("has no row for \"{}\" in the first frame. Add one.", wishes.points.all()[point]));
+          fmt::format("has no row for \"{}\" in the first frame. Add one.", targets.points.all()[point]));
     }
     return places.at(point);
   };
   const Setup& first = watched.experiment.setup;
-  Task task{{last.mesh, first.world},      material,      Points(3, wishes.goal.size()),
-            Points(3, wishes.goal.size()), wishes.limits, settings.tolerance_m};
-  std::ranges::copy(wishes.obstacles, std::back_inserter(task.setup.world.obstacles));
-  for (int gripper = 0; gripper < std::ssize(wishes.held); ++gripper) {
-    task.setup.handling.grippers.push_back({gripper, place_of(wishes.held[gripper])});
+  Task task{{last.mesh, first.world},       material,       Points(3, targets.goal.size()),
+            Points(3, targets.goal.size()), targets.limits, settings.tolerance_m};
+  std::ranges::copy(targets.obstacles, std::back_inserter(task.setup.world.obstacles));
+  for (int gripper = 0; gripper < std::ssize(targets.held); ++gripper) {
+    task.setup.handling.grippers.push_back({gripper, place_of(targets.held[gripper])});
   }
-  for (int column = 0; const auto& [point, place] : wishes.goal) {
+  for (int column = 0; const auto& [point, place] : targets.goal) {
     task.points.col(column) = place_of(point);
     task.goal.col(column++) = place;
   }
@@ -133,24 +133,6 @@ Task task_after(const io::Episode& watched, const Targets& wishes, const PlanSet
     task.relaxed = first.shape.vertices;
   }
   return task;
-}
-
-/// The plan as an episode that goes on from the recording.
-io::Episode sequel_to(const io::Episode& watched, const Targets& wishes, const Task& task,
-                      const Plan& found) {
-  io::Episode sequel{watched.source, {task.setup, {}}};
-  sequel.start_s = watched.last->time_s;
-  sequel.point_ids = watched.point_ids;
-  for (const TrackedPoint& point : watched.last->points) {
-    sequel.points.emplace_back(shapes::MaterialPoint(point.position, task.setup.shape));
-  }
-  for (const int point : wishes.held) {
-    sequel.grippers.number_of(wishes.points.all()[point]);
-  }
-  for (std::size_t place = 0; place < found.path.size(); ++place) {
-    sequel.frames.push_back(watched.frames.back() + place);
-  }
-  return sequel;
 }
 
 void write_prediction(const std::filesystem::path& folder, const io::Episode& sequel, const Task& task,
@@ -193,14 +175,14 @@ std::string_view advice_on(Hindrance hindrance) {
   }
 }
 
-std::string outcome_of(const PlanSummary& summary, Hindrance hindrance, double tolerance_m) {
+std::string outcome_of(const Plan& found, double duration_s, double first_error_m, double tolerance_m) {
   const std::string path = fmt::format(
       "takes {:.1f} s, and brings the points from {:.1f} mm to {:.1f} mm from the goal on average.",
-      summary.duration_s, 1000 * summary.first_error_m, 1000 * summary.error_m);
-  return hindrance == Hindrance::none
+      duration_s, 1000 * first_error_m, 1000 * found.error_m);
+  return found.hindrance == Hindrance::none
              ? fmt::format("The goal can be reached. The path {}", path)
              : fmt::format("The goal cannot be reached within {:g} mm. The best path {} {}",
-                           1000 * tolerance_m, path, advice_on(hindrance));
+                           1000 * tolerance_m, path, advice_on(found.hindrance));
 }
 
 }  // namespace
@@ -213,7 +195,7 @@ void run_plan(const PlanSettings& request) {
   const PhysicsSettings settings = checked(request.physics);
   const TrackSettings& track = settings.track;
   const Material material = material_of(settings);
-  const Targets wishes(request);
+  const Targets targets(request);
   std::vector<std::filesystem::path> inputs = settings.paths();
   inputs.push_back(request.goal);
   std::ranges::remove_copy_if(request.obstacles, std::back_inserter(inputs), names_a_ball);
@@ -224,7 +206,7 @@ void run_plan(const PlanSettings& request) {
 
   const InterruptGuard interrupt_guard;
   const io::Episode watched = read_episode(settings, 0, Looking::throughout);
-  const Task task = task_after(watched, wishes, request, material);
+  const Task task = task_after(watched, targets, request, material);
   Plan found;
   try {
     found = plan(task, {watched.fps, request.effort_s, std::min(track.threads, available_cores()),
@@ -234,26 +216,34 @@ void run_plan(const PlanSettings& request) {
   }
 
   const bool is_reached = found.hindrance == Hindrance::none;
-  const PlanSummary summary{{{"source", watched.source.string()},
-                             {"object", material.object},
-                             {"material", track.material.string()},
-                             {"goal", request.goal.string()},
-                             {"held", fmt::format("{}", fmt::join(request.held, ","))}},
-                            found.path.size(),
-                            static_cast<double>(found.path.size() - 1) / watched.fps,
-                            shapes::mean_distance(task.points, task.goal),
-                            found.error_m,
-                            is_reached ? "" : to_string(found.hindrance)};
-  const std::string outcome = outcome_of(summary, found.hindrance, task.tolerance_m);
+  const double duration_s = static_cast<double>(found.path.size() - 1) / watched.fps;
+  const double first_error_m = shapes::mean_distance(task.points, task.goal);
+  const std::string outcome = outcome_of(found, duration_s, first_error_m, task.tolerance_m);
+  io::Episode sequel = io::sequel_to(watched, task.setup, found.path.size());
+  for (const int point : targets.held) {
+    sequel.grippers.number_of(targets.points.all()[point]);
+  }
   io::StaticPage page(watched.source.string());
   page.add_paragraph(outcome);
-  write_prediction(folder.draft(), sequel_to(watched, wishes, task, found), task, found, watched.fps, page);
+  write_prediction(folder.draft(), sequel, task, found, watched.fps, page);
   std::filesystem::create_directory(folder.draft() / io::file_names::masks);
-  write_mask(folder.draft() / io::file_names::masks / fmt::format("{:06}.png", watched.frames.back()),
-             watched.last->mask.whole());
+  write_mask(
+      folder.draft() / io::file_names::masks / recordings::frame_file_name(watched.frames.back(), ".png"),
+      watched.last->mask.whole());
   page.write(folder.draft() / io::file_names::report);
-  recordings::write_bytes(folder.draft() / io::file_names::summary, to_json(summary));
-  folder.publish();
+  const io::Json summary = {{"reached", is_reached},
+                            {"hindrance", is_reached ? io::Json() : io::Json(to_string(found.hindrance))},
+                            {"error_m", found.error_m},
+                            {"first_error_m", first_error_m},
+                            {"frames", found.path.size()},
+                            {"duration_s", io::to_4_places(duration_s)},
+                            {"settings",
+                             {{"goal", request.goal.string()},
+                              {"held", fmt::format("{}", fmt::join(request.held, ","))},
+                              {"material", track.material.string()},
+                              {"object", material.object},
+                              {"source", watched.source.string()}}}};
+  folder.publish(io::summary_text(summary));
   (is_reached ? print_note : print_warning)(outcome);
   print_note(fmt::format("Open {} to see the result.", (track.out / io::file_names::report).string()));
 }

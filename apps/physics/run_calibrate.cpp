@@ -63,7 +63,7 @@ void warn_of_a_poor_fit(const MaterialFit& fit) {
 }  // namespace
 
 void run_calibrate(const PhysicsSettings& request) {
-  const Stopwatch stopwatch;
+  const io::Stopwatch stopwatch;
   const PhysicsSettings settings = checked(request);
   Material guess = material_of(settings);
   for (const std::string& name : settings.fit) {
@@ -84,7 +84,7 @@ void run_calibrate(const PhysicsSettings& request) {
     guess = physics::with_density(guess, *settings.mass_kg / measure);
   }
 
-  Stopwatch since_noted;
+  io::Stopwatch since_noted;
   const auto on_trial = [&] {
     InterruptGuard::throw_if_requested();
     if (since_noted.seconds() > 10) {

@@ -4,13 +4,13 @@
 
 #include "apps/console.hpp"
 #include "apps/physics/episode.hpp"
-#include "apps/summaries.hpp"
 #include "apps/track/interrupt.hpp"
 #include "io/physics/fit_report.hpp"
 #include "io/physics/scene_file.hpp"
 #include "io/physics/simulation_writer.hpp"
 #include "io/results/file_names.hpp"
 #include "io/results/result_folder.hpp"
+#include "io/results/summary_json.hpp"
 #include "io/tables/handling_log.hpp"
 #include "physics/fitting/objective.hpp"
 #include "physics/properties.hpp"
@@ -59,23 +59,22 @@ void play(const io::Episode& episode, const Material& material, const SimulatorO
                        "gives no time to simulate. Give a --duration, or a path in --grippers or --probe.");
   }
   const InterruptGuard interrupt_guard;
-  SimulationSummary summary{std::move(settings), episode.frames.size(),
-                            experiment.measurements.back().time_s};
+  double simulate_ms = 0;  // Building the model and stepping it.
   io::SimulationWriter writer(folder.draft(), episode, material);
   std::vector<Replayed> replay;
   std::set<int> holding;
   try {
     ProgressBar progress(experiment.measurements.size());
-    Stopwatch stopwatch;
+    io::Stopwatch stopwatch;
     physics::Engine engine(experiment.setup, material, options);
-    summary.simulate_ms = stopwatch.milliseconds();
+    simulate_ms = stopwatch.milliseconds();
     warn_of_an_odd_start(episode, engine);
     writer.add(0, 0, engine);
     double time_s = 0;
     for (const Measurement& measured : experiment.measurements) {
       stopwatch = {};
       engine.advance(measured.time_s - std::exchange(time_s, measured.time_s), measured.handling);
-      summary.simulate_ms += stopwatch.milliseconds();
+      simulate_ms += stopwatch.milliseconds();
       replay.push_back(physics::replayed(engine, measured));
       std::ranges::for_each(engine.forces().grippers, [&](const auto& grip) { holding.insert(grip.first); });
       writer.add(replay.size(), time_s, engine);
@@ -91,25 +90,33 @@ void play(const io::Episode& episode, const Material& material, const SimulatorO
   }
 
   const physics::PhysicsRecipe& recipe = physics::recipe_for(material);
-  summary.settings.insert(
-      {{"source", episode.source.string()},
-       {"object", material.object},
-       {"physics", std::string(recipe.name)},
-       {"integrator", std::string(physics::integrator_for(recipe, options.integrator).name)}});
-  std::string outcome =
-      fmt::format("Simulated {:.3g} s of a {} as {}, {:.3g} times as fast as real time.", summary.simulated_s,
-                  material.object, recipe.name, summary.times_real_time());
+  settings.insert({{"source", episode.source.string()},
+                   {"object", material.object},
+                   {"physics", std::string(recipe.name)},
+                   {"integrator", std::string(physics::integrator_for(recipe, options.integrator).name)}});
+  const double simulated_s = experiment.measurements.back().time_s;
+  const double times_real_time = 1000 * simulated_s / simulate_ms;
+  std::optional<Misfit> misfit;
+  std::string outcome = fmt::format("Simulated {:.3g} s of a {} as {}, {:.3g} times as fast as real time.",
+                                    simulated_s, material.object, recipe.name, times_real_time);
   if (tells_what_happened(experiment)) {
-    summary.misfit = physics::misfit_of({experiment}, {replay});
-    outcome += fmt::format(" It is off by {} from what was measured.", io::describe(*summary.misfit));
+    misfit = physics::misfit_of({experiment}, {replay});
+    outcome += fmt::format(" It is off by {} from what was measured.", io::describe(*misfit));
   }
   io::StaticPage page(episode.source.string());
   page.add_paragraph(outcome);
   writer.close(page);
   io::add_comparison(page, episode, replay);
   page.write(folder.draft() / io::file_names::report);
-  recordings::write_bytes(folder.draft() / io::file_names::summary, to_json(summary));
-  folder.publish();
+  const io::Json summary = {
+      {"frames", episode.frames.size()},
+      {"simulated_s", io::to_4_places(simulated_s)},
+      {"simulate_ms", io::to_4_places(simulate_ms)},
+      {"times_real_time", io::to_4_places(times_real_time)},
+      {"error_m", misfit && misfit->position_m > 0 ? io::Json(misfit->position_m) : io::Json()},
+      {"force_error_n", io::number_or_null(misfit ? misfit->force_n : std::nullopt)},
+      {"settings", settings}};
+  folder.publish(io::summary_text(summary));
   warn_of_idle_grippers(episode, holding);
   print_note(fmt::format("{}\nOpen {} to see the result.", outcome, (out / io::file_names::report).string()));
 }

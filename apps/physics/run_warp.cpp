@@ -7,8 +7,8 @@
 
 #include "apps/console.hpp"
 #include "apps/physics/settings.hpp"
-#include "apps/segment/segment_input.hpp"
 #include "io/folders/single_file.hpp"
+#include "io/sources/slices.hpp"
 #include "vision/recordings/calibration/camera_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
@@ -47,7 +47,7 @@ Points in_image(Points vertices, const WarpSettings& settings, cv::Size size) {
 }  // namespace
 
 void run_warp(const WarpSettings& settings) {
-  const std::vector<cv::Mat> slices = read_slices(settings.image);
+  const std::vector<cv::Mat> slices = io::read_slices(settings.image, {}, print_warning).images;
   const bool is_volume = slices.size() > 1;
   if (!settings.camera.empty() && (is_volume || !settings.voxel_size.empty() || !settings.origin.empty())) {
     throw InputError("--camera is for one picture, without --voxel-size and --origin. Leave it out.");

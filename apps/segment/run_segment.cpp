@@ -1,56 +1,110 @@
 #include "apps/segment/run_segment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ctime>
 #include <iostream>
 #include <limber/error.hpp>
-#include <limber/shapes/mesh_io.hpp>
-#include <limber/vision/mask_io.hpp>
 #include <opencv2/core.hpp>
 
 #include "apps/console.hpp"
-#include "apps/segment/segment_input.hpp"
-#include "apps/summaries.hpp"
+#include "apps/track/settings.hpp"
+#include "core/numbers.hpp"
 #include "io/results/file_names.hpp"
-#include "io/results/outline_file.hpp"
 #include "io/results/result_folder.hpp"
+#include "io/results/segmentation_files.hpp"
+#include "io/results/summary_json.hpp"
+#include "io/sources/slices.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::apps {
 namespace {
 
-Segmentation segment_source(const SegmentInput& input, const std::filesystem::path& source) {
-  try {
-    return segment(input.slices, input.start, input.options);
-  } catch (const InputError& error) {
-    recordings::reject(source, error.what());
+bool are_finite(const std::vector<double>& numbers) {
+  return std::ranges::all_of(numbers, [](double number) { return std::isfinite(number); });
+}
+
+StartBox start_box(const std::vector<double>& numbers, bool is_stack) {
+  if (!are_finite(numbers) || (numbers.size() != 4 && !(is_stack && numbers.size() == 6))) {
+    throw InputError(fmt::format(
+        "--box {} is no box. Give left,top,width,height, or in a stack left,top,slice,width,height,slices.",
+        fmt::join(numbers, ",")));
   }
+  const std::size_t axes = numbers.size() / 2;
+  const auto whole = [&](std::size_t i) { return nearest_int(numbers[i]); };
+  return {{whole(0), whole(1), whole(axes), whole(axes + 1)},
+          axes == 3 ? cv::Range(whole(2), whole(2) + whole(5)) : cv::Range::all()};
 }
 
-void write_slice_masks(const std::filesystem::path& folder, const std::vector<cv::Mat1b>& masks) {
-  std::filesystem::create_directory(folder / io::file_names::masks);
-  for (std::size_t slice = 0; slice < masks.size(); ++slice) {
-    write_mask(folder / io::file_names::masks / recordings::frame_file_name(slice, ".png"), masks[slice]);
+StartCircle start_circle(const std::vector<double>& numbers, bool is_stack) {
+  if (!are_finite(numbers) || (numbers.size() != 3 && !(is_stack && numbers.size() == 4))) {
+    throw InputError(fmt::format("--circle {} is no circle. Give u,v,radius, or in a stack u,v,slice,radius.",
+                                 fmt::join(numbers, ",")));
   }
+  return {{numbers[0], numbers[1]},
+          numbers.back(),
+          numbers.size() == 4 ? std::optional(numbers[2]) : std::nullopt};
 }
 
-void write_polygons(const std::filesystem::path& folder, const Mesh& outlines) {
-  io::SceneFrame frame;
-  Result& result = frame.results.emplace_back();
-  result.mesh = outlines;
-  result.status = outlines.segments.empty() ? Status::lost : Status::tracked;
-  io::OutlineFile file(folder);
-  file.add(frame);
-  file.file().close();
+SegmentStart start_of(const SegmentSettings& settings, bool is_stack) {
+  if (std::ranges::count(std::array{settings.box.empty(), settings.circle.empty(), settings.mask.empty()},
+                         false) != 1) {
+    throw InputError("the object must be marked in one way. Give --box, --circle or --mask.");
+  }
+  if (!settings.mask.empty()) {
+    return io::read_slice_masks(settings.mask, print_warning);
+  }
+  return settings.box.empty() ? SegmentStart(start_circle(settings.circle, is_stack))
+                              : start_box(settings.box, is_stack);
 }
 
-void write_surface(const std::filesystem::path& folder, Mesh surface, double pixel_size) {
-  surface.vertices *= pixel_size;
-  std::filesystem::create_directory(folder / io::file_names::meshes);
-  write_vtu(folder / io::file_names::meshes / recordings::frame_file_name(0, ".vtu"), surface,
-            std::vector<bool>(surface.vertices.cols(), true));
+double slice_spacing_px(const std::string& text, std::optional<double> pixel_size) {
+  if (text.empty()) {
+    return 1;
+  }
+  if (pixel_size) {
+    return length_m("--slice-spacing", text).value() / *pixel_size;
+  }
+  if (const std::optional<double> pixels = recordings::parse_number(text)) {
+    return *pixels;
+  }
+  throw InputError(
+      fmt::format("--slice-spacing {} is no number of pixels. For a length, give --pixel-size too.", text));
+}
+
+SegmentOptions segment_options(const SegmentSettings& settings) {
+  SegmentOptions options = settings.fit;
+  options.model = settings.model == "snake" ? SegmentModel::snake : SegmentModel::level_set;
+  options.force = settings.force == "edge"   ? SegmentForce::edge
+                  : settings.force == "flow" ? SegmentForce::flow
+                                             : SegmentForce::region;
+  options.pixel_size_m = length_m("--pixel-size", settings.pixel_size);
+  options.slice_spacing_px = slice_spacing_px(settings.slice_spacing, options.pixel_size_m);
+  return options;
+}
+
+std::string to_json(const SegmentSettings& settings, const Segmentation& found, double fit_cpu_ms) {
+  io::Json json = io::summary_head(true);
+  json["slices"] = found.masks.size();
+  json["settled"] = found.settled;
+  json["fit_cpu_ms"] = io::to_4_places(fit_cpu_ms);
+  for (const Measure& measure : found.measures) {
+    json["measures"][std::string(measure.name)] = measure.value;
+  }
+  json["settings"] = {{"source", settings.source.string()},
+                      {"box", settings.box},
+                      {"circle", settings.circle},
+                      {"mask", io::text_or_null(settings.mask)},
+                      {"model", settings.model},
+                      {"force", settings.force},
+                      {"balloon", io::number_or_null(settings.fit.balloon)},
+                      {"smoothness", io::number_or_null(settings.fit.smoothness_px)},
+                      {"blur", io::number_or_null(settings.fit.blur_px)},
+                      {"pixel_size", io::text_or_null(settings.pixel_size)},
+                      {"slice_spacing", io::text_or_null(settings.slice_spacing)}};
+  return io::json_text(json);
 }
 
 /// A seed grows and a loose start shrinks, but this has done both.
@@ -67,27 +121,33 @@ bool has_left_its_mask(const SegmentStart& start, const Segmentation& found) {
 
 void run_segment(const SegmentSettings& settings) {
   cv::setNumThreads(1);  // Starting threads costs more than the few filters gain from them.
-  const SegmentInput input(settings);
-  io::ResultFolder folder(
-      settings.out,
-      {io::file_names::masks, input.slices.size() == 1 ? io::file_names::outlines : io::file_names::meshes},
-      settings.overwrite, input.paths);
-  const std::clock_t began = std::clock();
-  const Segmentation found = segment_source(input, settings.source);
-  const double fit_cpu_ms = 1000.0 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
-  recordings::write_bytes(folder.draft() / io::file_names::summary, to_json(settings, found, fit_cpu_ms));
-  write_slice_masks(folder.draft(), found.masks);
-  if (found.masks.size() == 1) {
-    write_polygons(folder.draft(), found.mesh);
-  } else {
-    write_surface(folder.draft(), found.mesh, input.options.pixel_size_m.value_or(1));
+  SegmentOptions options = segment_options(settings);
+  const io::Slices slices = io::read_slices(settings.source, settings.mask, print_warning);
+  const bool is_stack = slices.images.size() > 1;
+  const SegmentStart start = slices.placed(start_of(settings, is_stack));
+  if (is_stack && settings.slice_spacing.empty()) {
+    options.slice_spacing_px = slices.spacing_px.value_or(1);
+  } else if (!is_stack && !settings.slice_spacing.empty()) {
+    recordings::reject(settings.source, "is one picture, not a stack. Leave out --slice-spacing.");
   }
-  folder.publish();
+  io::ResultFolder folder(
+      settings.out, {io::file_names::masks, is_stack ? io::file_names::meshes : io::file_names::outlines},
+      settings.overwrite, io::with_images({settings.source, settings.mask}));
+  const std::clock_t began = std::clock();
+  Segmentation found;
+  try {
+    found = segment(slices.images, start, options);
+  } catch (const InputError& error) {
+    recordings::reject(settings.source, error.what());
+  }
+  const double fit_cpu_ms = 1000.0 * static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
+  io::write_segmentation(folder.draft(), found, options.pixel_size_m.value_or(1));
+  folder.publish(to_json(settings, found, fit_cpu_ms));
 
   for (const Measure& measure : found.measures) {
     std::cout << fmt::format("{} {:.6g}\n", measure.name, measure.value);
   }
-  if (found.masks.size() > 1 && !settings.pixel_size.empty() && input.is_spacing_assumed) {
+  if (is_stack && !settings.pixel_size.empty() && settings.slice_spacing.empty() && !slices.spacing_px) {
     print_warning("the slices were taken to be one pixel apart. If they are not, give --slice-spacing.");
   }
   if (found.mesh.vertices.size() == 0) {
@@ -96,7 +156,7 @@ void run_segment(const SegmentSettings& settings) {
   } else if (std::ranges::none_of(found.masks,
                                   [](const cv::Mat1b& mask) { return cv::countNonZero(mask == 0) > 0; })) {
     print_warning("the outline grew over the whole picture. Try another --force or a weaker --balloon.");
-  } else if (has_left_its_mask(input.start, found)) {
+  } else if (has_left_its_mask(start, found)) {
     print_warning(
         "the outline has run far from the mask. Trace the object more closely, or try --force flow.");
   } else if (!found.settled) {

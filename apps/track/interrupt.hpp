@@ -8,9 +8,7 @@ class InterruptGuard {
  public:
   InterruptGuard();
   InterruptGuard(const InterruptGuard&) = delete;
-  InterruptGuard(InterruptGuard&&) = delete;
   InterruptGuard& operator=(const InterruptGuard&) = delete;
-  InterruptGuard& operator=(InterruptGuard&&) = delete;
   ~InterruptGuard();
 
   static void request_stop();

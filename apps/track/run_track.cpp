@@ -4,20 +4,19 @@
 
 #include <algorithm>
 #include <exception>
+#include <iostream>
 #include <limber/error.hpp>
 #include <limber/trackers/smoothing.hpp>
 #include <limber/vision/cameras.hpp>
 #include <opencv2/core/utility.hpp>
 
 #include "apps/console.hpp"
-#include "apps/stopwatch.hpp"
-#include "apps/summaries.hpp"
 #include "apps/track/interrupt.hpp"
 #include "apps/track/pipeline.hpp"
-#include "apps/track/session.hpp"
-#include "apps/track/stream.hpp"
 #include "apps/track/track_input.hpp"
 #include "apps/window/viewer.hpp"
+#include "io/results/file_names.hpp"
+#include "io/results/json_line.hpp"
 #include "io/results/outputs.hpp"
 #include "vision/recordings/files.hpp"
 
@@ -31,7 +30,7 @@ struct EarlyStop {
 };
 
 /// Shows, streams and writes the first frame's result, then tracks the other frames and does the same.
-std::optional<EarlyStop> track_to_end(TrackInput& input, Session& session, io::Outputs& outputs,
+std::optional<EarlyStop> track_to_end(TrackInput& input, io::TrackingSession& session, io::Outputs& outputs,
                                       Viewer* viewer, const TrackSettings& settings) {
   ProgressBar progress(input.frame_count());
   std::optional<LiveFeed> feed;
@@ -43,7 +42,7 @@ std::optional<EarlyStop> track_to_end(TrackInput& input, Session& session, io::O
       [&](const io::SceneFrame& frame) { outputs.add(frame); }, settings.threads, feed.has_value());
   std::optional<EarlyStop> stop;
   const auto stream_latest = [&] {
-    if (settings.stream && !stream_frame(session.scene(), session.latest())) {
+    if (settings.stream && !(std::cout << io::json_line(session.scene(), session.latest()) << std::flush)) {
       InterruptGuard::request_stop();  // Whoever read it has had enough.
     }
   };
@@ -90,10 +89,10 @@ std::vector<Frame> read_whole(FrameSource& source, const Frame& first, const std
 }
 
 /// No frame's result is final until the end, so a run that stops early has nothing to write.
-void smooth_to_end(TrackInput& input, const Session& session, io::Outputs& outputs,
+void smooth_to_end(TrackInput& input, const io::TrackingSession& session, io::Outputs& outputs,
                    const TrackSettings& settings) {
   const std::vector<Frame> frames = read_whole(input, input.first(), settings.input.first());
-  const Stopwatch stopwatch;
+  const io::Stopwatch stopwatch;
   std::vector<std::vector<Result>> results;
   try {
     ProgressBar progress(2 * frames.size());
@@ -115,7 +114,7 @@ void smooth_to_end(TrackInput& input, const Session& session, io::Outputs& outpu
 }  // namespace
 
 void run_track(const TrackSettings& request) {
-  const Stopwatch stopwatch;
+  const io::Stopwatch stopwatch;
   TrackSettings settings = completed(request);
   cv::setNumThreads(std::min(settings.threads - Pipeline::own_threads(settings.threads), available_cores()));
   if (!settings.record.empty()) {
@@ -130,7 +129,7 @@ void run_track(const TrackSettings& request) {
   settings.input.fps = input.fps();
   settings.depth_counts_per_m =
       input.first().depth.depth() == CV_16U ? std::optional(input.first().depth_counts_per_m) : std::nullopt;
-  Session session(input, settings);
+  io::TrackingSession session = start_session(input, settings);
   outputs.begin(session.scene(), session.latest(), input.frame_count());
   input.start_recording();
   std::optional<EarlyStop> stop;
@@ -139,7 +138,7 @@ void run_track(const TrackSettings& request) {
     std::vector<std::string> warnings = input.warnings();
     std::ranges::copy(session.warnings(), std::back_inserter(warnings));
     std::ranges::copy(input.idle_grippers(session.has_held()), std::back_inserter(warnings));
-    for (const int camera : session.idle_cameras()) {
+    for (const int camera : session.tracker().idle_cameras()) {
       warnings.push_back(
           fmt::format("{}: this camera never found the object. Check that its pose leads from the camera to "
                       "the world, and not back.",
@@ -178,7 +177,10 @@ void run_track(const TrackSettings& request) {
     }
     std::rethrow_exception(stop->error);
   }
-  print_note(describe(summary, settings));
+  print_note(io::describe(summary, settings.object, input.fps()) +
+             (settings.out.empty() ? "There is no --out, so no result was kept."
+                                   : fmt::format("Open {} to see the result.",
+                                                 (settings.out / io::file_names::report).string())));
 }
 
 }  // namespace limber::apps

@@ -203,8 +203,4 @@ std::optional<double> length_m(std::string_view flag, std::string_view text) {
   return metres;
 }
 
-std::optional<double> pixel_size_m(const TrackSettings& settings) {
-  return length_m("--pixel-size", settings.pixel_size);
-}
-
 }  // namespace limber::apps

@@ -74,6 +74,5 @@ struct TrackSettings {
 
 /// The value of a flag in metres, if it has one. Throws InputError if it is not a length.
 [[nodiscard]] std::optional<double> length_m(std::string_view flag, std::string_view text);
-[[nodiscard]] std::optional<double> pixel_size_m(const TrackSettings& settings);
 
 }  // namespace limber::apps

@@ -7,10 +7,10 @@
 
 namespace limber::apps {
 
-MaskEditor::MaskEditor(const TrackSettings& settings, Frame frame, cv::Mat3b picture, const cv::Mat1w& labels)
+MaskEditor::MaskEditor(const TrackSettings& settings, Frame frame, cv::Mat3b image, const cv::Mat1w& labels)
     : settings_(settings),
       frame_(std::move(frame)),
-      picture_(std::move(picture)),
+      image_(std::move(image)),
       known_(labels.empty() ? std::map<int, Mask>() : tracking::masks_by_label(labels)),
       history_{labels.empty() ? cv::Mat1w(frame_.size(), 0) : labels} {}
 
@@ -79,18 +79,18 @@ void MaskEditor::mark(cv::Point from, cv::Point to) {
 }
 
 void MaskEditor::brush(cv::Point from, cv::Point to) {
-  const int width_px = std::max(1, 2 * brush_px_ * labels().cols / picture_.cols);
+  const int width_px = std::max(1, 2 * brush_px_ * labels().cols / image_.cols);
   cv::line(history_.back(), in_frame(from), in_frame(to), brush_label_, width_px);
 }
 
 cv::Mat3b MaskEditor::view() const {
   const std::array<cv::Scalar, 4> tints{{{191, 212, 45}, {250, 139, 167}, {36, 191, 251}, {133, 113, 251}}};
   cv::Mat1w shown;
-  cv::resize(labels(), shown, picture_.size(), 0, 0, cv::INTER_NEAREST_EXACT);
-  cv::Mat3b tinted = picture_.clone();
+  cv::resize(labels(), shown, image_.size(), 0, 0, cv::INTER_NEAREST_EXACT);
+  cv::Mat3b tinted = image_.clone();
   std::size_t count = 0;
   for (const auto& [label, mask] : tracking::masks_by_label(shown)) {
-    cv::Mat(0.45 * picture_(mask.box) + 0.55 * tints.at(count++ % tints.size()))
+    cv::Mat(0.45 * image_(mask.box) + 0.55 * tints.at(count++ % tints.size()))
         .copyTo(tinted(mask.box), mask.pixels);
   }
   if (stroke_ && stroke_->tool == Tool::mark) {
@@ -102,8 +102,8 @@ cv::Mat3b MaskEditor::view() const {
 }
 
 cv::Point MaskEditor::in_frame(cv::Point shown) const {
-  return {std::clamp(shown.x * labels().cols / picture_.cols, 0, labels().cols - 1),
-          std::clamp(shown.y * labels().rows / picture_.rows, 0, labels().rows - 1)};
+  return {std::clamp(shown.x * labels().cols / image_.cols, 0, labels().cols - 1),
+          std::clamp(shown.y * labels().rows / image_.rows, 0, labels().rows - 1)};
 }
 
 }  // namespace limber::apps

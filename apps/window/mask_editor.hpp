@@ -12,9 +12,9 @@ namespace limber::apps {
 /// The masks of the objects in one frame, as the user draws them with the mouse.
 class MaskEditor {
  public:
-  /// `picture` is the frame at the window's size. With `labels` there are objects already, and a mark
+  /// `image` is the frame at the window's size. With `labels` there are objects already, and a mark
   /// replaces the nearest. Otherwise each mark adds one.
-  MaskEditor(const TrackSettings& settings, Frame frame, cv::Mat3b picture, const cv::Mat1w& labels = {});
+  MaskEditor(const TrackSettings& settings, Frame frame, cv::Mat3b image, const cv::Mat1w& labels = {});
 
   /// Acts on the mouse, and on undoing.
   void handle(const UserEvent& event);
@@ -31,7 +31,7 @@ class MaskEditor {
 
   const TrackSettings& settings_;
   Frame frame_;
-  cv::Mat3b picture_;
+  cv::Mat3b image_;
   std::optional<tracking::Marker> marker_;  ///< Made when first needed, since a live image changes often.
   std::map<int, Mask> known_;
   std::deque<cv::Mat1w> history_;

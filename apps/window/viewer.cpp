@@ -17,14 +17,14 @@ constexpr std::string_view tools_hint =
 
 }  // namespace
 
-Viewer::Viewer(TrackSettings settings) : settings_(std::move(settings)), window_("limber") {}
+Viewer::Viewer(TrackSettings settings) : settings_(std::move(settings)) {}
 
-cv::Mat3b Viewer::picture_of(const Frame& frame, const std::vector<Result>& objects) {
+cv::Mat3b Viewer::image_of(const Frame& frame, const std::vector<Result>& objects) {
   const cv::Size size = window_.size_for(frame.size());
-  cv::Mat3b picture;
-  cv::resize(background_.draw(frame, objects), picture, size, 0, 0,
+  cv::Mat3b image;
+  cv::resize(background_.draw(frame, objects), image, size, 0, 0,
              2 * size.width < frame.size().width ? cv::INTER_AREA : cv::INTER_LINEAR);
-  return picture;
+  return image;
 }
 
 /// Shows the sketch, and applies what the user does up to the first key that is not the sketch's.
@@ -47,7 +47,7 @@ UserAction Viewer::edit(MaskEditor& editor, std::string_view hint, int patience_
 }
 
 cv::Mat Viewer::select(Frame& frame, const std::function<std::optional<Frame>()>& newer) {
-  std::optional<MaskEditor> editor(std::in_place, settings_, frame, picture_of(frame));
+  std::optional<MaskEditor> editor(std::in_place, settings_, frame, image_of(frame));
   for (bool is_moving = static_cast<bool>(newer);;) {
     const UserAction action =
         edit(*editor, "Mark the object, then press Enter", is_moving ? 0 : idle_patience_ms);
@@ -61,7 +61,7 @@ cv::Mat Viewer::select(Frame& frame, const std::function<std::optional<Frame>()>
     is_moving = next.has_value();
     if (next) {
       frame = *next;
-      editor.emplace(settings_, frame, picture_of(frame));
+      editor.emplace(settings_, frame, image_of(frame));
     }
   }
 }
@@ -75,7 +75,7 @@ cv::Mat Viewer::correct(const io::SceneFrame& frame) {
       labels(std::clamp(last.y, 0, labels.rows - 1), std::clamp(last.x, 0, labels.cols - 1)) = result.label;
     }
   }
-  MaskEditor editor(settings_, frame.input, picture_of(frame.input, frame.results), labels);
+  MaskEditor editor(settings_, frame.input, image_of(frame.input, frame.results), labels);
   const std::string hint = fmt::format(
       "Paused at frame {}   Space: go on, with your corrections   Escape: without", frame.input.index);
   UserAction action = UserAction::look;
@@ -95,7 +95,7 @@ UserAction Viewer::draw(const io::Scene& scene, const io::SceneFrame& frame) {
     rate_ = static_cast<double>(frame.place - std::exchange(rated_at_, frame.place)) / since_rated_.seconds();
     since_rated_ = {};
   }
-  cv::Mat3b view = picture_of(frame.input, frame.results);
+  cv::Mat3b view = image_of(frame.input, frame.results);
   io::draw_overlay(view, scene, frame);
   std::string pace = fmt::format("{:.0f} frames/s", rate_);
   if (frame.latency_ms) {

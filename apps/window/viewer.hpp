@@ -1,10 +1,10 @@
 #pragma once
 
-#include "apps/stopwatch.hpp"
 #include "apps/track/worker.hpp"
 #include "apps/window/mask_editor.hpp"
 #include "io/overlay/background_image.hpp"
 #include "io/results/scene.hpp"
+#include "io/stopwatch.hpp"
 
 namespace limber::apps {
 
@@ -23,7 +23,7 @@ class Viewer {
   [[nodiscard]] cv::Mat show(const io::Scene& scene, const io::SceneFrame& frame);
 
  private:
-  [[nodiscard]] cv::Mat3b picture_of(const Frame& frame, const std::vector<Result>& objects = {});
+  [[nodiscard]] cv::Mat3b image_of(const Frame& frame, const std::vector<Result>& objects = {});
   [[nodiscard]] UserAction draw(const io::Scene& scene, const io::SceneFrame& frame);
   [[nodiscard]] UserAction edit(MaskEditor& editor, std::string_view hint, int patience_ms);
   [[nodiscard]] cv::Mat correct(const io::SceneFrame& frame);
@@ -31,7 +31,7 @@ class Viewer {
   TrackSettings settings_;
   X11Window window_;
   io::BackgroundImage background_;
-  Stopwatch since_rated_;
+  io::Stopwatch since_rated_;
   std::size_t rated_at_ = 0;
   double rate_ = 0;  ///< Frames tracked per second.
   std::future<UserAction> drawing_;

@@ -58,8 +58,7 @@ struct X11Window::Connection {
   Atom close_request = 0;
 };
 
-X11Window::X11Window(std::string title)
-    : connection_(std::make_unique<Connection>()), title_(std::move(title)) {
+X11Window::X11Window() : connection_(std::make_unique<Connection>()) {
   Display* const display = connection_->display.get();
   if (display == nullptr || XDefaultDepth(display, XDefaultScreen(display)) != screen_bits) {
     throw InputError(
@@ -71,7 +70,7 @@ X11Window::X11Window(std::string title)
 
 X11Window::~X11Window() = default;
 
-cv::Size X11Window::size_for(cv::Size picture) {
+cv::Size X11Window::size_for(cv::Size image) {
   constexpr double share_of_screen = 0.85;
   constexpr double wanted_side_px = 960;  // A small image is enlarged to this.
   if (!size_.empty()) {
@@ -79,10 +78,10 @@ cv::Size X11Window::size_for(cv::Size picture) {
   }
   Display* const display = connection_->display.get();
   const int screen = XDefaultScreen(display);
-  const double zoom = std::min({share_of_screen * XDisplayWidth(display, screen) / picture.width,
-                                share_of_screen * XDisplayHeight(display, screen) / picture.height,
-                                std::max(1.0, wanted_side_px / std::max(picture.width, picture.height))});
-  size_ = {cvCeil(zoom * picture.width), cvCeil(zoom * picture.height)};
+  const double zoom = std::min({share_of_screen * XDisplayWidth(display, screen) / image.width,
+                                share_of_screen * XDisplayHeight(display, screen) / image.height,
+                                std::max(1.0, wanted_side_px / std::max(image.width, image.height))});
+  size_ = {cvCeil(zoom * image.width), cvCeil(zoom * image.height)};
   const Window window =
       XCreateSimpleWindow(display, XDefaultRootWindow(display), 0, 0, size_.width, size_.height, 0, 0, 0);
   connection_->window = window;
@@ -93,7 +92,7 @@ cv::Size X11Window::size_for(cv::Size picture) {
   fixed.min_width = fixed.max_width = size_.width;
   fixed.min_height = fixed.max_height = size_.height;
   XSetWMNormalHints(display, window, &fixed);
-  XStoreName(display, window, title_.c_str());
+  XStoreName(display, window, "limber");
   XSelectInput(display, window,
                ExposureMask | KeyPressMask | ButtonPressMask | ButtonReleaseMask | ButtonMotionMask);
   XMapWindow(display, window);

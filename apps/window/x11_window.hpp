@@ -3,7 +3,6 @@
 #include <memory>
 #include <opencv2/core/mat.hpp>
 #include <optional>
-#include <string>
 
 namespace limber::apps {
 
@@ -24,15 +23,13 @@ struct UserEvent {
 class X11Window {
  public:
   /// It opens when it is first given a size. Throws InputError if there is no screen.
-  explicit X11Window(std::string title);
+  X11Window();
   X11Window(const X11Window&) = delete;
-  X11Window(X11Window&&) = delete;
   X11Window& operator=(const X11Window&) = delete;
-  X11Window& operator=(X11Window&&) = delete;
   ~X11Window();
 
   /// The size at which images of this size are shown, which suits the screen. It is the same in each call.
-  cv::Size size_for(cv::Size picture);
+  cv::Size size_for(cv::Size image);
 
   void show(const cv::Mat3b& view);
 
@@ -42,7 +39,6 @@ class X11Window {
  private:
   struct Connection;  // Xlib's header defines macros such as Status and None, so it stays out of this one.
   std::unique_ptr<Connection> connection_;
-  std::string title_;
   cv::Size size_;
 };
 

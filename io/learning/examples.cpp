@@ -61,13 +61,13 @@ std::string example_name(const fs::path& file) {
 
 /// The images in a folder and in its images/, by the name of their example.
 std::map<std::string, Files> images_in(const fs::path& folder) {
-  std::map<std::string, Files> pictures;
+  std::map<std::string, Files> images;
   for (const fs::path& place : {folder, folder / "images"}) {
     for (const fs::path& file : files_in(place, recordings::is_image_name)) {
-      pictures[example_name(file)].push_back(file);
+      images[example_name(file)].push_back(file);
     }
   }
-  return pictures;
+  return images;
 }
 
 /// A mask is made of flat regions.
@@ -86,14 +86,14 @@ void give_image(ShapeExample& example, const Files& files) {
 }
 
 std::vector<ShapeExample> landmark_examples(const Files& files, const fs::path& folder) {
-  std::map<std::string, Files> pictures = images_in(folder);
+  std::map<std::string, Files> images = images_in(folder);
   std::vector<ShapeExample> examples;
   for (const fs::path& file : files) {
     for (const auto& [key, object, points] : read_landmarks(file)) {
       ShapeExample& example = examples.emplace_back();
       example.name = key.empty() ? file.string() : fmt::format("{} ({})", file.string(), key);
       example.mesh.vertices = points;
-      give_image(example, pictures[example_name(key.empty() ? file : fs::path(key))]);
+      give_image(example, images[example_name(key.empty() ? file : fs::path(key))]);
     }
   }
   return examples;
@@ -101,10 +101,10 @@ std::vector<ShapeExample> landmark_examples(const Files& files, const fs::path& 
 
 std::vector<ShapeExample> mask_examples(const fs::path& folder) {
   constexpr double least_flat_share = 0.8;
-  std::map<std::string, Files> pictures = images_in(folder);
+  std::map<std::string, Files> images = images_in(folder);
   Files masks = files_in(folder / "masks", recordings::is_image_name);
   if (masks.empty()) {
-    for (auto& [name, files] : pictures) {
+    for (auto& [name, files] : images) {
       masks.push_back(std::ranges::max(files, {}, flat_share));
       std::erase(files, masks.back());
       if (flat_share(masks.back()) < least_flat_share) {
@@ -118,7 +118,7 @@ std::vector<ShapeExample> mask_examples(const fs::path& folder) {
   std::vector<ShapeExample> examples;
   for (const fs::path& file : masks) {
     examples.push_back({.name = file.string(), .mask = [file] { return read_mask(file); }});
-    give_image(examples.back(), pictures[example_name(file)]);
+    give_image(examples.back(), images[example_name(file)]);
   }
   return examples;
 }

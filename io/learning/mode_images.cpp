@@ -1,10 +1,9 @@
-#include "io/learning/mode_images.hpp"
-
 #include <fmt/core.h>
 
 #include <opencv2/imgproc.hpp>
 
 #include "core/numbers.hpp"
+#include "io/learning/model_file.hpp"
 #include "shapes/mesh/geometry.hpp"
 
 namespace limber::io {
@@ -44,13 +43,13 @@ cv::Mat3b mode_image(const LearnedShape& shape, int mode) {
                                         (mean - change).colwise().norm().maxCoeff());
   const int views = shape.dimensions == 2 ? 1 : 3;
   const Eigen::Matrix3d axes = views == 1 ? Eigen::Matrix3d::Identity() : shapes::principal_axes(mean);
-  cv::Mat3b picture(views * panel_px, 3 * panel_px, cv::Vec3b::all(255));
+  cv::Mat3b image(views * panel_px, 3 * panel_px, cv::Vec3b::all(255));
   for (int view = 0; view < views; ++view) {
     Eigen::Matrix3d facing = Eigen::Matrix3d::Zero();
     facing.row(0) = axes.col(view == 2 ? 1 : 0) / extent;
     facing.row(1) = axes.col(view == 0 ? 1 : 2) / extent;
     for (int step = -1; step <= 1; ++step) {
-      const cv::Mat3b panel = picture({(step + 1) * panel_px, view * panel_px, panel_px, panel_px});
+      const cv::Mat3b panel = image({(step + 1) * panel_px, view * panel_px, panel_px, panel_px});
       draw_shape(panel, facing.lazyProduct(mean), links, cv::Scalar::all(215));
       draw_shape(panel, facing.lazyProduct(mean + step * change), links, cv::Scalar(130, 140, 15));
       const std::string caption = step == 0 ? fmt::format("mode {}: {:.1f}% of the variance", mode + 1,
@@ -60,7 +59,7 @@ cv::Mat3b mode_image(const LearnedShape& shape, int mode) {
                   cv::Scalar::all(40), 1, cv::LINE_AA);
     }
   }
-  return picture;
+  return image;
 }
 
 }  // namespace limber::io

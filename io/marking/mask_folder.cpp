@@ -10,6 +10,7 @@
 
 #include "io/results/file_names.hpp"
 #include "io/results/summary.hpp"
+#include "trackers/models/recipes.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/folders/series.hpp"
 #include "vision/recordings/images/image_file.hpp"
@@ -121,6 +122,18 @@ MaskFiles masks_by_frame(const std::vector<fs::path>& masks, const recordings::R
   return in_order;
 }
 
+/// Only a speckled surface commonly fills the view.
+void require_a_background(const cv::Mat& mask, const std::filesystem::path& file) {
+  const cv::Rect inner(1, 1, std::max(mask.cols - 2, 0), std::max(mask.rows - 2, 0));
+  const int unmarked = static_cast<int>(mask.total()) - cv::countNonZero(mask);
+  if (mask_labels(mask).size() == 1 && unmarked == inner.area() - cv::countNonZero(mask(inner))) {
+    recordings::reject(
+        file,
+        "marks the whole border of the frame, as a mask does that is black on white. Paint the object "
+        "white on black.");
+  }
+}
+
 }  // namespace
 
 cv::Mat read_frame_mask(const fs::path& file, Frame frame) {
@@ -128,6 +141,26 @@ cv::Mat read_frame_mask(const fs::path& file, Frame frame) {
     frame.undistortion = {};  // It lies in the frame already.
   }
   return read_mask(file, frame);
+}
+
+cv::Mat read_first_mask(const std::filesystem::path& file, const Frame& first, std::string_view object) {
+  const std::size_t most_objects = tracking::needs_depth(object) ? 16 : 10'000;
+  cv::Mat mask = read_frame_mask(file, first);
+  const std::size_t objects = mask_labels(mask).size();
+  if (objects == 0) {
+    recordings::reject(file,
+                       "the mask is empty. Paint the object white on black, as it lies in the first frame.");
+  }
+  if (objects > most_objects) {
+    recordings::reject(
+        file, fmt::format("the mask has {} labels, and the limit is {} objects. Paint each object in "
+                          "one flat value on black.",
+                          objects, most_objects));
+  }
+  if (object != "patch") {
+    require_a_background(mask, file);
+  }
+  return mask;
 }
 
 MaskFolder::MaskFolder(const fs::path& folder, const recordings::RawStream& recording,

@@ -15,6 +15,11 @@ namespace limber::io {
 /// has the frame's size.
 [[nodiscard]] cv::Mat read_frame_mask(const std::filesystem::path& file, Frame frame);
 
+/// The same for the mask that a run starts with. Throws InputError unless it marks a plausible number of
+/// objects.
+[[nodiscard]] cv::Mat read_first_mask(const std::filesystem::path& file, const Frame& first,
+                                      std::string_view object);
+
 /// `--masks`: each for the frame that its name tells, or else one for each frame in order.
 class MaskFolder {
  public:

@@ -48,9 +48,9 @@ cv::Mat BackgroundImage::draw(const Frame& frame, const std::vector<Result>& obj
   cv::Mat grey;
   frame.depth.convertTo(grey, CV_8U, slope, lightest - slope * nearest_);
   grey = cv::max(grey, darkest) & (frame.depth > 0);
-  cv::Mat picture;
-  cv::cvtColor(grey, picture, cv::COLOR_GRAY2BGR);
-  return picture;
+  cv::Mat image;
+  cv::cvtColor(grey, image, cv::COLOR_GRAY2BGR);
+  return image;
 }
 
 }  // namespace limber::io

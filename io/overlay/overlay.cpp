@@ -12,7 +12,7 @@ constexpr int subpixel_bits = 4;
 
 /// Draws on an image that is `zoom` times the size of the camera's.
 struct Painter {
-  cv::Mat picture;
+  cv::Mat image;
   const Scene& scene;
   Camera camera;
   double zoom = 1;
@@ -30,8 +30,7 @@ struct Painter {
     const auto pixel = [&](int vertex) { return subpixel(result.mesh.vertices.col(vertex)); };
     const auto draw_edge = [&](int from, int to, int width_px) {
       if ((result.vertex_visible[from] && result.vertex_visible[to]) == visible) {
-        cv::line(picture, pixel(from), pixel(to), overlay_color(visible), width_px, cv::LINE_AA,
-                 subpixel_bits);
+        cv::line(image, pixel(from), pixel(to), overlay_color(visible), width_px, cv::LINE_AA, subpixel_bits);
       }
     };
     for (const auto& [from, to] : result.mesh.segments) {
@@ -52,7 +51,7 @@ struct Painter {
     draw_edges(result, true);
     for (std::size_t i = 0; scene.shows_points() && i < result.points.size(); ++i) {
       const TrackedPoint& point = result.points[i];
-      cv::circle(picture, subpixel(point.position), 3 << subpixel_bits,
+      cv::circle(image, subpixel(point.position), 3 << subpixel_bits,
                  point.visible ? cv::Scalar::all(255) : overlay_color(false), cv::FILLED, cv::LINE_AA,
                  subpixel_bits);
     }
@@ -79,27 +78,27 @@ cv::Scalar overlay_color(bool visible) {
   return visible ? cv::Scalar(191, 212, 45) : cv::Scalar(36, 191, 251);
 }
 
-void draw_overlay(cv::Mat picture, const Scene& scene, const SceneFrame& frame) {
+void draw_overlay(cv::Mat image, const Scene& scene, const SceneFrame& frame) {
   constexpr double opacity = 0.7;
-  const cv::Mat plain = picture.clone();
-  const Painter painter{picture, scene, frame.input.camera, 1.0 * picture.cols / frame.input.size().width};
+  const cv::Mat plain = image.clone();
+  const Painter painter{image, scene, frame.input.camera, 1.0 * image.cols / frame.input.size().width};
   for (const Result& result : frame.results_in_camera()) {
     painter.draw(result);
   }
-  cv::addWeighted(picture, opacity, plain, 1 - opacity, 0, picture);
-  draw_caption(picture, describe_status(frame), Corner::top);
+  cv::addWeighted(image, opacity, plain, 1 - opacity, 0, image);
+  draw_caption(image, describe_status(frame), Corner::top);
 }
 
-void draw_caption(cv::Mat picture, const std::string& text, Corner corner) {
+void draw_caption(cv::Mat image, const std::string& text, Corner corner) {
   const auto size_at = [&](double scale) {
     return cv::getTextSize(text, cv::FONT_HERSHEY_SIMPLEX, scale, 1, nullptr);
   };
-  const double scale = std::min(std::max(0.4, picture.rows / 1200.0), 0.96 * picture.cols / size_at(1).width);
+  const double scale = std::min(std::max(0.4, image.rows / 1200.0), 0.96 * image.cols / size_at(1).width);
   const int margin = size_at(scale).height / 2;
   const cv::Size box = size_at(scale) + cv::Size(2 * margin, 2 * margin);
-  const int top = corner == Corner::top ? 0 : picture.rows - box.height;
-  cv::rectangle(picture, {{0, top}, box}, cv::Scalar::all(20), cv::FILLED);
-  cv::putText(picture, text, {margin, top + box.height - margin}, cv::FONT_HERSHEY_SIMPLEX, scale,
+  const int top = corner == Corner::top ? 0 : image.rows - box.height;
+  cv::rectangle(image, {{0, top}, box}, cv::Scalar::all(20), cv::FILLED);
+  cv::putText(image, text, {margin, top + box.height - margin}, cv::FONT_HERSHEY_SIMPLEX, scale,
               cv::Scalar::all(255), 1, cv::LINE_AA);
 }
 

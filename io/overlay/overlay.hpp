@@ -8,10 +8,10 @@ namespace limber::io {
 [[nodiscard]] cv::Scalar overlay_color(bool visible);
 
 /// Draws the models, and their status at the top, on a frame's image of any size.
-void draw_overlay(cv::Mat picture, const Scene& scene, const SceneFrame& frame);
+void draw_overlay(cv::Mat image, const Scene& scene, const SceneFrame& frame);
 
 enum class Corner { top, bottom };
 
-void draw_caption(cv::Mat picture, const std::string& text, Corner corner);
+void draw_caption(cv::Mat image, const std::string& text, Corner corner);
 
 }  // namespace limber::io

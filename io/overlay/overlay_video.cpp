@@ -21,22 +21,21 @@ OverlayVideo::OverlayVideo(std::filesystem::path file, double fps)
     : file_(std::move(file)), fps_(std::clamp(fps, 1.0, 120.0)) {}
 
 void OverlayVideo::add(const Scene& scene, const SceneFrame& frame) {
-  cv::Mat picture = background_.draw(frame.input, frame.results);
-  const int zoom = std::max(1, wanted_side_px / std::max(picture.cols, picture.rows));
-  cv::resize(picture, picture, {}, zoom, zoom);
-  draw_overlay(picture, scene, frame);
+  cv::Mat image = background_.draw(frame.input, frame.results);
+  const int zoom = std::max(1, wanted_side_px / std::max(image.cols, image.rows));
+  cv::resize(image, image, {}, zoom, zoom);
+  draw_overlay(image, scene, frame);
   // The codec needs even sides.
-  cv::copyMakeBorder(picture, picture, 0, picture.rows % 2, 0, picture.cols % 2, cv::BORDER_REPLICATE);
+  cv::copyMakeBorder(image, image, 0, image.rows % 2, 0, image.cols % 2, cv::BORDER_REPLICATE);
 
   // MPEG-4 Part 2, since OpenCV gives no way to bound the threads and memory of an H.264 encoder.
   // An absolute path, since FFmpeg takes a colon in a relative one for a protocol's.
-  if (!writer_.isOpened() &&
-      !writer_.open(std::filesystem::absolute(file_), cv::CAP_FFMPEG,
-                    cv::VideoWriter::fourcc('m', 'p', '4', 'v'), fps_, picture.size())) {
+  if (!writer_.isOpened() && !writer_.open(std::filesystem::absolute(file_), cv::CAP_FFMPEG,
+                                           cv::VideoWriter::fourcc('m', 'p', '4', 'v'), fps_, image.size())) {
     throw std::runtime_error(
         fmt::format("cannot write {}: --video needs an OpenCV with FFmpeg.", file_.string()));
   }
-  writer_.write(picture);
+  writer_.write(image);
 }
 
 }  // namespace limber::io

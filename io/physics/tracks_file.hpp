@@ -1,16 +1,8 @@
 #pragma once
 
 #include "io/physics/episode.hpp"
-#include "vision/recordings/text/logs.hpp"
 
 namespace limber::io {
-
-/// When the frames of a source were taken.
-struct SourceTimes {
-  std::vector<recordings::Instant> instants;
-  double fps = 0;
-  bool is_assumed = false;
-};
 
 /// Reads markers by frame or by time from the episode's source. Those of the first frame make the shape, the
 /// next frame gives their speed, and those that are `held` become grippers. Throws InputError.

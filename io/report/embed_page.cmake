@@ -17,7 +17,7 @@ endfunction()
 inline(style "<link rel=\"stylesheet\" href=\"([^\"]+)\">")
 inline(script "<script src=\"([^\"]+)\"></script>")
 
-file(WRITE ${OUTPUT} "#include \"io/report/page.hpp\"
+file(WRITE ${OUTPUT} "#include \"io/report/report.hpp\"
 
 std::string_view limber::io::report_page() {
   return R\"page(${html})page\";

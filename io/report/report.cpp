@@ -1,8 +1,10 @@
 #include "io/report/report.hpp"
 
+#include <fmt/core.h>
+
 #include "io/folders/text_output.hpp"
-#include "io/report/page.hpp"
 #include "io/report/report_data.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::io {
 namespace {
@@ -12,14 +14,8 @@ constexpr std::string_view data_marker = "<!-- data -->";
 
 /// Inside a script element only "<" can end the text, and JSON has another way to write it.
 void write_json_element(TextOutput& page, std::string_view kind, std::string_view json) {
-  page.write(R"(<script type="application/json" class=")" + std::string(kind) + "\">");
-  for (std::size_t at = json.find('<'); at != std::string_view::npos; at = json.find('<')) {
-    page.write(json.substr(0, at));
-    page.write("\\u003c");
-    json.remove_prefix(at + 1);
-  }
-  page.write(json);
-  page.write("</script>\n");
+  page.write(fmt::format("<script type=\"application/json\" class=\"{}\">{}</script>\n", kind,
+                         recordings::replaced(json, "<", "\\u003c")));
 }
 
 }  // namespace

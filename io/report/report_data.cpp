@@ -34,16 +34,16 @@ std::string json_number(double value) {
   return std::isfinite(value) ? fmt::format("{:.6g}", value) : "null";
 }
 
-std::string jpeg_base64(cv::Mat picture) {
+std::string jpeg_base64(cv::Mat image) {
   constexpr double longest_side_px = 800;
   constexpr int quality = 70;
-  const double scale = longest_side_px / std::max(picture.cols, picture.rows);
+  const double scale = longest_side_px / std::max(image.cols, image.rows);
   if (scale < 1) {
-    const cv::Size size(cvCeil(scale * picture.cols), cvCeil(scale * picture.rows));
-    cv::resize(picture, picture, size, 0, 0, scale < 0.5 ? cv::INTER_AREA : cv::INTER_LINEAR);
+    const cv::Size size(cvCeil(scale * image.cols), cvCeil(scale * image.rows));
+    cv::resize(image, image, size, 0, 0, scale < 0.5 ? cv::INTER_AREA : cv::INTER_LINEAR);
   }
   std::vector<uchar> bytes;
-  cv::imencode(".jpg", picture, bytes, {cv::IMWRITE_JPEG_QUALITY, quality});
+  cv::imencode(".jpg", image, bytes, {cv::IMWRITE_JPEG_QUALITY, quality});
   return base64(bytes);
 }
 
@@ -167,10 +167,10 @@ std::string scene_json(const Scene& scene, const SceneFrame& first) {
                 [&](std::size_t i) { return topology_json(scene, first.results[i], first.input.pose); }));
 }
 
-std::string frame_json(const Scene& scene, const SceneFrame& frame, const cv::Mat& picture) {
+std::string frame_json(const Scene& scene, const SceneFrame& frame, const cv::Mat& image) {
   const std::vector<Result> results = frame.results_in_camera();
   return fmt::format(R"({{"index":{},"time":{:.6f},"trackMs":{},"picture":"{}","objects":{}}})",
-                     frame.input.index, frame.input.time_s, json_number(frame.track_ms), jpeg_base64(picture),
+                     frame.input.index, frame.input.time_s, json_number(frame.track_ms), jpeg_base64(image),
                      json_list(results.size(), [&](std::size_t i) { return state_json(scene, results[i]); }));
 }
 

@@ -11,7 +11,7 @@ namespace limber::io {
 /// What every frame shares: the camera, and each object's topology and the names of its measures.
 [[nodiscard]] std::string scene_json(const Scene& scene, const SceneFrame& first);
 
-/// One frame: `picture` as a JPEG, and each object's vertices, outline and measures.
-[[nodiscard]] std::string frame_json(const Scene& scene, const SceneFrame& frame, const cv::Mat& picture);
+/// One frame: `image` as a JPEG, and each object's vertices, outline and measures.
+[[nodiscard]] std::string frame_json(const Scene& scene, const SceneFrame& frame, const cv::Mat& image);
 
 }  // namespace limber::io

@@ -31,7 +31,6 @@ RunSummary Outputs::finish(Outcome outcome) {
   RunSummary summary = statistics_->summary(std::move(outcome));
   if (writer_) {
     writer_->finish(summary);
-    folder_->publish();
   }
   return summary;
 }

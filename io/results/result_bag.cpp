@@ -198,9 +198,9 @@ MessageWriter status_message(const BagFrame& at, const SceneFrame& frame, std::s
   return message;
 }
 
-MessageWriter image_message(const BagFrame& at, const cv::Mat& picture) {
+MessageWriter image_message(const BagFrame& at, const cv::Mat& image) {
   std::vector<uchar> jpeg;
-  cv::imencode(".jpg", picture, jpeg, {cv::IMWRITE_JPEG_QUALITY, 90});
+  cv::imencode(".jpg", image, jpeg, {cv::IMWRITE_JPEG_QUALITY, 90});
   MessageWriter message("sensor_msgs/CompressedImage");
   message.header(at.time_ns, camera_frame)
       .text("bgr8; jpeg compressed bgr8")
@@ -234,14 +234,14 @@ void ResultBag::add(const Scene& scene, const SceneFrame& frame) {
   if (world_.empty() && !upright_) {  // A robot's own frame has its place in the tree already.
     upright_ = upright_of(scene, at);
   }
-  const cv::Mat picture = background_.draw(frame.input, frame.results);
-  draw_overlay(picture, scene, frame);
+  const cv::Mat image = background_.draw(frame.input, frame.results);
+  draw_overlay(image, scene, frame);
   writer_.add("/tf", at.time_ns, tf_message(at, upright_));
   writer_.add("/limber/shape", at.time_ns, shape_message(at, scene, frame.results));
   writer_.add("/limber/points", at.time_ns, points_message(at, scene, frame.results, numbers_));
   writer_.add("/limber/status", at.time_ns, status_message(at, frame, scene.time_source));
-  writer_.add("/limber/overlay/camera_info", at.time_ns, camera_message(at, picture.size()));
-  writer_.add("/limber/overlay/image/compressed", at.time_ns, image_message(at, picture));
+  writer_.add("/limber/overlay/camera_info", at.time_ns, camera_message(at, image.size()));
+  writer_.add("/limber/overlay/image/compressed", at.time_ns, image_message(at, image));
 }
 
 void ResultBag::close() {

@@ -5,7 +5,7 @@
 
 #include "io/folders/text_output.hpp"
 #include "io/overlay/background_image.hpp"
-#include "io/results/point_numbers.hpp"
+#include "io/results/scene.hpp"
 #include "vision/recordings/ros/mcap_writer.hpp"
 
 namespace limber::io {

@@ -122,7 +122,7 @@ void ResultFiles::finish(const RunSummary& summary) {
 
   const std::string json = to_json(summary);
   report_.write(result_.draft() / file_names::report, json);
-  recordings::write_bytes(result_.draft() / file_names::summary, json);
+  result_.publish(json);
 }
 
 }  // namespace limber::io

@@ -25,7 +25,7 @@ class ResultFiles {
               std::optional<std::size_t> frame_count);
 
   void add(const SceneFrame& frame);
-  void finish(const RunSummary& summary);
+  void finish(const RunSummary& summary);  ///< Also puts the result in place.
 
  private:
   [[nodiscard]] std::vector<TextOutput*> growing_files();

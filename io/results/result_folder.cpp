@@ -4,7 +4,6 @@
 
 #include "io/results/file_names.hpp"
 #include "io/results/summary.hpp"
-#include "io/results/unlisted_result.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber::io {
@@ -39,7 +38,8 @@ void ResultFolder::announce(const std::vector<std::string>& names) {
   }
 }
 
-void ResultFolder::publish() {
+void ResultFolder::publish(std::string_view summary) {
+  recordings::write_bytes(draft() / file_names::summary, summary);
   folder_.put(file_names::summary, placeholder_summary());
   folder_.publish(file_names::summary);
 }

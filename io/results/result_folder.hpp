@@ -20,8 +20,9 @@ class ResultFolder {
   [[nodiscard]] std::filesystem::path open();
   /// Comes before each file that is written where `open` said.
   void announce(const std::vector<std::string>& names);
-  /// Puts the draft in the place of the earlier result, or beside what was written in the open.
-  void publish();
+  /// Puts the draft, with this summary, in the place of the earlier result, or beside what was written in the
+  /// open.
+  void publish(std::string_view summary);
   /// Drops the draft, and leaves what was written in the open under this summary.
   void abandon(std::string_view summary);
 
@@ -29,5 +30,9 @@ class ResultFolder {
   OutputFolder folder_;
   bool is_open_ = false;
 };
+
+/// The files that the summary of a result implies, for one that has no list of them: that of limber 0.1.0, or
+/// a copy without its hidden files. Not all of them need be there.
+[[nodiscard]] FileNames files_of_unlisted_result(const std::filesystem::path& folder);
 
 }  // namespace limber::io

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <chrono>
 #include <limber/error.hpp>
 #include <limber/io/result_writer.hpp>
 
 #include "io/results/outputs.hpp"
 #include "io/results/summary_json.hpp"
+#include "io/stopwatch.hpp"
 #include "trackers/models/recipes.hpp"
 #include "vision/recordings/files.hpp"
 
@@ -72,7 +72,7 @@ struct ResultWriter::State {
 
   std::filesystem::path folder;
   ResultOptions options;
-  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+  Stopwatch stopwatch{};
   std::unique_ptr<Outputs> outputs{};
   std::size_t frames = 0;
   std::size_t next_index = 0;
@@ -101,8 +101,7 @@ void ResultWriter::add(const Frame& frame, const Tracker& tracker) {
 }
 
 void ResultWriter::finish(std::vector<std::string> warnings) {
-  const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - state_->start;
-  state_->writing().finish({true, "", std::move(warnings), wall.count()});
+  state_->writing().finish({true, "", std::move(warnings), state_->stopwatch.seconds()});
   state_->outputs.reset();
 }
 

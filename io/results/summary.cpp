@@ -7,6 +7,7 @@
 #include "io/results/file_names.hpp"
 #include "io/results/summary_json.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/raw_stream.hpp"
 
 namespace limber::io {
 namespace {
@@ -25,6 +26,24 @@ Json object_json(int label, ObjectSummary object) {
     json[fmt::format("frames_{}", to_string(status))] = object.frames_by_status[status];
   }
   return json;
+}
+
+/// A line for each object that was occluded or lost, up to a few.
+std::string describe_troubles(const RunSummary& summary, const std::string& kind) {
+  constexpr int most_lines = 6;
+  std::string text;
+  int lines = 0;
+  for (const auto& [label, object] : summary.objects) {
+    const std::string name = summary.objects.size() == 1 ? "The " + kind : fmt::format("Object {}", label);
+    for (const auto& [status, frames] : object.frames_by_status) {
+      if (status != Status::tracked && ++lines <= most_lines) {
+        text += fmt::format("{} was {} in {} of them.\n", name, to_string(status), frames);
+      }
+    }
+  }
+  return lines <= most_lines
+             ? text
+             : text + fmt::format("{} lists {} more such cases.\n", file_names::summary, lines - most_lines);
 }
 
 }  // namespace
@@ -53,6 +72,20 @@ std::string to_json(const RunSummary& summary) {
   json["warnings"] = summary.outcome.warnings;
   json["settings"] = Json::parse(summary.settings_json);
   return json_text(json);
+}
+
+std::string describe(const RunSummary& summary, const std::string& kind, double fps) {
+  std::string text = fmt::format("Tracked {} frames in {:.1f} s ({:.1f} ms of tracking per frame).\n",
+                                 summary.frames, summary.outcome.wall_s, summary.track_ms_median);
+  if (summary.is_live) {
+    text += fmt::format("{} were dropped. The latency was {:.1f} ms, and {:.1f} ms at the 99th percentile.\n",
+                        summary.frames_dropped, summary.latency_ms_median, summary.latency_ms_p99);
+  }
+  text += describe_troubles(summary, kind);
+  if (summary.time_source == recordings::time_sources::assumed) {
+    text += assumed_rate(fps) + '\n';
+  }
+  return text;
 }
 
 std::string assumed_rate(double fps) {

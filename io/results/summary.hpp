@@ -46,6 +46,9 @@ struct RunSummary {
 
 [[nodiscard]] std::string to_json(const RunSummary& summary);
 
+/// A few lines for the user at the end of a run.
+[[nodiscard]] std::string describe(const RunSummary& summary, const std::string& kind, double fps);
+
 /// What a user must know where nothing states the frames' times.
 [[nodiscard]] std::string assumed_rate(double fps);
 

@@ -9,8 +9,13 @@ namespace limber::io {
 
 using Json = nlohmann::ordered_json;
 
+inline double to_places(double value, int places) {
+  const double scale = std::pow(10, places);
+  return std::round(value * scale) / scale;
+}
+
 inline double to_4_places(double value) {
-  return std::round(value * 1e4) / 1e4;
+  return to_places(value, 4);
 }
 
 inline Json text_or_null(const std::string& text) {
@@ -31,6 +36,13 @@ inline Json summary_head(bool complete) {
 
 inline std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';  // A path need not be UTF-8.
+}
+
+/// The summary of a complete result.
+inline std::string summary_text(const Json& fields) {
+  Json json = summary_head(true);
+  json.update(fields);
+  return json_text(json);
 }
 
 }  // namespace limber::io

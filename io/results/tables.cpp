@@ -34,11 +34,7 @@ std::string csv_cell(std::string_view text) {
   if (!reads_as_formula && text.find_first_of(",;\t\n\"") == std::string_view::npos) {
     return std::string(text);
   }
-  std::string cell = reads_as_formula ? "\"'" : "\"";
-  for (const char letter : text) {
-    cell.append(letter == '"' ? 2 : 1, letter);
-  }
-  return cell + '"';
+  return (reads_as_formula ? "\"'" : "\"") + recordings::replaced(text, "\"", "\"\"") + '"';
 }
 
 Tables::Tables(const std::filesystem::path& folder, bool has_covariance)

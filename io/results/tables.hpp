@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "io/folders/text_output.hpp"
-#include "io/results/point_numbers.hpp"
 #include "io/results/scene.hpp"
 
 namespace limber::io {

@@ -1,5 +1,3 @@
-#include "io/results/unlisted_result.hpp"
-
 #include <fmt/core.h>
 
 #include <fstream>
@@ -7,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/results/file_names.hpp"
+#include "io/results/result_folder.hpp"
 #include "io/results/summary.hpp"
 #include "vision/recordings/files.hpp"
 

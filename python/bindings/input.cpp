@@ -7,7 +7,6 @@
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "python/bindings/own_shape.hpp"
 #include "shapes/mesh/geometry.hpp"
 
 namespace limber::python {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <limber/shapes/parametric.hpp>
 #include <limber/vision/recording.hpp>
 #include <span>
 
@@ -155,5 +156,8 @@ template <typename Value>
 [[nodiscard]] Value from_python(py::handle from, const std::string& name) {
   return Input().get<Value>(from, name);
 }
+
+/// Stands for a subclass of `limber.ParametricShape`. It may be called and dropped without the GIL.
+[[nodiscard]] std::shared_ptr<const ParametricShape> own_shape(py::handle shape);
 
 }  // namespace limber::python

@@ -1,5 +1,3 @@
-#include "python/bindings/own_shape.hpp"
-
 #include <fmt/core.h>
 
 #include <limber/error.hpp>

@@ -1,4 +1,3 @@
-
 #include <limber/error.hpp>
 #include <limber/io/marking.hpp>
 #include <limber/io/result_writer.hpp>

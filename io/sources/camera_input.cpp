@@ -1,4 +1,4 @@
-#include "apps/track/camera_input.hpp"
+#include "io/sources/camera_input.hpp"
 
 #include <fmt/core.h>
 
@@ -6,38 +6,23 @@
 
 #include "vision/recordings/files.hpp"
 
-namespace limber::apps {
-namespace {
+namespace limber::io {
 
-RecordingOptions tracking_options(const TrackSettings& settings, std::size_t place) {
-  RecordingOptions options = options_for(settings.input, place);
-  options.with_depth = !is_video(settings);
-  options.not_a_frame = settings.mask;
-  return options;
-}
-
-}  // namespace
-
-CameraInput::CameraInput(const TrackSettings& settings, std::size_t place)
-    : CameraInput(settings, place, tracking_options(settings, place)) {}
-
-CameraInput::CameraInput(const TrackSettings& settings, std::size_t place, const RecordingOptions& options)
-    : source_(open_source(settings.input, place, options), options),
-
-      ahead_(source_.next()) {
+CameraInput::CameraInput(recordings::RawStream stream, const RecordingOptions& options,
+                         std::string_view object, const std::filesystem::path& ignore)
+    : source_(std::move(stream), options), ahead_(source_.next()) {
   if (options.with_depth && ahead_->depth.empty()) {
     recordings::reject(
         source_.stream().path,
         fmt::format(
             "has no depth, which --object {} needs. Name a source that has, or choose a kind for video: "
             "see `limber track --help`.",
-            settings.object));
+            object));
   }
-  const std::filesystem::path ignore = value_for(settings.ignore, place);
   if (std::filesystem::is_directory(ignore)) {
     ignored_by_frame_.emplace(ignore, source_.stream(), std::vector{1}, true);
   } else if (!ignore.empty()) {
-    always_ignored_ = io::read_frame_mask(ignore, *ahead_) != 0;
+    always_ignored_ = read_frame_mask(ignore, *ahead_) != 0;
   }
 }
 
@@ -70,4 +55,4 @@ Frame CameraInput::alongside(const Frame& frame, const CameraInput& leader) {
   return own.value_or(Frame());
 }
 
-}  // namespace limber::apps
+}  // namespace limber::io

@@ -1,14 +1,17 @@
 #pragma once
 
-#include "apps/track/settings.hpp"
 #include "io/marking/mask_folder.hpp"
+#include "vision/recordings/recording_source.hpp"
 
-namespace limber::apps {
+namespace limber::io {
 
-/// One of the sources of a run, with `--ignore` put into its frames.
+/// One of the sources of a run, with the pixels to ignore put into its frames.
 class CameraInput {
  public:
-  CameraInput(const TrackSettings& settings, std::size_t place);
+  /// `ignore` is a mask, a folder of them, or empty. Throws InputError if depth is wanted for `object`, and
+  /// there is none.
+  CameraInput(recordings::RawStream stream, const RecordingOptions& options, std::string_view object,
+              const std::filesystem::path& ignore);
 
   [[nodiscard]] const recordings::RecordingSource& source() const { return source_; }
 
@@ -20,13 +23,11 @@ class CameraInput {
   Frame alongside(const Frame& frame, const CameraInput& leader);
 
  private:
-  CameraInput(const TrackSettings& settings, std::size_t place, const RecordingOptions& options);
-
   recordings::RecordingSource source_;
 
   cv::Mat always_ignored_;
-  std::optional<io::MaskFolder> ignored_by_frame_;
+  std::optional<MaskFolder> ignored_by_frame_;
   std::optional<Frame> ahead_;
 };
 
-}  // namespace limber::apps
+}  // namespace limber::io

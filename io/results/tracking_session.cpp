@@ -1,4 +1,4 @@
-#include "apps/track/session.hpp"
+#include "io/results/tracking_session.hpp"
 
 #include <fmt/core.h>
 
@@ -6,13 +6,12 @@
 #include <limber/error.hpp>
 #include <limber/io/tables.hpp>
 
-#include "apps/stopwatch.hpp"
-#include "apps/summaries.hpp"
+#include "io/stopwatch.hpp"
 #include "physics/contact/grasps.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "vision/recordings/files.hpp"
 
-namespace limber::apps {
+namespace limber::io {
 namespace {
 
 /// How far a position is from the nearest object, in sizes of that object.
@@ -26,47 +25,18 @@ double sizes_away(const Eigen::Vector3d& position, const std::vector<Result>& ob
   return least;
 }
 
-TrackerOptions options_of(const TrackSettings& settings) {
-  return {.object = settings.object,
-          .model = settings.model,
-          .physics = settings.physics,
-          .shape = settings.shape_read,
-          .down = down_of(settings),
-          .length_m = length_m("--length", settings.length),
-          .pixel_size_m = pixel_size_m(settings),
-          .grows = settings.grows,
-          .particles = settings.particles,
-          .material = settings.material_read,
-          .learns_material = settings.calibrate};
-}
-
-/// A tracker knows no file or flag, so this lists all that it was started with.
-std::string describe_start(const TrackSettings& settings) {
-  return fmt::format(
-      "--object {}, {}{}{}{}", settings.object,
-      settings.mask.empty() ? "the object marked" : "--mask " + settings.mask.string(),
-      settings.points.empty() ? "" : ", --points " + settings.points.string(),
-      settings.shape.empty() ? "" : ", --shape " + settings.shape.string(),
-      settings.depth_counts_per_m ? fmt::format(" and --depth-scale {}", *settings.depth_counts_per_m) : "");
-}
-
 }  // namespace
 
-Session::Session(const TrackInput& input, const TrackSettings& settings)
-    : source_(settings.input.first()),
-      scene_{.is_video = is_video(settings),
-             .has_landmarks = settings.object == "landmarks",
-             .date_s = input.date_s(),
-             .time_source = input.time_source(),
-             .fps = input.fps(),
-             .world_frame = settings.input.world,
-             .is_live = is_live(settings),
-             .settings_json = settings_json(settings)},
-      options_(options_of(settings)),
+TrackingSession::TrackingSession(const AnnotatedSource& input, std::filesystem::path source, Scene scene,
+                                 TrackerOptions options, const std::filesystem::path& points,
+                                 std::string_view started_with)
+    : source_(std::move(source)),
+      scene_(std::move(scene)),
+      options_(std::move(options)),
       latest_{.input = input.first(), .results = {}} {
-  if (!settings.points.empty()) {
-    io::PointTable table =
-        io::read_points(settings.points, input.source(), input.first(), input.first_mask(), settings.object);
+  if (!points.empty()) {
+    PointTable table =
+        read_points(points, input.source(), input.first(), input.first_mask(), options_.object);
     scene_.point_ids = std::move(table.ids);
     options_.points = std::move(table.points);
     warnings_ = std::move(table.warnings);
@@ -75,16 +45,16 @@ Session::Session(const TrackInput& input, const TrackSettings& settings)
   try {
     latest_.results = tracker_.emplace(input.first(), input.first_mask(), options_).results();
   } catch (const InputError& error) {
-    recordings::reject(source_,
-                       fmt::format("cannot start with {}: {}", describe_start(settings), error.what()));
+    recordings::reject(source_, fmt::format("cannot start with {}: {}", started_with, error.what()));
   }
   latest_.track_ms = stopwatch.milliseconds();
-  check_positions(settings.points);
+  check_positions(points);
   note_grasps();
   scene_.describe(latest_.results, [&](int label) { return tracker_->down(label); });
 }
 
-void Session::track(const Frame& frame, std::optional<std::chrono::steady_clock::time_point> arrival) {
+void TrackingSession::track(const Frame& frame,
+                            std::optional<std::chrono::steady_clock::time_point> arrival) {
   const Stopwatch stopwatch;
   fit(frame);
   latest_.track_ms = stopwatch.milliseconds();
@@ -98,7 +68,7 @@ void Session::track(const Frame& frame, std::optional<std::chrono::steady_clock:
   ++latest_.place;
 }
 
-void Session::correct(const cv::Mat& labels) {
+void TrackingSession::correct(const cv::Mat& labels) {
   constexpr int fits_with_depth = 8;  // There a mask only draws the model, which comes nearer with each fit.
   latest_.input.mask = labels;
   for (int left = scene_.is_video ? 1 : fits_with_depth; left > 0; --left) {
@@ -106,7 +76,7 @@ void Session::correct(const cv::Mat& labels) {
   }
 }
 
-void Session::fit(const Frame& frame) {
+void TrackingSession::fit(const Frame& frame) {
   try {
     latest_.results = tracker_->track(frame);
   } catch (const InputError& error) {
@@ -115,7 +85,7 @@ void Session::fit(const Frame& frame) {
 }
 
 /// A point near an object may be on a part that is hidden or out of view.
-void Session::check_positions(const std::filesystem::path& file) {
+void TrackingSession::check_positions(const std::filesystem::path& file) {
   constexpr double most_sizes_away = 3;
   constexpr double doubtful_sizes_away = 0.25;
   for (std::size_t point = 0; point < options_.points.size(); ++point) {
@@ -136,7 +106,7 @@ void Session::check_positions(const std::filesystem::path& file) {
   }
 }
 
-void Session::note_grasps() {
+void TrackingSession::note_grasps() {
   for (const Gripper& gripper : latest_.input.grippers) {
     const auto is_within_reach = [&](const Result& result) {
       return physics::can_grasp(gripper.position, result.mesh);
@@ -146,4 +116,4 @@ void Session::note_grasps() {
   }
 }
 
-}  // namespace limber::apps
+}  // namespace limber::io

@@ -2,34 +2,31 @@
 
 #include <limber/trackers/tracker.hpp>
 
-#include "apps/track/settings.hpp"
-#include "apps/track/track_input.hpp"
 #include "io/results/scene.hpp"
+#include "io/sources/annotated_source.hpp"
 
-namespace limber::apps {
+namespace limber::io {
 
-/// A SceneTracker made from the command line. Adds file and flag names to its errors.
-class Session {
+/// A SceneTracker with all that the outputs need of its frames. Adds the names of files to its errors.
+class TrackingSession {
  public:
-  Session(const TrackInput& input, const TrackSettings& settings);
+  /// `points` is a table, or empty. `started_with` tells the user what an error at the start may be due to.
+  TrackingSession(const AnnotatedSource& input, std::filesystem::path source, Scene scene,
+                  TrackerOptions options, const std::filesystem::path& points, std::string_view started_with);
 
   void track(const Frame& frame, std::optional<std::chrono::steady_clock::time_point> arrival);
 
   /// Replaces the latest results by those of the same frame with this mask.
   void correct(const cv::Mat& labels);
 
-  [[nodiscard]] const io::Scene& scene() const { return scene_; }
+  [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] const TrackerOptions& options() const { return options_; }
   [[nodiscard]] const SceneTracker& tracker() const { return *tracker_; }
-  [[nodiscard]] const io::SceneFrame& latest() const { return latest_; }
+  [[nodiscard]] const SceneFrame& latest() const { return latest_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// By id, whether each gripper so far has come near enough to take hold.
   [[nodiscard]] const std::map<int, bool>& has_held() const { return has_held_; }
-
-  [[nodiscard]] std::vector<int> idle_cameras() const {
-    return tracker_ ? tracker_->idle_cameras() : std::vector<int>();
-  }
 
  private:
   void check_positions(const std::filesystem::path& file);
@@ -38,12 +35,12 @@ class Session {
   void fit(const Frame& frame);
 
   std::filesystem::path source_;
-  io::Scene scene_;
+  Scene scene_;
   TrackerOptions options_;
   std::optional<SceneTracker> tracker_;
-  io::SceneFrame latest_;
+  SceneFrame latest_;
   std::vector<std::string> warnings_;
   std::map<int, bool> has_held_;
 };
 
-}  // namespace limber::apps
+}  // namespace limber::io

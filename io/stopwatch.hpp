@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-namespace limber::apps {
+namespace limber::io {
 
 class Stopwatch {
  public:
@@ -16,4 +16,4 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-}  // namespace limber::apps
+}  // namespace limber::io

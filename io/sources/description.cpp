@@ -1,12 +1,12 @@
-#include "apps/recording/run_info.hpp"
+#include "io/sources/description.hpp"
 
 #include <fmt/core.h>
 
-#include <limber/vision/cameras.hpp>
-#include <nlohmann/json.hpp>
+#include <limber/error.hpp>
 
 #include "core/numbers.hpp"
 #include "io/results/summary.hpp"
+#include "io/results/summary_json.hpp"
 #include "vision/observation.hpp"
 #include "vision/recordings/calibration/camera_file.hpp"
 #include "vision/recordings/calibration/plausibility.hpp"
@@ -14,10 +14,8 @@
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/ros/topics.hpp"
 
-namespace limber::apps {
+namespace limber::io {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 /// Each fact, for a program and for a person.
 struct Facts {
@@ -55,7 +53,7 @@ void add_length(Facts& facts, const recordings::RawStream& stream, recordings::L
 void add_timing(Facts& facts, const recordings::RawStream& stream, double fps) {
   facts.add("times",
             stream.time_source == recordings::time_sources::assumed
-                ? "assumed. " + io::assumed_rate(fps)
+                ? "assumed. " + assumed_rate(fps)
                 : fmt::format("from the {}", stream.time_source),
             {{"time_source", stream.time_source}});
 }
@@ -135,9 +133,7 @@ void add_camera(Facts& facts, const std::optional<recordings::Calibration>& cali
             {{"camera", {{"fx", fx}, {"fy", fy}, {"cx", cx}, {"cy", cy}, {"distorts", distorts}}}});
 }
 
-void gather(Facts& facts, const SourceSettings& settings) {
-  const RecordingOptions options = options_for(settings, 0);
-  recordings::RawStream stream = open_source(settings, 0, options);
+void gather(Facts& facts, recordings::RawStream stream, const RecordingOptions& options) {
   recordings::LazyFrameQueue lazy_frames(std::move(stream.lazy_frames));
   const double fps = stream.fps ? *stream.fps : lazy_frames.fps();
   const std::optional<recordings::LazyFrame> lazy_frame = lazy_frames.take();
@@ -170,30 +166,18 @@ void gather(Facts& facts, const SourceSettings& settings) {
 
 }  // namespace
 
-std::string describe_source(const SourceSettings& settings, bool as_json) {
+std::string describe_source(const std::filesystem::path& name,
+                            const std::function<recordings::RawStream()>& open,
+                            const RecordingOptions& options, bool as_json) {
   Facts facts{{{"format_version", 1}}, {}};
   try {
-    gather(facts, settings);
+    gather(facts, open(), options);
   } catch (const recordings::ros::TopicsUnclear& choice) {
     facts = {{{"format_version", 1}, {"notes", {choice.what()}}}, choice.what() + std::string("\n")};
   } catch (const recordings::Malformed& error) {
-    recordings::reject(settings.first(), fmt::format("cannot be read: {}. Use a sound copy.", error.what()));
+    recordings::reject(name, fmt::format("cannot be read: {}. Use a sound copy.", error.what()));
   }
-  return as_json ? facts.json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n' : facts.text;
+  return as_json ? json_text(facts.json) : facts.text;
 }
 
-std::string describe_devices() {
-  std::string text;
-  for (const CameraKind& kind : list_cameras()) {
-    for (const auto& [name, description] : kind.devices) {
-      text += fmt::format("{:24} {}\n", name, description);
-    }
-    if (kind.devices.empty()) {
-      text +=
-          fmt::format("{:24} {}\n", kind.prefix, kind.absence.empty() ? "none is plugged in" : kind.absence);
-    }
-  }
-  return text;
-}
-
-}  // namespace limber::apps
+}  // namespace limber::io

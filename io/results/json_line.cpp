@@ -1,22 +1,13 @@
-#include "apps/track/stream.hpp"
+#include "io/results/json_line.hpp"
 
-#include <cmath>
-#include <iostream>
-#include <nlohmann/json.hpp>
+#include "io/results/summary_json.hpp"
 
-namespace limber::apps {
+namespace limber::io {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int stream_format_version = 1;
 
-double to_places(double value, int places) {
-  const double scale = std::pow(10, places);
-  return std::round(value * scale) / scale;
-}
-
-Json streamed_point(const io::Scene& scene, const TrackedPoint& point) {
+Json streamed_point(const Scene& scene, const TrackedPoint& point) {
   Json json = {{"id", scene.point_ids.empty() ? std::to_string(point.id) : scene.point_ids.at(point.id)},
                {"u", to_places(point.pixel.x(), 3)},
                {"v", to_places(point.pixel.y(), 3)},
@@ -32,7 +23,7 @@ Json streamed_point(const io::Scene& scene, const TrackedPoint& point) {
 
 }  // namespace
 
-bool stream_frame(const io::Scene& scene, const io::SceneFrame& frame) {
+std::string json_line(const Scene& scene, const SceneFrame& frame) {
   Json line = {{"format_version", stream_format_version},
                {"frame", frame.input.index},
                {"time", to_places(frame.input.time_s, 6)},
@@ -51,8 +42,7 @@ bool stream_frame(const io::Scene& scene, const io::SceneFrame& frame) {
     }
     line["objects"].push_back(std::move(object));
   }
-  return static_cast<bool>(std::cout << line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'
-                                     << std::flush);
+  return line.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-}  // namespace limber::apps
+}  // namespace limber::io
