@@ -7,13 +7,13 @@ limber_add_library(trackers
   cues/landmark_filters.cpp cues/outline.cpp cues/silhouette.cpp cues/smoothness.cpp cues/stripes.cpp cues/subsets.cpp
   cues/table.cpp cues/template_features.cpp cues/texture.cpp cues/threading.cpp cues/traction.cpp cues/tube.cpp
   estimation/disturbance_observer.cpp estimation/loop.cpp estimation/material_motion_model.cpp
-  estimation/posterior.cpp estimation/registration.cpp estimation/registration_backend.cpp estimation/search_range.cpp
+  estimation/posterior.cpp estimation/process_noise.cpp estimation/registration.cpp estimation/registration_backend.cpp
   initialisation/alignment.cpp initialisation/completion.cpp initialisation/marker.cpp initialisation/pose.cpp
   initialisation/rigid_fit.cpp initialisation/rope.cpp initialisation/solid.cpp initialisation/surface.cpp
   initialisation/tracing.cpp
   learning/feature_maps.cpp learning/learning.cpp
-  level_set/appearance.cpp level_set/division.cpp level_set/evidence.cpp level_set/evolution.cpp level_set/history.cpp
-  level_set/identity.cpp level_set/keyframe.cpp level_set/level_set_backend.cpp level_set/movement.cpp
+  level_set/appearance.cpp level_set/course.cpp level_set/division.cpp level_set/evidence.cpp level_set/evolution.cpp
+  level_set/history.cpp level_set/identity.cpp level_set/keyframe.cpp level_set/level_set_backend.cpp level_set/movement.cpp
   level_set/object.cpp level_set/presence.cpp level_set/region.cpp level_set/shape_prior.cpp
   level_set/uncertainty.cpp level_set/window.cpp
   models/depth_models.cpp models/given_shape.cpp models/landmark_models.cpp models/parametric_models.cpp
@@ -23,13 +23,13 @@ limber_add_library(trackers
   observation/observation_model.cpp observation/particle_filter.cpp observation/region_segmenter.cpp observation/rendering.cpp
   observation/secondary_cameras.cpp observation/video_sensor.cpp observation/view.cpp
   relocalisation/distractors.cpp relocalisation/hypotheses.cpp relocalisation/image_detector.cpp
-  relocalisation/relocaliser.cpp relocalisation/shape_detector.cpp
+  relocalisation/model_search.cpp relocalisation/relocaliser.cpp relocalisation/shape_detector.cpp
   results/labels.cpp results/outline_measures.cpp results/strain.cpp
   segment/channels.cpp segment/flood.cpp segment/forces.cpp segment/input.cpp segment/level_set_outline.cpp
   segment/local_force.cpp segment/segment.cpp segment/snake_outline.cpp segment/surface_outline.cpp
   smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp
   state/loop_state.cpp state/state_bytes.cpp state/transfer.cpp state/values.cpp
-  status/fit_quality.cpp status/status_machine.cpp status/outline_audit.cpp)
+  status/appraiser.cpp status/fit_quality.cpp status/outline_audit.cpp status/status_machine.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc ZLIB::ZLIB)
 # clang does not know `#pragma GCC ivdep`, which is only a hint.
 target_compile_options(limber_trackers PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-pragmas>)

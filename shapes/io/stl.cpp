@@ -12,15 +12,15 @@ constexpr std::size_t title_bytes = 80;
 constexpr std::size_t header_bytes = title_bytes + uint32.size;
 constexpr std::size_t normal_bytes = 3 * float32.size;
 constexpr std::size_t attribute_bytes = 2;
-constexpr std::size_t subset_bytes = normal_bytes + 9 * float32.size + attribute_bytes;
+constexpr std::size_t facet_bytes = normal_bytes + 9 * float32.size + attribute_bytes;
 
-std::size_t declared_subsets(std::string_view bytes) {
+std::size_t declared_facets(std::string_view bytes) {
   return static_cast<std::size_t>(decode_scalar(bytes.substr(title_bytes), uint32, Encoding::little_endian));
 }
 
 /// Rounds down, since some exporters pad the file with a few bytes.
-std::size_t stored_subsets(std::string_view bytes) {
-  return (bytes.size() - header_bytes) / subset_bytes;
+std::size_t stored_facets(std::string_view bytes) {
+  return (bytes.size() - header_bytes) / facet_bytes;
 }
 
 void join_last_three_points(CellSoup& soup) {
@@ -31,7 +31,7 @@ void join_last_three_points(CellSoup& soup) {
 CellSoup parse_binary(std::string_view bytes) {
   CellSoup soup;
   Scanner scanner(bytes.substr(header_bytes));
-  for (std::size_t subset = 0; subset < stored_subsets(bytes); ++subset) {
+  for (std::size_t facet = 0; facet < stored_facets(bytes); ++facet) {
     scanner.bytes(normal_bytes);
     soup.add_points(scanner.scalars(9, float32, Encoding::little_endian));
     scanner.bytes(attribute_bytes);
@@ -40,7 +40,7 @@ CellSoup parse_binary(std::string_view bytes) {
   return soup;
 }
 
-/// Reads the subsets that follow "solid", and the "endsolid" that shows that none is missing.
+/// Reads the facets that follow "solid", and the "endsolid" that shows that none is missing.
 void read_solid(Scanner& scanner, CellSoup& soup) {
   scanner.skip_line();
   for (auto keyword = scanner.word(); !same_word(keyword, "endsolid"); keyword = scanner.word()) {
@@ -78,17 +78,17 @@ CellSoup parse_text(std::string_view bytes) {
 }  // namespace
 
 bool is_binary_stl(std::string_view bytes) {
-  return bytes.size() >= header_bytes && declared_subsets(bytes) == stored_subsets(bytes);
+  return bytes.size() >= header_bytes && declared_facets(bytes) == stored_facets(bytes);
 }
 
 CellSoup parse_stl(std::string_view bytes) {
   if (is_binary_stl(bytes)) {
     return parse_binary(bytes);
   }
-  // The top byte of any plausible count of subsets is zero, which text never holds.
+  // The top byte of any plausible count of facets is zero, which text never holds.
   if (bytes.size() >= header_bytes && bytes[header_bytes - 1] == '\0') {
     reject(
-        fmt::format("it declares {} triangles but holds {}", declared_subsets(bytes), stored_subsets(bytes)));
+        fmt::format("it declares {} triangles but holds {}", declared_facets(bytes), stored_facets(bytes)));
   }
   return parse_text(bytes);
 }

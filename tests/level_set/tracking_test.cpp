@@ -371,6 +371,37 @@ TEST_CASE("Look-alikes keep their labels when the whole image jumps") {
   }
 }
 
+TEST_CASE("A look-alike that comes near is no jump of the image") {
+  const double speed_px = GENERATE(3.0, 5.0);
+  const Run run = play({.discs =
+                            [&](int index) {
+                              const double apart_px = 34 + speed_px * std::abs(index - 12);
+                              return std::vector<Disc>{{1, &plasma, {60, 70}, {16, 16}},
+                                                       {0, &plasma, {60 + apart_px, 70}, {16, 16}}};
+                            },
+                        .frames = 24,
+                        .background = &medium});
+  CHECK(run.results.back().size() == 1);
+  CHECK(run.worst_overlap() > 0.8);
+}
+
+TEST_CASE("Look-alikes that pass over each other keep their labels") {
+  const cv::Vec2d step = GENERATE(cv::Vec2d(0, 4), cv::Vec2d(-3, 3), cv::Vec2d(2, -4));
+  const bool is_resumed = GENERATE(false, true);
+  const Run run =
+      play({.discs =
+                [&](int index) {
+                  const cv::Vec2d middle(100, 70);
+                  return std::vector<Disc>{{1, &plasma, middle + (index - 12) * cv::Vec2d(5, 0), {14, 8}},
+                                           {2, &plasma, middle + (index - 12) * step, {8, 14}}};
+                },
+            .frames = 24,
+            .background = &medium,
+            .is_resumed = is_resumed});
+  CHECK(run.overlap_at(23, 0) > 0.7);
+  CHECK(run.overlap_at(23, 1) > 0.7);
+}
+
 TEST_CASE("After a cut to another scene an outline is not tracked") {
   const std::string model = GENERATE("levelset", "snake");
   INFO(model);

@@ -38,7 +38,7 @@ TEST_CASE(
   for (int frame = 0; frame < frames; ++frame) {
     posterior.update(fit);
   }
-  posterior.place(*model.mapping, model.mesh.vertices);
+  posterior.place(*model.mapping, model.mesh.vertices, std::nullopt);
   Vector3d variances = Vector3d::Zero();
   for (int node = 0; node < count; ++node) {
     variances += posterior.covariance({{node, 1}}).diagonal() / count;

@@ -6,23 +6,22 @@
 namespace limber::tracking {
 namespace {
 
-Eigen::Vector3d colour_between(const cv::Mat3b& picture, const Eigen::Vector2d& pixel) {
-  const Eigen::Array2d at =
-      pixel.array().max(0).min(Eigen::Array2d(picture.cols - 1.001, picture.rows - 1.001));
+Eigen::Vector3d colour_between(const cv::Mat3b& image, const Eigen::Vector2d& pixel) {
+  const Eigen::Array2d at = pixel.array().max(0).min(Eigen::Array2d(image.cols - 1.001, image.rows - 1.001));
   const Eigen::Array2i corner = at.cast<int>();
   const Eigen::Array2d share = at - corner.cast<double>();
   const auto colour = [&](int right, int down) -> Eigen::Vector3d {
-    return Eigen::Matrix<uchar, 3, 1>::Map(picture(corner.y() + down, corner.x() + right).val).cast<double>();
+    return Eigen::Matrix<uchar, 3, 1>::Map(image(corner.y() + down, corner.x() + right).val).cast<double>();
   };
   return (1 - share.y()) * ((1 - share.x()) * colour(0, 0) + share.x() * colour(1, 0)) +
          share.y() * ((1 - share.x()) * colour(0, 1) + share.x() * colour(1, 1));
 }
 
 /// Moves a rough crossing to the steepest change of colour beside it.
-double on_edge(const cv::Mat3b& picture, const vision::SearchLine& probe, double shift_px) {
+double on_edge(const cv::Mat3b& image, const vision::SearchLine& probe, double shift_px) {
   std::array<Eigen::Vector3d, 4> colours;
   for (int k = 0; k < 4; ++k) {
-    colours[k] = colour_between(picture, probe.at(shift_px + k - 1.5));
+    colours[k] = colour_between(image, probe.at(shift_px + k - 1.5));
   }
   const Eigen::Array3d steps((colours[1] - colours[0]).squaredNorm(), (colours[2] - colours[1]).squaredNorm(),
                              (colours[3] - colours[2]).squaredNorm());

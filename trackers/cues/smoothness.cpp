@@ -27,7 +27,8 @@ void SmoothStrainCue::match(const View& view, const Round& round, std::vector<Ma
       nearby += sums.col(term.index);
     }
     matches.push_back({hinge.turn, Eigen::Vector3d::Zero(),
-                       physics::in_all_directions(1 / (square(least) + overall + nearby[0] / nearby[1]))});
+                       physics::in_all_directions(1 / (square(least) + overall + nearby[0] / nearby[1])),
+                       false});
   }
 }
 

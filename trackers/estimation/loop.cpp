@@ -10,9 +10,6 @@
 namespace limber::tracking {
 namespace {
 
-constexpr double grip_slack_m = 1e-3;
-constexpr double same_place_sizes = 0.05;  // A better fit that is this near is no new start.
-
 /// For each of `places`, the nearest of `old_places`.
 std::vector<int> nearest_of(const Points& old_places, const Points& places) {
   std::vector<int> nearest(places.cols());
@@ -39,14 +36,13 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
       state_(
           std::make_unique<ModelState>(make_model(start_at(sensor_->first())), start_at(sensor_->first()))),
       secondaries_(first),
-      record_(sensor_->environment().scale),
+      process_noise_(sensor_->environment().scale),
       grippers_(first.grippers) {
   settle();
   settled_vertices_ = state_->view.in_loop().vertices;
   bind_points();
-  const FitQuality quality = examine();
-  start_relocaliser();
-  conclude(quality);
+  forget_history();
+  conclude(examine());
   first_vertices_ = result_.mesh.vertices;
   result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
 }
@@ -57,60 +53,26 @@ const Result& Loop::track(const Frame& frame) {
   sensor_->load(frame);
   secondaries_.load(frame);
   grippers_ = frame.grippers;
-  auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
   const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
-  const std::vector<physics::Spring> grips = grasps_.pins(
-      physics::moved(sensor_->to_loop(), grippers_), 1 / square(grip_slack_m * sensor_->environment().scale));
-  const physics::MappedSprings pins(*model.mapping, grips);
+  const std::vector<physics::Spring> grips =
+      grasps_.pins(physics::moved(sensor_->to_loop(), grippers_),
+                   1 / square(parameters::prediction.grip_slack_m * sensor_->environment().scale));
+  const physics::MappedSprings pins(*state_->model.mapping, grips);
 
   physics::Prediction prediction = predict(step_s, pins);
-  const SearchRange search_range = record_.search_range(step_s);
+  const Step step{step_s, pins, process_noise_.search_range(state_->posterior.spread(), step_s)};
+  const std::optional<double> rivals_cost = follow_rival(prediction.position, step);
   timer.end("predict");
 
-  observe(prediction.position, search_range);
+  observe(prediction.position, step.range);
   timer.end("segment");
 
-  Points predicted = model.mapping->vertices(prediction.position);
-  Fit found = fit(prediction, pins, search_range);
-  FitQuality quality = examine();
-  const auto fit_again = [&] {
-    observe(prediction.position, search_range);
-    found = fit(prediction, pins, search_range);
-    quality = examine();
-  };
-  bool is_doubtful = relocaliser_->is_doubtful(quality);
-  // After a large step the fit may only need to go on from where it has stopped.
-  if (is_doubtful && quality.status == Status::tracked && !status_.is_on_probation()) {
-    prediction = at_rest(found.nodes, step_s, pins);
-    fit_again();
-    is_doubtful = relocaliser_->is_doubtful(quality);
-  }
-  if (is_doubtful) {
-    const Points present = view.in_loop().vertices;
-    if (const std::optional<Points> better = search(quality, pins)) {
-      prediction = at_rest(*better, step_s, pins);
-      const Points vertices = model.mapping->vertices(*better);
-      if (quality.status != Status::tracked ||
-          shapes::mean_distance(vertices, present) > same_place_sizes * shapes::diagonal_of(present)) {
-        restart_at(*better);
-        predicted = vertices;
-      }
-    }
-    fit_again();
-  }
+  Estimate estimate = fit(prediction, step);
+  weigh_rival(rivals_cost, estimate, step_s);
+  estimate = reconsider(std::move(estimate), std::move(prediction), step);
   timer.end("register");
 
-  quality = accept(found, quality, predicted, step_s);
-  record_.learn(predicted, view.in_loop().vertices, quality, step_s);
-  quality.evidence = relocaliser_->compared(quality);
-  if (quality.status == Status::tracked) {
-    static_cast<Assessment&>(quality) = status_.assess(quality.evidence);
-  }
-  posterior.update(found);
-  posterior.widen(found, quality.evidence, quality.status, step_s);
-  if (const std::optional<Points> refuge = relocaliser_->refuge(quality)) {
-    quality = wait_at(*refuge);
-  }
+  FitQuality quality = assess(estimate, step_s);
   if (renew(quality)) {
     quality = examine();
   }
@@ -127,6 +89,9 @@ Start Loop::start_at(const vision::Observation& frame) const {
 
 physics::Prediction Loop::predict(double step_s, const physics::Energy& pins) {
   auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
+  if (rival_ && Rival::is_decisive(-rival_->deficit)) {
+    restart_at(std::exchange(rival_, std::nullopt)->nodes);
+  }
   if (const auto jump = sensor_->search(view)) {
     motion = physics::Motion(model.mapping->moved(motion.position, *jump));
   }
@@ -137,53 +102,116 @@ physics::Prediction Loop::predict(double step_s, const physics::Energy& pins) {
 void Loop::observe(const Points& nodes, const SearchRange& search_range) {
   const Points vertices = state_->model.mapping->vertices(nodes);
   sensor_->observe(vertices, search_range.reach_m, state_->view);
-  state_->view.show(relocaliser_->screened());
+  state_->view.show(appraiser_->detector().screened(state_->view));
   secondaries_.observe(vertices, search_range.reach_m);
 }
 
-Fit Loop::fit(const physics::Prediction& prediction, const physics::Energy& pins,
-              const SearchRange& search_range) {
-  return state_->registration.run(state_->model, state_->view, secondaries_, prediction, pins, search_range);
+/// To the frame as it was last observed.
+Loop::Estimate Loop::fit(const physics::Prediction& prediction, const Step& step) {
+  Fit found =
+      state_->registration.run(state_->model, state_->view, secondaries_, prediction, step.pins, step.range);
+  return {state_->model.mapping->vertices(prediction.position), std::move(found), examine()};
 }
 
-physics::Prediction Loop::at_rest(const Points& nodes, double step_s, const physics::Energy& pins) const {
+Loop::Estimate Loop::fit_from(const Points& nodes, const Step& step) {
+  observe(nodes, step.range);
+  return fit(at_rest(nodes, step), step);
+}
+
+physics::Prediction Loop::at_rest(const Points& nodes, const Step& step) const {
   const Model& model = state_->model;
   return physics::ConstantVelocity(model.body, model.coasting_s)
-      .predict(physics::Motion(nodes), step_s, {pins, {}});
+      .predict(physics::Motion(nodes), step.duration_s, {step.pins, {}});
 }
 
-/// Looks all over the frame for nodes that suit it better.
-std::optional<Points> Loop::search(const FitQuality& quality, const physics::Energy& pins) {
-  return relocaliser_->search(quality, [&](Points& nodes, const SearchRange& search_range) {
-    observe(nodes, search_range);
-    nodes = fit(at_rest(nodes, usual_step_s, pins), pins, search_range).nodes;
-    return examine();
-  });
+/// Fits the rival to the frame, and returns its cost if it is still to be believed.
+std::optional<double> Loop::follow_rival(const Points& predicted, const Step& step) {
+  if (!rival_) {
+    return std::nullopt;
+  }
+  const Estimate found = fit_from(rival_->nodes + predicted - state_->motion.position, step);
+  rival_->nodes = found.fit.nodes;
+  return found.quality.status == Status::tracked ? std::optional(appraiser_->cost(found.quality))
+                                                 : std::nullopt;
+}
+
+void Loop::weigh_rival(std::optional<double> cost, const Estimate& estimate, double step_s) {
+  if (rival_ && cost) {
+    rival_->deficit += (*cost - appraiser_->cost(estimate.quality)) *
+                       std::min(step_s / parameters::relocalisation.verdict_s, 1.0);
+    const Configuration own{{}, state_->view.in_loop().vertices, estimate.quality.trusted_vertices()};
+    if (!Rival::is_decisive(rival_->deficit) &&
+        !is_same_place(own, state_->model.mapping->vertices(rival_->nodes))) {
+      return;
+    }
+  }
+  rival_.reset();
+}
+
+/// Looks for a better fit than one that is worse than usual: nearby, and then all over the frame.
+Loop::Estimate Loop::reconsider(Estimate estimate, physics::Prediction prediction, const Step& step) {
+  Points predicted = estimate.predicted;
+  // After a large step the fit may only need to go on from where it has stopped.
+  for (int refit = 0;
+       refit < parameters::registration.most_refits && appraiser_->is_lagging(estimate.quality); ++refit) {
+    const double before = appraiser_->cost(estimate.quality);
+    prediction = at_rest(estimate.fit.nodes, step);
+    estimate = fit_from(prediction.position, step);
+    if (appraiser_->cost(estimate.quality) > before - parameters::relocalisation.margin) {
+      break;
+    }
+  }
+  if (appraiser_->is_doubtful(estimate.quality)) {
+    const Configuration present{{}, state_->view.in_loop().vertices, estimate.quality.trusted_vertices()};
+    ModelSearch search(*appraiser_, state_->model, state_->view, estimate.fit.nodes, estimate.quality,
+                       [&](Points& nodes, const SearchRange& range) {
+                         const Estimate found = fit_from(nodes, {usual_step_s, step.pins, range});
+                         nodes = found.fit.nodes;
+                         return found.quality;
+                       });
+    const auto ranking = relocaliser_.rank(search, status_.is_on_probation());
+    const std::optional<Points> better = search.winner(ranking);
+    rival_ = better || !rival_ ? search.rival(ranking) : rival_;
+    if (better) {
+      prediction = at_rest(*better, step);
+      if (const Points vertices = state_->model.mapping->vertices(*better);
+          present.seen.empty() || !is_same_place(present, vertices)) {
+        restart_at(*better);
+        predicted = vertices;
+      }
+    }
+    observe(prediction.position, step.range);
+    estimate = fit(prediction, step);
+  }
+  estimate.predicted = predicted;
+  return estimate;
 }
 
 void Loop::restart_at(const Points& nodes) {
   state_->motion = physics::Motion(nodes);
   state_->support.start_at(nodes);
-  record_ = AdaptiveThreshold(sensor_->environment().scale);
+  process_noise_ = ProcessNoise(sensor_->environment().scale);
   status_.restart();
 }
 
-void Loop::start_relocaliser() {
+void Loop::forget_history() {
   status_ = {};
-  relocaliser_ =
-      std::make_unique<Relocaliser>(status_, state_->model, *sensor_, state_->view, state_->motion.position);
+  relocaliser_ = {};
+  appraiser_ =
+      std::make_unique<Appraiser>(status_, state_->model, *sensor_, state_->view, state_->motion.position);
 }
 
 void Loop::settle() {
   auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
-  for (const SearchRange& search_range : model.settlings) {
+  const physics::Springs no_pins;
+  for (const SearchRange& range : model.settlings) {
     support.apply_to(motion);
     // No time passes, so what a user's model says of motion does not apply.
-    const physics::Prediction prediction =
-        options_.plugins.motion_model ? at_rest(motion.position, usual_step_s, physics::Springs())
-                                      : motion_model->predict(motion, usual_step_s, {physics::Springs(), {}});
+    const physics::Prediction prediction = options_.plugins.motion_model
+                                               ? at_rest(motion.position, {usual_step_s, no_pins, range})
+                                               : motion_model->predict(motion, usual_step_s, {no_pins, {}});
     view.move_to(model.mapping->vertices(prediction.position));
-    const Fit found = fit(prediction, physics::Springs(), search_range);
+    const Fit found = registration.run(model, view, secondaries_, prediction, no_pins, range);
     motion.position = found.nodes;
     posterior.update(found);
   }
@@ -191,13 +219,13 @@ void Loop::settle() {
 
 FitQuality Loop::examine() {
   state_->view.show(as_recognised(state_->view, state_->model.cues));
-  return secondaries_.joined_with(judge(state_->view));
+  return appraiser_->appraised(secondaries_.joined_with(judge(state_->view)));
 }
 
 FitQuality Loop::judge_at(const Points& vertices) {
   state_->view.move_to(vertices);
   secondaries_.move_to(vertices);
-  return secondaries_.joined_with(judge(state_->view));
+  return appraiser_->appraised(secondaries_.joined_with(judge(state_->view)));
 }
 
 std::optional<Eigen::Vector3d> Loop::down() const {
@@ -252,10 +280,22 @@ void Loop::bind_points() {
   }
 }
 
+FitQuality Loop::assess(const Estimate& estimate, double step_s) {
+  FitQuality quality = accept(estimate, step_s);
+  process_noise_.learn(estimate.predicted, state_->view.in_loop().vertices, quality, step_s);
+  if (quality.status == Status::tracked) {
+    static_cast<Assessment&>(quality) = status_.assess(quality.evidence);
+  }
+  state_->posterior.update(estimate.fit);
+  state_->posterior.widen(estimate.fit, quality.evidence, quality.status, step_s);
+  return appraiser_->has_run_wild(quality) ? wait_at(appraiser_->last().nodes) : quality;
+}
+
 /// Moves on to the fit, unless that has only fled from an empty scene to where nothing can be checked. Then
 /// the object is lost, and the model waits where it was.
-FitQuality Loop::accept(const Fit& found, const FitQuality& quality, const Points& predicted, double step_s) {
+FitQuality Loop::accept(const Estimate& estimate, double step_s) {
   auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
+  const auto& [predicted, found, quality] = estimate;
   if (quality.is_blind()) {
     if (judge_at(predicted).status == Status::lost) {
       return wait_at(motion.position);
@@ -292,19 +332,20 @@ bool Loop::renew(const FitQuality& quality) {
     fresh->motion.velocity = old.motion.velocity(Eigen::indexing::all, old_nodes);
     fresh->posterior.take_over(old.posterior, old_nodes);
   } else {
-    record_ = AdaptiveThreshold(sensor_->environment().scale);
+    process_noise_ = ProcessNoise(sensor_->environment().scale);
   }
   for (shapes::MaterialPoint& point : points_) {
     point.rebind(old.view.mesh(), fresh->view.mesh());
   }
   grasps_ = {};
+  rival_.reset();
   renewal_ = {frame.without_source(), old.model.mesh, old.view.mesh()};
   settled_vertices_ = fresh->model.mesh.vertices;
   state_ = std::move(fresh);
   if (frame.given_mask.empty()) {
-    relocaliser_->take_over(state_->model, state_->view, state_->motion.position);
+    appraiser_->take_over(state_->model, state_->view, state_->motion.position);
   } else {
-    start_relocaliser();
+    forget_history();
   }
   return true;
 }
@@ -323,13 +364,14 @@ void Loop::conclude(const FitQuality& quality) {
   const Mesh& mesh = view.in_loop();
   sensor_->learn(view, quality);
   status_.advance(quality);
-  relocaliser_->learn(quality, motion.position);
+  appraiser_->learn(quality, motion.position);
+  relocaliser_.advance();
   teach_cues();
   secondaries_.learn(view, model, quality, down());
   grasps_.update(physics::moved(sensor_->to_loop(), grippers_), mesh);
   std::erase_if(grippers_, [](const Gripper& gripper) { return !gripper.position.allFinite(); });
   motion_model->learn(motion, grippers_, quality.trusted_vertices());
-  state_->posterior.place(*model.mapping, motion.position);
+  state_->posterior.place(*model.mapping, motion.position, rival_);
   report(quality);
   sensor_->release(state_->view);
 }

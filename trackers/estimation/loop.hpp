@@ -4,15 +4,14 @@
 
 #include "physics/contact/grasps.hpp"
 #include "trackers/estimation/disturbance_observer.hpp"
-#include "trackers/estimation/posterior.hpp"
-#include "trackers/estimation/registration.hpp"
+#include "trackers/estimation/process_noise.hpp"
 #include "trackers/models/recipes.hpp"
 #include "trackers/observation/sensor.hpp"
-#include "trackers/relocalisation/relocaliser.hpp"
+#include "trackers/relocalisation/model_search.hpp"
 
 namespace limber::tracking {
 
-/// Predict, look, register, learn: the one loop that every kind of object goes through.
+/// Predict, observe, register, assess, adapt: the one loop that every kind of object goes through.
 class Loop {
  public:
   /// `mask`, and that of any frame, is 8-bit and non-zero on this one object.
@@ -50,27 +49,42 @@ class Loop {
     View view;
   };
 
+  /// What holds through all the fits to one frame.
+  struct Step {
+    double duration_s;
+    const physics::Energy& pins;
+    SearchRange range;
+  };
+
+  /// A fit, and the vertices that it started from.
+  struct Estimate {
+    Points predicted;
+    Fit fit;
+    FitQuality quality;
+  };
+
   void settle();
   [[nodiscard]] Start start_at(const vision::Observation& frame) const;
   [[nodiscard]] physics::Prediction predict(double step_s, const physics::Energy& pins);
   void observe(const Points& nodes, const SearchRange& search_range);
-  [[nodiscard]] Fit fit(const physics::Prediction& prediction, const physics::Energy& pins,
-                        const SearchRange& search_range);
-  [[nodiscard]] physics::Prediction at_rest(const Points& nodes, double step_s,
-                                            const physics::Energy& pins) const;
-  [[nodiscard]] std::optional<Points> search(const FitQuality& quality, const physics::Energy& pins);
+  [[nodiscard]] Estimate fit(const physics::Prediction& prediction, const Step& step);
+  [[nodiscard]] Estimate fit_from(const Points& nodes, const Step& step);
+  [[nodiscard]] std::optional<double> follow_rival(const Points& predicted, const Step& step);
+  void weigh_rival(std::optional<double> cost, const Estimate& estimate, double step_s);
+  [[nodiscard]] Estimate reconsider(Estimate estimate, physics::Prediction prediction, const Step& step);
+  [[nodiscard]] physics::Prediction at_rest(const Points& nodes, const Step& step) const;
   void restart_at(const Points& nodes);
   void bind_points();
   [[nodiscard]] FitQuality examine();
   [[nodiscard]] FitQuality judge_at(const Points& vertices);
-  [[nodiscard]] FitQuality accept(const Fit& found, const FitQuality& quality, const Points& predicted,
-                                  double step_s);
+  [[nodiscard]] FitQuality assess(const Estimate& estimate, double step_s);
+  [[nodiscard]] FitQuality accept(const Estimate& estimate, double step_s);
   [[nodiscard]] FitQuality wait_at(const Points& nodes);
   bool renew(const FitQuality& quality);
   void serialise_renewal(const Archive& archive);
   void serialise_material_points(const Archive& archive, const Transfer& transfer);
   void teach_cues();
-  void start_relocaliser();
+  void forget_history();
   void conclude(const FitQuality& quality);
   void report(const FitQuality& quality);
   void report_points(const FitQuality& quality);
@@ -81,9 +95,11 @@ class Loop {
   std::unique_ptr<ModelState> state_;
   std::optional<Renewal> renewal_;
   StatusMachine status_;
-  std::unique_ptr<Relocaliser> relocaliser_;
+  std::unique_ptr<Appraiser> appraiser_;
+  Relocaliser relocaliser_;
+  std::optional<Rival> rival_;
   SecondaryCameras secondaries_;
-  AdaptiveThreshold record_;
+  ProcessNoise process_noise_;
   physics::Grasps grasps_;
   std::vector<Gripper> grippers_;  ///< Of the latest frame.
   Points first_vertices_;

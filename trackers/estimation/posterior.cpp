@@ -5,24 +5,14 @@
 
 #include "core/archive.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "trackers/estimation/parameters.hpp"
 
 namespace limber::tracking {
 namespace {
 
+using parameters::calibration;
 using physics::Ensemble;
 constexpr int members = Ensemble::ColsAtCompileTime;
-// Neighbouring matches share their errors, and a wrong one may fit well. So the errors are scaled by the
-// signs that the model does not hold, much as by a Birge ratio. The weights are a calibration against ground
-// truth: see docs/trust.md.
-constexpr double usual_chi_squared = 0.14;  // Of a match in a sound fit, which is scaled by about 1.
-constexpr double per_unexplained = 8.5;     // Of the share of the object's pixels that the model leaves out.
-constexpr double per_contradicted = 14;     // Of the share of the model that the camera sees past.
-constexpr double memory_s = 0.2;            // An error outlasts its signs.
-
-constexpr double least_size_px = 150;  // Of a smaller object, the image cannot show a few percent.
-
-constexpr double unseen_sizes_per_s = 0.3;  // At which a hand may move what is not tracked.
-constexpr double lost_sizes = 0.1;          // The least by which a fit that is contradicted is off.
 
 using PointErrors = Eigen::Matrix<float, 3, members, Eigen::RowMajor>;
 
@@ -51,7 +41,8 @@ PointErrors errors_at(const shapes::Stencil& at, const Ensemble& errors) {
 
 Posterior::Posterior(const Model& model, double pixel_m)
     : errors_(Ensemble::Zero(3 * model.body.node_count(), members)),
-      size_m_(std::max(shapes::diagonal_of(model.mesh.vertices), least_size_px * pixel_m)),
+      size_m_(
+          std::max(shapes::diagonal_of(model.mesh.vertices), parameters::assessment.least_size_px * pixel_m)),
       is_solid_(shapes::is_closed(model.mesh)),
       error_factor_(model.error_factor),
       astray_m_(pixel_m / 2) {}
@@ -81,44 +72,62 @@ void Posterior::widen(const Fit& fit, const Evidence& evidence, Status status, d
   constexpr double prior_matches = 10;  // A few residuals say little.
   const std::vector<double>& residuals = fit.residuals;
   const double chi_squared = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(),
-                                                prior_matches * usual_chi_squared) /
+                                                prior_matches * calibration.usual_chi_squared) /
                              (static_cast<double>(residuals.size()) + prior_matches);
   // While it was astray, the signs were of that.
-  const double lingering = astray_m_ > 0 ? 0 : inflation_ * std::exp(-step_s / memory_s);
-  inflation_ = std::max(
-      lingering, chi_squared / usual_chi_squared + per_unexplained * evidence.unexplained +
-                     per_contradicted * (1 - evidence.agreement) * std::min(evidence.visible_share, 1.0));
+  const double lingering = astray_m_ > 0 ? 0 : inflation_ * std::exp(-step_s / calibration.memory_s);
+  inflation_ = std::max(lingering, std::sqrt(chi_squared / calibration.usual_chi_squared) +
+                                       calibration.per_unexplained * evidence.unexplained +
+                                       calibration.per_contradicted * (1 - evidence.agreement) *
+                                           std::min(evidence.visible_share, 1.0));
   const bool is_lost = status == Status::lost || fit.stop == Stop::singular;
-  astray_m_ = status == Status::tracked && !is_lost
-                  ? 0
-                  : size_m_ - (size_m_ - std::max(astray_m_, is_lost ? lost_sizes * size_m_ : 0)) *
-                                  std::exp(-unseen_sizes_per_s * step_s);
+  astray_m_ =
+      status == Status::tracked && !is_lost
+          ? 0
+          : size_m_ - (size_m_ - std::max(astray_m_, is_lost ? calibration.lost_sizes * size_m_ : 0)) *
+                          std::exp(-calibration.unseen_sizes_per_s * step_s);
 }
 
-void Posterior::place(const shapes::Mapping& mapping, const Points& nodes) {
+void Posterior::place(const shapes::Mapping& mapping, const Points& nodes,
+                      const std::optional<Rival>& rival) {
+  const Points vertices = mapping.vertices(nodes);
   if (const Eigen::MatrixXd jacobian = mapping.dense_jacobian(nodes); jacobian.size() > 0) {
     vertex_errors_ = jacobian.cast<float>() * errors_;
-    return;
+  } else {
+    vertex_errors_.resize(vertices.size(), members);
+    for (int vertex = 0; vertex < vertices.cols(); ++vertex) {
+      vertex_errors_.middleRows<3>(3 * vertex) = errors_at(mapping.on_nodes({{vertex, 1}}), errors_);
+    }
   }
-  vertex_errors_.resize(mapping.vertices(nodes).size(), members);
-  for (int vertex = 0; vertex < vertex_errors_.rows() / 3; ++vertex) {
-    vertex_errors_.middleRows<3>(3 * vertex) = errors_at(mapping.on_nodes({{vertex, 1}}), errors_);
-  }
+  to_rival_ = rival ? Points(std::sqrt(rival->probability()) * (mapping.vertices(rival->nodes) - vertices))
+                    : Points::Zero(3, vertices.cols());
 }
 
 Eigen::Matrix3d Posterior::covariance(const shapes::Stencil& on_vertices) const {
   const Eigen::Matrix<double, 3, members, Eigen::RowMajor> errors =
       errors_at(on_vertices, vertex_errors_).cast<double>();
+  const Eigen::Vector3d to_rival = on_vertices.of(to_rival_);
   return square(error_factor_ * inflation_) / members * errors.lazyProduct(errors.transpose()) +
-         square(astray_m_) / 3 * Eigen::Matrix3d::Identity();
+         to_rival * to_rival.transpose() + square(astray_m_) / 3 * Eigen::Matrix3d::Identity();
+}
+
+double Posterior::deviation_m(int vertex) const {
+  return std::sqrt(vertex_errors_.middleRows<3>(3 * vertex).squaredNorm() / members);
+}
+
+Spread Posterior::spread() const {
+  std::vector<double> all_m(to_rival_.cols());
+  for (int vertex = 0; vertex < std::ssize(all_m); ++vertex) {
+    all_m[vertex] = deviation_m(vertex);
+  }
+  return {quantile(all_m, 0.5), quantile(all_m, 0.9)};
 }
 
 double Posterior::relative_error(const std::vector<Visibility>& visibilities) const {
   Mean error_m;
   for (int vertex = 0; vertex < std::ssize(visibilities); ++vertex) {
     if (!is_solid_ || visibilities[vertex] != Visibility::hidden) {
-      error_m.add(error_factor_ * inflation_ *
-                  std::sqrt(vertex_errors_.middleRows<3>(3 * vertex).squaredNorm() / members));
+      error_m.add(std::hypot(error_factor_ * inflation_ * deviation_m(vertex), to_rival_.col(vertex).norm()));
     }
   }
   return error_m.value() / size_m_;

@@ -1,8 +1,15 @@
 #pragma once
 
 #include "trackers/estimation/registration.hpp"
+#include "trackers/relocalisation/rival.hpp"
 
 namespace limber::tracking {
+
+/// Of the vertices' standard deviations: the median, and the ninth decile.
+struct Spread {
+  double typical_m = 0;
+  double large_m = 0;
+};
 
 /// The error of a model, carried from frame to frame as samples of it: an ensemble Kalman filter (Evensen
 /// 1994) whose gain is that of the registration. The information matrix of all frames so far is dense, and
@@ -23,8 +30,12 @@ class Posterior {
   /// tracked. Once for each frame, with the last fit to it.
   void widen(const Fit& fit, const Evidence& evidence, Status status, double step_s);
 
-  /// Makes the next two hold for the model at `nodes`.
-  void place(const shapes::Mapping& mapping, const Points& nodes);
+  /// Makes the next three hold for the model at `nodes`. The errors span a rival too, as far as that is
+  /// probable.
+  void place(const shapes::Mapping& mapping, const Points& nodes, const std::optional<Rival>& rival);
+
+  /// Of the errors about this fit alone, and not widened.
+  [[nodiscard]] Spread spread() const;
 
   [[nodiscard]] Eigen::Matrix3d covariance(const shapes::Stencil& on_vertices) const;
 
@@ -35,8 +46,11 @@ class Posterior {
   void serialise(const Archive& archive);
 
  private:
+  [[nodiscard]] double deviation_m(int vertex) const;
+
   physics::Ensemble errors_;
   physics::Ensemble vertex_errors_;
+  Points to_rival_;       ///< For each vertex: the way there, times the root of the probability.
   unsigned updates_ = 0;  ///< Seeds the noise, so that a run can be repeated.
   double size_m_;
   bool is_solid_;

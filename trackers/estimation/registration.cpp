@@ -2,14 +2,9 @@
 
 #include "physics/energies/mapped_springs.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "trackers/estimation/parameters.hpp"
 
 namespace limber::tracking {
-namespace {
-
-constexpr double last_reach_px = 3;  // The model is this close by the last round.
-constexpr double still_px = 0.6;
-
-}  // namespace
 
 void add_coherence(const std::vector<Coherence>& coherence, const Points& departure,
                    physics::NewtonSystem& system) {
@@ -22,6 +17,7 @@ void add_coherence(const std::vector<Coherence>& coherence, const Points& depart
 Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
                       const physics::Prediction& prediction, const physics::Energy& pins,
                       const SearchRange& search_range) {
+  const auto [last_reach_px, still_px, most_steps, most_refits] = parameters::registration;
   const double pixel_m = view.frame().pixel_size_m(view.distance_m());
   const double last_reach_m = last_reach_px * pixel_m;
   const double first_reach_m = std::max(search_range.reach_m, last_reach_m);
@@ -30,7 +26,7 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
   Stop stop = Stop::converged;
   std::size_t measured = 0;  // So many matches are absolute, and come first.
   // A longer step has farther to go, and bends the object more.
-  const double steps = std::clamp(search_range.steps, 1.0, 4.0);
+  const double steps = std::clamp(search_range.steps, 1.0, most_steps);
   const int rounds = nearest_int(model.rounds * std::sqrt(steps));
   for (int index = 0; index < rounds; ++index) {
     const double progress = index / (rounds - 1.0);

@@ -32,8 +32,8 @@ cv::Mat1b Marker::object_of(const Mark& mark) const {
   if (is_box_whole_ && !mark.empty()) {
     return box;
   }
-  const cv::Mat3b picture = vision::Normaliser(picture_, box).color(picture_, {{}, picture_.size()});
-  return mark.empty() ? vision::object_at_pixel(picture, mark.tl()) : vision::object_in_box(picture, mark);
+  const cv::Mat3b image = vision::Normaliser(picture_, box).color(picture_, {{}, picture_.size()});
+  return mark.empty() ? vision::object_at_pixel(image, mark.tl()) : vision::object_in_box(image, mark);
 }
 
 cv::Mat1b Marker::lone_object() const {

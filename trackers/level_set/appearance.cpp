@@ -41,12 +41,12 @@ class Palette {
 
 }  // namespace
 
-std::vector<vision::PixelFeatures> traits_of(const vision::FlowFeatures& looks, const cv::Vec2f& centre,
+std::vector<vision::PixelFeatures> traits_of(const vision::FlowFeatures& features, const cv::Vec2f& centre,
                                              float radius) {
   std::array<cv::Mat, 4> own;
   std::array<cv::Mat, 4> near;
-  cv::split(looks, own.data());
-  cv::split(box_mean(looks, 5), near.data());
+  cv::split(features, own.data());
+  cv::split(box_mean(features, 5), near.data());
   cv::Mat texture;
   cv::convertScaleAbs(own[3], texture, 3, -3 * 128);
   const auto shade_free = [lightness = cv::Mat(own[0] + 20)](const cv::Mat& colour) {
@@ -57,11 +57,11 @@ std::vector<vision::PixelFeatures> traits_of(const vision::FlowFeatures& looks, 
     return ratio;
   };
   const auto place = [&](int axis) {
-    cv::Mat1b line(axis == 0 ? cv::Size(looks.cols, 1) : cv::Size(1, looks.rows));
+    cv::Mat1b line(axis == 0 ? cv::Size(features.cols, 1) : cv::Size(1, features.rows));
     for (int at = 0; at < static_cast<int>(line.total()); ++at) {
       line(at) = cv::saturate_cast<uchar>(128 + (at - centre[axis]) * steps_per_radius / radius);
     }
-    return cv::repeat(line, looks.rows / line.rows, looks.cols / line.cols);
+    return cv::repeat(line, features.rows / line.rows, features.cols / line.cols);
   };
   // The cell's own colour fills the spare places, so the forest asks about it more often.
   // clang-format off
@@ -71,8 +71,8 @@ std::vector<vision::PixelFeatures> traits_of(const vision::FlowFeatures& looks, 
       near[0], near[1], near[2], box_mean(texture, 3), box_mean(texture, 9),
       own[0], own[1], own[2], own[0]};
   // clang-format on
-  std::vector<vision::PixelFeatures> traits(looks.total());
-  cv::merge(channels, cv::Mat(looks.size(), CV_8UC(channels.size()), traits.data()));
+  std::vector<vision::PixelFeatures> traits(features.total());
+  cv::merge(channels, cv::Mat(features.size(), CV_8UC(channels.size()), traits.data()));
   return traits;
 }
 

@@ -12,7 +12,7 @@ class Archive;
 namespace limber::tracking {
 
 /// The colour and texture of each cell, and its place relative to an object at `centre`, row after row.
-[[nodiscard]] std::vector<vision::PixelFeatures> traits_of(const vision::FlowFeatures& looks,
+[[nodiscard]] std::vector<vision::PixelFeatures> traits_of(const vision::FlowFeatures& features,
                                                            const cv::Vec2f& centre, float radius);
 
 /// What an object and its surroundings look like, as a fixed number of examples. Those from the user's mask

@@ -49,8 +49,8 @@ cv::Mat1f evidence_of(const Movement& movement, const cv::Mat1f& appearance, flo
   constexpr float appearance_weight = 0.85F;
   constexpr float out_of_reach = -8;
   return cellwise(
-      [=](uchar in_band, float carried, float motion, float looks) {
-        const float sum = carried + motion + appearance_weight * looks;
+      [=](uchar in_band, float carried, float motion, float likeness) {
+        const float sum = carried + motion + appearance_weight * likeness;
         return in_band != 0 ? sum : out_of_reach;
       },
       movement.band, carried_term(movement, reach), motion_term(movement), appearance);
@@ -58,8 +58,8 @@ cv::Mat1f evidence_of(const Movement& movement, const cv::Mat1f& appearance, flo
 
 cv::Mat1f evidence_of_return(const Movement& movement, const cv::Mat1f& appearance) {
   constexpr float reluctance = 2;
-  return cellwise([](float looks, float unexplained) { return looks + unexplained - reluctance; }, appearance,
-                  movement.unexplained);
+  return cellwise([](float likeness, float unexplained) { return likeness + unexplained - reluctance; },
+                  appearance, movement.unexplained);
 }
 
 }  // namespace limber::tracking

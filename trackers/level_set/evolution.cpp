@@ -33,14 +33,14 @@ std::vector<Run> runs_of(const cv::Mat1b& band) {
 }
 
 /// What a unit of outline costs between each cell and those after it: little along an edge of the image.
-std::vector<float> length_costs(const vision::Planes& picture) {
+std::vector<float> length_costs(const vision::Planes& image) {
   constexpr float tension = 4.5F;
   constexpr float least_share = 0.05F;
-  const int width = picture[0].cols;
-  const int count = static_cast<int>(picture[0].total()) - width;
-  std::vector<float> costs(picture[0].total());
+  const int width = image[0].cols;
+  const int count = static_cast<int>(image[0].total()) - width;
+  std::vector<float> costs(image[0].total());
   for (int channel = 0; channel < 3; ++channel) {
-    const float* values = picture[channel][0];
+    const float* values = image[channel][0];
     for (int at = 0; at < count; ++at) {
       costs[at] += square(values[at + 1] - values[at]) + square(values[at + width] - values[at]);
     }
@@ -84,12 +84,12 @@ LIMBER_VECTORISED void minimise(const float* evidence, const float* costs, const
         flux_y[at] = scale * y;
       }
     }
-    const float serialise = 1 / (1 + level_step);
+    const float damping = 1 / (1 + level_step);
     for (const auto [begin, end] : runs) {
 #pragma GCC ivdep
       for (int at = begin; at < end; ++at) {
         const float divergence = flux_x[at] - flux_x[at - 1] + flux_y[at] - flux_y[at - width];
-        const float next = serialise * (level[at] + level_step * (divergence + evidence[at]));
+        const float next = damping * (level[at] + level_step * (divergence + evidence[at]));
         ahead[at] = next + momentum * (next - level[at]);
         level[at] = next;
       }
@@ -108,9 +108,9 @@ float slope_through(float before, float own, float after) {
 
 }  // namespace
 
-cv::Mat1f evolve(const cv::Mat1f& evidence, const vision::Planes& picture, const cv::Mat1b& band) {
+cv::Mat1f evolve(const cv::Mat1f& evidence, const vision::Planes& image, const cv::Mat1b& band) {
   cv::Mat1f function = evidence.clone();
-  minimise(evidence[0], length_costs(picture).data(), runs_of(band), function);
+  minimise(evidence[0], length_costs(image).data(), runs_of(band), function);
   return function;
 }
 

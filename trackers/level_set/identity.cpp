@@ -6,7 +6,7 @@
 namespace limber::tracking {
 
 void Identity::marked(const VideoFrame& video_frame, const Mask& mask) {
-  template_detector_.remember(video_frame.picture, video_frame.image, mask.pixels, mask.box);
+  template_detector_.remember(video_frame.normaliser, video_frame.image, mask.pixels, mask.box);
   age_ = 0;
 }
 
@@ -26,25 +26,28 @@ bool Identity::is_familiar() const {
   return likeness_ > 0.7 * usual_likeness_ || palette_ > 0.78;
 }
 
-std::optional<Mask> Identity::search(const VideoFrame& video_frame, bool is_missed) {
-  constexpr int frames_between_searches = 3;
-  const bool is_in_doubt = is_missed || likeness_ < 0.55 * usual_likeness_;
-  doubtful_frames_ = is_in_doubt ? doubtful_frames_ + 1 : 0;
-  if (doubtful_frames_ % frames_between_searches != 1) {
-    return std::nullopt;
-  }
+double Identity::cost() const {
+  // A margin is then a likeness that is half as great again.
+  return -0.4 * std::log(likeness_ + 0.01);
+}
+
+bool Identity::is_doubtful(bool is_missed) {
+  constexpr int frames_between_sweeps = 3;
+  doubtful_frames_ = is_missed || likeness_ < 0.55 * usual_likeness_ ? doubtful_frames_ + 1 : 0;
+  return doubtful_frames_ % frames_between_sweeps == 1;
+}
+
+std::pair<Mask, float> Identity::sweep(const VideoFrame& video_frame, bool is_missed) const {
   const std::optional<vision::TemplateDetector::Place> place =
-      template_detector_.find(video_frame.picture, video_frame.image);
-  if (!place || place->likeness < std::max({0.3, 0.6 * usual_likeness_, is_missed ? 0 : 1.5 * likeness_})) {
-    return std::nullopt;
-  }
-  if (!is_missed && is_familiar() && cv::norm(place->centre - centre_) < radius_px_) {
-    return std::nullopt;
+      template_detector_.find(video_frame.normaliser, video_frame.image);
+  if (!place || place->likeness < std::max(0.3, 0.6 * usual_likeness_) ||
+      (!is_missed && is_familiar() && cv::norm(place->centre - centre_) < radius_px_)) {
+    return {};
   }
   const cv::Rect frame({}, video_frame.image.size());
   const cv::Mat1b pixels = template_detector_.mask_at(*place, frame) > 127;
   const cv::Rect box = cv::boundingRect(pixels);
-  return box.empty() ? std::nullopt : std::optional(Mask{frame.size(), box, pixels(box)});
+  return {{frame.size(), box, pixels(box)}, box.empty() ? 0 : place->likeness};
 }
 
 void Identity::learn(const VideoFrame& video_frame, const Presence& presence, const Mask& mask) {

@@ -7,7 +7,7 @@ namespace limber::tracking {
 
 /// One frame of a video, as all objects read it.
 struct VideoFrame {
-  const vision::Normaliser& picture;
+  const vision::Normaliser& normaliser;
   const cv::Mat& image;
   cv::Vec2f jolt_px{};  ///< By how much more the whole has moved than in the frame before.
 };
@@ -19,7 +19,7 @@ class Identity {
   void marked(const VideoFrame& video_frame, const Mask& mask);
 
   [[nodiscard]] float likeness_at(const VideoFrame& video_frame, const cv::Vec2f& centre) const {
-    return template_detector_.best_near(video_frame.picture, video_frame.image, centre).likeness;
+    return template_detector_.best_near(video_frame.normaliser, video_frame.image, centre).likeness;
   }
 
   /// Compares a proposed outline with the object as it last looked.
@@ -29,8 +29,14 @@ class Identity {
   [[nodiscard]] bool is_strange() const;
   [[nodiscard]] bool is_familiar() const;
 
-  /// Where the object is, if that outline is in doubt and something elsewhere is much more like it.
-  [[nodiscard]] std::optional<Mask> search(const VideoFrame& video_frame, bool is_missed);
+  /// That of the outline, by which it competes with others.
+  [[nodiscard]] double cost() const;
+
+  /// Whether the frame should be swept. To be asked once a frame.
+  [[nodiscard]] bool is_doubtful(bool is_missed);
+
+  /// A mask somewhere else that is like the object, and how like it, from 0 to 1.
+  [[nodiscard]] std::pair<Mask, float> sweep(const VideoFrame& video_frame, bool is_missed) const;
 
   /// Ends a frame.
   void learn(const VideoFrame& video_frame, const Presence& presence, const Mask& mask);

@@ -7,19 +7,19 @@
 
 namespace limber::tracking {
 
-Keyframe::Keyframe(const Window& window, const vision::FlowFeatures& looks, const cv::Mat1f& depth,
+Keyframe::Keyframe(const Window& window, const vision::FlowFeatures& features, const cv::Mat1f& depth,
                    const cv::Vec2f& centre)
-    : window_(window), pyramid_(vision::pyramid_of(looks)), depth_(depth), centre_(centre) {}
+    : window_(window), pyramid_(vision::pyramid_of(features)), depth_(depth), centre_(centre) {}
 
-cv::Mat1f Keyframe::recognise(const vision::FlowFeatures& looks, float noise) const {
+cv::Mat1f Keyframe::recognise(const vision::FlowFeatures& features, float noise) const {
   constexpr float most_noises_unaligned = 4;
   constexpr float most_noises = 1.5F;
-  const vision::Planes planes = vision::planes_of(looks);
+  const vision::Planes planes = vision::planes_of(features);
   if (mean_on_rim(vision::difference(planes, vision::planes_of(pyramid_.front())), depth_) >
       most_noises_unaligned * noise) {
     return {};
   }
-  const vision::Flow flow = vision::optical_flow(vision::pyramid_of(looks), pyramid_, {});
+  const vision::Flow flow = vision::optical_flow(vision::pyramid_of(features), pyramid_, {});
   const cv::Mat1f depth = vision::warp(depth_, flow);
   const float mismatch =
       mean_on_rim(vision::difference(planes, vision::warped_planes(pyramid_.front(), flow)), depth);

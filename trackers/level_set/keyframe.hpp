@@ -9,7 +9,7 @@ namespace limber::tracking {
 /// mask is carried over in one step, without the errors of all the steps between.
 class Keyframe {
  public:
-  Keyframe(const Window& window, const vision::FlowFeatures& looks, const cv::Mat1f& depth,
+  Keyframe(const Window& window, const vision::FlowFeatures& features, const cv::Mat1f& depth,
            const cv::Vec2f& centre);
 
   /// The window in which to show `recognise` an object that is now at `centre`.
@@ -17,7 +17,7 @@ class Keyframe {
 
   /// The mask's signed distance, carried to `looks`. Empty unless the flow between the two leaves a mismatch
   /// around the outline that is not much above `noise`.
-  [[nodiscard]] cv::Mat1f recognise(const vision::FlowFeatures& looks, float noise) const;
+  [[nodiscard]] cv::Mat1f recognise(const vision::FlowFeatures& features, float noise) const;
 
   void serialise(const Archive& archive);
 

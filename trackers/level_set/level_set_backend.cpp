@@ -6,6 +6,8 @@
 #include "trackers/level_set/object.hpp"
 #include "trackers/results/labels.hpp"
 #include "vision/flow/image_shift.hpp"
+#include "vision/image/mask_tools.hpp"
+#include "vision/observation.hpp"
 
 namespace limber::tracking {
 namespace {
@@ -35,6 +37,9 @@ class LevelSetBackend final : public Backend {
     for_each_object([&](int index) { objects_[index].propose(video_frame); });
     if (!frame.mask.empty() && corrections.empty()) {
       std::ranges::for_each(objects_, &LevelSetObject::hide);
+    }
+    for (auto one = objects_.begin(); one != objects_.end(); ++one) {
+      std::for_each(one + 1, objects_.end(), [&](LevelSetObject& other) { one->cross(other); });
     }
     std::vector<cv::Mat1f> rivals(objects_.size());
     for_each_object([&](int index) { rivals[index] = rivals_of(objects_[index]); });
@@ -143,9 +148,21 @@ class LevelSetBackend final : public Backend {
     }
   }
 
+  [[nodiscard]] bool is_free(const LevelSetObject& tracked) const {
+    const cv::Rect around = vision::grown(tracked.mask().box, 2);
+    return std::ranges::none_of(objects_, [&](const LevelSetObject& other) {
+      return &other != &tracked && !(other.mask().box & around).empty() &&
+             cv::countNonZero(pixels_in(other.mask(), around) &
+                              vision::widened(pixels_in(tracked.mask(), around), 2)) > 0;
+    });
+  }
+
   void report(double time_s) {
     results_.resize(objects_.size());
-    for_each_object([&](int index) { results_[index] = objects_[index].report(time_s); });
+    for_each_object([&](int index) {
+      objects_[index].keep_course(objects_.size() > 1 && is_free(objects_[index]));
+      results_[index] = objects_[index].report(time_s);
+    });
   }
 
   vision::Normaliser normaliser_;

@@ -98,6 +98,17 @@ void LevelSetObject::correct(const VideoFrame& video_frame, const Mask& mask, co
   }
 }
 
+void LevelSetObject::cross(LevelSetObject& other) {
+  if ((region_.claim() & other.region_.claim()).empty()) {
+    return;
+  }
+  if (const auto masks = Course::crossed(course_, other.course_, region_.mask(), other.region_.mask())) {
+    region_.overrule(masks->front(), course_.step_px());
+    other.region_.overrule(masks->back(), other.course_.step_px());
+    are_points_astray_ = other.are_points_astray_ = true;
+  }
+}
+
 void LevelSetObject::yield_to(const LevelSetObject& other) {
   const cv::Rect shared = mask().box & other.mask().box;
   if (!shared.empty()) {
@@ -113,6 +124,7 @@ LevelSetObject LevelSetObject::daughter(const VideoFrame& video_frame, int label
   born.result_.parent = result_.label;
   born.correct(video_frame, daughters.at(label), labels);
   born.are_points_astray_ = false;
+  born.course_ = {};
   born.watch_ = DivisionDetector(born.mask());
   born.measures_ = OutlineMeasures(pixel_size_m_);
   std::erase_if(born.attached_, [&](const AttachedPoint& attached) {
@@ -192,6 +204,7 @@ void LevelSetObject::serialise(const Archive& archive) {
     prior_->serialise(archive / "prior");
   }
   watch_.serialise(archive / "division");
+  course_.serialise(archive / "course");
   measures_.serialise(archive);
   const Archive points = archive / "points";
   points.column("ids", attached_, &AttachedPoint::id);

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "trackers/backend.hpp"
+#include "trackers/level_set/course.hpp"
 #include "trackers/level_set/division.hpp"
 #include "trackers/level_set/region.hpp"
 #include "trackers/results/outline_measures.hpp"
@@ -23,12 +24,18 @@ class LevelSetObject {
   void correct(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w& labels);
   void hide() { region_.hide(); }
 
+  /// If the two are passing over each other, shares out what they have proposed by where each was heading.
+  void cross(LevelSetObject& other);
+
+  /// Ends a frame, in which it `is_free` if it touches no other.
+  void keep_course(bool is_free) { course_.learn(mask(), is_free); }
+
   /// Removes from its mask what `other` has.
   void yield_to(const LevelSetObject& other);
 
   /// The masks of its daughters if it has just divided. To be asked once a frame.
   [[nodiscard]] std::optional<std::array<Mask, 2>> division() {
-    return modes_ ? std::nullopt : watch_.next(result_.mask);
+    return modes_ || course_.is_crossing() ? std::nullopt : watch_.next(result_.mask);
   }
 
   /// What becomes of it in `mask`, with the points that are nearer to that than to any other label.
@@ -63,6 +70,7 @@ class LevelSetObject {
   std::optional<ShapePrior> prior_;
   std::optional<Mesh> restored_;  // The outline with what the prior adds, in the latest frame.
   DivisionDetector watch_;
+  Course course_;
   std::optional<double> pixel_size_m_;
   OutlineMeasures measures_;
   std::vector<AttachedPoint> attached_;

@@ -10,7 +10,7 @@ namespace {
 
 // Shares of an object's usual area.
 constexpr float speck_share = 0.02F;
-constexpr float observation_share = 0.15F;
+constexpr float glimpse_share = 0.15F;
 constexpr float sliver_share = 0.3F;
 constexpr float major_share = 0.6F;
 
@@ -30,7 +30,7 @@ bool Presence::believes(const Detection& detection) const {
   if (is_missing()) {
     constexpr float most_growth = 3;
     constexpr float least_likeness = 0.7F;
-    return share > observation_share && share < most_growth && detection.likeness > least_likeness;
+    return share > glimpse_share && share < most_growth && detection.likeness > least_likeness;
   }
   // Either may fail, in new light or in a blur. Both fail when the outline has landed on something else.
   constexpr float least_support = 0.7F;

@@ -5,6 +5,7 @@
 #include "trackers/level_set/cellwise.hpp"
 #include "trackers/level_set/evidence.hpp"
 #include "trackers/level_set/evolution.hpp"
+#include "trackers/results/labels.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"
 
@@ -41,7 +42,58 @@ Detection detection_of(const Mask& mask) {
           {}};
 }
 
+/// What has the object's appearance, but is apart from all that was lately on it. Once it touches, only this
+/// tells them apart.
+cv::Mat1b look_alikes(const cv::Mat1f& likeness, const History& trace) {
+  cv::Mat1i pieces;
+  std::vector<bool> is_own(cv::connectedComponents(above(likeness, 0), pieces));
+  is_own.front() = true;
+  for (std::size_t at = 0; at < pieces.total(); ++at) {
+    if (trace.depth[0][at] > -2 || trace.extent[0][at] > 0.2F) {
+      is_own[pieces[0][at]] = true;
+    }
+  }
+  return where([&](int piece) { return !is_own[piece]; }, pieces);
+}
+
 }  // namespace
+
+/// Its one hypothesis is the region as it would be had it started at the likest place.
+class Region::OutlineSearch final : public Search {
+ public:
+  OutlineSearch(const Region& present, const VideoFrame& video_frame, bool is_missed)
+      : present_(&present), video_frame_(&video_frame), is_missed_(is_missed) {}
+
+  double sweep() override {
+    float likeness = 0;
+    std::tie(guess_, likeness) = present_->identity_.sweep(*video_frame_, is_missed_);
+    return likeness;
+  }
+
+  [[nodiscard]] double present_cost() const override {
+    return is_missed_ ? std::numeric_limits<double>::infinity() : present_->identity_.cost();
+  }
+
+  std::vector<double> propose() override { return {0}; }
+
+  std::optional<double> refine(std::size_t /*hypothesis*/) override {
+    Region& region = found.emplace(*present_);
+    region.start_at(*video_frame_, guess_);
+    StageTimer untimed;
+    region.outline(*video_frame_, std::nullopt, untimed);
+    const Detection detection = region.detection();
+    region.identity_.examine(*video_frame_, detection);
+    return region.is_missed(detection) ? std::nullopt : std::optional(region.identity_.cost());
+  }
+
+  std::optional<Region> found;
+
+ private:
+  const Region* present_;
+  const VideoFrame* video_frame_;
+  bool is_missed_;
+  Mask guess_;
+};
 
 Region::Region(const VideoFrame& video_frame, const Mask& mask, const cv::Mat1w& labels)
     : before_(mask.box, mask.frame, most_cells_), now_(before_) {
@@ -54,18 +106,17 @@ void Region::adopt(const VideoFrame& video_frame, const Mask& mask, const cv::Ma
   audit_.marked(video_frame.image, mask);
   most_cells_ = cell_budget(mask);
   now_ = Window(with_margin(mask.box, reach_px()), mask.frame, most_cells_);
-  cv::Mat1b pixels = cv::Mat1b::zeros(now_.box().size());
-  mask.pixels.copyTo(pixels(mask.box - now_.box().tl()));
+  const cv::Mat1b pixels = pixels_in(mask, now_.box());
   level_ = level_of(now_.coverage(pixels));
   const cv::Mat1b foreign = above(now_.coverage((labels(now_.box()) != 0) & ~pixels), 0.5F);
   movement_.carried = History::marked(depth_inside(level_));
   const auto surrounds = [reach = reach_px() / now_.cell_px()](float depth, uchar is_foreign) {
     return depth < 0 && depth > -reach && is_foreign == 0;
   };
-  const vision::FlowFeatures looks = now_.read(video_frame.picture, video_frame.image);
-  keyframe_.emplace(now_, looks, movement_.carried.depth, presence_.centre());
+  const vision::FlowFeatures features = now_.read(video_frame.normaliser, video_frame.image);
+  keyframe_.emplace(now_, features, movement_.carried.depth, presence_.centre());
   frames_since_anchored_ = 0;
-  appearance_.anchor(traits_around(looks, presence_.centre()), above(level_, 0),
+  appearance_.anchor(traits_around(features, presence_.centre()), above(level_, 0),
                      where(surrounds, movement_.carried.depth, foreign));
   move_on(video_frame, foreign, 2 * reach_px());  // Its speed is not known yet.
 }
@@ -76,15 +127,18 @@ bool Region::propose(const VideoFrame& video_frame, const std::optional<ShapePri
   outline(video_frame, prior, timer);
   const Detection found = detection();
   identity_.examine(video_frame, found);
-  const std::optional<Mask> guess = identity_.search(video_frame, is_missed(found));
-  if (guess) {
-    start_at(video_frame, *guess);
-    StageTimer untimed;
-    outline(video_frame, std::nullopt, untimed);
-    identity_.examine(video_frame, detection());
+  bool is_found_afresh = false;
+  if (const bool is_gone = is_missed(found); identity_.is_doubtful(is_gone)) {
+    OutlineSearch search(*this, video_frame, is_gone);
+    is_found_afresh = relocaliser_.rank(search, is_gone).front().hypothesis.has_value();
+    if (is_found_afresh) {
+      search.found.value().relocaliser_ = relocaliser_;
+      *this = std::move(search.found).value();
+    }
   }
+  relocaliser_.advance();
   timer.end("evolve");
-  return guess.has_value();
+  return is_found_afresh;
 }
 
 /// What fills most of the image may have jolted alone, so the object must be no less like itself there.
@@ -109,10 +163,8 @@ void Region::start_at(const VideoFrame& video_frame, const Mask& guess) {
   presence_.found_again(detection_of(guess));
   background_step_px_ = {};
   before_ = Window(with_margin(guess.box, reach_px()), guess.frame, most_cells_);
-  cv::Mat1b pixels = cv::Mat1b::zeros(before_.box().size());
-  guess.pixels.copyTo(pixels(guess.box - before_.box().tl()));
-  pyramid_ = vision::pyramid_of(before_.read(video_frame.picture, video_frame.image));
-  trace_ = History::marked(depth_inside(level_of(before_.coverage(pixels))));
+  pyramid_ = vision::pyramid_of(before_.read(video_frame.normaliser, video_frame.image));
+  trace_ = History::marked(depth_inside(level_of(before_.coverage(pixels_in(guess, before_.box())))));
   trace_.anchor = 0;
   is_guessed_ = true;
 }
@@ -126,6 +178,9 @@ void Region::outline(const VideoFrame& video_frame, const std::optional<ShapePri
     movement_.calm = 0;
   }
   renew_anchor(video_frame);
+  if (!presence_.is_missing()) {
+    movement_.carried.anchor.setTo(-1, look_alikes(likeness_, movement_.carried));
+  }
   cv::Mat1f evidence = presence_.is_missing() ? evidence_of_return(movement_, likeness_)
                                               : evidence_of(movement_, likeness_, reach);
   if (prior && !presence_.is_missing()) {
@@ -157,11 +212,18 @@ void Region::settle(const VideoFrame& video_frame, const cv::Mat1f& rivals) {
   const Mask settled = mask();
   audit_.examine(video_frame.image, settled);
   if (presence_.assessment().status == Status::tracked && identity_.is_familiar() &&
-      expected_overlap() >= least_reliability) {
+      expected_overlap() >= parameters::assessment.least_reliability) {
     learn(foreign);
   }
   identity_.learn(video_frame, presence_, settled);
   move_on(video_frame, foreign, presence_.search_factor() * reach_px());
+}
+
+void Region::overrule(const Mask& mask, const cv::Vec2f& step_px) {
+  level_ = level_of(now_.coverage(pixels_in(mask, now_.box())));
+  claim_ = mask.box;
+  movement_.carried = History::marked(depth_inside(level_));
+  movement_.object = vision::AffineMotion::shift(before_.to_cell(-step_px) - now_.to_cell({}));
 }
 
 void Region::hide() {
@@ -187,16 +249,17 @@ float Region::reach_px() const {
   return per_radius * presence_.radius_px() + least_px;
 }
 
-std::vector<vision::PixelFeatures> Region::traits_around(const vision::FlowFeatures& looks,
+std::vector<vision::PixelFeatures> Region::traits_around(const vision::FlowFeatures& features,
                                                          const cv::Vec2f& centre) const {
-  return traits_of(looks, now_.to_cell(centre), presence_.radius_px() / now_.cell_px());
+  return traits_of(features, now_.to_cell(centre), presence_.radius_px() / now_.cell_px());
 }
 
 void Region::look(const VideoFrame& video_frame, StageTimer& timer) {
   now_ = before_.moved(presence_.step_px());
   const float cell_px = now_.cell_px();
   const cv::Vec2f shift = cv::Point2f(now_.box().tl() - before_.box().tl());
-  const vision::FlowPyramid pyramid = vision::pyramid_of(now_.read(video_frame.picture, video_frame.image));
+  const vision::FlowPyramid pyramid =
+      vision::pyramid_of(now_.read(video_frame.normaliser, video_frame.image));
   pair_ = {pyramid_.front(),
            vision::planes_of(pyramid.front()),
            {},
@@ -234,7 +297,7 @@ void Region::renew_anchor(const VideoFrame& video_frame) {
   }
   const Window window = keyframe_->window_at(presence_.centre() + presence_.step_px());
   const cv::Mat1f depth =
-      keyframe_->recognise(window.read(video_frame.picture, video_frame.image), movement_.rim_noise);
+      keyframe_->recognise(window.read(video_frame.normaliser, video_frame.image), movement_.rim_noise);
   if (depth.empty()) {
     return;
   }
@@ -298,7 +361,7 @@ void Region::move_on(const VideoFrame& video_frame, const cv::Mat1b& foreign, fl
   const cv::Rect box = presence_.is_missing() ? presence_.expected_box()
                                               : now_.to_pixels(cv::boundingRect(above(trace.extent, recent)));
   before_ = Window(with_margin(box, margin_px), now_.frame(), most_cells_);
-  pyramid_ = vision::pyramid_of(before_.read(video_frame.picture, video_frame.image));
+  pyramid_ = vision::pyramid_of(before_.read(video_frame.normaliser, video_frame.image));
   trace_ = trace.moved(now_, before_);
 }
 
@@ -318,6 +381,7 @@ void Region::serialise(const Archive& archive) {
   audit_.serialise(archive / "audit");
   presence_.serialise(archive / "presence");
   identity_.serialise(archive / "identity");
+  relocaliser_.serialise(archive / "recovery");
   archive.serialise("background_step_px", background_step_px_);
 }
 

@@ -10,6 +10,7 @@
 #include "trackers/level_set/movement.hpp"
 #include "trackers/level_set/presence.hpp"
 #include "trackers/level_set/shape_prior.hpp"
+#include "trackers/relocalisation/relocaliser.hpp"
 #include "trackers/status/outline_audit.hpp"
 #include "vision/flow/optical_flow.hpp"
 
@@ -32,6 +33,9 @@ class Region {
   /// Gives up the cells where `rivals`, the highest level of any other object, is above its own, and learns
   /// from the rest. An empty map means that there is no other object near.
   void settle(const VideoFrame& video_frame, const cv::Mat1f& rivals);
+
+  /// Proposes a mask and a step that were found otherwise.
+  void overrule(const Mask& mask, const cv::Vec2f& step_px);
 
   /// Takes it as known that nothing of the object shows in the proposed frame.
   void hide();
@@ -56,8 +60,10 @@ class Region {
   void serialise(const Archive& archive);
 
  private:
+  class OutlineSearch;
+
   [[nodiscard]] float reach_px() const;
-  [[nodiscard]] std::vector<vision::PixelFeatures> traits_around(const vision::FlowFeatures& looks,
+  [[nodiscard]] std::vector<vision::PixelFeatures> traits_around(const vision::FlowFeatures& features,
                                                                  const cv::Vec2f& centre) const;
   void outline(const VideoFrame& video_frame, const std::optional<ShapePrior>& prior, StageTimer& timer);
   void follow_jolt(const VideoFrame& video_frame);
@@ -86,6 +92,7 @@ class Region {
   int frames_since_anchored_ = 0;
   Presence presence_;
   Identity identity_;
+  Relocaliser relocaliser_;
   OutlineAudit audit_;
   bool is_guessed_ = false;  // Whether `trace_` is.
   cv::Vec2f background_step_px_;

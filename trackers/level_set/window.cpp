@@ -80,9 +80,9 @@ cv::Rect Window::to_pixels(const cv::Rect& cells) const {
          box_;
 }
 
-vision::FlowFeatures Window::read(const vision::Normaliser& picture, const cv::Mat& image) const {
+vision::FlowFeatures Window::read(const vision::Normaliser& normaliser, const cv::Mat& image) const {
   cv::Mat pixels =
-      picture.has_color() ? cv::Mat(picture.color(image, box_)) : cv::Mat(picture.grey(image, box_));
+      normaliser.has_color() ? cv::Mat(normaliser.color(image, box_)) : cv::Mat(normaliser.grey(image, box_));
   // Twice the cells, then their means: nearly the mean over each cell, in a fraction of the time.
   while (pixels.size() != cells_) {
     cv::Size size = cells_;
@@ -149,11 +149,11 @@ void Window::serialise_map(const Archive& archive, std::string_view name, cv::Ma
 }
 
 void Window::serialise_appearance(const Archive& archive, vision::FlowPyramid& pyramid) const {
-  vision::FlowFeatures looks = pyramid.front();
-  archive.serialise("looks", looks);
-  archive.require(looks.size() == cells_, "looks");
+  vision::FlowFeatures features = pyramid.front();
+  archive.serialise("looks", features);
+  archive.require(features.size() == cells_, "looks");
   if (archive.is_read()) {
-    pyramid = vision::pyramid_of(looks);
+    pyramid = vision::pyramid_of(features);
   }
 }
 

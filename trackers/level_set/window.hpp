@@ -32,7 +32,7 @@ class Window {
   /// The pixels of the frame that `cells` cover.
   [[nodiscard]] cv::Rect to_pixels(const cv::Rect& cells) const;
 
-  [[nodiscard]] vision::FlowFeatures read(const vision::Normaliser& picture, const cv::Mat& image) const;
+  [[nodiscard]] vision::FlowFeatures read(const vision::Normaliser& normaliser, const cv::Mat& image) const;
 
   /// The share of each cell that the set pixels of a mask of the box cover.
   [[nodiscard]] cv::Mat1f coverage(const cv::Mat1b& mask) const;

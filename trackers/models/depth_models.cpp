@@ -57,7 +57,8 @@ Model rope(const Start& start) {
       model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3 * start.environment.scale),
                    .thickness_m = 2 * model.mesh.radius_m,
                    .stretch = {.tension_n = modulus, .compression_n = modulus_for(0.02, spacing_m)},
-                   .rigidity = spacing_m / square(0.3)});
+                   .rigidity = spacing_m / square(0.3),
+                   .yield_rad = 0.4});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
   add_tube_cues(model);
   if (const std::optional<Plane>& table = start.environment.table) {

@@ -22,12 +22,11 @@ cv::Mat1f believed_odds(const cv::Mat1f& object, const cv::Mat1f& others, double
 }
 
 /// The colours on either side of a point of the curve.
-std::array<cv::Vec3s, 2> colours_beside(const cv::Mat3b& picture, const ImageCurve& curve,
-                                        Eigen::Index index) {
+std::array<cv::Vec3s, 2> colours_beside(const cv::Mat3b& image, const ImageCurve& curve, Eigen::Index index) {
   const auto at = [&](double way) -> cv::Vec3s {
     const cv::Point pixel = vision::nearest_pixel(curve.line.col(index) +
                                                   way * (2 * curve.radius_px + 2) * curve.normal_at(index));
-    return picture(std::clamp(pixel.y, 0, picture.rows - 1), std::clamp(pixel.x, 0, picture.cols - 1));
+    return image(std::clamp(pixel.y, 0, image.rows - 1), std::clamp(pixel.x, 0, image.cols - 1));
   };
   return {at(-1), at(1)};
 }
@@ -73,12 +72,11 @@ void FilamentSegmenter::segment(vision::Observation& frame, const ImageCurve& ex
     }
   }
   cv::GaussianBlur(frame.object, frame.object, {3, 3}, 0);
-  search_range_new_ground(frame, expected);
+  discount_new_ground(frame, expected);
 }
 
 /// A cover may have a colour that the ground has somewhere else.
-void FilamentSegmenter::search_range_new_ground(vision::Observation& frame,
-                                                const ImageCurve& expected) const {
+void FilamentSegmenter::discount_new_ground(vision::Observation& frame, const ImageCurve& expected) const {
   constexpr double noticed_change = 50;
   for (Eigen::Index index = 0; index < std::min(expected.line.cols(), std::ssize(flanks_)); ++index) {
     const auto [left, right] = colours_beside(frame.color, expected, index);

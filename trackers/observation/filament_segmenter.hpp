@@ -17,7 +17,7 @@ class FilamentSegmenter final : public ImageSegmenter {
 
  private:
   void measure_contrast(const vision::Observation& frame, double radius_px);
-  void search_range_new_ground(vision::Observation& frame, const ImageCurve& expected) const;
+  void discount_new_ground(vision::Observation& frame, const ImageCurve& expected) const;
   void note_flanks(const vision::Observation& frame, const ImageCurve& found);
   void count_along(const vision::Observation& frame, const ImageCurve& found);
   void count_around(const vision::Observation& frame, const ImageCurve& found);

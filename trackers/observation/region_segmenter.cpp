@@ -26,11 +26,11 @@ cv::Mat1f depth_within(const cv::Mat1b& mask) {
   return cellwise([](float in, float out) { return in > 0 ? in - 0.5F : 0.5F - out; }, inside, outside);
 }
 
-std::vector<vision::PixelFeatures> traits_around(const vision::FlowFeatures& looks,
+std::vector<vision::PixelFeatures> traits_around(const vision::FlowFeatures& features,
                                                  const Eigen::Matrix2Xd& line) {
   const Eigen::Vector2d centre = line.rowwise().mean();
   const double radius_px = std::max((line.colwise() - centre).colwise().norm().mean(), 1.0);
-  return traits_of(looks, to_vec(centre), static_cast<float>(radius_px));
+  return traits_of(features, to_vec(centre), static_cast<float>(radius_px));
 }
 
 /// Steps that lead back from the new frame to the last one.
@@ -108,27 +108,27 @@ std::pair<vision::FlowFeatures, ImageCurve> RegionSegmenter::last_as_in(const vi
       way.norm() > 2 * band_px) {  // The object has been found elsewhere, and its last image goes with it.
     shift += way;
   }
-  vision::FlowFeatures looks;
-  cv::warpAffine(last_features_, looks, cv::Matx23d(zoom, 0, shift.x(), 0, zoom, shift.y()),
+  vision::FlowFeatures features;
+  cv::warpAffine(last_features_, features, cv::Matx23d(zoom, 0, shift.x(), 0, zoom, shift.y()),
                  frame.color.size(), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
-  return {looks, ImageCurve{(zoom * last_.line).colwise() + shift}};
+  return {features, ImageCurve{(zoom * last_.line).colwise() + shift}};
 }
 
 void RegionSegmenter::segment(vision::Observation& frame, const ImageCurve& expected, double /*reach_px*/) {
   const cv::Size size = frame.color.size();
-  looks_ = vision::features_of(frame.color);
+  features_ = vision::features_of(frame.color);
   // Flow from an old image would hold the outline in a pose that the object has left. Its looks must do.
   const bool is_stale = unsound_frames_ >= frames_until_stale;
-  const auto [before, outline] = is_stale ? std::pair(looks_, expected) : last_as_in(frame, expected);
+  const auto [before, outline] = is_stale ? std::pair(features_, expected) : last_as_in(frame, expected);
 
   const Motions motions =
-      motions_between(before, looks_, depth_within(outline.drawn(size)),
+      motions_between(before, features_, depth_within(outline.drawn(size)),
                       to_vec(outline.line.rowwise().mean() - expected.line.rowwise().mean()));
   frame.carried = carried_by(motions, outline);
   const cv::Mat1f depth = depth_within(ImageCurve{frame.carried}.drawn(size));
-  traits_ = traits_around(looks_, frame.carried);
+  traits_ = traits_around(features_, frame.carried);
   const cv::Mat1f likeness = appearance_.log_odds(traits_, depth > -band_px);
-  const cv::Mat1f oddness = unexplained(before, looks_, motions);
+  const cv::Mat1f oddness = unexplained(before, features_, motions);
   // When the object hardly moves against its background, little is covered or revealed and the flow errs
   // little.
   const cv::Vec2f centre = to_vec(frame.carried.rowwise().mean());
@@ -170,7 +170,7 @@ void RegionSegmenter::learn(const vision::Observation& frame, const ImageCurve& 
   }
   last_camera_ = frame.camera;
   last_ = found;
-  last_features_ = is_marked ? vision::features_of(frame.color) : looks_;
+  last_features_ = is_marked ? vision::features_of(frame.color) : features_;
   if (is_marked) {
     const cv::Mat1f depth = depth_within(frame.given_mask);
     appearance_.anchor(traits_around(last_features_, found.line), depth > 0,

@@ -20,7 +20,7 @@ class RegionSegmenter final : public ImageSegmenter {
                                                                        const ImageCurve& expected) const;
 
   Appearance appearance_;
-  vision::FlowFeatures looks_;                 ///< Of the latest frame.
+  vision::FlowFeatures features_;              ///< Of the latest frame.
   std::vector<vision::PixelFeatures> traits_;  ///< Likewise.
   vision::FlowFeatures last_features_;         ///< These three are of the last frame with a sound fit.
   Camera last_camera_;

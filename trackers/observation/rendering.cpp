@@ -30,20 +30,20 @@ using Run = float __attribute__((vector_size(run_px * sizeof(float))));
 using Names = int __attribute__((vector_size(run_px * sizeof(int))));
 
 /// Draws whole runs of pixels, and leaves those beyond the triangle as they were.
-LIMBER_VECTORISED void draw_triangle(Rendering& picture, const Mesh& mesh, int index) {
+LIMBER_VECTORISED void draw_triangle(Rendering& image, const Mesh& mesh, int index) {
   constexpr float overlap = 1e-5F;  // Rounding must leave no crack between neighbours.
   const auto [a, b, c] = mesh.triangles[index];
   const Eigen::Array3d depths(mesh.vertices(2, a), mesh.vertices(2, b), mesh.vertices(2, c));
-  const Vector2d origin = picture.pixels.col(a);
-  const Vector2d to_b = picture.pixels.col(b) - origin;
-  const Vector2d to_c = picture.pixels.col(c) - origin;
+  const Vector2d origin = image.pixels.col(a);
+  const Vector2d to_b = image.pixels.col(b) - origin;
+  const Vector2d to_c = image.pixels.col(c) - origin;
   const double determinant = to_b.x() * to_c.y() - to_b.y() * to_c.x();
   if (depths.minCoeff() < nearest_drawn_m || std::abs(determinant) < 1e-9) {
     return;
   }
   const cv::Rect area = pixels_in(Eigen::AlignedBox2d(origin).extend(origin + to_b).extend(origin + to_c), 0,
-                                  picture.depth.size());
-  picture.box |= area;
+                                  image.depth.size());
+  image.box |= area;
   // The weights of b and c are linear in the pixel, and the inverse depth is linear in them.
   const Vector2d slope_b = Vector2d(to_c.y(), -to_c.x()) / determinant;
   const Vector2d slope_c = Vector2d(-to_b.y(), to_b.x()) / determinant;
@@ -64,31 +64,32 @@ LIMBER_VECTORISED void draw_triangle(Rendering& picture, const Mesh& mesh, int i
                                      : Run{} + nothing;
       Run depth;
       Names element;
-      std::memcpy(&depth, &picture.depth(v, u), sizeof(Run));
-      std::memcpy(&element, &picture.element(v, u), sizeof(Run));
+      std::memcpy(&depth, &image.depth(v, u), sizeof(Run));
+      std::memcpy(&element, &image.element(v, u), sizeof(Run));
       element = z < depth ? name : element;
       depth = z < depth ? z : depth;
-      std::memcpy(&picture.depth(v, u), &depth, sizeof(Run));
-      std::memcpy(&picture.element(v, u), &element, sizeof(Run));
+      std::memcpy(&image.depth(v, u), &depth, sizeof(Run));
+      std::memcpy(&image.element(v, u), &element, sizeof(Run));
     }
   }
 }
 
-LIMBER_VECTORISED void draw_tube(Rendering& picture, const Mesh& mesh, int index) {
+LIMBER_VECTORISED void draw_tube(Rendering& image, const Mesh& mesh, int index) {
   const auto [first, last] = mesh.segments[index];
   const double near_z = mesh.vertices(2, first);
   const double far_z = mesh.vertices(2, last);
   if (std::min(near_z, far_z) < nearest_drawn_m + 2 * mesh.radius_m) {
     return;
   }
-  const Vector2d from = picture.pixels.col(first);
-  const Vector2d span = picture.pixels.col(last) - from;
+  const Vector2d from = image.pixels.col(first);
+  const Vector2d span = image.pixels.col(last) - from;
   const Vector2d to_along = span / std::max(span.squaredNorm(), 1e-12);
   const double radius_px =
-      std::max(mesh.radius_m * (picture.camera.fx + picture.camera.fy) / (near_z + far_z), 0.6);
+      std::max(mesh.radius_m * (image.camera.fx + image.camera.fy) / (near_z + far_z), 0.6);
   const cv::Rect area =
-      pixels_in(Eigen::AlignedBox2d(from).extend(from + span), radius_px, picture.depth.size());
-  picture.box |= area;
+      pixels_in(Eigen::AlignedBox2d(from).extend(from + span), radius_px, image.depth.size());
+  image.box |= area;
+  image.drawn.push_back(area);
   // Joints are round, and the two tips are cut square.
   const float least = index == 0 ? 0 : -1e9F;
   const float most = index + 1 == std::ssize(mesh.segments) ? 1 : 1e9F;
@@ -100,8 +101,8 @@ LIMBER_VECTORISED void draw_tube(Rendering& picture, const Mesh& mesh, int index
   const auto rise_m = static_cast<float>(far_z - near_z);
   const auto radius_m = static_cast<float>(mesh.radius_m);
   for (int row = 0; row < area.height; ++row) {
-    float* depth = picture.depth[area.y + row] + area.x;
-    int* element = picture.element[area.y + row] + area.x;
+    float* depth = image.depth[area.y + row] + area.x;
+    int* element = image.element[area.y + row] + area.x;
     const float y = corner.y() + step * static_cast<float>(row);
     for (int u = 0, width = area.width; u < width; ++u) {
       const float x = corner.x() + step * static_cast<float>(u);
@@ -128,9 +129,11 @@ Rendering::Rendering(const Camera& viewer, cv::Size size)
     : camera(viewer), depth(with_room_for_a_run(size, nothing)), element(with_room_for_a_run(size, -1)) {}
 
 void Rendering::draw(const Mesh& mesh, bool is_closed) {
-  for (int v = box.y; v < box.br().y; ++v) {
-    std::fill_n(depth[v] + box.x, box.width, nothing);
-    std::fill_n(element[v] + box.x, box.width, -1);
+  for (const cv::Rect& area : drawn) {
+    for (int v = area.y; v < area.br().y; ++v) {
+      std::fill_n(depth[v] + area.x, area.width, nothing);
+      std::fill_n(element[v] + area.x, area.width, -1);
+    }
   }
   box = {};
   pixels.resize(2, mesh.vertices.cols());
@@ -143,6 +146,7 @@ void Rendering::draw(const Mesh& mesh, bool is_closed) {
       draw_triangle(*this, mesh, index);
     }
   }
+  drawn = {box};
   for (int index = 0; index < std::ssize(mesh.segments); ++index) {
     draw_tube(*this, mesh, index);
   }

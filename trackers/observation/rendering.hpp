@@ -16,10 +16,11 @@ struct Rendering {
   [[nodiscard]] bool covers(cv::Point pixel) const { return box.contains(pixel) && element(pixel) >= 0; }
 
   Camera camera;
-  cv::Mat1f depth;          ///< Infinite where there is nothing.
-  cv::Mat1i element;        ///< The nearest triangle or segment; -1 where there is nothing.
-  cv::Rect box;             ///< Holds all that was drawn.
-  Eigen::Matrix2Xd pixels;  ///< Of each vertex.
+  cv::Mat1f depth;              ///< Infinite where there is nothing.
+  cv::Mat1i element;            ///< The nearest triangle or segment; -1 where there is nothing.
+  cv::Rect box;                 ///< Holds all that was drawn.
+  std::vector<cv::Rect> drawn;  ///< So do these together, and a rope leaves most of its box empty.
+  Eigen::Matrix2Xd pixels;      ///< Of each vertex.
 };
 
 }  // namespace limber::tracking

@@ -14,11 +14,11 @@ class ImageDetector final : public Detector {
 
   [[nodiscard]] double misfit(const View& view) const override {
     constexpr double pattern_share = 0.35;  // The pattern changes with the pose.
-    if (!picture_ || !template_detector_.knows_object()) {
+    if (!normaliser_ || !template_detector_.knows_object()) {
       return 0;
     }
     const vision::TemplateDetector::Place place = template_detector_.best_near(
-        *picture_, view.frame().source.color, middle_of(view.in_loop().vertices) + offset_px_);
+        *normaliser_, view.frame().source.color, middle_of(view.in_loop().vertices) + offset_px_);
     return 1 - pattern_share * place.likeness - (1 - pattern_share) * place.palette;
   }
 
@@ -26,8 +26,8 @@ class ImageDetector final : public Detector {
 
   double sweep(const View& view) override {
     constexpr float least_likeness = 0.12F;
-    found_ = picture_ && template_detector_.knows_object()
-                 ? template_detector_.find(*picture_, view.frame().source.color)
+    found_ = normaliser_ && template_detector_.knows_object()
+                 ? template_detector_.find(*normaliser_, view.frame().source.color)
                  : std::nullopt;
     return found_ && found_->likeness > least_likeness ? 2 * found_->likeness : 0;
   }
@@ -44,8 +44,8 @@ class ImageDetector final : public Detector {
 
   void learn(const View& view, bool is_sure) override {
     constexpr int frames_between_checks = 4;
-    if (!picture_) {
-      picture_.emplace(view.frame().source.color);
+    if (!normaliser_) {
+      normaliser_.emplace(view.frame().source.color);
     }
     if (!is_sure || (sure_frames_++ % frames_between_checks != 0 && view.frame().given_mask.empty())) {
       return;
@@ -73,7 +73,7 @@ class ImageDetector final : public Detector {
       cv::fillPoly(mask, std::vector<std::vector<cv::Point>>{outline}, 255);
     }
     if (cv::countNonZero(mask) > 0) {
-      template_detector_.remember(*picture_, view.frame().source.color, mask, box);
+      template_detector_.remember(*normaliser_, view.frame().source.color, mask, box);
       offset_px_ = template_detector_.centre() - middle_of(mesh.vertices);
     }
   }
@@ -91,7 +91,7 @@ class ImageDetector final : public Detector {
   }
 
   Eigen::Affine3d to_loop_;
-  std::optional<vision::Normaliser> picture_;
+  std::optional<vision::Normaliser> normaliser_;
   vision::TemplateDetector template_detector_;
   cv::Point2f offset_px_;  ///< From the middle of the vertices to that of the area.
   std::optional<vision::TemplateDetector::Place> found_;

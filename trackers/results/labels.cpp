@@ -49,6 +49,14 @@ std::map<int, Mask> masks_by_label(const cv::Mat1w& labels) {
   return masks;
 }
 
+cv::Mat1b pixels_in(const Mask& mask, const cv::Rect& box) {
+  cv::Mat1b pixels = cv::Mat1b::zeros(box.size());
+  if (const cv::Rect shared = mask.box & box; !shared.empty()) {
+    mask.pixels(shared - mask.box.tl()).copyTo(pixels(shared - box.tl()));
+  }
+  return pixels;
+}
+
 cv::Mat1w label_image(const std::vector<Result>& results, cv::Size size) {
   cv::Mat1w labels(size, 0);
   for (const Result& result : results) {

@@ -9,6 +9,9 @@ namespace limber::tracking {
 /// Each non-zero value of `labels` with its pixels, in one pass over the frame however many there are.
 [[nodiscard]] std::map<int, Mask> masks_by_label(const cv::Mat1w& labels);
 
+/// The pixels of a mask within any box of the frame.
+[[nodiscard]] cv::Mat1b pixels_in(const Mask& mask, const cv::Rect& box);
+
 /// The results' masks as one image of their labels. Where two claim a pixel, the later has it.
 [[nodiscard]] cv::Mat1w label_image(const std::vector<Result>& results, cv::Size size);
 

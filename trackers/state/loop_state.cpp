@@ -29,8 +29,8 @@ void Loop::serialise_renewal(const Archive& archive) {
   archive.require(model.has_value(), "frame");
   state_ = std::make_unique<ModelState>(std::move(model).value(), start_at(frame));
   settled_vertices_ = state_->model.mesh.vertices;
+  appraiser_->take_over(state_->model, state_->view, state_->motion.position);
   static_cast<void>(examine());
-  relocaliser_->take_over(state_->model, state_->view, state_->motion.position);
   teach_cues();
 }
 
@@ -74,12 +74,22 @@ void Loop::serialise(const Archive& archive) {
   serialise_grippers(archive, grippers_);
   grasps_.serialise(archive, transfer.rest(), view.in_loop());
   motion_model->serialise(archive / "physics", motion, grippers_);
-  record_.serialise(archive);
+  process_noise_.serialise(archive);
   status_.serialise(archive / "recovery");
-  relocaliser_->serialise(archive / "recovery", transfer.is_same_model(), motion.position);
+  relocaliser_.serialise(archive / "recovery");
+  appraiser_->serialise(archive / "recovery", transfer.is_same_model(), motion.position);
   if (transfer.is_same_model()) {
     support.serialise(archive);
     posterior.serialise(archive / "posterior");
+    std::optional<Points> nodes = rival_ ? std::optional(rival_->nodes) : std::nullopt;
+    archive.serialise("rival/nodes", nodes);
+    archive.require(!nodes || nodes->cols() == motion.position.cols(), "rival/nodes");
+    if (nodes) {
+      rival_ = {*nodes, archive.kept("rival/deficit", rival_ ? rival_->deficit : 0)};
+    }
+  }
+  if (archive.is_read()) {
+    posterior.place(*model.mapping, motion.position, rival_);
   }
   serialise_result(archive / "result", result_);
 }

@@ -9,6 +9,10 @@ namespace limber::tracking {
 struct FitQuality : Assessment {
   Evidence evidence;
   std::vector<Visibility> visibilities;  ///< Of each vertex.
+  // What the `Appraiser` measures.
+  double strain = 0;                  ///< The mean, of the links that keep their length.
+  double misfit = 0;                  ///< See `Detector::misfit`,
+  std::optional<double> familiarity;  ///< and `Cue::familiarity`.
 
   /// Those that are seen, if the object is tracked.
   [[nodiscard]] std::vector<int> trusted_vertices() const;

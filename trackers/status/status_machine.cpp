@@ -5,20 +5,12 @@
 
 namespace limber::tracking {
 
-namespace {
-
-constexpr double most_of_it = 0.7;
-
-}  // namespace
-
 Assessment assess_frame(const Evidence& evidence) {
-  constexpr double least_visible_share = 0.1;
-  constexpr double least_agreement = 0.6;
   const double confidence = evidence.agreement * std::sqrt(evidence.visible_share);
-  if (evidence.visible_share < least_visible_share) {
+  if (evidence.visible_share < parameters::assessment.least_visible_share) {
     return {Status::occluded, confidence};
   }
-  if (evidence.agreement < least_agreement) {
+  if (evidence.agreement < parameters::assessment.least_agreement) {
     return {Status::lost, confidence};
   }
   // Colour alone says little of how far away it is.
@@ -27,14 +19,15 @@ Assessment assess_frame(const Evidence& evidence) {
 }
 
 double reliability_of(double relative_error) {
-  constexpr double tolerated = 0.045;  // About 25 mm on a rope or a cloth that fills a table.
-  return 1 / (1 + (1 / least_reliability - 1) * square(relative_error / tolerated));
+  return 1 / (1 + (1 / parameters::assessment.least_reliability - 1) *
+                      square(relative_error / parameters::assessment.tolerated_sizes));
 }
 
 Assessment as_reported(Assessment assessment, const Evidence& evidence, double reliable) {
   assessment.confidence = std::min(assessment.confidence, reliable);
-  if (assessment.status == Status::tracked && reliable < least_reliability) {
-    assessment.status = evidence.visible_share < most_of_it ? Status::occluded : Status::lost;
+  if (assessment.status == Status::tracked && reliable < parameters::assessment.least_reliability) {
+    assessment.status =
+        evidence.visible_share < parameters::assessment.most_of_it ? Status::occluded : Status::lost;
   }
   return assessment;
 }
@@ -48,10 +41,10 @@ Assessment StatusMachine::assess(const Evidence& evidence) const {
   // The benefit of the doubt is greatest for an object that was there all along, and least where marks can
   // tell.
   const double leniency = !is_on_probation() ? 1.5 : evidence.has_marks ? 0.65 : 1;
-  if (evidence.flaws > leniency * worst_flaws) {
+  if (evidence.flaws > leniency * parameters::appraisal.worst_flaws) {
     assessment.status = Status::lost;
     assessment.confidence *= robust_weight(evidence.flaws, 1);
-  } else if (is_on_probation() && evidence.visible_share < most_of_it) {
+  } else if (is_on_probation() && evidence.visible_share < parameters::assessment.most_of_it) {
     // What little shows of an object that has been away does not tell where the rest is.
     assessment.status = Status::occluded;
     assessment.is_partial_view = true;
@@ -61,7 +54,7 @@ Assessment StatusMachine::assess(const Evidence& evidence) const {
 
 void StatusMachine::advance(const Assessment& assessment) {
   const bool is_sound = assessment.status == Status::tracked || assessment.is_partial_view;
-  probation_ = is_sound ? std::max(probation_ - 1, 0) : probation_frames;
+  probation_ = is_sound ? std::max(probation_ - 1, 0) : parameters::assessment.probation_frames;
 }
 
 void StatusMachine::serialise(const Archive& archive) {

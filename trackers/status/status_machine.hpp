@@ -2,6 +2,8 @@
 
 #include <limber/trackers/result.hpp>
 
+#include "trackers/estimation/parameters.hpp"
+
 namespace limber {
 class Archive;
 }  // namespace limber
@@ -24,9 +26,6 @@ struct Assessment {
   bool is_partial_view = false;  ///< The fit is good, but of too little of the object.
 };
 
-/// Flaws at which a fit is not believed.
-constexpr double worst_flaws = 1.2;
-
 /// What follows from the visible share, the agreement and the depth alone.
 [[nodiscard]] Assessment assess_frame(const Evidence& evidence);
 
@@ -34,10 +33,7 @@ constexpr double worst_flaws = 1.2;
 /// assessed.
 [[nodiscard]] Assessment as_reported(Assessment assessment, const Evidence& evidence, double reliable);
 
-/// The least reliability of a result that is reported as `tracked`.
-constexpr double least_reliability = 0.6;
-
-/// That of a model whose expected error is this share of its size.
+/// The reliability of a model whose expected error is this share of its size.
 [[nodiscard]] double reliability_of(double relative_error);
 
 /// The one place where evidence becomes a status. An object that has been missed is on probation for a while,
@@ -50,15 +46,13 @@ class StatusMachine {
   void advance(const Assessment& assessment);
 
   /// The object has been found elsewhere.
-  void restart() { probation_ = probation_frames; }
+  void restart() { probation_ = parameters::assessment.probation_frames; }
 
   [[nodiscard]] bool is_on_probation() const { return probation_ > 0; }
 
   void serialise(const Archive& archive);
 
  private:
-  static constexpr int probation_frames = 12;
-
   int probation_ = 0;
 };
 

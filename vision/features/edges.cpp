@@ -60,14 +60,14 @@ struct FlowEquation {
 
 }  // namespace
 
-cv::Mat1f edge_map(const cv::Mat& picture, double blur_px) {
+cv::Mat1f edge_map(const cv::Mat& image, double blur_px) {
   cv::Mat blurred;
-  picture.convertTo(blurred, CV_32F);
+  image.convertTo(blurred, CV_32F);
   cv::GaussianBlur(blurred, blurred, {}, blur_px, blur_px, cv::BORDER_REPLICATE);
   const cv::Mat along_u = central_difference(blurred, 1, 0);
   const cv::Mat along_v = central_difference(blurred, 0, 1);
   cv::Mat1f edges;
-  cv::transform(along_u.mul(along_u) + along_v.mul(along_v), edges, cv::Mat1f::ones(1, picture.channels()));
+  cv::transform(along_u.mul(along_u) + along_v.mul(along_v), edges, cv::Mat1f::ones(1, image.channels()));
   cv::sqrt(edges, edges);
   // Rounding leaves slopes in a flat image, which must not be taken for its strongest edges.
   const double strongest = cv::norm(edges, cv::NORM_INF);

@@ -6,7 +6,7 @@ namespace limber::vision {
 
 /// How strong the edge at each pixel is, at the scale `blur_px`: 1 at the strongest, and 0 throughout a flat
 /// image. `picture` has any depth and any channels, and may be a window of a larger one.
-[[nodiscard]] cv::Mat1f edge_map(const cv::Mat& picture, double blur_px);
+[[nodiscard]] cv::Mat1f edge_map(const cv::Mat& image, double blur_px);
 
 /// Gradient vector flow (Xu and Prince 1998): the slope of `edges`, carried smoothly into flat parts so that
 /// it points to an edge from afar and into hollows. More `smoothness` passes over weaker edges. Far from an

@@ -61,7 +61,7 @@ Eigen::VectorXf mix_of(const std::array<CellArray, 3>& planes, const std::vector
 
 }  // namespace
 
-void TemplateDetector::remember(const Normaliser& picture, const cv::Mat& image, const cv::Mat1b& mask,
+void TemplateDetector::remember(const Normaliser& normaliser, const cv::Mat& image, const cv::Mat1b& mask,
                                 const cv::Rect& box) {
   constexpr double most_cells = 100;  // Along a thin or scattered object.
   const cv::Moments moments = cv::moments(mask, true);
@@ -71,15 +71,15 @@ void TemplateDetector::remember(const Normaliser& picture, const cv::Mat& image,
   const cv::Size cells(std::max(nearest_int(box.width / cell_px), 1),
                        std::max(nearest_int(box.height / cell_px), 1));
   object_ = {{}, box.tl(), static_cast<float>(cell_px)};
-  cv::resize(picture.color(image, box), object_.colours, cells, 0, 0, cv::INTER_AREA);
+  cv::resize(normaliser.color(image, box), object_.colours, cells, 0, 0, cv::INTER_AREA);
   cv::Mat1b coverage;
   cv::resize(mask, coverage, cells, 0, 0, cv::INTER_AREA);
   mask_ = cv::Mat1b(coverage > 0.7 * cv::norm(coverage, cv::NORM_INF));
-  scene_ = thumbnail_of(picture, image, centre_, far_cells, 1);
+  scene_ = thumbnail_of(normaliser, image, centre_, far_cells, 1);
 }
 
 /// The object may stick out of the image by a third.
-TemplateDetector::Thumbnail TemplateDetector::thumbnail_of(const Normaliser& picture, const cv::Mat& image,
+TemplateDetector::Thumbnail TemplateDetector::thumbnail_of(const Normaliser& normaliser, const cv::Mat& image,
                                                            cv::Point2f centre, int reach_cells,
                                                            float scale) const {
   const float cell_px = scale * object_.cell_px;
@@ -103,7 +103,7 @@ TemplateDetector::Thumbnail TemplateDetector::thumbnail_of(const Normaliser& pic
       image, sampled,
       cv::Matx23d(step_px, 0, window.x + (step_px - 1) / 2, 0, step_px, window.y + (step_px - 1) / 2),
       cells * samples, cv::INTER_NEAREST | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
-  cv::resize(picture.color(sampled, {{}, sampled.size()}), thumbnail.colours, cells, 0, 0, cv::INTER_AREA);
+  cv::resize(normaliser.color(sampled, {{}, sampled.size()}), thumbnail.colours, cells, 0, 0, cv::INTER_AREA);
   return thumbnail;
 }
 
@@ -171,14 +171,14 @@ std::vector<TemplateDetector::Place> TemplateDetector::likest_places(const Thumb
   return found;
 }
 
-TemplateDetector::Place TemplateDetector::best_near(const Normaliser& picture, const cv::Mat& image,
+TemplateDetector::Place TemplateDetector::best_near(const Normaliser& normaliser, const cv::Mat& image,
                                                     cv::Point2f centre) const {
   const std::vector<Place> places =
-      likest_places(thumbnail_of(picture, image, centre, cells_across / 4, 1), 1);
+      likest_places(thumbnail_of(normaliser, image, centre, cells_across / 4, 1), 1);
   return places.empty() ? Place{centre} : places.front();
 }
 
-std::optional<TemplateDetector::Place> TemplateDetector::find(const Normaliser& picture,
+std::optional<TemplateDetector::Place> TemplateDetector::find(const Normaliser& normaliser,
                                                               const cv::Mat& image) const {
   constexpr int finalists = 4;
   constexpr float must_beat = 1.15F;
@@ -193,7 +193,7 @@ std::optional<TemplateDetector::Place> TemplateDetector::find(const Normaliser& 
   std::optional<Place> best;
   for (const float scale : {1.F, 0.75F, 1.33F}) {
     for (const Place& place :
-         likest_places(thumbnail_of(picture, image, centre_, far_cells, scale), finalists)) {
+         likest_places(thumbnail_of(normaliser, image, centre_, far_cells, scale), finalists)) {
       best = place.likeness > (best ? best->likeness : must_beat * rival) ? place : best;
     }
   }

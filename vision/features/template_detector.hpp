@@ -25,16 +25,17 @@ class TemplateDetector {
   };
 
   /// `mask` marks the object within `box` of the image, and is not empty.
-  void remember(const Normaliser& picture, const cv::Mat& image, const cv::Mat1b& mask, const cv::Rect& box);
+  void remember(const Normaliser& normaliser, const cv::Mat& image, const cv::Mat1b& mask,
+                const cv::Rect& box);
 
   [[nodiscard]] bool knows_object() const { return !mask_.empty(); }
   [[nodiscard]] const cv::Point2f& centre() const { return centre_; }  ///< Where it was then.
 
   /// The likest place within about a quarter of the object's width.
-  [[nodiscard]] Place best_near(const Normaliser& picture, const cv::Mat& image, cv::Point2f centre) const;
+  [[nodiscard]] Place best_near(const Normaliser& normaliser, const cv::Mat& image, cv::Point2f centre) const;
 
   /// The likest place within several widths, unless something else was as like it when it was remembered.
-  [[nodiscard]] std::optional<Place> find(const Normaliser& picture, const cv::Mat& image) const;
+  [[nodiscard]] std::optional<Place> find(const Normaliser& normaliser, const cv::Mat& image) const;
 
   /// The remembered mask at a place, on the pixels of `box`.
   [[nodiscard]] cv::Mat1b mask_at(const Place& place, const cv::Rect& box) const;
@@ -49,7 +50,7 @@ class TemplateDetector {
     float cell_px = 1;
   };
 
-  [[nodiscard]] Thumbnail thumbnail_of(const Normaliser& picture, const cv::Mat& image, cv::Point2f centre,
+  [[nodiscard]] Thumbnail thumbnail_of(const Normaliser& normaliser, const cv::Mat& image, cv::Point2f centre,
                                        int reach_cells, float scale) const;
   [[nodiscard]] std::vector<Place> likest_places(const Thumbnail& thumbnail, int count) const;
 

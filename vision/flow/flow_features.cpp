@@ -7,13 +7,13 @@
 namespace limber::vision {
 namespace {
 
-void add_detail(FlowFeatures& looks) {
+void add_detail(FlowFeatures& features) {
   cv::Mat1b brightness;
   cv::Mat1b blurred;
-  cv::extractChannel(looks, brightness, 0);
+  cv::extractChannel(features, brightness, 0);
   cv::blur(brightness, blurred, {5, 5});
   cv::addWeighted(brightness, 2, blurred, -2, 128, blurred);
-  cv::insertChannel(blurred, looks, 3);
+  cv::insertChannel(blurred, features, 3);
 }
 
 cv::v_float32x4 lanes_of(const cv::Vec4b& pixel) {
@@ -43,14 +43,14 @@ Planes warp_four_channels(const cv::Mat_<Pixel>& image, const Flow& flow) {
 
 }  // namespace
 
-FlowFeatures features_of(const cv::Mat& picture) {
-  FlowFeatures looks(picture.size());
-  const int channels = picture.channels();
+FlowFeatures features_of(const cv::Mat& image) {
+  FlowFeatures features(image.size());
+  const int channels = image.channels();
   const int next = channels == 1 ? 0 : 1;
-  for (int y = 0; y < looks.rows; ++y) {
-    const uchar* in = picture.ptr(y);
-    cv::Vec4b* out = looks[y];
-    for (int x = 0, end = looks.cols; x < end; ++x, in += channels) {
+  for (int y = 0; y < features.rows; ++y) {
+    const uchar* in = image.ptr(y);
+    cv::Vec4b* out = features[y];
+    for (int x = 0, end = features.cols; x < end; ++x, in += channels) {
       const int blue = in[0];
       const int green = in[next];
       const int red = in[2 * next];
@@ -59,20 +59,20 @@ FlowFeatures features_of(const cv::Mat& picture) {
                 cv::saturate_cast<uchar>(128 + blue - (red + green) / 2), 0};
     }
   }
-  add_detail(looks);
-  return looks;
+  add_detail(features);
+  return features;
 }
 
-FlowFeatures halved(const FlowFeatures& looks) {
+FlowFeatures halved(const FlowFeatures& features) {
   FlowFeatures half;
-  cv::pyrDown(looks, half);
+  cv::pyrDown(features, half);
   add_detail(half);
   return half;
 }
 
-Planes planes_of(const FlowFeatures& looks) {
+Planes planes_of(const FlowFeatures& features) {
   std::array<cv::Mat, 4> bytes;
-  cv::split(looks, bytes.data());
+  cv::split(features, bytes.data());
   Planes planes;
   for (std::size_t channel = 0; channel < planes.size(); ++channel) {
     bytes[channel].convertTo(planes[channel], CV_32F);
@@ -80,8 +80,8 @@ Planes planes_of(const FlowFeatures& looks) {
   return planes;
 }
 
-Planes warped_planes(const FlowFeatures& looks, const Flow& flow) {
-  return warp_four_channels(looks, flow);
+Planes warped_planes(const FlowFeatures& features, const Flow& flow) {
+  return warp_four_channels(features, flow);
 }
 
 Planes warped_planes(const cv::Mat4f& maps, const Flow& flow) {

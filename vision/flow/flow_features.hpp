@@ -13,14 +13,14 @@ using FlowFeatures = cv::Mat4b;
 using Planes = std::array<cv::Mat1f, 4>;
 
 /// From 8-bit BGR or grey.
-[[nodiscard]] FlowFeatures features_of(const cv::Mat& picture);
+[[nodiscard]] FlowFeatures features_of(const cv::Mat& image);
 
-[[nodiscard]] FlowFeatures halved(const FlowFeatures& looks);
+[[nodiscard]] FlowFeatures halved(const FlowFeatures& features);
 
-[[nodiscard]] Planes planes_of(const FlowFeatures& looks);
+[[nodiscard]] Planes planes_of(const FlowFeatures& features);
 
 /// The planes of what `looks` holds at the end of each step of `flow`.
-[[nodiscard]] Planes warped_planes(const FlowFeatures& looks, const Flow& flow);
+[[nodiscard]] Planes warped_planes(const FlowFeatures& features, const Flow& flow);
 [[nodiscard]] Planes warped_planes(const cv::Mat4f& maps, const Flow& flow);
 
 /// The sum over the channels of the absolute difference.

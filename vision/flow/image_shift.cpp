@@ -33,12 +33,21 @@ cv::Vec2f ImageShift::jolt_to(const cv::Mat& image) {
   constexpr double least_response = 0.2;  // Unrelated images give about a tenth.
   const cv::Mat1f now = thumbnail_of(image);
   double response = 0;
-  const cv::Point2d shift = cv::phaseCorrelate(std::exchange(last_, now), now, cv::noArray(), &response);
-  if (!(response > least_response)) {
-    return {};
-  }
-  const cv::Vec2f before = std::exchange(step_px_, cv::Vec2d(shift * cell_px_));
-  return step_px_ - before;
+  const cv::Mat1f last = std::exchange(last_, now);
+  const cv::Vec2f shift = cv::Vec2d(cv::phaseCorrelate(last, now, cv::noArray(), &response) * cell_px_);
+  // Among look-alikes, a peak may take one to another, and explain nothing else.
+  const auto mismatch = [&](const cv::Vec2f& by_px) {
+    cv::Mat1f moved = now.clone();
+    cv::warpAffine(last, moved, cv::Matx23d(1, 0, by_px[0] / cell_px_, 0, 1, by_px[1] / cell_px_), now.size(),
+                   cv::INTER_LINEAR, cv::BORDER_TRANSPARENT);
+    return cv::norm(moved, now, cv::NORM_L2SQR) * now.size().area() /
+           std::max((now.cols - std::abs(by_px[0]) / cell_px_) * (now.rows - std::abs(by_px[1]) / cell_px_),
+                    1.F);
+  };
+  const double share = response > least_response ? mismatch(shift) / mismatch(step_px_) : 1;
+  const cv::Vec2f jolt = share < 0.5 ? shift - step_px_ : cv::Vec2f();
+  step_px_ = share < 1 ? shift : step_px_;
+  return jolt;
 }
 
 void ImageShift::serialise(const Archive& archive) {

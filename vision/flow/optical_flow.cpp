@@ -7,9 +7,9 @@
 
 namespace limber::vision {
 
-FlowPyramid pyramid_of(const FlowFeatures& looks) {
+FlowPyramid pyramid_of(const FlowFeatures& features) {
   constexpr int least_side = 16;
-  FlowPyramid pyramid{looks};
+  FlowPyramid pyramid{features};
   while (std::min(pyramid.back().rows, pyramid.back().cols) >= 2 * least_side) {
     pyramid.push_back(halved(pyramid.back()));
   }

@@ -10,7 +10,7 @@ namespace limber::vision {
 /// An image at its own size first, then halved again and again.
 using FlowPyramid = std::vector<FlowFeatures>;
 
-[[nodiscard]] FlowPyramid pyramid_of(const FlowFeatures& looks);
+[[nodiscard]] FlowPyramid pyramid_of(const FlowFeatures& features);
 
 /// The flow between two images of one size. `guesses` are steps that some part is likely to have made; the
 /// search starts from the first. Stopping at a `finest_level` above 0 gives a rougher flow sooner.

@@ -15,11 +15,11 @@ constexpr int spot_px = 4;
 
 /// Of the first three channels, or three times the only one. cv::mean is slow to start on so few pixels.
 template <typename Value>
-Eigen::Array3f spot_mean(const cv::Mat& picture, cv::Point corner) {
-  const int channels = picture.channels();
+Eigen::Array3f spot_mean(const cv::Mat& image, cv::Point corner) {
+  const int channels = image.channels();
   Eigen::Array3i sum = Eigen::Array3i::Zero();
   for (int row = 0; row < spot_px; ++row) {
-    const Value* pixel = picture.ptr<Value>(corner.y + row) + corner.x * channels;
+    const Value* pixel = image.ptr<Value>(corner.y + row) + corner.x * channels;
     for (int column = 0; column < spot_px; ++column, pixel += channels) {
       sum += channels < 3 ? Eigen::Array3i::Constant(*pixel).eval()
                           : Eigen::Array3i(pixel[0], pixel[1], pixel[2]);
@@ -73,32 +73,32 @@ std::optional<Eigen::Vector3f> common_gain(const Eigen::Matrix3Xf& before, const
 GainCompensator::GainCompensator(const cv::Mat& first)
     : size_(first.size()), type_(first.type()), last_(samples_of(first)), lately_(last_) {}
 
-GainCompensator::Samples GainCompensator::samples_of(const cv::Mat& picture) {
+GainCompensator::Samples GainCompensator::samples_of(const cv::Mat& image) {
   constexpr int side = 16;
   constexpr float darkest = 6;
-  const bool is_deep = picture.depth() == CV_16U;
+  const bool is_deep = image.depth() == CV_16U;
   const float brightest = is_deep ? 64'000 : 247;
   Samples samples = Samples::Zero(3, side * side);
-  if (std::min(picture.rows, picture.cols) < spot_px || (!is_deep && picture.depth() != CV_8U)) {
+  if (std::min(image.rows, image.cols) < spot_px || (!is_deep && image.depth() != CV_8U)) {
     return samples;
   }
   for (int place = 0; place < samples.cols(); ++place) {
-    const cv::Point corner((picture.cols - spot_px) * (2 * (place % side) + 1) / (2 * side),
-                           (picture.rows - spot_px) * (2 * (place / side) + 1) / (2 * side));
+    const cv::Point corner((image.cols - spot_px) * (2 * (place % side) + 1) / (2 * side),
+                           (image.rows - spot_px) * (2 * (place / side) + 1) / (2 * side));
     const Eigen::Array3f mean =
-        is_deep ? spot_mean<std::uint16_t>(picture, corner) : spot_mean<std::uint8_t>(picture, corner);
+        is_deep ? spot_mean<std::uint16_t>(image, corner) : spot_mean<std::uint8_t>(image, corner);
     samples.col(place) = (mean > darkest && mean < brightest).select(mean, 1);
   }
   samples = samples.array().log();
   return samples;
 }
 
-cv::Mat GainCompensator::steadied(const cv::Mat& picture) {
+cv::Mat GainCompensator::steadied(const cv::Mat& image) {
   constexpr float memory = 0.85F;
-  if (picture.empty() || picture.size() != size_ || picture.type() != type_) {
-    return picture;
+  if (image.empty() || image.size() != size_ || image.type() != type_) {
+    return image;
   }
-  const Samples now = samples_of(picture);
+  const Samples now = samples_of(image);
   if (!now.isZero()) {  // In the dark it remembers the last light.
     std::optional<Eigen::Vector3f> change = common_gain(last_, now);
     change = change ? change : common_gain(lately_, now);
@@ -114,11 +114,11 @@ cv::Mat GainCompensator::steadied(const cv::Mat& picture) {
     last_ = now;
   }
   if (log_gain_.isZero()) {
-    return picture;
+    return image;
   }
   const Eigen::Array3f factors = (-log_gain_).array().exp();
   cv::Mat result;
-  cv::multiply(picture, cv::Scalar(factors[0], factors[1], factors[2], 1), result);
+  cv::multiply(image, cv::Scalar(factors[0], factors[1], factors[2], 1), result);
   return result;
 }
 

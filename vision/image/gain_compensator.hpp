@@ -17,7 +17,7 @@ class GainCompensator {
   explicit GainCompensator(const cv::Mat& first);
 
   /// The next image in the light of the first. One that is unlike the first in size or type is left alone.
-  [[nodiscard]] cv::Mat steadied(const cv::Mat& picture);
+  [[nodiscard]] cv::Mat steadied(const cv::Mat& image);
 
   void serialise(const Archive& archive);
 
@@ -25,7 +25,7 @@ class GainCompensator {
   /// The logarithms of each channel (rows) at a grid of places, or 0 where it is clipped.
   using Samples = Eigen::Matrix3Xf;
 
-  [[nodiscard]] static Samples samples_of(const cv::Mat& picture);
+  [[nodiscard]] static Samples samples_of(const cv::Mat& image);
 
   cv::Size size_;
   int type_;

@@ -16,11 +16,11 @@ std::vector<int> areas_of(const cv::Mat1i& pieces) {
   return areas;
 }
 
-cv::Mat1b with_sharp_outline(cv::Mat1b mask, const cv::Mat3b& picture) {
+cv::Mat1b with_sharp_outline(cv::Mat1b mask, const cv::Mat3b& image) {
   constexpr int rounds = 3;
   constexpr float least_contrast = 25;
   cv::Mat3f colours;
-  picture.convertTo(colours, CV_32F);
+  image.convertTo(colours, CV_32F);
   const auto local_mean = [&](const cv::Mat1f& weight) {
     cv::Mat3f weights;
     cv::merge(std::vector{weight, weight, weight}, weights);

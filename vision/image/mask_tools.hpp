@@ -10,7 +10,7 @@ namespace limber::vision {
 
 /// A pixel on an outline has a blend of colours that is like neither side, and passes for a new one. This
 /// gives each to the side whose colour there it has more of.
-[[nodiscard]] cv::Mat1b with_sharp_outline(cv::Mat1b mask, const cv::Mat3b& picture);
+[[nodiscard]] cv::Mat1b with_sharp_outline(cv::Mat1b mask, const cv::Mat3b& image);
 
 [[nodiscard]] cv::Mat1b widened(const cv::Mat1b& mask, int radius_px);
 

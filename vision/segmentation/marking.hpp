@@ -8,9 +8,9 @@ namespace limber::vision {
 // is all 0 if nothing stands out.
 
 /// What fills `box`, which lies within the image, and differs from its surroundings.
-[[nodiscard]] cv::Mat1b object_in_box(const cv::Mat3b& picture, const cv::Rect& box);
+[[nodiscard]] cv::Mat1b object_in_box(const cv::Mat3b& image, const cv::Rect& box);
 
 /// The patch of one colour around `pixel` that has the sharpest border.
-[[nodiscard]] cv::Mat1b object_at_pixel(const cv::Mat3b& picture, cv::Point pixel);
+[[nodiscard]] cv::Mat1b object_at_pixel(const cv::Mat3b& image, cv::Point pixel);
 
 }  // namespace limber::vision

@@ -313,7 +313,9 @@ void Segmenter::learn(const Observation& frame, const Expectation& found) {
       const DepthRange range = near.at({u / cell_px, v / cell_px});
       const int bin = bins_.of(frame.color(v, u));
       if (frame.object(v, u) >= Observation::likely) {
-        if (std::abs(depth - found.depth(v, u)) < 3 * frame.depth_noise_m(depth)) {
+        // A model that has slid onto a gripper must not teach its colour.
+        if (std::abs(depth - found.depth(v, u)) < 3 * frame.depth_noise_m(depth) &&
+            clutter_colours_.density()(bin) < std::max(object_colours_.density()(bin), 1.F)) {
           object_colours_.count(bin);
         }
       } else if (frame.background(v, u) >= Observation::likely) {
