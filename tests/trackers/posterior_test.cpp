@@ -50,6 +50,20 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("A rival adds the second moment of a mixture of the two fits") {
+  const Model model = model_with(thin_body(straight_rope(5, 1), {.mass_kg = 1, .stretch = {}}));
+  const Vector3d shift(0.04, 0, -0.03);
+  Posterior posterior(model, 0);
+  const auto covariance_with = [&](double deficit) {
+    posterior.place(*model.mapping, model.mesh.vertices,
+                    Rival{model.mesh.vertices.colwise() + shift, deficit});
+    return posterior.covariance({{2, 1}});
+  };
+  CHECK(covariance_with(0).isApprox(shift * shift.transpose() / 2));
+  CHECK(covariance_with(-100).isApprox(shift * shift.transpose()));
+  CHECK(covariance_with(100).isZero());
+}
+
 TEST_CASE("Most errors are within twice their uncertainty, which is the root of the covariance's trace") {
   const Trial trial{{.object = GENERATE("rope", "cloth", "solid")}};
   INFO(trial.name());

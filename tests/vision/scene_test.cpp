@@ -188,6 +188,26 @@ TEST_CASE("What passes in front is neither object nor background, whatever its c
   CHECK(cv::mean(frame.background >= Observation::likely, arm & later.mask)[0] < 0.05 * 255);
 }
 
+TEST_CASE("A model that has slid onto clutter does not make the clutter's colour the object's") {
+  const Plane table = table_at(0.7, 1);
+  LazyFrame shot = ball_over(table, 0, red);
+  const cv::Mat1b gripper =
+      shot.scene.add_ball(Vector3d(0.1, 0, 0.7) + 0.06 * table.normal, 0.04, cv::Vec3b(200, 120, 40));
+  const auto expecting = [&](const cv::Mat1b& mask) {
+    Expectation expected{shot.scene.depth().clone(), cv::boundingRect(mask), 0.1, 0.1};
+    expected.depth.setTo(std::numeric_limits<double>::infinity(), ~mask);
+    return expected;
+  };
+  Segmenter segmenter(segmented(shot.scene.observed(1), shot.mask), shot.mask, table);
+  const Observation slid = segmented(shot.scene.observed(2), gripper);
+  for (int frame = 0; frame < 120; ++frame) {
+    segmenter.learn(slid, expecting(gripper));
+  }
+  Observation frame = shot.scene.observed(3);
+  segmenter.segment(frame, expecting(shot.mask));
+  CHECK(overlap(object_in(frame), shot.mask) > 0.9);
+}
+
 TEST_CASE("A given mask overrules the segmenter") {
   const Plane table = table_at(0.7, 1);
   const LazyFrame shot = ball_over(table, 0, red);
