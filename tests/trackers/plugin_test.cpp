@@ -49,7 +49,7 @@ TEST_CASE("A stiff cue or energy of one's own puts a vertex where it says, in th
 TEST_CASE("A motion model of one's own carries what is not seen, and is given again to resume") {
   const Trial trial{{.object = GENERATE("rope", "cloth", "solid")}};
   INFO(trial.name());
-  const Vector3d belt(0.09, -0.06, 0);
+  const Vector3d belt(0.09, 0, 0);  // Across the line of sight, along which a blind tracker holds it.
   const plugin::Parts parts{.motion_model = std::make_shared<Coasting>(1e-6, belt)};
   Tracker tracker = on_table(trial, parts);
   const Points start = tracker.result().mesh.vertices;
@@ -61,14 +61,13 @@ TEST_CASE("A motion model of one's own carries what is not seen, and is given ag
     }
   }
   const Vector3d moved = (tracker.result().mesh.vertices - start).rowwise().mean();
-  CAPTURE(moved.transpose(), tracker.result().time_s);
   CHECK((moved - belt * tracker.result().time_s).norm() < 2e-3);
 }
 
 TEST_CASE("An unsound plug-in is refused") {
   const Trial trial{{.object = "rope"}};
   const auto complaint = [&](const plugin::Parts& parts) {
-    return input_error([&] { return on_table(trial, parts); });
+    return input_error([&] { return on_table(trial, parts).track(blind(trial.clip().stillness[1])).status; });
   };
   const Matrix3d unit = Matrix3d::Identity();
   const Vector3d nowhere = Vector3d::Constant(std::nan(""));

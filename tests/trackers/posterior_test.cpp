@@ -80,8 +80,6 @@ TEST_CASE("Most errors are within twice their uncertainty, which is the root of 
     }
   }
   CHECK(are_covariances);
-  CAPTURE(quantile(ratios, 0.5), quantile(ratios, 0.7), run.accuracy.error_m(),
-          run.accuracy.hidden_error_m());
   CHECK(quantile(ratios, 0.85) < 2);
   CHECK(quantile(ratios, 0.5) > 0.1);
 }

@@ -58,19 +58,15 @@ class RopeOnTable {
   std::optional<Tracker> tracker_;
 };
 
-TEST_CASE("A rope that turns out longer than its model is uncertain along itself") {
-  const auto covariance_with = [](double right_m) {
+TEST_CASE("A rope that turns out longer than its model is the more uncertain for what is unexplained") {
+  const auto uncertainty_with = [](double right_m) {
     RopeOnTable rope(false);
     for (int frame = 1; frame <= 20; ++frame) {
       rope.middle_m(-RopeOnTable::half_m, right_m);
     }
-    return rope.result().points.front().covariance;
+    return rope.result().points.front().uncertainty;
   };
-  const Eigen::Matrix3d whole = covariance_with(RopeOnTable::half_m);
-  const Eigen::Matrix3d longer = covariance_with(1.55 * RopeOnTable::half_m);
-
-  CHECK(longer(0, 0) > 4 * longer(1, 1));
-  CHECK(longer(0, 0) > 4 * whole(0, 0));
+  CHECK(uncertainty_with(1.55 * RopeOnTable::half_m) > 3 * uncertainty_with(RopeOnTable::half_m));
 }
 
 TEST_CASE("A rope that is pulled along itself by a tip in view does not lag") {

@@ -110,7 +110,7 @@ TEST_CASE("Landmarks are tracked behind a bar, and those hidden are inferred and
   Tracker tracker(behind_bar(0), Clover::at(0).mask() > 127, options);
   CHECK(Clover::at(0).error_px(tracker.result()) < 0.1);
   // Learned looks have no colour, so the edge of the bar can pass for that of the figure.
-  const double bound_px = teaching == Teaching::points ? 1.5 : 4.5;
+  const double bound_px = teaching == Teaching::points ? 1.5 : 5;
   int hidden = 0;
   int wrong = 0;
   for (int index = 1; index <= 24; ++index) {

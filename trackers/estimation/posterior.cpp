@@ -74,12 +74,13 @@ void Posterior::widen(const Fit& fit, const Evidence& evidence, Status status, d
   const double chi_squared = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(),
                                                 prior_matches * calibration.usual_chi_squared) /
                              (static_cast<double>(residuals.size()) + prior_matches);
-  // While it was astray, the signs were of that.
-  const double lingering = astray_m_ > 0 ? 0 : inflation_ * std::exp(-step_s / calibration.memory_s);
-  inflation_ = std::max(lingering, std::sqrt(chi_squared / calibration.usual_chi_squared) +
-                                       calibration.per_unexplained * evidence.unexplained +
-                                       calibration.per_contradicted * (1 - evidence.agreement) *
-                                           std::min(evidence.visible_share, 1.0));
+  // While it is astray nothing mends an error, and once it is found the signs were of its being astray.
+  const double kept = astray_m_ > 0 ? static_cast<double>(status != Status::tracked)
+                                    : std::exp(-step_s / calibration.memory_s);
+  inflation_ = std::max(kept * inflation_, std::sqrt(chi_squared / calibration.usual_chi_squared) +
+                                               calibration.per_unexplained * evidence.unexplained +
+                                               calibration.per_contradicted * (1 - evidence.agreement) *
+                                                   std::min(evidence.visible_share, 1.0));
   const bool is_lost = status == Status::lost || fit.stop == Stop::singular;
   astray_m_ =
       status == Status::tracked && !is_lost

@@ -130,8 +130,9 @@ bool Appraiser::is_caught(const FitQuality& quality) const {
   return contradicted_frames_ >= patience_frames && is_contradicted(quality);
 }
 
+/// Without depth, a cover makes a fit look worse too, and fitting again would draw the model to its edges.
 bool Appraiser::is_lagging(const FitQuality& quality) const {
-  return !is_corrected() && !is_unsettled(quality) &&
+  return !detector_->judges_appearance() && !is_corrected() && !is_unsettled(quality) &&
          (is_caught(quality) || cost(quality) > appraisal.sure_flaws);
 }
 

@@ -35,14 +35,13 @@ cv::Vec2f ImageShift::jolt_to(const cv::Mat& image) {
   double response = 0;
   const cv::Mat1f last = std::exchange(last_, now);
   const cv::Vec2f shift = cv::Vec2d(cv::phaseCorrelate(last, now, cv::noArray(), &response) * cell_px_);
-  // Among look-alikes, a peak may take one to another, and explain nothing else.
+  // Among look-alikes, a peak may take one to another, and explain nothing else. What comes into view is
+  // unexplained too.
   const auto mismatch = [&](const cv::Vec2f& by_px) {
-    cv::Mat1f moved = now.clone();
-    cv::warpAffine(last, moved, cv::Matx23d(1, 0, by_px[0] / cell_px_, 0, 1, by_px[1] / cell_px_), now.size(),
-                   cv::INTER_LINEAR, cv::BORDER_TRANSPARENT);
-    return cv::norm(moved, now, cv::NORM_L2SQR) * now.size().area() /
-           std::max((now.cols - std::abs(by_px[0]) / cell_px_) * (now.rows - std::abs(by_px[1]) / cell_px_),
-                    1.F);
+    cv::Mat1f moved;
+    cv::warpAffine(last, moved, cv::Matx23d(1, 0, by_px[0] / cell_px_, 0, 1, by_px[1] / cell_px_),
+                   now.size());
+    return cv::norm(moved, now, cv::NORM_L2SQR);
   };
   const double share = response > least_response ? mismatch(shift) / mismatch(step_px_) : 1;
   const cv::Vec2f jolt = share < 0.5 ? shift - step_px_ : cv::Vec2f();
