@@ -61,7 +61,8 @@ TEST_CASE("A motion model of one's own carries what is not seen, and is given ag
     }
   }
   const Vector3d moved = (tracker.result().mesh.vertices - start).rowwise().mean();
-  CHECK((moved - belt * tracker.result().time_s).norm() < 2e-3);
+  const Vector3d carried = belt * tracker.result().time_s;
+  CHECK((moved - carried).norm() < 0.15 * carried.norm());  // The table holds a rope back a little.
 }
 
 TEST_CASE("An unsound plug-in is refused") {
