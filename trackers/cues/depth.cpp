@@ -47,7 +47,7 @@ std::optional<Vector3d> mean_point(const vision::Observation& frame, const cv::R
 
 /// The object's depths, averaged in cells.
 std::vector<Vector3d> cloud_of(const vision::Observation& frame) {
-  constexpr double most_points = 1200;
+  constexpr double most_points = 550;
   std::vector<Vector3d> cloud;
   if (frame.region.empty()) {
     return cloud;

@@ -32,7 +32,7 @@ std::optional<TextureCue::Footprint> TextureCue::footprint_of(int triangle, cons
 }
 
 void TextureCue::choose_spots(const View& view) {
-  constexpr double spots_on_one_side = 400;
+  constexpr double spots_on_one_side = 200;
   const Mesh& mesh = view.mesh();
   double facing_area = 0;
   for (int triangle = 0; triangle < std::ssize(mesh.triangles); ++triangle) {
