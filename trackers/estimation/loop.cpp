@@ -137,11 +137,14 @@ std::optional<double> Loop::follow_rival(const Points& predicted, const Step& st
 
 void Loop::weigh_rival(std::optional<double> cost, const Estimate& estimate, double step_s) {
   if (rival_ && cost) {
-    rival_->deficit += (*cost - appraiser_->cost(estimate.quality)) *
-                       std::min(step_s / parameters::relocalisation.verdict_s, 1.0);
     const Configuration own{{}, state_->view.in_loop().vertices, estimate.quality.trusted_vertices()};
-    if (!Rival::is_decisive(rival_->deficit) &&
-        !is_same_place(own, state_->model.mapping->vertices(rival_->nodes))) {
+    const Points other = state_->model.mapping->vertices(rival_->nodes);
+    // Fits that are far apart and equally good are a symmetry of the object, such as a plain rope turned
+    // round. No later frame will decide between those, so the likelier one must win in time.
+    const double apart = shapes::mean_distance(own.vertices, other) / shapes::diagonal_of(own.vertices);
+    rival_->deficit += (*cost - appraiser_->cost(estimate.quality) + apart) *
+                       std::min(step_s / parameters::relocalisation.verdict_s, 1.0);
+    if (!Rival::is_decisive(rival_->deficit) && !is_same_place(own, other)) {
       return;
     }
   }
@@ -287,7 +290,7 @@ FitQuality Loop::assess(const Estimate& estimate, double step_s) {
     static_cast<Assessment&>(quality) = status_.assess(quality.evidence);
   }
   state_->posterior.update(estimate.fit);
-  state_->posterior.widen(estimate.fit, quality.evidence, quality.status, step_s);
+  state_->posterior.widen(estimate.fit, quality.evidence, quality.status, status_.is_on_probation(), step_s);
   return appraiser_->has_run_wild(quality) ? wait_at(appraiser_->last().nodes) : quality;
 }
 

@@ -68,15 +68,15 @@ void Posterior::update(const Fit& fit) {
   }
 }
 
-void Posterior::widen(const Fit& fit, const Evidence& evidence, Status status, double step_s) {
+void Posterior::widen(const Fit& fit, const Evidence& evidence, Status status, bool is_on_probation,
+                      double step_s) {
   constexpr double prior_matches = 10;  // A few residuals say little.
   const std::vector<double>& residuals = fit.residuals;
   const double chi_squared = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(),
                                                 prior_matches * calibration.usual_chi_squared) /
                              (static_cast<double>(residuals.size()) + prior_matches);
-  // While it is astray nothing mends an error, and once it is found the signs were of its being astray.
-  const double kept = astray_m_ > 0 ? static_cast<double>(status != Status::tracked)
-                                    : std::exp(-step_s / calibration.memory_s);
+  // The signs before and just after a miss are of another fit.
+  const double kept = is_on_probation ? 0 : std::exp(-step_s / calibration.memory_s);
   inflation_ = std::max(kept * inflation_, std::sqrt(chi_squared / calibration.usual_chi_squared) +
                                                calibration.per_unexplained * evidence.unexplained +
                                                calibration.per_contradicted * (1 - evidence.agreement) *

@@ -28,7 +28,7 @@ class Posterior {
 
   /// Widens them by what a Gaussian does not know of: wrong matches, and an object that moves while it is not
   /// tracked. Once for each frame, with the last fit to it.
-  void widen(const Fit& fit, const Evidence& evidence, Status status, double step_s);
+  void widen(const Fit& fit, const Evidence& evidence, Status status, bool is_on_probation, double step_s);
 
   /// Makes the next three hold for the model at `nodes`. The errors span a rival too, as far as that is
   /// probable.

@@ -35,6 +35,20 @@ struct Overlaps {
   std::vector<int> shared;
 };
 
+/// The pixels at which a part that the model lacks would join it. A rope goes on only at its tips.
+cv::Mat1b where_it_may_go_on(const View& view, const cv::Mat1b& own) {
+  if (view.mesh().radius_m == 0) {
+    return vision::widened(own, 2);
+  }
+  const int reach_px =
+      4 + nearest_int(2 * view.mesh().radius_m / view.frame().pixel_size_m(view.distance_m()));
+  cv::Mat1b tips(own.size(), 0);
+  for (const Eigen::Index tip : {Eigen::Index{0}, view.pixels().cols() - 1}) {
+    cv::circle(tips, vision::nearest_pixel(view.pixels().col(tip)), reach_px, 255, cv::FILLED);
+  }
+  return tips;
+}
+
 }  // namespace
 
 cv::Mat1b Distractors::marks_in(const vision::Observation& frame) const {
@@ -65,6 +79,7 @@ void Distractors::learn(const View& view, double area_px) {
   const double others_px = cv::countNonZero(others);
   const bool is_first = std::exchange(is_first_, false);
   if (marks_.empty() && others_px < lacking_px + margin_share * area_px) {
+    attached_share_ = 0;
     return;
   }
   const cv::Mat1b known = vision::widened(marks_in(survey), stride_px);
@@ -72,7 +87,9 @@ void Distractors::learn(const View& view, double area_px) {
     return area > crumb_share * area_px && (area > lacking_px + margin_share * area_px || 2 * shared > area);
   });
   const cv::Mat1b adjoining =
-      Overlaps(marks, vision::widened(own, 2)).where([](int /*area*/, int shared) { return shared > 0; });
+      Overlaps(marks, where_it_may_go_on(view, own)).where([](int /*area*/, int shared) {
+        return shared > 0;
+      });
   const int adjoining_px = cv::countNonZero(adjoining);
   const bool is_new = !is_first && 2 * cv::countNonZero(adjoining & known) < adjoining_px;
   attached_share_ = is_new || attached_share_ > 0 ? adjoining_px / area_px : 0;

@@ -25,6 +25,7 @@ std::vector<int> vertices_in_view(const View& view) {
 Appraiser::Appraiser(const StatusMachine& status, const Model& model, Sensor& sensor, const View& view,
                      const Points& nodes)
     : status_(&status),
+      table_(sensor.environment().table),
       detector_(sensor.can_survey() ? shape_detector(sensor, view) : image_detector(sensor)) {
   take_over(model, view, nodes);
 }
@@ -104,12 +105,23 @@ double Appraiser::slide(double size_m) const {
   return was_missed_ ? 0.8 * slid.value() : std::max(slid.value() - by_chance, 0.0);
 }
 
+/// No camera contradicts what a hypothesis lays under the table.
+double Appraiser::share_under_table(const Points& vertices) const {
+  const double margin_m = view_->depth_margin_m(view_->distance_m());
+  Mean under;
+  for (const auto& vertex : vertices.colwise()) {
+    under.add(static_cast<double>(table_ && table_->height_of(vertex) < -margin_m));
+  }
+  return under.value();
+}
+
 double Appraiser::surprise() const {
   const Points& now = view_->in_loop().vertices;
   const Eigen::Vector3d shift = (now - last_.vertices).rowwise().mean();
   const double size_m = shapes::diagonal_of(first_.vertices);
   return 1.5 * shapes::mean_distance(now.colwise() - shift, last_.vertices) / size_m +
-         0.3 * std::min(shift.norm() / size_m, 1.0) + slide(size_m);
+         0.3 * std::min(shift.norm() / size_m, 1.0) + slide(size_m) +
+         3 * std::max(share_under_table(now) - share_under_table(last_.vertices), 0.0);
 }
 
 bool Appraiser::is_unsettled(const FitQuality& quality) const {

@@ -51,11 +51,13 @@ class Appraiser {
 
  private:
   [[nodiscard]] double slide(double size_m) const;
+  [[nodiscard]] double share_under_table(const Points& vertices) const;
 
   /// Whether the user's mask has replaced the model, or may.
   [[nodiscard]] bool is_corrected() const { return model_->renew && !view_->frame().given_mask.empty(); }
 
   const StatusMachine* status_;
+  std::optional<Plane> table_;
   const Model* model_ = nullptr;
   const View* view_ = nullptr;
   std::unique_ptr<Detector> detector_;
