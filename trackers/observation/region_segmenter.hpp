@@ -1,12 +1,13 @@
 #pragma once
 
 #include "trackers/level_set/appearance.hpp"
+#include "trackers/level_set/history.hpp"
 #include "trackers/observation/image_segmenter.hpp"
 
 namespace limber::tracking {
 
-/// Finds a region by where optical flow carries its last outline, by how it moves against the background, and
-/// by its looks. It is a quick cousin of the level set's evidence, with one rough flow in place of two.
+/// Finds a region by the level set's evidence, in coarser cells: where optical flow carries it, how it moves
+/// against the background, and its appearance.
 class RegionSegmenter final : public ImageSegmenter {
  public:
   /// Also fills in `frame.carried`.
@@ -15,18 +16,25 @@ class RegionSegmenter final : public ImageSegmenter {
   void serialise(const Archive& archive, const vision::Observation& frame, const ImageCurve& found) override;
 
  private:
-  /// The last frame and its outline, as this frame's window would have shown them.
-  [[nodiscard]] std::pair<vision::FlowFeatures, ImageCurve> last_as_in(const vision::Observation& frame,
-                                                                       const ImageCurve& expected) const;
+  struct Past {
+    vision::FlowFeatures features;
+    ImageCurve outline;
+    History history;
+  };
+
+  /// The last sound frame, as this frame's window would have shown it.
+  [[nodiscard]] Past last_as_in(const vision::Observation& frame, const ImageCurve& expected) const;
 
   Appearance appearance_;
-  vision::FlowFeatures features_;              ///< Of the latest frame.
-  std::vector<vision::PixelFeatures> traits_;  ///< Likewise.
-  vision::FlowFeatures last_features_;         ///< These three are of the last frame with a sound fit.
+  Past last_;
   Camera last_camera_;
-  ImageCurve last_;
   int unsound_frames_ = 0;  ///< Since then, as far as it matters.
-  int loose_frames_ = 0;    ///< For so many more, the outline yields easily to what the frame shows.
+
+  // Of the latest frame.
+  vision::FlowFeatures features_;
+  std::vector<vision::PixelFeatures> traits_;
+  History history_;
+  cv::Mat1f level_;  ///< The log odds that a cell is on the object.
 };
 
 }  // namespace limber::tracking

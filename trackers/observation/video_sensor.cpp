@@ -352,7 +352,7 @@ std::unique_ptr<Sensor> filament_sensor(const Frame& first, const cv::Mat& mask,
 std::unique_ptr<Sensor> region_sensor(const Frame& first, const cv::Mat& mask,
                                       const TrackerOptions& options) {
   return std::make_unique<VideoSensor>(first, mask, options, std::make_unique<RegionSegmenter>(),
-                                       cells_to_a_side<52>);
+                                       cells_to_a_side<72>);
 }
 
 std::unique_ptr<Sensor> colour_sensor(const Frame& first, const cv::Mat& mask,

@@ -67,7 +67,7 @@ FitQuality Appraiser::appraised(FitQuality quality) const {
   Evidence& evidence = quality.evidence;
   evidence.flaws = 3 * (usual_agreement_ - evidence.agreement) +
                    (quality.strain - usual_strain_) / model_->tolerated_strain + 2.5 * strangeness +
-                   (by_appearance ? 3 * (quality.misfit - usual_misfit_) : 0);
+                   (by_appearance ? 1.5 * (quality.misfit - usual_misfit_) : 0);
   evidence.has_marks = by_appearance && familiarity;
   evidence.unexplained = by_appearance ? 1 - familiarity.value_or(1) : quality.misfit + detector_->excess();
   return quality;
