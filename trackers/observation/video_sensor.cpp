@@ -172,7 +172,8 @@ class VideoSensor final : public Sensor {
     }
     correction_ ? audit_->marked(source_.color, result.mask)
                 : audit_->examine(source_.color, result.status == Status::tracked ? result.mask : Mask());
-    return audit_->expected_overlap();
+    constexpr double smoothed_away = 0.06;  // What one smooth loop loses of a ragged object's overlap.
+    return audit_->expected_overlap() - smoothed_away;
   }
 
   void learn(const View& view, const FitQuality& quality) override {
