@@ -42,7 +42,8 @@ PointErrors errors_at(const shapes::Stencil& at, const Ensemble& errors) {
 Posterior::Posterior(const Model& model, double pixel_m)
     : errors_(Ensemble::Zero(3 * model.body.node_count(), members)),
       size_m_(
-          std::max(shapes::diagonal_of(model.mesh.vertices), parameters::assessment.least_size_px * pixel_m)),
+          std::max({shapes::diagonal_of(model.mesh.vertices), parameters::assessment.least_size_px * pixel_m,
+                    model.tolerated_error_m / parameters::assessment.tolerated_sizes})),
       is_solid_(shapes::is_closed(model.mesh)),
       error_factor_(model.error_factor),
       astray_m_(pixel_m / 2) {}

@@ -117,6 +117,7 @@ Model solid(const Start& start) {
   model.drag_s = 0.05;
   model.coasting_s = 0.05;
   model.tolerated_strain = 0.2;
+  model.error_factor = 0.6;  // Its energy allows for more strain than most solids show.
   model.size_of = volume_measure;
   return model;
 }

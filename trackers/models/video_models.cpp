@@ -94,7 +94,9 @@ Model curve_along(Mesh line, const vision::Observation& frame, bool grows) {
       in_image_plane(model.mesh.vertices, frame.pixel_size_m(image_plane_m) + 0.1 * model.mesh.radius_m));
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
   add_tube_cues(model);
-  model.error_factor = 1.5;  // It foreshortens as a whole, and not link by link.
+  model.tolerated_error_m =
+      2.5 * model.mesh.radius_m;  // No image places a blunt end better than by its width.
+  model.error_factor = 1.5;       // It foreshortens as a whole, and not link by link.
   model.rounds = 8;
   model.steps_per_round = 2;
   model.drag_s = model.coasting_s = 0.05;
