@@ -186,6 +186,12 @@ std::vector<Estimate> estimates_of(const physics::Search& search,
     if (sought[axis]->is_logarithmic && estimate.uncertainty > std::log(2) * estimate.value) {
       estimate.knowledge = Knowledge::undetermined;
     }
+    // A fit that presses against a physical limit makes up for what the model lacks, and the slopes there
+    // mislead.
+    if (!sought[axis]->is_logarithmic && estimate.value + estimate.uncertainty > sought[axis]->most) {
+      estimate.uncertainty = sought[axis]->spread;
+      estimate.knowledge = Knowledge::undetermined;
+    }
     if (!knows_mass && sought[axis]->scales_with_mass() && estimate.knowledge == Knowledge::determined) {
       estimate.knowledge = Knowledge::over_mass;
     }

@@ -55,11 +55,11 @@ physics::Prediction MaterialMotionModel::predict(const physics::Motion& motion, 
   physics::Prediction prediction = plain_.predict(motion, step_s, grips);
   step_s_ = step_s;
   const std::optional<Points> own = run_ahead(motion, step_s, grips.grippers);
-  if (!own) {
+  plain_vertices_ = placed(prediction.position);
+  if (!own || grips.grippers.empty()) {  // No material foresees what an unseen hand does.
     return prediction;
   }
-  plain_vertices_ = placed(prediction.position);
-  const double handicap = grips.grippers.empty() ? 1.15 : 0.7;
+  constexpr double handicap = 0.7;  // It also knows the hidden parts, which the misses leave out.
   const double share =
       1 / (1 + std::pow(handicap * (own_misses_ + 1e-9) / (plain_misses_ + 1e-9), sharpness));
   prediction.position += share * (*own - prediction.position);

@@ -6,9 +6,8 @@
 
 namespace limber::tracking {
 
-/// Predicts with a material. It counts beside the tracker's plain prediction as far as it has lately done
-/// better, which it does not while an unseen hand leads. Its engine works in the user's frame and in SI
-/// units.
+/// Predicts with a material, if grippers lead the object. It counts beside the tracker's plain prediction as
+/// far as it has lately done better. Its engine works in the user's frame and in SI units.
 class MaterialMotionModel final : public physics::MotionModel {
  public:
   MaterialMotionModel(const Start& start, const Model& model, Material material);

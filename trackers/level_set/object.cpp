@@ -166,9 +166,15 @@ const Result& LevelSetObject::report(double time_s) {
         shows && view.contains(cv::Point2f(pixel)) && region_.depth_px(pixel) > -offset_px - slack_px;
     result_.points.push_back({{pixel[0], pixel[1], 0}, {pixel[0], pixel[1]}, visible, id});
   }
+  // No image puts back a point that the flow has let slip, so that error only grows, until it could be
+  // anywhere on the object.
+  constexpr double slipping = 0.2;  // Of the deformation, what the flow misses.
+  slip_px_ = std::min<double>(slip_px_ + slipping * deformation_between(earlier, result_.points),
+                              presence.radius_px());
   // A disc that is off by a share d of its radius has an overlap of about 1 - 1.2 d with its true self.
-  update_uncertainty(result_, earlier, step_s,
-                     slack_px + (1 - region_.expected_overlap()) * presence.radius_px() / 1.2);
+  update_uncertainty(
+      result_, earlier, step_s,
+      std::hypot(slip_px_, slack_px + (1 - region_.expected_overlap()) * presence.radius_px() / 1.2));
   return result_;
 }
 
@@ -211,6 +217,7 @@ void LevelSetObject::serialise(const Archive& archive) {
   points.column("pixels", attached_, &AttachedPoint::pixel);
   points.column("offsets_px", attached_, &AttachedPoint::offset_px);
   points.column("seats", attached_, &AttachedPoint::seat);
+  points.hint("slip_px", slip_px_);
   points.serialise("are_astray", are_points_astray_);
   serialise_mesh(archive / "whole_outline", whole_outline_);
 }

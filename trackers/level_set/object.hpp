@@ -74,6 +74,7 @@ class LevelSetObject {
   std::optional<double> pixel_size_m_;
   OutlineMeasures measures_;
   std::vector<AttachedPoint> attached_;
+  double slip_px_ = 0;  ///< The expected error of the points along the object.
   bool are_points_astray_ = false;
   bool was_found_afresh_ = false;  // In the frame proposed.
   Mesh whole_outline_;             // The last one that nothing covered.

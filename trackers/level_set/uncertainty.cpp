@@ -20,6 +20,17 @@ Points seen_vertices(const Result& result) {
 
 }  // namespace
 
+double deformation_between(const std::vector<TrackedPoint>& earlier, const std::vector<TrackedPoint>& later) {
+  if (earlier.size() != later.size() || later.empty()) {
+    return 0;
+  }
+  Points steps(3, later.size());
+  for (int index = 0; index < steps.cols(); ++index) {
+    steps.col(index) = later[index].position - earlier[index].position;
+  }
+  return (steps.colwise() - steps.rowwise().mean()).colwise().norm().mean();
+}
+
 void update_uncertainty(Result& result, const std::vector<TrackedPoint>& earlier, double step_s,
                         double noise) {
   constexpr double sizes_per_s = 0.03;  // At which an unseen hand may move what seems still.

@@ -4,6 +4,10 @@
 
 namespace limber::tracking {
 
+/// By how much the points have moved against each other, as a mean.
+[[nodiscard]] double deformation_between(const std::vector<TrackedPoint>& earlier,
+                                         const std::vector<TrackedPoint>& later);
+
 /// A level set has no nodes, and so no Hessian from which a posterior could follow.
 ///
 /// Gives each point of `result` its uncertainty, from the points as they were `step_s` earlier, if they were.
