@@ -19,7 +19,7 @@ namespace limber::tracking {
 namespace {
 
 constexpr int cloth_vertices = 180;
-constexpr int solid_front_vertices = 350;
+constexpr int solid_front_vertices = 600;
 constexpr int most_lattice_nodes = 300;
 
 }  // namespace
