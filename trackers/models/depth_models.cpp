@@ -93,6 +93,7 @@ Model cloth(const Start& start) {
   model.steps_per_round = 1;
   model.drag_s = 0.1;
   model.coasting_s = 0.3;
+  model.error_factor = 0.9;
   model.size_of = area_measure;
   return model;
 }
@@ -117,7 +118,7 @@ Model solid(const Start& start) {
   model.drag_s = 0.05;
   model.coasting_s = 0.05;
   model.tolerated_strain = 0.2;
-  model.error_factor = 0.6;  // Its energy allows for more strain than most solids show.
+  model.error_factor = 0.6;
   model.size_of = volume_measure;
   return model;
 }

@@ -40,9 +40,9 @@ struct Model {
   bool may_skip_rounds = false;
   double tolerated_strain = 0.05;  ///< A mean strain above the usual that counts as one flaw.
   double tolerated_error_m = 0;    ///< An expected error below this is `tracked`, however small the object.
-  double error_factor = 1;  ///< By how much its errors exceed those that its noises and energies imply.
-  double drag_s = 0;        ///< How long a part that is not seen keeps its speed, under physics;
-  double coasting_s = 0;    ///< and with none, where nothing else slows it.
+  double error_factor = 1;         ///< Its measured errors, over those that its noises and energies imply.
+  double drag_s = 0;               ///< How long a part that is not seen keeps its speed, under physics;
+  double coasting_s = 0;           ///< and with none, where nothing else slows it.
 
   /// Each fits the new model to its own frame. Otherwise the first step would shift it, and every point with
   /// it.
