@@ -11,6 +11,7 @@ set_tests_properties(example PROPERTIES FIXTURES_REQUIRED recording PASS_REGULAR
 
 # The test of the installed package builds and runs these. Here they are only for the lint.
 add_library(own_parts OBJECT EXCLUDE_FROM_ALL own_cue.cpp own_energy.cpp own_motion_model.cpp)
+set_target_properties(own_parts PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(own_parts PRIVATE limber::trackers limber::recordings)
 
 add_executable(track_own_shape track_own_shape.cpp)

@@ -31,7 +31,9 @@ def write_result(
         video, mcap: Whether to write overlay.mp4 and result.mcap too.
         covariance: Whether points.csv gets the covariance of each point.
     """
-    options = dict(overwrite=overwrite, video=video, mcap=mcap, covariance=covariance, point_ids=list(point_ids))
+    options = dict(
+        overwrite=overwrite, video=video, mcap=mcap, covariance=covariance, point_ids=list(point_ids)
+    )
     origin = dict(source="frames", fps=30.0, time_source="stamps")
     if isinstance(frames, Recording):
         origin = dict(source=frames._name, fps=frames.fps, time_source=frames.time_source)

@@ -46,8 +46,8 @@ float share_of(const cv::Mat& condition, const cv::Mat1b& where) {
 /// Writes the depths of a run of pixels as a camera sees them that has moved. At the pixel i the depth is
 /// multiplied by `move[0] + i move[1]`, and `move[2]` is added; and the table's inverse depth is `table[0] +
 /// i table[1]`.
-LIMBER_VECTORISED void carry_run(std::span<const float> before, const Eigen::Vector3f move,
-                                 const Eigen::Vector2f table, float noise_per_m, float* __restrict after) {
+LIMBER_VECTORISED void carry_run(std::span<const float> before, const Eigen::Vector3f& move,
+                                 const Eigen::Vector2f& table, float noise_per_m, float* __restrict after) {
   for (int i = 0; i < std::ssize(before); ++i) {
     const float inverse = table[0] + static_cast<float>(i) * table[1];
     const float table_m = (inverse > 0 ? 1.F : 0.F) / (std::abs(inverse) + 1e-6F);
