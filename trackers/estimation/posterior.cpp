@@ -54,6 +54,7 @@ void Posterior::take_over(const Posterior& old, const std::vector<int>& old_node
   }
   updates_ = old.updates_;
   inflation_ = old.inflation_;
+  lingering_ = old.lingering_;
 }
 
 // With the Hessian H = L L', of which M holds the model to its past, a fit keeps the share H^-1 M of an
@@ -76,12 +77,13 @@ void Posterior::widen(const Fit& fit, const Evidence& evidence, Status status, b
   const double chi_squared = std::inner_product(residuals.begin(), residuals.end(), residuals.begin(),
                                                 prior_matches * calibration.usual_chi_squared) /
                              (static_cast<double>(residuals.size()) + prior_matches);
-  // The signs before and just after a miss are of another fit.
-  const double kept = is_on_probation ? 0 : std::exp(-step_s / calibration.memory_s);
-  inflation_ = std::max(kept * inflation_, std::sqrt(chi_squared / calibration.usual_chi_squared) +
-                                               calibration.per_unexplained * evidence.unexplained +
-                                               calibration.per_contradicted * (1 - evidence.agreement) *
-                                                   std::min(evidence.visible_share, 1.0));
+  lingering_ *= std::exp(-step_s / calibration.memory_s);
+  inflation_ = std::max(lingering_, std::sqrt(chi_squared / calibration.usual_chi_squared) +
+                                        calibration.per_unexplained * evidence.unexplained +
+                                        calibration.per_contradicted * (1 - evidence.agreement) *
+                                            std::min(evidence.visible_share, 1.0));
+  // After a miss the signs are of a fit that a search may yet replace.
+  lingering_ = is_on_probation ? lingering_ : inflation_;
   const bool is_lost = status == Status::lost || fit.stop == Stop::singular;
   astray_m_ =
       status == Status::tracked && !is_lost
@@ -141,6 +143,7 @@ void Posterior::serialise(const Archive& archive) {
   errors_ = errors;
   archive.hint("updates", updates_);
   archive.hint("inflation", inflation_);
+  archive.hint("lingering", lingering_);
   archive.hint("astray_m", astray_m_);
 }
 

@@ -56,6 +56,7 @@ class Posterior {
   bool is_solid_;
   double error_factor_;
   double inflation_ = 1;  ///< Multiplies the errors.
+  double lingering_ = 0;  ///< What earlier frames leave of that.
   double astray_m_;       ///< An error of the whole, in any direction.
 };
 
