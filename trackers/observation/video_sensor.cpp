@@ -172,14 +172,19 @@ class VideoSensor final : public Sensor {
     }
     correction_ ? audit_->marked(source_.color, result.mask)
                 : audit_->examine(source_.color, result.status == Status::tracked ? result.mask : Mask());
-    constexpr double smoothed_away = 0.06;  // What one smooth loop loses of a ragged object's overlap.
-    return audit_->expected_overlap() - smoothed_away;
+    constexpr double own_share = 0.75;  // The rest of a misfit is the segmentation's error.
+    return std::max(audit_->expected_overlap() - (correction_ ? 0 : own_share * misfit_), 0.0);
   }
 
   void learn(const View& view, const FitQuality& quality) override {
     ImageCurve found = image_curve_of(view);
     for (const Visibility visibility : quality.visibilities) {
       found.seen.push_back(visibility == Visibility::seen);
+    }
+    if (audit_) {
+      const cv::Mat1b drawn = found.drawn(view.frame().size());
+      const cv::Mat1b shown = view.frame().object >= vision::Observation::likely;
+      misfit_ = cv::countNonZero(drawn ^ shown) / (cv::countNonZero(drawn | shown) + 1.0);
     }
     const bool is_sound = quality.status == Status::tracked;
     segmenter_->learn(view.frame(), found, is_sound);
@@ -325,6 +330,7 @@ class VideoSensor final : public Sensor {
   bool is_box_a_hint_;  ///< Of where to look, and not the object itself.
   std::optional<ParticleFilter> particles_;
   std::optional<OutlineAudit> audit_;
+  double misfit_ = 0;  ///< The overlap that an outline loses by not taking the shape of the segmented region.
   physics::Environment environment_;
   double px_per_m_ = 0;
   Camera camera_;  ///< Of the whole frame.
