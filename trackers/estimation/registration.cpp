@@ -53,11 +53,13 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
       system_.set_scale(std::sqrt(search_range.trust) * widening / square(steps));
       add_coherence(model.coherence, nodes - prediction.position, system_);
       system_.set_scale(1);
-      physics::MappedSprings(*model.mapping, std::span(matches_).subspan(measured)).linearise(nodes, system_);
+      std::span<const Match> springs = matches_;
       if (is_last && step + 1 == model.steps_per_round) {
+        physics::MappedSprings(*model.mapping, springs.subspan(measured)).linearise(nodes, system_);
         memory_ = system_;
+        springs = springs.first(measured);
       }
-      physics::MappedSprings(*model.mapping, std::span(matches_).first(measured)).linearise(nodes, system_);
+      physics::MappedSprings(*model.mapping, springs).linearise(nodes, system_);
       pins.linearise(nodes, system_);
       model.body.elasticity.linearise(nodes, system_);
       stop = system_.factorise() ? Stop::converged : Stop::singular;
