@@ -96,6 +96,7 @@ Model landmarks_at(const shapes::ShapeInstance& figure, const LandmarkKit& kit) 
   model.cues.push_back(kit.make_cue());
   model.has_landmarks = true;
   model.rounds = 5;
+  model.error_factor = 0.5;
   model.drag_s = model.coasting_s = 0.5;
   // A box is only a hint, so the first fit starts far and wide, and is repeated at the angle that it found.
   model.settlings = {
