@@ -144,7 +144,7 @@ bool Appraiser::is_caught(const FitQuality& quality) const {
 
 /// Without depth, a cover makes a fit look worse too, and fitting again would draw the model to its edges.
 bool Appraiser::is_lagging(const FitQuality& quality) const {
-  return !detector_->judges_appearance() && !is_corrected() && !is_unsettled(quality) &&
+  return !view_->frame().depth.empty() && !is_corrected() && !is_unsettled(quality) &&
          (is_caught(quality) || cost(quality) > appraisal.sure_flaws);
 }
 
