@@ -47,7 +47,7 @@ std::optional<Vector3d> mean_point(const vision::Observation& frame, const cv::R
 
 /// The object's depths, averaged in cells.
 std::vector<Vector3d> cloud_of(const vision::Observation& frame) {
-  constexpr double most_points = 550;
+  const double most_points = frame.color.empty() ? 1200 : 550;  // Without colour, depth must do alone.
   std::vector<Vector3d> cloud;
   if (frame.region.empty()) {
     return cloud;

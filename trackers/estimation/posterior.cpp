@@ -82,8 +82,8 @@ void Posterior::widen(const Fit& fit, const Evidence& evidence, Status status, b
                                         calibration.per_unexplained * evidence.unexplained +
                                         calibration.per_contradicted * (1 - evidence.agreement) *
                                             std::min(evidence.visible_share, 1.0));
-  // After a miss the signs are of a fit that a search may yet replace.
-  lingering_ = is_on_probation ? lingering_ : inflation_;
+  // In and after a miss the signs are of a fit that a search may yet replace.
+  lingering_ = is_on_probation || status != Status::tracked ? lingering_ : inflation_;
   const bool is_lost = status == Status::lost || fit.stop == Stop::singular;
   astray_m_ =
       status == Status::tracked && !is_lost
