@@ -3,6 +3,7 @@ limber_require(ZLIB::ZLIB)
 limber_add_library(trackers
   tracker.cpp warp.cpp
   cloud/cloud_fit.cpp cloud/gaps.cpp cloud/point_warp.cpp cloud/stand_in.cpp
+  correlation/field.cpp
   cues/continuity.cpp cues/contour.cpp cues/cue.cpp cues/depth.cpp cues/distance.cpp cues/free_space.cpp
   cues/landmark_filters.cpp cues/outline.cpp cues/silhouette.cpp cues/smoothness.cpp cues/stripes.cpp cues/subsets.cpp
   cues/table.cpp cues/template_features.cpp cues/texture.cpp cues/threading.cpp cues/traction.cpp cues/tube.cpp

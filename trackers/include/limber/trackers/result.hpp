@@ -3,6 +3,8 @@
 #include <Eigen/Core>
 #include <limber/physics/simulator.hpp>
 #include <limber/shapes/parametric.hpp>
+#include <limber/trackers/field.hpp>
+#include <memory>
 #include <opencv2/core/mat.hpp>
 #include <optional>
 #include <string_view>
@@ -24,12 +26,14 @@ struct TrackedPoint {
   Eigen::Vector2d pixel;
   bool visible = false;
   int id = 0;  ///< Its place in `TrackerOptions::points`, or else among this object's default points.
-  /// On a patch: the Green-Lagrange strain since the first frame, in that frame's u and v.
+  /// On a patch: the Green-Lagrange strain since the first frame, in that frame's u and v. NaN where it is
+  /// not measured.
   std::optional<Eigen::Matrix2d> strain{};
   /// The root of the expected squared error of `position`, in the same unit: that of the trace of
   /// `covariance`.
   double uncertainty = 0;
   Eigen::Matrix3d covariance = Eigen::Matrix3d::Zero();  ///< Of `position`.
+  std::optional<FieldSample> sample{};  ///< On a patch: the field at this point, with its quality.
 };
 
 /// A part of a frame. It takes memory for the box around the object only.
@@ -70,6 +74,7 @@ struct Result {
   /// If the tracker predicts with a material: that, as learned so far, and the strain at each vertex.
   std::optional<Material> material;
   Strain strain;
+  std::shared_ptr<const Field> field;  ///< Of a patch.
   /// Milliseconds spent in each stage: the same names in every frame. The objects' add up to the scene's.
   std::vector<Measure> timings;
 };

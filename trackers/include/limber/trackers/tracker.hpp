@@ -50,6 +50,8 @@ struct TrackerOptions {
   /// Whether to go on fitting that material, or a typical one, while tracking.
   bool learns_material = false;
   plugin::Parts plugins{};  ///< For any model but the level set.
+  /// On a patch, the length over which strain is a mean. Without it the data choose one for each point.
+  std::optional<double> gauge_px{};
 };
 
 /// A way to describe a kind of object, and its predictors.
