@@ -3,7 +3,9 @@ limber_require(ZLIB::ZLIB)
 limber_add_library(trackers
   tracker.cpp warp.cpp
   cloud/cloud_fit.cpp cloud/gaps.cpp cloud/point_warp.cpp cloud/stand_in.cpp
-  correlation/field.cpp
+  correlation/affine_fit.cpp correlation/block.cpp correlation/correlated_backend.cpp correlation/correlator.cpp
+  correlation/cracks.cpp correlation/field.cpp correlation/matching.cpp correlation/measurements.cpp
+  correlation/reference.cpp correlation/regression.cpp correlation/renewal.cpp correlation/windows.cpp
   cues/continuity.cpp cues/contour.cpp cues/cue.cpp cues/depth.cpp cues/distance.cpp cues/free_space.cpp
   cues/landmark_filters.cpp cues/outline.cpp cues/silhouette.cpp cues/smoothness.cpp cues/stripes.cpp cues/subsets.cpp
   cues/table.cpp cues/template_features.cpp cues/texture.cpp cues/threading.cpp cues/traction.cpp cues/tube.cpp
@@ -25,7 +27,7 @@ limber_add_library(trackers
   observation/secondary_cameras.cpp observation/video_sensor.cpp observation/view.cpp
   relocalisation/distractors.cpp relocalisation/hypotheses.cpp relocalisation/image_detector.cpp
   relocalisation/model_search.cpp relocalisation/relocaliser.cpp relocalisation/shape_detector.cpp
-  results/labels.cpp results/outline_measures.cpp results/strain.cpp
+  results/labels.cpp results/outline_measures.cpp relocalisation/texture_detector.cpp
   segment/channels.cpp segment/flood.cpp segment/forces.cpp segment/input.cpp segment/level_set_outline.cpp
   segment/local_force.cpp segment/segment.cpp segment/snake_outline.cpp segment/surface_outline.cpp
   smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp

@@ -59,6 +59,15 @@ void add_object_options(CLI::App& command, TrackSettings& settings) {
       "In video, search with a particle filter first; try 300");
 }
 
+void add_strain_options(CLI::App& command, TrackSettings& settings) {
+  command.option_defaults()->group("Strain on a patch");
+  add(command, "--gauge", "LENGTH", settings.gauge,
+      "Of the strain, such as 40px or 2mm (default: from the data)");
+  add(command, "--extensometer", "U,V,U,V", settings.extensometers,
+      "Follow the distance between two points; may be repeated");
+  add(command, "--line-cut", "U,V,U,V", settings.line_cuts, "Write the field along a line; may be repeated");
+}
+
 void add_recording_options(CLI::App& command, TrackSettings& settings) {
   command.option_defaults()->group("The source");
   add(command, "SOURCE", "", settings.input.sources,
@@ -98,6 +107,7 @@ void add_track_command(CLI::App& program) {
   settings->object = "outline";
   CLI::App& command = *program.add_subcommand("track", "Follow an object through a recording, or live");
   add_object_options(command, *settings);
+  add_strain_options(command, *settings);
   add_recording_options(command, *settings);
   add_run_options(command, *settings);
   command.footer(describe_kinds());

@@ -14,8 +14,8 @@ namespace limber::apps {
 namespace {
 
 /// Nothing if any of them is not a number.
-std::vector<int> whole_numbers(std::string_view text) {
-  std::vector<int> numbers;
+std::vector<double> numbers_in_list(std::string_view text) {
+  std::vector<double> numbers;
   for (std::size_t start = 0, end = 0; start <= text.size(); start = end + 1) {
     end = std::min(text.find(',', start), text.size());
     const std::optional<double> number =
@@ -23,8 +23,14 @@ std::vector<int> whole_numbers(std::string_view text) {
     if (!number) {
       return {};
     }
-    numbers.push_back(nearest_int(*number));
+    numbers.push_back(*number);
   }
+  return numbers;
+}
+
+std::vector<int> whole_numbers(std::string_view text) {
+  std::vector<int> numbers;
+  std::ranges::transform(numbers_in_list(text), std::back_inserter(numbers), nearest_int);
   return numbers;
 }
 
@@ -37,6 +43,19 @@ cv::Rect parse_box(const std::string& text) {
         "--box {} is no box. Give its left, top, width and height in pixels, such as 10,20,60,40.", text));
   }
   return {n[0], n[1], n[2], n[3]};
+}
+
+std::vector<io::MaterialLine> parse_lines(std::string_view flag, const std::vector<std::string>& texts) {
+  std::vector<io::MaterialLine> lines;
+  for (const std::string& text : texts) {
+    const std::vector<double> numbers = numbers_in_list(text);
+    if (numbers.size() != 4) {
+      throw InputError(
+          fmt::format("{} {} is no line. Give u and v of both ends, such as 40,100,200,100.", flag, text));
+    }
+    lines.emplace_back(numbers.data());
+  }
+  return lines;
 }
 
 std::vector<std::string> doubts_about_marks(const TrackSettings& settings, const Frame& first) {

@@ -14,4 +14,8 @@ namespace limber::apps {
 /// The first mask from `--box` and `--click`, or from neither. Throws InputError as `mark_objects` does.
 [[nodiscard]] cv::Mat marked_labels(const TrackSettings& settings, const Frame& first);
 
+/// The values of `flag`. Throws InputError if one is not four numbers.
+[[nodiscard]] std::vector<io::MaterialLine> parse_lines(std::string_view flag,
+                                                        const std::vector<std::string>& texts);
+
 }  // namespace limber::apps

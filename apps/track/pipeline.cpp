@@ -8,6 +8,12 @@ namespace {
 constexpr std::size_t queue_length = 3;
 constexpr std::size_t live_queue_length = 30;  // A disk that stalls for a second must not cost a frame.
 
+/// A few such frames with their results would take as much memory as tracking does.
+bool is_large(const Frame& frame) {
+  constexpr int most_pixels = 6'000'000;
+  return frame.size().area() > most_pixels;
+}
+
 }  // namespace
 
 Pipeline::Pipeline(FrameSource& source, Sink sink, int threads, bool is_live)
@@ -23,7 +29,7 @@ std::optional<Frame> Pipeline::read() {
   if (!reader_) {
     return source_.next();
   }
-  while (reads_.size() <= queue_length) {
+  while (reads_.size() <= (has_large_frames_ ? 1 : queue_length)) {
     reads_.push_back(reader_->submit([this] { return source_.next(); }));
   }
   std::future<std::optional<Frame>> first = std::move(reads_.front());
@@ -32,7 +38,8 @@ std::optional<Frame> Pipeline::read() {
 }
 
 void Pipeline::write(const io::SceneFrame& frame) {
-  if (caller_should_write()) {
+  has_large_frames_ = is_large(frame.input);
+  if (has_large_frames_ || caller_should_write()) {
     flush();
     sink_(frame);
   } else {

@@ -33,6 +33,7 @@ class Pipeline {
   FrameSource& source_;
   Sink sink_;
   std::size_t most_unwritten_;
+  bool has_large_frames_ = false;
   std::deque<std::future<std::optional<Frame>>> reads_;
   std::shared_ptr<Worker> reader_;
   std::shared_ptr<Worker> writer_;

@@ -71,9 +71,15 @@ std::optional<EarlyStop> track_to_end(TrackInput& input, io::TrackingSession& se
   return stop;
 }
 
-std::vector<Frame> read_whole(FrameSource& source, const Frame& first, const std::filesystem::path& path) {
+std::vector<Frame> read_whole(FrameSource& source, const io::SceneFrame& start,
+                              const std::filesystem::path& path) {
   constexpr std::size_t most_gib = 8;
-  const std::size_t most_frames = (most_gib << 30U) / (first.color.total() * first.color.elemSize());
+  const Frame& first = start.input;
+  std::size_t frame_bytes = first.color.total() * first.color.elemSize();
+  for (const Result& result : start.results) {
+    frame_bytes += result.field ? result.field->samples.size() * sizeof(FieldSample) : 0;
+  }
+  const std::size_t most_frames = (most_gib << 30U) / frame_bytes;
   std::vector<Frame> frames;
   for (std::optional<Frame> frame = first; frame; frame = source.next()) {
     frames.push_back(*frame);
@@ -91,7 +97,7 @@ std::vector<Frame> read_whole(FrameSource& source, const Frame& first, const std
 /// No frame's result is final until the end, so a run that stops early has nothing to write.
 void smooth_to_end(TrackInput& input, const io::TrackingSession& session, io::Outputs& outputs,
                    const TrackSettings& settings) {
-  const std::vector<Frame> frames = read_whole(input, input.first(), settings.input.first());
+  const std::vector<Frame> frames = read_whole(input, session.latest(), settings.input.first());
   const io::Stopwatch stopwatch;
   std::vector<std::vector<Result>> results;
   try {

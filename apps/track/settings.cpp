@@ -99,6 +99,13 @@ void require_run_to_be_possible(const TrackSettings& settings) {
     throw InputError(
         fmt::format("--length is for a rope, not for --object {}. Leave it out.", settings.object));
   }
+  if (settings.object != "patch" &&
+      !(settings.gauge.empty() && settings.extensometers.empty() && settings.line_cuts.empty())) {
+    throw InputError(
+        fmt::format("--gauge, --extensometer and --line-cut are for a patch, not for --object {}. Give "
+                    "--object patch, or leave them out.",
+                    settings.object));
+  }
 }
 
 void name_model_and_physics(const ObjectKind& kind, TrackSettings& settings) {
@@ -180,7 +187,8 @@ io::OutputPlan output_plan(const TrackSettings& settings) {
           .has_mcap = settings.mcap,
           .has_covariance = settings.covariance,
           .has_material = settings.calibrate,
-          .is_smoothed = settings.smooth};
+          .is_smoothed = settings.smooth,
+          .has_fields = settings.object == "patch"};
 }
 
 bool is_live(const TrackSettings& settings) {
@@ -201,6 +209,26 @@ std::optional<double> length_m(std::string_view flag, std::string_view text) {
                     flag, text));
   }
   return metres;
+}
+
+std::optional<double> gauge_px(const TrackSettings& settings) {
+  if (settings.gauge.empty()) {
+    return std::nullopt;
+  }
+  const std::string_view text = settings.gauge;
+  const std::optional<double> pixel_size_m = length_m("--pixel-size", settings.pixel_size);
+  const bool is_in_pixels = text.ends_with("px");
+  const std::optional<double> number =
+      recordings::parse_number(recordings::trimmed(text.substr(0, text.size() - (is_in_pixels ? 2 : 0))));
+  // Elsewhere a bare length is in metres, and here one that small can be nothing else.
+  if (number && (is_in_pixels || !pixel_size_m || *number >= 1)) {
+    return number;
+  }
+  if (!pixel_size_m) {
+    throw InputError(fmt::format(
+        "--gauge {} is no number of pixels. Give one, such as 40, or give --pixel-size too.", text));
+  }
+  return length_m("--gauge", text).value_or(0) / *pixel_size_m;
 }
 
 }  // namespace limber::apps

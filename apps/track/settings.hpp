@@ -36,6 +36,9 @@ struct TrackSettings {
   std::vector<std::string> clicks{};
   bool select = false;
   std::string pixel_size{};
+  std::string gauge{};
+  std::vector<std::string> extensometers{};
+  std::vector<std::string> line_cuts{};
   bool grows = false;
   int particles = 0;
   bool smooth = false;
@@ -74,5 +77,8 @@ struct TrackSettings {
 
 /// The value of a flag in metres, if it has one. Throws InputError if it is not a length.
 [[nodiscard]] std::optional<double> length_m(std::string_view flag, std::string_view text);
+
+/// That of `--gauge` in pixels. Throws InputError if it is no length, or has a unit but no `--pixel-size`.
+[[nodiscard]] std::optional<double> gauge_px(const TrackSettings& settings);
 
 }  // namespace limber::apps

@@ -33,7 +33,8 @@ TrackerOptions options_of(const TrackSettings& settings) {
           .grows = settings.grows,
           .particles = settings.particles,
           .material = settings.material_read,
-          .learns_material = settings.calibrate};
+          .learns_material = settings.calibrate,
+          .gauge_px = gauge_px(settings)};
 }
 
 /// A tracker knows no file or flag, so this lists all that it was started with.
@@ -83,6 +84,9 @@ std::string settings_json(const TrackSettings& settings) {
                                                   : one_or_more(input.depth_scales)},
        {"fps", io::number_or_null(input.fps)},
        {"pixel_size_m", io::number_or_null(length_m("--pixel-size", settings.pixel_size))},
+       {"gauge_px", io::number_or_null(gauge_px(settings))},
+       {"extensometers", settings.extensometers},
+       {"line_cuts", settings.line_cuts},
        {"grows", settings.grows},
        {"particles", settings.particles},
        {"smooth", settings.smooth},
@@ -170,7 +174,9 @@ io::TrackingSession start_session(const TrackInput& input, const TrackSettings& 
                         .fps = input.fps(),
                         .world_frame = settings.input.world,
                         .is_live = is_live(settings),
-                        .settings_json = settings_json(settings)};
+                        .settings_json = settings_json(settings),
+                        .extensometers = parse_lines("--extensometer", settings.extensometers),
+                        .line_cuts = parse_lines("--line-cut", settings.line_cuts)};
   return {input,           settings.input.first(),  scene, options_of(settings),
           settings.points, describe_start(settings)};
 }

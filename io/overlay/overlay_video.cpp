@@ -1,10 +1,7 @@
 #include "io/overlay/overlay_video.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
-#include <stdexcept>
 #include <utility>
 
 #include "io/overlay/overlay.hpp"
@@ -28,14 +25,13 @@ void OverlayVideo::add(const Scene& scene, const SceneFrame& frame) {
   // The codec needs even sides.
   cv::copyMakeBorder(image, image, 0, image.rows % 2, 0, image.cols % 2, cv::BORDER_REPLICATE);
 
-  // MPEG-4 Part 2, since OpenCV gives no way to bound the threads and memory of an H.264 encoder.
-  // An absolute path, since FFmpeg takes a colon in a relative one for a protocol's.
-  if (!writer_.isOpened() && !writer_.open(std::filesystem::absolute(file_), cv::CAP_FFMPEG,
-                                           cv::VideoWriter::fourcc('m', 'p', '4', 'v'), fps_, image.size())) {
-    throw std::runtime_error(
-        fmt::format("cannot write {}: --video needs an OpenCV with FFmpeg.", file_.string()));
+  (writer_ ? *writer_ : writer_.emplace(file_, image.size(), fps_)).write(image);
+}
+
+void OverlayVideo::close() {
+  if (writer_) {
+    writer_->close();
   }
-  writer_.write(image);
 }
 
 }  // namespace limber::io

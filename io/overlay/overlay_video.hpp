@@ -1,25 +1,27 @@
 #pragma once
 
 #include <filesystem>
-#include <opencv2/videoio.hpp>
+#include <optional>
 
 #include "io/overlay/background_image.hpp"
+#include "io/overlay/vp9_writer.hpp"
 #include "io/results/scene.hpp"
 
 namespace limber::io {
 
-/// The recording with the models drawn on it, as an MP4 file that is finished when this is destroyed.
+/// The recording with the models drawn on it, as an MP4 file.
 class OverlayVideo {
  public:
   OverlayVideo(std::filesystem::path file, double fps);
 
   void add(const Scene& scene, const SceneFrame& frame);
+  void close();
 
  private:
   std::filesystem::path file_;
   double fps_;
   BackgroundImage background_;
-  cv::VideoWriter writer_;
+  std::optional<Vp9Writer> writer_;
 };
 
 }  // namespace limber::io

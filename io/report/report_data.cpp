@@ -7,6 +7,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <vector>
 
+#include "io/report/field_data.hpp"
 #include "shapes/io/base64.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/polylines.hpp"
@@ -141,16 +142,17 @@ std::string model_fields(const Scene& scene, const Result& result) {
   return fmt::format(R"("vertices":"{}")", base64(vertices));
 }
 
-std::string state_json(const Scene& scene, const Result& result) {
+std::string state_json(const Scene& scene, const Result& result, std::size_t objects) {
   std::vector<float> points;
   for (std::size_t i = 0; scene.shows_points() && i < result.points.size(); ++i) {
     append_point(points, result.points[i].position, result.points[i].visible);
   }
   return fmt::format(
-      R"({{"label":{},"status":"{}","confidence":{},"measures":{},{},"points":"{}","outline":"{}"}})",
+      R"({{"label":{},"status":"{}","confidence":{},"measures":{},{},"points":"{}","outline":"{}"{}}})",
       result.label, to_string(result.status), json_number(result.confidence),
       json_list(result.measures.size(), [&](std::size_t i) { return json_number(result.measures[i].value); }),
-      model_fields(scene, result), base64(points), border_path(result.mask));
+      model_fields(scene, result), base64(points), border_path(result.mask),
+      result.field ? field_member(*result.field, objects) : "");
 }
 
 }  // namespace
@@ -159,19 +161,22 @@ std::string scene_json(const Scene& scene, const SceneFrame& first) {
   const Camera& camera = first.input.camera;
   const Result& any = first.results.front();
   return fmt::format(
-      R"({{"width":{},"height":{},"isVideo":{},"camera":{{"fx":{},"fy":{},"cx":{},"cy":{}}},"measures":{},"meshes":{}}})",
+      R"({{"width":{},"height":{},"isVideo":{},"camera":{{"fx":{},"fy":{},"cx":{},"cy":{}}},"measures":{},"meshes":{}{}}})",
       any.mask.frame.width, any.mask.frame.height, scene.is_video, camera.fx, camera.fy, camera.cx, camera.cy,
       json_list(any.measures.size(),
                 [&](std::size_t i) { return fmt::format("\"{}\"", any.measures[i].name); }),
       json_list(scene.is_video ? 0 : first.results.size(),
-                [&](std::size_t i) { return topology_json(scene, first.results[i], first.input.pose); }));
+                [&](std::size_t i) { return topology_json(scene, first.results[i], first.input.pose); }),
+      any.field ? field_scene_members(scene) : "");
 }
 
 std::string frame_json(const Scene& scene, const SceneFrame& frame, const cv::Mat& image) {
   const std::vector<Result> results = frame.results_in_camera();
-  return fmt::format(R"({{"index":{},"time":{:.6f},"trackMs":{},"picture":"{}","objects":{}}})",
-                     frame.input.index, frame.input.time_s, json_number(frame.track_ms), jpeg_base64(image),
-                     json_list(results.size(), [&](std::size_t i) { return state_json(scene, results[i]); }));
+  return fmt::format(
+      R"({{"index":{},"time":{:.6f},"trackMs":{},"picture":"{}","objects":{}{}}})", frame.input.index,
+      frame.input.time_s, json_number(frame.track_ms), jpeg_base64(image),
+      json_list(results.size(), [&](std::size_t i) { return state_json(scene, results[i], results.size()); }),
+      results.front().field ? line_members(scene, results) : "");
 }
 
 }  // namespace limber::io

@@ -4,10 +4,38 @@
 
 #include <limber/shapes/mesh_io.hpp>
 
+#include "io/results/field_quantities.hpp"
 #include "io/results/file_names.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber::io {
+namespace {
+
+void write_mesh(const std::filesystem::path& file, const Result& result) {
+  std::map<std::string, Eigen::VectorXd> fields;
+  if (const auto& [strain, stress] = result.strain; strain.size() > 0) {
+    fields = {{"strain", strain}, {"stress", stress}};
+  }
+  write_vtu(file, result.mesh, result.vertex_visible, fields);
+}
+
+void write_field(const std::filesystem::path& file, const Field& field) {
+  constexpr int most_vertices = 50'000;  // About 9 MB.
+  const FieldMesh shown(field, most_vertices);
+  std::map<std::string, Eigen::VectorXd> fields;
+  for (std::size_t place = 0; const auto& [name, is_length] : quantities) {
+    Eigen::VectorXd& values = fields[std::string(name)] = Eigen::VectorXd(shown.values.size());
+    std::ranges::transform(shown.values, values.begin(),
+                           [&](const QuantityValues& all) { return all.at(place); });
+    if (is_length && field.pixel_size_m) {
+      fields[std::string(name) + "_m"] = *field.pixel_size_m * values;
+    }
+    ++place;
+  }
+  write_vtu(file, shown.mesh, std::vector(shown.values.size(), true), fields);
+}
+
+}  // namespace
 
 MeshSeries::MeshSeries(const std::filesystem::path& folder, const std::filesystem::path& draft)
     : folder_(folder),
@@ -25,11 +53,7 @@ std::string MeshSeries::file_of(std::size_t frame, const std::vector<Result>& re
 void MeshSeries::add(std::size_t frame, double time_s, const std::vector<Result>& results) {
   for (std::size_t i = 0; i < results.size(); ++i) {
     const std::string file = file_of(frame, results, i);
-    std::map<std::string, Eigen::VectorXd> fields;
-    if (const auto& [strain, stress] = results[i].strain; strain.size() > 0) {
-      fields = {{"strain", strain}, {"stress", stress}};
-    }
-    write_vtu(unfinished_, results[i].mesh, results[i].vertex_visible, fields);
+    results[i].field ? write_field(unfinished_, *results[i].field) : write_mesh(unfinished_, results[i]);
     std::filesystem::rename(unfinished_, folder_ / file);
     index_.write(
         fmt::format("    <DataSet timestep=\"{:.6f}\" part=\"{}\" file=\"{}\"/>\n", time_s, i, file));

@@ -23,11 +23,20 @@ cv::Mat labelled_mask(const std::vector<Result>& results) {
   return labels;
 }
 
+bool has_meshes(const OutputPlan& plan) {
+  return !plan.is_video || plan.has_fields;
+}
+
 /// Returns the folder for the files that grow. Smoothing has no result until it has all frames.
 std::filesystem::path prepare(ResultFolder& folder, const OutputPlan& plan, const Scene& scene,
                               const SceneFrame& first) {
-  Parts growing = Tables::names_for(first);
-  growing.push_back(scene.is_video ? file_names::outlines : file_names::mesh_series);
+  Parts growing = Tables::names_for(scene, first);
+  if (plan.is_video) {
+    growing.push_back(file_names::outlines);
+  }
+  if (has_meshes(plan)) {
+    growing.push_back(file_names::mesh_series);
+  }
   folder.reserve(growing);
   std::filesystem::path place = plan.is_smoothed ? folder.draft() : folder.open();
   folder.announce({growing.begin(), growing.end()});
@@ -40,7 +49,7 @@ Parts ResultFiles::parts_for(const OutputPlan& plan) {
   using namespace file_names;
   Parts parts{points, frames, masks, report};
   for (const auto& [part, is_written] : {std::pair(outlines, plan.is_video),
-                                         {meshes, !plan.is_video},
+                                         {meshes, has_meshes(plan)},
                                          {video, plan.has_overlay_video},
                                          {bag, plan.has_mcap},
                                          {material, plan.has_material}}) {
@@ -63,7 +72,8 @@ ResultFiles::ResultFiles(ResultFolder& folder, const OutputPlan& plan, const Sce
   std::filesystem::create_directory(folder_ / file_names::masks);
   if (scene.is_video) {
     outlines_.emplace(folder_);
-  } else {
+  }
+  if (has_meshes(plan)) {
     meshes_.emplace(folder_, draft);
   }
   if (plan.has_overlay_video) {
@@ -87,7 +97,8 @@ void ResultFiles::add(const SceneFrame& frame) {
   tables_.add(scene_, frame);
   if (outlines_) {
     outlines_->add(frame);
-  } else {
+  }
+  if (meshes_) {
     meshes_->add(frame.input.index, frame.input.time_s, frame.results);
   }
   material_ = frame.results.front().material;
@@ -106,13 +117,20 @@ void ResultFiles::add(const SceneFrame& frame) {
 
 std::vector<TextOutput*> ResultFiles::growing_files() {
   std::vector<TextOutput*> files = tables_.files();
-  files.insert(files.begin(), outlines_ ? &outlines_->file() : &meshes_->index());
+  if (outlines_) {
+    files.insert(files.begin(), &outlines_->file());
+  }
+  if (meshes_) {
+    files.insert(files.begin(), &meshes_->index());
+  }
   return files;
 }
 
 void ResultFiles::finish(const RunSummary& summary) {
   std::ranges::for_each(growing_files(), &TextOutput::close);
-  video_.reset();
+  if (video_) {
+    video_->close();
+  }
   if (bag_) {
     bag_->close();
   }

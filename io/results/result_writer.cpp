@@ -26,7 +26,11 @@ struct ResultWriter::State {
                                     {"physics", tracked.physics},
                                     {"points", tracked.points.empty() ? Json() : Json(tracked.points.size())},
                                     {"fps", options.fps},
-                                    {"pixel_size_m", number_or_null(tracked.pixel_size_m)}})};
+                                    {"pixel_size_m", number_or_null(tracked.pixel_size_m)},
+                                    {"gauge_px", number_or_null(tracked.gauge_px)}}),
+        .extensometers = options.extensometers,
+        .line_cuts = options.line_cuts};
+    warnings = scene.prepare_fields(first);
     for (std::size_t place = 0; options.point_ids.empty() && place < tracked.points.size(); ++place) {
       scene.point_ids.push_back(std::to_string(place));
     }
@@ -41,7 +45,8 @@ struct ResultWriter::State {
                                                        .has_overlay_video = options.video,
                                                        .has_mcap = options.mcap,
                                                        .has_covariance = options.covariance,
-                                                       .has_material = tracked.learns_material},
+                                                       .has_material = tracked.learns_material,
+                                                       .has_fields = first.results.front().field != nullptr},
                                             std::vector<std::filesystem::path>{options.source});
     opened->begin(scene, first, std::nullopt);
     outputs = std::move(opened);
@@ -74,6 +79,7 @@ struct ResultWriter::State {
   ResultOptions options;
   Stopwatch stopwatch{};
   std::unique_ptr<Outputs> outputs{};
+  std::vector<std::string> warnings{};
   std::size_t frames = 0;
   std::size_t next_index = 0;
 };
@@ -101,6 +107,7 @@ void ResultWriter::add(const Frame& frame, const Tracker& tracker) {
 }
 
 void ResultWriter::finish(std::vector<std::string> warnings) {
+  warnings.insert(warnings.end(), state_->warnings.begin(), state_->warnings.end());
   state_->writing().finish({true, "", std::move(warnings), state_->stopwatch.seconds()});
   state_->outputs.reset();
 }

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <cstddef>
 #include <filesystem>
+#include <limber/io/result_writer.hpp>
 #include <limber/trackers/result.hpp>
 #include <limber/vision/frame.hpp>
 #include <map>
@@ -24,7 +25,10 @@ struct OutputPlan {
   bool has_covariance = false;
   bool has_material = false;
   bool is_smoothed = false;
+  bool has_fields = false;
 };
+
+struct SceneFrame;
 
 /// What stays the same through a run.
 struct Scene {
@@ -40,6 +44,12 @@ struct Scene {
   std::string world_frame{};  ///< Its name in tf, if it has one.
   bool is_live = false;
   std::string settings_json = "{}";
+  std::vector<MaterialLine> extensometers{};
+  std::vector<MaterialLine> line_cuts{};
+
+  /// Checks the lines, which were drawn on the first image, and takes them to its frame. Throws InputError.
+  /// Returns warnings about the patches' texture.
+  [[nodiscard]] std::vector<std::string> prepare_fields(const SceneFrame& first);
 
   /// Notes the `volumes` and `down` of the objects in a tracker's first frame.
   template <typename DownOf>

@@ -43,15 +43,13 @@ Tables::Tables(const std::filesystem::path& folder, bool has_covariance)
       points_(folder / file_names::points),
       frames_(folder / file_names::frames) {}
 
-std::vector<std::string_view> Tables::names_for(const SceneFrame& first) {
+std::vector<std::string_view> Tables::names_for(const Scene& scene, const SceneFrame& first) {
   std::vector<std::string_view> names{file_names::points, file_names::frames};
   if (!first.results.front().parameters.empty()) {
     names.push_back(file_names::parameters);
   }
-  if (std::ranges::any_of(first.results, [](const Result& each) {
-        return !each.points.empty() && each.points.front().strain;
-      })) {
-    names.push_back(file_names::strain);
+  if (first.results.front().field) {
+    std::ranges::copy(StrainTables::names_for(scene), std::back_inserter(names));
   }
   return names;
 }
@@ -60,16 +58,27 @@ void Tables::add(const Scene& scene, const SceneFrame& frame) {
   if (frame.place == 0) {
     points_.write(scene.is_video ? "frame,id,object,u,v,visible,uncertainty"
                                  : "frame,id,object,u,v,visible,x,y,z,uncertainty");
-    points_.write(!has_covariance_ ? "\n"
-                  : scene.is_video ? ",c_uu,c_vv,c_uv\n"
-                                   : ",c_xx,c_yy,c_zz,c_xy,c_xz,c_yz\n");
+    points_.write(!has_covariance_ ? ""
+                  : scene.is_video ? ",c_uu,c_vv,c_uv"
+                                   : ",c_xx,c_yy,c_zz,c_xy,c_xz,c_yz");
+    const Field* const field = frame.results.front().field.get();
+    points_.write(field != nullptr && field->pixel_size_m ? ",u_m,v_m,uncertainty_m\n" : "\n");
+    if (field != nullptr) {
+      strain_.emplace(folder_, scene, field->pixel_size_m);
+    }
     frames_.write(frames_header(scene, frame.results.front()));
   }
   for (const Result& result : frame.results) {
     points_.write(point_rows(scene, frame.input.index, result));
     frames_.write(frame_row(scene, frame, result));
     add_parameters(frame.input.index, result);
-    add_strain(scene, frame.input.index, result);
+    for (std::size_t place = 0; strain_ && place < result.points.size(); ++place) {
+      const TrackedPoint& point = result.points[place];
+      strain_->add_point(frame.input.index, name_of(point, result.label, scene), result.label, point);
+    }
+  }
+  if (strain_) {
+    strain_->add_lines(scene, frame);
   }
 }
 
@@ -87,31 +96,14 @@ void Tables::add_parameters(std::size_t frame, const Result& result) {
   }
 }
 
-void Tables::add_strain(const Scene& scene, std::size_t frame, const Result& result) {
-  for (const TrackedPoint& point : result.points) {
-    if (!point.strain) {
-      continue;
-    }
-    if (!strain_) {
-      strain_.emplace(folder_ / file_names::strain).write("frame,id,object,du,dv,e_uu,e_vv,e_uv,visible\n");
-    }
-    const std::string name = name_of(point, result.label, scene);
-    const Eigen::Vector2d step = point.pixel - first_pixels_.try_emplace(name, point.pixel).first->second;
-    const Eigen::Matrix2d& strain = *point.strain;
-    strain_->write(fmt::format("{},{},{},{:.4f},{:.4f},{:.6f},{:.6f},{:.6f},{:d}\n", frame, name,
-                               result.label, step.x(), step.y(), strain(0, 0), strain(1, 1), strain(0, 1),
-                               point.visible));
-  }
-}
-
 std::string Tables::point_rows(const Scene& scene, std::size_t frame, const Result& result) {
   std::string rows;
   for (const TrackedPoint& point : result.points) {
-    const auto& [position, pixel, visible, id, strain, uncertainty, covariance] = point;
+    const auto& [position, pixel, visible, id, strain, uncertainty, covariance, sample] = point;
     const std::string name = name_of(point, result.label, scene);
-    fmt::format_to(std::back_inserter(rows), "{},{},{},{:.3f},{:.3f},{:d}", frame, name, result.label,
+    fmt::format_to(std::back_inserter(rows), "{},{},{},{:.4f},{:.4f},{:d}", frame, name, result.label,
                    pixel.x(), pixel.y(), visible);
-    rows += scene.is_video ? fmt::format(",{:.3f}", uncertainty)
+    rows += scene.is_video ? fmt::format(",{:.4f}", uncertainty)
                            : fmt::format(",{:.6f},{:.6f},{:.6f},{:.6f}", position.x(), position.y(),
                                          position.z(), uncertainty);
     for (const auto& [row, column] : {std::pair(0, 0), {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}) {
@@ -119,17 +111,20 @@ std::string Tables::point_rows(const Scene& scene, std::size_t frame, const Resu
         rows += fmt::format(",{:.6g}", covariance(row, column));
       }
     }
+    if (const auto size_m = result.field ? result.field->pixel_size_m : std::nullopt) {
+      rows += fmt::format(",{:.8g},{:.8g},{:.4g}", *size_m * pixel.x(), *size_m * pixel.y(),
+                          *size_m * uncertainty);
+    }
     rows += '\n';
   }
   return rows;
 }
 
 std::vector<TextOutput*> Tables::files() {
-  std::vector<TextOutput*> all{&points_};
-  for (std::optional<TextOutput>* table : {&parameters_, &strain_}) {
-    if (*table) {
-      all.push_back(&**table);
-    }
+  std::vector<TextOutput*> all = strain_ ? strain_->files() : std::vector<TextOutput*>();
+  all.push_back(&points_);
+  if (parameters_) {
+    all.push_back(&*parameters_);
   }
   all.push_back(&frames_);
   return all;

@@ -1,26 +1,25 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "io/folders/text_output.hpp"
-#include "io/results/scene.hpp"
+#include "io/results/strain_tables.hpp"
 
 namespace limber::io {
 
 /// `text` as one CSV cell that no spreadsheet takes for a formula.
 [[nodiscard]] std::string csv_cell(std::string_view text);
 
-/// points.csv and frames.csv, and parameters.csv and strain.csv where the model has such.
+/// points.csv and frames.csv, and parameters.csv and the tables of strain where the model has such.
 class Tables {
  public:
   Tables(const std::filesystem::path& folder, bool has_covariance);
 
   /// The tables of a run that starts so.
-  [[nodiscard]] static std::vector<std::string_view> names_for(const SceneFrame& first);
+  [[nodiscard]] static std::vector<std::string_view> names_for(const Scene& scene, const SceneFrame& first);
 
   void add(const Scene& scene, const SceneFrame& frame);
 
@@ -31,16 +30,14 @@ class Tables {
   [[nodiscard]] std::string name_of(const TrackedPoint& point, int label, const Scene& scene);
   [[nodiscard]] std::string point_rows(const Scene& scene, std::size_t frame, const Result& result);
   void add_parameters(std::size_t frame, const Result& result);
-  void add_strain(const Scene& scene, std::size_t frame, const Result& result);
 
   bool has_covariance_;
   PointNumbers numbers_;
-  std::map<std::string, Eigen::Vector2d> first_pixels_;  ///< Of the points with strain, by name.
   std::filesystem::path folder_;
   TextOutput points_;
   TextOutput frames_;
   std::optional<TextOutput> parameters_;
-  std::optional<TextOutput> strain_;
+  std::optional<StrainTables> strain_;
 };
 
 }  // namespace limber::io

@@ -50,6 +50,7 @@ TrackingSession::TrackingSession(const AnnotatedSource& input, std::filesystem::
   latest_.track_ms = stopwatch.milliseconds();
   check_positions(points);
   note_grasps();
+  std::ranges::copy(scene_.prepare_fields(latest_), std::back_inserter(warnings_));
   scene_.describe(latest_.results, [&](int label) { return tracker_->down(label); });
 }
 

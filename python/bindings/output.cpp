@@ -2,6 +2,8 @@
 
 #include <opencv2/core.hpp>
 
+#include "io/results/field_quantities.hpp"
+
 namespace limber::python {
 
 py::object Output::made(py::handle record_class, const py::dict& fields) {
@@ -64,6 +66,47 @@ py::object Output::write(Frame& frame) {
   return made(class_of<Frame>(), fields);
 }
 
+py::dict Output::quantities_of(const std::vector<FieldSample>& samples, std::optional<double> pixel_size_m,
+                               std::initializer_list<py::ssize_t> shape) {
+  std::vector<io::QuantityValues> all(samples.size());
+  std::ranges::transform(samples, all.begin(), io::quantities_of);
+  py::dict arrays;
+  for (std::size_t place = 0; const auto& [name, is_length] : io::quantities) {
+    std::vector<float> values(all.size());
+    std::ranges::transform(all, values.begin(),
+                           [&](const io::QuantityValues& each) { return each.at(place); });
+    const py::object array = array_of<float>(values, shape);
+    arrays[write(name)] = array;
+    if (is_length && pixel_size_m) {
+      arrays[write(std::string(name) + "_m")] = array * py::float_(*pixel_size_m);
+    }
+    ++place;
+  }
+  std::vector<int> states(samples.size());
+  std::ranges::transform(samples, states.begin(),
+                         [](const FieldSample& each) { return static_cast<int>(each.state); });
+  py::list names;
+  for (int state = 0; state <= static_cast<int>(FieldSample::State::crack); ++state) {
+    names.append(write(to_string(static_cast<FieldSample::State>(state))));
+  }
+  arrays["state"] = py::module_::import("numpy").attr("take")(names, array_of<int>(states, shape));
+  return arrays;
+}
+
+py::dict Output::grid_of(const Field& field) {
+  py::dict arrays = quantities_of(field.samples, field.pixel_size_m, {field.rows, field.columns});
+  for (int axis = 0; axis < 2; ++axis) {
+    std::vector<double> places(field.samples.size());
+    for (int index = 0; double& place : places) {
+      const int steps = axis == 0 ? index % field.columns : index / field.columns;
+      place = field.origin[axis] + field.spacing_px * steps;
+      ++index;
+    }
+    arrays[axis == 0 ? "first_u" : "first_v"] = array_of<double>(places, {field.rows, field.columns});
+  }
+  return arrays;
+}
+
 py::object Output::write(Result& result) {
   const py::ssize_t count = std::ssize(result.points);
   Points positions(3, count);
@@ -73,6 +116,7 @@ py::object Output::write(Result& result) {
   std::vector<int> ids;
   std::vector<double> strains;
   std::vector<double> covariances;
+  std::vector<FieldSample> samples;
   for (const TrackedPoint& point : result.points) {
     positions.col(std::ssize(ids)) = point.position;
     pixels.col(std::ssize(ids)) = point.pixel;
@@ -80,6 +124,9 @@ py::object Output::write(Result& result) {
     visible.push_back(static_cast<std::uint8_t>(point.visible));
     ids.push_back(point.id);
     covariances.insert(covariances.end(), point.covariance.data(), point.covariance.data() + 9);
+    if (result.field) {
+      samples.push_back(point.sample.value_or(FieldSample{FieldSample::State::unmatched}));
+    }
     if (point.strain) {
       strains.insert(strains.end(), point.strain->data(), point.strain->data() + 4);
     }
@@ -120,6 +167,11 @@ py::object Output::write(Result& result) {
   fields["strain"] = result.strain.strain.size() > 0 ? write(result.strain) : py::none();
   const bool has_strains = count > 0 && std::ssize(strains) == 4 * count;
   fields["point_strain"] = has_strains ? array_of<double>(strains, {count, 2, 2}) : py::none();
+  if (result.field) {
+    fields["field"] = grid_of(*result.field);
+    fields["point_field"] = quantities_of(samples, result.field->pixel_size_m, {count});
+    fields["pixel_size_m"] = to_python(result.field->pixel_size_m);
+  }
   return made(class_of<Result>(), fields);
 }
 

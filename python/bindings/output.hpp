@@ -87,6 +87,11 @@ class Output {
     return array_on({kept, kept->data(), py::format_descriptor<Scalar>::c, sizeof(Scalar)}, shape);
   }
 
+  /// Each quantity of the samples, by name, as an array of that shape.
+  static py::dict quantities_of(const std::vector<FieldSample>& samples, std::optional<double> pixel_size_m,
+                                std::initializer_list<py::ssize_t> shape);
+  static py::dict grid_of(const Field& field);
+
   static py::object made(py::handle record_class, const py::dict& fields);
 };
 

@@ -23,11 +23,13 @@ template <> inline constexpr auto record<TrackerOptions> = described(nullptr,
     member("shape", &TrackerOptions::shape), member("down", &TrackerOptions::down),
     member("length_m", &TrackerOptions::length_m), member("pixel_size_m", &TrackerOptions::pixel_size_m),
     member("grows", &TrackerOptions::grows), member("particles", &TrackerOptions::particles),
-    member("material", &TrackerOptions::material), member("learns_material", &TrackerOptions::learns_material));
+    member("material", &TrackerOptions::material), member("learns_material", &TrackerOptions::learns_material),
+    member("gauge_px", &TrackerOptions::gauge_px));
 template <> inline constexpr auto record<io::ResultOptions> = described(nullptr,
     member("overwrite", &io::ResultOptions::overwrite), member("video", &io::ResultOptions::video),
     member("mcap", &io::ResultOptions::mcap), member("point_ids", &io::ResultOptions::point_ids),
     member("covariance", &io::ResultOptions::covariance),
+    member("extensometers", &io::ResultOptions::extensometers), member("line_cuts", &io::ResultOptions::line_cuts),
     member("source", &io::ResultOptions::source), member("fps", &io::ResultOptions::fps),
     member("time_source", &io::ResultOptions::time_source));
 // clang-format on

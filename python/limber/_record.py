@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+import numpy
 import numpy.typing
 
 Array: TypeAlias = numpy.typing.NDArray[Any]
@@ -20,6 +21,9 @@ class InputError(ValueError):
 
 
 def _plain(value: Any) -> Any:
+    """As lists, with a word for each NaN, which unlike that is equal to itself."""
+    if isinstance(value, numpy.ndarray) and value.dtype.kind == "f":
+        return numpy.where(numpy.isnan(value), numpy.array("nan", dtype=object), value).tolist()
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, dict):

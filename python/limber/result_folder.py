@@ -22,6 +22,8 @@ def write_result(
     video: bool = False,
     mcap: bool = False,
     covariance: bool = False,
+    extensometers: Iterable[Sequence[float]] = (),
+    line_cuts: Iterable[Sequence[float]] = (),
 ) -> pathlib.Path:
     """Tracks the frames and writes all that `limber track` would. Gives the path of its report.html.
 
@@ -30,9 +32,11 @@ def write_result(
         overwrite: Whether to replace an earlier result. No other file is ever replaced.
         video, mcap: Whether to write overlay.mp4 and result.mcap too.
         covariance: Whether points.csv gets the covariance of each point.
+        extensometers, line_cuts: On a patch, u and v of one end of each and then of the other.
     """
     options = dict(
-        overwrite=overwrite, video=video, mcap=mcap, covariance=covariance, point_ids=list(point_ids)
+        overwrite=overwrite, video=video, mcap=mcap, covariance=covariance, point_ids=list(point_ids),
+        extensometers=list(extensometers), line_cuts=list(line_cuts),
     )
     origin = dict(source="frames", fps=30.0, time_source="stamps")
     if isinstance(frames, Recording):

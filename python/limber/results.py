@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy
 
@@ -32,6 +32,7 @@ class Result(Record):
         covariance: The 3x3 covariance of each position.
         ids: The place of each among the tracker's `points`, or else among this object's default points.
         point_strain: On a patch, the 2x2 Green-Lagrange strain at each since the first frame.
+        point_field: On a patch, the quantities of strain.csv at each, by name. NaN where not measured.
         mesh: With depth, only its vertices change from frame to frame. In video they may change in number.
         vertex_visible: One for each vertex of the mesh.
         has_depth: False in video.
@@ -42,6 +43,9 @@ class Result(Record):
         material: If the tracker predicts with one: that, as learned so far.
         strain: With a material, at each vertex.
         timings: Milliseconds in each stage.
+        field: On a patch, the quantities of strain.csv on a grid of material points, by name. "first_u" and
+            "first_v" are where those lie in the first frame.
+        pixel_size_m: On a patch, the tracker's.
     """
 
     frame: int = 0
@@ -68,6 +72,14 @@ class Result(Record):
     material: Material | None = field(repr=False)
     strain: Strain | None = field(repr=False)
     timings: dict[str, float] = field(repr=False, compare=False)
+    pixel_size_m: float | None = field(default=None, repr=False)
+    point_field: dict[str, Array] | None = field(default=None, repr=False)
+    field: dict[str, Array] | None = field(default=None, repr=False)
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """An earlier release has pickled fewer attributes."""
+        for name, value in (dict(pixel_size_m=None, point_field=None, field=None) | state[1]).items():
+            setattr(self, name, value)
 
     @property
     def mask(self) -> Array:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy
 
-from ._record import InputError, Path
+from ._record import Array, InputError, Path
 from .results import Result
 
 if TYPE_CHECKING:
@@ -44,7 +44,24 @@ def _point_columns(result: Result) -> dict[str, Any]:
     )
     if result.has_depth:
         columns.update(zip("xyz", result.positions.T))
-    return dict(columns, uncertainty=result.uncertainty)
+    columns["uncertainty"] = result.uncertainty
+    if result.pixel_size_m:
+        columns |= {f"{name}_m": columns[name] * result.pixel_size_m for name in ("u", "v", "uncertainty")}
+    return columns
+
+
+def _strain_columns(result: Result, firsts: dict[int, Array]) -> dict[str, Any]:
+    """A point has a place also where the field has none. `firsts` has each object's first pixels."""
+    steps = result.pixels - firsts.setdefault(result.label, result.pixels)
+    doubts = numpy.sqrt(result.covariance[:, [0, 1], [0, 1]])
+    lengths = dict(du=steps[:, 0], dv=steps[:, 1], sd_du=doubts[:, 0], sd_dv=doubts[:, 1])
+    if result.pixel_size_m:
+        lengths |= {f"{name}_m": values * result.pixel_size_m for name, values in lengths.items()}
+    points = _point_columns(result)
+    every = {name: points[name] for name in ("frame", "id", "object", "visible")}
+    every |= (result.point_field or {}) | lengths
+    ordered = [*_COLUMNS["strain"], *sorted(every, key=lambda name: name.endswith("_m"))]
+    return {name: every[name] for name in ordered}
 
 
 def _joined(parts: list[dict[str, Any]]) -> dict[str, Any]:
@@ -59,6 +76,7 @@ def to_pandas(results: Iterable[Result | Iterable[Result]]) -> Tables:
     import pandas
 
     frames, points, parameters, strains = [], [], [], []
+    firsts: dict[int, Array] = {}
     for outcome in results:
         for result in [outcome] if isinstance(outcome, Result) else outcome:
             row = dict(
@@ -70,22 +88,13 @@ def to_pandas(results: Iterable[Result | Iterable[Result]]) -> Tables:
             frames.append(row | result.measures | ({} if result.has_depth else {"parent": result.parent}))
             points.append(_point_columns(result))
             parameters += [(result.frame, result.label, *named) for named in result.parameters.items()]
-            if (strain := result.point_strain) is not None:
-                strains.append(
-                    dict(points[-1], e_uu=strain[:, 0, 0], e_vv=strain[:, 1, 1], e_uv=strain[:, 0, 1])
-                )
-
-    strained = pandas.DataFrame(_joined(strains))
-    if strains:
-        pixels = strained[["u", "v"]]
-        strained[["du", "dv"]] = pixels - pixels.groupby([strained["object"], strained["id"]]).transform(
-            "first"
-        )
+            if result.point_field is not None:
+                strains.append(_strain_columns(result, firsts))
     return Tables(
         pandas.DataFrame(frames, columns=None if frames else _COLUMNS["frames"]),
         pandas.DataFrame(_joined(points), columns=None if points else _COLUMNS["points"]),
         pandas.DataFrame(parameters, columns=_COLUMNS["parameters"]),
-        strained.reindex(columns=_COLUMNS["strain"]),
+        pandas.DataFrame(_joined(strains), columns=None if strains else _COLUMNS["strain"]),
     )
 
 

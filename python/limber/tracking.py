@@ -104,6 +104,7 @@ class _Tracking(Generic[Outcome]):
         pixel_size_m: float | None = None,
         grows: bool = False,
         particles: int = 0,
+        gauge_px: float | None = None,
     ) -> None:
         """Makes a tracker that starts with the first frame that it is given.
 
@@ -123,6 +124,7 @@ class _Tracking(Generic[Outcome]):
             pixel_size_m: In video, the width of a pixel on the object. With it the measures are in SI units.
             grows: Whether a curve's length may change.
             particles: In video, the guesses with which a particle filter first looks far and wide.
+            gauge_px: On a patch, the length over which strain is a mean. The default is from the data.
         """
         given = {name: value for name, value in locals().items() if name != "self"}
         if sum(mark is not None for mark in (mask, box, click)) > 1:

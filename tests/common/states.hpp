@@ -22,7 +22,8 @@ inline std::shared_ptr<const ParametricShape> own_shape(const TrackerOptions& op
 inline bool are_same(const Result& one, const Result& other) {
   const auto is_same_point = [](const TrackedPoint& a, const TrackedPoint& b) {
     return a.id == b.id && a.position == b.position && a.pixel == b.pixel && a.visible == b.visible &&
-           a.strain == b.strain;
+           a.strain.has_value() == b.strain.has_value() &&
+           (!a.strain || *a.strain == *b.strain || (a.strain->hasNaN() && b.strain->hasNaN()));
   };
   const auto is_same_value = [](const auto& a, const auto& b) {
     return a.name == b.name && (a.value == b.value || (std::isnan(a.value) && std::isnan(b.value)));

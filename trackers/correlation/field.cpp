@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limber/trackers/field.hpp>
 
 namespace limber {
@@ -7,6 +8,27 @@ namespace limber {
 Eigen::Matrix2d FieldSample::strain() const {
   const Eigen::Matrix2d slopes = gradient.cast<double>();
   return (slopes + slopes.transpose() + slopes.transpose() * slopes) / 2;
+}
+
+Eigen::Matrix2d FieldSample::log_strain() const {
+  const auto [major, minor, angle_rad] = principal_strains(strain());
+  const Eigen::Vector2d along(std::cos(angle_rad), std::sin(angle_rad));
+  const Eigen::Matrix2d projection = along * along.transpose();
+  return (std::log1p(2 * major) * projection +
+          std::log1p(2 * minor) * (Eigen::Matrix2d::Identity() - projection)) /
+         2;
+}
+
+double FieldSample::von_mises_strain() const {
+  const Eigen::Matrix2d in_plane = log_strain();
+  return std::sqrt(2 * (in_plane.squaredNorm() + in_plane.trace() * in_plane.trace()) / 3);
+}
+
+PrincipalStrains principal_strains(const Eigen::Matrix2d& strain) {
+  const double half_difference = (strain(0, 0) - strain(1, 1)) / 2;
+  const double radius = std::hypot(half_difference, strain(0, 1));  // Of Mohr's circle.
+  return {strain.trace() / 2 + radius, strain.trace() / 2 - radius,
+          std::atan2(strain(0, 1), half_difference) / 2};
 }
 
 std::string_view to_string(FieldSample::State state) {
@@ -34,13 +56,20 @@ FieldSample Field::at(const Eigen::Vector2d& pixel) const {
                             sample.state == FieldSample::State::outside ? 0 : (1 - offset.abs()).prod()};
     }
   }
-  // The samples on either face of a crack are marked as such, so measured ones lie on one side of it.
-  FieldSample mean = std::ranges::max(corners, {}, &Corner::weight).sample;
+  const Corner nearest = std::ranges::max(corners, {}, &Corner::weight);
+  FieldSample mean = nearest.sample;
   if (mean.state != FieldSample::State::measured) {
     return mean;
   }
+  // A crack may pass between samples that lie diagonally, and then one of the other two is marked.
+  const bool has_crack = std::ranges::any_of(
+      corners, [](const Corner& corner) { return corner.sample.state == FieldSample::State::crack; });
+  if (has_crack) {
+    mean.displacement_px += mean.gradient * nearest.offset_px;
+    return mean;
+  }
   const auto mean_of = [&](auto value_of) {
-    decltype(value_of(corners[0])) sum = 0 * value_of(std::ranges::max(corners, {}, &Corner::weight));
+    decltype(value_of(corners[0])) sum = 0 * value_of(nearest);
     float total = 0;
     for (const Corner& corner : corners) {
       if (corner.sample.state == FieldSample::State::measured) {

@@ -93,13 +93,19 @@ void SubsetCue::take_texture(const View& view, const cv::Mat1b& mask) {
   }
 }
 
+Eigen::Matrix2d SubsetCue::warp_at(const Anchored& anchored, const View& view) {
+  Eigen::Matrix2d warp = Eigen::Matrix2d::Zero();
+  for (const auto& [vertex, slope] : anchored.slopes) {
+    warp += view.pixels().col(vertex) * slope;
+  }
+  return warp;
+}
+
 void SubsetCue::find(Layer& layer, const View& view, int search) const {
   const vision::Observation& frame = view.frame();
-  for (auto& [subset, at, offset, slopes, colour, found] : layer) {
-    Eigen::Matrix2d warp = Eigen::Matrix2d::Zero();
-    for (const auto& [vertex, slope] : slopes) {
-      warp += view.pixels().col(vertex) * slope;
-    }
+  for (Anchored& anchored : layer) {
+    auto& [subset, at, offset, slopes, colour, found] = anchored;
+    const Eigen::Matrix2d warp = warp_at(anchored, view);
     const Eigen::Vector2d guess = frame.camera.project(at.of(view.mesh().vertices)) + warp * offset;
     found = frame.bounds().contains(vision::nearest_pixel(guess)) ? subset.find(picture_, guess, warp, search)
                                                                   : std::nullopt;
@@ -172,8 +178,41 @@ void SubsetCue::match(const View& view, const Round& round, std::vector<Match>& 
 
 void SubsetCue::learn(const View& view) {
   if (layers_.empty()) {
-    take_texture(view, view.frame().given_mask);
+    take_texture(view, view.frame().given_mask.empty()
+                           ? cv::Mat1b((view.frame().object > 0) & (view.rendering().element >= 0))
+                           : view.frame().given_mask);
+  } else {
+    best_correlation_ = std::max(best_correlation_, median_correlation());
   }
+}
+
+double SubsetCue::median_correlation() const {
+  std::vector<double> correlations;
+  for (const Anchored& anchored : layers_.front()) {
+    if (anchored.found) {
+      correlations.push_back(anchored.found->correlation);
+    }
+  }
+  return quantile(correlations, 0.5);
+}
+
+bool SubsetCue::is_outworn(const View& view) const {
+  constexpr double least_share = 0.8;  // What is not in place now could never be found again.
+  // Each level of the two pyramids is blurred alike in all directions, which such a stretch undoes.
+  constexpr double most_aspect = 1.7;
+  constexpr double most_fading = 0.08;        // Of the correlation.
+  constexpr double clear_correlation = 0.88;  // A fainter print holds the mesh too loosely to be taken anew.
+  if (layers_.empty() || best_correlation_ < clear_correlation ||
+      share_in_place(view).value_or(0) < least_share) {
+    return false;
+  }
+  std::vector<double> aspects;
+  for (const Anchored& anchored : layers_.front()) {
+    const Eigen::Matrix2d warp = warp_at(anchored, view);
+    aspects.push_back(warp.squaredNorm() / std::abs(warp.determinant()));
+  }
+  return quantile(aspects, 0.5) > most_aspect + 1 / most_aspect ||
+         median_correlation() < std::min(best_correlation_ - most_fading, clear_correlation);
 }
 
 std::optional<double> SubsetCue::share_in_place(const View& view) const {

@@ -5,8 +5,8 @@
 
 namespace limber::tracking {
 
-/// Finds the print of a flat mesh, as the first frame showed it, subset by subset and coarse to fine. Nothing
-/// is taken from later frames, so nothing drifts.
+/// Finds the print of a flat mesh, as the first frame that it learns from showed it, subset by subset and
+/// coarse to fine.
 class SubsetCue final : public Cue {
  public:
   /// From this progress on, the finest subsets have been found and stay where they are.
@@ -16,6 +16,9 @@ class SubsetCue final : public Cue {
   [[nodiscard]] std::optional<Recognition> recognise(const View& view) const override;
   void learn(const View& view) override;
   [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
+
+  /// Whether the print is still found, but has changed so much that it soon will not be.
+  [[nodiscard]] bool is_outworn(const View& view) const;
 
  private:
   struct Anchored {
@@ -30,13 +33,16 @@ class SubsetCue final : public Cue {
   using Layer = std::vector<Anchored>;
 
   void take_texture(const View& view, const cv::Mat1b& mask);
+  [[nodiscard]] double median_correlation() const;
   /// Of the finest subsets that could be found, the share that lie where the view has them.
   [[nodiscard]] std::optional<double> share_in_place(const View& view) const;
+  [[nodiscard]] static Eigen::Matrix2d warp_at(const Anchored& anchored, const View& view);
   void find(Layer& layer, const View& view, int search) const;
   [[nodiscard]] static Eigen::Vector2d median_step(const Layer& layer, const View& view);
 
   std::vector<Layer> layers_;  ///< The finest first.
   vision::GreyLevels picture_;
+  double best_correlation_ = 0;  ///< The highest median of any frame.
 };
 
 }  // namespace limber::tracking

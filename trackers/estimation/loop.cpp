@@ -5,7 +5,6 @@
 #include "trackers/estimation/stage_timer.hpp"
 #include "trackers/models/plugged.hpp"
 #include "trackers/results/outline_measures.hpp"
-#include "trackers/results/strain.hpp"
 
 namespace limber::tracking {
 namespace {
@@ -322,8 +321,12 @@ FitQuality Loop::wait_at(const Points& nodes) {
 /// Replaces a model that no longer suits its shape. Returns whether it did.
 bool Loop::renew(const FitQuality& quality) {
   const ModelState& old = *state_;
-  const vision::Observation frame = old.view.frame();
-  const bool is_worth_it = quality.status == Status::tracked || !frame.given_mask.empty();
+  vision::Observation frame = old.view.frame();
+  if (!old.model.is_renewed_by_masks()) {
+    frame.given_mask = cv::Mat1b();
+  }
+  const bool is_worth_it = (quality.status == Status::tracked || !frame.given_mask.empty()) &&
+                           (!old.model.is_outworn || old.model.is_outworn(old.view));
   std::optional<Model> model =
       old.model.renew && is_worth_it ? old.model.renew(old.model.mesh, old.view) : std::nullopt;
   if (!model) {
@@ -432,12 +435,6 @@ void Loop::report_points(const FitQuality& quality) {
     tracked.id = static_cast<int>(result_.points.size()) - 1;
     tracked.covariance = covariance_at(point.anchor());
     tracked.visible = tracked.visible || secondaries_.see(point);
-  }
-  if (model.reports_strain) {
-    const StrainField strain(model.mesh, mesh.vertices);
-    for (std::size_t index = 0; index < points_.size(); ++index) {
-      result_.points[index].strain = strain.at(points_[index].anchor());
-    }
   }
 }
 

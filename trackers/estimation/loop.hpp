@@ -81,7 +81,7 @@ class Loop {
   [[nodiscard]] FitQuality accept(const Estimate& estimate, double step_s);
   [[nodiscard]] FitQuality wait_at(const Points& nodes);
   bool renew(const FitQuality& quality);
-  void serialise_renewal(const Archive& archive);
+  [[nodiscard]] bool serialise_renewal(const Archive& archive);
   void serialise_material_points(const Archive& archive, const Transfer& transfer);
   void teach_cues();
   void forget_history();

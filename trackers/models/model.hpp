@@ -15,6 +15,9 @@
 
 namespace limber::tracking {
 
+class Detector;
+class Sensor;
+
 /// A difference between nodes that a correction should change little, and by how much it may in a thirtieth
 /// of a second.
 struct Coherence {
@@ -48,7 +51,8 @@ struct Model {
   /// it.
   std::vector<SearchRange> settlings{SearchRange()};
   bool has_landmarks = false;  ///< Its vertices are the points to report, and any given have placed them.
-  bool reports_strain = false;
+  /// What finds it in a whole frame, if it knows better than the sensor's usual one.
+  std::unique_ptr<Detector> (*make_detector)(const Sensor&) = nullptr;
 
   Measure (*size_of)(const Mesh&) = [](const Mesh& line) {
     return Measure{"length_m", shapes::length_of(line)};
@@ -56,6 +60,11 @@ struct Model {
   /// For a shape that can outgrow its nodes: a new model of it as the view shows it, if one with that rest
   /// shape no longer suits.
   std::function<std::optional<Model>(const Mesh& rest, const View&)> renew;
+  /// For one whose vertices are material points: whether it is time to `renew` it, with the same vertices. A
+  /// frame's mask then only tells where to look.
+  std::function<bool(const View&)> is_outworn;
+
+  [[nodiscard]] bool is_renewed_by_masks() const { return renew && !is_outworn; }
 };
 
 /// What `make` makes, or nothing if its mask will not do. A later mask is then taken as a segmentation only.

@@ -6,26 +6,16 @@
 #include "trackers/cues/subsets.hpp"
 #include "trackers/initialisation/tracing.hpp"
 #include "trackers/models/priors.hpp"
+#include "trackers/relocalisation/texture_detector.hpp"
 #include "vision/depth/triangulation.hpp"
 
 namespace limber::tracking {
 namespace {
 
-Model patch_under(const cv::Mat1b& mask, const vision::Observation& frame) {
-  constexpr double vertex_count = 250;
-  constexpr double finest_px = 10;
-  const vision::Triangulation flat =
-      vision::triangulate(mask, std::max(std::sqrt(cv::countNonZero(mask) / vertex_count), finest_px));
-  if (flat.triangles.size() < 2) {
-    throw InputError(
-        "the mask is too small or too thin for a patch: mark a region at least 20 pixels across");
-  }
+/// With `mesh` as its rest shape. It takes its texture from the first frame that it is shown.
+Model patch_of(const Mesh& mesh) {
   Model model;
-  model.mesh.triangles = flat.triangles;
-  model.mesh.vertices.resize(3, std::ssize(flat.pixels));
-  for (int vertex = 0; vertex < model.mesh.vertices.cols(); ++vertex) {
-    model.mesh.vertices.col(vertex) = on_image_plane(frame, flat.pixels[vertex]);
-  }
+  model.mesh = mesh;
   const std::vector<Segment> links = shapes::links_of(model.mesh);
   const double spacing_m = shapes::mean_length(links, model.mesh.vertices);
   // A surface that turns away shortens in the image far more readily than it stretches.
@@ -36,25 +26,36 @@ Model patch_under(const cv::Mat1b& mask, const vision::Observation& frame) {
   // Where it is compressed it would buckle out of the image's plane, and hide its strain there.
   model.body.elasticity.add(in_image_plane(model.mesh.vertices, 1e-4));
   model.coherence = coherence_of(model.mesh, links, 0.2, 0.3);
-  model.cues.push_back(std::make_unique<SubsetCue>());
+  auto subsets = std::make_unique<SubsetCue>();
+  model.is_outworn = [cue = subsets.get()](const View& view) { return cue->is_outworn(view); };
+  model.renew = [](const Mesh& /*rest*/, const View& view) { return patch_of(view.mesh()); };
+  model.cues.push_back(std::move(subsets));
   model.cues.push_back(std::make_unique<SmoothStrainCue>(model.mesh));
   model.rounds = 10;
   model.steps_per_round = 1;
   model.drag_s = model.coasting_s = 0.2;
   model.settlings.clear();
-  model.reports_strain = true;
-  model.renew = [](const Mesh& /*rest*/, const View& view) {
-    return is_corrected(view)
-               ? unless_refused([&] { return patch_under(view.frame().given_mask, view.frame()); })
-               : std::nullopt;
-  };
+  model.make_detector = texture_detector;
   return model;
 }
 
 }  // namespace
 
 Model patch(const Start& start) {
-  return patch_under(start.frame.object, start.frame);
+  constexpr double vertex_count = 250;
+  constexpr double finest_px = 10;
+  const cv::Mat1b& mask = start.frame.object;
+  const vision::Triangulation flat =
+      vision::triangulate(mask, std::max(std::sqrt(cv::countNonZero(mask) / vertex_count), finest_px));
+  if (flat.triangles.size() < 2) {
+    throw InputError(
+        "the mask is too small or too thin for a patch: mark a region at least 20 pixels across");
+  }
+  Mesh mesh{Points(3, std::ssize(flat.pixels)), {}, flat.triangles, {}};
+  for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
+    mesh.vertices.col(vertex) = on_image_plane(start.frame, flat.pixels[vertex]);
+  }
+  return patch_of(mesh);
 }
 
 }  // namespace limber::tracking

@@ -7,6 +7,8 @@
 #include "shapes/parametric/curves.hpp"
 #include "shapes/parametric/sheets.hpp"
 #include "shapes/parametric/solids.hpp"
+#include "trackers/correlation/correlated_backend.hpp"
+#include "trackers/correlation/regression.hpp"
 #include "trackers/estimation/material_motion_model.hpp"
 #include "trackers/estimation/registration_backend.hpp"
 #include "trackers/level_set/level_set_backend.hpp"
@@ -182,6 +184,17 @@ void check_particles(int count, bool are_usable) {
   }
 }
 
+void check_gauge(std::optional<double> gauge_px, bool is_usable) {
+  constexpr double longest_px = 8192;  // The side of the largest image.
+  if (gauge_px && !is_usable) {
+    throw InputError("only a patch has a gauge length: leave it out");
+  }
+  if (gauge_px && !(*gauge_px >= dic::least_gauge && *gauge_px <= longest_px)) {
+    throw InputError(fmt::format("the gauge length is {:g} pixels: give {} to {}, or leave it to the data",
+                                 *gauge_px, dic::least_gauge, longest_px));
+  }
+}
+
 void check_plugins(const TrackerOptions& options, bool are_usable) {
   const auto& [cues, energies, motion_model] = options.plugins;
   if (!options.plugins.empty() && !are_usable) {
@@ -267,10 +280,12 @@ std::unique_ptr<Backend> make_backend(const BackendInputs& inputs) {
     throw InputError("only a rope can be completed to a length: leave the length out");
   }
   check_plugins(inputs.options, has_common_loop);
+  const bool is_textured = recipe_of(inputs.options.object).modality == Modality::texture;
+  check_gauge(inputs.options.gauge_px, is_textured);
   check_particles(inputs.options.particles,
-                  has_common_loop && !needs_depth(inputs.options.object) &&
-                      recipe_of(inputs.options.object).modality != Modality::texture);
-  return with_steady_exposure(inputs, has_common_loop ? one_loop_each : one_level_set_each);
+                  has_common_loop && !needs_depth(inputs.options.object) && !is_textured);
+  auto backend = with_steady_exposure(inputs, has_common_loop ? one_loop_each : one_level_set_each);
+  return is_textured ? with_fields(inputs, std::move(backend)) : std::move(backend);
 }
 
 std::unique_ptr<Sensor> make_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {

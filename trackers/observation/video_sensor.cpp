@@ -37,6 +37,25 @@ cv::Range span_within(double wanted_from, double wanted_to, int cell_px, int fra
   return {from * cell_px, to * cell_px};
 }
 
+/// The shift from the middle of a mesh to that of a mask, if most of the mask lies off it.
+std::optional<Eigen::Affine3d> move_onto(const cv::Mat1b& mask, const View& last, const Camera& camera) {
+  std::vector<cv::Point> corners;
+  for (const auto& vertex : last.mesh().vertices.colwise()) {
+    corners.push_back(vision::nearest_pixel(camera.project(vertex).cwiseMax(-1e4).cwiseMin(1e4)));
+  }
+  std::vector<cv::Point> hull;
+  cv::convexHull(corners, hull);
+  cv::Mat1b beyond = mask.clone();
+  cv::fillConvexPoly(beyond, hull, 0);
+  const cv::Moments marked = cv::moments(mask, true);
+  if (2 * cv::countNonZero(beyond) <= marked.m00) {
+    return std::nullopt;
+  }
+  return Eigen::Affine3d(Eigen::Translation3d(
+      camera.back_project(Eigen::Vector2d(marked.m10, marked.m01) / marked.m00, last.distance_m()) -
+      last.mesh().vertices.rowwise().mean()));
+}
+
 /// For a model whose cues know the object's looks, and say afterwards where they found it.
 class NoSegmenter final : public ImageSegmenter {
  public:
@@ -67,7 +86,8 @@ class VideoSensor final : public Sensor {
         segmenter_(std::move(segmenter)),
         cell_size_(cell_size),
         measures_(options.pixel_size_m),
-        is_box_a_hint_(options.object == "landmarks") {
+        is_box_a_hint_(options.object == "landmarks"),
+        is_moved_by_masks_(options.object == "patch") {
     if (options.object == "outline") {
       audit_.emplace();
     }
@@ -120,7 +140,10 @@ class VideoSensor final : public Sensor {
   }
 
   [[nodiscard]] std::optional<Eigen::Affine3d> search(const View& last) override {
-    if (!particles_ || !source_.mask.empty()) {
+    if (!source_.mask.empty()) {
+      return is_moved_by_masks_ ? move_onto(source_.mask, last, camera_) : std::nullopt;
+    }
+    if (!particles_) {
       return std::nullopt;
     }
     const Mesh& mesh = last.mesh();
@@ -327,7 +350,8 @@ class VideoSensor final : public Sensor {
   std::unique_ptr<ImageSegmenter> segmenter_;
   CellSize* cell_size_;
   OutlineMeasures measures_;
-  bool is_box_a_hint_;  ///< Of where to look, and not the object itself.
+  bool is_box_a_hint_;      ///< Of where to look, and not the object itself.
+  bool is_moved_by_masks_;  ///< Other models are made anew from them.
   std::optional<ParticleFilter> particles_;
   std::optional<OutlineAudit> audit_;
   double misfit_ = 0;  ///< The overlap that an outline loses by not taking the shape of the segmented region.

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/archive.hpp"
+#include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/polylines.hpp"
 
@@ -104,6 +105,25 @@ std::vector<Measure> OutlineMeasures::next(const Mesh& mesh, double time_s, Stat
   add("curvature_per_px", "curvature_per_m", sums.length > 0 ? sums.turning / sums.length : 0, -1);
   add("speed_px_per_s", "speed_m_per_s", speed, 1);
   blank_if_lost(measures, status);
+  return measures;
+}
+
+std::vector<Measure> OutlineMeasures::next(const Result& result) {
+  std::vector<Measure> measures = next(result.mesh, result.time_s, result.status);
+  if (result.field) {
+    Mean measured;
+    float opening_px = 0;
+    for (const FieldSample& sample : result.field->samples) {
+      if (sample.state != FieldSample::State::outside) {
+        measured.add(static_cast<double>(sample.state == FieldSample::State::measured));
+        opening_px = std::fmax(opening_px, sample.opening_px);
+      }
+    }
+    measures.push_back({"measured_share", measured.value()});
+    measures.push_back(
+        {pixel_size_m_ ? "crack_opening_m" : "crack_opening_px", pixel_size_m_.value_or(1) * opening_px});
+    blank_if_lost(measures, result.status);
+  }
   return measures;
 }
 

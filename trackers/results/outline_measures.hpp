@@ -24,6 +24,9 @@ class OutlineMeasures {
   /// `mesh` is as `Result::mesh` in video. An empty one is a region of no size, where the last one was.
   [[nodiscard]] std::vector<Measure> next(const Mesh& mesh, double time_s, Status status);
 
+  /// Of its mesh, and if it has a field, the share of that which is measured and its widest crack.
+  [[nodiscard]] std::vector<Measure> next(const Result& result);
+
   void serialise(const Archive& archive);
 
  private:

@@ -5,19 +5,12 @@
 #include "shapes/level_set/zero_level.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/polylines.hpp"
+#include "trackers/results/labels.hpp"
 #include "vision/image/imgproc.hpp"
 #include "vision/observation.hpp"
 
 namespace limber::tracking {
 namespace {
-
-cv::Mat1b pixels_in(const Mask& mask, const cv::Rect& window) {
-  cv::Mat1b pixels(window.size(), 0);
-  if (const cv::Rect shared = mask.box & window; !shared.empty()) {
-    mask.pixels(shared - mask.box.tl()).copyTo(pixels(shared - window.tl()));
-  }
-  return pixels;
-}
 
 Mask trimmed_mask(const cv::Mat1b& pixels, const cv::Rect& window, cv::Size frame) {
   const cv::Rect used = cv::boundingRect(pixels);

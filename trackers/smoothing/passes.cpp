@@ -96,7 +96,10 @@ std::vector<double> backward_shares(std::span<const std::vector<Result>> forward
 void blend_points(Result& result, const std::map<PointName, TrackedPoint>& others, double share,
                   const TrackerOptions& options) {
   for (TrackedPoint& point : result.points) {
-    if (const auto other = others.find(name_of(point, result, options)); other != others.end()) {
+    // A point that is measured against the first frame has no drift for a later mask to mend.
+    const bool is_measured = point.sample && point.sample->state == FieldSample::State::measured;
+    if (const auto other = others.find(name_of(point, result, options));
+        other != others.end() && !is_measured) {
       point.pixel += share * (other->second.pixel - point.pixel);
       point.visible = share > 0.5 ? other->second.visible : point.visible;
     }

@@ -85,7 +85,7 @@ void measure_again(tracking::Pass& pass, const TrackerOptions& options) {
   for (std::vector<Result>& results : pass) {
     for (Result& result : results) {
       tracking::OutlineMeasures& own = measures.try_emplace(result.label, options.pixel_size_m).first->second;
-      result.measures = own.next(result.mesh, result.time_s, result.status);
+      result.measures = own.next(result);
     }
   }
 }

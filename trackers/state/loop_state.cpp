@@ -6,19 +6,24 @@
 
 namespace limber::tracking {
 
-/// Makes the latest model anew, and shows it its first frame.
-void Loop::serialise_renewal(const Archive& archive) {
+/// Makes the latest model anew, and shows it its first frame. Returns false, and changes nothing, if that was
+/// made from a mask and this kind of model no longer is.
+bool Loop::serialise_renewal(const Archive& archive) {
   if (!archive.kept("has_happened", renewal_.has_value())) {
-    return;
+    return true;
   }
   auto& [frame, rest, found] = renewal_ ? *renewal_ : renewal_.emplace();
   frame.serialise_image(archive / "frame");
   serialise_mesh(archive / "rest", rest);
   serialise_mesh(archive / "found", found);
   if (!archive.is_read()) {
-    return;
+    return true;
   }
   const Model& first = state_->model;
+  if (first.is_outworn && !frame.given_mask.empty()) {
+    renewal_.reset();
+    return false;
+  }
   archive.require(first.renew && rest.vertices.cols() == found.vertices.cols() &&
                       !shapes::links_of(found).empty() &&
                       found.triangles.empty() == first.mesh.triangles.empty() &&
@@ -32,6 +37,7 @@ void Loop::serialise_renewal(const Archive& archive) {
   appraiser_->take_over(state_->model, state_->view, state_->motion.position);
   static_cast<void>(examine());
   teach_cues();
+  return true;
 }
 
 /// Where another model takes over, the saved one's vertices become material points on it.
@@ -58,8 +64,19 @@ void Loop::serialise_material_points(const Archive& archive, const Transfer& tra
 }
 
 void Loop::serialise(const Archive& archive) {
-  serialise_renewal(archive / "renewal");
+  const bool has_its_model = serialise_renewal(archive / "renewal");
   auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
+  if (!has_its_model) {
+    // The saved mesh has lost the material points, so the first one looks for them from there.
+    const Points saved = archive.kept("vertices", Points());
+    archive.require(saved.size() > 0, "vertices");
+    restart_at(motion.position.colwise() +
+               (saved.rowwise().mean() - motion.position.rowwise().mean()).eval());
+    view.move_to(model.mapping->vertices(motion.position));
+    sensor_->serialise(archive / "sensor", view);
+    serialise_result(archive / "result", result_);
+    return;
+  }
   const Transfer transfer(archive, model, settled_vertices_);
   transfer.serialise_motion(archive, motion);
   if (archive.is_read()) {

@@ -187,6 +187,7 @@ void serialise_options(const Archive& archive, TrackerOptions& options) {
   archive.serialise("particles", options.particles);
   serialise_optional_material(archive, options.material);
   archive.serialise("learns_material", options.learns_material);
+  archive.serialise("gauge_px", options.gauge_px);
 }
 
 void serialise_result(const Archive& archive, Result& result) {

@@ -26,7 +26,9 @@ Appraiser::Appraiser(const StatusMachine& status, const Model& model, Sensor& se
                      const Points& nodes)
     : status_(&status),
       table_(sensor.environment().table),
-      detector_(sensor.can_survey() ? shape_detector(sensor, view) : image_detector(sensor)) {
+      detector_(model.make_detector != nullptr ? model.make_detector(sensor)
+                : sensor.can_survey()          ? shape_detector(sensor, view)
+                                               : image_detector(sensor)) {
   take_over(model, view, nodes);
 }
 

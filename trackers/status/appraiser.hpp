@@ -54,7 +54,9 @@ class Appraiser {
   [[nodiscard]] double share_under_table(const Points& vertices) const;
 
   /// Whether the user's mask has replaced the model, or may.
-  [[nodiscard]] bool is_corrected() const { return model_->renew && !view_->frame().given_mask.empty(); }
+  [[nodiscard]] bool is_corrected() const {
+    return model_->is_renewed_by_masks() && !view_->frame().given_mask.empty();
+  }
 
   const StatusMachine* status_;
   std::optional<Plane> table_;

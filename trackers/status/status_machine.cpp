@@ -32,6 +32,12 @@ Assessment as_reported(Assessment assessment, const Evidence& evidence, double r
   return assessment;
 }
 
+Assessment as_correlated(Assessment assessment, double found_share) {
+  return found_share < parameters::assessment.most_of_it
+             ? assessment
+             : Assessment{Status::tracked, std::max(assessment.confidence, found_share)};
+}
+
 Assessment StatusMachine::assess(const Evidence& evidence) const {
   Assessment assessment = assess_frame(evidence);
   if (assessment.status != Status::tracked) {

@@ -33,6 +33,9 @@ struct Assessment {
 /// assessed.
 [[nodiscard]] Assessment as_reported(Assessment assessment, const Evidence& evidence, double reliable);
 
+/// What is reported of a patch, given the share of its texture that has been found pixel by pixel.
+[[nodiscard]] Assessment as_correlated(Assessment assessment, double found_share);
+
 /// The reliability of a model whose expected error is this share of its size.
 [[nodiscard]] double reliability_of(double relative_error);
 

@@ -5,10 +5,14 @@ function readJson(kind) {
   return [...document.querySelectorAll(`script.${kind}`)].map((script) => JSON.parse(script.textContent));
 }
 
-/** Binary numbers in base64, as a list of rows of `width`. */
+/** Binary numbers in base64. */
+function unpackFlat(base64, ArrayType) {
+  return new ArrayType(Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)).buffer);
+}
+
+/** The same as a list of rows of `width`. */
 function unpack(base64, ArrayType, width) {
-  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  const values = new ArrayType(bytes.buffer);
+  const values = unpackFlat(base64, ArrayType);
   return Array.from({ length: values.length / width }, (_, row) => values.subarray(row * width, (row + 1) * width));
 }
 

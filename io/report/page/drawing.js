@@ -30,9 +30,9 @@ function freshPen(canvas) {
   return { pen, width, height };
 }
 
-/** Adds a line through `points` to a path or a pen. */
+/** Adds a line through `points` to a path or a pen. It breaks where one is NaN. */
 function trace(path, points) {
-  points.forEach(([x, y], i) => (i === 0 ? path.moveTo(x, y) : path.lineTo(x, y)));
+  points.forEach(([x, y], i) => (i === 0 || Number.isNaN(points[i - 1][1]) ? path.moveTo(x, y) : path.lineTo(x, y)));
 }
 
 function strokeLine(pen, points, color, width) {

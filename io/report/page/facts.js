@@ -50,7 +50,7 @@ function showDetails() {
   byId("footer").textContent =
     `limber ${summary.version}. This page shows ${shown} frames. ` +
     "Every frame's numbers are in points.csv and frames.csv, and its " +
-    (scene.isVideo ? "outlines are in outlines.geojson." : "mesh is in meshes.pvd.");
+    (scene.fields ? "field is in meshes.pvd." : scene.isVideo ? "outlines are in outlines.geojson." : "mesh is in meshes.pvd.");
 }
 
 showHeading();

@@ -3,8 +3,9 @@
 
 class Overlay {
   /** `pick` is told the label of the object clicked, or null. */
-  constructor(canvas, layers, pick) {
-    this.canvas = canvas;
+  constructor(canvas, layers, map, pick) {
+    Object.assign(this, { canvas, map });
+    layers.querySelector("[name=model]").checked = !scene.fields;
     this.shows = (layer) => layers.querySelector(`[name=${layer}]`).checked;
     layers.querySelector("[name=points]").parentElement.hidden = !summary.settings.points && summary.settings.object !== "landmarks";
     layers.querySelector("[name=labels]").parentElement.hidden = !scene.isVideo || objects.length === 1;
@@ -49,6 +50,12 @@ class Overlay {
     pen.translate(0.5, 0.5); // Pixel (0, 0) is the centre of the first pixel.
 
     forEachObject(sample, (object, state, vertices) => {
+      if (state.field) {
+        const [us, vs] = [state.field.u, state.field.v].map(unpackSeries);
+        this.map.paint(pen, state, unpack(state.field.triangles, Uint16Array, 3), us.map((u, i) => [u, vs[i]]), 0.7 / zoom);
+      } else if (!scene.isVideo) {
+        this.map.paint(pen, state, object.triangles, vertices.map(Overlay.project), 0.7 / zoom);
+      }
       if (this.shows("outline")) {
         Object.assign(pen, { strokeStyle: colors.outline, lineWidth: 1.5 / zoom });
         pen.stroke(new Path2D(state.outline));
@@ -56,7 +63,7 @@ class Overlay {
       if (this.shows("model") && scene.isVideo) {
         Overlay.drawPaths(pen, state, state.label === picked, zoom);
       } else if (this.shows("model")) {
-        Overlay.drawModel(pen, object, vertices, zoom);
+        Overlay.drawModel(pen, object, vertices, zoom, this.map.name);
       }
       if (state.centre && (this.shows("labels") || state.label === picked)) {
         Overlay.drawLabel(pen, state, zoom);
@@ -66,6 +73,25 @@ class Overlay {
           drawDot(pen, Overlay.project(point), point[3] ? colors.text : colors.hidden, 2.6 / zoom);
         }
       }
+    });
+    if (scene.fields) Overlay.drawLines(pen, sample, zoom);
+  }
+
+  /** Extensometers as straight lines between their ends, and line cuts as they have bent. */
+  static drawLines(pen, sample, zoom) {
+    const draw = (points, id) => {
+      strokeLine(pen, points, colors.well, 4 / zoom);
+      strokeLine(pen, points, objectColors[id % objectColors.length], 2 / zoom);
+    };
+    sample.extensometers.forEach(({ ends, strain }, id) => {
+      if (strain === null) return;
+      draw(ends, id);
+      ends.forEach((end) => drawDot(pen, end, colors.text, 4 / zoom));
+    });
+    sample.cuts.forEach((cut, id) => {
+      const [[u, v, toU, toV], dus, dvs] = [scene.cuts[id], unpackSeries(cut.du), unpackSeries(cut.dv)];
+      const share = (i) => i / (dus.length - 1);
+      draw(dus.map((du, i) => [u + share(i) * (toU - u) + du, v + share(i) * (toV - v) + dvs[i]]), id);
     });
   }
 
@@ -91,10 +117,11 @@ class Overlay {
     pen.fillText(label, ...centre);
   }
 
-  static drawModel(pen, object, vertices, zoom) {
+  /** A map takes the place of the triangles that are seen. */
+  static drawModel(pen, object, vertices, zoom, isMapped) {
     const pixels = vertices.map(Overlay.project);
     const isCurve = object.segments.length > 0;
-    for (const seen of [false, true]) {
+    for (const seen of isMapped && !isCurve ? [false] : [false, true]) {
       pen.beginPath();
       for (const cell of isCurve ? object.segments : object.triangles) {
         const corners = Array.from(cell, (vertex) => pixels[vertex]);

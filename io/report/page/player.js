@@ -22,16 +22,18 @@ class Player {
   constructor() {
     document.body.style.setProperty("--aspect", scene.width / scene.height);
     this.picked = null;
-    this.overlay = new Overlay(byId("overlay"), byId("layers"), (label) => {
+    this.map = new StrainMap(() => this.show(this.position));
+    this.overlay = new Overlay(byId("overlay"), byId("layers"), this.map, (label) => {
       this.picked = label;
       this.show(this.position);
     });
     if (scene.isVideo) {
       byId("space").parentElement.remove();
     } else {
-      this.space = new Space(byId("space"));
+      this.space = new Space(byId("space"), this.map);
     }
     this.plots = makePlots((position) => this.seek(position));
+    if (scene.cuts?.length > 0) this.plots.unshift(new CutPlot(this.map));
     byId("plots").append(...this.plots.map((plot) => plot.figure));
 
     this.slider = byId("slider");
@@ -40,7 +42,9 @@ class Player {
     byId("play").onclick = () => this.toggle();
     byId("layers").onchange = window.onresize = () => this.show(this.position);
     window.onkeydown = (event) => this.press(event);
-    this.show(Math.max(0, samples.findLastIndex((sample) => sample.index <= Number(location.hash.slice(1)))));
+    // A patch has no strain yet in its first frame.
+    const wanted = location.hash || !scene.fields ? Number(location.hash.slice(1)) : Infinity;
+    this.show(Math.max(0, samples.findLastIndex((sample) => sample.index <= wanted)));
   }
 
   show(position) {
@@ -50,6 +54,7 @@ class Player {
     byId("states").replaceChildren(...statusKeys(sample, this.picked));
     const { pen, width, height } = freshPen(byId("statuses"));
     paintStatuses(pen, 0, width, 0, height, ["tracked", "occluded", "lost"]);
+    this.map.show(sample);
     this.overlay.draw(sample, this.picked);
     this.space?.draw(sample);
     this.plots.forEach((plot) => plot.draw(position, this.picked));

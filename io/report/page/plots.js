@@ -9,6 +9,12 @@ function lengthUnit() {
   return pixel < 1e-4 ? ["µm", 1e6] : pixel < 1e-2 ? ["mm", 1e3] : ["m", 1];
 }
 
+/** The unit for lengths that are stored in pixels, and how many of it make one. */
+function pixelUnit() {
+  const [name, perMetre] = lengthUnit();
+  return summary.settings.pixel_size_m ? [name, perMetre * summary.settings.pixel_size_m] : ["px", 1];
+}
+
 /** The title, unit and factor for a name such as "length_m". */
 function describeMeasure(name) {
   const [length, perMetre] = lengthUnit();
@@ -23,6 +29,7 @@ function describeMeasure(name) {
     scene.isVideo ? [/_m2$/, `${length}²`, perMetre ** 2] : [/_m2$/, "cm²", 1e4],
     [/_m$/, length, perMetre],
     [/_ms$/, "ms", 1],
+    [/(?<=_strain|_share)$/, "%", 100],
   ];
   const [ending, unitName, factor] = units.find(([pattern]) => pattern.test(name)) ?? ["", "", 1];
   const words = name.replace(ending, "").replaceAll("_", " ");
@@ -48,9 +55,42 @@ function paintStatuses(pen, left, width, top, height, statuses) {
   });
 }
 
-class Plot {
+/** A cleared canvas with a vertical axis that ends at round numbers. Places across it run from 0 to 1. */
+class Axes {
   static margin = { left: 56, right: 8, top: 8, bottom: 20 };
 
+  constructor(canvas, from, to) {
+    const { pen, width, height } = freshPen(canvas);
+    const { left, right, top, bottom } = Axes.margin;
+    const step = roundStep((to - from) / 4);
+    Object.assign(this, { pen, left, top, step, across: width - left - right, up: height - top - bottom });
+    this.ticks = [Math.floor(from / step), Math.ceil(to / step)];
+  }
+
+  at(share, value) {
+    const [first, last] = this.ticks;
+    return [this.left + this.across * share, this.top + (this.up * (last - value / this.step)) / (last - first)];
+  }
+
+  drawGrid(startText, endText) {
+    const { pen, left, across, step, ticks } = this;
+    Object.assign(pen, { globalAlpha: 1, fillStyle: colors.muted, textAlign: "right" });
+    for (let tick = ticks[0]; tick <= ticks[1]; ++tick) {
+      strokeLine(pen, [this.at(0, tick * step), this.at(1, tick * step)], colors.rule, 1);
+      pen.fillText(brief(tick * step, 5), left - 7, this.at(0, tick * step)[1] + 4);
+    }
+    const below = this.top + this.up + Axes.margin.bottom - 3;
+    pen.fillText(endText, left + across, below);
+    pen.textAlign = "left";
+    pen.fillText(startText, left, below);
+  }
+
+  drawLine(values, shareOf, color, width) {
+    strokeLine(this.pen, values.map((value, i) => this.at(shareOf(i), value ?? NaN)), color, width);
+  }
+}
+
+class Plot {
   /** `valuesOf` gives a sample's [label, value] pairs. `seek` is told of the sample pointed at. */
   constructor(name, valuesOf, seek, limits = {}) {
     const { title, unitName, factor } = describeMeasure(name);
@@ -65,7 +105,7 @@ class Plot {
     this.canvas = element("canvas", "");
     this.figure = element("figure", "card", element("figcaption", "", element("h2", "", heading), this.readout), this.canvas);
     this.canvas.onpointerdown = this.canvas.onpointermove = (event) => {
-      const { left, right } = Plot.margin;
+      const { left, right } = Axes.margin;
       const share = (event.offsetX - left) / (this.canvas.clientWidth - left - right);
       if (event.buttons) seek(Math.round(clamp(share, 0, 1) * (samples.length - 1)));
     };
@@ -74,8 +114,8 @@ class Plot {
   /** A line for each object. For a crowd: the median, the deciles beside it, and the object picked. */
   lines(picked) {
     const valuesOf = (label) => this.rows.map((row) => row.get(label) ?? null);
-    if (!isCrowd || this.labels.length <= 1) {
-      return this.labels.map((label, i) => ({ values: valuesOf(label), color: objectColors[i], prefix: "" }));
+    if (!isCrowd || this.labels.length <= 1 || this.limits.isEach) {
+      return this.labels.map((label, i) => ({ values: valuesOf(label), color: objectColors[i % objectColors.length], prefix: "" }));
     }
     const quantile = (share) => this.sorted.map((values) => values[Math.round(share * (values.length - 1))] ?? null);
     return [
@@ -86,45 +126,31 @@ class Plot {
   }
 
   /** At least 2% of the value, so that a steady measure looks steady. */
-  chooseRange(lines) {
+  rangeOf(lines) {
     const { least, most } = this.limits;
     const values = lines.flatMap((line) => line.values).filter((value) => value !== null);
     const [low, high] = values.length > 0 ? [Math.min(...values), Math.max(...values)] : [0, 1];
     const padding = Math.max(0, (0.02 * Math.abs(high) || 1) - (high - low)) / 2;
     const from = least ?? (low >= 0 ? Math.max(0, low - padding) : low - padding);
-    const to = most ?? high + padding;
-    this.step = roundStep((to - from) / 4);
-    this.ticks = [Math.floor(from / this.step), Math.ceil(to / this.step)];
+    return [from, most ?? high + padding];
   }
 
   draw(current, picked) {
     const lines = this.lines(picked);
-    this.chooseRange(lines);
-    const { pen, width, height } = freshPen(this.canvas);
-    const { left, right, top, bottom } = Plot.margin;
-    const [across, up] = [width - left - right, height - top - bottom];
-    const [first, last] = this.ticks;
-    const x = (i) => left + (across * i) / Math.max(samples.length - 1, 1);
-    const y = (value) => top + (up * (last - value / this.step)) / (last - first);
-
+    const axes = new Axes(this.canvas, ...this.rangeOf(lines));
+    const { pen, left, across, top, up } = axes;
+    const shareOf = (i) => i / Math.max(samples.length - 1, 1);
     pen.globalAlpha = 0.16;
     paintStatuses(pen, left, across, top, up, ["occluded", "lost"]);
-    Object.assign(pen, { globalAlpha: 1, fillStyle: colors.muted, textAlign: "right" });
-    for (let tick = first; tick <= last; ++tick) {
-      const level = y(tick * this.step);
-      strokeLine(pen, [[left, level], [left + across, level]], colors.rule, 1);
-      pen.fillText(brief(tick * this.step, 5), left - 7, level + 4);
-    }
-    pen.fillText(`${brief(samples.at(-1).time)} s`, left + across, height - 3);
-    pen.textAlign = "left";
-    pen.fillText(`${brief(samples[0].time)} s`, left, height - 3);
-    strokeLine(pen, [[x(current), top], [x(current), top + up]], colors.muted, 1);
+    axes.drawGrid(`${brief(samples[0].time)} s`, `${brief(samples.at(-1).time)} s`);
+    const [x] = axes.at(shareOf(current), 0);
+    strokeLine(pen, [[x, top], [x, top + up]], colors.muted, 1);
 
     const keys = lines.flatMap(({ values, color, prefix, isFaint }) => {
       const now = values[current];
-      strokeLine(pen, values.flatMap((value, i) => (value === null ? [] : [[x(i), y(value)]])), color, isFaint ? 0.7 : 1.6);
+      axes.drawLine(values, shareOf, color, isFaint ? 0.7 : 1.6);
       if (isFaint) return [];
-      if (now !== null) drawDot(pen, [x(current), y(now)], color, 4);
+      if (now !== null) drawDot(pen, axes.at(shareOf(current), now), color, 4);
       const key = element("span", "key", now === null ? "–" : `${prefix}${brief(now)} ${this.unitName}`);
       key.style.setProperty("--key", color);
       return key;
@@ -137,7 +163,9 @@ function makePlots(seek) {
   const eachObject = (valueOf) => (sample) => sample.objects.map((state) => [state.label, valueOf(state)]);
   const whole = (valueOf) => (sample) => [[0, valueOf(sample)]];
   const hasBirths = objects.some((object) => object.parent !== 0);
+  const extensions = (sample) => sample.extensometers.map(({ strain }, id) => [id, strain]);
   return [
+    ...(scene.extensometers ? [new Plot("extensometer_strain", extensions, seek, { isEach: true })] : []),
     new Plot("confidence", eachObject((state) => state.confidence), seek, { least: 0, most: 1 }),
     ...scene.measures.map((name, k) => new Plot(name, eachObject((state) => state.measures[k]), seek)),
     ...(hasBirths ? [new Plot("objects", whole((sample) => sample.objects.length), seek)] : []),

@@ -41,8 +41,8 @@ class Stage {
 }
 
 class Space {
-  constructor(canvas) {
-    this.canvas = canvas;
+  constructor(canvas, map) {
+    Object.assign(this, { canvas, map });
     this.stage = new Stage();
     this.reset();
     const onInput = (type, change) =>
@@ -98,15 +98,16 @@ class Space {
     this.drawGrid(pen, step);
 
     const pieces = [];
-    forEachObject(sample, (object, _, vertices) => {
+    forEachObject(sample, (object, state, vertices) => {
+      const mapped = this.map.colorsOf(state);
       const staged = vertices.map((vertex) => this.stage.fromCamera(vertex));
       const viewed = staged.map((point) => this.view(point));
-      for (const cell of [...object.segments, ...object.triangles]) {
+      for (const [i, cell] of [...object.triangles, ...object.segments].entries()) {
         const corners = Array.from(cell, (vertex) => viewed[vertex]);
         const shadow = Array.from(cell, (vertex) => this.onFloor(staged[vertex][0], staged[vertex][2]));
         const depth = corners.reduce((sum, corner) => sum + corner[2], 0) / corners.length;
         const widthPx = Math.max((2 * object.radius * this.focalPx) / depth, 3);
-        pieces.push({ corners, shadow, depth, widthPx, color: colorOf(isSeen(cell, vertices)) });
+        pieces.push({ corners, shadow, depth, widthPx, color: mapped[i] ?? (mapped.length > 0 ? colors.muted : colorOf(isSeen(cell, vertices))) });
       }
     });
     pieces.forEach((piece) => this.drawShadow(pen, piece));

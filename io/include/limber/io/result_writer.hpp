@@ -5,6 +5,9 @@
 
 namespace limber::io {
 
+/// A line on a patch: u and v of one end and then of the other, in the first image.
+using MaterialLine = Eigen::Vector4d;
+
 struct ResultOptions {
   bool overwrite = false;  ///< Whether to replace an earlier result. No other file is ever replaced.
   bool video = false;      ///< Whether to write overlay.mp4,
@@ -15,7 +18,9 @@ struct ResultOptions {
   std::string source = "frames";
   double fps = 30;
   std::string time_source = "stamps";
-  bool covariance = false;  ///< Whether points.csv gets the covariance of each point.
+  bool covariance = false;                    ///< Whether points.csv gets the covariance of each point.
+  std::vector<MaterialLine> extensometers{};  ///< For extensometers.csv,
+  std::vector<MaterialLine> line_cuts{};      ///< and for line_cuts.csv.
 };
 
 /// Writes the folder that `limber track` writes, with its report.html: see docs/files.md. Until `finish` the

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -16,7 +17,7 @@ struct FieldSample {
     outside,    ///< Not on the patch.
     blank,      ///< Too little texture in the first frame, or no material, as in a hole.
     unmatched,  ///< Its texture is not found in this frame: it is covered, out of view or destroyed.
-    crack,      ///< The material has parted here.
+    crack,      ///< The material has parted here. Its displacement is the mean of the two faces'.
   };
   static constexpr float unknown = std::numeric_limits<float>::quiet_NaN();
 
@@ -33,7 +34,22 @@ struct FieldSample {
 
   /// The tensor of Green and Lagrange, which a rigid turn leaves at zero.
   [[nodiscard]] Eigen::Matrix2d strain() const;
+
+  /// Hencky's tensor, or true strain, in the first frame's axes.
+  [[nodiscard]] Eigen::Matrix2d log_strain() const;
+
+  /// The equivalent of `log_strain()` in a material that keeps its volume: in plain tension, that along the
+  /// pull.
+  [[nodiscard]] double von_mises_strain() const;
 };
+
+struct PrincipalStrains {
+  double major = 0;
+  double minor = 0;
+  double angle_rad = 0;  ///< Of the major one, from u towards v.
+};
+
+[[nodiscard]] PrincipalStrains principal_strains(const Eigen::Matrix2d& strain);
 
 [[nodiscard]] std::string_view to_string(FieldSample::State state);
 
@@ -43,7 +59,8 @@ struct Field {
   double spacing_px = 1;
   int columns = 0;
   int rows = 0;
-  std::vector<FieldSample> samples;  ///< Row by row.
+  std::vector<FieldSample> samples;      ///< Row by row.
+  std::optional<double> pixel_size_m{};  ///< As in `TrackerOptions`.
 
   /// At any pixel of the first frame. It interpolates between measured samples, and never across a crack.
   [[nodiscard]] FieldSample at(const Eigen::Vector2d& pixel) const;
