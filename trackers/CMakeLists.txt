@@ -27,7 +27,8 @@ limber_add_library(trackers
   observation/secondary_cameras.cpp observation/video_sensor.cpp observation/view.cpp
   relocalisation/distractors.cpp relocalisation/hypotheses.cpp relocalisation/image_detector.cpp
   relocalisation/model_search.cpp relocalisation/relocaliser.cpp relocalisation/shape_detector.cpp
-  results/labels.cpp results/outline_measures.cpp relocalisation/texture_detector.cpp
+  relocalisation/texture_detector.cpp
+  results/labels.cpp results/loop_results.cpp results/outline_measures.cpp
   segment/channels.cpp segment/flood.cpp segment/forces.cpp segment/input.cpp segment/level_set_outline.cpp
   segment/local_force.cpp segment/segment.cpp segment/snake_outline.cpp segment/surface_outline.cpp
   smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp

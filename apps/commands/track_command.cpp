@@ -91,7 +91,7 @@ void add_run_options(CLI::App& command, TrackSettings& settings) {
   command.add_flag("--smooth", settings.smooth, "In video, use later frames and masks too");
   command.add_flag("--periodic", settings.periodic, "Smooth a cycle: the first frame follows the last");
   command.add_flag("--covariance", settings.covariance, "Also write each point's covariance in points.csv");
-  command.add_flag("--video", settings.video, "Also write the overlay as a film");
+  command.add_flag("--video", settings.video, "Also write the overlay as a video");
   command.add_flag("--mcap", settings.mcap, "Also write the result as ROS 2 messages, for RViz and Foxglove");
   command.add_flag("--show", settings.show, "Show the tracking in a window, in which it can be corrected");
   command.add_flag("--stream", settings.stream, "Print one line of JSON for each frame");

@@ -150,7 +150,7 @@ def test_the_report_maps_the_field_and_plots_the_lines(result, browser):
 
 
 def test_the_report_maps_the_strain_of_a_cloth(tmp_path, browser):
-    run_limber("demo", "cloth", "--out", tmp_path, "--frames", 12)
+    run_limber("demo", "--object", "cloth", "--out", tmp_path, "--frames", 12)
     browser.get(next(tmp_path.rglob("report.html")).as_uri() + "#11")
     assert text_of(browser, "most").endswith("%") and 0 < float(text_of(browser, "most").split()[0]) < 30
     strains = browser.execute_script(

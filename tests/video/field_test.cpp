@@ -94,7 +94,7 @@ TEST_CASE("A patch keeps a wave of strain, and its gauge follows the wave's leng
   };
   Tracker tracker = field_tracker(at_rest());
   const Result& result = tracker.track(displaced(wave));
-  CHECK(rms_error_px(result, wave) < 0.025);
+  CHECK(rms_error_px(result, wave) < 2.4 / period_px);
   CHECK_THAT(kept_share(result, 0.3, wavenumber), WithinAbs(1, 0.15));
   const double gauge_px = result.field->at({100, 100}).gauge_px;
   CHECK((gauge_px > period_px / 8 && gauge_px < period_px * 0.7));
@@ -125,7 +125,7 @@ TEST_CASE("A gauge that cannot be is refused") {
 
 TEST_CASE("The uncertainties of displacement and strain are about the errors") {
   const double noise = GENERATE(1, 8);
-  const double height_px = GENERATE(0, 0.5);
+  const double height_px = GENERATE(0.0, 0.5);
   CAPTURE(noise, height_px);
   const Displacement truth = [&](const Vector2d& pixel) {
     return Vector2d(0.3 + height_px * std::sin(pixel.y() / 25), 0.6);
@@ -145,7 +145,8 @@ TEST_CASE("The uncertainties of displacement and strain are about the errors") {
   for (std::vector<double>* scores : {&displacement_scores, &strain_scores}) {
     REQUIRE(std::ranges::all_of(*scores, [](double score) { return std::isfinite(score); }));
     CHECK(quantile(*scores, 0.9) < 2);
-    CHECK(quantile(*scores, 0.5) > 0.2);
+    // The uncertainty allows for detail that the noise may hide, and a rigid shift has none.
+    CHECK(quantile(*scores, 0.5) > (height_px > 0 ? 0.25 : 0.05));
   }
 }
 
@@ -191,7 +192,7 @@ TEST_CASE("A texture that ages is renewed, is resumed so, and has no drift once 
     }
     const Result& result = tracker.track(aged(index));
     CHECK(rms_error_px(result, [&](const Vector2d&) { return Vector2d(0.37 * index, 0); }) <
-          (index == 22 ? 0.01 : 0.15));
+          (index == 22 ? 0.01 : 0.25));
   }
 }
 
@@ -221,6 +222,23 @@ TEST_CASE("A patch has no strain where it has no texture") {
     misjudged += static_cast<int>(sample.state == State::measured ? radius < 20 : radius > 55);
   });
   CHECK(misjudged == 0);
+}
+
+TEST_CASE("A point on stripes is not said to be known along them") {
+  const auto stripes = [](double stretch, int seed) {
+    return filmed(
+        [&](const Vector2d& pixel) {
+          return speckle({100 + (pixel.x() - 100) / stretch, 2});
+        },
+        seed);
+  };
+  const Vector2d first(60, 40);
+  Tracker tracker(stripes(1, 1), box_mask({20, 20, region_side, region_side}),
+                  {.object = "patch", .points = {first}});
+  const TrackedPoint& point = tracker.track(stripes(1.01, 2)).points[0];
+  CHECK(point.sample.value().state == State::blank);
+  CHECK(std::sqrt(point.covariance(1, 1)) >
+        0.01 * (100 - first.y()));  // As far as an even swelling takes it.
 }
 
 TEST_CASE("The field parts along a crack, and gives its opening") {

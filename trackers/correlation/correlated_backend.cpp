@@ -5,9 +5,34 @@
 #include "trackers/estimation/stage_timer.hpp"
 #include "trackers/results/outline_measures.hpp"
 #include "trackers/status/status_machine.hpp"
+#include "vision/image/imgproc.hpp"
+#include "vision/observation.hpp"
 
 namespace limber::tracking {
 namespace {
+
+/// How far a pixel of the first frame is from the nearest measured sample, up to half the field's side.
+class MeasuredDistance {
+ public:
+  explicit MeasuredDistance(const Field& field) : field_(&field) {
+    cv::Mat1b is_unmeasured(field.rows, field.columns);
+    std::ranges::transform(field.samples, is_unmeasured.begin(), [](const FieldSample& sample) {
+      return sample.state != FieldSample::State::measured;
+    });
+    cv::distanceTransform(is_unmeasured, samples_, cv::DIST_L2, cv::DIST_MASK_3);
+  }
+
+  [[nodiscard]] double px_at(const Eigen::Vector2d& pixel) const {
+    const Eigen::Array2d place = (pixel - field_->origin) / field_->spacing_px;
+    const cv::Point nearest =
+        vision::nearest_pixel(place.max(0).min(Eigen::Array2d(samples_.cols - 1, samples_.rows - 1)));
+    return field_->spacing_px * std::min<double>(samples_(nearest), std::sqrt(samples_.total()) / 2);
+  }
+
+ private:
+  const Field* field_;
+  cv::Mat1f samples_;
+};
 
 /// One patch: its field, and where its points lay in the first frame.
 struct Specimen {
@@ -28,6 +53,7 @@ struct Specimen {
         result.vertex_visible[vertex] = true;
       }
     }
+    const MeasuredDistance distance(*result.field);
     for (std::size_t place = 0; place < std::min(result.points.size(), first_pixels.size()); ++place) {
       TrackedPoint& point = result.points[place];
       const FieldSample& sample = point.sample.emplace(result.field->at(first_pixels[place]));
@@ -38,8 +64,13 @@ struct Specimen {
         point.visible = sample.state == FieldSample::State::measured;
         point.covariance.setZero();
         point.covariance.diagonal().head<2>() = sample.uncertainty_px.cast<double>().cwiseAbs2();
-        point.uncertainty = std::sqrt(point.covariance.trace());
+      } else {
+        // The mesh takes noise for texture, and the strain between for that of its surroundings.
+        constexpr double unseen_strain = 0.02;
+        point.covariance.diagonal().head<2>().array() +=
+            square(unseen_strain * distance.px_at(first_pixels[place]));
       }
+      point.uncertainty = std::sqrt(point.covariance.trace());
     }
   }
 };

@@ -1,7 +1,5 @@
 #include "trackers/correlation/reference.hpp"
 
-#include <numbers>
-
 #include "core/numbers.hpp"
 #include "trackers/results/labels.hpp"
 #include "vision/image/imgproc.hpp"
@@ -51,8 +49,17 @@ double noise_of(const cv::Mat1f& brightness, const cv::Mat1b& mask) {
   const cv::Matx31f second_difference(1, -2, 1);
   cv::Mat1f filtered;
   cv::sepFilter2D(brightness, filtered, CV_32F, second_difference, second_difference);
-  const double mean_magnitude = cv::norm(filtered, cv::NORM_L1, mask) / (cv::countNonZero(mask) + 1);
-  return std::max(std::min(std::sqrt(std::numbers::pi / 2) * mean_magnitude / 6,
+  // The median, since a bright part is noisier, and would make a dim one seem blank.
+  constexpr double median_per_deviation =
+      6 * 0.6745;  // The filter's norm, times a normal number's median size.
+  constexpr int stride = 3;
+  std::vector<float> magnitudes;
+  for_each_in({{}, mask.size() / stride}, [&](cv::Point place) {
+    if (mask(stride * place) != 0) {
+      magnitudes.push_back(std::abs(filtered(stride * place)));
+    }
+  });
+  return std::max(std::min(quantile(magnitudes, 0.5) / median_per_deviation,
                            most_share * cv::norm(brightness, cv::NORM_INF, mask)),
                   rounding);
 }

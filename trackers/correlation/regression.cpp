@@ -198,23 +198,26 @@ CellEstimate estimate_at(const Level& level, cv::Point cell, const Warp& base) {
   const double unit = level.spacing * cell_side;
   CellEstimate estimate{base.extended(offset_between({}, cell))};
   Eigen::Array2d log_gauge = Eigen::Array2d::Zero();
-  level.blend(Eigen::Vector2d(cell.x, cell.y) / level.spacing, [&](const Node& node,
-                                                                   const Eigen::Vector2d& offset,
-                                                                   double weight) {
-    const Eigen::Matrix<double, 2, terms> here = moved(node.values.transpose().eval(), offset, 1 / unit);
-    estimate.warp.shift += weight * here.col(0);
-    estimate.warp.gradient += weight * here.middleCols<2>(1);
-    log_gauge += weight * node.log_gauge;
-    for (int axis = 0; axis < 2; ++axis) {
-      // Detail is taken to fall off beyond the last level as it did towards it.
-      const auto beyond = static_cast<float>(square(node.detail[axis]) /
-                                             (2 * (node.detail[axis] + node.coarser_detail[axis]) + 1e-30));
-      estimate.shift_variance[axis] += static_cast<float>(weight) * (node.covariances[axis](0, 0) + beyond);
-      estimate.gradient_variance.row(axis).array() +=
-          static_cast<float>(weight / square(unit)) *
-          (node.covariances[axis].diagonal().segment<2>(1).transpose().array() + 4 * beyond);
-    }
-  });
+  level.blend(Eigen::Vector2d(cell.x, cell.y) / level.spacing,
+              [&](const Node& node, const Eigen::Vector2d& offset, double weight) {
+                const Eigen::Matrix<double, 2, terms> own = node.values.transpose();
+                estimate.warp.shift += weight * moved(own, offset, 1).col(0);
+                // The nodes' own slopes would blend too flat, and those that they extrapolate too steep by as
+                // much.
+                estimate.warp.gradient += weight * moved(own, offset / 2, 1 / unit).middleCols<2>(1);
+                log_gauge += weight * node.log_gauge;
+                for (int axis = 0; axis < 2; ++axis) {
+                  // Detail is taken to fall off beyond the last level as it did towards it.
+                  const auto beyond =
+                      static_cast<float>(square(node.detail[axis]) /
+                                         (2 * (node.detail[axis] + node.coarser_detail[axis]) + 1e-30));
+                  estimate.shift_variance[axis] +=
+                      static_cast<float>(weight) * (node.covariances[axis](0, 0) + beyond);
+                  estimate.gradient_variance.row(axis).array() +=
+                      static_cast<float>(weight / square(unit)) *
+                      (node.covariances[axis].diagonal().segment<2>(1).transpose().array() + 4 * beyond);
+                }
+              });
   estimate.gauge = static_cast<float>(std::exp(log_gauge.minCoeff()));
   return estimate;
 }
@@ -249,8 +252,8 @@ Grid<CellEstimate> fit_field(const Grid<CellMeasurement>& measurements, std::opt
   const Warp base = whole.warp.extended(offset_between(middle, {}));
   Windows windows(measurements, base);
 
-  // A plain mean over a gauge has the variance of a window and a cell together.
-  const double window_side = std::sqrt(12) * window_reach / 3;  // In spacings.
+  // In spacings. A plain mean over this length flattens a wave as much as the slope of a window's fit does.
+  const double window_side = std::sqrt(12.0 / 11) * window_reach;
   const double finest = gauge ? std::sqrt(square(*gauge / cell_side) - 1) / window_side : 2;
   const int extent = std::max(cells.width, cells.height);
   const int levels = std::max(static_cast<int>(std::ceil(std::log2(extent / finest))), 0) + 1;

@@ -61,6 +61,24 @@ std::optional<Mesh> corrected_line(const View& view, const Mesh& rest, bool grow
   }
 }
 
+std::optional<Eigen::Affine3d> move_onto(const cv::Mat1b& mask, const View& last, const Camera& camera) {
+  std::vector<cv::Point> corners;
+  for (const auto& vertex : last.mesh().vertices.colwise()) {
+    corners.push_back(vision::nearest_pixel(camera.project(vertex).cwiseMax(-1e4).cwiseMin(1e4)));
+  }
+  std::vector<cv::Point> hull;
+  cv::convexHull(corners, hull);
+  cv::Mat1b beyond = mask.clone();
+  cv::fillConvexPoly(beyond, hull, 0);
+  const cv::Moments marked = cv::moments(mask, true);
+  if (2 * cv::countNonZero(beyond) <= marked.m00) {
+    return std::nullopt;
+  }
+  return Eigen::Affine3d(Eigen::Translation3d(
+      camera.back_project(Eigen::Vector2d(marked.m10, marked.m01) / marked.m00, last.distance_m()) -
+      last.mesh().vertices.rowwise().mean()));
+}
+
 bool is_corrected(const View& view) {
   constexpr double least_marked_share = 0.85;
   constexpr double least_covered_share = 0.6;  // The rest may be hidden.

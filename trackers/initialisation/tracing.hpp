@@ -18,6 +18,10 @@ namespace limber::tracking {
 /// marks already, or if they show only a part of a curve that is `rest` and never `grows`.
 [[nodiscard]] std::optional<Mesh> corrected_line(const View& view, const Mesh& rest, bool grows);
 
+/// The shift from the middle of a mesh to that of a mask, if most of the mask lies off it.
+[[nodiscard]] std::optional<Eigen::Affine3d> move_onto(const cv::Mat1b& mask, const View& last,
+                                                       const Camera& camera);
+
 /// Whether the frame has a correction that differs much from the region that the model covers.
 [[nodiscard]] bool is_corrected(const View& view);
 

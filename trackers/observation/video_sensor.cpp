@@ -6,6 +6,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/loops.hpp"
 #include "shapes/mesh/polylines.hpp"
+#include "trackers/initialisation/tracing.hpp"
 #include "trackers/observation/colour_segmenter.hpp"
 #include "trackers/observation/filament_segmenter.hpp"
 #include "trackers/observation/particle_filter.hpp"
@@ -35,25 +36,6 @@ cv::Range span_within(double wanted_from, double wanted_to, int cell_px, int fra
   const int from = std::clamp(nearest_int(wanted_from / cell_px), 0, std::max(all - fewest_cells, 0));
   const int to = std::clamp(nearest_int(wanted_to / cell_px), std::min(from + fewest_cells, all), all);
   return {from * cell_px, to * cell_px};
-}
-
-/// The shift from the middle of a mesh to that of a mask, if most of the mask lies off it.
-std::optional<Eigen::Affine3d> move_onto(const cv::Mat1b& mask, const View& last, const Camera& camera) {
-  std::vector<cv::Point> corners;
-  for (const auto& vertex : last.mesh().vertices.colwise()) {
-    corners.push_back(vision::nearest_pixel(camera.project(vertex).cwiseMax(-1e4).cwiseMin(1e4)));
-  }
-  std::vector<cv::Point> hull;
-  cv::convexHull(corners, hull);
-  cv::Mat1b beyond = mask.clone();
-  cv::fillConvexPoly(beyond, hull, 0);
-  const cv::Moments marked = cv::moments(mask, true);
-  if (2 * cv::countNonZero(beyond) <= marked.m00) {
-    return std::nullopt;
-  }
-  return Eigen::Affine3d(Eigen::Translation3d(
-      camera.back_project(Eigen::Vector2d(marked.m10, marked.m01) / marked.m00, last.distance_m()) -
-      last.mesh().vertices.rowwise().mean()));
 }
 
 /// For a model whose cues know the object's looks, and say afterwards where they found it.
