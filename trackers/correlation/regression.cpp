@@ -5,6 +5,7 @@
 #include "core/numbers.hpp"
 #include "trackers/correlation/affine_fit.hpp"
 #include "trackers/correlation/windows.hpp"
+#include "vision/image/imgproc.hpp"
 
 namespace limber::tracking::dic {
 namespace {
@@ -236,6 +237,26 @@ void differentiate(Grid<CellEstimate>& field) {
   });
 }
 
+/// At a border the window is one-sided, and what a quadratic leaves out tilts it several times as much.
+void widen_at_borders(const Grid<CellMeasurement>& measurements, Grid<CellEstimate>& field) {
+  // Both are measured on waves.
+  constexpr float at_border = 4;
+  constexpr float reach_gauges = 0.4F;
+  constexpr int gap_reach = 2;  // In cells: a gap that closing by this fills is no border.
+  const cv::Point corner(gap_reach + 1, gap_reach + 1);
+  cv::Mat1b is_measured(field.size() + cv::Size(2 * corner), 0);
+  for_each_in(field.all(), [&](cv::Point cell) {
+    is_measured(corner + cell) = static_cast<uchar>(measurements[cell].information.trace() > 0);
+  });
+  cv::morphologyEx(is_measured, is_measured, cv::MORPH_CLOSE, cv::Mat(), {-1, -1}, gap_reach);
+  cv::Mat1f cells_inside;
+  cv::distanceTransform(is_measured, cells_inside, cv::DIST_L2, cv::DIST_MASK_3);
+  for_each_in(field.all(), [&](cv::Point cell) {
+    const float inwards = cell_side * cells_inside(corner + cell) / (reach_gauges * field[cell].gauge);
+    field[cell].gradient_variance *= square(1 + at_border * square(std::max(1 - inwards, 0.0F)));
+  });
+}
+
 }  // namespace
 
 Grid<CellEstimate> fit_field(const Grid<CellMeasurement>& measurements, std::optional<double> gauge,
@@ -300,6 +321,9 @@ Grid<CellEstimate> fit_field(const Grid<CellMeasurement>& measurements, std::opt
   });
   if (!gauge) {
     differentiate(field);
+  }
+  if (has_variances) {
+    widen_at_borders(measurements, field);
   }
   return field;
 }
