@@ -40,6 +40,7 @@ def by_pyvale(recording: Path, first: Array, subset_px: int, out: Path) -> Array
     images = sorted((recording / "color").iterdir())
     mask = np.array(Image.open(recording / "mask.png").convert("L")) > 0
     v, u = np.unravel_index(ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1].argmax(), mask.shape)
+    out.mkdir()
     dic.calculate_2d(images[0], images[1:], mask, [int(u), int(v)], subset_px, SUBSET_STEP_PX, num_threads=1,
                      output_basepath=out, output_binary=True, print_level=0)
     found = dic.import_2d(out / "dic_results_*", ",", binary=True, print_level=0)

@@ -69,7 +69,7 @@ TEST_CASE_METHOD(CellScene, "track follows the labels of a stack and writes a re
   CHECK(overlap(4, 300, 300) > 0.85);
 
   CHECK(read("out/points.csv")
-            .starts_with("frame,id,object,u,v,visible,uncertainty\n0,nucleus,300,100.000,50.000,1,"));
+            .starts_with("frame,id,object,u,v,visible,uncertainty\n0,nucleus,300,100.0000,50.0000,1,"));
   CHECK_THAT(std::stod(table("out/points.csv").at(4).at("u")), WithinAbs(108, 2));
   const Row last = table("out/frames.csv").at(2 * frames - 1);
   CHECK((last.at("object") == "300" && last.at("parent") == "0"));

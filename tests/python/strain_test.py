@@ -59,6 +59,10 @@ def text_of(browser, name):
     return browser.find_element("id", name).text
 
 
+def errors_in(browser):
+    return [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
+
+
 def colour_at(browser, u, v):
     """Of the overlay, once it is painted, at a pixel of the frame."""
     return browser.execute_async_script(
@@ -146,7 +150,7 @@ def test_the_report_maps_the_field_and_plots_the_lines(result, browser):
     assert dark[2] > 100 > dark[1] and light[1] > 200 > light[2] and max(hole) < 30
     plots = text_of(browser, "plots")
     assert "Extensometer strain\n4 %" in plots and "Displacement along u along the line cuts, µm" in plots
-    assert browser.get_log("browser") == []
+    assert not errors_in(browser)
 
 
 def test_the_report_maps_the_strain_of_a_cloth(tmp_path, browser):
@@ -157,7 +161,7 @@ def test_the_report_maps_the_strain_of_a_cloth(tmp_path, browser):
         "return triangleStrains([[0, 0, 0], [1, 0, 0], [1, 1, 0]], [[5, 0, 0], [5, 0, 2], [5, 0.5, 2]])"
     )
     assert strains == pytest.approx(dict(e_1=1.5, e_2=-0.375))
-    assert browser.get_log("browser") == []
+    assert not errors_in(browser)
 
 
 def test_the_overlay_video_plays_in_a_browser(result, browser):

@@ -18,8 +18,9 @@ def assert_same_tables(live, written):
         for name in ours if len(ours) else ():
             if name == "object":  # One object alone is 1 here, and has the mask's value there.
                 continue
-            digits = {"u": 3, "v": 3, "confidence": 3, "du": 4, "dv": 4}.get(name, 6)
-            digits = 3 if name == "uncertainty" and "z" not in ours else digits
+            in_pixels = name in "u v du dv sd_du sd_dv gauge opening".split()
+            in_pixels |= name == "uncertainty" and "z" not in ours
+            digits = 4 if in_pixels else 3 if name == "confidence" else 6
             pd.testing.assert_series_equal(
                 ours[name], theirs[name], check_dtype=False, rtol=5e-6, atol=0.51 * 10.0**-digits
             )

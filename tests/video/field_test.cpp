@@ -145,8 +145,8 @@ TEST_CASE("The uncertainties of displacement and strain are about the errors") {
   for (std::vector<double>* scores : {&displacement_scores, &strain_scores}) {
     REQUIRE(std::ranges::all_of(*scores, [](double score) { return std::isfinite(score); }));
     CHECK(quantile(*scores, 0.9) < 2);
-    // The uncertainty allows for detail that the noise may hide, and a rigid shift has none.
-    CHECK(quantile(*scores, 0.5) > (height_px > 0 ? 0.25 : 0.05));
+    // That of strain allows for detail that the noise may hide, and a rigid shift has none.
+    CHECK(quantile(*scores, 0.5) > (height_px > 0 || scores == &displacement_scores ? 0.3 : 0.02));
   }
 }
 

@@ -16,6 +16,8 @@ namespace {
 
 using State = FieldSample::State;
 
+constexpr float least_error = 0.0007F;  // In samples: what interpolation leaves of the smoothest texture.
+
 /// For each cell the triangle that it lies in, or else one nearby.
 Grid<int> triangles_under(const Reference& reference, const Mesh& mesh) {
   constexpr int fraction_bits = 4;
@@ -59,12 +61,11 @@ cv::Rect region_of(const Points& vertices, const cv::Size& frame, int pitch) {
 /// so is not averaged away where the displacement is even. It is due to aliasing, and grows fast as the
 /// texture gets finer. The factors are a fit to rendered speckle.
 Eigen::Array2f interpolation_error(const CellEstimate& estimate, double fineness) {
-  constexpr double least = 0.0007;
   constexpr double at_unit_fineness = 0.003;
   const double amplitude = at_unit_fineness * std::pow(fineness, 3);
   const Eigen::Array2d turns = estimate.gauge * estimate.warp.gradient.rowwise().norm();
   const Eigen::Array2d phase = (2 * std::numbers::pi * estimate.warp.shift).array().sin();
-  return (square(least) + square(amplitude) * phase.square() / (1 + 4 * turns.square())).sqrt().cast<float>();
+  return (square(least_error) + square(amplitude) * phase.square() / (1 + 4 * turns.square())).sqrt().cast<float>();
 }
 
 FieldSample sample_of(const CellEstimate& estimate, float correlation, const Reference& reference) {
@@ -97,7 +98,7 @@ Correlator::Correlator(const cv::Mat& image, const Mask& mask, Mesh mesh, const 
   Field field = unmatched_field();
   const FieldSample still{State::measured,
                           {0, 0},
-                          {0, 0},
+                          {least_error, least_error},
                           Eigen::Matrix2f::Zero(),
                           Eigen::Matrix2f::Zero(),
                           1,
