@@ -35,9 +35,8 @@ def by_limber(program: str, recording: Path, out: Path) -> dict[tuple[int, int],
     return read_pixels(out / "points.csv")
 
 
-def by_pyvale(recording: Path, first: Array, subset_px: int, out: Path) -> Array:
+def by_pyvale(recording: Path, images: list[Path], first: Array, subset_px: int, out: Path) -> Array:
     """The displacement of each of the `first` pixels in each later frame. NaN where it has none."""
-    images = sorted((recording / "color").iterdir())
     mask = np.array(Image.open(recording / "mask.png").convert("L")) > 0
     v, u = np.unravel_index(ndimage.distance_transform_edt(np.pad(mask, 1))[1:-1, 1:-1].argmax(), mask.shape)
     out.mkdir()
@@ -60,6 +59,10 @@ def compare(program: str, recording: Path, subsets_px: list[int], scratch: Path)
     truth = read_pixels(recording / "truth/points.csv")
     later = [key for key in truth if key[0] > 0 and (0, key[1]) in truth]
     wanted, first = np.array([truth[key] for key in later]), np.array([truth[0, key[1]] for key in later])
+    images = [scratch / f"{file.stem}.tiff" for file in sorted((recording / "color").iterdir())]
+    for file, copy in zip(sorted((recording / "color").iterdir()), images):  # pyvale reads grey TIFF.
+        image = Image.open(file)
+        (image.convert("L") if image.mode == "RGB" else image).save(copy)
     print(recording.name)
     start_s = time.perf_counter()
     found = by_limber(program, recording, scratch / "limber")
@@ -67,7 +70,7 @@ def compare(program: str, recording: Path, subsets_px: list[int], scratch: Path)
     for subset_px in subsets_px:
         start_s = time.perf_counter()
         try:
-            steps = by_pyvale(recording, first, subset_px, scratch / str(subset_px))
+            steps = by_pyvale(recording, images, first, subset_px, scratch / str(subset_px))
         except (RuntimeError, ValueError) as failure:
             print(f"  pyvale {subset_px}: {failure}")
             continue

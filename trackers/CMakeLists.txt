@@ -11,7 +11,8 @@ limber_add_library(trackers
   cues/table.cpp cues/template_features.cpp cues/texture.cpp cues/threading.cpp cues/traction.cpp cues/tube.cpp
   estimation/disturbance_observer.cpp estimation/loop.cpp estimation/material_motion_model.cpp
   estimation/posterior.cpp estimation/process_noise.cpp estimation/registration.cpp estimation/registration_backend.cpp
-  initialisation/alignment.cpp initialisation/completion.cpp initialisation/marker.cpp initialisation/pose.cpp
+  initialisation/alignment.cpp initialisation/completion.cpp initialisation/marker.cpp initialisation/overpasses.cpp
+  initialisation/pose.cpp
   initialisation/rigid_fit.cpp initialisation/rope.cpp initialisation/solid.cpp initialisation/surface.cpp
   initialisation/tracing.cpp
   learning/feature_maps.cpp learning/learning.cpp

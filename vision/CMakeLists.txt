@@ -1,7 +1,8 @@
 limber_add_library(vision
   observation.cpp
   depth/depth_ranges.cpp depth/survey.cpp depth/triangulation.cpp
-  features/edges.cpp features/keypoints.cpp features/patch_alignment.cpp features/skeleton.cpp features/strands.cpp
+  features/edges.cpp features/keypoints.cpp features/patch_alignment.cpp features/skeleton.cpp
+  features/arc_links.cpp features/centre_lines.cpp features/strands.cpp
   features/subsets.cpp features/template_detector.cpp features/texture_view.cpp
   flow/affine_motion.cpp flow/flow_features.cpp flow/image_shift.cpp flow/optical_flow.cpp flow/patch_search.cpp flow/refinement.cpp
   image/archived_images.cpp image/gain_compensator.cpp image/mask_tools.cpp image/normaliser.cpp

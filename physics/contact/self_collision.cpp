@@ -9,19 +9,34 @@ namespace {
 
 using Eigen::Vector3d;
 
+/// Whether a way of at most `steps` links leads from one vertex to one of the others, without turning back.
+// NOLINTNEXTLINE(misc-no-recursion): a few steps deep.
+bool leads_to(const Segment& others, int vertex, int last, int steps,
+              const std::vector<std::vector<int>>& neighbours) {
+  bool is_found = vertex == others[0] || vertex == others[1];
+  for (const int next : neighbours[vertex]) {
+    is_found =
+        is_found || (steps > 0 && next != last && leads_to(others, next, vertex, steps - 1, neighbours));
+  }
+  return is_found;
+}
+
 std::vector<Contact> rod_contacts(const Mesh& rest, const Points& start, const Points& end,
                                   double thickness_m, double stiffness) {
   std::vector<Contact> contacts;
   const std::vector<Eigen::AlignedBox3d> boxes = shapes::swept_boxes(rest.segments, start, end);
   const shapes::BoxTree tree(boxes);
+  const std::vector<std::vector<int>> neighbours = shapes::neighbours_of(rest.vertices.cols(), rest.segments);
   for (int i = 0; i < std::ssize(boxes); ++i) {
     const Segment& first = rest.segments[i];
-    const double length_m = shapes::span_of(first, rest.vertices).norm();
+    const int near =
+        static_cast<int>(std::ceil(2 * thickness_m / shapes::span_of(first, rest.vertices).norm())) - 1;
     tree.for_each_meeting(shapes::widened(boxes[i], 2 * thickness_m), [&](int j) {
-      if ((j - i - 1) * length_m < 2 * thickness_m) {
-        return;  // Neighbours along the rod, or a pair that is also met the other way round.
-      }
       const Segment& second = rest.segments[j];
+      if (j <= i || leads_to(second, first[1], first[0], near, neighbours) ||
+          leads_to(second, first[0], first[1], near, neighbours)) {
+        return;  // A pair that is also met the other way round, or neighbours along the rope.
+      }
       const auto [s, t] = shapes::closest_between(first, second, end);
       shapes::Stencil separation = shapes::point_on(first, s);
       separation.add(shapes::point_on(second, t), -1);

@@ -2,6 +2,7 @@
 
 #include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/rods.hpp"
 #include "shapes/query/closest.hpp"
 
 namespace limber::physics {
@@ -9,13 +10,15 @@ namespace limber::physics {
 std::vector<Hinge> hinges_of(const Mesh& rest) {
   const Points& points = rest.vertices;
   std::vector<Hinge> hinges;
-  for (std::size_t i = 1; i < rest.segments.size(); ++i) {
-    const double before = shapes::span_of(rest.segments[i - 1], points).norm();
-    const double after = shapes::span_of(rest.segments[i], points).norm();
-    const auto [joint, next] = rest.segments[i];
-    hinges.push_back(
-        {{{rest.segments[i - 1][0], 1 / before}, {joint, -1 / before - 1 / after}, {next, 1 / after}},
-         2 / (before + after)});
+  for (const shapes::Rod& rod : shapes::rods_of(rest.segments)) {
+    for (int place = 1; place < rod.count + static_cast<int>(rod.is_closed); ++place) {
+      const auto [last, joint] = rest.segments[rod.segment(place - 1)];
+      const int next = rest.segments[rod.segment(place)][1];
+      const double before = shapes::span_of({last, joint}, points).norm();
+      const double after = shapes::span_of({joint, next}, points).norm();
+      hinges.push_back(
+          {{{last, 1 / before}, {joint, -1 / before - 1 / after}, {next, 1 / after}}, 2 / (before + after)});
+    }
   }
   for (const shapes::Edge& edge : shapes::edges_of(rest.triangles)) {
     if (edge.on_border()) {

@@ -38,8 +38,9 @@ Stencil from_all_round(const Vector3d& position, const Points& outline, int near
 
 MaterialPoint::MaterialPoint(const Vector3d& position, const Mesh& mesh)
     : anchor_(closest_on_mesh(position, mesh)),
-      is_enclosed_(is_loop(mesh) && (position - anchor().of(mesh.vertices)).norm() >
-                                        mean_length(mesh.segments, mesh.vertices)) {
+      is_enclosed_(mesh.radius_m == 0 && is_loop(mesh) &&
+                   (position - anchor().of(mesh.vertices)).norm() >
+                       mean_length(mesh.segments, mesh.vertices)) {
   if (is_enclosed_) {
     anchor_.at = from_all_round(position, mesh.vertices, anchor_.element);
   }

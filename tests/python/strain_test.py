@@ -71,7 +71,8 @@ def colour_at(browser, u, v):
         const [x, y] = [[canvas.width, u - scene.width / 2], [canvas.height, v - scene.height / 2]]
           .map(([side, offset]) => side / 2 + zoom * offset);
         const picture = new Image();  // It loads after the one that the page waits for.
-        picture.onload = () => setTimeout(() => done([...canvas.getContext("2d").getImageData(x, y, 1, 1).data]), 200);
+        const colour = () => [...canvas.getContext("2d").getImageData(x, y, 1, 1).data];
+        picture.onload = () => setTimeout(() => done(colour()), 200);
         picture.src = `data:image/jpeg;base64,${samples[0].picture}`;""",
         u,
         v,
@@ -146,7 +147,7 @@ def test_the_report_maps_the_field_and_plots_the_lines(result, browser):
     browser.find_element("id", "fixed").click()
     (least, unit), (most, _) = (text_of(browser, end).split() for end in ("least", "most"))
     assert unit == "µm" and (float(least), float(most)) == pytest.approx((63, 415), abs=4)
-    dark, light, hole = (colour_at(browser, u, 110 if u < 170 else v) for u, v in ((38, 0), (212, 45), (177, 80)))
+    dark, light, hole = (colour_at(browser, u, v) for u, v in ((38, 110), (212, 45), (177, 80)))
     assert dark[2] > 100 > dark[1] and light[1] > 200 > light[2] and max(hole) < 30
     plots = text_of(browser, "plots")
     assert "Extensometer strain\n4 %" in plots and "Displacement along u along the line cuts, µm" in plots

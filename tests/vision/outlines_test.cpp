@@ -3,7 +3,7 @@
 #include "tests/catch.hpp"
 #include "tests/common/scene.hpp"
 #include "vision/depth/triangulation.hpp"
-#include "vision/features/skeleton.hpp"
+#include "vision/features/centre_lines.hpp"
 #include "vision/features/strands.hpp"
 
 namespace limber::test {
@@ -95,16 +95,18 @@ TEST_CASE("The centre line runs in order from tip to tip") {
     }
   }
 
-  const CentreLine line = trace_centre_line(mask);
+  const CentreLines traced = trace_centre_lines(mask);
+  REQUIRE(traced.lines.size() == 1);
+  const CentreLine& line = traced.lines[0];
   const PixelPath backwards(truth.rbegin(), truth.rend());
   // The round tips reach a radius beyond the curve.
   CHECK(std::min(frechet_distance(line.pixels, truth), frechet_distance(line.pixels, backwards)) <
         radius_px + 1.5);
-  CHECK_THAT(line.radius_px, WithinAbs(radius_px, 0.7));
+  CHECK_THAT(traced.radius_px, WithinAbs(radius_px, 0.7));
 }
 
 TEST_CASE("A dot has no centre line") {
-  CHECK(trace_centre_line(region(cv::Rect(0, 0, 1, 1))).pixels.empty());
+  CHECK(trace_centre_lines(region(cv::Rect(0, 0, 1, 1))).lines.empty());
 }
 
 TEST_CASE("A plain rope is one strand of beads, in order from tip to tip") {

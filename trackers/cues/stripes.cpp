@@ -1,6 +1,7 @@
 #include "trackers/cues/stripes.hpp"
 
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/rods.hpp"
 
 namespace limber::tracking {
 
@@ -9,7 +10,8 @@ StripesCue::Hues StripesCue::hues_along(const View& view) {
   constexpr int places = 5;
   constexpr double dark = 16;
   const vision::Observation& frame = view.frame();
-  const Points line = shapes::resample(view.mesh().vertices, stretches * places);
+  const Points line = shapes::resample(
+      shapes::path_of(shapes::rods_of(view.mesh().segments).front(), view.mesh()), stretches * places);
   Hues hues(stretches);
   for (int stretch = 0; stretch < stretches && !frame.color.empty(); ++stretch) {
     Eigen::Vector3d sum = Eigen::Vector3d::Zero();

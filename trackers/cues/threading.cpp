@@ -39,11 +39,25 @@ std::vector<Vector3d> centre_line(const vision::Strand& strand, const View& view
   return line;
 }
 
-/// Cuts a strand where it passes from one part of the model onto a distant one: the trace took a wrong turn
-/// where they touch.
-void append_untangled(const vision::Strand& strand, const View& view, std::vector<vision::Strand>& pieces) {
+/// Cuts a strand where it passes from one part of the model onto a distant one, or onto another rod: the
+/// trace took a wrong turn where they touch.
+void append_untangled(const vision::Strand& strand, const std::vector<shapes::Rod>& rods, const View& view,
+                      std::vector<vision::Strand>& pieces) {
   const Mesh& rope = view.mesh();
   const double spacing_m = shapes::mean_length(rope.segments, rope.vertices);
+  const auto steps_between = [&](int one, int other) {
+    // Each rod has the vertices at which its segments end.
+    const auto rod_of = [&](int vertex) {
+      return std::ranges::find_if(rods, [&](const shapes::Rod& rod) {
+        return vertex < rope.segments[rod.first][1] + rod.count - static_cast<int>(rod.is_closed);
+      });
+    };
+    const auto rod = rod_of(one);
+    const int steps = std::abs(one - other);
+    return rod != rod_of(other) ? std::numeric_limits<int>::max()
+           : rod->is_closed     ? std::min(steps, rod->count - steps)
+                                : steps;
+  };
   const std::vector<Vector3d> line = centre_line(strand, view);
   std::optional<int> last_vertex;
   double travelled_m = 0;
@@ -54,7 +68,7 @@ void append_untangled(const vision::Strand& strand, const View& view, std::vecto
     const double distance_m =
         std::sqrt((rope.vertices.colwise() - line[i]).colwise().squaredNorm().minCoeff(&vertex));
     if (distance_m < spacing_m + rope.radius_m) {
-      if (last_vertex && std::abs(vertex - *last_vertex) > 4 + 2 * travelled_m / spacing_m) {
+      if (last_vertex && steps_between(vertex, *last_vertex) > 4 + 2 * travelled_m / spacing_m) {
         pieces.emplace_back();
       }
       last_vertex = vertex;
@@ -103,18 +117,26 @@ void leave_out_strangers(std::vector<vision::Strand>& strands, const View& view)
 
 /// One end of a strand that has been laid along the model.
 struct End {
-  int station;
+  int station = 0;
   Vector3d point;
   Vector3d heading;  ///< Unit, away from the strand.
 };
 
-/// Evenly spaced places along the model, each of which one strand may take.
+/// Where a strand may lie along a rod.
+struct Placement {
+  double cost = 0;
+  std::vector<double> stations{};  ///< Of each of its points. Empty if it fits nowhere.
+  std::array<End, 2> ends{};
+};
+
+/// Evenly spaced places along a rod, each of which one strand may take.
 class Stations {
  public:
-  Stations(const View& view, double reach_m)
-      : points_(shapes::resample(view.mesh().vertices,
-                                 static_cast<int>(view.mesh().segments.size()) * stations_per_segment + 1)),
-        spacing_m_(shapes::length_of(view.mesh()) / static_cast<double>(points_.cols() - 1)),
+  Stations(const shapes::Rod& rod, const View& view, double reach_m)
+      : rod_(rod),
+        points_(shapes::resample(shapes::path_of(rod, view.mesh()), rod.count * stations_per_segment + 1)),
+        last_(rod.count * stations_per_segment),
+        spacing_m_(shapes::distances_along(shapes::path_of(rod, view.mesh()))[rod.count] / last_),
         scale_m_(2 * view.mesh().radius_m + 0.8 * reach_m),
         taken_(points_.cols()) {
     for (const auto& point : points_.colwise()) {
@@ -126,53 +148,64 @@ class Stations {
     }
   }
 
-  /// Takes the stretch that a centre line fits best, and returns each point's station; nothing if none fits.
-  std::vector<double> take(const std::vector<Vector3d>& line) {
+  [[nodiscard]] const shapes::Rod& rod() const { return rod_; }
+
+  /// The stretch that a centre line fits best, if that is better than `rival`.
+  [[nodiscard]] Placement best_for(const std::vector<Vector3d>& line, double rival) const {
     std::vector<double> along{0};
     for (std::size_t i = 1; i < line.size(); ++i) {
       along.push_back(along.back() + (line[i] - line[i - 1]).norm() / spacing_m_);
     }
     const int span = nearest_int(along.back());
-    const auto last = static_cast<int>(points_.cols()) - 1;
-    const int overhang = std::max(span - last, 0) + span / 4;
-    // A strand that is much of the rope can only be the rope, however far away it is.
-    double least = static_cast<double>(line.size()) * (span > last / 2 ? 1.5 : worst_mean_cost);
+    const int overhang = std::max(span - last_, 0) + span / 4;
+    Placement best{rival};
     End front{0, line.front(), (line.front() - line[2]).normalized()};
     End back{0, line.back(), (line.back() - line[line.size() - 3]).normalized()};
-    std::vector<double> best;
     for (const int way : {1, -1}) {
-      for (int first = -overhang; first + span <= last + overhang; ++first) {
+      for (int first = rod_.is_closed ? 0 : -overhang;
+           rod_.is_closed ? first < last_ : first + span <= last_ + overhang; ++first) {
         const int start = way > 0 ? first : first + span;
         front.station = start;
         back.station = start + way * span;
         double cost = joint_cost(front, -way) + joint_cost(back, way);
-        for (std::size_t i = 0; i < line.size() && cost < least; ++i) {
-          cost += point_cost(line[i], start + way * nearest_int(along[i]));
+        for (std::size_t i = 0; i < line.size() && cost < best.cost; ++i) {
+          cost += point_cost(line[i], wrapped(start + way * nearest_int(along[i])));
         }
-        if (cost < least) {
-          least = cost;
-          best.resize(line.size());
-          std::ranges::transform(along, best.begin(),
+        if (cost < best.cost) {
+          best.cost = cost;
+          best.ends = {front, back};
+          best.stations.resize(line.size());
+          std::ranges::transform(along, best.stations.begin(),
                                  [&](double distance) { return start + way * distance; });
         }
       }
     }
-    if (!best.empty()) {
-      const auto [from, to] = std::minmax(best.front(), best.back());
-      for (int station = std::max(nearest_int(from) + 1, 0); station < std::min(nearest_int(to), last + 1);
-           ++station) {
-        taken_[station] = true;
-      }
-      ends_.push_back({nearest_int(best.front()), front.point, front.heading});
-      ends_.push_back({nearest_int(best.back()), back.point, back.heading});
-    }
     return best;
   }
 
+  void take(const Placement& placement) {
+    const auto [from, to] = std::minmax(placement.ends[0].station, placement.ends[1].station);
+    for (int station = from + 1; station < to; ++station) {
+      if (const int own = wrapped(station); own >= 0 && own <= last_) {
+        taken_[own] = true;
+      }
+    }
+    for (End end : placement.ends) {
+      for (int lap = rod_.is_closed ? -1 : 0, first = end.station; lap <= (rod_.is_closed ? 1 : 0); ++lap) {
+        end.station = first + lap * last_;
+        ends_.push_back(end);
+      }
+    }
+  }
+
  private:
+  [[nodiscard]] int wrapped(int station) const {
+    return rod_.is_closed ? (station + last_) % last_ : station;
+  }
+
   /// Up to 1 for a point that is far from its station, and more for one that has none.
   [[nodiscard]] double point_cost(const Vector3d& point, int station) const {
-    if (station < 0 || station >= points_.cols() || taken_[station]) {
+    if (station < 0 || station > last_ || taken_[station]) {
       return homeless_cost;
     }
     const double distance = (points_.col(station) - point).norm();
@@ -201,7 +234,9 @@ class Stations {
                                                                robust_weight(gap_m, 8 * spacing_m_);
   }
 
+  shapes::Rod rod_;
   Points points_;
+  int last_;
   double spacing_m_;
   double scale_m_;
   std::vector<double> most_cost_;
@@ -213,23 +248,47 @@ class Stations {
 
 std::vector<ThreadedBead> thread_strands(const std::vector<vision::Strand>& traced, const View& view,
                                          double reach_m) {
+  const std::vector<shapes::Rod> rods = shapes::rods_of(view.mesh().segments);
   std::vector<vision::Strand> strands;
   for (const vision::Strand& strand : traced) {
-    append_untangled(strand, view, strands);
+    append_untangled(strand, rods, view, strands);
   }
   leave_out_strangers(strands, view);
   std::ranges::stable_sort(strands, std::greater(), &vision::Strand::size);
-  Stations stations(view, reach_m);
+  std::vector<Stations> all_stations;
+  all_stations.reserve(rods.size());
+  for (const shapes::Rod& rod : rods) {
+    all_stations.emplace_back(rod, view, reach_m);
+  }
   std::vector<ThreadedBead> beads;
   for (const vision::Strand& strand : strands) {
-    const auto places =
-        strand.size() < fewest_beads ? std::vector<double>() : stations.take(centre_line(strand, view));
+    Placement best;
+    Stations* chosen = nullptr;
+    if (strand.size() >= fewest_beads) {
+      const std::vector<Vector3d> line = centre_line(strand, view);
+      // A strand that is much of the rope can only be the rope, however far away it is.
+      const bool is_much =
+          2 * shapes::distances_along(shapes::to_points(line)).maxCoeff() > shapes::length_of(view.mesh());
+      best.cost = static_cast<double>(line.size()) * (is_much ? homeless_cost : worst_mean_cost);
+      for (Stations& stations : all_stations) {
+        if (Placement placement = stations.best_for(line, best.cost); !placement.stations.empty()) {
+          best = std::move(placement);
+          chosen = &stations;
+        }
+      }
+    }
     for (std::size_t i = 0; i < strand.size(); ++i) {
       beads.push_back({strand[i]});
-      const double place = places.empty() ? -1 : places[i] / stations_per_segment;
-      if (place >= 0 && place < static_cast<double>(view.mesh().segments.size())) {
-        beads.back().place = place;
+      if (chosen != nullptr) {
+        const shapes::Rod& rod = chosen->rod();
+        if (const double place = best.stations[i] / stations_per_segment;
+            rod.is_closed || (place >= 0 && place < rod.count)) {
+          beads.back() = {strand[i], rod, place};
+        }
       }
+    }
+    if (chosen != nullptr) {
+      chosen->take(best);
     }
   }
   return beads;

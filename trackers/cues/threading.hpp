@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "shapes/mesh/rods.hpp"
 #include "trackers/observation/view.hpp"
 #include "vision/features/strands.hpp"
 
@@ -11,7 +12,8 @@ namespace limber::tracking {
 /// A bead, and where along the rope it belongs, if that is known.
 struct ThreadedBead {
   vision::Bead bead;
-  std::optional<double> place{};  ///< In segments from the first vertex.
+  shapes::Rod rod{};
+  std::optional<double> place{};  ///< In segments from the rod's first vertex.
 };
 
 /// Lays each long strand along the model as a whole, where it fits best. Order and length then tell where its

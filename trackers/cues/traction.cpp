@@ -6,26 +6,32 @@ namespace limber::tracking {
 
 void TractionCue::find_lying(const View& view) {
   const double height_m = view.mesh().radius_m + 2 * view.frame().depth_noise_m(view.distance_m());
-  const auto count = static_cast<int>(last_.cols());
+  const std::vector<Segment>& segments = view.mesh().segments;
   lying_.clear();
-  for (int vertex = 0; vertex < count; ++vertex) {
-    if (table_.height_of(last_.col(vertex)) < height_m &&
-        view.visibility_of(view.mesh().vertices.col(vertex)) == Visibility::seen) {
-      const Segment around{std::max(vertex - 1, 0), std::min(vertex + 1, count - 1)};
-      lying_.push_back({vertex, shapes::span_of(around, last_).normalized()});
+  for (const shapes::Rod& rod : shapes::rods_of(segments)) {
+    // A branch shares its first vertex, and a ring has it again as its last.
+    for (int place = rod.first > 0 || rod.is_closed ? 1 : 0; place <= rod.count; ++place) {
+      const Segment& before = segments[rod.segment(place - 1)];
+      const int vertex = before[place > 0 ? 1 : 0];
+      if (table_.height_of(last_.col(vertex)) < height_m &&
+          view.visibility_of(view.mesh().vertices.col(vertex)) == Visibility::seen) {
+        const Segment around{before[0], segments[rod.segment(place)][1]};
+        lying_.push_back({vertex, rod, place, shapes::span_of(around, last_).normalized()});
+      }
     }
   }
 }
 
-bool TractionCue::is_pushed(const Points& vertices, int vertex) const {
+bool TractionCue::is_pushed(const Mesh& rope, const Lying& part) const {
   constexpr int segments_each_way = 3;
-  const int from = std::max(vertex - segments_each_way, 0);
-  const int to = std::min(vertex + segments_each_way, static_cast<int>(vertices.cols()) - 1);
-  double length_m = 0;
-  for (int index = from; index < to; ++index) {
-    length_m += shapes::span_of({index, index + 1}, vertices).norm();
+  double excess_m = 0;
+  for (int place = part.place - segments_each_way; place < part.place + segments_each_way; ++place) {
+    if (part.rod.is_closed || (place >= 0 && place < part.rod.count)) {
+      const Segment& segment = rope.segments[part.rod.segment(place)];
+      excess_m += shapes::span_of(segment, rope.vertices).norm() - shapes::span_of(segment, rest_).norm();
+    }
   }
-  return length_m < (to - from) * spacing_m_;
+  return excess_m < 0;
 }
 
 void TractionCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
@@ -35,6 +41,9 @@ void TractionCue::match(const View& view, const Round& round, std::vector<Match>
   // What moves sideways has no static friction left. Nor has any of it, if most of it does.
   constexpr double own_sliding_px = 0.15;
   constexpr double common_sliding_px = 0.7;
+  if (last_.size() == 0) {  // The first frame has no slide.
+    return;
+  }
   if (round.is_first()) {
     find_lying(view);
   }
@@ -48,7 +57,7 @@ void TractionCue::match(const View& view, const Round& round, std::vector<Match>
   std::ranges::transform(lying_, all_px.begin(), sideways_px);
   const double calm = robust_weight(quantile(all_px, 0.4), common_sliding_px);
   for (const Lying& part : lying_) {
-    if (const auto& [vertex, axis] = part; is_pushed(vertices, vertex)) {
+    if (const auto& [vertex, rod, place, axis] = part; is_pushed(view.in_loop(), part)) {
       const double grip = grip_per_m * calm * robust_weight(sideways_px(part), own_sliding_px);
       const double slip_m = std::abs(axis.dot(vertices.col(vertex) - last_.col(vertex))) + creep_m +
                             0.1 * (1 - round.progress) * round.reach_m;

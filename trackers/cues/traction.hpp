@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limber/plane.hpp>
+#include "shapes/mesh/rods.hpp"
 #include "trackers/cues/cue.hpp"
 
 namespace limber::tracking {
@@ -9,9 +10,8 @@ namespace limber::tracking {
 /// No image shows such a slide, so without this an error at one end is passed on to all the rest.
 class TractionCue final : public Cue {
  public:
-  /// `spacing_m` is the length of the rope's segments at rest.
-  TractionCue(const Plane& table, double spacing_m, double scale)
-      : table_(table), spacing_m_(spacing_m), scale_(scale) {}
+  TractionCue(const Plane& table, Points rest, double scale)
+      : table_(table), rest_(std::move(rest)), scale_(scale) {}
 
   void match(const View& view, const Round& round, std::vector<Match>& matches) override;
   void learn(const View& view) override { last_ = view.in_loop().vertices; }
@@ -20,14 +20,16 @@ class TractionCue final : public Cue {
   /// A vertex that was on the table, and is in view in this frame.
   struct Lying {
     int vertex;
+    shapes::Rod rod;
+    int place;  ///< Along that.
     Eigen::Vector3d axis;
   };
 
   void find_lying(const View& view);
-  [[nodiscard]] bool is_pushed(const Points& vertices, int vertex) const;
+  [[nodiscard]] bool is_pushed(const Mesh& rope, const Lying& part) const;
 
   Plane table_;
-  double spacing_m_;
+  Points rest_;
   double scale_;  ///< See `Environment::scale`.
   Points last_;
   std::vector<Lying> lying_;

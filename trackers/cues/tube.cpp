@@ -25,19 +25,22 @@ struct Pairing {
   double distance_m = std::numeric_limits<double>::infinity();
 };
 
-/// The place from `first` to `last`, in segments, that a bead most resembles in place, depth and direction.
-Pairing pair_up(const vision::Bead& bead, double first, double last, const View& view, const Round& round) {
+/// Improves on `best` by the place on a rod, from `first` to `last` in its segments, that a bead most
+/// resembles in place, depth and direction.
+Pairing pair_up(const vision::Bead& bead, const shapes::Rod& rod, double first, double last, const View& view,
+                const Round& round, Pairing best = {}) {
   const Mesh& mesh = view.mesh();
   const Eigen::Matrix2Xd& pixels = view.pixels();
   const double crossing_m = 3 * mesh.radius_m + round.reach_m / 2;
-  Pairing best;
-  for (int index = static_cast<int>(std::max(first, 0.0));
-       index <= std::min<int>(static_cast<int>(last), std::ssize(mesh.segments) - 1); ++index) {
+  const int end = rod.is_closed ? static_cast<int>(last) : std::min(static_cast<int>(last), rod.count - 1);
+  for (int place = static_cast<int>(rod.is_closed ? std::floor(first) : std::max(first, 0.0)); place <= end;
+       ++place) {
+    const int index = rod.segment(place);
     const auto [from, to] = mesh.segments[index];
     const Vector2d span = pixels.col(to) - pixels.col(from);
     const double along =
         std::clamp(shapes::closest_on_segment<Vector2d>(bead.pixel, pixels.col(from), pixels.col(to)),
-                   first - index, last - index);
+                   first - place, last - place);
     const double depth = (1 - along) * mesh.vertices(2, from) + along * mesh.vertices(2, to);
     const double pixel_m = view.frame().pixel_size_m(depth);
     double cost = (pixels.col(from) + along * span - bead.pixel).squaredNorm() * square(pixel_m);
@@ -59,8 +62,8 @@ Pairing pair_up(const vision::Bead& bead, double first, double last, const View&
   return best;
 }
 
-void match_bead(const vision::Bead& bead, const Pairing& pairing, const View& view, const Round& round,
-                std::vector<Match>& matches) {
+void match_bead(const vision::Bead& bead, const Pairing& pairing, const std::vector<Segment>& tips,
+                const View& view, const Round& round, std::vector<Match>& matches) {
   const Mesh& mesh = view.mesh();
   const vision::Observation& frame = view.frame();
   const Segment& segment = mesh.segments[pairing.segment];
@@ -74,8 +77,9 @@ void match_bead(const vision::Bead& bead, const Pairing& pairing, const View& vi
   const Vector2d direction =
       offset.norm() > 1 ? offset.normalized() : Vector2d(-bead.tangent.y(), bead.tangent.x());
   // A bead past an end may lie on the rope's end face, so it says only that the end is near.
-  const bool is_past_end = (pairing.segment == 0 && pairing.along == 0) ||
-                           (pairing.segment + 1 == std::ssize(mesh.segments) && pairing.along == 1);
+  const bool is_past_end = std::ranges::any_of(tips, [&](const Segment& tip) {
+    return (pairing.along == 0 && segment[0] == tip[1]) || (pairing.along == 1 && segment[1] == tip[1]);
+  });
   if (is_past_end) {
     const double excess_px = offset.norm() - 1.2 * mesh.radius_m / frame.pixel_size_m(point.z());
     if (excess_px > 0) {
@@ -192,31 +196,35 @@ std::optional<double> TubeCue::familiarity(const View& view) const {
 void TubeCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   constexpr double ordered_until = 0.35;
   const Mesh& mesh = view.mesh();
-  const auto count = static_cast<int>(mesh.segments.size());
   if (round.is_first()) {
+    rods_ = shapes::rods_of(mesh.segments);
+    tips_ = shapes::tips_of(mesh);
     beads_ = thread_strands(vision::find_strands(view.frame(), mesh.radius_m, view.distance_m()), view,
                             round.reach_m);
   }
   const auto threaded =
       std::ranges::count_if(beads_, [](const ThreadedBead& bead) { return bead.place.has_value(); });
-  for (const auto& [bead, place] : beads_) {
+  for (const auto& [bead, rod, place] : beads_) {
     if (!place) {
       // Until the strands have brought the model close, a loose bead would draw the wrong part of it.
       if (round.progress > loose_beads_from || threaded < std::ssize(beads_) / 4) {
-        match_bead(bead, pair_up(bead, 0, count, view, round), view, round, matches);
+        Pairing pairing;
+        for (const shapes::Rod& each : rods_) {
+          pairing = pair_up(bead, each, 0, each.count, view, round, pairing);
+        }
+        match_bead(bead, pairing, tips_, view, round, matches);
       }
       continue;
     }
     // At first a bead's place in the order is believed, however far off that is; later, nearness refines it.
     const bool is_early = round.progress < ordered_until;
-    const double slack = is_early ? 1 : 2 + count / 10.0;
-    const Pairing pairing = pair_up(bead, *place - slack, *place + slack, view, round);
-    match_bead(bead, pairing, view, {round.progress, round.reach_m + (is_early ? 2 * pairing.distance_m : 0)},
-               matches);
+    const double slack = is_early ? 1 : 2 + rod.count / 10.0;
+    const Pairing pairing = pair_up(bead, rod, *place - slack, *place + slack, view, round);
+    match_bead(bead, pairing, tips_, view,
+               {round.progress, round.reach_m + (is_early ? 2 * pairing.distance_m : 0)}, matches);
   }
-  if (round.progress >= ordered_until) {
-    match_tip(0, 1, view, round, matches);
-    match_tip(count, count - 1, view, round, matches);
+  for (const auto& [inner, end] : round.progress >= ordered_until ? tips_ : std::vector<Segment>()) {
+    match_tip(end, inner, view, round, matches);
   }
 }
 

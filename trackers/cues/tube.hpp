@@ -18,6 +18,8 @@ class TubeCue final : public Cue {
   [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
 
  private:
+  std::vector<shapes::Rod> rods_;
+  std::vector<Segment> tips_;
   std::vector<ThreadedBead> beads_;
 };
 

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <span>
 
+#include "shapes/mesh/loops.hpp"
+#include "shapes/mesh/rods.hpp"
 #include "trackers/initialisation/rope.hpp"
 #include "vision/image/imgproc.hpp"
 
@@ -13,6 +15,8 @@ namespace {
 
 using Eigen::Vector3d;
 using Path = std::vector<Vector3d>;
+
+constexpr double least_length_ratio = 0.85;  // Of a given length to what shows.
 
 double length_along(const Points& line) {
   return (line.rightCols(line.cols() - 1) - line.leftCols(line.cols() - 1)).colwise().norm().sum();
@@ -89,9 +93,22 @@ Continuation continued(const Vector3d& inner, const Vector3d& end, double step_m
   return way;
 }
 
+/// A cubic Bezier curve without its ends. `leaving` and `coming` are the unit directions into it from them.
+Path curve_between(const Vector3d& from, const Vector3d& leaving, const Vector3d& to,
+                   const Vector3d& coming) {
+  constexpr int samples = 40;
+  Path curve;
+  for (int sample = 1; sample < samples; ++sample) {
+    const double t = 1.0 * sample / samples;
+    const double s = 1 - t;
+    curve.emplace_back(s * s * (s + 3 * t) * from + t * t * (t + 3 * s) * to +
+                       s * t * (to - from).norm() * (s * leaving + t * coming));
+  }
+  return curve;
+}
+
 /// Joins two lines by a smooth curve between the ends that are nearest, of those that go on unseen.
 Points joined_up(const Points& one, const Points& other, double radius_m, const OccludedSpace& hiding) {
-  constexpr int samples = 40;
   Path best;
   double least = std::numeric_limits<double>::infinity();
   for (const int choice : {0, 1, 2, 3}) {
@@ -109,12 +126,8 @@ Points joined_up(const Points& one, const Points& other, double radius_m, const 
         cost < least) {
       least = cost;
       best.assign(before.colwise().begin(), before.colwise().end());
-      for (int sample = 1; sample < samples; ++sample) {  // A cubic Bezier curve.
-        const double t = 1.0 * sample / samples;
-        const double s = 1 - t;
-        best.emplace_back(s * s * (s + 3 * t) * from + t * t * (t + 3 * s) * to +
-                          s * t * distance_m * (s * leaving + t * coming));
-      }
+      const Path bridge = curve_between(from, leaving, to, coming);
+      best.insert(best.end(), bridge.begin(), bridge.end());
       best.insert(best.end(), after.colwise().begin(), after.colwise().end());
     }
   }
@@ -215,39 +228,92 @@ class Ground {
 };
 
 /// A gap in the mask is bridged only where something could hide the rope.
-Mesh in_one_piece(Mesh rope, const Start& start) {
+void require_one_piece(const Mesh& rope, const Start& start) {
   constexpr int samples = 400;
   constexpr double least_diameters = 4;  // A mask may well lack less,
   constexpr double least_share = 0.05;   // and so may the image of a faint filament.
   constexpr double bare_share = 0.85;
   const vision::Observation& frame = start.frame;
-  const Points line = shapes::resample(rope.vertices, samples);
-  const auto [first, count] = longest_gap(line, frame);
-  if (count <
-      samples * std::max(least_share, least_diameters * 2 * rope.radius_m / shapes::length_of(rope))) {
+  const double least_m = std::max(least_share * shapes::length_of(rope), least_diameters * 2 * rope.radius_m);
+  for (const shapes::Rod& rod : shapes::rods_of(rope.segments)) {
+    const Points line = shapes::resample(shapes::path_of(rod, rope), samples);
+    const auto [first, count] = longest_gap(line, frame);
+    if (count * length_along(line) < samples * least_m) {
+      continue;
+    }
+    const OccludedSpace hiding(start, rope.radius_m);
+    const Ground ground(frame, rope);
+    const auto gap = line.middleCols(first, count).colwise();
+    const auto bare = std::count_if(gap.begin(), gap.end(), [&](const Vector3d& point) {
+      return !hiding.include(point) && ground.shows_at(vision::nearest_pixel(frame.camera.project(point)));
+    });
+    if (static_cast<double>(bare) > bare_share * count) {
+      throw InputError(
+          "the mask has pieces with bare ground between them, so they are not one rope or curve: give each a "
+          "label of its own, or if they are one, paint the gap too");
+    }
+  }
+}
+
+/// Two ends that face each other under one small cover are those of a ring.
+Mesh closed_if_hidden(Mesh rope, const Start& start) {
+  constexpr double longest_share = 0.15;  // Of what shows.
+  constexpr double least_facing = 0.5;    // The cosine between each end and the way to the other.
+  if (!shapes::is_chain(rope)) {
     return rope;
   }
-  const OccludedSpace hiding(start, rope.radius_m);
-  const Ground ground(frame, rope);
-  const auto gap = line.middleCols(first, count).colwise();
-  const auto bare = std::count_if(gap.begin(), gap.end(), [&](const Vector3d& point) {
-    return !hiding.include(point) && ground.shows_at(vision::nearest_pixel(frame.camera.project(point)));
-  });
-  if (static_cast<double>(bare) > bare_share * count) {
-    throw InputError(
-        "the mask has pieces with bare ground between them, so they are not one rope or curve: give each a "
-        "label of its own, or if they are one, paint the gap too");
+  const Points& line = rope.vertices;
+  const auto last = static_cast<int>(line.cols()) - 1;
+  const Vector3d gap = shapes::span_of({last, 0}, line);
+  const Vector3d leaving = shapes::span_of({last - 2, last}, line).normalized();
+  const Vector3d coming = shapes::span_of({2, 0}, line).normalized();
+  if (gap.norm() > longest_share * shapes::length_of(rope) ||
+      std::min(leaving.dot(gap), -coming.dot(gap)) < least_facing * gap.norm()) {
+    return rope;
   }
-  return rope;
+  Path ring(line.colwise().begin(), line.colwise().end());
+  const Path bridge = curve_between(line.col(last), leaving, line.col(0), coming);
+  const OccludedSpace hiding(start, rope.radius_m);
+  if (2 * std::ranges::count_if(bridge, [&](const Vector3d& point) { return hiding.include(point); }) <
+      std::ssize(bridge)) {
+    return rope;
+  }
+  ring.insert(ring.end(), bridge.begin(), bridge.end());
+  const Mesh closed = shapes::loop_mesh(shapes::even_loop(
+      shapes::to_points(ring),
+      last + std::max(nearest_int(gap.norm() / shapes::mean_length(rope.segments, line)), 1)));
+  return {closed.vertices, closed.segments, {}, {}, rope.radius_m};
 }
 
 }  // namespace
 
 Mesh whole_rope(const Start& start) {
+  const std::optional<double>& length_m = start.options.length_m;
+  const std::optional<Mesh> graph = unless_refused([&] {
+    return closed_if_hidden(rope_from_mask(start.observation_model, start.frame, start.frame.object), start);
+  });
+  if (!graph || shapes::is_chain(*graph)) {
+    return whole_line(start);
+  }
+  if (length_m &&
+      !(std::abs(std::log(*length_m / shapes::length_of(*graph))) < -std::log(least_length_ratio))) {
+    throw InputError(fmt::format(
+        "the rope is {}, of {:.3g} m in all and not {:.3g} m: only an open one can be completed, so leave "
+        "the "
+        "length out",
+        shapes::tips_of(*graph).empty() ? "a ring" : "branched", shapes::length_of(*graph), *length_m));
+  }
+  require_one_piece(*graph, start);
+  return *graph;
+}
+
+Mesh whole_line(const Start& start) {
   constexpr double measuring_error = 0.02;
 
   if (!start.options.length_m) {
-    return in_one_piece(rope_from_mask(start.observation_model, start.frame, start.frame.object), start);
+    Mesh line = line_from_mask(start.observation_model, start.frame, start.frame.object);
+    require_one_piece(line, start);
+    return line;
   }
   const std::vector<Mesh> stretches =
       stretches_of_rope(start.observation_model, start.frame, start.frame.object);
@@ -264,7 +330,7 @@ Mesh whole_rope(const Start& start) {
   }
   const double length_m = *start.options.length_m;
   const double ratio = length_m / shapes::length_of(rope);
-  if (!(ratio > 0.85 && ratio < 10)) {
+  if (!(ratio > least_length_ratio && ratio < 10)) {
     throw InputError(
         fmt::format("{:.3g} m of the rope show, so it cannot be {:.3g} m long: give the length in metres, "
                     "and start where at least a tenth shows",

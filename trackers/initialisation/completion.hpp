@@ -4,9 +4,12 @@
 
 namespace limber::tracking {
 
-/// The rope under the first mask. If the options give its length, what does not show of that is laid out
-/// where the frame could be hiding it. Throws InputError if the mask is not rope-like, or cannot be of that
-/// length.
+/// The rope under the first mask, as one open chain. If the options give its length, what does not show of
+/// that is laid out where the frame could be hiding it. Throws InputError if the mask is not rope-like, or
+/// cannot be of that length.
+[[nodiscard]] Mesh whole_line(const Start& start);
+
+/// The same, unless the mask shows a ring or branches.
 [[nodiscard]] Mesh whole_rope(const Start& start);
 
 }  // namespace limber::tracking

@@ -9,8 +9,13 @@ inline constexpr double diameters_per_segment = 1.3;
 inline constexpr int fewest_rope_vertices = 16;
 inline constexpr int most_rope_vertices = 80;
 
-/// The centre line and radius of the rope under a mask. Throws InputError if the mask is not rope-like.
+/// The centre lines and radius of the rope under a mask: a chain, a ring, or either with branches. Throws
+/// InputError if the mask is not rope-like.
 [[nodiscard]] Mesh rope_from_mask(const ObservationModel& model, const vision::Observation& frame,
+                                  const cv::Mat1b& mask);
+
+/// The same as one open chain, without its branches.
+[[nodiscard]] Mesh line_from_mask(const ObservationModel& model, const vision::Observation& frame,
                                   const cv::Mat1b& mask);
 
 /// The same for a mask that is not empty, and whose pieces need not line up: the longest stretch first.

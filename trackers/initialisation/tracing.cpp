@@ -49,7 +49,7 @@ std::optional<Mesh> corrected_line(const View& view, const Mesh& rest, bool grow
     return std::nullopt;
   }
   try {
-    Mesh line = rope_from_mask(observation_in_2d(), frame, frame.given_mask);
+    Mesh line = line_from_mask(observation_in_2d(), frame, frame.given_mask);
     const Points places = shapes::resample(line.vertices, static_cast<int>(vertices.cols()));
     const Points shape = vertices.colwise() - vertices.rowwise().mean();
     if ((places - places.rowwise().reverse()).cwiseProduct(shape).sum() < 0) {

@@ -62,7 +62,8 @@ Model rope(const Start& start) {
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
   add_tube_cues(model);
   if (const std::optional<Plane>& table = start.environment.table) {
-    model.priors.push_back(std::make_unique<TractionCue>(*table, spacing_m, start.environment.scale));
+    model.priors.push_back(
+        std::make_unique<TractionCue>(*table, model.mesh.vertices, start.environment.scale));
   }
   model.rounds = 8;
   model.steps_per_round = 2;

@@ -69,7 +69,7 @@ struct Model {
 
 /// What `make` makes, or nothing if its mask will not do. A later mask is then taken as a segmentation only.
 template <typename Make>
-std::optional<Model> unless_refused(Make make) {
+auto unless_refused(Make make) -> std::optional<decltype(make())> {
   try {
     return make();
   } catch (const InputError&) {

@@ -165,13 +165,13 @@ MakeModel outline_as(Describe describe) {
 
 MakeModel curve_as(Describe describe) {
   return [=](const Start& start) {
-    return described_curve({describe, start, Elements::chain}, whole_rope(start), start.options.grows);
+    return described_curve({describe, start, Elements::chain}, whole_line(start), start.options.grows);
   };
 }
 
 MakeModel rope_as(Describe describe) {
   return [=](const Start& start) {
-    return described_tube({describe, start, Elements::chain}, whole_rope(start), 0.02);
+    return described_tube({describe, start, Elements::chain}, whole_line(start), 0.02);
   };
 }
 

@@ -140,7 +140,7 @@ Model snake(const Start& start) {
 }
 
 Model curve(const Start& start) {
-  return curve_along(whole_rope(start), start.frame, start.options.grows);
+  return curve_along(whole_line(start), start.frame, start.options.grows);
 }
 
 }  // namespace limber::tracking

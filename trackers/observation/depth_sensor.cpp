@@ -5,6 +5,8 @@
 #include <limber/error.hpp>
 
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/rods.hpp"
+#include "shapes/query/crossings.hpp"
 #include "vision/depth/survey.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/segmentation/mask_refinement.hpp"
@@ -69,6 +71,20 @@ physics::Environment environment_of(const vision::Observation& first, const Eige
     environment.gravity = -physics::standard_gravity * environment.table->normal;
   }
   return environment;
+}
+
+std::vector<Crossing> crossings_in(const View& view) {
+  const Mesh& rope = view.mesh();
+  std::vector<Crossing> crossings;
+  for (const auto& [segments, along, turn] : shapes::crossings_of(rope.segments, view.pixels())) {
+    const Eigen::Vector3d one = shapes::point_on(rope.segments[segments[0]], along[0]).of(rope.vertices);
+    const Eigen::Vector3d other = shapes::point_on(rope.segments[segments[1]], along[1]).of(rope.vertices);
+    const int over = one.z() < other.z() ? 0 : 1;
+    // The image's v points down, so a turn from u to v is clockwise.
+    crossings.push_back({view.frame().camera.project(one), segments.at(over) + along.at(over),
+                         segments.at(1 - over) + along.at(1 - over), (turn < 0) == (over == 0) ? 1 : -1});
+  }
+  return crossings;
 }
 
 class DepthSensor final : public Sensor {
@@ -155,6 +171,8 @@ class DepthSensor final : public Sensor {
 
   void finish(const View& view, Result& result) override {
     result.mask = visible_mask(view);
+    result.crossings = crossings_in(view);
+    result.junctions = shapes::junctions_of(view.mesh().segments);
     result.mesh.vertices = pose_ * result.mesh.vertices;
     for (TrackedPoint& point : result.points) {
       point.position = pose_ * point.position;

@@ -7,6 +7,7 @@
 #include "core/numbers.hpp"
 #include "core/vectorise.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/rods.hpp"
 
 namespace limber::tracking {
 namespace {
@@ -74,7 +75,7 @@ LIMBER_VECTORISED void draw_triangle(Rendering& image, const Mesh& mesh, int ind
   }
 }
 
-LIMBER_VECTORISED void draw_tube(Rendering& image, const Mesh& mesh, int index) {
+LIMBER_VECTORISED void draw_tube(Rendering& image, const Mesh& mesh, const shapes::Rod& rod, int index) {
   const auto [first, last] = mesh.segments[index];
   const double near_z = mesh.vertices(2, first);
   const double far_z = mesh.vertices(2, last);
@@ -90,9 +91,9 @@ LIMBER_VECTORISED void draw_tube(Rendering& image, const Mesh& mesh, int index) 
       pixels_in(Eigen::AlignedBox2d(from).extend(from + span), radius_px, image.depth.size());
   image.box |= area;
   image.drawn.push_back(area);
-  // Joints are round, and the two tips are cut square.
-  const float least = index == 0 ? 0 : -1e9F;
-  const float most = index + 1 == std::ssize(mesh.segments) ? 1 : 1e9F;
+  // Joints are round, and tips are cut square.
+  const float least = index == 0 && !rod.is_closed ? 0 : -1e9F;
+  const float most = index + 1 == rod.first + rod.count && !rod.is_closed ? 1 : 1e9F;
   const Eigen::Vector2f corner = ((Vector2d(area.x, area.y) - from) / radius_px).cast<float>();
   const Eigen::Vector2f run = (span / radius_px).cast<float>();
   const Eigen::Vector2f slope = (to_along * radius_px).cast<float>();
@@ -147,8 +148,10 @@ void Rendering::draw(const Mesh& mesh, bool is_closed) {
     }
   }
   drawn = {box};
-  for (int index = 0; index < std::ssize(mesh.segments); ++index) {
-    draw_tube(*this, mesh, index);
+  for (const shapes::Rod& rod : shapes::rods_of(mesh.segments)) {
+    for (int place = 0; place < rod.count; ++place) {
+      draw_tube(*this, mesh, rod, rod.first + place);
+    }
   }
 }
 

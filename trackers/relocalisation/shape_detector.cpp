@@ -4,6 +4,7 @@
 
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/rods.hpp"
 #include "trackers/initialisation/rope.hpp"
 #include "trackers/relocalisation/distractors.hpp"
 #include "trackers/relocalisation/hypotheses.hpp"
@@ -69,6 +70,7 @@ class ShapeDetector final : public Detector {
   ShapeDetector(Sensor& sensor, const View& first)
       : sensor_(&sensor),
         is_tube_(first.mesh().radius_m > 0),
+        is_chain_(shapes::is_chain(first.mesh())),
         spot_vertices_(spot_vertices(first)),
         atlas_(first.frame(), first.mesh().vertices(Eigen::indexing::all, spot_vertices_)),
         area_m2_(cv::countNonZero(first.rendering().element >= 0) *
@@ -113,9 +115,9 @@ class ShapeDetector final : public Detector {
         continue;
       }
       const Eigen::Vector3d axis = table ? table->normal : Eigen::Vector3d(to_loop.linear().col(2));
-      append(hypotheses, rigid_hypotheses(last, cloud, axis, is_tube_ ? 1 : 2));
+      append(hypotheses, rigid_hypotheses(last, cloud, axis, is_chain_ ? 1 : 2));
       append(hypotheses,
-             is_tube_ ? hypotheses_by_line(last, piece) : rigid_hypotheses(first, cloud, axis, 1));
+             is_chain_ ? hypotheses_by_line(last, piece) : rigid_hypotheses(first, cloud, axis, 1));
     }
     return hypotheses;
   }
@@ -181,7 +183,7 @@ class ShapeDetector final : public Detector {
       return hypotheses_along(
           rope,
           shapes::mapped(all.to_camera.inverse(),
-                         rope_from_mask(sensor_->observation_model(), all, piece).vertices),
+                         line_from_mask(sensor_->observation_model(), all, piece).vertices),
           2 * pixel_m_);
     } catch (const InputError&) {  // It is not like a rope.
       return {};
@@ -209,6 +211,7 @@ class ShapeDetector final : public Detector {
 
   Sensor* sensor_;
   bool is_tube_;
+  bool is_chain_;
   std::vector<int> spot_vertices_;
   vision::KeypointMap atlas_;
   double area_m2_;     ///< That the object first showed.

@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/rods.hpp"
 
 namespace limber::tracking {
 namespace {
@@ -10,10 +11,8 @@ namespace {
 /// The very tip of a tube lies in pixels that are half background, so it is judged a little further in.
 Points clear_of_tips(const Mesh& mesh) {
   Points vertices = mesh.vertices;
-  if (mesh.radius_m > 0) {
-    vertices.col(0) += mesh.radius_m * shapes::span_of(mesh.segments.front(), mesh.vertices).normalized();
-    vertices.rightCols<1>() -=
-        mesh.radius_m * shapes::span_of(mesh.segments.back(), mesh.vertices).normalized();
+  for (const Segment& tip : mesh.radius_m > 0 ? shapes::tips_of(mesh) : std::vector<Segment>()) {
+    vertices.col(tip[1]) -= mesh.radius_m * shapes::span_of(tip, mesh.vertices).normalized();
   }
   return vertices;
 }

@@ -1,6 +1,5 @@
 #include "vision/features/skeleton.hpp"
 
-#include <numeric>
 #include <optional>
 
 #include "vision/image/imgproc.hpp"
@@ -8,8 +7,6 @@
 
 namespace limber::vision {
 namespace {
-
-using Eigen::Vector2d;
 
 /// The eight neighbours, clockwise from above.
 constexpr std::array<std::array<int, 2>, 8> ring{
@@ -95,108 +92,54 @@ void prune(cv::Mat1b& skeleton, double radius_px) {
   }
 }
 
-/// The stretches of the skeleton between its junctions.
-std::vector<PixelPath> strands_of(cv::Mat1b skeleton, double radius_px) {
+/// Takes off the back of an arc what is too wide for one strand: there two cross at a shallow angle.
+void trim_shared(PixelPath& pixels, const cv::Mat1f& to_outside, double radius_px) {
+  constexpr double widest = 1.15;  // In radii, besides half a pixel of rounding.
+  while (!pixels.empty() && to_outside(nearest_pixel(pixels.back())) > widest * radius_px + 0.5) {
+    pixels.pop_back();
+  }
+}
+
+std::vector<Arc> arcs_of(const cv::Mat1b& mask, double radius_px) {
+  cv::Mat1b skeleton = thinned(mask);
   prune(skeleton, radius_px);
-  cv::Mat1b cut = skeleton.clone();
+  cv::Mat1b junctions(skeleton.size(), 0);
   for (const cv::Point pixel : set_pixels(skeleton)) {
     const bool is_crowded = cv::countNonZero(skeleton(cv::Rect(pixel, cv::Size(2, 2)))) == 4;
     if (is_crowded || branches_at(skeleton, pixel) > 2) {
-      cv::circle(cut, pixel, nearest_int(1.5 * radius_px) + 1, 0, cv::FILLED);
+      cv::circle(junctions, pixel, nearest_int(1.5 * radius_px) + 1, 255, cv::FILLED);
     }
   }
-  std::vector<PixelPath> strands;
-  for (const cv::Point pixel : set_pixels(cut)) {
-    if (cut(pixel) != 0) {
-      PixelPath strand = walk(cut, pixel);
-      std::ranges::reverse(strand);
-      strand.pop_back();
-      const PixelPath other_way = walk(cut, pixel);
-      strand.insert(strand.end(), other_way.begin(), other_way.end());
-      if (static_cast<double>(strand.size()) > std::max(1.5 * radius_px, 3.0)) {
-        strands.push_back(std::move(strand));
+  cv::Mat1b left = skeleton & ~junctions;
+  cv::dilate(junctions, junctions, cv::Mat());
+  cv::Mat1f to_outside;
+  cv::distanceTransform(mask, to_outside, cv::DIST_L2, cv::DIST_MASK_PRECISE);
+  std::vector<Arc> arcs;
+  for (const cv::Point pixel : set_pixels(left)) {
+    if (left(pixel) == 0) {
+      continue;
+    }
+    Arc arc{walk(left, pixel)};
+    std::ranges::reverse(arc.pixels);
+    arc.pixels.pop_back();
+    const PixelPath other_way = walk(left, pixel);
+    arc.pixels.insert(arc.pixels.end(), other_way.begin(), other_way.end());
+    const bool is_ring = (arc.pixels.front() - arc.pixels.back()).norm() < 2;
+    for (bool& is_cut : arc.is_cut) {
+      std::ranges::reverse(arc.pixels);
+      is_cut = !arc.pixels.empty() && (is_ring || junctions(nearest_pixel(arc.pixels.back())) != 0);
+      if (is_cut) {
+        trim_shared(arc.pixels, to_outside, radius_px);
       }
     }
+    if (static_cast<double>(arc.pixels.size()) > std::max(1.5 * radius_px, 3.0)) {
+      arcs.push_back(std::move(arc));
+    }
   }
-  return strands;
-}
-
-struct End {
-  Vector2d pixel;
-  Vector2d heading;
-};
-
-End last_end(const PixelPath& line, double radius_px) {
-  const std::size_t back = std::min(line.size() - 1, static_cast<std::size_t>(4 * radius_px + 4));
-  return {line.back(), (line.back() - line[line.size() - 1 - back]).normalized()};
-}
-
-/// The length of the bridge between two ends, plus a charge for the turns onto it and off it.
-double bridge_cost(const End& from, const End& to, double radius_px) {
-  const Vector2d gap = to.pixel - from.pixel;
-  const auto angle = [](const Vector2d& a, const Vector2d& b) {
-    return std::acos(std::clamp(a.dot(b), -1.0, 1.0));
-  };
-  const double turn = gap.norm() < 2 * radius_px
-                          ? angle(from.heading, -to.heading)
-                          : angle(from.heading, gap.normalized()) + angle(gap.normalized(), -to.heading);
-  return gap.norm() + (8 * radius_px + gap.norm() / 2) * square(turn);
-}
-
-/// Joins strands end to end, cheapest bridge first, while a bridge is worth the shorter strand that it adds.
-PixelPath longest_chain(std::vector<PixelPath> strands, double radius_px) {
-  constexpr std::size_t most_strands = 100;
-  const auto by_length = [](const PixelPath& a, const PixelPath& b) { return a.size() > b.size(); };
-  std::ranges::stable_sort(strands, by_length);
-  strands.resize(std::min(strands.size(), most_strands));
-  while (true) {
-    std::vector<End> ends;  // Strand i has its front at 2 i and its back at 2 i + 1.
-    for (const PixelPath& strand : strands) {
-      ends.push_back(last_end({strand.rbegin(), strand.rend()}, radius_px));
-      ends.push_back(last_end(strand, radius_px));
-    }
-    std::optional<std::pair<std::size_t, std::size_t>> best;
-    double least = 0;
-    for (std::size_t a = 0; a < ends.size(); ++a) {
-      for (std::size_t b = a / 2 * 2 + 2; b < ends.size(); ++b) {
-        const double cost = bridge_cost(ends[a], ends[b], radius_px);
-        const auto gain = static_cast<double>(std::min(strands[a / 2].size(), strands[b / 2].size()));
-        if (cost < 12 * radius_px + 4 * gain && (!best || cost < least)) {
-          least = cost;
-          best = {a, b};
-        }
-      }
-    }
-    if (!best) {
-      return *std::ranges::min_element(strands, by_length);
-    }
-    PixelPath& head = strands[best->first / 2];
-    PixelPath& tail = strands[best->second / 2];
-    if (best->first % 2 == 0) {
-      std::ranges::reverse(head);
-    }
-    if (best->second % 2 == 1) {
-      std::ranges::reverse(tail);
-    }
-    const Vector2d from = head.back();
-    const int steps = nearest_int((tail.front() - from).norm());
-    for (int step = 1; step < steps; ++step) {
-      head.emplace_back(from + (tail.front() - from) * step / steps);
-    }
-    head.insert(head.end(), tail.begin(), tail.end());
-    strands.erase(strands.begin() + static_cast<std::ptrdiff_t>(best->second / 2));
-  }
-}
-
-/// Thinning stops short of a tip and curls there, so the last bit is replaced by a straight run to the edge.
-void run_to_tip(PixelPath& line, const cv::Mat1b& mask, double radius_px) {
-  line.resize(line.size() - std::min(line.size() / 4, static_cast<std::size_t>(radius_px)));
-  const End end = last_end(line, radius_px);
-  const cv::Rect bounds({}, mask.size());
-  for (Vector2d at = end.pixel + end.heading;
-       bounds.contains(nearest_pixel(at)) && mask(nearest_pixel(at)) != 0; at += end.heading) {
-    line.push_back(at);
-  }
+  constexpr std::size_t most_arcs = 100;
+  std::ranges::stable_sort(arcs, std::greater(), [](const Arc& arc) { return arc.pixels.size(); });
+  arcs.resize(std::min(arcs.size(), most_arcs));
+  return arcs;
 }
 
 /// Closes the pinholes and frayed edges that a depth sensor leaves, which would become loops in the skeleton.
@@ -220,28 +163,15 @@ double typical_radius(const cv::Mat1b& mask) {
 
 }  // namespace
 
-CentreLine trace_centre_line(const cv::Mat1b& mask) {
+Skeleton::Skeleton(const cv::Mat1b& marks) {
   constexpr int border = 3;
-  const cv::Rect box = cv::boundingRect(mask);
-  cv::Mat1b padded;
-  cv::copyMakeBorder(mask(box), padded, border, border, border, border,
+  const cv::Rect box = cv::boundingRect(marks);
+  corner = box.tl() - cv::Point(border, border);
+  cv::copyMakeBorder(marks(box), mask, border, border, border, border,
                      cv::BORDER_CONSTANT | cv::BORDER_ISOLATED);
-  mend(padded, typical_radius(padded));
-
-  CentreLine line{.pixels = {}, .radius_px = typical_radius(padded)};
-  const std::vector<PixelPath> strands = strands_of(thinned(padded), line.radius_px);
-  if (strands.empty()) {
-    return line;
-  }
-  line.pixels = longest_chain(strands, line.radius_px);
-  for (int end = 0; end < 2; ++end) {
-    run_to_tip(line.pixels, padded, line.radius_px);
-    std::ranges::reverse(line.pixels);
-  }
-  for (Vector2d& pixel : line.pixels) {
-    pixel += Vector2d(box.x - border, box.y - border);
-  }
-  return line;
+  mend(mask, typical_radius(mask));
+  radius_px = typical_radius(mask);
+  arcs = arcs_of(mask, radius_px);
 }
 
 }  // namespace limber::vision

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <array>
 #include <opencv2/core/mat.hpp>
 #include <vector>
 
@@ -8,13 +9,20 @@ namespace limber::vision {
 
 using PixelPath = std::vector<Eigen::Vector2d>;
 
-/// The middle of a long thin mask.
-struct CentreLine {
-  PixelPath pixels;  ///< From one tip to the other, about a pixel apart. Empty if the mask has no length.
-  double radius_px = 0;
+/// A stretch of a mask's middle, on which one strand lies alone.
+struct Arc {
+  PixelPath pixels;              ///< About a pixel apart.
+  std::array<bool, 2> is_cut{};  ///< Whether its front and its back end where strands meet.
 };
 
-/// Follows a rope through its mask, across gaps and straight on where it crosses itself.
-[[nodiscard]] CentreLine trace_centre_line(const cv::Mat1b& mask);
+/// The middle of a long thin mask, in the pixels of `mask`.
+struct Skeleton {
+  explicit Skeleton(const cv::Mat1b& marks);
+
+  cv::Point corner;  ///< Where `mask` lies in the marks.
+  cv::Mat1b mask;    ///< The box round the marks, without their pinholes.
+  double radius_px = 0;
+  std::vector<Arc> arcs;
+};
 
 }  // namespace limber::vision

@@ -52,6 +52,15 @@ struct Measure {
   double value = 0;
 };
 
+/// Where the camera sees one strand of a rope pass over another.
+struct Crossing {
+  Eigen::Vector2d pixel;
+  /// Places on the mesh, in segments: 7.25 is a quarter of the way along segment 7.
+  double over = 0;
+  double under = 0;
+  int sign = 1;  ///< 1 if it is right-handed, else -1. An overhand knot has three of one sign.
+};
+
 /// One object in one frame. A copy stays as it is when the tracker moves on.
 struct Result {
   int label = 1;   ///< Its value in the first mask. An object born later gets a value above all so far.
@@ -59,10 +68,11 @@ struct Result {
   double time_s = 0;
   Status status = Status::tracked;
   double confidence = 1;  ///< From 0 to 1: how much of the object this frame confirms.
-  /// With depth, only the vertices change from frame to frame. In video the vertices are (u, v, 0) in pixels
-  /// and may change in number. The segments then form one open chain, or closed loops whose shoelace area in
-  /// (u, v) is positive around the object and negative around a hole. A patch also has triangles, and
-  /// landmarks may have vertices that no segment joins.
+  /// With depth, only the vertices change from frame to frame, unless a rope grows. A rope's segments are
+  /// rods, one after the other: a chain or a ring, and then each branch from a vertex of an earlier one. In
+  /// video the vertices are (u, v, 0) in pixels and may change in number. The segments then form one open
+  /// chain, or closed loops whose shoelace area in (u, v) is positive around the object and negative around a
+  /// hole. A patch also has triangles, and landmarks may have vertices that no segment joins.
   Mesh mesh;
   std::vector<bool> vertex_visible;  ///< One for each vertex of `mesh`.
   /// Those of `TrackerOptions::points` that lie on this object, in order. With none given, the model's own.
@@ -75,6 +85,8 @@ struct Result {
   std::optional<Material> material;
   Strain strain;
   std::shared_ptr<const Field> field;  ///< Of a patch.
+  std::vector<Crossing> crossings;     ///< Of a rope with depth.
+  std::vector<int> junctions;          ///< The vertices at which a rope branches.
   /// Milliseconds spent in each stage: the same names in every frame. The objects' add up to the scene's.
   std::vector<Measure> timings;
 };

@@ -1,0 +1,33 @@
+#include "shapes/query/crossings.hpp"
+
+#include <algorithm>
+
+namespace limber::shapes {
+
+std::vector<SegmentCrossing> crossings_of(const std::vector<Segment>& segments,
+                                          const Eigen::Matrix2Xd& points) {
+  const auto cross = [](const Eigen::Vector2d& a, const Eigen::Vector2d& b) {
+    return a.x() * b.y() - a.y() * b.x();
+  };
+  std::vector<SegmentCrossing> crossings;
+  for (int i = 0; i < std::ssize(segments); ++i) {
+    const auto [a, b] = segments[i];
+    const Eigen::Vector2d first = points.col(b) - points.col(a);
+    for (int j = i + 1; j < std::ssize(segments); ++j) {
+      const auto [c, d] = segments[j];
+      const Eigen::Vector2d second = points.col(d) - points.col(c);
+      const Eigen::Vector2d between = points.col(c) - points.col(a);
+      const double turn = cross(first, second);
+      if (turn == 0 || a == c || a == d || b == c || b == d) {
+        continue;
+      }
+      const std::array along{cross(between, second) / turn, cross(between, first) / turn};
+      if (std::ranges::all_of(along, [](double share) { return share >= 0 && share < 1; })) {
+        crossings.push_back({{i, j}, along, turn});
+      }
+    }
+  }
+  return crossings;
+}
+
+}  // namespace limber::shapes

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <limber/shapes/mesh.hpp>
+#include <vector>
+
+namespace limber::shapes {
+
+struct SegmentCrossing {
+  std::array<int, 2> segments{};
+  std::array<double, 2> along{};  ///< From 0 to 1 on each.
+  double turn = 0;                ///< The cross product of the first's span with the second's.
+};
+
+/// Where segments that share no vertex cross in a plane, in the order of the first.
+[[nodiscard]] std::vector<SegmentCrossing> crossings_of(const std::vector<Segment>& segments,
+                                                        const Eigen::Matrix2Xd& points);
+
+}  // namespace limber::shapes
