@@ -8,6 +8,7 @@
 #include "control/quadratic_programme.hpp"
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/rods.hpp"
 
 namespace limber {
 namespace {
@@ -165,23 +166,39 @@ void Servo::aim_at(const Points& goal) {
   }
 }
 
+namespace {
+
+/// Without what a rope has gained since the task was made.
+Result cut_to(const Mesh& shape, Result result) {
+  if (const Eigen::Index count = shape.vertices.cols();
+      shapes::is_chain(shape) && shapes::is_chain(result.mesh) && result.mesh.vertices.cols() > count &&
+      result.mesh.radius_m == shape.radius_m) {
+    result.mesh.vertices.conservativeResize(3, count);
+    result.mesh.segments = shape.segments;
+    result.vertex_visible.resize(count);
+  }
+  return result;
+}
+
+}  // namespace
+
 Command Servo::step(const Result& result, const std::vector<Gripper>& grippers) {
   State& state = *state_;
   const Task& task = state.task;
   const Mesh& shape = task.setup.shape;
-  if (result.mesh.vertices.cols() != shape.vertices.cols() || result.mesh.triangles != shape.triangles ||
-      result.mesh.segments != shape.segments || std::ssize(result.vertex_visible) != shape.vertices.cols()) {
+  const Result known = cut_to(shape, result);
+  if (known.mesh.vertices.cols() != shape.vertices.cols() || known.mesh.triangles != shape.triangles ||
+      known.mesh.segments != shape.segments || std::ssize(known.vertex_visible) != shape.vertices.cols()) {
     throw InputError("the result is of another shape than the task: take both from one tracker");
   }
   const std::vector<Gripper> own = state.own_of(grippers);
-  const double interval_s = state.interval_to(result.time_s);
-  const Points points =
-      result.mesh.vertices.allFinite() ? state.points.follow(result.mesh) : NAN * task.points;
+  const double interval_s = state.interval_to(known.time_s);
+  const Points points = known.mesh.vertices.allFinite() ? state.points.follow(known.mesh) : NAN * task.points;
 
   Command command{.state = ServoState::blind, .error_m = shapes::mean_distance(points, task.goal)};
   Points velocities = Points::Zero(3, std::ssize(own));
-  if (result.status == Status::tracked && points.allFinite()) {
-    const auto [move, hindrance] = state.best_move({result.mesh, own, points}, result);
+  if (known.status == Status::tracked && points.allFinite()) {
+    const auto [move, hindrance] = state.best_move({known.mesh, own, points}, known);
     if (!state.rests_at(command.error_m, move, interval_s)) {
       command.state = ServoState::moving;
       velocities = state.velocities_for(move, control::positions_of(own), interval_s);

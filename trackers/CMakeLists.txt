@@ -6,14 +6,17 @@ limber_add_library(trackers
   correlation/affine_fit.cpp correlation/block.cpp correlation/correlated_backend.cpp correlation/correlator.cpp
   correlation/cracks.cpp correlation/field.cpp correlation/matching.cpp correlation/measurements.cpp
   correlation/reference.cpp correlation/regression.cpp correlation/renewal.cpp correlation/windows.cpp
+  cues/circulation.cpp
   cues/continuity.cpp cues/contour.cpp cues/cue.cpp cues/depth.cpp cues/distance.cpp cues/free_space.cpp
   cues/landmark_filters.cpp cues/outline.cpp cues/silhouette.cpp cues/smoothness.cpp cues/stripes.cpp cues/subsets.cpp
   cues/table.cpp cues/template_features.cpp cues/texture.cpp cues/threading.cpp cues/traction.cpp cues/tube.cpp
-  estimation/disturbance_observer.cpp estimation/loop.cpp estimation/material_motion_model.cpp
+  estimation/disturbance_observer.cpp estimation/loop.cpp estimation/loop_growth.cpp
+  estimation/material_motion_model.cpp
   estimation/posterior.cpp estimation/process_noise.cpp estimation/registration.cpp estimation/registration_backend.cpp
   initialisation/alignment.cpp initialisation/completion.cpp initialisation/marker.cpp initialisation/overpasses.cpp
   initialisation/pose.cpp
-  initialisation/rigid_fit.cpp initialisation/rope.cpp initialisation/solid.cpp initialisation/surface.cpp
+  initialisation/rigid_fit.cpp initialisation/rope.cpp initialisation/rope_growth.cpp
+  initialisation/solid.cpp initialisation/surface.cpp
   initialisation/tracing.cpp
   learning/feature_maps.cpp learning/learning.cpp
   level_set/appearance.cpp level_set/course.cpp level_set/division.cpp level_set/evidence.cpp level_set/evolution.cpp

@@ -11,4 +11,8 @@ namespace limber::physics {
 [[nodiscard]] std::vector<Contact> self_contacts(const Mesh& rest, const Points& start, const Points& end,
                                                  double thickness_m, double stiffness);
 
+/// `end`, but with the nodes held back that would take one strand of a rope through another on a straight way
+/// from `start`. Contacts alone are springs, which a long step leaps over. A surface is not held back.
+[[nodiscard]] Points short_of_passing(const Mesh& rest, const Points& start, Points end, double thickness_m);
+
 }  // namespace limber::physics

@@ -69,6 +69,7 @@ Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Att
     grips.pins.linearise(prediction.position, system_);
     prediction.position += system_.solve();
   }
+  prediction.position = short_of_passing(body_.rest, motion.position, prediction.position, body_.thickness_m);
   return prediction;
 }
 

@@ -27,6 +27,13 @@ class MaterialPoint {
   [[nodiscard]] const Stencil& anchor() const { return anchor_.at; }
   [[nodiscard]] Eigen::Vector3d offset() const { return axes_ * local_offset_; }
 
+  /// Whether it lies past the end of a rope at this vertex, by more than `gap_m`.
+  [[nodiscard]] bool is_beyond(int tip, double gap_m) const {
+    return std::abs(local_offset_.x()) > gap_m &&
+           std::ranges::any_of(
+               anchor(), [&](const Stencil::Term& term) { return term.index == tip && term.weight == 1; });
+  }
+
  private:
   MeshPoint anchor_;
   Eigen::Matrix3d axes_ = Eigen::Matrix3d::Identity();

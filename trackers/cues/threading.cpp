@@ -14,6 +14,7 @@ constexpr double most_cost_hidden = 0.95;
 constexpr double most_cost_contradicted = 0.8;
 constexpr double worst_mean_cost = 0.85;  // A strand that fits no better is not the rope.
 constexpr double homeless_cost = 1.5;
+constexpr double unseen_cost = 0.5;  // Of a point on the part that the first frame did not show.
 constexpr double joint_reward = 2;
 constexpr std::size_t fewest_beads = 4;  // A shorter strand fits anywhere.
 
@@ -132,8 +133,9 @@ struct Placement {
 /// Evenly spaced places along a rod, each of which one strand may take.
 class Stations {
  public:
-  Stations(const shapes::Rod& rod, const View& view, double reach_m)
+  Stations(const shapes::Rod& rod, const View& view, double reach_m, bool is_whole)
       : rod_(rod),
+        is_whole_(is_whole),
         points_(shapes::resample(shapes::path_of(rod, view.mesh()), rod.count * stations_per_segment + 1)),
         last_(rod.count * stations_per_segment),
         spacing_m_(shapes::distances_along(shapes::path_of(rod, view.mesh()))[rod.count] / last_),
@@ -163,7 +165,8 @@ class Stations {
     End back{0, line.back(), (line.back() - line[line.size() - 3]).normalized()};
     for (const int way : {1, -1}) {
       for (int first = rod_.is_closed ? 0 : -overhang;
-           rod_.is_closed ? first < last_ : first + span <= last_ + overhang; ++first) {
+           rod_.is_closed ? first < last_ : first + span <= last_ + (is_whole_ ? overhang : span * 3 / 4);
+           ++first) {
         const int start = way > 0 ? first : first + span;
         front.station = start;
         back.station = start + way * span;
@@ -205,6 +208,9 @@ class Stations {
 
   /// Up to 1 for a point that is far from its station, and more for one that has none.
   [[nodiscard]] double point_cost(const Vector3d& point, int station) const {
+    if (station > last_ && !is_whole_) {
+      return unseen_cost;
+    }
     if (station < 0 || station > last_ || taken_[station]) {
       return homeless_cost;
     }
@@ -235,6 +241,7 @@ class Stations {
   }
 
   shapes::Rod rod_;
+  bool is_whole_;
   Points points_;
   int last_;
   double spacing_m_;
@@ -247,7 +254,7 @@ class Stations {
 }  // namespace
 
 std::vector<ThreadedBead> thread_strands(const std::vector<vision::Strand>& traced, const View& view,
-                                         double reach_m) {
+                                         double reach_m, bool is_whole) {
   const std::vector<shapes::Rod> rods = shapes::rods_of(view.mesh().segments);
   std::vector<vision::Strand> strands;
   for (const vision::Strand& strand : traced) {
@@ -258,7 +265,7 @@ std::vector<ThreadedBead> thread_strands(const std::vector<vision::Strand>& trac
   std::vector<Stations> all_stations;
   all_stations.reserve(rods.size());
   for (const shapes::Rod& rod : rods) {
-    all_stations.emplace_back(rod, view, reach_m);
+    all_stations.emplace_back(rod, view, reach_m, is_whole);
   }
   std::vector<ThreadedBead> beads;
   for (const vision::Strand& strand : strands) {

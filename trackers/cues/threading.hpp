@@ -17,8 +17,9 @@ struct ThreadedBead {
 };
 
 /// Lays each long strand along the model as a whole, where it fits best. Order and length then tell where its
-/// beads belong, also those that are far from the model or nearer to another part of it.
+/// beads belong, also those that are far from the model or nearer to another part of it. Unless
+/// the model `is_whole`, a strand may run on beyond its last vertex.
 [[nodiscard]] std::vector<ThreadedBead> thread_strands(const std::vector<vision::Strand>& traced,
-                                                       const View& view, double reach_m);
+                                                       const View& view, double reach_m, bool is_whole);
 
 }  // namespace limber::tracking

@@ -4,7 +4,6 @@
 
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/query/closest.hpp"
-#include "vision/features/search_line.hpp"
 
 namespace limber::tracking {
 namespace {
@@ -105,24 +104,9 @@ void match_bead(const vision::Bead& bead, const Pairing& pairing, const std::vec
   }
 }
 
-/// Whether the camera sees past the rope all round the place where it stops. Beside an occluder, depth is
-/// missing and shadows are deep, and a rope may seem to stop where it does not.
-bool is_in_the_open(const vision::SearchLine& probe, double shift_px, double radius_px, const View& view) {
-  const Vector2d side(-probe.outwards.y(), probe.outwards.x());
-  int with_depth = 0;
-  for (int k = 0; k < 6; ++k) {
-    const cv::Point pixel = vision::nearest_pixel(probe.at(shift_px + 3 + k % 2 * 2 * radius_px) +
-                                                  (k % 3 - 1) * (2 * radius_px + 2) * side);
-    if (view.visibility_at(pixel, probe.depth_m) != Visibility::contradicted) {
-      return false;
-    }
-    with_depth += static_cast<int>(view.frame().depth_at(pixel) > 0);
-  }
-  return !view.observation_model().holes_may_hide(view.frame()) || with_depth >= fewest_with_depth;
-}
-
 /// Draws an end of the model along the rope to where the rope stops.
-void match_tip(int end, int inner, const View& view, Round round, std::vector<Match>& matches) {
+void match_tip(int end, int inner, bool may_go_on, const View& view, Round round,
+               std::vector<Match>& matches) {
   const vision::Observation& frame = view.frame();
   const Vector3d tip = view.mesh().vertices.col(end);
   const Vector3d axis = shapes::span_of({inner, end}, view.mesh().vertices).normalized();
@@ -162,6 +146,9 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
                        tip + by_px * along_m * axis,
                        physics::only_along(axis, round.stiffness(by_px * along_m, noise_px * along_m))});
   };
+  if (may_go_on && *shift_px > cap_px) {
+    return;
+  }
   if (is_in_the_open(probe, *shift_px, radius_px, view)) {
     pull(*shift_px - cap_px, open_tip_noise_px);
   } else if (*shift_px > cap_px) {
@@ -172,6 +159,20 @@ void match_tip(int end, int inner, const View& view, Round round, std::vector<Ma
 }
 
 }  // namespace
+
+bool is_in_the_open(const vision::SearchLine& probe, double shift_px, double radius_px, const View& view) {
+  const Vector2d side(-probe.outwards.y(), probe.outwards.x());
+  int with_depth = 0;
+  for (int k = 0; k < 6; ++k) {
+    const cv::Point pixel = vision::nearest_pixel(probe.at(shift_px + 3 + k % 2 * 2 * radius_px) +
+                                                  (k % 3 - 1) * (2 * radius_px + 2) * side);
+    if (view.visibility_at(pixel, probe.depth_m) != Visibility::contradicted) {
+      return false;
+    }
+    with_depth += static_cast<int>(view.frame().depth_at(pixel) > 0);
+  }
+  return !view.observation_model().holes_may_hide(view.frame()) || with_depth >= fewest_with_depth;
+}
 
 std::optional<double> TubeCue::familiarity(const View& view) const {
   const Mesh& mesh = view.mesh();
@@ -200,10 +201,16 @@ void TubeCue::match(const View& view, const Round& round, std::vector<Match>& ma
     rods_ = shapes::rods_of(mesh.segments);
     tips_ = shapes::tips_of(mesh);
     beads_ = thread_strands(vision::find_strands(view.frame(), mesh.radius_m, view.distance_m()), view,
-                            round.reach_m);
+                            round.reach_m, is_whole_);
   }
   const auto threaded =
       std::ranges::count_if(beads_, [](const ThreadedBead& bead) { return bead.place.has_value(); });
+  const auto last = static_cast<int>(mesh.vertices.cols()) - 1;
+  const auto match_unless_beyond = [&](const vision::Bead& bead, const Pairing& pairing, const Round& own) {
+    if (is_whole_ || pairing.along < 1 || mesh.segments[pairing.segment][1] != last) {
+      match_bead(bead, pairing, tips_, view, own, matches);
+    }
+  };
   for (const auto& [bead, rod, place] : beads_) {
     if (!place) {
       // Until the strands have brought the model close, a loose bead would draw the wrong part of it.
@@ -212,7 +219,7 @@ void TubeCue::match(const View& view, const Round& round, std::vector<Match>& ma
         for (const shapes::Rod& each : rods_) {
           pairing = pair_up(bead, each, 0, each.count, view, round, pairing);
         }
-        match_bead(bead, pairing, tips_, view, round, matches);
+        match_unless_beyond(bead, pairing, round);
       }
       continue;
     }
@@ -220,11 +227,11 @@ void TubeCue::match(const View& view, const Round& round, std::vector<Match>& ma
     const bool is_early = round.progress < ordered_until;
     const double slack = is_early ? 1 : 2 + rod.count / 10.0;
     const Pairing pairing = pair_up(bead, rod, *place - slack, *place + slack, view, round);
-    match_bead(bead, pairing, tips_, view,
-               {round.progress, round.reach_m + (is_early ? 2 * pairing.distance_m : 0)}, matches);
+    match_unless_beyond(bead, pairing,
+                        {round.progress, round.reach_m + (is_early ? 2 * pairing.distance_m : 0)});
   }
   for (const auto& [inner, end] : round.progress >= ordered_until ? tips_ : std::vector<Segment>()) {
-    match_tip(end, inner, view, round, matches);
+    match_tip(end, inner, !is_whole_ && end == last, view, round, matches);
   }
 }
 

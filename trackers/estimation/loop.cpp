@@ -70,7 +70,7 @@ const Result& Loop::track(const Frame& frame) {
   timer.end("register");
 
   FitQuality quality = assess(estimate, step_s);
-  if (renew(quality)) {
+  if (renew(quality) || grow(quality)) {
     quality = examine();
   }
   conclude(quality);

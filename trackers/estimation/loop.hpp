@@ -81,6 +81,8 @@ class Loop {
   [[nodiscard]] FitQuality accept(const Estimate& estimate, double step_s);
   [[nodiscard]] FitQuality wait_at(const Points& nodes);
   bool renew(const FitQuality& quality);
+  bool grow(const FitQuality& quality);
+  void serialise_growth(const Archive& archive);
   [[nodiscard]] bool serialise_renewal(const Archive& archive);
   void serialise_material_points(const Archive& archive, const Transfer& transfer);
   void teach_cues();
@@ -94,6 +96,7 @@ class Loop {
   std::unique_ptr<Sensor> sensor_;
   std::unique_ptr<ModelState> state_;
   std::optional<Renewal> renewal_;
+  bool has_grown_ = false;
   StatusMachine status_;
   std::unique_ptr<Appraiser> appraiser_;
   Relocaliser relocaliser_;

@@ -1,5 +1,6 @@
 #include "trackers/estimation/registration.hpp"
 
+#include "physics/contact/self_collision.hpp"
 #include "physics/energies/mapped_springs.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "trackers/estimation/parameters.hpp"
@@ -22,6 +23,9 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
   const double last_reach_m = last_reach_px * pixel_m;
   const double first_reach_m = std::max(search_range.reach_m, last_reach_m);
 
+  const physics::Body& body = model.body;
+  constexpr double give = 0.05;  // Of a contact between strands, as a share of their thickness.
+  const bool is_rope = body.thickness_m > 0 && !body.rest.segments.empty();
   Points nodes = prediction.position;
   Stop stop = Stop::converged;
   std::size_t measured = 0;  // So many matches are absolute, and come first.
@@ -62,9 +66,16 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
       physics::MappedSprings(*model.mapping, springs).linearise(nodes, system_);
       pins.linearise(nodes, system_);
       model.body.elasticity.linearise(nodes, system_);
+      if (is_rope) {
+        physics::ContactEnergy(physics::self_contacts(body.rest, nodes, nodes, body.thickness_m,
+                                                      1 / square(give * body.thickness_m)),
+                               nodes, 0, 1)
+            .linearise(nodes, system_);
+      }
       stop = system_.factorise() ? Stop::converged : Stop::singular;
       if (stop != Stop::singular) {
-        nodes -= system_.response_to(system_.gradient());
+        nodes = physics::short_of_passing(body.rest, nodes, nodes - system_.response_to(system_.gradient()),
+                                          body.thickness_m);
       }
     }
     Points vertices = model.mapping->vertices(nodes);

@@ -7,6 +7,7 @@
 
 #include "shapes/mesh/loops.hpp"
 #include "shapes/mesh/rods.hpp"
+#include "trackers/initialisation/occluded_space.hpp"
 #include "trackers/initialisation/rope.hpp"
 #include "vision/image/imgproc.hpp"
 
@@ -21,40 +22,6 @@ constexpr double least_length_ratio = 0.85;  // Of a given length to what shows.
 double length_along(const Points& line) {
   return (line.rightCols(line.cols() - 1) - line.leftCols(line.cols() - 1)).colwise().norm().sum();
 }
-
-/// Where in the first frame a rope could lie unseen.
-class OccludedSpace {
- public:
-  OccludedSpace(const Start& start, double radius_m)
-      : frame_(start.frame), table_(start.environment.table), radius_m_(radius_m) {}
-
-  /// It is out of view, or in a hole of the depth, or what shows there is neither the table nor far behind.
-  [[nodiscard]] bool include(const Vector3d& point) const {
-    const Eigen::Vector2d pixel = frame_.camera.project(point);
-    if (!frame_.bounds().contains(vision::nearest_pixel(pixel))) {
-      return true;
-    }
-    const double depth_m = frame_.depth_at(vision::nearest_pixel(pixel));
-    const double noise_m = frame_.depth_noise_m(point.z());
-    if (depth_m == 0) {
-      return !frame_.depth.empty();
-    }
-    return depth_m < point.z() + radius_m_ + 3 * noise_m &&
-           (!table_ || table_->height_of(frame_.camera.back_project(pixel, depth_m)) > radius_m_ + noise_m);
-  }
-
-  /// The axis about which a rope would turn there: the table's normal, or else the line of sight.
-  [[nodiscard]] Vector3d axis_at(const Vector3d& point) const {
-    return table_ && table_->height_of(point) < 4 * radius_m_ + 3 * frame_.depth_noise_m(point.z())
-               ? table_->normal
-               : point.normalized();
-  }
-
- private:
-  const vision::Observation& frame_;
-  std::optional<Plane> table_;
-  double radius_m_;
-};
 
 /// A way on from one end of the rope.
 struct Continuation {
@@ -305,6 +272,29 @@ Mesh whole_rope(const Start& start) {
   }
   require_one_piece(*graph, start);
   return *graph;
+}
+
+bool turn_hidden_end_last(Mesh& rope, const Start& start) {
+  constexpr int most_diameters = 30;
+  constexpr int least_diameters = 2;  // A finger on an end covers less.
+  if (!shapes::is_chain(rope)) {
+    return false;
+  }
+  const OccludedSpace hiding(start, rope.radius_m);
+  const auto room_beyond = [&](const Points& line) {
+    const Eigen::Index last = line.cols() - 1;
+    // An end in the air is held, by what covers it.
+    return !hiding.is_on_table(line.col(last))
+               ? 0
+               : continued(line.col(last - 2), line.col(last), 2 * rope.radius_m, most_diameters, hiding)
+                     .covered;
+  };
+  const double head = room_beyond(rope.vertices.rowwise().reverse());
+  const double tail = room_beyond(rope.vertices);
+  if (head > tail && head >= least_diameters) {
+    rope.vertices.rowwise().reverseInPlace();
+  }
+  return std::max(head, tail) >= least_diameters;
 }
 
 Mesh whole_line(const Start& start) {

@@ -12,4 +12,8 @@ namespace limber::tracking {
 /// The same, unless the mask shows a ring or branches.
 [[nodiscard]] Mesh whole_rope(const Start& start);
 
+/// Whether a chain has an end that goes under a cover, or out of view, where much more of it could lie. If
+/// so, that end is made its last.
+bool turn_hidden_end_last(Mesh& rope, const Start& start);
+
 }  // namespace limber::tracking

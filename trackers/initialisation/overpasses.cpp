@@ -42,7 +42,7 @@ struct Passage {
 
 }  // namespace
 
-double order_crossings(std::vector<RodSamples>& rods, double radius_px, double radius_m) {
+Overpasses order_crossings(std::vector<RodSamples>& rods, double radius_px, double radius_m) {
   Mesh all;
   std::vector<Passage> passages;
   for (RodSamples& rod : rods) {
@@ -79,7 +79,7 @@ double order_crossings(std::vector<RodSamples>& rods, double radius_px, double r
       }
     });
   }
-  return covered / static_cast<double>(all.vertices.cols());
+  return {static_cast<int>(ordered.size()), covered / static_cast<double>(all.vertices.cols())};
 }
 
 }  // namespace limber::tracking

@@ -189,6 +189,7 @@ cv::Range add_rod(Mesh& rope, Points axis, int count, bool is_closed, std::optio
 Mesh rope_along(const vision::CentreLines& traced, const ObservationModel& model,
                 const vision::Observation& frame, const cv::Mat1b& mask) {
   constexpr int fewest_branch_segments = 3;
+  constexpr int fewest_in_a_knot = 3;  // Crossings.
   const int area_px = require_rope_like(traced, mask);
   std::vector<RodSamples> rods;
   std::vector<double> depths_m;
@@ -210,7 +211,7 @@ Mesh rope_along(const vision::CentreLines& traced, const ObservationModel& model
   const double distance_m = Eigen::VectorXd::Map(depths_m.data(), std::ssize(depths_m)).mean();
   const double pixel_m = frame.pixel_size_m(distance_m);
   // Without depth the strands lie in one plane, and pass through each other.
-  const double covered_share =
+  const auto [crossings, covered_share] =
       order_crossings(rods, traced.radius_px, frame.depth.empty() ? 0 : traced.radius_px * pixel_m);
   const double step_m = std::max(traced.radius_px / 2, 1.0) * pixel_m;
   const double depth_span = std::clamp(8 * frame.depth_noise_m(distance_m) / step_m, 2.0, 30.0);
@@ -224,9 +225,11 @@ Mesh rope_along(const vision::CentreLines& traced, const ObservationModel& model
   }
   Mesh rope;
   rope.radius_m = area_px / (length_px * std::max(on_mask.value() - covered_share, 1.0 / all)) / 2 * pixel_m;
+  // A knot bends about as sharply as a rope can, and a coarse one would pull tighter than it can.
+  const double fineness = crossings >= fewest_in_a_knot ? 1.5 : 1;
   const double vertices =
-      std::clamp<double>(length_px * pixel_m / (2 * rope.radius_m * diameters_per_segment),
-                         fewest_rope_vertices, most_rope_vertices * std::sqrt(rods.size()));
+      fineness * std::clamp<double>(length_px * pixel_m / (2 * rope.radius_m * diameters_per_segment),
+                                    fewest_rope_vertices, most_rope_vertices * std::sqrt(rods.size()));
   std::vector<cv::Range> ranges;
   for (const vision::CentreLine& line : traced.lines) {
     Points& curve = rods[ranges.size()].samples;

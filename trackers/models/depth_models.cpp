@@ -1,6 +1,8 @@
 #include "trackers/models/depth_models.hpp"
 
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/loops.hpp"
+#include "trackers/cues/circulation.hpp"
 #include "trackers/cues/depth.hpp"
 #include "trackers/cues/distance.hpp"
 #include "trackers/cues/free_space.hpp"
@@ -11,6 +13,7 @@
 #include "trackers/cues/tube.hpp"
 #include "trackers/initialisation/alignment.hpp"
 #include "trackers/initialisation/completion.hpp"
+#include "trackers/initialisation/rope_growth.hpp"
 #include "trackers/initialisation/solid.hpp"
 #include "trackers/initialisation/surface.hpp"
 #include "trackers/models/priors.hpp"
@@ -24,8 +27,8 @@ constexpr int most_lattice_nodes = 300;
 
 }  // namespace
 
-void add_tube_cues(Model& model) {
-  model.cues.push_back(std::make_unique<TubeCue>());
+void add_tube_cues(Model& model, bool is_whole) {
+  model.cues.push_back(std::make_unique<TubeCue>(is_whole));
   model.cues.push_back(std::make_unique<FreeSpaceCue>());
   model.cues.push_back(std::make_unique<StripesCue>());
   model.cues.push_back(std::make_unique<DistanceCue>());
@@ -47,29 +50,57 @@ Measure volume_measure(const Mesh& surface) {
   return {"volume_m3", shapes::volume_of(surface)};
 }
 
-Model rope(const Start& start) {
+namespace {
+
+/// More of it may come out of `hiding`, beyond its last vertex.
+Model rope_of(Mesh rest, const physics::Environment& environment,
+              const std::optional<OccludedSpace>& hiding) {
   Model model;
-  model.mesh = whole_rope(start);
+  model.mesh = std::move(rest);
   const double spacing_m = shapes::mean_length(model.mesh.segments, model.mesh.vertices);
   const double modulus = modulus_for(0.013, spacing_m);
   model.mapping = std::make_unique<shapes::IdentityMapping>();
   model.body = physics::thin_body(
-      model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3 * start.environment.scale),
+      model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.3 * environment.scale),
                    .thickness_m = 2 * model.mesh.radius_m,
                    .stretch = {.tension_n = modulus, .compression_n = modulus_for(0.02, spacing_m)},
                    .rigidity = spacing_m / square(0.3),
                    .yield_rad = 0.4});
   model.coherence = coherence_of(model.mesh, model.mesh.segments, 0.15, 0.1);
-  add_tube_cues(model);
-  if (const std::optional<Plane>& table = start.environment.table) {
-    model.priors.push_back(
-        std::make_unique<TractionCue>(*table, model.mesh.vertices, start.environment.scale));
+  add_tube_cues(model, !hiding);
+  if (const auto& table = environment.table; table && shapes::is_loop(model.mesh)) {
+    model.priors.push_back(std::make_unique<CirculationCue>(*table, environment.scale));
+  } else if (table) {
+    model.priors.push_back(std::make_unique<TractionCue>(*table, model.mesh.vertices, environment.scale));
   }
+  if (hiding) {
+    model.growth = [spacing_m, space = *hiding](const View& view) {
+      return rope_beyond_tip(view, spacing_m, space);
+    };
+  }
+  model.remade = [environment, hiding](Mesh grown, bool is_whole) {
+    return rope_of(std::move(grown), environment, is_whole ? std::nullopt : hiding);
+  };
   model.rounds = 8;
   model.steps_per_round = 2;
   model.drag_s = 0.15;
   model.coasting_s = 0.02;
   return model;
+}
+
+}  // namespace
+
+Model rope(const Start& start) {
+  const TrackerOptions& options = start.options;
+  Mesh mesh = whole_rope(start);
+  // A length is all of it. A material and plug-ins keep what they know by the vertex.
+  const bool may_grow =
+      !options.length_m && !options.material && !options.learns_material && options.plugins.empty();
+  std::optional<OccludedSpace> hiding;
+  if (may_grow && turn_hidden_end_last(mesh, start)) {
+    hiding.emplace(start, mesh.radius_m);
+  }
+  return rope_of(std::move(mesh), start.environment, hiding);
 }
 
 Model cloth(const Start& start) {

@@ -15,7 +15,7 @@ namespace limber::tracking {
 
 /// Depth, silhouette, free space and texture.
 void add_surface_cues(Model& model);
-void add_tube_cues(Model& model);
+void add_tube_cues(Model& model, bool is_whole = true);
 
 [[nodiscard]] Measure area_measure(const Mesh& sheet);
 [[nodiscard]] Measure volume_measure(const Mesh& surface);

@@ -25,6 +25,12 @@ struct Coherence {
   double slack_m = 0;
 };
 
+/// What has come into view of an object that the first frame showed in part.
+struct Growth {
+  Points added;  ///< The vertices that go on from its last one, in the space of the loop.
+  bool is_whole = false;
+};
+
 /// All that sets one kind of object apart from another. The loop knows no more than this.
 ///
 /// A camera sees only stiffness over mass, so the unit of mass is free. Here it is chosen so that the body's
@@ -63,6 +69,11 @@ struct Model {
   /// For one whose vertices are material points: whether it is time to `renew` it, with the same vertices. A
   /// frame's mask then only tells where to look.
   std::function<bool(const View&)> is_outworn;
+
+  /// For a chain of which more may show: whether it has, or has been seen to end;
+  std::function<std::optional<Growth>(const View&)> growth;
+  /// and the model of the longer one.
+  std::function<Model(Mesh rest, bool is_whole)> remade;
 
   [[nodiscard]] bool is_renewed_by_masks() const { return renew && !is_outworn; }
 };

@@ -7,6 +7,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/rods.hpp"
 #include "shapes/query/crossings.hpp"
+#include "vision/depth/odometry.hpp"
 #include "vision/depth/survey.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/segmentation/mask_refinement.hpp"
@@ -87,10 +88,14 @@ std::vector<Crossing> crossings_in(const View& view) {
   return crossings;
 }
 
+bool is_identity(const Eigen::Isometry3d& pose) {
+  return pose.matrix().isIdentity(0);
+}
+
 class DepthSensor final : public Sensor {
  public:
   DepthSensor(const Frame& first, const cv::Mat& mask, const std::optional<Eigen::Vector3d>& down,
-              const Eigen::Isometry3d& loop_pose)
+              const Eigen::Isometry3d& loop_pose, bool may_find_poses)
       : frame_(observe_first(first, mask)),
         environment_(environment_of(frame_, first.pose, down)),
         segmenter_(frame_, frame_.object, environment_.table),
@@ -98,13 +103,17 @@ class DepthSensor final : public Sensor {
         first_pose_(first.pose),
         pose_(first.pose) {
     frame_.to_camera = from_loop();
+    if (may_find_poses && is_identity(first.pose) && !frame_.color.empty()) {
+      odometry_.emplace(frame_, frame_.object);
+    }
+    last_object_ = frame_.object;
   }
 
   [[nodiscard]] const ObservationModel& observation_model() const override { return observation_in_3d(); }
   [[nodiscard]] const vision::Observation& first() const override { return frame_; }
   [[nodiscard]] const physics::Environment& environment() const override { return environment_; }
 
-  [[nodiscard]] Eigen::Affine3d to_loop() const override { return loop_pose_.inverse(); }
+  [[nodiscard]] Eigen::Affine3d to_loop() const override { return odometry_ ? pose_ : loop_pose_.inverse(); }
 
   [[nodiscard]] double step_s(double earlier_s, double later_s) const override {
     constexpr double shortest_s = 1e-3;
@@ -114,12 +123,18 @@ class DepthSensor final : public Sensor {
 
   void load(const Frame& frame) override {
     frame_.load(frame);
-    if (frame.pose.matrix() != pose_.matrix()) {
+    if (!is_identity(frame.pose)) {  // Poses that are given may start from the first camera's.
+      odometry_.reset();
+    }
+    const Eigen::Isometry3d pose = !odometry_             ? frame.pose
+                                   : frame_.color.empty() ? pose_
+                                                          : odometry_->follow(frame_, last_object_);
+    if (pose.matrix() != pose_.matrix()) {
       const std::optional<Plane>& table = environment_.table;
       segmenter_.follow_camera(
-          frame_, frame.pose.inverse() * pose_,
-          table ? std::optional(table->moved_by(frame.pose.inverse() * first_pose_)) : std::nullopt);
-      pose_ = frame.pose;
+          frame_, pose.inverse() * pose_,
+          table ? std::optional(table->moved_by(pose.inverse() * first_pose_)) : std::nullopt);
+      pose_ = pose;
       frame_.to_camera = from_loop();
     }
   }
@@ -173,6 +188,10 @@ class DepthSensor final : public Sensor {
     result.mask = visible_mask(view);
     result.crossings = crossings_in(view);
     result.junctions = shapes::junctions_of(view.mesh().segments);
+    last_object_ = view.frame().object;
+    if (odometry_) {  // The user knows no world but the camera's.
+      return;
+    }
     result.mesh.vertices = pose_ * result.mesh.vertices;
     for (TrackedPoint& point : result.points) {
       point.position = pose_ * point.position;
@@ -188,6 +207,13 @@ class DepthSensor final : public Sensor {
     vision::serialise_camera(archive / "camera", frame_.camera);
     archive.serialise("pose", pose_);
     segmenter_.serialise(archive);
+    bool has_odometry = odometry_ && (!archive.is_read() || is_identity(pose_));
+    archive.hint("has_odometry", has_odometry);
+    if (has_odometry && odometry_) {
+      odometry_->serialise(archive / "odometry");
+    } else {
+      odometry_.reset();
+    }
     if (archive.is_read()) {
       frame_.to_camera = from_loop();
       view.show(frame_, view.in_loop().vertices);
@@ -210,18 +236,24 @@ class DepthSensor final : public Sensor {
   Eigen::Isometry3d loop_pose_;  // All three are in the world.
   Eigen::Isometry3d first_pose_;
   Eigen::Isometry3d pose_;
+  std::optional<vision::Odometry>
+      odometry_;  ///< For a camera that is given no poses. The world is then its first frame.
+  cv::Mat1b last_object_;
 };
 
 }  // namespace
 
 std::unique_ptr<Sensor> depth_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {
-  return std::make_unique<DepthSensor>(first, mask, options.down, first.pose);
+  // Further cameras, a material and plug-ins all work in one fixed world.
+  const bool may_find_poses =
+      first.others.empty() && !options.material && !options.learns_material && options.plugins.empty();
+  return std::make_unique<DepthSensor>(first, mask, options.down, first.pose, may_find_poses);
 }
 
 std::unique_ptr<Sensor> further_depth_sensor(const Frame& frame, const cv::Mat& mask,
                                              const std::optional<Eigen::Vector3d>& down,
                                              const Eigen::Isometry3d& first_pose) {
-  return std::make_unique<DepthSensor>(frame, mask, down, first_pose);
+  return std::make_unique<DepthSensor>(frame, mask, down, first_pose, false);
 }
 
 }  // namespace limber::tracking

@@ -101,6 +101,11 @@ void SecondaryCameras::load(const Frame& frame) {
   }
 }
 
+void SecondaryCameras::forget() {
+  present_.clear();
+  std::ranges::for_each(cameras_, [](auto& camera) { camera.reset(); });
+}
+
 void SecondaryCameras::observe(const Points& predicted, double reach_m) {
   for (SecondaryCamera* const secondary : present_) {
     secondary->sensor->observe(predicted, reach_m, secondary->view);

@@ -18,6 +18,9 @@ class SecondaryCameras {
 
   // These do for each camera that has an image what their namesakes do for the first.
   void load(const Frame& frame);
+  /// For a model with other vertices, which they then join anew.
+  void forget();
+
   void observe(const Points& predicted, double reach_m);
   void move_to(const Points& vertices);
   void match(const Round& round, std::vector<Match>& matches);

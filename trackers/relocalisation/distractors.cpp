@@ -1,5 +1,6 @@
 #include "trackers/relocalisation/distractors.hpp"
 
+#include "shapes/mesh/rods.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"
 #include "vision/image/mask_tools.hpp"
@@ -43,7 +44,7 @@ cv::Mat1b where_it_may_go_on(const View& view, const cv::Mat1b& own) {
   const int reach_px =
       4 + nearest_int(2 * view.mesh().radius_m / view.frame().pixel_size_m(view.distance_m()));
   cv::Mat1b tips(own.size(), 0);
-  for (const Eigen::Index tip : {Eigen::Index{0}, view.pixels().cols() - 1}) {
+  for (const auto& [inner, tip] : shapes::tips_of(view.mesh())) {
     cv::circle(tips, vision::nearest_pixel(view.pixels().col(tip)), reach_px, 255, cv::FILLED);
   }
   return tips;
@@ -68,7 +69,7 @@ cv::Mat1b Distractors::marks_in(const vision::Observation& frame) const {
 }
 
 /// A piece that is no larger than what the fit lacks may be a part that it has misplaced.
-void Distractors::learn(const View& view, double area_px) {
+void Distractors::learn(const View& view, double area_px, bool may_grow) {
   constexpr double margin_share = 0.1;
   constexpr double crumb_share = 0.01;
   const vision::Observation& survey = view.frame();
@@ -83,7 +84,7 @@ void Distractors::learn(const View& view, double area_px) {
     return;
   }
   const cv::Mat1b known = vision::widened(marks_in(survey), stride_px);
-  const cv::Mat1b marks = Overlaps(others, known).where([&](int area, int shared) {
+  cv::Mat1b marks = Overlaps(others, known).where([&](int area, int shared) {
     return area > crumb_share * area_px && (area > lacking_px + margin_share * area_px || 2 * shared > area);
   });
   const cv::Mat1b adjoining =
@@ -93,6 +94,9 @@ void Distractors::learn(const View& view, double area_px) {
   const int adjoining_px = cv::countNonZero(adjoining);
   const bool is_new = !is_first && 2 * cv::countNonZero(adjoining & known) < adjoining_px;
   attached_share_ = is_new || attached_share_ > 0 ? adjoining_px / area_px : 0;
+  if (may_grow) {
+    marks &= ~adjoining;
+  }
   marks_ = cv::countNonZero(marks) > margin_share * area_px ? marks : cv::Mat1b();
   camera_ = survey.camera;
 }

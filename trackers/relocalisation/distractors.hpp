@@ -14,7 +14,7 @@ class Distractors {
   explicit Distractors(const vision::Observation& first) : camera_(first.camera) {}
 
   /// The view shows a sure fit, on a survey of the whole frame. The whole object would cover `area_px`.
-  void learn(const View& view, double area_px);
+  void learn(const View& view, double area_px, bool may_grow);
 
   /// What of them adjoins the model and was never seen apart from it, as a share of the object. It is more
   /// likely a part that the first frame did not show.

@@ -67,8 +67,9 @@ std::vector<int> spot_vertices(const View& view) {
 
 class ShapeDetector final : public Detector {
  public:
-  ShapeDetector(Sensor& sensor, const View& first)
+  ShapeDetector(Sensor& sensor, const View& first, bool may_grow)
       : sensor_(&sensor),
+        may_grow_(may_grow),
         is_tube_(first.mesh().radius_m > 0),
         is_chain_(shapes::is_chain(first.mesh())),
         spot_vertices_(spot_vertices(first)),
@@ -138,13 +139,15 @@ class ShapeDetector final : public Detector {
         (is_due || distractors_.are_near(view) || unexplained_share(view) > suspicious_share)) {
       const vision::Observation all = sensor_->survey(view);
       pixel_m_ = all.pixel_size_m(distance_m_);
-      distractors_.learn(view.against(all), area_px());
+      distractors_.learn(view.against(all), area_px(), may_grow_);
     }
   }
 
   void serialise(const Archive& archive) override {
     archive.hint("sure_frames", sure_frames_);
     archive.hint("distance_m", distance_m_);
+    archive.hint("area_m2", area_m2_);
+    archive.hint("may_grow", may_grow_);
     distractors_.serialise(archive / "lookalikes");
   }
 
@@ -210,6 +213,7 @@ class ShapeDetector final : public Detector {
   }
 
   Sensor* sensor_;
+  bool may_grow_;
   bool is_tube_;
   bool is_chain_;
   std::vector<int> spot_vertices_;
@@ -225,8 +229,8 @@ class ShapeDetector final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> shape_detector(Sensor& sensor, const View& first) {
-  return std::make_unique<ShapeDetector>(sensor, first);
+std::unique_ptr<Detector> shape_detector(Sensor& sensor, const View& first, bool may_grow) {
+  return std::make_unique<ShapeDetector>(sensor, first, may_grow);
 }
 
 }  // namespace limber::tracking

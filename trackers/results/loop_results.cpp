@@ -58,6 +58,10 @@ void Loop::report_points(const FitQuality& quality) {
     TrackedPoint& tracked = result_.points.emplace_back(view.report(point));
     tracked.id = static_cast<int>(result_.points.size()) - 1;
     tracked.covariance = covariance_at(point.anchor());
+    if (model.growth && point.is_beyond(model.body.node_count() - 1, mesh.radius_m)) {
+      constexpr double unseen_bend = 0.3;  // Radians, by which rope that has never shown may turn.
+      tracked.covariance.diagonal().array() += square(unseen_bend * point.offset().norm());
+    }
     tracked.visible = tracked.visible || secondaries_.see(point);
   }
 }

@@ -64,6 +64,7 @@ void Loop::serialise_material_points(const Archive& archive, const Transfer& tra
 }
 
 void Loop::serialise(const Archive& archive) {
+  serialise_growth(archive / "growth");
   const bool has_its_model = serialise_renewal(archive / "renewal");
   auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
   if (!has_its_model) {

@@ -3,6 +3,7 @@
 #include "core/numbers.hpp"
 #include "physics/properties.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/rods.hpp"
 
 namespace limber::tracking {
 namespace {
@@ -112,6 +113,21 @@ void serialise_points(const Archive& archive, std::vector<TrackedPoint>& points)
   }
 }
 
+void serialise_crossings(const Archive& archive, std::vector<Crossing>& crossings) {
+  using Rows = std::vector<Eigen::Vector<double, 5>>;
+  std::optional rows = Rows();
+  for (const auto& [pixel, over, under, sign] : crossings) {
+    rows->emplace_back(pixel.x(), pixel.y(), over, under, sign);
+  }
+  archive.serialise("crossings", rows);
+  if (archive.is_read()) {
+    crossings.clear();
+    for (const auto& row : rows.value_or(Rows())) {
+      crossings.push_back({row.head<2>(), row[2], row[3], row[4] < 0 ? -1 : 1});
+    }
+  }
+}
+
 void serialise_mask(const Archive& archive, Mask& mask) {
   archive.serialise("box", mask.box);
   archive.serialise("pixels", mask.pixels);
@@ -208,6 +224,10 @@ void serialise_result(const Archive& archive, Result& result) {
     part.serialise("name", parameter.name);
     part.serialise("value", parameter.value);
   });
+  serialise_crossings(archive, result.crossings);
+  if (result.mesh.radius_m > 0) {
+    result.junctions = shapes::junctions_of(result.mesh.segments);
+  }
   serialise_optional_material(archive, result.material);
   archive.serialise("strain", result.strain.strain);
   archive.serialise("stress", result.strain.stress);

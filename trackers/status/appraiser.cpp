@@ -27,7 +27,7 @@ Appraiser::Appraiser(const StatusMachine& status, const Model& model, Sensor& se
     : status_(&status),
       table_(sensor.environment().table),
       detector_(model.make_detector != nullptr ? model.make_detector(sensor)
-                : sensor.can_survey()          ? shape_detector(sensor, view)
+                : sensor.can_survey()          ? shape_detector(sensor, view, model.growth != nullptr)
                                                : image_detector(sensor)) {
   take_over(model, view, nodes);
 }

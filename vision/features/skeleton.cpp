@@ -149,8 +149,18 @@ void mend(cv::Mat1b& mask, double radius_px) {
   cv::findContours(mask, contours, cv::RETR_LIST, cv::CHAIN_APPROX_SIMPLE);
   std::erase_if(contours,
                 [&](const auto& contour) { return cv::contourArea(contour) > 8 * square(radius_px); });
+  cv::Mat1b filled = mask.clone();
   for (const auto& contour : contours) {
-    cv::fillPoly(mask, contour, 255);
+    cv::fillPoly(filled, contour, 255);
+  }
+  // A hole that one strand is too narrow for lies between two.
+  cv::Mat1f to_outside;
+  cv::distanceTransform(filled, to_outside, cv::DIST_L2, cv::DIST_MASK_PRECISE);
+  for (const auto& contour : contours) {
+    if (std::ranges::all_of(contour,
+                            [&](cv::Point pixel) { return to_outside(pixel) < 1.5 * radius_px + 1; })) {
+      cv::fillPoly(mask, contour, 255);
+    }
   }
 }
 

@@ -38,7 +38,11 @@ const isCrowd = objects.length > 6;
 
 /** Calls `visit` with each object alive in `sample`, its state there, and that state's vertices. */
 function forEachObject(sample, visit) {
-  sample.objects.forEach((state) => visit(objectByLabel.get(state.label), state, unpackPoints(state.vertices ?? "")));
+  for (const state of sample.objects) {
+    const [object, vertices] = [objectByLabel.get(state.label), unpackPoints(state.vertices ?? "")];
+    const hasGrown = object.segments?.length > 0 && vertices.length > object.segments.length + 1; // Only a chain does.
+    visit(hasGrown ? { ...object, segments: vertices.slice(1).map((_, i) => [i, i + 1]) } : object, state, vertices);
+  }
 }
 
 /** Whether the camera sees most corners of a segment or triangle. */
