@@ -23,6 +23,18 @@ Path sweep(double farthest_y_m) {
            {-0.06, -0.52, height_m}}};
 }
 
+Scene rope_along(const Points& line, double radius_m) {
+  Scene scene;
+  scene.mesh = shapes::rope_of(shapes::resample(line, static_cast<int>(line.cols())));
+  scene.mesh.radius_m = radius_m;
+  scene.body = physics::thin_body(scene.mesh, {.mass_kg = 0.07,
+                                               .thickness_m = 2 * radius_m,
+                                               .stretch = {.tension_n = 200, .compression_n = 200},
+                                               .rigidity = 5e-5});
+  scene.paint = braid;
+  return scene;
+}
+
 /// One end of a hook is drawn across the middle, which closes it to a loop.
 Scene dragged_rope() {
   constexpr int vertex_count = 100;
@@ -38,16 +50,33 @@ Scene dragged_rope() {
   for (int i = 0; i < vertex_count; ++i) {
     samples.col(i) = hook.at(i / (vertex_count - 1.0));
   }
-  Scene scene;
-  scene.mesh = shapes::rope_of(shapes::resample(samples, vertex_count));
-  scene.mesh.radius_m = radius_m;
-  scene.body = physics::thin_body(scene.mesh, {.mass_kg = 0.07,
-                                               .thickness_m = 2 * radius_m,
-                                               .stretch = {.tension_n = 200, .compression_n = 200},
-                                               .rigidity = 5e-5});
-  scene.paint = braid;
+  Scene scene = rope_along(samples, radius_m);
   scene.grips = {{{{hook.at(1), {-0.02, 0.12, 0.04}, {-0.01, -0.06, 0.05}, {0.06, -0.19, 0.02}}}}};
   scene.wrist = sweep(-0.09);
+  return scene;
+}
+
+/// A loose overhand knot, which both ends pull tighter.
+Scene tightened_knot() {
+  constexpr int vertex_count = 130;
+  constexpr double radius_m = 0.007;
+  // Three turns of a braid of two strands: out along one, back round the loop, and out along the other.
+  Path knot{{{-0.24, -0.02, 0}, {-0.17, -0.03, 0},    {-0.12, 0, 0},      {-0.08, 0.03, 0},
+             {-0.04, 0.02, 0},  {0, -0.03, 1},        {0.04, -0.08, 0.5}, {0.085, -0.06, 0},
+             {0.085, 0.02, 0},  {0.07, 0.12, 0},      {0, 0.15, 0},       {-0.07, 0.12, 0},
+             {-0.085, 0.02, 1}, {-0.085, -0.06, 0.5}, {-0.04, -0.08, 0},  {0, -0.03, 0},
+             {0.04, 0.02, 0.5}, {0.08, 0.03, 1},      {0.12, 0, 0.5},     {0.17, -0.03, 0},
+             {0.24, -0.02, 0}}};
+  for (Vector3d& waypoint : knot.waypoints) {
+    waypoint.z() = radius_m * (1 + 3.5 * waypoint.z());  // So far it has been 1 for an upper strand.
+  }
+  Points samples(3, vertex_count);
+  for (int i = 0; i < vertex_count; ++i) {
+    samples.col(i) = knot.at(i / (vertex_count - 1.0));
+  }
+  Scene scene = rope_along(samples, radius_m);
+  scene.grips = {{{{knot.at(0), {-0.37, 0.02, 0.02}}}}, {{{knot.at(1), {0.37, 0.02, 0.02}}}}};
+  scene.wrist = sweep(-0.3);
   return scene;
 }
 
@@ -70,15 +99,39 @@ Mesh sheet(int columns, int rows, double spacing_m, double height_m) {
   return mesh;
 }
 
-/// The far right corner is lifted and folded over towards the middle.
-Scene folded_cloth() {
-  constexpr double thickness_m = 0.003;
+constexpr double cloth_thickness_m = 0.003;
+
+Scene cloth_of(Mesh mesh) {
   Scene scene;
-  scene.mesh = sheet(19, 15, 0.023, thickness_m / 2);
+  scene.mesh = std::move(mesh);
   scene.body = physics::thin_body(scene.mesh, {.mass_kg = 0.04,
-                                               .thickness_m = thickness_m,
+                                               .thickness_m = cloth_thickness_m,
                                                .stretch = {.tension_n = 3, .compression_n = 1},
                                                .rigidity = 3e-5});
+  return scene;
+}
+
+/// A plain T-shirt, whose right sleeve is folded in.
+Scene folded_shirt() {
+  const Mesh rectangle = sheet(23, 17, 0.022, cloth_thickness_m / 2);
+  std::vector<int> kept;
+  for (int vertex = 0; vertex < rectangle.vertices.cols(); ++vertex) {
+    const Vector3d at = rectangle.vertices.col(vertex);
+    if ((std::abs(at.x()) < 0.14 || at.y() > 0.06) && std::hypot(at.x(), at.y() - 0.19) > 0.055) {
+      kept.push_back(vertex);
+    }
+  }
+  Scene scene = cloth_of(shapes::with_vertices(rectangle, kept));
+  scene.paint = plain(Colour(0.25, 0.35, 0.7));
+  scene.grips = {
+      {{{{0.242, 0.132, cloth_thickness_m / 2}, {0.2, 0.13, 0.09}, {0.1, 0.11, 0.12}, {-0.02, 0.08, 0.04}}}}};
+  scene.wrist = sweep(-0.12);
+  return scene;
+}
+
+/// The far right corner is lifted and folded over towards the middle.
+Scene folded_cloth() {
+  Scene scene = cloth_of(sheet(19, 15, 0.023, cloth_thickness_m / 2));
   scene.paint = floral_print;
   scene.grips = {
       {{{scene.mesh.vertices.rightCols<1>(), {0.17, 0.13, 0.11}, {0.07, 0.04, 0.15}, {-0.03, -0.07, 0.04}}}}};
@@ -131,12 +184,22 @@ Vector3d Path::at(double progress) const {
          6;
 }
 
+std::string kind_in(const std::string& scene) {
+  return scene == "knot" ? "rope" : scene == "shirt" ? "cloth" : scene;
+}
+
 Scene make_scene(std::string_view object) {
   if (object == "rope") {
     return dragged_rope();
   }
   if (object == "cloth") {
     return folded_cloth();
+  }
+  if (object == "knot") {
+    return tightened_knot();
+  }
+  if (object == "shirt") {
+    return folded_shirt();
   }
   if (object == "solid") {
     return bent_foam();

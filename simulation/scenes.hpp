@@ -31,7 +31,10 @@ struct Scene {
   Path wrist;  ///< Of a hand that passes over the object and does not touch it.
 };
 
-/// The scene for a kind of object. Throws InputError if there is none.
+/// The kind of object that the scene of this name shows.
+[[nodiscard]] std::string kind_in(const std::string& scene);
+
+/// The scene for a kind of object, or "knot" or "shirt". Throws InputError if there is none.
 [[nodiscard]] Scene make_scene(std::string_view object);
 
 }  // namespace limber::simulation

@@ -23,7 +23,8 @@ limber_add_library(trackers
   level_set/history.cpp level_set/identity.cpp level_set/keyframe.cpp level_set/level_set_backend.cpp level_set/movement.cpp
   level_set/object.cpp level_set/presence.cpp level_set/region.cpp level_set/shape_prior.cpp
   level_set/uncertainty.cpp level_set/window.cpp
-  models/depth_models.cpp models/given_shape.cpp models/landmark_models.cpp models/parametric_models.cpp
+  models/depth_models.cpp models/given_shape.cpp models/landmark_models.cpp models/mixed_kinds.cpp
+  models/parametric_models.cpp
   models/patch_model.cpp models/plugged.cpp models/recipes.cpp models/video_models.cpp
   observation/colour_segmenter.cpp observation/depth_sensor.cpp observation/exposure.cpp
   observation/fading.cpp observation/filament_segmenter.cpp observation/image_segmenter.cpp

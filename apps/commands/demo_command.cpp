@@ -15,6 +15,7 @@
 #include "io/results/result_files.hpp"
 #include "io/results/result_folder.hpp"
 #include "simulation/accuracy.hpp"
+#include "simulation/scenes.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/folders/layout.hpp"
 #include "vision/recordings/images/image_file.hpp"
@@ -79,7 +80,7 @@ Accuracy record_in(const fs::path& place, simulation::SimulatedRecording& record
   parts.insert(parts.end(), recordings::recording_parts.begin(), recordings::recording_parts.end());
   io::OutputFolder folder(place, {"demo", recordings::is_image_name, files_of_unlisted_demo}, parts,
                           demo.overwrite, {});
-  print_note(fmt::format("Simulating and filming a {} for {} frames.",
+  print_note(fmt::format("Simulating and recording a {} for {} frames.",
                          recordings::lower_case(demo.scene.object), demo.scene.frames));
   Accuracy accuracy = record(recording, demo.scene.frames, folder.draft());
   folder.publish();
@@ -102,7 +103,7 @@ std::vector<std::vector<TrackedPoint>> read_tracks(const fs::path& file) {
 void run_demo(const DemoSettings& demo) {
   const fs::path source = demo.out / "recording";
   const TrackSettings settings = completed({.input = {{source}},
-                                            .object = demo.scene.object,
+                                            .object = simulation::kind_in(demo.scene.object),
                                             .mask = source / mask_file,
                                             .out = demo.out,
                                             .points = source / truth_file,
@@ -136,7 +137,7 @@ void run_demo(const DemoSettings& demo) {
 void require_flags_to_suit_demo(const CLI::App& command, const std::string& what) {
   const bool steers = what == "plan" || what == "servo";
   for (const auto& [flag, suits] : {std::pair("--object", steers || what == "track"),
-                                    {"--frames", what == "track" || what == "tripod"},
+                                    {"--frames", !steers && what != "pinch"},
                                     {"--goals", steers},
                                     {"--seed", what != "pinch"}}) {
     if (!suits && command.count(flag) > 0) {
@@ -150,10 +151,11 @@ void require_flags_to_suit_demo(const CLI::App& command, const std::string& what
 void add_demo_command(CLI::App& program) {
   const auto demo = std::make_shared<DemoSettings>();
   CLI::App& command = *program.add_subcommand("demo", "Try limber on a simulation of its own, and report");
-  command.add_option("WHAT", demo->what, "track (default), plan, servo, tripod or pinch")
+  command.add_option("WHAT", demo->what, "track (default), knot, shirt, plan, servo, tripod or pinch")
       ->type_name("")
       ->transform(
-          CLI::IsMember({"track", "plan", "servo", "tripod", "pinch"}, CLI::ignore_case).description(""));
+          CLI::IsMember({"track", "knot", "shirt", "plan", "servo", "tripod", "pinch"}, CLI::ignore_case)
+              .description(""));
   command.add_option("--out", demo->out, "The folder for the recording and the result")
       ->type_name("DIR")
       ->required();
@@ -172,7 +174,9 @@ void add_demo_command(CLI::App& program) {
   command.callback([demo, &command] {
     cv::setNumThreads(std::min(demo->threads, available_cores()));
     require_flags_to_suit_demo(command, demo->what);
-    if (demo->what == "track") {
+    const bool is_scene = simulation::kind_in(demo->what) != demo->what;
+    demo->scene.object = is_scene ? demo->what : demo->scene.object;
+    if (is_scene || demo->what == "track") {
       run_demo(*demo);
     } else {
       run_control_demo(*demo);

@@ -35,7 +35,8 @@ std::string describe_kinds() {
 
 void add_object_options(CLI::App& command, TrackSettings& settings) {
   command.option_defaults()->group("The object");
-  add(command, "--object", "KIND", settings.object, "One of the kinds below (default: outline)");
+  add(command, "--object", "KIND", settings.object,
+      "A kind from below, or such as 1=rope,2=cloth (default: outline)");
   add(command, "--mask", "PNG", settings.mask, "The object in the first frame; each label is one object");
   add(command, "--box", "U,V,W,H", settings.boxes,
       "In place of --mask: a box around an object; may be repeated");

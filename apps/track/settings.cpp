@@ -10,6 +10,7 @@
 #include <limber/trackers/shape_files.hpp>
 #include <opencv2/core/utility.hpp>
 
+#include "trackers/models/mixed_kinds.hpp"
 #include "trackers/models/recipes.hpp"
 #include "vision/recordings/text/text.hpp"
 #include "vision/recordings/text/units.hpp"
@@ -36,7 +37,11 @@ ObjectKind kind_of(const TrackSettings& settings) {
   const std::vector<ObjectKind> kinds = object_kinds();
   std::vector<std::string_view> names(kinds.size());
   std::ranges::transform(kinds, names.begin(), &ObjectKind::name);
-  return kinds[choose("--object", settings.object, names)];
+  // The kinds of a mixed scene take the same flags.
+  const std::string& object = settings.object;
+  return kinds[choose("--object",
+                      tracking::is_mixed(object) ? tracking::kinds_by_label(object).begin()->second : object,
+                      names)];
 }
 
 void require_one_way_of_marking(const TrackSettings& settings) {
@@ -155,7 +160,9 @@ TrackSettings completed(TrackSettings settings) {
   if (!settings.material.empty() && !settings.material_read) {
     settings.material_read = read_material(settings.material, settings.object);
   }
-  name_model_and_physics(kind, settings);
+  if (!tracking::is_mixed(settings.object)) {
+    name_model_and_physics(kind, settings);
+  }
 
   static_cast<void>(down_of(settings));
   return settings;

@@ -10,6 +10,7 @@ inline constexpr std::string_view summary = "summary.json";
 inline constexpr std::string_view points = "points.csv";
 inline constexpr std::string_view frames = "frames.csv";
 inline constexpr std::string_view parameters = "parameters.csv";
+inline constexpr std::string_view crossings = "crossings.csv";
 inline constexpr std::string_view strain = "strain.csv";
 inline constexpr std::string_view extensometers = "extensometers.csv";
 inline constexpr std::string_view line_cuts = "line_cuts.csv";

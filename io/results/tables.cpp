@@ -27,6 +27,11 @@ std::string frame_row(const Scene& scene, const SceneFrame& frame, const Result&
   return row + (scene.is_video ? fmt::format(",{}\n", result.parent) : "\n");
 }
 
+bool has_rope(const Scene& scene, const SceneFrame& frame) {
+  return !scene.is_video &&
+         std::ranges::any_of(frame.results, [](const Result& result) { return result.mesh.radius_m > 0; });
+}
+
 }  // namespace
 
 std::string csv_cell(std::string_view text) {
@@ -48,6 +53,9 @@ std::vector<std::string_view> Tables::names_for(const Scene& scene, const SceneF
   if (!first.results.front().parameters.empty()) {
     names.push_back(file_names::parameters);
   }
+  if (has_rope(scene, first)) {
+    names.push_back(file_names::crossings);
+  }
   if (first.results.front().field) {
     std::ranges::copy(StrainTables::names_for(scene), std::back_inserter(names));
   }
@@ -66,12 +74,20 @@ void Tables::add(const Scene& scene, const SceneFrame& frame) {
     if (field != nullptr) {
       strain_.emplace(folder_, scene, field->pixel_size_m);
     }
+    if (has_rope(scene, frame)) {
+      crossings_.emplace(folder_ / file_names::crossings).write("frame,object,u,v,over,under,sign\n");
+    }
     frames_.write(frames_header(scene, frame.results.front()));
   }
   for (const Result& result : frame.results) {
     points_.write(point_rows(scene, frame.input.index, result));
     frames_.write(frame_row(scene, frame, result));
     add_parameters(frame.input.index, result);
+    for (std::size_t place = 0; crossings_ && place < result.crossings.size(); ++place) {
+      const auto& [pixel, over, under, sign] = result.crossings[place];
+      crossings_->write(fmt::format("{},{},{:.2f},{:.2f},{:.2f},{:.2f},{}\n", frame.input.index, result.label,
+                                    pixel.x(), pixel.y(), over, under, sign));
+    }
     for (std::size_t place = 0; strain_ && place < result.points.size(); ++place) {
       const TrackedPoint& point = result.points[place];
       strain_->add_point(frame.input.index, name_of(point, result.label, scene), result.label, point);
@@ -123,8 +139,10 @@ std::string Tables::point_rows(const Scene& scene, std::size_t frame, const Resu
 std::vector<TextOutput*> Tables::files() {
   std::vector<TextOutput*> all = strain_ ? strain_->files() : std::vector<TextOutput*>();
   all.push_back(&points_);
-  if (parameters_) {
-    all.push_back(&*parameters_);
+  for (std::optional<TextOutput>* table : {&parameters_, &crossings_}) {
+    if (*table) {
+      all.push_back(&**table);
+    }
   }
   all.push_back(&frames_);
   return all;

@@ -13,7 +13,8 @@ namespace limber::io {
 /// `text` as one CSV cell that no spreadsheet takes for a formula.
 [[nodiscard]] std::string csv_cell(std::string_view text);
 
-/// points.csv and frames.csv, and parameters.csv and the tables of strain where the model has such.
+/// points.csv and frames.csv, and parameters.csv, crossings.csv and the tables of strain where the model has
+/// such.
 class Tables {
  public:
   Tables(const std::filesystem::path& folder, bool has_covariance);
@@ -37,6 +38,7 @@ class Tables {
   TextOutput points_;
   TextOutput frames_;
   std::optional<TextOutput> parameters_;
+  std::optional<TextOutput> crossings_;
   std::optional<StrainTables> strain_;
 };
 

@@ -37,10 +37,10 @@ std::vector<Spring> Grasps::pins(std::span<const Gripper> grippers, double stiff
   std::vector<Spring> springs;
   for (const Gripper& gripper : grippers) {
     const auto grasp = held_.find(gripper.id);
-    if (grasp == held_.end() || !gripper.position.allFinite()) {
+    if (grasp == held_.end() || !gripper.position.allFinite() || grasp->second.doubted_from) {
       continue;
     }
-    const auto& [point, clamped] = grasp->second;
+    const auto& [point, clamped, doubted_from] = grasp->second;
     if (clamped.empty() || !has_orientation(gripper)) {
       springs.push_back({point.anchor(), gripper.position - point.offset(), in_all_directions(stiffness)});
       continue;
@@ -54,18 +54,32 @@ std::vector<Spring> Grasps::pins(std::span<const Gripper> grippers, double stiff
   return springs;
 }
 
-void Grasps::update(const std::vector<Gripper>& grippers, const Mesh& mesh) {
+void Grasps::update(const std::vector<Gripper>& grippers, const Mesh& mesh, double doubtful_m) {
+  constexpr double telling_doubts = 4;  // A move of so many times `doubtful_m` tells whether a point follows,
+  constexpr double lag_share = 0.4;     // which it does if it lags by less than this share of the move.
   std::erase_if(held_, [&](const auto& grasp) {
     return std::ranges::find(grippers, grasp.first, &Gripper::id) == grippers.end();
   });
-  for (auto& [id, grasp] : held_) {
-    grasp.point.follow(mesh);
-  }
   for (const Gripper& gripper : grippers) {
+    if (const auto found = held_.find(gripper.id); found != held_.end()) {
+      auto& [point, clamped, doubted_from] = found->second;
+      point.follow(mesh);
+      const double move_m = doubted_from ? (gripper.position - *doubted_from).norm() : 0;
+      if (move_m > telling_doubts * doubtful_m) {
+        doubted_from.reset();
+        if ((point.anchor().of(mesh.vertices) + point.offset() - gripper.position).norm() >
+            lag_share * move_m) {
+          held_.erase(found);
+        }
+      }
+    }
     if (!held_.contains(gripper.id) && can_grasp(gripper.position, mesh)) {
       const shapes::MaterialPoint point(gripper.position, mesh);
-      held_.emplace(gripper.id, Grasp{point, has_orientation(gripper) ? clamped_by(gripper, point, mesh)
-                                                                      : std::map<int, Eigen::Vector3d>()});
+      held_.emplace(gripper.id, Grasp{point,
+                                      has_orientation(gripper) ? clamped_by(gripper, point, mesh)
+                                                               : std::map<int, Eigen::Vector3d>(),
+                                      point.offset().norm() > doubtful_m ? std::optional(gripper.position)
+                                                                         : std::nullopt});
     }
   }
 }
@@ -76,10 +90,11 @@ void Grasps::serialise(const Archive& archive, const Mesh& rest, const Mesh& now
     shapes::MaterialPoint::Description point = shapes::MaterialPoint::Description::Zero();
     /// Each vertex's place in the rest shape, and then in the gripper's frame.
     std::vector<Eigen::Vector<double, 6>> clamped{};
+    std::optional<Eigen::Vector3d> doubted_from{};
   };
   std::vector<Described> all;
   for (const auto& [id, grasp] : held_) {
-    all.push_back({id, grasp.point.described(rest, now)});
+    all.push_back({id, grasp.point.described(rest, now), {}, grasp.doubted_from});
     for (const auto& [vertex, place] : grasp.clamped) {
       all.back().clamped.emplace_back() << rest.vertices.col(vertex), place;
     }
@@ -88,13 +103,14 @@ void Grasps::serialise(const Archive& archive, const Mesh& rest, const Mesh& now
     part.serialise("gripper", grasp.id);
     part.serialise("point", grasp.point);
     part.serialise("clamped", grasp.clamped);
+    part.serialise("doubted_from", grasp.doubted_from);
   });
   if (!archive.is_read()) {
     return;
   }
   held_.clear();
-  for (const auto& [id, point, clamped] : all) {
-    Grasp grasp{shapes::MaterialPoint(point, rest, now), {}};
+  for (const auto& [id, point, clamped, doubted_from] : all) {
+    Grasp grasp{shapes::MaterialPoint(point, rest, now), {}, doubted_from};
     for (const Eigen::Vector<double, 6>& places : clamped) {
       int vertex = 0;
       (rest.vertices.colwise() - places.head<3>()).colwise().squaredNorm().minCoeff(&vertex);

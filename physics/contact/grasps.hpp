@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limber/gripper.hpp>
+#include <limits>
 #include <map>
 
 #include "physics/energies/springs.hpp"
@@ -21,8 +22,11 @@ class Grasps {
   /// Springs on the vertices that take what is held to where `grippers` now are.
   [[nodiscard]] std::vector<Spring> pins(std::span<const Gripper> grippers, double stiffness) const;
 
-  /// With `mesh` fitted to the frame that lists `grippers`: new ones take hold, and missing ones let go.
-  void update(const std::vector<Gripper>& grippers, const Mesh& mesh);
+  /// With `mesh` fitted to the frame that lists `grippers`: new ones take hold, and missing ones let go. One
+  /// that takes hold from farther than `doubtful_m` draws nothing until that point is seen to move with it,
+  /// and takes another if it does not.
+  void update(const std::vector<Gripper>& grippers, const Mesh& mesh,
+              double doubtful_m = std::numeric_limits<double>::infinity());
 
   void serialise(const Archive& archive, const Mesh& rest, const Mesh& now);
 
@@ -31,6 +35,7 @@ class Grasps {
     shapes::MaterialPoint point;
     /// The vertices between the fingers, in the gripper's own frame. None if it has no orientation.
     std::map<int, Eigen::Vector3d> clamped;
+    std::optional<Eigen::Vector3d> doubted_from{};  ///< Where the gripper was, while the grasp is in doubt.
   };
 
   std::map<int, Grasp> held_;

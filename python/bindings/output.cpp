@@ -167,6 +167,13 @@ py::object Output::write(Result& result) {
   fields["strain"] = result.strain.strain.size() > 0 ? write(result.strain) : py::none();
   const bool has_strains = count > 0 && std::ssize(strains) == 4 * count;
   fields["point_strain"] = has_strains ? array_of<double>(strains, {count, 2, 2}) : py::none();
+  py::list crossings;
+  for (const auto& [pixel, over, under, sign] : result.crossings) {
+    crossings.append(py::dict(py::arg("u") = pixel.x(), py::arg("v") = pixel.y(), py::arg("over") = over,
+                              py::arg("under") = under, py::arg("sign") = sign));
+  }
+  fields["crossings"] = crossings;
+  fields["junctions"] = write(result.junctions).attr("tolist")();
   if (result.field) {
     fields["field"] = grid_of(*result.field);
     fields["point_field"] = quantities_of(samples, result.field->pixel_size_m, {count});

@@ -33,7 +33,7 @@ class Result(Record):
         ids: The place of each among the tracker's `points`, or else among this object's default points.
         point_strain: On a patch, the 2x2 Green-Lagrange strain at each since the first frame.
         point_field: On a patch, the quantities of strain.csv at each, by name. NaN where not measured.
-        mesh: With depth, only its vertices change from frame to frame. In video they may change in number.
+        mesh: With depth, only its vertices change, unless a rope grows. In video they may change in number.
         vertex_visible: One for each vertex of the mesh.
         has_depth: False in video.
         size: The frame's width and height.
@@ -46,6 +46,8 @@ class Result(Record):
         field: On a patch, the quantities of strain.csv on a grid of material points, by name. "first_u" and
             "first_v" are where those lie in the first frame.
         pixel_size_m: On a patch, the tracker's.
+        crossings: Where a rope with depth passes over itself, each with the columns of crossings.csv.
+        junctions: The vertices at which a rope branches.
     """
 
     frame: int = 0
@@ -72,13 +74,16 @@ class Result(Record):
     material: Material | None = field(repr=False)
     strain: Strain | None = field(repr=False)
     timings: dict[str, float] = field(repr=False, compare=False)
+    crossings: list[dict[str, float]] = field(default_factory=list, repr=False)
+    junctions: list[int] = field(default_factory=list, repr=False)
     pixel_size_m: float | None = field(default=None, repr=False)
     point_field: dict[str, Array] | None = field(default=None, repr=False)
     field: dict[str, Array] | None = field(default=None, repr=False)
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         """An earlier release has pickled fewer attributes."""
-        for name, value in (dict(pixel_size_m=None, point_field=None, field=None) | state[1]).items():
+        newer: dict[str, Any] = dict.fromkeys(("pixel_size_m", "point_field", "field"))
+        for name, value in (newer | dict(crossings=[], junctions=[]) | state[1]).items():
             setattr(self, name, value)
 
     @property

@@ -335,7 +335,7 @@ void Loop::conclude(const FitQuality& quality) {
   relocaliser_.advance();
   teach_cues();
   secondaries_.learn(view, model, quality, down());
-  grasps_.update(physics::moved(sensor_->to_loop(), grippers_), mesh);
+  grasps_.update(physics::moved(sensor_->to_loop(), grippers_), mesh, model.doubtful_grasp_m);
   std::erase_if(grippers_, [](const Gripper& gripper) { return !gripper.position.allFinite(); });
   motion_model->learn(motion, grippers_, quality.trusted_vertices());
   state_->posterior.place(*model.mapping, motion.position, rival_);

@@ -7,6 +7,7 @@
 
 #include "core/archive.hpp"
 #include "trackers/estimation/loop.hpp"
+#include "trackers/models/mixed_kinds.hpp"
 
 namespace limber::tracking {
 namespace {
@@ -22,12 +23,24 @@ Frame for_label(Frame frame, int label) {
   return frame;
 }
 
+void require_labels(const std::map<int, std::string>& kinds, const std::vector<MarkedObject>& objects) {
+  for (const auto& [label, kind] : kinds) {
+    if (std::ranges::count(objects, label, &MarkedObject::label) == 0) {
+      throw InputError(
+          fmt::format("the mask has no label {0}: paint the {1} in it, or leave {0}={1} out", label, kind));
+    }
+  }
+}
+
 class RegistrationBackend final : public Backend {
  public:
   explicit RegistrationBackend(const BackendInputs& inputs)
       : objects_(inputs.objects), has_queries_(!inputs.options.points.empty()) {
-    TrackerOptions options = inputs.options;
+    if (is_mixed(inputs.options.object)) {
+      require_labels(kinds_by_label(inputs.options.object), objects_);
+    }
     for (const MarkedObject& object : objects_) {
+      TrackerOptions options = options_of_label(inputs.options, object.label);
       options.points.clear();
       for (const int id : object.point_ids) {
         options.points.push_back(inputs.options.points[id]);
@@ -38,7 +51,14 @@ class RegistrationBackend final : public Backend {
         throw objects_.size() == 1 ? error
                                    : InputError(fmt::format("label {}: {}", object.label, error.what()));
       }
-      results_.push_back(named(loops_.back().result(), object));
+      for (const Measure& measure : loops_.back().result().measures) {
+        if (std::ranges::count(measures_, measure.name, &Measure::name) == 0) {
+          measures_.push_back({measure.name, std::numeric_limits<double>::quiet_NaN()});
+        }
+      }
+    }
+    for (std::size_t i = 0; i < loops_.size(); ++i) {
+      results_.push_back(named(loops_[i].result(), objects_[i]));
     }
   }
 
@@ -74,6 +94,9 @@ class RegistrationBackend final : public Backend {
   /// A loop knows neither its label nor the points of the others.
   [[nodiscard]] Result named(Result result, const MarkedObject& object) const {
     result.label = object.label;
+    for (const Measure& own : std::exchange(result.measures, measures_)) {
+      *std::ranges::find(result.measures, own.name, &Measure::name) = own;
+    }
     if (has_queries_) {
       result.points.resize(object.point_ids.size());
       for (std::size_t i = 0; i < result.points.size(); ++i) {
@@ -85,7 +108,8 @@ class RegistrationBackend final : public Backend {
 
   std::vector<MarkedObject> objects_;
   bool has_queries_;
-  std::deque<Loop> loops_;  // A loop refers to its own parts, so it must not move.
+  std::vector<Measure> measures_;  ///< Of all kinds in the scene, with no value.
+  std::deque<Loop> loops_;         // A loop refers to its own parts, so it must not move.
   std::vector<Result> results_;
 };
 

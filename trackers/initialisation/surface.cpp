@@ -70,6 +70,7 @@ class SmoothDepth {
 /// Adds to a mask those bays and gaps of it that are filled by something nearer, such as a hand.
 cv::Mat1b with_covered_parts(const vision::Observation& frame, const cv::Mat1b& mask,
                              const SmoothDepth& depth) {
+  constexpr double nearly_all = 0.95;  // Of a bay. One that an arm merely crosses may be a garment's own.
   std::vector<cv::Point> pixels;
   std::vector<cv::Point> hull;
   cv::findNonZero(mask, pixels);
@@ -89,7 +90,7 @@ cv::Mat1b with_covered_parts(const vision::Observation& frame, const cv::Mat1b& 
     const cv::Mat1b bay = labels(box) == label;
     std::vector<float> depths = vision::depths_under(bay, frame.depth(box));
     const double behind = depth.at({centres(label, 0), centres(label, 1)}, 8);
-    if (!depths.empty() && quantile(depths, 0.7) < behind - 4 * frame.depth_noise_m(behind)) {
+    if (!depths.empty() && quantile(depths, nearly_all) < behind - 4 * frame.depth_noise_m(behind)) {
       whole(box).setTo(255, bay);
     }
   }

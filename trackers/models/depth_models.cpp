@@ -120,6 +120,7 @@ Model cloth(const Start& start) {
                                       .yield_rad = 0.3});
   model.coherence = coherence_of(model.mesh, links, 0.4, 0.3);
   add_surface_cues(model);
+  model.doubtful_grasp_m = 0.008 * start.environment.scale;
   model.rounds = 5;
   model.may_skip_rounds = true;
   model.steps_per_round = 1;

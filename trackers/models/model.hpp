@@ -53,6 +53,9 @@ struct Model {
   double drag_s = 0;               ///< How long a part that is not seen keeps its speed, under physics;
   double coasting_s = 0;           ///< and with none, where nothing else slows it.
 
+  /// A gripper that is farther off than this may hold a layer that the model lacks.
+  double doubtful_grasp_m = std::numeric_limits<double>::infinity();
+
   /// Each fits the new model to its own frame. Otherwise the first step would shift it, and every point with
   /// it.
   std::vector<SearchRange> settlings{SearchRange()};

@@ -14,6 +14,7 @@
 #include "trackers/level_set/level_set_backend.hpp"
 #include "trackers/models/depth_models.hpp"
 #include "trackers/models/landmark_models.hpp"
+#include "trackers/models/mixed_kinds.hpp"
 #include "trackers/models/parametric_models.hpp"
 #include "trackers/models/patch_model.hpp"
 #include "trackers/models/plugged.hpp"
@@ -209,8 +210,10 @@ void check_plugins(const TrackerOptions& options, bool are_usable) {
   }
 }
 
+/// The kinds of a mixed scene all need depth, so any stands for them.
 const Recipe& recipe_of(std::string_view object) {
-  return named(recipes(), object, "object");
+  return named(recipes(), is_mixed(object) ? kinds_by_label(object).begin()->second : std::string(object),
+               "object");
 }
 
 /// Without a name, the first that takes the shape given.
@@ -257,11 +260,11 @@ PhysicsChoice physics_for(const TrackerOptions& options) {
 }  // namespace
 
 std::string_view chosen_model(const TrackerOptions& options) {
-  return model_for(options).name;
+  return is_mixed(options.object) ? "" : model_for(options).name;
 }
 
 std::string_view chosen_physics(const TrackerOptions& options) {
-  return physics_for(options).name;
+  return is_mixed(options.object) && options.physics.empty() ? "" : physics_for(options).name;
 }
 
 bool needs_depth(std::string_view object) {

@@ -1,6 +1,7 @@
 #include <Eigen/Geometry>
 #include <limber/error.hpp>
 #include <limber/trackers/segment.hpp>
+#include <opencv2/core.hpp>
 
 #include "shapes/mesh/geometry.hpp"
 #include "trackers/results/outline_measures.hpp"
