@@ -165,4 +165,37 @@ Points short_of_passing(const Mesh& rest, const Points& start, Points end, doubl
   return end;
 }
 
+StrandContacts::StrandContacts(const Mesh& rest, double thickness_m)
+    : rest_(&rest), thickness_m_(rest.segments.empty() ? 0 : thickness_m) {}
+
+bool StrandContacts::is_clear(const Points& nodes) const {
+  return thickness_m_ == 0 ||
+         (leeway_m_ > 0 && (nodes - checked_).colwise().squaredNorm().maxCoeff() < square(leeway_m_));
+}
+
+void StrandContacts::linearise(const Points& nodes, Linearisation& terms) {
+  constexpr double give = 0.05;  // Of a contact, as a share of the thickness.
+  if (is_clear(nodes)) {
+    return;
+  }
+  double least_m = (leeway_m_ < 0 ? 1 : 2.2) * thickness_m_;
+  std::vector<Contact> contacts;
+  for (const auto& [first, second] : near_pairs(*rest_, nodes, nodes, thickness_m_, least_m)) {
+    const shapes::Stencil separation = separation_of(first, second, nodes);
+    const Vector3d between = separation.of(nodes);
+    least_m = std::min(least_m, between.norm());
+    if (between.norm() < thickness_m_) {
+      contacts.push_back({separation, between.normalized(), thickness_m_, 1 / square(give * thickness_m_)});
+    }
+  }
+  checked_ = nodes;
+  leeway_m_ = (least_m - thickness_m_) / 2;
+  ContactEnergy(std::move(contacts), nodes, 0, 1).linearise(nodes, terms);
+}
+
+Points StrandContacts::step(const Points& start, Points end) const {
+  return is_clear(start) && is_clear(end) ? end
+                                          : short_of_passing(*rest_, start, std::move(end), thickness_m_);
+}
+
 }  // namespace limber::physics

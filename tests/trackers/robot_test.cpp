@@ -76,6 +76,41 @@ TEST_CASE("a camera that circles the table follows the object nearly as well as 
   CHECK(trial.run(frames, images_alone, resume_midway).accuracy.error_m() < 1.1 * run.accuracy.error_m());
 }
 
+TEST_CASE("a camera with no poses finds its own motion, and none if it stands") {
+  const double circling_rad = GENERATE(0.0, 0.6);
+  simulation::SimulatedRecording recording(
+      {.object = "rope", .size = {320, 240}, .frames = 40, .circling_rad = circling_rad});
+  SimulatedFrame simulated = recording.next().value();
+  Tracker tracker(images_alone(simulated), simulated.truth.mask, {.object = "rope"});
+  const Eigen::Isometry3d first_to_table = simulated.to_table;
+  const Vector3d first_down = tracker.down().value();
+  for (std::size_t index = 1; const auto next = recording.next(); ++index) {
+    simulated = *next;
+    tracker.track(images_alone(simulated));
+    resume_midway(index, tracker);
+  }
+  const Eigen::Matrix3d turn = (simulated.to_table.inverse() * first_to_table).linear();
+  CHECK((tracker.down().value() - turn * first_down).norm() <= 0.02 * circling_rad + 1e-9);
+  CHECK(tracker.result().status == Status::tracked);
+  // The result is in the frame of the camera as it is now.
+  const Points& found = tracker.result().mesh.vertices;
+  CHECK((found.rowwise().mean() - simulated.truth.vertices.rowwise().mean()).norm() < 0.01);
+}
+
+TEST_CASE("a knot that is pulled tight keeps its three crossings") {
+  simulation::SimulatedRecording recording({.object = "knot", .frames = 40});
+  const SimulatedFrame first = recording.next().value();
+  Tracker tracker(images_alone(first), first.truth.mask, {.object = "rope"});
+  const int hand = tracker.result().crossings.at(0).sign;
+  while (const auto simulated = recording.next()) {
+    const Result& result = tracker.track(images_alone(*simulated));
+    CHECK(result.status == Status::tracked);
+    CHECK(std::ranges::count(result.crossings, hand, &Crossing::sign) -
+              std::ranges::count(result.crossings, -hand, &Crossing::sign) >=
+          3);
+  }
+}
+
 TEST_CASE("a second camera carries the object while the first is covered") {
   const Trial trial{{.object = GENERATE("rope", "cloth", "solid")}};
   INFO(trial.name());

@@ -23,9 +23,7 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
   const double last_reach_m = last_reach_px * pixel_m;
   const double first_reach_m = std::max(search_range.reach_m, last_reach_m);
 
-  const physics::Body& body = model.body;
-  constexpr double give = 0.05;  // Of a contact between strands, as a share of their thickness.
-  const bool is_rope = body.thickness_m > 0 && !body.rest.segments.empty();
+  physics::StrandContacts strands(model.body.rest, model.body.thickness_m);
   Points nodes = prediction.position;
   Stop stop = Stop::converged;
   std::size_t measured = 0;  // So many matches are absolute, and come first.
@@ -66,16 +64,10 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
       physics::MappedSprings(*model.mapping, springs).linearise(nodes, system_);
       pins.linearise(nodes, system_);
       model.body.elasticity.linearise(nodes, system_);
-      if (is_rope) {
-        physics::ContactEnergy(physics::self_contacts(body.rest, nodes, nodes, body.thickness_m,
-                                                      1 / square(give * body.thickness_m)),
-                               nodes, 0, 1)
-            .linearise(nodes, system_);
-      }
+      strands.linearise(nodes, system_);
       stop = system_.factorise() ? Stop::converged : Stop::singular;
       if (stop != Stop::singular) {
-        nodes = physics::short_of_passing(body.rest, nodes, nodes - system_.response_to(system_.gradient()),
-                                          body.thickness_m);
+        nodes = strands.step(nodes, nodes - system_.response_to(system_.gradient()));
       }
     }
     Points vertices = model.mapping->vertices(nodes);

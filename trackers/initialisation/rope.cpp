@@ -189,7 +189,6 @@ cv::Range add_rod(Mesh& rope, Points axis, int count, bool is_closed, std::optio
 Mesh rope_along(const vision::CentreLines& traced, const ObservationModel& model,
                 const vision::Observation& frame, const cv::Mat1b& mask) {
   constexpr int fewest_branch_segments = 3;
-  constexpr int fewest_in_a_knot = 3;  // Crossings.
   const int area_px = require_rope_like(traced, mask);
   std::vector<RodSamples> rods;
   std::vector<double> depths_m;
@@ -226,7 +225,7 @@ Mesh rope_along(const vision::CentreLines& traced, const ObservationModel& model
   Mesh rope;
   rope.radius_m = area_px / (length_px * std::max(on_mask.value() - covered_share, 1.0 / all)) / 2 * pixel_m;
   // A knot bends about as sharply as a rope can, and a coarse one would pull tighter than it can.
-  const double fineness = crossings >= fewest_in_a_knot ? 1.5 : 1;
+  const double fineness = crossings >= fewest_knot_crossings ? 1.5 : 1;
   const double vertices =
       fineness * std::clamp<double>(length_px * pixel_m / (2 * rope.radius_m * diameters_per_segment),
                                     fewest_rope_vertices, most_rope_vertices * std::sqrt(rods.size()));

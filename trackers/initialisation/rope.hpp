@@ -7,7 +7,8 @@ namespace limber::tracking {
 
 inline constexpr double diameters_per_segment = 1.3;
 inline constexpr int fewest_rope_vertices = 16;
-inline constexpr int most_rope_vertices = 80;
+inline constexpr int most_rope_vertices = 80;  // Of one rod with no knot.
+inline constexpr int fewest_knot_crossings = 3;
 
 /// The centre lines and radius of the rope under a mask: a chain, a ring, or either with branches. Throws
 /// InputError if the mask is not rope-like.

@@ -57,6 +57,15 @@ std::vector<Vector3d> axis_along(const vision::Strand& beads, const View& view) 
   return axis;
 }
 
+/// A straight probe also leaves a rope that only turns.
+bool bends_away(const vision::SearchLine& probe, double edge_px, double radius_px,
+                const vision::Observation& frame) {
+  return std::ranges::any_of(std::array{-1.4, -1.0, -0.5, 0.5, 1.0, 1.4}, [&](double turn_rad) {
+    return frame.object_at(probe.at(edge_px) +
+                           (2 * radius_px + 2) * (Eigen::Rotation2Dd(turn_rad) * probe.outwards)) > 0.5;
+  });
+}
+
 }  // namespace
 
 std::optional<Growth> rope_beyond_tip(const View& view, double spacing_m, const OccludedSpace& hiding) {
@@ -72,14 +81,17 @@ std::optional<Growth> rope_beyond_tip(const View& view, double spacing_m, const 
   const bool goes_on = frame.object_at(view.pixels().col(last) + 2 * radius_px * heading) > 0.5;
   std::vector<Vector3d> axis =
       axis_along(goes_on ? beads_beyond(view, heading, radius_px) : vision::Strand(), view);
+  // The first bead may lie too near the tip to give a direction.
   const Vector3d before =
-      axis.size() > 1 ? axis[axis.size() - 2] : Vector3d(view.mesh().vertices.col(last - 1));
+      axis.size() > 2 ? axis[axis.size() - 3] : Vector3d(view.mesh().vertices.col(last - 1));
   heading = (frame.camera.project(axis.back()) - frame.camera.project(before)).normalized();
   const vision::SearchLine probe{frame.camera.project(axis.back()), heading, axis.back().z(),
                                  nearest_int(4 * radius_px + 4)};
   const std::optional<double> edge_px =
       probe.crossing([&](const Vector2d& at) { return frame.object_at(at); });
-  Growth growth{{}, edge_px && is_in_the_open(probe, *edge_px, radius_px, view)};
+  Growth growth{{},
+                edge_px && is_in_the_open(probe, *edge_px, radius_px, view) &&
+                    !bends_away(probe, *edge_px, radius_px, frame)};
   // Rope comes out where it was hidden. Elsewhere it is the end itself, which a hand has carried there.
   const Vector3d onwards = 3 * view.mesh().radius_m * (axis.back() - before).normalized();
   const auto was_hidden = [&](const Vector3d& point) {

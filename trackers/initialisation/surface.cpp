@@ -5,6 +5,7 @@
 #include "vision/depth/plane_fit.hpp"
 #include "vision/depth/triangulation.hpp"
 #include "vision/image/imgproc.hpp"
+#include "vision/image/mask_tools.hpp"
 
 namespace limber::tracking {
 namespace {
@@ -70,7 +71,7 @@ class SmoothDepth {
 /// Adds to a mask those bays and gaps of it that are filled by something nearer, such as a hand.
 cv::Mat1b with_covered_parts(const vision::Observation& frame, const cv::Mat1b& mask,
                              const SmoothDepth& depth) {
-  constexpr double nearly_all = 0.95;  // Of a bay. One that an arm merely crosses may be a garment's own.
+  constexpr int near_px = 8;
   std::vector<cv::Point> pixels;
   std::vector<cv::Point> hull;
   cv::findNonZero(mask, pixels);
@@ -80,6 +81,7 @@ cv::Mat1b with_covered_parts(const vision::Observation& frame, const cv::Mat1b& 
   bays.setTo(0, mask);
   cv::morphologyEx(bays, bays, cv::MORPH_OPEN, cv::Mat());
 
+  const cv::Mat1b near_outline = vision::widened(mask, near_px);
   cv::Mat1b whole = mask.clone();
   cv::Mat1i labels;
   cv::Mat1i boxes;
@@ -88,9 +90,13 @@ cv::Mat1b with_covered_parts(const vision::Observation& frame, const cv::Mat1b& 
   for (int label = 1; label < count; ++label) {
     const cv::Rect box(boxes(label, 0), boxes(label, 1), boxes(label, 2), boxes(label, 3));
     const cv::Mat1b bay = labels(box) == label;
-    std::vector<float> depths = vision::depths_under(bay, frame.depth(box));
     const double behind = depth.at({centres(label, 0), centres(label, 1)}, 8);
-    if (!depths.empty() && quantile(depths, nearly_all) < behind - 4 * frame.depth_noise_m(behind)) {
+    const auto is_covered = [&](const cv::Mat1b& part) {
+      std::vector<float> depths = vision::depths_under(part, frame.depth(box));
+      return !depths.empty() && quantile(depths, 0.7) < behind - 4 * frame.depth_noise_m(behind);
+    };
+    // A bay that an arm merely crosses is a garment's own, and bare along the outline.
+    if (is_covered(bay) && is_covered(bay & near_outline(box))) {
       whole(box).setTo(255, bay);
     }
   }

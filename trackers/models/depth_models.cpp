@@ -2,6 +2,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/loops.hpp"
+#include "shapes/query/crossings.hpp"
 #include "trackers/cues/circulation.hpp"
 #include "trackers/cues/depth.hpp"
 #include "trackers/cues/distance.hpp"
@@ -13,6 +14,7 @@
 #include "trackers/cues/tube.hpp"
 #include "trackers/initialisation/alignment.hpp"
 #include "trackers/initialisation/completion.hpp"
+#include "trackers/initialisation/rope.hpp"
 #include "trackers/initialisation/rope_growth.hpp"
 #include "trackers/initialisation/solid.hpp"
 #include "trackers/initialisation/surface.hpp"
@@ -85,6 +87,11 @@ Model rope_of(Mesh rest, const physics::Environment& environment,
   model.steps_per_round = 2;
   model.drag_s = 0.15;
   model.coasting_s = 0.02;
+  // Where strands lie on each other the image does not tell how much rope they take.
+  const bool is_knotted =
+      shapes::crossings_of(model.mesh.segments, model.mesh.vertices.colwise().hnormalized()).size() >=
+      fewest_knot_crossings;
+  model.error_factor = is_knotted ? 1.5 : 1;
   return model;
 }
 

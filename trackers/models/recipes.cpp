@@ -250,7 +250,7 @@ PhysicsChoice physics_for(const TrackerOptions& options) {
     throw InputError(
         fmt::format("the material is not a {}'s: give one that was made for it", options.object));
   }
-  const std::vector<PhysicsChoice> choices = physics_of(options.object, model);
+  const std::vector<PhysicsChoice> choices = physics_of(recipe_of(options.object).name, model);
   const std::string& name =
       options.physics.empty() && options.material ? options.material->physics : options.physics;
   const PhysicsChoice choice = name.empty() ? choices.front() : named(choices, name, "physics");

@@ -153,12 +153,11 @@ void mend(cv::Mat1b& mask, double radius_px) {
   for (const auto& contour : contours) {
     cv::fillPoly(filled, contour, 255);
   }
-  // A hole that one strand is too narrow for lies between two.
+  // A hole with the width of a strand all round it lies between two.
   cv::Mat1f to_outside;
   cv::distanceTransform(filled, to_outside, cv::DIST_L2, cv::DIST_MASK_PRECISE);
   for (const auto& contour : contours) {
-    if (std::ranges::all_of(contour,
-                            [&](cv::Point pixel) { return to_outside(pixel) < 1.5 * radius_px + 1; })) {
+    if (std::ranges::any_of(contour, [&](cv::Point pixel) { return to_outside(pixel) < 1.4 * radius_px; })) {
       cv::fillPoly(mask, contour, 255);
     }
   }

@@ -320,8 +320,10 @@ void Segmenter::learn(const Observation& frame, const Expectation& found) {
         }
       } else if (frame.background(v, u) >= Observation::likely) {
         // Far from the object nothing was classified, so the depth must agree too.
-        if (found.depth(v, u) == nowhere &&
-            background_depth_(v, u) <= depth + 4 * frame.depth_noise_m(depth)) {
+        // What a cover has just left may be more of the object.
+        if (const float scenery = background_depth_(v, u);
+            found.depth(v, u) == nowhere &&
+            (scenery == 0 || std::abs(scenery - depth) <= 4 * frame.depth_noise_m(depth))) {
           background_colours_.count(bin);
         }
       } else if (depth > 0 && (range.empty() || depth < range.nearest)) {
