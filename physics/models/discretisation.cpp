@@ -132,7 +132,9 @@ Eigen::VectorXd volumes_beneath(const Mesh& shell) {
 Discretisation as_curve(const Mesh& shape, int /*most_nodes*/) {
   if (shape.segments.empty() || !shape.triangles.empty() ||
       shape.segments != shapes::chain(static_cast<int>(shape.vertices.cols()))) {
-    throw InputError("the shape is no rope: give segments that join its vertices in order");
+    throw InputError(
+        "the shape is no rope that can be simulated: give segments that join its vertices in order, with no "
+        "ring and no branch");
   }
   if (simplices_of(shape).size() < shape.segments.size()) {
     throw InputError("two neighbours along the rope are in one place: remove one");

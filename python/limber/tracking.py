@@ -110,6 +110,7 @@ class _Tracking(Generic[Outcome]):
 
         Args:
             object: With depth "rope", "cloth" or "solid". In video "outline", "curve", "patch", "landmarks".
+                With depth, also one for each label: "1=rope,2=cloth".
             mask: The object in the first frame, as an image or a file. Without it, `box` or `click`, the
                 first frame's own mask marks the object; or else, with depth, the one thing on a table does.
             box, click: u, v, width and height around the object; or u and v on it.

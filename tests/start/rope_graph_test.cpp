@@ -196,7 +196,7 @@ TEST_CASE("A rope grows as its cover is drawn off, and its points keep their ids
   CHECK(tracker.forecast().shape().vertices.cols() == last.mesh.vertices.cols());
   REQUIRE(last.points.size() > first.points.size());
   last.points.resize(first.points.size());
-  CHECK(gap_between(first, last) < 0.003);
+  CHECK(gap_between(first, last) < 0.6 * rope_radius_m);
 }
 
 TEST_CASE("Each label of a mixed scene has its own kind and measures") {

@@ -20,6 +20,7 @@ struct ThreadedBead {
 /// beads belong, also those that are far from the model or nearer to another part of it. Unless
 /// the model `is_whole`, a strand may run on beyond its last vertex.
 [[nodiscard]] std::vector<ThreadedBead> thread_strands(const std::vector<vision::Strand>& traced,
-                                                       const View& view, double reach_m, bool is_whole);
+                                                       const View& view, double reach_m,
+                                                       bool is_whole = true);
 
 }  // namespace limber::tracking

@@ -6,7 +6,7 @@
 
 namespace limber::tracking {
 
-/// Whether the camera sees past a rope of this mesh's radius all round the place where it stops. Beside an
+/// Whether the camera sees past the rope all round the place where it stops. Beside an
 /// occluder, depth is missing and shadows are deep, and a rope may seem to stop where it does not.
 [[nodiscard]] bool is_in_the_open(const vision::SearchLine& probe, double shift_px, double radius_px,
                                   const View& view);

@@ -13,7 +13,8 @@ class Distractors {
  public:
   explicit Distractors(const vision::Observation& first) : camera_(first.camera) {}
 
-  /// The view shows a sure fit, on a survey of the whole frame. The whole object would cover `area_px`.
+  /// The view shows a sure fit, on a survey of the whole frame. The whole object would cover `area_px`. If it
+  /// `may_grow`, what joins on to it is no look-alike.
   void learn(const View& view, double area_px, bool may_grow);
 
   /// What of them adjoins the model and was never seen apart from it, as a share of the object. It is more
