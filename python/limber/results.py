@@ -83,7 +83,8 @@ class Result(Record):
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         """An earlier release has pickled fewer attributes."""
         newer: dict[str, Any] = dict.fromkeys(("pixel_size_m", "point_field", "field"))
-        for name, value in (newer | dict(crossings=[], junctions=[]) | state[1]).items():
+        newer.update(crossings=[], junctions=[])
+        for name, value in (newer | state[1]).items():
             setattr(self, name, value)
 
     @property

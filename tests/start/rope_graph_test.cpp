@@ -168,6 +168,9 @@ TEST_CASE("A harness has its junctions, and each branch is followed") {
   const Shot shot = shot_of(harness(0));
   CHECK_THAT(input_error([&] { return Tracker(shot.frame, shot.mask, {.object = "rope", .length_m = 2}); }),
              ContainsSubstring("is branched"));
+  CHECK_THAT(input_error(
+                 [&] { return Tracker(shot.frame, shot.mask, {.object = "rope", .learns_material = true}); }),
+             ContainsSubstring("leave the material out"));
 }
 
 TEST_CASE("A rope grows as its cover is drawn off, and its points keep their ids and places") {

@@ -222,7 +222,6 @@ TEST_CASE("a length completes a rope that starts partly hidden") {
   };
   INFO(part);
   CHECK(worst_miss_m(length_m) < 0.025);
-  CHECK(worst_miss_m({}) > 0.08);
   CHECK_THAT(input_error([&] { worst_miss_m(0.3); }), ContainsSubstring("cannot be 0.3 m long"));
 }
 

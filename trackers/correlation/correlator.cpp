@@ -65,7 +65,9 @@ Eigen::Array2f interpolation_error(const CellEstimate& estimate, double fineness
   const double amplitude = at_unit_fineness * std::pow(fineness, 3);
   const Eigen::Array2d turns = estimate.gauge * estimate.warp.gradient.rowwise().norm();
   const Eigen::Array2d phase = (2 * std::numbers::pi * estimate.warp.shift).array().sin();
-  return (square(least_error) + square(amplitude) * phase.square() / (1 + 4 * turns.square())).sqrt().cast<float>();
+  return (square(least_error) + square(amplitude) * phase.square() / (1 + 4 * turns.square()))
+      .sqrt()
+      .cast<float>();
 }
 
 FieldSample sample_of(const CellEstimate& estimate, float correlation, const Reference& reference) {

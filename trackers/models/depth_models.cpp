@@ -2,6 +2,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/loops.hpp"
+#include "shapes/mesh/rods.hpp"
 #include "shapes/query/crossings.hpp"
 #include "trackers/cues/circulation.hpp"
 #include "trackers/cues/depth.hpp"
@@ -87,11 +88,11 @@ Model rope_of(Mesh rest, const physics::Environment& environment,
   model.steps_per_round = 2;
   model.drag_s = 0.15;
   model.coasting_s = 0.02;
-  // Where strands lie on each other the image does not tell how much rope they take.
+  // The image does not tell how much rope a knot takes, nor how far a ring has run round.
   const bool is_knotted =
       shapes::crossings_of(model.mesh.segments, model.mesh.vertices.colwise().hnormalized()).size() >=
       fewest_knot_crossings;
-  model.error_factor = is_knotted ? 1.5 : 1;
+  model.error_factor = is_knotted || shapes::is_loop(model.mesh) ? 1.5 : 1;
   return model;
 }
 
@@ -100,6 +101,10 @@ Model rope_of(Mesh rest, const physics::Environment& environment,
 Model rope(const Start& start) {
   const TrackerOptions& options = start.options;
   Mesh mesh = whole_rope(start);
+  if (!shapes::is_chain(mesh) && (options.material || options.learns_material)) {
+    throw InputError(
+        "the rope is a ring or has branches, and a material is for an open one: leave the material out");
+  }
   // A length is all of it. A material and plug-ins keep what they know by the vertex.
   const bool may_grow =
       !options.length_m && !options.material && !options.learns_material && options.plugins.empty();

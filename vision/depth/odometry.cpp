@@ -212,10 +212,8 @@ Odometry::Alignment Odometry::aligned(const Thumbnail& frame, const Isometry3d& 
       break;
     }
   }
-  std::vector<double> misses;
-  for (const Row& row : by_brightness) {
-    misses.push_back(row.residual);
-  }
+  std::vector<double> misses(by_brightness.size());
+  std::ranges::transform(by_brightness, misses.begin(), &Row::residual);
   found.misfit = misses.size() < fewest_samples ? std::numeric_limits<double>::infinity()
                                                 : quantile(misses, 0.75) - quantile(misses, 0.25);
   return found;

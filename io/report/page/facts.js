@@ -11,7 +11,8 @@ function showHeading() {
   const { object } = summary.settings;
   const [source] = [summary.settings.source].flat();
   const name = source.split("/").filter(Boolean).at(-1) ?? source;
-  const what = objects.length > 1 ? `${objects.length} ${object}s` : object[0].toUpperCase() + object.slice(1);
+  const kind = object.includes("=") ? "object" : object; // Such as "1=rope,2=cloth".
+  const what = objects.length > 1 ? `${objects.length} ${kind}s` : kind[0].toUpperCase() + kind.slice(1);
   byId("title").textContent = `${what} in ${name}`;
   document.title = `${name} · limber`;
 

@@ -56,6 +56,9 @@ class Overlay {
       } else if (!scene.isVideo) {
         this.map.paint(pen, state, object.triangles, vertices.map(Overlay.project), 0.7 / zoom);
       }
+    });
+    // After all the maps, so that a cloth's does not hide the rope on it.
+    forEachObject(sample, (object, state, vertices) => {
       if (this.shows("outline")) {
         Object.assign(pen, { strokeStyle: colors.outline, lineWidth: 1.5 / zoom });
         pen.stroke(new Path2D(state.outline));
