@@ -320,10 +320,13 @@ void Segmenter::learn(const Observation& frame, const Expectation& found) {
         }
       } else if (frame.background(v, u) >= Observation::likely) {
         // Far from the object nothing was classified, so the depth must agree too.
-        // What a cover has just left may be more of the object.
-        if (const float scenery = background_depth_(v, u);
-            found.depth(v, u) == nowhere &&
-            (scenery == 0 || std::abs(scenery - depth) <= 4 * frame.depth_noise_m(depth))) {
+        // What a cover has left, and looks like the object, may be more of it.
+        const float behind_m = depth - background_depth_(v, u);
+        const double noise_m = 4 * frame.depth_noise_m(depth);
+        const bool may_be_object =
+            behind_m > noise_m &&
+            object_colours_.density()(bin) > std::max(background_colours_.density()(bin), 1.F);
+        if (found.depth(v, u) == nowhere && behind_m >= -noise_m && !may_be_object) {
           background_colours_.count(bin);
         }
       } else if (depth > 0 && (range.empty() || depth < range.nearest)) {
