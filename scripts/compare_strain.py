@@ -7,6 +7,7 @@ frames on one thread, with reading and writing. They include limber's start, but
 """
 
 import argparse
+import contextlib
 import subprocess
 import tempfile
 import time
@@ -42,7 +43,8 @@ def by_pyvale(recording: Path, images: list[Path], first: Array, subset_px: int,
     out.mkdir()
     dic.calculate_2d(images[0], images[1:], mask, [int(u), int(v)], subset_px, SUBSET_STEP_PX, num_threads=1,
                      output_basepath=out, output_binary=True, print_level=0)
-    found = dic.import_2d(out / "dic_results_*", ",", binary=True, print_level=0)
+    with contextlib.redirect_stdout(None):
+        found = dic.import_2d(out / "dic_results_*", ",", binary=True, print_level=0)
     places = ((first - (np.nanmin(found.ss_x), np.nanmin(found.ss_y))) / SUBSET_STEP_PX).T[::-1]
     return np.array([[ndimage.map_coordinates(part, places, order=1, cval=np.nan) for part in both]
                      for both in zip(found.u_px, found.v_px)]).transpose(0, 2, 1)

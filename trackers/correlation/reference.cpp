@@ -97,7 +97,8 @@ void mark_blanks(Reference& reference, double noise) {
     const Grid<Eigen::Matrix2d> structures = structures_round(reference.blocks, window_reach);
     for_each_in(structures.all(), [&](cv::Point centre) {
       if (!reference.blocks[centre].is_empty() && energy_of(structures[centre]) < least_energy) {
-        for_each_in(structures.around(centre, reach), [&](cv::Point cell) {
+        // One cell more, since that on the rim of a hole has its edge for texture.
+        for_each_in(structures.around(centre, reach + 1), [&](cv::Point cell) {
           FieldSample::State& state = reference.states[cell];
           state = state == FieldSample::State::outside ? state : FieldSample::State::blank;
         });
