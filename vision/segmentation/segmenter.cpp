@@ -320,11 +320,11 @@ void Segmenter::learn(const Observation& frame, const Expectation& found) {
         }
       } else if (frame.background(v, u) >= Observation::likely) {
         // Far from the object nothing was classified, so the depth must agree too.
-        // What a cover has left, and looks like the object, may be more of it.
+        // What a cover has left, and looks like a rope, may be more of it.
         const float behind_m = depth - background_depth_(v, u);
         const double noise_m = 4 * frame.depth_noise_m(depth);
         const bool may_be_object =
-            behind_m > noise_m &&
+            found.radius_m > 0 && background_depth_(v, u) > 0 && behind_m > noise_m &&
             object_colours_.density()(bin) > std::max(background_colours_.density()(bin), 1.F);
         if (found.depth(v, u) == nowhere && behind_m >= -noise_m && !may_be_object) {
           background_colours_.count(bin);
