@@ -4,10 +4,12 @@
 #include <unsupported/Eigen/MatrixFunctions>
 
 #include "core/numbers.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "tests/catch.hpp"
 #include "tests/common/states.hpp"
 #include "tests/input_error.hpp"
 #include "tests/video/speckle.hpp"
+#include "trackers/correlation/correlator.hpp"
 
 namespace limber::test {
 namespace {
@@ -308,6 +310,20 @@ TEST_CASE("A correction keeps the material points and their strain, also in a st
     CHECK_THAT(result.points[1].strain.value()(0, 0),
                WithinAbs((std::pow(1 + 0.01 * index, 2) - 1) / 2, 1e-3));
   }
+}
+
+TEST_CASE("The field stays on its texture while the mesh shrinks away from it") {
+  const cv::Rect box(20, 20, region_side, region_side);
+  Mesh mesh{
+      to_points({{20, 20, 0}, {180, 20, 0}, {180, 180, 0}, {20, 180, 0}}), {}, {{0, 1, 2}, {0, 2, 3}}, {}};
+  dic::Correlator correlator(at_rest().color, {{200, 200}, box, box_mask(box)(box).clone()}, mesh, {});
+  const cv::Mat image = at_rest(2).color;
+  double found_share = 0;
+  for (int step = 0; step < 70; ++step) {
+    mesh.vertices.row(0).segment<2>(1).array() -= 1;
+    found_share = correlator.measure(image, mesh.vertices, 0);
+  }
+  CHECK(found_share > 0.99);
 }
 
 TEST_CASE("A correction moves a patch off a twin of its texture") {

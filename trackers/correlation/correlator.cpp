@@ -1,5 +1,6 @@
 #include "trackers/correlation/correlator.hpp"
 
+#include <Eigen/Geometry>
 #include <Eigen/LU>
 #include <numbers>
 
@@ -46,12 +47,18 @@ Grid<int> triangles_under(const Reference& reference, const Mesh& mesh) {
 }
 
 /// Round all that the warps may come to read, in pixels.
-cv::Rect region_of(const Points& vertices, const cv::Size& frame, int pitch) {
+cv::Rect region_of(const Grid<Warp>& warps, const Reference& reference, const cv::Size& frame) {
   constexpr double margin_share = 0.25;
   constexpr double margin_samples = 16;
-  const Eigen::Array2d least = vertices.topRows<2>().rowwise().minCoeff();
-  const Eigen::Array2d most = vertices.topRows<2>().rowwise().maxCoeff();
-  const Eigen::Array2d margin = margin_share * (most - least) + margin_samples * pitch;
+  Eigen::AlignedBox2d box;
+  for_each_in(warps.all(), [&](cv::Point cell) {
+    if (reference.states[cell] != State::outside) {
+      box.extend(reference.to_pixel(reference.centre_of(cell) + warps[cell].shift));
+    }
+  });
+  const Eigen::Array2d least = box.min();
+  const Eigen::Array2d most = box.max();
+  const Eigen::Array2d margin = margin_share * (most - least) + margin_samples * reference.pitch;
   const Eigen::Array2d size(frame.width, frame.height);
   return {vision::nearest_pixel((least - margin).max(0).min(size)),
           vision::nearest_pixel((most + margin).max(0).min(size))};
@@ -160,9 +167,9 @@ Field Correlator::unmatched_field() const {
 }
 
 double Correlator::measure(const cv::Mat& image, const Points& vertices, double least_share) {
-  const int pitch = reference_.pitch;
-  Field field = correlate(SplineImage(image, region_of(vertices, image.size(), pitch), pitch),
-                          guesses_for(vertices), least_share);
+  Grid<Warp> guesses = guesses_for(vertices);
+  const SplineImage seen(image, region_of(guesses, reference_, image.size()), reference_.pitch);
+  Field field = correlate(seen, std::move(guesses), least_share);
   const auto count = [&](State state) {
     return static_cast<double>(std::ranges::count(field.samples, state, &FieldSample::state));
   };
