@@ -23,9 +23,13 @@ Path sweep(double farthest_y_m) {
            {-0.06, -0.52, height_m}}};
 }
 
-Scene rope_along(const Points& line, double radius_m) {
+Scene rope_along(const Path& path, int vertex_count, double radius_m) {
+  Points samples(3, vertex_count);
+  for (int i = 0; i < vertex_count; ++i) {
+    samples.col(i) = path.at(i / (vertex_count - 1.0));
+  }
   Scene scene;
-  scene.mesh = shapes::rope_of(shapes::resample(line, static_cast<int>(line.cols())));
+  scene.mesh = shapes::rope_of(shapes::resample(samples, vertex_count));
   scene.mesh.radius_m = radius_m;
   scene.body = physics::thin_body(scene.mesh, {.mass_kg = 0.07,
                                                .thickness_m = 2 * radius_m,
@@ -46,11 +50,7 @@ Scene dragged_rope() {
                    {0.32, -0.05, radius_m},
                    {0.31, 0.17, radius_m},
                    {0.1, 0.21, radius_m}}};
-  Points samples(3, vertex_count);
-  for (int i = 0; i < vertex_count; ++i) {
-    samples.col(i) = hook.at(i / (vertex_count - 1.0));
-  }
-  Scene scene = rope_along(samples, radius_m);
+  Scene scene = rope_along(hook, vertex_count, radius_m);
   scene.grips = {{{{hook.at(1), {-0.02, 0.12, 0.04}, {-0.01, -0.06, 0.05}, {0.06, -0.19, 0.02}}}}};
   scene.wrist = sweep(-0.09);
   return scene;
@@ -70,11 +70,7 @@ Scene tightened_knot() {
   for (Vector3d& waypoint : knot.waypoints) {
     waypoint.z() = radius_m * (1 + 3.5 * waypoint.z());  // So far it has been 1 for an upper strand.
   }
-  Points samples(3, vertex_count);
-  for (int i = 0; i < vertex_count; ++i) {
-    samples.col(i) = knot.at(i / (vertex_count - 1.0));
-  }
-  Scene scene = rope_along(samples, radius_m);
+  Scene scene = rope_along(knot, vertex_count, radius_m);
   scene.grips = {{{{knot.at(0), {-0.37, 0.02, 0.02}}}}, {{{knot.at(1), {0.37, 0.02, 0.02}}}}};
   scene.wrist = sweep(-0.3);
   return scene;

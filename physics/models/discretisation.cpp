@@ -11,6 +11,7 @@
 #include "shapes/mesh/lattice.hpp"
 #include "shapes/mesh/orientation.hpp"
 #include "shapes/mesh/remesh.hpp"
+#include "shapes/mesh/rods.hpp"
 #include "shapes/query/closest.hpp"
 #include "shapes/query/point_index.hpp"
 
@@ -130,8 +131,7 @@ Eigen::VectorXd volumes_beneath(const Mesh& shell) {
 }  // namespace
 
 Discretisation as_curve(const Mesh& shape, int /*most_nodes*/) {
-  if (shape.segments.empty() || !shape.triangles.empty() ||
-      shape.segments != shapes::chain(static_cast<int>(shape.vertices.cols()))) {
+  if (!shapes::is_chain(shape) || !shape.triangles.empty()) {
     throw InputError(
         "the shape is no rope that can be simulated: give segments that join its vertices in order, with no "
         "ring and no branch");

@@ -246,10 +246,11 @@ Mesh closed_if_hidden(Mesh rope, const Start& start) {
     return rope;
   }
   ring.insert(ring.end(), bridge.begin(), bridge.end());
-  const Mesh closed = shapes::loop_mesh(shapes::even_loop(
+  Mesh closed = shapes::loop_mesh(shapes::even_loop(
       shapes::to_points(ring),
       last + std::max(nearest_int(gap.norm() / shapes::mean_length(rope.segments, line)), 1)));
-  return {closed.vertices, closed.segments, {}, {}, rope.radius_m};
+  closed.radius_m = rope.radius_m;
+  return closed;
 }
 
 }  // namespace
@@ -259,15 +260,14 @@ Mesh whole_rope(const Start& start) {
   const std::optional<Mesh> graph = unless_refused([&] {
     return closed_if_hidden(rope_from_mask(start.observation_model, start.frame, start.frame.object), start);
   });
-  if (!graph || shapes::is_chain(*graph)) {
+  if (!graph || (length_m && shapes::is_chain(*graph))) {
     return whole_line(start);
   }
   if (length_m &&
       !(std::abs(std::log(*length_m / shapes::length_of(*graph))) < -std::log(least_length_ratio))) {
     throw InputError(fmt::format(
         "the rope is {}, of {:.3g} m in all and not {:.3g} m: only an open one can be completed, so leave "
-        "the "
-        "length out",
+        "the length out",
         shapes::tips_of(*graph).empty() ? "a ring" : "branched", shapes::length_of(*graph), *length_m));
   }
   require_one_piece(*graph, start);

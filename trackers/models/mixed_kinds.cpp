@@ -38,8 +38,7 @@ TrackerOptions options_of_label(TrackerOptions options, int label) {
       options.learns_material || !options.plugins.empty()) {
     throw InputError(
         "a model, a shape, a length, a material and plug-ins are for one kind: leave them out, or track each "
-        "kind "
-        "by itself");
+        "kind by itself");
   }
   const std::map<int, std::string> kinds = kinds_by_label(options.object);
   if (!kinds.contains(label)) {
