@@ -8,7 +8,6 @@
 #include "control/quadratic_programme.hpp"
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
-#include "shapes/mesh/rods.hpp"
 
 namespace limber {
 namespace {
@@ -168,16 +167,16 @@ void Servo::aim_at(const Points& goal) {
 
 namespace {
 
-/// Without what a rope has gained since the task was made.
-Result cut_to(const Mesh& shape, Result result) {
-  if (const Eigen::Index count = shape.vertices.cols();
-      shapes::is_chain(shape) && shapes::is_chain(result.mesh) && result.mesh.vertices.cols() > count &&
-      result.mesh.radius_m == shape.radius_m) {
-    result.mesh.vertices.conservativeResize(3, count);
-    result.mesh.segments = shape.segments;
-    result.vertex_visible.resize(count);
-  }
-  return result;
+/// Whether a result's mesh is `shape`, or has grown from it.
+bool holds_all_of(const Mesh& shape, const Result& result) {
+  const auto begins_with = [](const auto& all, const auto& first) {
+    return all.size() >= first.size() &&
+           std::equal(first.begin(), first.end(), all.begin(), std::ranges::is_permutation);
+  };
+  return result.mesh.vertices.cols() >= shape.vertices.cols() && result.mesh.radius_m == shape.radius_m &&
+         std::ssize(result.vertex_visible) == result.mesh.vertices.cols() &&
+         begins_with(result.mesh.triangles, shape.triangles) &&
+         begins_with(result.mesh.segments, shape.segments);
 }
 
 }  // namespace
@@ -185,20 +184,19 @@ Result cut_to(const Mesh& shape, Result result) {
 Command Servo::step(const Result& result, const std::vector<Gripper>& grippers) {
   State& state = *state_;
   const Task& task = state.task;
-  const Mesh& shape = task.setup.shape;
-  const Result known = cut_to(shape, result);
-  if (known.mesh.vertices.cols() != shape.vertices.cols() || known.mesh.triangles != shape.triangles ||
-      known.mesh.segments != shape.segments || std::ssize(known.vertex_visible) != shape.vertices.cols()) {
+  Mesh known = task.setup.shape;
+  if (!holds_all_of(known, result)) {
     throw InputError("the result is of another shape than the task: take both from one tracker");
   }
+  known.vertices = result.mesh.vertices.leftCols(known.vertices.cols());
   const std::vector<Gripper> own = state.own_of(grippers);
-  const double interval_s = state.interval_to(known.time_s);
-  const Points points = known.mesh.vertices.allFinite() ? state.points.follow(known.mesh) : NAN * task.points;
+  const double interval_s = state.interval_to(result.time_s);
+  const Points points = known.vertices.allFinite() ? state.points.follow(known) : NAN * task.points;
 
   Command command{.state = ServoState::blind, .error_m = shapes::mean_distance(points, task.goal)};
   Points velocities = Points::Zero(3, std::ssize(own));
-  if (known.status == Status::tracked && points.allFinite()) {
-    const auto [move, hindrance] = state.best_move({known.mesh, own, points}, known);
+  if (result.status == Status::tracked && points.allFinite()) {
+    const auto [move, hindrance] = state.best_move({known, own, points}, result);
     if (!state.rests_at(command.error_m, move, interval_s)) {
       command.state = ServoState::moving;
       velocities = state.velocities_for(move, control::positions_of(own), interval_s);

@@ -13,18 +13,18 @@ limber_add_library(trackers
   estimation/disturbance_observer.cpp estimation/loop.cpp estimation/loop_growth.cpp
   estimation/material_motion_model.cpp
   estimation/posterior.cpp estimation/process_noise.cpp estimation/registration.cpp estimation/registration_backend.cpp
-  initialisation/alignment.cpp initialisation/completion.cpp initialisation/marker.cpp initialisation/overpasses.cpp
-  initialisation/pose.cpp
+  initialisation/alignment.cpp initialisation/cloth_growth.cpp initialisation/completion.cpp initialisation/draping.cpp
+  initialisation/marker.cpp initialisation/overpasses.cpp initialisation/pattern.cpp initialisation/pose.cpp
   initialisation/rigid_fit.cpp initialisation/rope.cpp initialisation/rope_growth.cpp
   initialisation/solid.cpp initialisation/surface.cpp
-  initialisation/tracing.cpp
+  initialisation/tracing.cpp initialisation/unfolding.cpp
   learning/feature_maps.cpp learning/learning.cpp
   level_set/appearance.cpp level_set/course.cpp level_set/division.cpp level_set/evidence.cpp level_set/evolution.cpp
   level_set/history.cpp level_set/identity.cpp level_set/keyframe.cpp level_set/level_set_backend.cpp level_set/movement.cpp
   level_set/object.cpp level_set/presence.cpp level_set/region.cpp level_set/shape_prior.cpp
   level_set/uncertainty.cpp level_set/window.cpp
-  models/depth_models.cpp models/given_shape.cpp models/landmark_models.cpp models/mixed_kinds.cpp
-  models/parametric_models.cpp
+  models/cloth_model.cpp models/depth_models.cpp models/given_shape.cpp models/landmark_models.cpp
+  models/mixed_kinds.cpp models/parametric_models.cpp
   models/patch_model.cpp models/plugged.cpp models/recipes.cpp models/video_models.cpp
   observation/colour_segmenter.cpp observation/depth_sensor.cpp observation/exposure.cpp
   observation/fading.cpp observation/filament_segmenter.cpp observation/image_segmenter.cpp

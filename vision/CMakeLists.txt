@@ -1,6 +1,6 @@
 limber_add_library(vision
   observation.cpp
-  depth/depth_ranges.cpp depth/odometry.cpp depth/survey.cpp depth/triangulation.cpp
+  depth/depth_ranges.cpp depth/odometry.cpp depth/smooth_depth.cpp depth/survey.cpp depth/triangulation.cpp
   features/edges.cpp features/keypoints.cpp features/patch_alignment.cpp features/skeleton.cpp
   features/arc_links.cpp features/centre_lines.cpp features/strands.cpp
   features/subsets.cpp features/template_detector.cpp features/texture_view.cpp

@@ -48,7 +48,8 @@ void add_object_options(CLI::App& command, TrackSettings& settings) {
   add(command, "--grippers", "CSV", settings.grippers, "Points that hold the object: frame,id,x,y,z");
   add(command, "--masks", "DIR", settings.masks,
       "A mask for each frame; in video, corrections of any frames");
-  add(command, "--shape", "FILE", settings.shape, "A learned shape, a template, or a solid's own mesh");
+  add(command, "--shape", "FILE", settings.shape,
+      "A learned shape, a template, a solid's or a cloth's mesh, or a size such as 0.4x0.3m");
   add(command, "--model", "NAME", settings.model, "The shape model");
   add(command, "--physics", "NAME", settings.physics, "The predictor; none is constant velocity");
   add(command, "--material", "FILE", settings.material,

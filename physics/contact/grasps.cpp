@@ -84,6 +84,15 @@ void Grasps::update(const std::vector<Gripper>& grippers, const Mesh& mesh, doub
   }
 }
 
+void Grasps::reconsider(const std::vector<Gripper>& grippers, const Mesh& mesh, int first_new) {
+  for (const Gripper& gripper : grippers) {
+    if (gripper.position.allFinite() &&
+        shapes::closest_on_mesh(gripper.position, mesh).element >= first_new) {
+      held_.erase(gripper.id);
+    }
+  }
+}
+
 void Grasps::serialise(const Archive& archive, const Mesh& rest, const Mesh& now) {
   struct Described {
     int id = 0;

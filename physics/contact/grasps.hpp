@@ -28,6 +28,10 @@ class Grasps {
   void update(const std::vector<Gripper>& grippers, const Mesh& mesh,
               double doubtful_m = std::numeric_limits<double>::infinity());
 
+  /// The mesh has grown by the elements from `first_new` on. A gripper that is nearer to one of those lets
+  /// go.
+  void reconsider(const std::vector<Gripper>& grippers, const Mesh& mesh, int first_new);
+
   void serialise(const Archive& archive, const Mesh& rest, const Mesh& now);
 
  private:

@@ -5,6 +5,8 @@
 #include "physics/contact/self_collision.hpp"
 #include "physics/energies/inertia.hpp"
 #include "physics/energies/springs.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/query/closest.hpp"
 
 namespace limber::physics {
 namespace {
@@ -13,6 +15,30 @@ constexpr double hook_stiffening = 3;  // A hook holds several nodes' weight.
 
 Points coast(const Motion& motion, double step_s, double coasting_s) {
   return motion.position + step_s * std::exp(-step_s / coasting_s) * motion.velocity;
+}
+
+/// Where the points of a skin lie on a neighbour, or are about to. Both are estimates, so an overlap that is
+/// there already is left as it is.
+void add_rests(const Body& body, const Points& nodes, const Neighbour& neighbour, const Eigen::Vector3d& up,
+               double step_s, double sink_m, double stiffness, std::vector<Contact>& contacts) {
+  constexpr double steepest = 0.7;  // The cosine of the slope on which something may rest.
+  const Mesh& mesh = neighbour.mesh;
+  const double gap_m = body.thickness_m / 2 + mesh.radius_m;
+  const double reach_m = gap_m + 2 * shapes::mean_length(shapes::links_of(mesh), mesh.vertices);
+  for (const shapes::Stencil& at : body.skin) {
+    const Eigen::Vector3d point = at.of(nodes);
+    if ((mesh.vertices.colwise() - point).colwise().squaredNorm().minCoeff() > square(reach_m)) {
+      continue;
+    }
+    const shapes::Stencil under = shapes::closest_on_mesh(point, mesh).at;
+    const Eigen::Vector3d way = point - under.of(mesh.vertices);
+    const Eigen::Vector3d normal = way.normalized();
+    const Eigen::Vector3d drift = step_s * under.of(neighbour.velocity);
+    if (normal.dot(up) > steepest) {
+      contacts.push_back({at, normal, normal.dot(point + drift) + sink_m - std::max(way.norm() - gap_m, 0.0),
+                          stiffness, drift});
+    }
+  }
 }
 
 }  // namespace
@@ -58,6 +84,10 @@ Prediction ImplicitEuler::predict(const Motion& motion, double step_s, const Att
     for (const shapes::Stencil& point : body_.skin) {
       contacts.push_back({point, table->normal, table->offset_m + body_.thickness_m / 2 + sink_m, stiffness});
     }
+  }
+  for (const Neighbour& neighbour : grips.neighbours) {
+    add_rests(body_, motion.position, neighbour, -environment_.gravity.normalized(), step_s, sink_m,
+              stiffness, contacts);
   }
   prediction.cost.add(
       ContactEnergy(std::move(contacts), motion.position, environment_.friction, creep_m_per_s * step_s));

@@ -2,6 +2,7 @@
 
 #include <limber/gripper.hpp>
 #include <optional>
+#include <span>
 
 #include <limber/plane.hpp>
 #include "physics/body.hpp"
@@ -49,10 +50,18 @@ struct Prediction {
   EnergySum cost;
 };
 
+/// Another object, which a body may rest on but does not push.
+struct Neighbour {
+  Mesh mesh;
+  Points velocity;
+};
+
 /// What holds a body at the end of a step.
 struct Attachments {
   const Energy& pins;
   const std::vector<Gripper>& grippers;  ///< Those behind the pins, in the user's frame.
+  /// The other objects of the scene, in the body's space.
+  std::span<const Neighbour> neighbours{};
 };
 class Engine;
 

@@ -117,7 +117,8 @@ class _Tracking(Generic[Outcome]):
             points: Rows of u and v, or of x, y and z: the material points to report, as they lie in the
                 first frame. They do not shape the model, except for landmarks. The default is the model's.
             model, physics: See `object_kinds`.
-            shape: What is known of the shape beforehand, or its file. A mesh is a solid's own, in any pose.
+            shape: What is known of the shape beforehand, or its file. A mesh is a solid's or a
+                cloth's own, in any pose. A cloth's may be a size, such as "0.4x0.3m".
             material: With depth, one to predict with, or its file. Results then have strain and stress.
             learns_material: Whether to go on fitting that material, or a typical one, while tracking.
             down: Gravity's direction in the world's frame. The default is from the table, if there is one.

@@ -52,6 +52,9 @@ class Cue {
   /// Remembers what it needs of a finished frame, the first included. The view shows the result.
   virtual void learn(const View& /*view*/) {}
 
+  /// Takes what its counterpart has learned of a model that has grown since.
+  virtual void take_over(Cue& /*counterpart*/) {}
+
   /// One like it that has seen nothing yet, if it can serve a further RGB-D camera.
   [[nodiscard]] virtual std::unique_ptr<Cue> for_another_camera() const { return nullptr; }
 };

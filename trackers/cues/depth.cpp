@@ -6,6 +6,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/query/closest.hpp"
 #include "shapes/query/point_index.hpp"
+#include "trackers/cues/free_space.hpp"
 
 namespace limber::tracking {
 namespace {
@@ -66,16 +67,27 @@ std::vector<Vector3d> cloud_of(const vision::Observation& frame) {
   return cloud;
 }
 
+/// A point beyond the border pulls the border out to it; any other only lifts or lowers the surface.
+Match match_of(const View& view, const Round& round, const Vector3d& point,
+               const shapes::MeshPoint& closest) {
+  const double sensor_noise_m = view.frame().depth_noise_m(point.z());
+  const Vector3d offset = point - closest.at.of(view.mesh().vertices);
+  const Vector3d direction =
+      offset.norm() > 2 * sensor_noise_m ? offset.normalized() : view.normal_of(closest.element);
+  const double noise_m = sensor_noise_m + 0.7 * view.frame().pixel_size_m(point.z());
+  return {closest.at, point, physics::only_along(direction, round.stiffness(offset.norm(), noise_m))};
+}
+
 }  // namespace
 
-/// The triangles that the model itself does not hide, for search by position.
-class DepthCue::ExposedSurface {
+/// The triangles that the model itself hides, or those that it does not, for search by position.
+class DepthCue::Surface {
  public:
-  explicit ExposedSurface(const View& view) : mesh_(&view.mesh()), indexed_(view.mesh().vertices) {
+  Surface(const View& view, bool is_covered) : mesh_(&view.mesh()), indexed_(view.mesh().vertices) {
     std::vector<Vector3d> centres;
     for (int index = 0; index < std::ssize(mesh_->triangles); ++index) {
       const Vector3d centre = shapes::centre_of(mesh_->triangles[index]).of(mesh_->vertices);
-      if (!view.is_self_occluded(centre)) {
+      if (view.is_self_occluded(centre) == is_covered) {
         triangles_.push_back(index);
         centres.push_back(centre);
       }
@@ -123,7 +135,7 @@ class DepthCue::ExposedSurface {
   std::optional<shapes::PointIndex> index_;
 };
 
-DepthCue::DepthCue() = default;
+DepthCue::DepthCue(bool has_layers) : has_layers_(has_layers) {}
 DepthCue::~DepthCue() = default;
 
 void DepthCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
@@ -131,24 +143,55 @@ void DepthCue::match(const View& view, const Round& round, std::vector<Match>& m
   if (round.is_first()) {
     cloud_ = cloud_of(frame);
   }
-  if (round.is_first() || !surface_->still_suits(view)) {
-    surface_ = std::make_unique<ExposedSurface>(view);
+  if (round.is_first() || !exposed_->still_suits(view)) {
+    exposed_ = std::make_unique<Surface>(view, false);
+    covered_.reset();
   }
   for (const Vector3d& point : cloud_) {
-    const double sensor_noise_m = frame.depth_noise_m(point.z());
-    const int in_line = view.rendering().element(vision::nearest_pixel(frame.camera.project(point)));
-    const auto closest = surface_->closest_to(point, in_line, 2 * sensor_noise_m);
-    if (!closest) {
+    if (has_layers_ && match_lower_layer(view, round, point, matches)) {
       continue;
     }
-    const Vector3d offset = point - closest->at.of(view.mesh().vertices);
-    // A point beyond the border pulls the border out to it; any other only lifts or lowers the surface.
-    const Vector3d direction =
-        offset.norm() > 2 * sensor_noise_m ? offset.normalized() : view.normal_of(closest->element);
-    const double noise_m = sensor_noise_m + 0.7 * frame.pixel_size_m(point.z());
-    matches.push_back(
-        {closest->at, point, physics::only_along(direction, round.stiffness(offset.norm(), noise_m))});
+    const int in_line = view.rendering().element(vision::nearest_pixel(frame.camera.project(point)));
+    if (const auto closest = exposed_->closest_to(point, in_line, 2 * frame.depth_noise_m(point.z()))) {
+      matches.push_back(match_of(view, round, point, *closest));
+    }
   }
+}
+
+bool DepthCue::match_lower_layer(const View& view, const Round& round, const Vector3d& point,
+                                 std::vector<Match>& matches) {
+  constexpr double margin_share = 0.7;  // A cell's depth is a mean, and so surer than a pixel's.
+  constexpr double nearer_share = 0.6;  // Of its way behind the upper layer, within which the lower must be.
+  constexpr double outline_noise_px = 2;
+  const vision::Observation& frame = view.frame();
+  const Mesh& mesh = view.mesh();
+  const Eigen::Vector2d at = frame.camera.project(point);
+  const cv::Point pixel = vision::nearest_pixel(at);
+  const double front_m = view.rendering().depth(pixel);
+  const double margin_m = margin_share * view.depth_margin_m(point.z());
+  if (point.z() - front_m < margin_m) {
+    return false;
+  }
+  covered_ = covered_ ? std::move(covered_) : std::make_unique<Surface>(view, true);
+  const auto lower = covered_->closest_to(point, -1, 0);
+  if (!lower || (lower->at.of(mesh.vertices) - point).norm() > nearer_share * (point.z() - front_m)) {
+    return false;
+  }
+  matches.push_back(match_of(view, round, point, *lower));
+  const auto is_open = [&](cv::Point beside) {
+    return frame.is_object(beside) ? frame.depth(beside) < front_m + margin_m / 2
+                                   : view.visibility_at(beside, front_m) != Visibility::contradicted;
+  };
+  const double reach_px = shapes::diagonal_of(mesh.vertices) / 4 / frame.pixel_size_m(front_m);
+  if (const auto way = way_out(at, reach_px, is_open); way && !way->isZero()) {
+    const Triangle& top = mesh.triangles[view.rendering().element(pixel)];
+    const Vector3d on_top = point * front_m / point.z();
+    matches.push_back(
+        image_match(view, shapes::point_on(top, shapes::closest_on_triangle(on_top, top, mesh.vertices)),
+                    way->normalized(), way->norm(), outline_noise_px, {round.progress, 3 * round.reach_m}));
+    matches.back().is_absolute = false;
+  }
+  return true;
 }
 
 }  // namespace limber::tracking

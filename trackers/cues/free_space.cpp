@@ -10,8 +10,10 @@ using Eigen::Vector2d;
 
 constexpr int tolerance_px = 2;
 
-/// The shortest way from a pixel out of the space that is empty at its depth.
-std::optional<Vector2d> way_out(const View& view, const Vector2d& pixel, double depth_m, double reach_px) {
+}  // namespace
+
+std::optional<Vector2d> way_out(const Vector2d& pixel, double reach_px,
+                                const std::function<bool(cv::Point)>& is_open) {
   constexpr int directions = 16;
   static const auto compass = [] {
     std::array<Vector2d, directions> result;
@@ -21,14 +23,15 @@ std::optional<Vector2d> way_out(const View& view, const Vector2d& pixel, double 
     }
     return result;
   }();
-  const auto is_open = [&](const Vector2d& offset) {
-    return view.visibility_at(vision::nearest_pixel(pixel + offset), depth_m) != Visibility::contradicted;
+  const auto is_open_at = [&](const Vector2d& offset) {
+    return is_open(vision::nearest_pixel(pixel + offset));
   };
   for (int distance = 0; distance < reach_px + tolerance_px; distance += 1 + distance / 10) {
     Vector2d sum = Vector2d::Zero();
     for (const Vector2d& direction : compass) {
       // A lone pixel is noise.
-      if (is_open(distance * direction) && is_open((distance + 2) * direction) && sum.dot(direction) >= 0) {
+      if (is_open_at(distance * direction) && is_open_at((distance + 2) * direction) &&
+          sum.dot(direction) >= 0) {
         sum += direction;
       }
     }
@@ -38,8 +41,6 @@ std::optional<Vector2d> way_out(const View& view, const Vector2d& pixel, double 
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 void FreeSpaceCue::match(const View& view, const Round& round, std::vector<Match>& matches) {
   const Mesh& mesh = view.mesh();
@@ -53,7 +54,10 @@ void FreeSpaceCue::match(const View& view, const Round& round, std::vector<Match
       continue;
     }
     const double reach_px = std::min(2 * lenient.reach_m / view.frame().pixel_size_m(depth_m), 300.0);
-    if (const auto way = way_out(view, pixel, depth_m, reach_px); way && way->norm() >= tolerance_px) {
+    const auto is_open = [&](cv::Point at) {
+      return view.visibility_at(at, depth_m) != Visibility::contradicted;
+    };
+    if (const auto way = way_out(pixel, reach_px, is_open); way && way->norm() >= tolerance_px) {
       matches.push_back(image_match(view, {{vertex, 1}}, way->normalized(), way->norm(),
                                     2 + 0.7 * mesh.radius_m / view.frame().pixel_size_m(depth_m), lenient));
       matches.back().is_absolute = false;

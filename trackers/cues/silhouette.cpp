@@ -25,13 +25,31 @@ std::optional<Vector2d> outwards_of(const shapes::Edge& edge, const Eigen::Matri
   return (side(0) > 0 ? -normal : normal).normalized();
 }
 
+/// Whether the object drops to another layer between the model and the outline, which is then that layer's.
+bool drops_before(const View& view, const vision::SearchLine& probe, double outline_px) {
+  constexpr int smear_px = 4;
+  constexpr double least_margins = 1.2;
+  const vision::Observation& frame = view.frame();
+  const auto depth_at = [&](int along_px) {
+    const cv::Point pixel = vision::nearest_pixel(probe.at(along_px));
+    return frame.is_object(pixel) ? frame.depth_at(pixel) : 0;
+  };
+  for (int along_px = -smear_px; along_px + 2 * smear_px < outline_px; ++along_px) {
+    const double near_m = depth_at(along_px);
+    if (near_m > 0 && depth_at(along_px + smear_px) - near_m > least_margins * view.depth_margin_m(near_m)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 std::optional<double> outline_against_scene(const View& view, const vision::SearchLine& probe) {
   const auto shift = probe.crossing([&](const Vector2d& pixel) { return view.frame().object_at(pixel); });
   const auto is_free = [&](double beyond_px) {
     return view.visibility_at(vision::nearest_pixel(probe.at(*shift + beyond_px)), probe.depth_m) ==
            Visibility::contradicted;
   };
-  return shift && is_free(2) && is_free(4) ? shift : std::nullopt;
+  return shift && is_free(2) && is_free(4) && !drops_before(view, probe, *shift) ? shift : std::nullopt;
 }
 
 /// Where one layer passes in front of another, only the step in depth shows it.

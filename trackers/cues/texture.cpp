@@ -34,17 +34,22 @@ std::optional<TextureCue::Footprint> TextureCue::footprint_of(int triangle, cons
 void TextureCue::choose_spots(const View& view) {
   constexpr double spots_on_one_side = 200;
   const Mesh& mesh = view.mesh();
-  double facing_area = 0;
-  for (int triangle = 0; triangle < std::ssize(mesh.triangles); ++triangle) {
-    facing_area += footprint_of(triangle, view)
-                       ? shapes::area_vector(mesh.triangles[triangle], mesh.vertices).norm()
-                       : 0;
+  if (known_triangles_ == 0) {
+    double facing_area = 0;
+    for (int triangle = 0; triangle < std::ssize(mesh.triangles); ++triangle) {
+      facing_area += footprint_of(triangle, view)
+                         ? shapes::area_vector(mesh.triangles[triangle], mesh.vertices).norm()
+                         : 0;
+    }
+    spacing_m_ = std::max(std::sqrt(facing_area / spots_on_one_side),
+                          4 * view.frame().pixel_size_m(view.distance_m()));
   }
-  const double spacing_m =
-      std::max(std::sqrt(facing_area / spots_on_one_side), 4 * view.frame().pixel_size_m(view.distance_m()));
+  const auto keyframe = std::make_shared<vision::Pyramid>();
+  keyframe->build(view.frame());
   std::set<std::array<int, 3>> taken;
-  for (int triangle = 0; triangle < std::ssize(mesh.triangles); ++triangle) {
-    const Vector3d cell = shapes::centre_of(mesh.triangles[triangle]).of(mesh.vertices) / spacing_m;
+  for (; known_triangles_ < std::ssize(mesh.triangles); ++known_triangles_) {
+    const int triangle = known_triangles_;
+    const Vector3d cell = shapes::centre_of(mesh.triangles[triangle]).of(mesh.vertices) / spacing_m_;
     if (!taken.insert({nearest_int(cell.x()), nearest_int(cell.y()), nearest_int(cell.z())}).second) {
       continue;
     }
@@ -52,18 +57,17 @@ void TextureCue::choose_spots(const View& view) {
     const auto first = footprint_of(triangle, view);
     if (!first || vision::find_patch({&present_, first->centre, Eigen::Matrix2d::Identity()}, present_,
                                      first->centre, 0)) {
-      spots_.push_back({.triangle = triangle, .first = first});
+      spots_.push_back({.triangle = triangle, .keyframe = keyframe, .first = first});
     }
   }
-  first_.emplace().build(view.frame());
 }
 
 std::optional<vision::PatchMatch> TextureCue::find_as_at_first(const Spot& spot, const Footprint& now,
                                                                int level) const {
-  return spot.first && first_
-             ? vision::find_patch({&*first_, spot.first->centre, spot.first->edges * now.edges.inverse()},
-                                  present_, now.centre, level)
-             : std::nullopt;
+  return spot.first ? vision::find_patch(
+                          {spot.keyframe.get(), spot.first->centre, spot.first->edges * now.edges.inverse()},
+                          present_, now.centre, level)
+                    : std::nullopt;
 }
 
 void TextureCue::follow_from_last(const View& view) {
@@ -112,9 +116,12 @@ void TextureCue::compare_with_first(const View& view) {
           spot.is_recognised = true;
         }
       }
-      spots_in_view_ +=
-          static_cast<int>(spot.is_recognised || view.frame().is_object(vision::nearest_pixel(now->centre)));
-      spots_recognised_ += static_cast<int>(spot.is_recognised);
+      // Later spots were taken from wherever the model then lay, and so do not vouch for it.
+      if (spot.keyframe == spots_.front().keyframe) {
+        spots_in_view_ += static_cast<int>(spot.is_recognised ||
+                                           view.frame().is_object(vision::nearest_pixel(now->centre)));
+        spots_recognised_ += static_cast<int>(spot.is_recognised);
+      }
     }
   }
   is_anchored_ = true;
@@ -160,7 +167,7 @@ std::optional<double> TextureCue::familiarity(const View& /*view*/) const {
 }
 
 void TextureCue::learn(const View& view) {
-  if (!first_) {
+  if (known_triangles_ < std::ssize(view.mesh().triangles)) {
     present_.build(view.frame());
     choose_spots(view);
   }

@@ -17,6 +17,7 @@ class TextureCue final : public Cue {
   }
   [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
   void learn(const View& view) override;
+  void take_over(Cue& counterpart) override { *this = std::move(dynamic_cast<TextureCue&>(counterpart)); }
 
  private:
   /// Where a triangle was in some frame.
@@ -27,7 +28,8 @@ class TextureCue final : public Cue {
 
   struct Spot {
     int triangle = 0;
-    std::optional<Footprint> first{};
+    std::shared_ptr<const vision::Pyramid> keyframe;  ///< The frame in which its triangle joined the model,
+    std::optional<Footprint> first{};                 ///< and the triangle there.
     std::optional<Footprint> last{};
     std::optional<vision::PatchMatch> found{};
     bool is_recognised = false;  ///< It was found as it looked in the first frame.
@@ -41,7 +43,8 @@ class TextureCue final : public Cue {
   void compare_with_first(const View& view);
 
   std::vector<Spot> spots_;
-  std::optional<vision::Pyramid> first_;
+  int known_triangles_ = 0;  ///< Spots have been chosen among so many,
+  double spacing_m_ = 0;     ///< this far apart.
   vision::Pyramid last_;
   vision::Pyramid present_;
   bool was_calm_ = false;  ///< Most spots were where the last prediction put them.

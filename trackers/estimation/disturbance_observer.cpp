@@ -15,6 +15,7 @@ DisturbanceObserver::DisturbanceObserver(const physics::Body& body, physics::Env
     : environment_(body.skin.empty() ? physics::Environment() : std::move(environment)),
       resting_height_m_(body.thickness_m / 2 + 2 * first.depth_noise_m(body.rest.vertices.row(2).mean())),
       links_(shapes::links_of(body.rest)),
+      skin_(links_.empty() ? std::vector<shapes::Stencil>() : body.skin),
       borne_(body.node_count()) {
   start_at(body.rest.vertices);
 }
@@ -52,8 +53,9 @@ void DisturbanceObserver::learn(const Points& nodes, const Points& pull,
     is_peak[link[shapes::span_of(link, nodes).dot(environment_.gravity) > 0 ? 1 : 0]] = false;
   }
   hooks_.clear();
-  for (int node = 0; node < nodes.cols(); ++node) {
-    if (is_peak[node] && visibilities[node] == Visibility::hidden && !is_on_table(nodes.col(node))) {
+  for (std::size_t vertex = 0; vertex < skin_.size(); ++vertex) {
+    const int node = skin_[vertex].begin()->index;
+    if (is_peak[node] && visibilities[vertex] == Visibility::hidden && !is_on_table(nodes.col(node))) {
       hooks_.push_back(node);
     }
   }

@@ -19,6 +19,11 @@ class DisturbanceObserver {
   /// Takes this shape to be one instead.
   void start_at(const Points& nodes);
 
+  /// Of a body that has grown, each node is borne as the old node given for it was.
+  void take_over(const DisturbanceObserver& old, const std::vector<int>& old_nodes) {
+    borne_ = old.borne_(old_nodes);
+  }
+
   /// `pull` is the acceleration that the matches gave each node in the step that ended at `nodes`.
   void learn(const Points& nodes, const Points& pull, const std::vector<Visibility>& visibilities,
              double step_s);
@@ -32,7 +37,8 @@ class DisturbanceObserver {
 
   physics::Environment environment_;
   double resting_height_m_;
-  std::vector<Segment> links_;  ///< Of a rod or a sheet; a solid stands by itself.
+  std::vector<Segment> links_;         ///< Of a rod or a sheet; a solid stands by itself.
+  std::vector<shapes::Stencil> skin_;  ///< Of those, the node of each vertex.
   Eigen::VectorXd borne_;
   std::vector<int> hooks_;
 };

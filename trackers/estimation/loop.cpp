@@ -44,9 +44,13 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
   result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
 }
 
-const Result& Loop::track(const Frame& frame) {
+const Result& Loop::track(const Frame& frame, std::vector<physics::Neighbour> neighbours) {
   StageTimer timer;
   secondaries_.check(frame);
+  for (auto& [mesh, velocity] : neighbours) {
+    mesh.vertices = sensor_->to_loop() * mesh.vertices;
+    velocity = sensor_->to_loop().linear() * velocity;
+  }
   sensor_->load(frame);
   secondaries_.load(frame);
   grippers_ = frame.grippers;
@@ -56,7 +60,7 @@ const Result& Loop::track(const Frame& frame) {
                    1 / square(parameters::prediction.grip_slack_m * sensor_->environment().scale));
   const physics::MappedSprings pins(*state_->model.mapping, grips);
 
-  physics::Prediction prediction = predict(step_s, pins);
+  physics::Prediction prediction = predict(step_s, pins, neighbours);
   const Step step{step_s, pins, process_noise_.search_range(state_->posterior.spread(), step_s)};
   const std::optional<double> rivals_cost = follow_rival(prediction.position, step);
   timer.end("predict");
@@ -84,7 +88,8 @@ Start Loop::start_at(const vision::Observation& frame) const {
   return {sensor_->observation_model(), frame, sensor_->environment(), options_, sensor_->to_loop()};
 }
 
-physics::Prediction Loop::predict(double step_s, const physics::Energy& pins) {
+physics::Prediction Loop::predict(double step_s, const physics::Energy& pins,
+                                  std::span<const physics::Neighbour> neighbours) {
   auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
   if (rival_ && Rival::is_decisive(-rival_->deficit)) {
     restart_at(std::exchange(rival_, std::nullopt)->nodes);
@@ -93,7 +98,7 @@ physics::Prediction Loop::predict(double step_s, const physics::Energy& pins) {
     motion = physics::Motion(model.mapping->moved(motion.position, *jump));
   }
   support.apply_to(motion);
-  return motion_model->predict(motion, step_s, {pins, grippers_});
+  return motion_model->predict(motion, step_s, {pins, grippers_, neighbours});
 }
 
 void Loop::observe(const Points& nodes, const SearchRange& search_range) {

@@ -17,7 +17,8 @@ class Loop {
   /// `mask`, and that of any frame, is 8-bit and non-zero on this one object.
   Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& options);
 
-  const Result& track(const Frame& frame);
+  /// `neighbours` are in the world, as of the frame before.
+  const Result& track(const Frame& frame, std::vector<physics::Neighbour> neighbours);
 
   [[nodiscard]] const Result& result() const { return result_; }
   [[nodiscard]] std::optional<Eigen::Vector3d> down() const;
@@ -65,7 +66,8 @@ class Loop {
 
   void settle();
   [[nodiscard]] Start start_at(const vision::Observation& frame) const;
-  [[nodiscard]] physics::Prediction predict(double step_s, const physics::Energy& pins);
+  [[nodiscard]] physics::Prediction predict(double step_s, const physics::Energy& pins,
+                                            std::span<const physics::Neighbour> neighbours);
   void observe(const Points& nodes, const SearchRange& search_range);
   [[nodiscard]] Estimate fit(const physics::Prediction& prediction, const Step& step);
   [[nodiscard]] Estimate fit_from(const Points& nodes, const Step& step);

@@ -46,7 +46,13 @@ Posterior::Posterior(const Model& model, double pixel_m)
                     model.tolerated_error_m / parameters::assessment.tolerated_sizes})),
       is_solid_(shapes::is_closed(model.mesh)),
       error_factor_(model.error_factor),
-      astray_m_(pixel_m / 2) {}
+      astray_m_(pixel_m / 2) {
+  // A layer that is misplaced is so as a whole.
+  const Ensemble shared = white_noise(3, 0) / std::sqrt(3.0F);
+  for (int node = 0; node < model.first_errors_m.size(); ++node) {
+    errors_.middleRows<3>(3 * node) = static_cast<float>(model.first_errors_m[node]) * shared;
+  }
+}
 
 void Posterior::take_over(const Posterior& old, const std::vector<int>& old_nodes) {
   for (int node = 0; node < std::ssize(old_nodes); ++node) {

@@ -63,8 +63,22 @@ class RegistrationBackend final : public Backend {
   }
 
   std::vector<Result>& track(const Frame& frame) override {
+    std::map<std::size_t, physics::Neighbour> bearers;
+    for (std::size_t i = 0; i < loops_.size() && loops_.size() > 1; ++i) {
+      if (loops_[i].down() && results_[i].status != Status::lost) {
+        Setup now = loops_[i].setup();
+        bearers[i] = {std::move(now.shape), std::move(now.velocity)};
+      }
+    }
     for (std::size_t i = 0; i < loops_.size(); ++i) {
-      results_[i] = named(loops_[i].track(for_label(frame, objects_[i].label)), objects_[i]);
+      std::vector<physics::Neighbour> neighbours;
+      for (const auto& [other, bearer] : bearers) {
+        if (other != i) {
+          neighbours.push_back(bearer);
+        }
+      }
+      results_[i] =
+          named(loops_[i].track(for_label(frame, objects_[i].label), std::move(neighbours)), objects_[i]);
     }
     return results_;
   }

@@ -68,7 +68,8 @@ bool bends_away(const vision::SearchLine& probe, double edge_px, double radius_p
 
 }  // namespace
 
-std::optional<Growth> rope_beyond_tip(const View& view, double spacing_m, const OccludedSpace& hiding) {
+std::optional<Growth> rope_beyond_tip(const Mesh& rest, const View& view, double spacing_m,
+                                      const OccludedSpace& hiding) {
   constexpr double shortest_last = 0.4;  // In spacings, of the segment that reaches the rope's own tip.
   const vision::Observation& frame = view.frame();
   const Eigen::Index last = view.pixels().cols() - 1;
@@ -89,7 +90,8 @@ std::optional<Growth> rope_beyond_tip(const View& view, double spacing_m, const 
                                  nearest_int(4 * radius_px + 4)};
   const std::optional<double> edge_px =
       probe.crossing([&](const Vector2d& at) { return frame.object_at(at); });
-  Growth growth{{},
+  Growth growth{rest,
+                {},
                 edge_px && is_in_the_open(probe, *edge_px, radius_px, view) &&
                     !bends_away(probe, *edge_px, radius_px, frame)};
   // Rope comes out where it was hidden. Elsewhere it is the end itself, which a hand has carried there.
@@ -99,7 +101,7 @@ std::optional<Growth> rope_beyond_tip(const View& view, double spacing_m, const 
   };
   if (axis.size() > 1 && !was_hidden(axis.back()) && !was_hidden(axis.back() + onwards) &&
       !was_hidden(axis.back() - onwards)) {
-    return Growth{{}, true};
+    return Growth{rest, {}, true};
   }
   if (growth.is_whole && *edge_px > 0) {
     const double cap_px = shapes::cap_overhang(axis.back() - before, axis.back()) * radius_px;
@@ -115,6 +117,12 @@ std::optional<Growth> rope_beyond_tip(const View& view, double spacing_m, const 
     const Points fine = shapes::resample(line, steps + 1);
     growth.added = shapes::mapped(frame.to_camera.inverse(),
                                   fine(Eigen::indexing::all, Eigen::seqN(fineness, count, fineness)));
+    growth.rest.vertices.conservativeResize(3, last + 1 + count);
+    growth.rest.vertices.rightCols(count) =
+        growth.added.colwise() + Vector3d(rest.vertices.col(last) - view.in_loop().vertices.col(last));
+    growth.rest.segments = shapes::chain(static_cast<int>(last) + 1 + count);
+    constexpr int most_vertices = 400;  // A rope that runs through the view would grow without end.
+    growth.is_whole = growth.is_whole || growth.rest.vertices.cols() >= most_vertices;
   }
   return count > 0 || growth.is_whole ? std::optional(growth) : std::nullopt;
 }

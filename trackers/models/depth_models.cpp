@@ -24,7 +24,6 @@
 namespace limber::tracking {
 namespace {
 
-constexpr int cloth_vertices = 180;
 constexpr int solid_front_vertices = 600;
 constexpr int most_lattice_nodes = 300;
 
@@ -37,12 +36,16 @@ void add_tube_cues(Model& model, bool is_whole) {
   model.cues.push_back(std::make_unique<DistanceCue>());
 }
 
-void add_surface_cues(Model& model) {
-  model.cues.push_back(std::make_unique<DepthCue>());
+void add_surface_cues(Model& model, bool has_layers) {
+  model.cues.push_back(std::make_unique<DepthCue>(has_layers));
   model.cues.push_back(std::make_unique<SilhouetteCue>(model.mesh));
   model.cues.push_back(std::make_unique<FreeSpaceCue>());
   model.cues.push_back(std::make_unique<TextureCue>());
   model.cues.push_back(std::make_unique<DistanceCue>());
+}
+
+bool may_grow(const TrackerOptions& options) {
+  return !options.material && !options.learns_material && options.plugins.empty();
 }
 
 Measure area_measure(const Mesh& sheet) {
@@ -77,8 +80,11 @@ Model rope_of(Mesh rest, const physics::Environment& environment,
     model.priors.push_back(std::make_unique<TractionCue>(*table, model.mesh.vertices, environment.scale));
   }
   if (hiding) {
-    model.growth = [spacing_m, space = *hiding](const View& view) {
-      return rope_beyond_tip(view, spacing_m, space);
+    model.growth = [spacing_m, space = *hiding](const Mesh& chain, const View& view, Sensor& sensor) {
+      // So far the frame has been segmented only near the model, and all seems to end there.
+      return rope_beyond_tip(chain, view, spacing_m, space)
+                 ? rope_beyond_tip(chain, view.against(sensor.survey(view)), spacing_m, space)
+                 : std::nullopt;
     };
   }
   model.remade = [environment, hiding](Mesh grown, bool is_whole) {
@@ -105,42 +111,11 @@ Model rope(const Start& start) {
     throw InputError(
         "the rope is a ring or has branches, and a material is for an open one: leave the material out");
   }
-  // A length is all of it. A material and plug-ins keep what they know by the vertex.
-  const bool may_grow =
-      !options.length_m && !options.material && !options.learns_material && options.plugins.empty();
   std::optional<OccludedSpace> hiding;
-  if (may_grow && turn_hidden_end_last(mesh, start)) {
+  if (!options.length_m && may_grow(options) && turn_hidden_end_last(mesh, start)) {
     hiding.emplace(start, mesh.radius_m);
   }
   return rope_of(std::move(mesh), start.environment, hiding);
-}
-
-Model cloth(const Start& start) {
-  Model model;
-  model.mesh = surface_from_mask(start.frame, start.frame.object, cloth_vertices);
-  const std::vector<Segment> links = shapes::links_of(model.mesh);
-  const double spacing_m = shapes::mean_length(links, model.mesh.vertices);
-  model.mapping = std::make_unique<shapes::IdentityMapping>();
-  model.body =
-      physics::thin_body(model.mesh, {.mass_kg = mass_of(model.mesh.vertices, 0.4 * start.environment.scale),
-                                      .thickness_m = 0.15 * spacing_m,
-                                      .stretch = {.tension_n = modulus_for(0.03, spacing_m),
-                                                  .compression_n = modulus_for(0.05, spacing_m),
-                                                  .strain_limit = 0.05,
-                                                  .beyond_limit_n = modulus_for(0.015, spacing_m)},
-                                      .rigidity = 1 / square(0.7),
-                                      .yield_rad = 0.3});
-  model.coherence = coherence_of(model.mesh, links, 0.4, 0.3);
-  add_surface_cues(model);
-  model.doubtful_grasp_m = 0.008 * start.environment.scale;
-  model.rounds = 5;
-  model.may_skip_rounds = true;
-  model.steps_per_round = 1;
-  model.drag_s = 0.1;
-  model.coasting_s = 0.3;
-  model.error_factor = 0.9;
-  model.size_of = area_measure;
-  return model;
 }
 
 Model solid(const Start& start) {

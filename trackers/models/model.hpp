@@ -27,7 +27,8 @@ struct Coherence {
 
 /// What has come into view of an object that the first frame showed in part.
 struct Growth {
-  Points added;  ///< The vertices that go on from its last one, in the space of the loop.
+  Mesh rest;     ///< Of all of it. The new vertices and elements follow the old.
+  Points added;  ///< Where the new vertices are, in the space of the loop.
   bool is_whole = false;
 };
 
@@ -56,6 +57,9 @@ struct Model {
   /// A gripper that is farther off than this may hold a layer that the model lacks.
   double doubtful_grasp_m = std::numeric_limits<double>::infinity();
 
+  /// By how much each node may be off at first, if some were placed unseen.
+  Eigen::VectorXd first_errors_m;
+
   /// Each fits the new model to its own frame. Otherwise the first step would shift it, and every point with
   /// it.
   std::vector<SearchRange> settlings{SearchRange()};
@@ -73,9 +77,9 @@ struct Model {
   /// frame's mask then only tells where to look.
   std::function<bool(const View&)> is_outworn;
 
-  /// For a chain of which more may show: whether it has, or has been seen to end;
-  std::function<std::optional<Growth>(const View&)> growth;
-  /// and the model of the longer one.
+  /// For one of which more may show: whether it has, or has been seen to end;
+  std::function<std::optional<Growth>(const Mesh& rest, const View&, Sensor&)> growth;
+  /// and the model of the larger one, which has a node for each vertex.
   std::function<Model(Mesh rest, bool is_whole)> remade;
 
   [[nodiscard]] bool is_renewed_by_masks() const { return renew && !is_outworn; }

@@ -12,6 +12,7 @@
 #include "trackers/estimation/material_motion_model.hpp"
 #include "trackers/estimation/registration_backend.hpp"
 #include "trackers/level_set/level_set_backend.hpp"
+#include "trackers/models/cloth_model.hpp"
 #include "trackers/models/depth_models.hpp"
 #include "trackers/models/landmark_models.hpp"
 #include "trackers/models/mixed_kinds.hpp"
@@ -104,7 +105,7 @@ const std::vector<Recipe>& recipes() {
           {"eigenmodes", of_modes, rope_as(), {learned_shape}},
           {"own", of_own, rope_as(), {own_shape}}}},
       {"cloth", "a cloth or any thin sheet", Modality::depth, depth_sensor, {
-          {"mesh", "free triangles", cloth, {no_shape}, {"sheet", implicit_euler}, true},
+          {"mesh", "free triangles", cloth, {no_shape, given_mesh}, {"sheet", implicit_euler}, true},
           {"spline", "a B-spline surface", cloth_as(shapes::spline_sheet)},
           {"gas", "a growing neural gas, for any topology", cloth_as(shapes::gas_sheet)},
           {"eigenmodes", of_modes, cloth_as(), {learned_shape}},

@@ -227,7 +227,8 @@ class DepthSensor final : public Sensor {
   }
 
   static vision::Expectation expectation(const View& view, double error_m) {
-    return {view.rendering().depth, view.rendering().box, error_m, 3 * error_m, view.mesh().radius_m};
+    return {view.rendering().depth, view.rendering().box, error_m, 3 * error_m,
+            view.mesh().radius_m,   view.is_sheet()};
   }
 
   vision::Observation frame_;         ///< The latest. Only the first has a segmentation.

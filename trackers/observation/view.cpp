@@ -3,6 +3,22 @@
 #include "shapes/mesh/geometry.hpp"
 
 namespace limber::tracking {
+namespace {
+
+bool accounts_for(const View& view, cv::Point pixel) {
+  constexpr int slack_px = 3;
+  const Rendering& rendering = view.rendering();
+  // A thin thing's depth is smeared.
+  const double depth_m = view.mesh().radius_m > 0 ? 0 : view.frame().depth_at(pixel);
+  return std::ranges::any_of(
+      std::array<cv::Point, 5>{{{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}}}, [&](cv::Point way) {
+        const cv::Point near = pixel + slack_px * way;
+        return rendering.covers(near) && (depth_m == 0 || std::abs(rendering.depth(near) - depth_m) <
+                                                              1.5 * view.depth_margin_m(depth_m));
+      });
+}
+
+}  // namespace
 
 View::View(const ObservationModel& model, vision::Observation frame, Mesh mesh)
     : model_(&model),
@@ -48,6 +64,23 @@ const Rendering& View::rendering() const {
 bool View::is_self_occluded(const Eigen::Vector3d& point) const {
   const cv::Point pixel = vision::nearest_pixel(frame_.camera.project(point));
   return point.z() <= 0 || !frame_.bounds().contains(pixel) || model_->is_behind_model(*this, point, pixel);
+}
+
+double View::unexplained_share() const {
+  constexpr double most_samples = 3000;
+  const cv::Rect& region = frame_.region;
+  const int stride = 1 + static_cast<int>(std::sqrt(region.area() / most_samples));
+  double all = 1;
+  double unexplained = 0;
+  for (int v = region.y; v < region.br().y; v += stride) {
+    for (int u = region.x + v / stride % stride; u < region.br().x; u += stride) {
+      if (frame_.object(v, u) >= vision::Observation::likely) {
+        ++all;
+        unexplained += static_cast<int>(!accounts_for(*this, {u, v}));
+      }
+    }
+  }
+  return unexplained / all;
 }
 
 TrackedPoint View::report(const shapes::MaterialPoint& point) const {

@@ -36,6 +36,8 @@ class View {
   [[nodiscard]] double distance_m() const { return std::max(mesh_.vertices.row(2).mean(), 1e-3); }
   [[nodiscard]] Eigen::Vector3d normal_of(int triangle) const { return normals_.col(triangle); }
 
+  [[nodiscard]] bool is_sheet() const { return !mesh_.triangles.empty() && !is_closed_; }
+
   /// Drawn when first asked for, since the cues of a rope do without it.
   [[nodiscard]] const Rendering& rendering() const;
 
@@ -49,6 +51,9 @@ class View {
 
   /// What the frame says about a point of the model, allowing for the blur of outlines.
   [[nodiscard]] Visibility visibility_of(const Eigen::Vector3d& point) const;
+
+  /// The share of the object's pixels that the model neither lies at nor just beside.
+  [[nodiscard]] double unexplained_share() const;
 
   /// Where a point is in the camera's frame, and whether it shows.
   [[nodiscard]] TrackedPoint report(const shapes::MaterialPoint& point) const;

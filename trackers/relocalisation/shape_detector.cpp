@@ -18,37 +18,6 @@ namespace {
 
 constexpr double crumb_share = 0.03;  // Of the object's area.
 
-/// Whether the model lies at an object pixel, or just beside it.
-bool accounts_for(const View& view, cv::Point pixel) {
-  constexpr int slack_px = 3;
-  const Rendering& rendering = view.rendering();
-  // A thin thing's depth is smeared.
-  const double depth_m = view.mesh().radius_m > 0 ? 0 : view.frame().depth_at(pixel);
-  return std::ranges::any_of(
-      std::array<cv::Point, 5>{{{0, 0}, {1, 0}, {-1, 0}, {0, 1}, {0, -1}}}, [&](cv::Point way) {
-        const cv::Point near = pixel + slack_px * way;
-        return rendering.covers(near) && (depth_m == 0 || std::abs(rendering.depth(near) - depth_m) <
-                                                              1.5 * view.depth_margin_m(depth_m));
-      });
-}
-
-double unexplained_share(const View& view) {
-  constexpr double most_samples = 3000;
-  const vision::Observation& frame = view.frame();
-  const int stride = 1 + static_cast<int>(std::sqrt(frame.region.area() / most_samples));
-  double all = 1;
-  double unexplained = 0;
-  for (int v = frame.region.y; v < frame.region.br().y; v += stride) {
-    for (int u = frame.region.x + v / stride % stride; u < frame.region.br().x; u += stride) {
-      if (frame.object(v, u) >= vision::Observation::likely) {
-        ++all;
-        unexplained += static_cast<int>(!accounts_for(view, {u, v}));
-      }
-    }
-  }
-  return unexplained / all;
-}
-
 /// The vertices in view, up to a few hundred.
 std::vector<int> spot_vertices(const View& view) {
   constexpr std::size_t most = 300;
@@ -84,7 +53,7 @@ class ShapeDetector final : public Detector {
   }
 
   [[nodiscard]] double misfit(const View& view) const override {
-    return swept_ ? unexplained_share(view.against(*swept_)) : unexplained_share(view);
+    return swept_ ? view.against(*swept_).unexplained_share() : view.unexplained_share();
   }
 
   [[nodiscard]] bool judges_appearance() const override { return false; }
@@ -136,7 +105,7 @@ class ShapeDetector final : public Detector {
     distance_m_ = view.distance_m();
     const bool is_due = sure_frames_++ % frames_between_sweeps == 0;
     if (view.frame().given_mask.empty() &&
-        (is_due || distractors_.are_near(view) || unexplained_share(view) > suspicious_share)) {
+        (is_due || distractors_.are_near(view) || view.unexplained_share() > suspicious_share)) {
       const vision::Observation all = sensor_->survey(view);
       pixel_m_ = all.pixel_size_m(distance_m_);
       distractors_.learn(view.against(all), area_px(), may_grow_);

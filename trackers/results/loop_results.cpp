@@ -1,5 +1,6 @@
 // The members of Loop that tell what it has found.
 
+#include "shapes/mesh/orientation.hpp"
 #include "trackers/estimation/loop.hpp"
 #include "trackers/estimation/material_motion_model.hpp"
 #include "trackers/results/outline_measures.hpp"
@@ -16,6 +17,9 @@ void Loop::report(const FitQuality& quality) {
   result_.time_s = time_s;
   result_.status = quality.status;
   result_.mesh = view.mesh();
+  if (has_grown_) {  // Two layers that have joined may each have faced the camera.
+    shapes::orient_surface(result_.mesh);
+  }
   result_.measures = {model.size_of(mesh),
                       {"speed_m_per_s", pace * vertex_velocity().colwise().norm().mean()}};
   if (const physics::Engine* const engine = motion_model->engine()) {
@@ -58,9 +62,16 @@ void Loop::report_points(const FitQuality& quality) {
     TrackedPoint& tracked = result_.points.emplace_back(view.report(point));
     tracked.id = static_cast<int>(result_.points.size()) - 1;
     tracked.covariance = covariance_at(point.anchor());
-    if (model.growth && point.is_beyond(model.body.node_count() - 1, mesh.radius_m)) {
+    if (model.growth && mesh.triangles.empty() &&
+        point.is_beyond(model.body.node_count() - 1, mesh.radius_m)) {
       constexpr double unseen_bend = 0.3;  // Radians, by which rope that has never shown may turn.
       tracked.covariance.diagonal().array() += square(unseen_bend * point.offset().norm());
+    } else if (model.growth && !mesh.triangles.empty() &&
+               point.offset().norm() > view.depth_margin_m(view.distance_m())) {
+      // It may be on another layer, which has stayed where it was.
+      const Eigen::Vector3d way =
+          to_user * (point.anchor().of(mesh.vertices) - point.anchor().of(settled_vertices_));
+      tracked.covariance += way * way.transpose() / 2;
     }
     tracked.visible = tracked.visible || secondaries_.see(point);
   }

@@ -39,6 +39,11 @@ void Appraiser::take_over(const Model& model, const View& view, const Points& no
   first_ = last_ = {nodes, view.in_loop().vertices, vertices_in_view(view)};
 }
 
+void Appraiser::hold_familiarity() {
+  constexpr double kept_share = 0.75;  // A print that is bent and turned is recognised less.
+  least_familiarity_ = std::max(least_familiarity_, view_->is_sheet() ? kept_share * usual_familiarity_ : 0);
+}
+
 FitQuality Appraiser::appraised(FitQuality quality) const {
   double length_m = 1e-30;
   double change_m = 0;
@@ -176,6 +181,7 @@ void Appraiser::learn(const FitQuality& quality, const Points& nodes) {
     usual_agreement_ += rate * (quality.evidence.agreement - usual_agreement_);
     if (quality.familiarity) {
       usual_familiarity_ += (usual_familiarity_ < 0 ? 1 : rate) * (*quality.familiarity - usual_familiarity_);
+      usual_familiarity_ = std::max(usual_familiarity_, least_familiarity_);
     }
   }
   was_missed_ = !is_sure && (was_missed_ || (!is_tracked && !quality.is_partial_view));
@@ -198,6 +204,7 @@ void Appraiser::serialise(const Archive& archive, bool is_same_model, const Poin
   archive.hint("usual_misfit", usual_misfit_);
   archive.hint("usual_agreement", usual_agreement_);
   archive.hint("usual_familiarity", usual_familiarity_);
+  archive.hint("least_familiarity", least_familiarity_);
 
   archive.hint("was_missed", was_missed_);
   archive.hint("nagged", contradicted_frames_);

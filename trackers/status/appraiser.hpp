@@ -18,6 +18,10 @@ class Appraiser {
   /// Goes on with another model of the same object, and keeps what it knows of its appearance.
   void take_over(const Model& model, const View& view, const Points& nodes);
 
+  /// A sheet that grows comes to cover its object however wrongly it lies, and then only its print tells.
+  /// From now on it does not get used to recognising much less of that.
+  void hold_familiarity();
+
   /// The quality of the fit in the view, with its flaws and what it leaves unexplained.
   [[nodiscard]] FitQuality appraised(FitQuality quality) const;
 
@@ -73,6 +77,7 @@ class Appraiser {
   double usual_misfit_ = 0;
   double usual_agreement_ = -1;  ///< These two are negative until they are known.
   double usual_familiarity_ = -1;
+  double least_familiarity_ = 0;
 
   int contradicted_frames_ = 0;  ///< On end.
 };

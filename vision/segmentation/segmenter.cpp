@@ -135,6 +135,11 @@ void Segmenter::weigh_colours() {
 }
 
 void Segmenter::segment(Observation& frame, const Expectation& expected) {
+  if (expected.is_sheet && !frame.color.empty()) {
+    constexpr float of_any_sheet =
+        0.4F;  // However it lay at first, a part of it may come to show flat on the table.
+    flush_share_ = std::max(flush_share_, of_any_sheet);
+  }
   const DepthRanges exact = ranges_of(expected);
   segment_within(frame, expected, exact.widened(expected.error_m, frame),
                  exact.widened(expected.reach_m, frame));

@@ -15,6 +15,7 @@ struct Expectation {
   double error_m = 0;   ///< It is probably no farther off than this,
   double reach_m = 0;   ///< and is not looked for beyond this.
   double radius_m = 0;  ///< Positive if it is a tube.
+  bool is_sheet = false;
 };
 
 /// Tells the object from the still background and from clutter, by colour, by depth and by where it is

@@ -24,12 +24,12 @@ namespace limber {
 /// A material point as it lies in the first frame: a pixel, or a position in the world's frame in metres.
 using Query = std::variant<Eigen::Vector2d, Eigen::Vector3d>;
 
-/// What is known of the object's shape beforehand. A Mesh is a solid's own, in any pose.
+/// What is known of the object's shape beforehand. A Mesh is a solid's or a cloth's own, in any pose.
 using Shape =
     std::variant<std::monostate, Mesh, LearnedShape, Template, std::shared_ptr<const ParametricShape>>;
 
 struct TrackerOptions {
-  std::string object;     ///< The name of one of `object_kinds()`.
+  std::string object;     ///< The name of one of `object_kinds()`, or one for each label: "1=rope,2=cloth".
   std::string model{};    ///< One of that kind's `models`. Empty for the first that takes `shape`.
   std::string physics{};  ///< One of that model's `physics`. Empty for its default.
   /// Points to report. They do not shape the model: each binds to the nearest part and keeps its offset.
@@ -71,7 +71,7 @@ struct ObjectKind {
 
 [[nodiscard]] std::vector<ObjectKind> object_kinds();
 
-/// Follows several objects of one kind from frame to frame. Separate trackers may run on separate threads.
+/// Follows several objects from frame to frame. Separate trackers may run on separate threads.
 class SceneTracker {
  public:
   /// Each non-zero value of `labels` (8- or 16-bit) is one object in `first`. Each of the options' points
