@@ -244,7 +244,8 @@ class AdvancingFront {
   std::size_t next_ = 0;          ///< from this one on.
 };
 
-/// Whether a surface rests above the table, as on other layers, and is too low to hang.
+}  // namespace
+
 bool may_lie_in_layers(const Mesh& surface, const Start& start) {
   constexpr double margin_share = 0.6;  // The mean of many depths is surer than one.
   constexpr double highest_heap = 0.2;  // Of the cloth's size.
@@ -254,8 +255,6 @@ bool may_lie_in_layers(const Mesh& surface, const Start& start) {
              margin_share * View(start.observation_model, start.frame, surface).depth_margin_m(centre.z()) &&
          height_m < highest_heap * shapes::diagonal_of(surface.vertices);
 }
-
-}  // namespace
 
 bool lies_level(const Mesh& surface, const Start& start) {
   constexpr double highest_layer = 0.12;  // Of the cloth's size. What is higher is a heap.

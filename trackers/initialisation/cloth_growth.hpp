@@ -4,7 +4,9 @@
 
 namespace limber::tracking {
 
-/// Whether a surface rests above the table as on another layer: it neither hangs nor lies in a heap.
+/// Whether a surface rests above the table, as on other layers, and is too low to hang;
+[[nodiscard]] bool may_lie_in_layers(const Mesh& surface, const Start& start);
+/// and whether it is also too low for a heap.
 [[nodiscard]] bool lies_level(const Mesh& surface, const Start& start);
 
 /// A surface without the triangles that join one layer to another. If the cloth may lie in layers, that

@@ -41,7 +41,7 @@ void add_sheet_body(Model& model, const std::vector<int>& order, double spacing_
 struct ClothKind {
   double spacing_m = 0;
   double scale = 1;
-  bool has_layers = false;  ///< It lay on itself from the first frame.
+  enum class Layers { one, unknown, modelled } layers = Layers::one;  ///< In the first frame.
   bool is_whole = false;
   /// Vertices that have joined later are last, wherever they lie, so the solver then needs numbers of its
   /// own.
@@ -60,16 +60,18 @@ Model cloth_of(Mesh rest, const ClothKind& kind) {
                      ? shapes::sweep_order(static_cast<int>(order.size()), shapes::links_of(model.mesh))
                      : order,
                  spacing_m, scale);
-  add_surface_cues(model, kind.has_layers);
+  add_surface_cues(model, kind.layers == ClothKind::Layers::modelled);
   if (!kind.is_whole) {
     model.growth = [spacing_m](const Mesh& sheet, const View& view, Sensor& /*sensor*/) {
       return cloth_beside_model(sheet, view, spacing_m);
     };
   }
   model.remade = [kind](Mesh grown, bool is_all) {
-    return cloth_of(std::move(grown), {kind.spacing_m, kind.scale, kind.has_layers, is_all, true});
+    return cloth_of(std::move(grown), {kind.spacing_m, kind.scale, kind.layers, is_all, true});
   };
-  model.doubtful_grasp_m = 0.008 * scale;
+  if (kind.layers != ClothKind::Layers::one) {
+    model.doubtful_grasp_m = 0.008 * scale;
+  }
   model.rounds = 5;
   model.may_skip_rounds = true;
   model.steps_per_round = 1;
@@ -85,10 +87,14 @@ double spacing_of(const Mesh& sheet) {
 }
 
 /// Nothing if the shape does not fit the first frame.
-std::optional<Model> cloth_of_shape(const Mesh& shape, const Start& start, bool is_whole) {
+std::optional<Model> cloth_of_shape(const Mesh& shape, const Mesh& seen, const Start& start, bool is_whole) {
   const Pattern pattern(shape, start, cloth_vertices);
+  constexpr double most_of_one_layer = 1.2;  // Of what shows.
+  const auto drape_layers = shapes::area_of(pattern.mesh()) > most_of_one_layer * shapes::area_of(seen)
+                                ? ClothKind::Layers::modelled
+                                : ClothKind::Layers::one;
   Model model =
-      cloth_of(pattern.mesh(), {spacing_of(pattern.mesh()), start.environment.scale, true, is_whole});
+      cloth_of(pattern.mesh(), {spacing_of(pattern.mesh()), start.environment.scale, drape_layers, is_whole});
   const std::optional<Drape> drape = drape_of(pattern, model, start);
   if (!drape) {
     return std::nullopt;
@@ -101,23 +107,25 @@ std::optional<Model> cloth_of_shape(const Mesh& shape, const Start& start, bool 
 }  // namespace
 
 Model cloth(const Start& start) {
+  const Mesh seen = surface_from_mask(start.frame, start.frame.object, cloth_vertices);
   if (const auto* shape = std::get_if<Mesh>(&start.options.shape)) {
-    if (std::optional<Model> model = cloth_of_shape(*shape, start, true)) {
+    if (std::optional<Model> model = cloth_of_shape(*shape, seen, start, true)) {
       return std::move(*model);
     }
     throw InputError(
         "the shape does not fit the cloth: no way of folding it looks like the first frame. Check that it "
         "is this cloth's, or give no shape");
   }
-  const Mesh seen = surface_from_mask(start.frame, start.frame.object, cloth_vertices);
+  ClothKind kind{spacing_of(seen), start.environment.scale,
+                 may_lie_in_layers(seen, start) ? ClothKind::Layers::unknown : ClothKind::Layers::one};
   if (!may_grow(start.options) ||
       start.frame.color.empty()) {  // Depth alone would take a hand for more cloth.
-    return cloth_of(seen, {spacing_of(seen), start.environment.scale, false, true});
+    kind.is_whole = true;
+    return cloth_of(seen, kind);
   }
   const std::optional<Mesh> opened = unfolded(seen, start);
-  std::optional<Model> model = opened ? cloth_of_shape(*opened, start, false) : std::nullopt;
-  return model ? std::move(*model)
-               : cloth_of(cut_between_layers(seen, start), {spacing_of(seen), start.environment.scale});
+  std::optional<Model> model = opened ? cloth_of_shape(*opened, seen, start, false) : std::nullopt;
+  return model ? std::move(*model) : cloth_of(cut_between_layers(seen, start), kind);
 }
 
 }  // namespace limber::tracking
