@@ -10,7 +10,7 @@ add_library(limber_apps STATIC
   control/demos.cpp control/run_plan.cpp
   physics/episode.cpp physics/run_calibrate.cpp physics/run_predict.cpp physics/run_warp.cpp physics/settings.cpp
   segment/run_segment.cpp
-  track/interrupt.cpp track/marks.cpp track/pipeline.cpp track/recorder.cpp track/run_track.cpp
+  track/graph_link.cpp track/interrupt.cpp track/marks.cpp track/pipeline.cpp track/recorder.cpp track/run_track.cpp
   track/settings.cpp track/sources.cpp track/track_input.cpp track/worker.cpp
   window/mask_editor.cpp window/viewer.cpp window/x11_window.cpp)
 add_library(limber::apps ALIAS limber_apps)

@@ -1,5 +1,5 @@
 limber_add_library(control
-  constraints.cpp learned_jacobian.cpp modelled_jacobian.cpp plan.cpp quadratic_programme.cpp rollout.cpp servo.cpp
+  closed_loop.cpp constraints.cpp ensemble.cpp learned_jacobian.cpp modelled_jacobian.cpp plan.cpp quadratic_programme.cpp rollout.cpp servo.cpp
   task.cpp trajectory.cpp
   pinch/hertz.cpp pinch/pinch.cpp pinch/sphere_tree.cpp pinch/statics.cpp
   robot/drives.cpp robot/rigid_parts.cpp robot/robot_model.cpp robot/soft_robot.cpp)

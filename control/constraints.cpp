@@ -78,7 +78,8 @@ double length_along(const std::vector<int>& way, const Points& vertices) {
 Constraints::Constraints(const Task& task)
     : obstacles_(task.setup.world.obstacles.begin(), task.setup.world.obstacles.end()),
       clearance_m_(task.limits.clearance_m),
-      size_m_(shapes::diagonal_of(task.setup.shape.vertices)) {
+      size_m_(shapes::diagonal_of(task.setup.shape.vertices)),
+      start_(positions_of(task.setup.handling.grippers)) {
   const std::vector<Gripper>& grippers = task.setup.handling.grippers;
   for (int i = 0; i < std::ssize(grippers); ++i) {
     if (const auto ball = task.limits.reach.find(grippers[i].id); ball != task.limits.reach.end()) {
@@ -86,7 +87,7 @@ Constraints::Constraints(const Task& task)
     }
   }
   tie_up(task);
-  for (const Margin& margin : margins_of(positions_of(grippers))) {
+  for (const Margin& margin : margins_of(start_)) {
     allowances_m_.push_back(std::max(-margin.distance_m, 0.0));
   }
 }
@@ -142,8 +143,9 @@ void Constraints::tie_up(const Task& task) {
 
 std::vector<Margin> Constraints::margins_of(const Points& grippers) const {
   std::vector<Margin> margins;
-  const auto add = [&](Hindrance cause, double distance_m) -> Eigen::VectorXd& {
-    const double allowance_m = allowances_m_.empty() ? 0 : allowances_m_[margins.size()];
+  const auto add = [&](Hindrance cause, double distance_m, double forfeit_m = 0) -> Eigen::VectorXd& {
+    const double allowance_m =
+        allowances_m_.empty() ? 0 : std::max(allowances_m_[margins.size()] - forfeit_m, 0.0);
     return margins
         .emplace_back(Margin{cause, distance_m + allowance_m, Eigen::VectorXd::Zero(grippers.size())})
         .slope;
@@ -158,16 +160,30 @@ std::vector<Margin> Constraints::margins_of(const Points& grippers) const {
       slope.segment<3>(3 * *other) = -back.normalized();
     }
   }
+  // A height that was safe at the start is less sure farther along, since the table is known to about this
+  // slope.
+  constexpr double most_tilt = 0.01;
   const double sight_m = size_m_ + clearance_m_;
   for (const physics::Obstacle& obstacle : obstacles_) {
     for (int gripper = 0; gripper < grippers.cols(); ++gripper) {
       const auto [distance_m, normal] =
           obstacle.gap(grippers.col(gripper), sight_m).value_or(shapes::Gap{sight_m, Vector3d::Zero()});
-      add(Hindrance::obstacle, distance_m - (obstacle.is_plane() ? 0 : clearance_m_))
+      const Vector3d way = grippers.col(gripper) - start_.col(gripper);
+      add(Hindrance::obstacle, distance_m - clearance_m_, most_tilt * way.cross(normal).norm())
           .segment<3>(3 * gripper) = normal;
     }
   }
   return margins;
+}
+
+Points Constraints::kept_within(Points grippers, double caution_m) const {
+  constexpr int rounds = 8;
+  for (int round = 0; round < rounds && !allowances_m_.empty(); ++round) {
+    const Margin worst = std::ranges::min(margins_of(grippers), {}, &Margin::distance_m);
+    grippers.reshaped() +=
+        std::max(caution_m - worst.distance_m, 0.0) / std::max(worst.slope.squaredNorm(), 1.0) * worst.slope;
+  }
+  return grippers;
 }
 
 Eigen::VectorXd Constraints::slack_of(const Points& vertices) const {

@@ -21,6 +21,9 @@ class Constraints {
   /// Those that the grippers' positions alone decide.
   [[nodiscard]] std::vector<Margin> margins_of(const Points& grippers) const;
 
+  /// Positions near these at which each margin is about `caution_m` or more.
+  [[nodiscard]] Points kept_within(Points grippers, double caution_m) const;
+
   /// By how much each of a few lines through the object may yet lengthen. Unlike the margins, that also tells
   /// when the object has caught on something.
   [[nodiscard]] Eigen::VectorXd slack_of(const Points& vertices) const;
@@ -45,6 +48,7 @@ class Constraints {
   std::vector<physics::Obstacle> obstacles_;
   double clearance_m_;
   double size_m_;
+  Points start_;
   std::vector<Leash> leashes_;
   std::vector<Sinew> sinews_;
   std::vector<double> allowances_m_;  ///< By which each margin was passed at the start.

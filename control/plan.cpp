@@ -6,7 +6,6 @@
 #include "control/rollout.hpp"
 #include "core/numbers.hpp"
 #include "core/parallel.hpp"
-#include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
 
 namespace limber {
@@ -17,6 +16,9 @@ using Eigen::Vector3d;
 using Eigen::VectorXd;
 
 constexpr double rough_step_s = 0.1;
+constexpr double full_step_s = 1.0 / 30;
+constexpr double rope_effort_s = 1.3;  // More finds little: the material is not known so well.
+constexpr double usual_effort_s = 12;
 constexpr int highest_degree = 4;
 constexpr int most_frames = 100'000;
 
@@ -31,6 +33,17 @@ Points guessed_ends(const Task& task) {
   return ends;
 }
 
+double turning_s(const Task& task) {
+  constexpr double rad_per_s = 0.5;
+  double longest_s = 0;
+  for (const auto& [id, position, orientation] : task.setup.handling.grippers) {
+    if (orientation && task.orientations.contains(id)) {
+      longest_s = std::max(longest_s, orientation->angularDistance(task.orientations.at(id)) / rad_per_s);
+    }
+  }
+  return longest_s;
+}
+
 /// Shoots: it varies a route by sequential quadratic programming, with slopes from a rough simulation and
 /// verdicts from the full one. Friction makes the outcome depend on the whole way, not only on its end.
 class Planner {
@@ -39,11 +52,13 @@ class Planner {
       : task_(task),
         options_(options),
         constraints_(task),
-        full_(task, constraints_, options.fps, 0),
-        rough_(task, constraints_, 1 / rough_step_s, rough_step_s),
         size_m_(shapes::diagonal_of(task.setup.shape.vertices)),
         start_(control::positions_of(task.setup.handling.grippers)),
-        best_(full_.play({start_, start_}, 1 / options.fps)),
+        ensemble_(control::ensemble_for(task, rough_step_s,
+                                        [this](const Material& each) { return miss_with(each); })),
+        full_(task, ensemble_, constraints_, options.fps, full_step_s),
+        rough_(task, {{ensemble_.front().material}}, constraints_, 1 / rough_step_s, rough_step_s),
+        best_(full_.play({start_, start_}, std::max(turning_s(task), 1 / options.fps))),
         least_slack_m_((best_.slack_m.array() - 2 * caution_m()).min(0)) {
     if (!std::isfinite(best_.plan.error_m)) {
       throw InputError("the model is unstable even with the grippers still: check the material's units");
@@ -53,11 +68,14 @@ class Planner {
   Plan run() {
     if (!is_done()) {
       std::vector<control::RolloutResult> guesses = first_guesses();
-      for (std::size_t i = 0; i < guesses.size() && !is_done() && (i == 0 || !is_there()); ++i) {
+      for (std::size_t i = 0; i < guesses.size() && !is_done() && (i == 0 || !is_within_reach()); ++i) {
         improve(guesses[i]);
       }
     }
-    best_.plan.hindrance = is_there() ? Hindrance::none : hindrance_;
+    best_.plan.hindrance = is_there()          ? Hindrance::none
+                           : is_within_reach() ? Hindrance::material
+                                               : hindrance_;
+    best_.plan.material = ensemble_.front().material;
     return best_.plan;
   }
 
@@ -82,19 +100,22 @@ class Planner {
 
   [[nodiscard]] bool is_there() const { return best_.plan.error_m <= task_.tolerance_m; }
 
+  [[nodiscard]] bool is_within_reach() const { return best_.least_error_m <= task_.tolerance_m; }
+
   [[nodiscard]] bool is_done() const {
-    return best_.plan.error_m < task_.tolerance_m / 5 || work_s_ > options_.effort_s;
+    return best_.plan.error_m < task_.tolerance_m / 5 ||
+           work_s_ >
+               options_.effort_s.value_or(task_.material.object == "rope" ? rope_effort_s : usual_effort_s);
   }
 
   [[nodiscard]] double duration_of(const control::Trajectory& route) const {
-    return route.duration_s(task_.limits.speed_m_per_s);
+    return std::max(route.duration_s(task_.limits.speed_m_per_s), turning_s(task_));
   }
 
   [[nodiscard]] double cost_of(const control::RolloutResult& take) const {
     constexpr double penalty = 5;
-    const Points misses = take.plan.points.back() - task_.goal;
     return std::isfinite(take.plan.error_m)
-               ? misses.norm() / std::sqrt(misses.cols()) + penalty * excess_of(take)
+               ? take.misses_m.norm() / std::sqrt(task_.goal.cols()) + penalty * excess_of(take)
                : HUGE_VAL;
   }
 
@@ -119,7 +140,7 @@ class Planner {
     }
     control::RolloutResult take = full_.play(route, duration_of(route));
     work_s_ += take.work_s;
-    if (excess_of(take) < 1e-12 && take.plan.error_m < best_.plan.error_m) {
+    if (excess_of(take) < 1e-9 && take.plan.error_m < best_.plan.error_m) {
       best_ = take;
     }
     if (options_.on_trial) {
@@ -128,21 +149,46 @@ class Planner {
     return take;
   }
 
-  /// Straight, and bowed upwards and to either side: the most promising first.
-  std::vector<control::RolloutResult> first_guesses() {
-    const Points ends = guessed_ends(task_);
+  /// Straight, and bowed high, low and to either side.
+  [[nodiscard]] std::vector<control::Trajectory> simple_routes() const {
+    const Points ends = constraints_.kept_within(guessed_ends(task_), caution_m());
+    constexpr double detour = 8;  // Times the distance from the goal.
     const Vector3d gravity = task_.setup.world.gravity;
     std::vector<control::Trajectory> routes{{start_, ends}};
-    for (const auto& [upwards, sideways] : {std::pair(0.3, 0.0), {0.9, 0.0}, {0.0, 0.6}, {0.0, -0.6}}) {
+    for (const auto& [upwards, sideways] : {std::pair(0.9, 0.0), {0.3, 0.0}, {0.02, 0.6}, {0.02, -0.6}}) {
       VectorXd bow = VectorXd::Zero(2 * start_.size());
       for (int i = 0; i < start_.cols(); ++i) {
-        const Vector3d way = ends.col(i) - start_.col(i);
-        const Vector3d up =
-            gravity.isZero() ? (way + Vector3d::Constant(1e-9)).unitOrthogonal() : -gravity.normalized();
+        // Friction leaves dead ends, from which the way to the goal first leads far off.
+        const Vector3d straight = ends.col(i) - start_.col(i) + Vector3d::Constant(1e-9);
+        const Vector3d way =
+            std::max(straight.norm(),
+                     std::min(detour * shapes::mean_distance(task_.points, task_.goal), size_m_ / 6)) *
+            straight.normalized();
+        const Vector3d up = gravity.isZero() ? way.unitOrthogonal() : -gravity.normalized();
         bow.segment<3>(3 * i) = upwards * way.norm() * up + sideways * up.cross(way);
       }
       routes.push_back(routes.front().refined().changed_by(bow));
     }
+    return routes;
+  }
+
+  /// By how much the better of a drag and a lift misses the goal.
+  double miss_with(const Material& material) {
+    const control::Rollout rollout(task_, {{material}}, constraints_, 1 / rough_step_s, rough_step_s);
+    const std::vector<control::Trajectory> routes = simple_routes();
+    double least_m = size_m_;
+    for (const control::Trajectory& route : std::span(routes).first(2)) {
+      const control::RolloutResult take = rollout.play(route, duration_of(route));
+      work_s_ += take.work_s;
+      least_m = std::min(least_m, take.plan.error_m);
+    }
+    return least_m;
+  }
+
+  /// The most promising first. The straight one is always judged in full.
+  std::vector<control::RolloutResult> first_guesses() {
+    const std::vector<control::Trajectory> routes = simple_routes();
+    play_fully(routes.front());
     std::vector<control::RolloutResult> takes = play_roughly(routes, std::nullopt);
     std::ranges::stable_sort(takes, {}, [&](const control::RolloutResult& take) { return cost_of(take); });
     return takes;
@@ -159,13 +205,19 @@ class Planner {
     routes.push_back(route);
     const std::vector<control::RolloutResult> takes = play_roughly(routes, duration_of(route));
     const control::RolloutResult& centre = takes.back();
-    Slopes slopes{MatrixXd::Zero(task_.goal.size(), route.freedoms()),
+    Slopes slopes{MatrixXd::Zero(centre.misses_m.size(), route.freedoms()),
                   MatrixXd::Zero(centre.slack_m.size(), route.freedoms())};
     for (int k = 0; k < route.freedoms(); ++k) {
       if (std::isfinite(takes[k].plan.error_m + centre.plan.error_m)) {
-        slopes.points.col(k) = shapes::flat(takes[k].plan.points.back() - centre.plan.points.back()) / span_m;
+        slopes.points.col(k) = (takes[k].misses_m - centre.misses_m) / span_m;
         slopes.slack.col(k) = (takes[k].slack_m - centre.slack_m) / span_m;
       }
+    }
+    const MatrixXd of_likeliest =
+        std::exchange(slopes.points, MatrixXd(task_.goal.size() * std::ssize(ensemble_), route.freedoms()));
+    for (int index = 0; const control::Member& member : ensemble_) {
+      slopes.points.middleRows(index++ * task_.goal.size(), task_.goal.size()) =
+          std::sqrt(member.weight) * of_likeliest;
     }
     return slopes;
   }
@@ -173,7 +225,7 @@ class Planner {
   [[nodiscard]] Proposal propose(const control::RolloutResult& take, const Slopes& slopes,
                                  double damping) const {
     constexpr int samples = 40;
-    control::QuadraticProgramme programme(slopes.points, shapes::flat(task_.goal - take.plan.points.back()),
+    control::QuadraticProgramme programme(slopes.points, -take.misses_m,
                                           damping * static_cast<double>(task_.goal.cols()));
     std::vector<Hindrance> causes(take.slack_m.size(), Hindrance::stretch);
     for (int i = 0; i < take.slack_m.size(); ++i) {
@@ -228,7 +280,7 @@ class Planner {
           matrix += (seen - matrix.lazyProduct(change)).eval().lazyProduct(change.transpose()) /
                     change.squaredNorm();
         };
-        correct(slopes.points, shapes::flat(next.plan.points.back() - take.plan.points.back()));
+        correct(slopes.points, next.misses_m - take.misses_m);
         correct(slopes.slack, next.slack_m - take.slack_m);
       }
       const bool is_better = cost_of(next) < cost_of(take);
@@ -242,21 +294,22 @@ class Planner {
   const Task& task_;
   const PlanOptions& options_;
   control::Constraints constraints_;
-  control::Rollout full_;
-  control::Rollout rough_;
   double size_m_;
   Points start_;
+  double work_s_ = 0;
+  std::vector<control::Member> ensemble_;
+  control::Rollout full_;
+  control::Rollout rough_;  ///< With the likeliest material, whose slopes stand for those of the others.
   control::RolloutResult best_;
   VectorXd least_slack_m_;  ///< Under 0 for a sinew that is too long even if nothing is done.
   Hindrance hindrance_ = Hindrance::object;  ///< That of the best take.
-  double work_s_ = 0;
 };
 
 }  // namespace
 
 Plan plan(const Task& task, const PlanOptions& options) {
   control::validate(task);
-  if (!(options.fps >= 0.1 && options.fps <= 1e4) || !(options.effort_s > 0)) {
+  if (!(options.fps >= 0.1 && options.fps <= 1e4) || !(options.effort_s.value_or(1) > 0)) {
     throw InputError(
         "the plan's options cannot be: give 0.1 to 10000 frames a second, and a positive effort");
   }

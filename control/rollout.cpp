@@ -6,40 +6,77 @@
 
 namespace limber::control {
 
-Rollout::Rollout(const Task& task, const Constraints& constraints, double fps, double step_s)
-    : task_(&task),
-      constraints_(&constraints),
-      fps_(fps),
-      start_(engine_at_start(task, step_s)),
-      points_(task.points, task.setup.shape) {}
+Rollout::Rollout(const Task& task, const std::vector<Member>& ensemble, const Constraints& constraints,
+                 double fps, double step_s)
+    : task_(&task), constraints_(&constraints), fps_(fps), points_(task.points, task.setup.shape) {
+  Task varied = task;
+  for (const auto& [material, weight] : ensemble) {
+    varied.material = material;
+    starts_.emplace_back(engine_at_start(varied, step_s), weight);
+  }
+}
 
 RolloutResult Rollout::play(const Trajectory& route, double duration_s) const {
   constexpr double settling_s = 0.8;
+  const double grazing_m = shapes::diagonal_of(task_->setup.shape.vertices) / 3000;
   const auto moving = static_cast<int>(std::ceil(duration_s * fps_));
   const auto frames = moving + static_cast<int>(std::ceil(settling_s * fps_));
-  physics::Engine engine = start_;
-  BoundPoints points = points_;
-  RolloutResult take{
-      route, {{task_->setup.handling}, {task_->points}}, constraints_->slack_of(task_->setup.shape.vertices)};
-  try {
-    for (int frame = 1; frame <= frames; ++frame) {
-      const Points grippers = route.at(std::min(1.0 * frame / moving, 1.0));
-      Handling& handling = take.plan.path.emplace_back(task_->setup.handling);
-      for (int i = 0; i < grippers.cols(); ++i) {
-        handling.grippers[i].position = grippers.col(i);
+  const Eigen::Index size = task_->goal.size();
+  RolloutResult take{.route = route,
+                     .plan = {{task_->setup.handling}, {task_->points}},
+                     .misses_m = Eigen::VectorXd::Zero(size * std::ssize(starts_)),
+                     .slack_m = constraints_->slack_of(task_->setup.shape.vertices)};
+  for (int frame = 1; frame <= frames; ++frame) {
+    const double share = std::min(1.0 * frame / moving, 1.0);
+    const Points wanted = route.at(share);
+    // A gripper that starts on a limit grazes it with nearly any curve.
+    const Points kept = constraints_->kept_within(wanted, 0);
+    const Points& grippers = (kept - wanted).norm() < grazing_m ? kept : wanted;
+    Handling& handling = take.plan.path.emplace_back(task_->setup.handling);
+    for (int i = 0; i < grippers.cols(); ++i) {
+      auto& [id, position, orientation] = handling.grippers[i];
+      position = grippers.col(i);
+      if (const auto last = task_->orientations.find(id); last != task_->orientations.end() && orientation) {
+        orientation =
+            orientation->normalized().slerp(share * share * (3 - 2 * share), last->second.normalized());
       }
-      for (const Margin& margin : constraints_->margins_of(grippers)) {
-        take.trespass_m = std::max(take.trespass_m, -margin.distance_m);
-      }
-      engine.advance(1 / fps_, handling);
-      take.plan.points.push_back(points.follow(engine.shape()));
-      take.slack_m = take.slack_m.cwiseMin(constraints_->slack_of(engine.shape().vertices));
     }
-    take.plan.error_m = shapes::mean_distance(take.plan.points.back(), task_->goal);
-  } catch (const InputError&) {  // A wild route is only a bad guess.
-    take.plan.error_m = HUGE_VAL;
+    for (const Margin& margin : constraints_->margins_of(grippers)) {
+      take.trespass_m = std::max(take.trespass_m, -margin.distance_m);
+    }
   }
-  take.work_s = 1e-9 * (engine.work() - start_.work());
+  // Which way a pushed thing buckles turns on less than is known of a grasp, so each further member has
+  // another.
+  const Eigen::Vector3d lift =
+      -shapes::diagonal_of(task_->setup.shape.vertices) / 150 * task_->setup.world.gravity.normalized();
+  for (int member = 0; const auto& [start, weight] : starts_) {
+    physics::Engine engine = start;
+    BoundPoints points = points_;
+    Points places;
+    try {
+      for (int frame = 1; frame <= frames; ++frame) {
+        Handling handling = take.plan.path[frame];
+        if (member > 0) {
+          handling.grippers[member % handling.grippers.size()].position +=
+              std::min(1.0 * frame / moving * 5, 1.0) * lift;
+        }
+        engine.advance(1 / fps_, handling);
+        places = points.follow(engine.shape());
+        if (member == 0) {
+          take.plan.points.push_back(places);
+        }
+        take.slack_m = take.slack_m.cwiseMin(constraints_->slack_of(engine.shape().vertices));
+      }
+      const double error_m = shapes::mean_distance(places, task_->goal);
+      take.plan.error_m += weight * error_m;
+      take.least_error_m = std::min(take.least_error_m, error_m);
+      take.misses_m.segment(member * size, size) = std::sqrt(weight) * (places - task_->goal).reshaped();
+    } catch (const InputError&) {  // A wild route is only a bad guess.
+      take.plan.error_m = HUGE_VAL;
+    }
+    take.work_s += 1e-9 * (engine.work() - start.work());
+    ++member;
+  }
   return take;
 }
 

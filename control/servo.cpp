@@ -115,6 +115,7 @@ struct Servo::State {
   /// Scaled as a whole, the move keeps to the limits that it was found within.
   [[nodiscard]] Points velocities_for(const Points& move, const Points& grippers, double interval_s) const {
     constexpr int most_halvings = 8;
+    constexpr double rounding_m = 1e-10;
     const double fastest_m_per_s =
         std::min(task.limits.speed_m_per_s, speed_m_per_s + options.acceleration_m_per_s2 * interval_s);
     double rate_per_s =
@@ -122,12 +123,14 @@ struct Servo::State {
     // Those limits were taken for flat, and some are curved.
     const std::vector<control::Margin> before = constraints.margins_of(grippers);
     const auto is_kept = [](const control::Margin& next, const control::Margin& now) {
-      return next.distance_m >= std::min(now.distance_m, 0.0);
+      return next.distance_m >= std::min(now.distance_m, 0.0) - rounding_m;
     };
     for (int halving = 0; halving < most_halvings; ++halving, rate_per_s /= 2) {
-      if (std::ranges::equal(constraints.margins_of(grippers + rate_per_s * interval_s * move), before,
-                             is_kept)) {
-        return rate_per_s * move;
+      Points velocities =
+          (constraints.kept_within(grippers + rate_per_s * interval_s * move, 0) - grippers) / interval_s;
+      velocities *= std::min(fastest_m_per_s / velocities.colwise().norm().maxCoeff(), 1.0);
+      if (std::ranges::equal(constraints.margins_of(grippers + interval_s * velocities), before, is_kept)) {
+        return velocities;
       }
     }
     return 0 * move;

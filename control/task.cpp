@@ -29,6 +29,13 @@ void validate_grippers(const Task& task) {
           fmt::format("gripper {} holds nothing: bring it within 4 cm of the object", gripper.id));
     }
   }
+  for (const auto& [id, orientation] : task.orientations) {
+    const auto gripper = std::ranges::find(grippers, id, &Gripper::id);
+    if (gripper == grippers.end() || !gripper->orientation || !std::isnormal(orientation.norm())) {
+      throw InputError(fmt::format(
+          "gripper {} cannot be turned: give the orientation that it has, and a finite one to take", id));
+    }
+  }
   for (const auto& [id, ball] : task.limits.reach) {
     const auto gripper = std::ranges::find(grippers, id, &Gripper::id);
     if (gripper == grippers.end()) {
@@ -125,7 +132,8 @@ Points BoundPoints::follow(const Mesh& shape) {
 namespace limber {
 
 std::string_view to_string(Hindrance hindrance) {
-  constexpr std::array<std::string_view, 5> names{"none", "reach", "stretch", "obstacle", "object"};
+  constexpr std::array<std::string_view, 6> names{"none",     "reach",  "stretch",
+                                                  "obstacle", "object", "material"};
   return names.at(static_cast<std::size_t>(hindrance));
 }
 

@@ -22,7 +22,7 @@ limber_add_library(io
   results/result_folder.cpp results/result_writer.cpp results/run_statistics.cpp results/scene.cpp results/summary.cpp
   results/tables.cpp results/time_histogram.cpp results/unlisted_result.cpp
   results/field_lines.cpp results/field_quantities.cpp results/strain_tables.cpp
-  results/json_line.cpp results/segmentation_files.cpp results/tracking_session.cpp
+  results/json_line.cpp results/result_messages.cpp results/segmentation_files.cpp results/tracking_session.cpp
   sources/annotated_source.cpp sources/camera_input.cpp sources/description.cpp sources/slices.cpp
   tables/handling_log.cpp tables/point_files.cpp tables/position_log.cpp tables/tables.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)

@@ -3,7 +3,7 @@ limber_add_library(physics
   contact/contact.cpp contact/grasps.cpp contact/obstacle.cpp contact/self_collision.cpp
   energies/bending.cpp energies/constraints.cpp energies/continuum.cpp energies/floating_frame.cpp
   energies/mapped_springs.cpp energies/modes.cpp energies/plate.cpp energies/shape_matching.cpp energies/simplex.cpp
-  energies/snake.cpp energies/springs.cpp energies/stretch.cpp
+  energies/snake.cpp energies/springs.cpp energies/stretch.cpp energies/twist.cpp
   fitting/back_propagation.cpp fitting/calibration.cpp fitting/objective.cpp fitting/online.cpp fitting/search.cpp
   fitting/unknowns.cpp
   models/boundary_elements.cpp models/catalogue.cpp models/continua.cpp models/discretisation.cpp models/lumped.cpp

@@ -12,6 +12,7 @@
 #include "shapes/mapping/mapping.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/orientation.hpp"
+#include "shapes/mesh/rods.hpp"
 
 namespace limber::physics {
 namespace {
@@ -113,7 +114,8 @@ void Engine::set_material(const Material& material) {
 Loads::Action Engine::action_between(const Handling& next, const Stride& step) const {
   const auto [from, to, step_s] = step;
   Loads::Action action{step_s, acceleration_};
-  for (Gripper gripper : next.grippers) {
+  std::vector<Gripper> grippers = next.grippers;
+  for (Gripper& gripper : grippers) {
     const auto last = std::ranges::find(handling_.grippers, gripper.id, &Gripper::id);
     if (last == handling_.grippers.end()) {
       continue;
@@ -125,6 +127,9 @@ Loads::Action Engine::action_between(const Handling& next, const Stride& step) c
     if (std::vector<Spring> pins = grasps_.pins({&gripper, 1}, context_->pin_stiffness); !pins.empty()) {
       action.grips[gripper.id] = context_->on_nodes(std::move(pins));
     }
+  }
+  for (const Twist& twist : twists_) {
+    action.twists.add(twist.under(grippers, context_->material.twisting));
   }
   for (const auto& [id, ball] : next.probes) {
     const auto last = handling_.probes.find(id);
@@ -231,6 +236,27 @@ void Engine::advance(double duration_s, const Handling& next, std::vector<StepRe
 void Engine::take_hold(const Handling& handling) {
   handling_ = handling;
   grasps_.update(handling.grippers, shape_);
+  follow_twists();
+}
+
+/// There is one between each two neighbours among the grippers that clamp a rope.
+void Engine::follow_twists() {
+  std::map<int, Gripper> clamps;  // By segment.
+  for (const Gripper& gripper : handling_.grippers) {
+    if (gripper.orientation && shapes::is_chain(shape_) && shape_.vertices.cols() == state_.position.cols()) {
+      if (const std::vector<Spring> pins = grasps_.pins({&gripper, 1}, 1); pins.size() == 2) {
+        clamps[pins.front().at.begin()->index] = gripper;
+      }
+    }
+  }
+  const std::vector<Twist> old = std::exchange(twists_, {});
+  for (auto one = clamps.begin(); one != clamps.end() && std::next(one) != clamps.end(); ++one) {
+    const auto& [segment, other] = *std::next(one);
+    const auto known = std::ranges::find(old, std::array{one->second.id, other.id}, &Twist::ids);
+    twists_.push_back(known == old.end() ? Twist({one->second, other}, {one->first, segment}, state_.position)
+                                         : known->under(handling_.grippers, 0));
+    twists_.back().follow(state_.position);
+  }
 }
 
 const SkinFit& Engine::skin_fit() {
@@ -264,6 +290,12 @@ void Engine::serialise(const Archive& archive) {
     shape_.vertices = shapes::skin_at(context_->body.skin, state_.position);
   }
   grasps_.serialise(archive, origin_->setup.shape, shape_);
+  if (archive.is_read()) {
+    follow_twists();
+  }
+  for (std::size_t index = 0; index < twists_.size(); ++index) {
+    twists_[index].serialise(archive / "twists" / index);
+  }
 }
 
 Points Engine::velocity() const {

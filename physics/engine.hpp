@@ -3,6 +3,7 @@
 #include <limber/physics/simulator.hpp>
 
 #include "physics/contact/grasps.hpp"
+#include "physics/energies/twist.hpp"
 #include "physics/models/catalogue.hpp"
 #include "physics/solvers/skin_fit.hpp"
 
@@ -74,6 +75,7 @@ class Engine {
   [[nodiscard]] bool take_stride(const Stride& stride, const Handling& next, int halvings_left,
                                  Workspace& bench);
   [[nodiscard]] const SkinFit& skin_fit();
+  void follow_twists();
 
   std::shared_ptr<const Origin> origin_;
   std::shared_ptr<const SimulationContext> context_;
@@ -84,6 +86,7 @@ class Engine {
   Mesh shape_;
   Handling handling_;
   Grasps grasps_;
+  std::vector<Twist> twists_;
   Forces forces_;
   double work_ = 0;
 };

@@ -11,7 +11,8 @@ limber_add_library(trackers
   cues/landmark_filters.cpp cues/outline.cpp cues/silhouette.cpp cues/smoothness.cpp cues/stripes.cpp cues/subsets.cpp
   cues/table.cpp cues/template_features.cpp cues/texture.cpp cues/threading.cpp cues/traction.cpp cues/tube.cpp
   estimation/disturbance_observer.cpp estimation/loop.cpp estimation/loop_growth.cpp
-  estimation/material_motion_model.cpp
+  estimation/delayed_signal.cpp estimation/gripper_calibration.cpp estimation/material_motion_model.cpp
+  observation/pose_delay.cpp
   estimation/posterior.cpp estimation/process_noise.cpp estimation/registration.cpp estimation/registration_backend.cpp
   initialisation/alignment.cpp initialisation/cloth_growth.cpp initialisation/completion.cpp initialisation/draping.cpp
   initialisation/marker.cpp initialisation/overpasses.cpp initialisation/pattern.cpp initialisation/pose.cpp

@@ -203,6 +203,11 @@ std::optional<Eigen::Vector3d> SceneTracker::down(int label) const {
   return loop != nullptr ? loop->down() : std::nullopt;
 }
 
+HandEye SceneTracker::hand_eye(int label) const {
+  const tracking::Loop* const loop = backend_->loop(label);
+  return loop != nullptr ? loop->hand_eye() : HandEye();
+}
+
 const TrackerOptions& SceneTracker::options() const {
   return inputs_->options;
 }

@@ -123,7 +123,8 @@ void add_plan_command(CLI::App& program) {
   add(command, "--physics", "NAME", track.physics, "As for `limber predict` (default: the material's)");
   add(command, "--tolerance", "M", settings->tolerance_m,
       "The mean distance that counts as there (default: 0.005)");
-  add(command, "--effort", "SECONDS", settings->effort_s, "About how long to search (default: 20)");
+  add(command, "--effort", "SECONDS", settings->effort_s,
+      "About how long to search (default: 1.3 for a rope, else 12)");
   command.option_defaults()->group("Limits");
   add(command, "--speed", "M/S", settings->limits.speed_m_per_s, "Of a gripper (default: 0.1)");
   add(command, "--stretch", "SHARE", settings->limits.stretch,

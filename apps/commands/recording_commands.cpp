@@ -94,8 +94,10 @@ std::string describe_devices() {
       text += fmt::format("{:24} {}\n", name, description);
     }
     if (kind.devices.empty()) {
-      text +=
-          fmt::format("{:24} {}\n", kind.prefix, kind.absence.empty() ? "none is plugged in" : kind.absence);
+      text += fmt::format("{:24} {}\n", kind.prefix,
+                          !kind.absence.empty()    ? kind.absence
+                          : kind.prefix == "ros2:" ? "`limber info ros2:` looks for a camera in the graph"
+                                                   : "none is plugged in");
     }
   }
   return text;

@@ -73,7 +73,7 @@ void add_strain_options(CLI::App& command, TrackSettings& settings) {
 void add_recording_options(CLI::App& command, TrackSettings& settings) {
   command.option_defaults()->group("The source");
   add(command, "SOURCE", "", settings.input.sources,
-      "A recording; or realsense:, openni2: or camera:0. Several are cameras on one scene");
+      "A recording; or realsense:, openni2:, camera:0 or ros2:. Several are cameras on one scene");
   add_source_options(command, settings.input);
   add_stretch_options(command, settings.input);
   add(command, "--ignore", "PATH", settings.ignore,
@@ -82,6 +82,14 @@ void add_recording_options(CLI::App& command, TrackSettings& settings) {
       "In video, for measures in SI units: such as 0.65um");
   add(command, "--down", "X,Y,Z", settings.down, "Gravity's direction (default: from the table, if any)")
       ->delimiter(',');
+}
+
+void add_graph_options(CLI::App& command, TrackSettings& settings) {
+  command.option_defaults()->group("ROS 2");
+  command.add_flag("--publish", settings.publish, "Publish each result on the topics under /limber");
+  add(command, "--gripper-frame", "FRAME[:TOPIC]", settings.input.gripper_frames,
+      "A gripper in tf, and a topic that says if it is closed; may be repeated");
+  add(command, "--mask-topic", "NAME", settings.input.mask_topic, "A mask for each picture, with its stamp");
 }
 
 void add_run_options(CLI::App& command, TrackSettings& settings) {
@@ -111,6 +119,7 @@ void add_track_command(CLI::App& program) {
   add_object_options(command, *settings);
   add_strain_options(command, *settings);
   add_recording_options(command, *settings);
+  add_graph_options(command, *settings);
   add_run_options(command, *settings);
   command.footer(describe_kinds());
   command.callback([settings, &command] {
@@ -124,7 +133,7 @@ void add_track_command(CLI::App& program) {
           "there is no --object, so an outline is tracked and the depth is not used. To use it, give "
           "--object rope, cloth or solid.");
     }
-    if (settings->calibrate && settings->grippers.empty()) {
+    if (settings->calibrate && settings->grippers.empty() && settings->input.gripper_frames.empty()) {
       print_warning(
           "there are no --grippers, so the learned material is right only if nothing holds the object.");
     }

@@ -33,7 +33,7 @@ struct Targets {
     require_within("--stretch", limits.stretch, 0, 10);
     require_within("--clearance", limits.clearance_m, 0, 10);
     require_within("--tolerance", settings.tolerance_m, 1e-6, 10);
-    require_within("--effort", settings.effort_s, 0.01, 3600);
+    require_within("--effort", settings.effort_s.value_or(1), 0.01, 3600);
     const TrackSettings& track = settings.physics.track;
     points = io::read_point_ids(track.points);
     for (const std::string& id : settings.held) {
@@ -99,6 +99,18 @@ std::map<int, Eigen::Vector3d> last_places(const io::Episode& watched, const Tar
   return places;
 }
 
+/// A point is tracked worst under a finger, and a path must not start by pressing it down.
+Eigen::Vector3d above_tables(Eigen::Vector3d held, const Setup& setup) {
+  const double error_m =
+      shapes::diagonal_of(setup.shape.vertices) / 200;  // Of a table, and of a cloth's half thickness.
+  for (const Volume& obstacle : setup.world.obstacles) {
+    if (const auto* const table = std::get_if<Plane>(&obstacle)) {
+      held += std::max(setup.shape.radius_m + error_m - table->height_of(held), 0.0) * table->normal;
+    }
+  }
+  return held;
+}
+
 Task task_after(const io::Episode& watched, const Targets& targets, const PlanSettings& settings,
                 const Material& material) {
   const Result& last = watched.last.value();
@@ -122,7 +134,8 @@ Task task_after(const io::Episode& watched, const Targets& targets, const PlanSe
             Points(3, targets.goal.size()), targets.limits, settings.tolerance_m};
   std::ranges::copy(targets.obstacles, std::back_inserter(task.setup.world.obstacles));
   for (int gripper = 0; gripper < std::ssize(targets.held); ++gripper) {
-    task.setup.handling.grippers.push_back({gripper, place_of(targets.held[gripper])});
+    task.setup.handling.grippers.push_back(
+        {gripper, above_tables(place_of(targets.held[gripper]), task.setup)});
   }
   for (int column = 0; const auto& [point, place] : targets.goal) {
     task.points.col(column) = place_of(point);
@@ -170,6 +183,8 @@ std::string_view advice_on(Hindrance hindrance) {
       return "The object would have to lengthen by more than --stretch allows.";
     case Hindrance::obstacle:
       return "The table or an obstacle is in a gripper's way.";
+    case Hindrance::material:
+      return "It is within reach, but the material is too little known: give --material, or close the loop.";
     default:
       return "No way was found to give it that shape: hold it elsewhere, or allow more --effort.";
   }
@@ -181,7 +196,8 @@ std::string outcome_of(const Plan& found, double duration_s, double first_error_
       duration_s, 1000 * first_error_m, 1000 * found.error_m);
   return found.hindrance == Hindrance::none
              ? fmt::format("The goal can be reached. The path {}", path)
-             : fmt::format("The goal cannot be reached within {:g} mm. The best path {} {}",
+             : fmt::format("The goal cannot be {} within {:g} mm. The best path {} {}",
+                           found.hindrance == Hindrance::material ? "promised" : "reached",
                            1000 * tolerance_m, path, advice_on(found.hindrance));
 }
 
@@ -206,7 +222,7 @@ void run_plan(const PlanSettings& request) {
 
   const InterruptGuard interrupt_guard;
   const io::Episode watched = read_episode(settings, 0, Looking::throughout);
-  const Task task = task_after(watched, targets, request, material);
+  Task task = task_after(watched, targets, request, material);
   Plan found;
   try {
     found = plan(task, {watched.fps, request.effort_s, std::min(track.threads, available_cores()),
@@ -215,6 +231,7 @@ void run_plan(const PlanSettings& request) {
     recordings::reject(request.goal, fmt::format("{}.", error.what()));
   }
 
+  task.material = found.material;
   const bool is_reached = found.hindrance == Hindrance::none;
   const double duration_s = static_cast<double>(found.path.size() - 1) / watched.fps;
   const double first_error_m = shapes::mean_distance(task.points, task.goal);

@@ -65,7 +65,7 @@ struct PlanSettings {
   std::vector<std::string> obstacles{};
   Limits limits{};
   double tolerance_m = Task().tolerance_m;
-  double effort_s = PlanOptions().effort_s;
+  std::optional<double> effort_s{};
 };
 
 void run_plan(const PlanSettings& request);

@@ -11,6 +11,7 @@
 #include <opencv2/core/utility.hpp>
 
 #include "apps/console.hpp"
+#include "apps/track/graph_link.hpp"
 #include "apps/track/interrupt.hpp"
 #include "apps/track/pipeline.hpp"
 #include "apps/track/track_input.hpp"
@@ -29,9 +30,18 @@ struct EarlyStop {
   bool is_wanted = false;
 };
 
+void restart_if_marked(GraphLink& graph, io::TrackingSession& session) try {
+  if (const cv::Mat labels = graph.take_marks(session.latest().input); !labels.empty()) {
+    session.restart(labels);
+    print_note(fmt::format("Started again from a new mark in frame {}.", session.latest().input.index));
+  }
+} catch (const InputError& error) {
+  print_warning(fmt::format("the new mark cannot be used: {}", error.what()));
+}
+
 /// Shows, streams and writes the first frame's result, then tracks the other frames and does the same.
 std::optional<EarlyStop> track_to_end(TrackInput& input, io::TrackingSession& session, io::Outputs& outputs,
-                                      Viewer* viewer, const TrackSettings& settings) {
+                                      Viewer* viewer, GraphLink* graph, const TrackSettings& settings) {
   ProgressBar progress(input.frame_count());
   std::optional<LiveFeed> feed;
   if (is_live(settings)) {
@@ -42,6 +52,9 @@ std::optional<EarlyStop> track_to_end(TrackInput& input, io::TrackingSession& se
       [&](const io::SceneFrame& frame) { outputs.add(frame); }, settings.threads, feed.has_value());
   std::optional<EarlyStop> stop;
   const auto stream_latest = [&] {
+    if (graph != nullptr) {
+      graph->publish(session);
+    }
     if (settings.stream && !(std::cout << io::json_line(session.scene(), session.latest()) << std::flush)) {
       InterruptGuard::request_stop();  // Whoever read it has had enough.
     }
@@ -63,6 +76,9 @@ std::optional<EarlyStop> track_to_end(TrackInput& input, io::TrackingSession& se
         break;
       }
       session.track(*frame, feed ? feed->arrival() : std::nullopt);
+      if (graph != nullptr) {
+        restart_if_marked(*graph, session);
+      }
     } catch (const std::exception& error) {
       stop = {error.what(), std::current_exception(), InterruptGuard::stop_requested()};
     }
@@ -128,6 +144,8 @@ void run_track(const TrackSettings& request) {
   }
   const std::unique_ptr<Viewer> viewer = settings.show ? std::make_unique<Viewer>(settings) : nullptr;
 
+  const auto graph =
+      settings.publish || settings.input.is_graph() ? std::make_unique<GraphLink>(settings) : nullptr;
   TrackInput input(settings);
   io::Outputs outputs(output_plan(settings), input.paths());
   const InterruptGuard interrupt_guard;
@@ -150,14 +168,17 @@ void run_track(const TrackSettings& request) {
                       "the world, and not back.",
                       settings.input.sources.at(camera + 1).string()));
     }
-    return {
-        .is_complete = is_complete, .stopped_by = cause, .warnings = warnings, .wall_s = stopwatch.seconds()};
+    std::map<int, HandEye> hand_eyes;
+    for (const Result& result : session.latest().results) {
+      hand_eyes[result.label] = session.tracker().hand_eye(result.label);
+    }
+    return {is_complete, cause, warnings, stopwatch.seconds(), hand_eyes};
   };
   try {
     if (settings.smooth) {
       smooth_to_end(input, session, outputs, settings);
     } else {
-      stop = track_to_end(input, session, outputs, viewer.get(), settings);
+      stop = track_to_end(input, session, outputs, viewer.get(), graph.get(), settings);
     }
     input.finish_recording();
 

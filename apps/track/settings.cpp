@@ -79,6 +79,7 @@ void require_flags_to_suit(const ObjectKind& kind, const TrackSettings& settings
        {Flag{"--grippers", !settings.grippers.empty(), true}, Flag{"--down", !settings.down.empty(), true},
         Flag{"--material", !settings.material.empty(), true}, Flag{"--calibrate", settings.calibrate, true},
         Flag{"--ignore", !settings.ignore.empty(), true}, Flag{"--pose", !settings.input.poses.empty(), true},
+        Flag{"--gripper-frame", !settings.input.gripper_frames.empty(), true},
         Flag{"--world", !settings.input.world.empty(), true},
         Flag{"A second SOURCE", settings.input.sources.size() > 1, true},
         Flag{"--pixel-size", !settings.pixel_size.empty(), false}, Flag{"--grows", settings.grows, false},
@@ -92,13 +93,20 @@ void require_flags_to_suit(const ObjectKind& kind, const TrackSettings& settings
 }
 
 void require_run_to_be_possible(const TrackSettings& settings) {
-  if (settings.out.empty() && (settings.video || settings.mcap || !(settings.show || settings.stream))) {
-    throw InputError("--out is missing. Name a folder for the result; only --show and --stream do without.");
+  if (settings.out.empty() &&
+      (settings.video || settings.mcap || !(settings.show || settings.stream || settings.publish))) {
+    throw InputError(
+        "--out is missing. Name a folder for the result; only --show, --stream and --publish do without.");
   }
-  if (settings.smooth && (is_live(settings) || settings.stream || (settings.show && !settings.select))) {
+  if (settings.smooth &&
+      (is_live(settings) || settings.stream || settings.publish || (settings.show && !settings.select))) {
     throw InputError(
         "--smooth has no result until the recording has ended. Leave it out to use a camera, "
-        "--realtime, --stream or --show.");
+        "--realtime, --stream, --publish or --show.");
+  }
+  if ((!settings.grippers.empty() && !settings.input.gripper_frames.empty()) ||
+      (!settings.masks.empty() && !settings.input.mask_topic.empty())) {
+    throw InputError("grippers or masks are given both as files and from ROS 2. Leave one of the two out.");
   }
   if (!settings.length.empty() && settings.object != "rope") {
     throw InputError(

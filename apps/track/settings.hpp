@@ -50,6 +50,7 @@ struct TrackSettings {
   bool covariance = false;
   bool show = false;
   bool stream = false;
+  bool publish = false;
   bool realtime = false;
   std::filesystem::path record{};
   std::filesystem::path settings_file{};

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "apps/console.hpp"
 #include "vision/cameras/back_ends.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/images/image_file.hpp"
@@ -108,7 +109,18 @@ RecordingOptions options_for(const SourceSettings& settings, std::size_t source)
   if (source == 0) {  // The others follow it by time.
     options.start = moment_of("--start", settings.start);
     options.end = moment_of("--end", settings.end);
+    options.mask_topic = settings.mask_topic;
+    for (const std::string& gripper : settings.gripper_frames) {
+      const std::size_t colon = std::min(gripper.find(':'), gripper.size());
+      options.gripper_frames.emplace_back(gripper.substr(0, colon),
+                                          gripper.substr(std::min(colon + 1, gripper.size())));
+    }
   }
+  if (!settings.is_graph() && !(settings.mask_topic.empty() && settings.gripper_frames.empty())) {
+    throw InputError(
+        "--mask-topic and --gripper-frame are for the source ros2:. Give --masks or --grippers instead.");
+  }
+  options.on_warning = print_warning;
   if (!settings.depth_scales.empty()) {
     options.depth_counts_per_m = value_for(settings.depth_scales, source);
   }

@@ -23,9 +23,12 @@ struct SourceSettings {
   std::string start{};
   std::string end{};
   std::string size{};
+  std::string mask_topic{};
+  std::vector<std::string> gripper_frames{};
 
   [[nodiscard]] const std::filesystem::path& first() const { return sources.front(); }
   [[nodiscard]] bool is_camera() const;
+  [[nodiscard]] bool is_graph() const { return first().string().starts_with("ros2:"); }
 
   /// The files and folders among them.
   [[nodiscard]] std::vector<std::filesystem::path> paths() const;

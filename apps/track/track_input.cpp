@@ -97,6 +97,9 @@ std::string settings_json(const TrackSettings& settings) {
        {"mcap", settings.mcap},
        {"covariance", settings.covariance},
        {"show", settings.show},
+       {"publish", settings.publish},
+       {"gripper_frames", input.gripper_frames},
+       {"mask_topic", io::text_or_null(input.mask_topic)},
        {"realtime", settings.realtime},
        {"record", io::text_or_null(settings.record)}});
 }
@@ -117,7 +120,8 @@ void TrackInput::mark(Viewer* viewer) {
   const auto newer = [&] { return next_images(); };
   const cv::Mat mask = settings_.select
                            ? viewer->select(frame, input.is_camera() ? std::function(newer) : nullptr)
-                       : file.empty() ? marked_labels(settings_, frame)
+                       : !is_marked(settings_) && !frame.mask.empty() ? frame.mask.clone()
+                       : file.empty()                                 ? marked_labels(settings_, frame)
                                       : io::read_first_mask(file, frame, settings_.object);
   doubts_ = doubts_about_marks(settings_, frame);
   const bool is_stretch = !(input.start + input.end).empty();

@@ -1,16 +1,14 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
 #include "io/folders/text_output.hpp"
-#include "io/overlay/background_image.hpp"
-#include "io/results/scene.hpp"
+#include "io/results/result_messages.hpp"
 #include "vision/recordings/ros/mcap_writer.hpp"
 
 namespace limber::io {
 
-/// `--mcap`: the shapes, points, status and overlay of each frame as standard ROS 2 messages.
+/// `--mcap`: a result's messages in a file.
 class ResultBag {
  public:
   /// `world` is the tf frame that positions are in, if the source names it.
@@ -25,10 +23,7 @@ class ResultBag {
  private:
   TextOutput file_;
   recordings::ros::McapWriter writer_;
-  std::string world_;
-  std::optional<Eigen::Isometry3d> upright_;
-  PointNumbers numbers_;
-  BackgroundImage background_;
+  ResultMessages messages_;
 };
 
 }  // namespace limber::io

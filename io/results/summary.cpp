@@ -12,7 +12,7 @@
 namespace limber::io {
 namespace {
 
-Json object_json(int label, ObjectSummary object) {
+Json object_json(int label, ObjectSummary object, const Outcome& outcome) {
   Json json = {{"label", label},
                {"parent", object.parent},
                {"first_frame", object.first_frame},
@@ -21,6 +21,13 @@ Json object_json(int label, ObjectSummary object) {
   if (object.down) {
     json["down"] = {to_4_places(object.down->x()), to_4_places(object.down->y()),
                     to_4_places(object.down->z())};
+  }
+  if (const auto found = outcome.hand_eyes.find(label); found != outcome.hand_eyes.end()) {
+    const auto& [delay_s, offset_m, pose_delay_s] = found->second;
+    json["gripper_delay_s"] = to_4_places(delay_s);
+    json["gripper_offset_m"] = {to_4_places(offset_m.x()), to_4_places(offset_m.y()),
+                                to_4_places(offset_m.z())};
+    json["pose_delay_s"] = to_4_places(pose_delay_s);
   }
   for (const Status status : {Status::tracked, Status::occluded, Status::lost}) {
     json[fmt::format("frames_{}", to_string(status))] = object.frames_by_status[status];
@@ -67,7 +74,7 @@ std::string to_json(const RunSummary& summary) {
   json["wall_s"] = to_4_places(summary.outcome.wall_s);
   json["peak_memory_mb"] = to_4_places(summary.peak_memory_mb);
   for (const auto& [label, object] : summary.objects) {
-    json["objects"].push_back(object_json(label, object));
+    json["objects"].push_back(object_json(label, object, summary.outcome));
   }
   json["warnings"] = summary.outcome.warnings;
   json["settings"] = Json::parse(summary.settings_json);
@@ -82,6 +89,15 @@ std::string describe(const RunSummary& summary, const std::string& kind, double 
                         summary.frames_dropped, summary.latency_ms_median, summary.latency_ms_p99);
   }
   text += describe_troubles(summary, kind);
+  for (const auto& [label, found] : summary.outcome.hand_eyes) {
+    for (const auto& [value, words] : {std::pair(found.gripper_delay_s, "The grippers came {:.0f} ms late"),
+                                       {found.gripper_offset_m.norm(), "The grippers were {:.0f} mm off"},
+                                       {found.pose_delay_s, "The poses came {:.0f} ms late"}}) {
+      text += std::abs(value) < 1e-3
+                  ? ""
+                  : fmt::format(fmt::runtime(words), 1000 * value) + ", which was allowed for.\n";
+    }
+  }
   if (summary.time_source == recordings::time_sources::assumed) {
     text += assumed_rate(fps) + '\n';
   }

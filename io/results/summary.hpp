@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <limber/trackers/result.hpp>
+#include <limber/trackers/tracker.hpp>
 #include <map>
 #include <optional>
 #include <string>
@@ -16,6 +16,7 @@ struct Outcome {
   std::string stopped_by;  ///< Empty if it reached the last frame.
   std::vector<std::string> warnings;
   double wall_s = 0;
+  std::map<int, HandEye> hand_eyes{};  ///< By label.
 };
 
 struct ObjectSummary {

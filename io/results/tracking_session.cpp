@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <limber/error.hpp>
 #include <limber/io/tables.hpp>
+#include <limber/vision/mask_io.hpp>
 
 #include "io/stopwatch.hpp"
 #include "physics/contact/grasps.hpp"
@@ -74,6 +75,19 @@ void TrackingSession::correct(const cv::Mat& labels) {
   latest_.input.mask = labels;
   for (int left = scene_.is_video ? 1 : fits_with_depth; left > 0; --left) {
     fit(latest_.input);
+  }
+}
+
+void TrackingSession::restart(const cv::Mat& labels) {
+  cv::Mat own = labels;
+  if (latest_.results.size() == 1 && mask_labels(labels).size() == 1) {
+    own = cv::Mat1w::zeros(labels.size());
+    own.setTo(latest_.results.front().label, labels != 0);
+  }
+  if (options_.points.empty()) {
+    latest_.results = tracker_.emplace(SceneTracker(latest_.input, own, options_)).results();
+  } else {
+    correct(own);
   }
 }
 

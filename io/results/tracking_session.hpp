@@ -19,6 +19,10 @@ class TrackingSession {
   /// Replaces the latest results by those of the same frame with this mask.
   void correct(const cv::Mat& labels);
 
+  /// The same with new models. Points that were given lie on the old ones, so those are then corrected
+  /// instead. Throws InputError, and changes nothing, if the mask fits no model.
+  void restart(const cv::Mat& labels);
+
   [[nodiscard]] const Scene& scene() const { return scene_; }
   [[nodiscard]] const TrackerOptions& options() const { return options_; }
   [[nodiscard]] const SceneTracker& tracker() const { return *tracker_; }

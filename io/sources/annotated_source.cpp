@@ -27,6 +27,8 @@ void AnnotatedSource::start(Frame first, cv::Mat mask, Annotations annotations) 
   first_ = std::move(first);
   first_mask_ = std::move(mask);
   annotations_ = std::move(annotations);
+  const std::vector<int> labels = mask_labels(first_mask_);
+  only_label_ = labels.size() == 1 ? labels.front() : 0;
   if (annotations_.is_camera) {
     index_zero_ = first_.index;
     time_zero_s_ = first_.time_s;
@@ -55,6 +57,10 @@ void AnnotatedSource::annotate(Frame& frame) {
   frame.time_s -= time_zero_s_;
   if (masks_) {
     frame.mask = masks_->read(frame);
+  } else if (!frame.mask.empty() && only_label_ != 0) {
+    const cv::Mat shown = frame.mask != 0;
+    frame.mask = cv::Mat::zeros(shown.size(), first_mask_.type());
+    frame.mask.setTo(only_label_, shown);
   }
   if (grippers_) {
     frame.grippers = grippers_->grippers_at({frame.index, frame.time_s, source().latest().clock_s});

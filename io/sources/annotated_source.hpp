@@ -39,6 +39,10 @@ class AnnotatedSource : public FrameSource {
     return source().arrival();
   }
 
+  void interrupt() const override {
+    std::ranges::for_each(cameras_, [](const CameraInput& camera) { camera.source().interrupt(); });
+  }
+
   [[nodiscard]] const recordings::RecordingSource& source() const { return cameras_.front().source(); }
   [[nodiscard]] const Frame& first() const { return first_; }
 
@@ -65,6 +69,7 @@ class AnnotatedSource : public FrameSource {
   std::deque<CameraInput> cameras_;
   Frame first_;
   cv::Mat first_mask_;
+  int only_label_ = 0;  ///< If there is one object, which any value in a mask then means.
   std::optional<HandlingLog> grippers_;
   std::optional<MaskFolder> masks_;
   std::size_t index_zero_ = 0;  // A camera's frames count from the one that was marked.

@@ -28,6 +28,8 @@ class Grasps {
   void update(const std::vector<Gripper>& grippers, const Mesh& mesh,
               double doubtful_m = std::numeric_limits<double>::infinity());
 
+  [[nodiscard]] bool holds(int gripper) const { return held_.contains(gripper); }
+
   /// The mesh has grown by the elements from `first_new` on. A gripper that is nearer to one of those lets
   /// go.
   void reconsider(const std::vector<Gripper>& grippers, const Mesh& mesh, int first_new);

@@ -47,7 +47,7 @@ void Loads::prepare(const Points& start, const Points& guess, double span_s) {
   const bool is_moving = std::isfinite(span_s);
   const double creep_m = 2e-3 * all.size_m * std::min(span_s, 0.1);
   const double friction = action_.has_friction ? all.material.friction : 0;
-  unnamed_ = {};
+  unnamed_ = action_.twists;
   if (all.material.drag_per_s > 0 && (is_moving || !all.wind.isZero())) {
     // At rest only the wind is left, as from a spring that is very soft and very long.
     unnamed_.add(drag(start, is_moving ? span_s : 1e5 * all.size_m / all.wind.norm()));

@@ -22,6 +22,7 @@ class Loads final : public Energy {
     std::map<int, Probe> probes{};
     std::vector<Contact> self_contacts{};
     bool has_friction = true;
+    EnergySum twists{};
   };
 
   /// The body is at `nodes` when the step begins. It does not keep `context` alive.

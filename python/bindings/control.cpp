@@ -1,6 +1,5 @@
+#include <limber/control/closed_loop.hpp>
 #include <limber/control/pinch.hpp>
-#include <limber/control/plan.hpp>
-#include <limber/control/servo.hpp>
 #include <limber/control/soft_robot.hpp>
 #include <limber/error.hpp>
 
@@ -19,14 +18,14 @@ template <> inline constexpr auto record<Limits> = described("Limits",
 template <> inline constexpr auto record<Task> = described("Task",
     member("setup", &Task::setup), member("material", &Task::material), member("points", &Task::points),
     member("goal", &Task::goal), member("limits", &Task::limits), member("tolerance_m", &Task::tolerance_m),
-    member("relaxed", &Task::relaxed));
-template <> inline constexpr std::array words<Hindrance>{"none", "reach", "stretch", "obstacle", "object"};
+    member("relaxed", &Task::relaxed), member("orientations", &Task::orientations));
+template <> inline constexpr std::array words<Hindrance>{"none", "reach", "stretch", "obstacle", "object", "material"};
 template <> inline constexpr auto record<PlanOptions> = described(nullptr,
     member("fps", &PlanOptions::fps), member("effort_s", &PlanOptions::effort_s),
     member("threads", &PlanOptions::threads));
 template <> inline constexpr auto record<Plan> = described("Plan",
     member("path", &Plan::path), member("points", &Plan::points), member("error_m", &Plan::error_m),
-    member("hindrance", &Plan::hindrance));
+    member("hindrance", &Plan::hindrance), member("material", &Plan::material));
 template <> inline constexpr auto record<ServoOptions> = described(nullptr,
     member("uses_model", &ServoOptions::uses_model), member("gain_per_s", &ServoOptions::gain_per_s),
     member("acceleration_m_per_s2", &ServoOptions::acceleration_m_per_s2));
@@ -70,7 +69,26 @@ template <> inline constexpr auto record<GraspVerdict> = described("GraspVerdict
 
 namespace {
 
+template <typename Controller>
+py::object stepped(Controller& controller, py::handle result, py::handle grippers) {
+  return computed([&, seen = from_python<Result>(result, "result"),
+                   hands = from_python<std::vector<Gripper>>(grippers, "grippers")] {
+    return controller.step(seen, hands);
+  });
+}
+
 void bind_steering(py::module_& module) {
+  py::class_<ClosedLoop>(module, "ClosedLoop", py::is_final())
+      .def(py::init([](py::handle task, py::handle options, py::handle most_plans) {
+        return without_gil([wanted = from_python<Task>(task, "task"),
+                            how = ClosedLoopOptions{from_python<ServoOptions>(options, ""),
+                                                    from_python<PlanOptions>(options, ""),
+                                                    from_python<int>(most_plans, "most_plans")}] {
+          return ClosedLoop(wanted, how);
+        });
+      }))
+      .def("step", stepped<ClosedLoop>)
+      .def("material", [](const ClosedLoop& loop) { return to_python(loop.material()); });
   module.def("plan", [](py::handle task, py::handle options, py::handle on_trial) {
     auto how = from_python<PlanOptions>(options, "");
     how.on_trial = [=] { look_in(on_trial); };
@@ -81,13 +99,7 @@ void bind_steering(py::module_& module) {
         return without_gil([wanted = from_python<Task>(task, "task"),
                             how = from_python<ServoOptions>(options, "")] { return Servo(wanted, how); });
       }))
-      .def("step",
-           [](Servo& servo, py::handle result, py::handle grippers) {
-             return computed([&, seen = from_python<Result>(result, "result"),
-                              hands = from_python<std::vector<Gripper>>(grippers, "grippers")] {
-               return servo.step(seen, hands);
-             });
-           })
+      .def("step", stepped<Servo>)
       .def("aim_at", [](Servo& servo, py::handle goal) { servo.aim_at(from_python<Points>(goal, "goal")); });
 }
 

@@ -37,6 +37,10 @@ template <> inline constexpr auto record<io::ResultOptions> = described(nullptr,
 namespace {
 
 /// What both kinds of tracker can do.
+py::tuple as_tuple(const HandEye& found) {
+  return py::make_tuple(found.gripper_delay_s, to_python(found.gripper_offset_m), found.pose_delay_s);
+}
+
 template <typename Either>
 py::class_<Either> bind_tracker(py::module_& module, const char* name) {
   py::class_<Either> bound(module, name, py::is_final());
@@ -105,12 +109,14 @@ void bind_tracking(py::module_& module) {
   }));
   bind_tracker<Tracker>(module, "Tracker")
       .def("latest", [](const Tracker& tracker) { return to_python(tracker.result()); })
+      .def("hand_eye", [](const Tracker& tracker) { return as_tuple(tracker.hand_eye()); })
       .def("down", [](const Tracker& tracker) { return to_python(tracker.down()); })
       .def("setup", [](const Tracker& tracker) { return computed([&] { return tracker.setup(); }); })
       .def("forecast",
            [](const Tracker& tracker) { return without_gil([&] { return tracker.forecast(); }); });
   bind_tracker<SceneTracker>(module, "SceneTracker")
       .def("latest", [](const SceneTracker& scene) { return to_python(scene.results()); })
+      .def("hand_eye", [](const SceneTracker& scene, int label) { return as_tuple(scene.hand_eye(label)); })
       .def("down", [](const SceneTracker& scene, int label) { return to_python(scene.down(label)); })
       .def("setup",
            [](const SceneTracker& scene, int label) { return computed([&] { return scene.setup(label); }); })

@@ -24,7 +24,7 @@ from .results import Result
 from .shapes import (LearnedShape, Mesh, Parameter, ParametricShape, Shape, Template, TemplatePart,
                      learn_shape, read_mesh, read_shape, write_shape, write_vtu)
 from .soft_robots import Actuator, Cable, Chamber, Motor, Range, SoftRobot
-from .steering import Command, Limits, Plan, Servo, Task, plan
+from .steering import ClosedLoop, Command, Limits, Plan, Servo, Task, plan
 from .tables import Tables, read_tables, to_pandas
 from .tracking import (ModelKind, ObjectKind, SceneTracker, Tracker, object_kinds, set_threads,
                        track_and_smooth)
@@ -33,15 +33,15 @@ __version__ = _core.version
 
 # `open` is left out, so that `from limber import *` does not hide Python's own.
 __all__ = [
-    "Actuator", "Cable", "Camera", "Candidate", "Capsule", "Chamber", "CloudFit", "Command", "Estimate",
-    "Experiment", "FingerContact", "Forces", "Frame", "GraspVerdict", "Gripper", "Handling", "InputError",
-    "LearnedShape", "Limits", "Material", "MaterialFit", "Measurement", "Mesh", "Misfit", "ModelKind",
-    "Motor", "ObjectKind", "Parameter", "ParametricShape", "PhysicsModel", "Pinch", "Plan", "Plane", "Range",
-    "Recording", "RecordingWriter", "Replayed", "Result", "SceneTracker", "Segmentation", "Servo", "Setup",
-    "Shape", "Simulator", "SoftRobot", "Sphere", "StiffRegion", "Strain", "Tables", "Task", "Template",
-    "TemplatePart", "Tether", "Tracker", "Volume", "World", "calibrate", "fit_shape", "fit_to_cloud",
-    "learn_shape", "list_cameras", "object_kinds", "open_live", "physics_models", "plan", "read_mask",
-    "read_material", "read_mesh", "read_shape", "read_tables", "segment", "set_threads", "to_pandas",
-    "track_and_smooth", "typical_material", "warp_picture", "warp_volume", "write_mask", "write_material",
-    "write_result", "write_shape", "write_vtu",
+    "Actuator", "Cable", "Camera", "Candidate", "Capsule", "Chamber", "ClosedLoop", "CloudFit", "Command",
+    "Estimate", "Experiment", "FingerContact", "Forces", "Frame", "GraspVerdict", "Gripper", "Handling",
+    "InputError", "LearnedShape", "Limits", "Material", "MaterialFit", "Measurement", "Mesh", "Misfit",
+    "ModelKind", "Motor", "ObjectKind", "Parameter", "ParametricShape", "PhysicsModel", "Pinch", "Plan",
+    "Plane", "Range", "Recording", "RecordingWriter", "Replayed", "Result", "SceneTracker", "Segmentation",
+    "Servo", "Setup", "Shape", "Simulator", "SoftRobot", "Sphere", "StiffRegion", "Strain", "Tables", "Task",
+    "Template", "TemplatePart", "Tether", "Tracker", "Volume", "World", "calibrate", "fit_shape",
+    "fit_to_cloud", "learn_shape", "list_cameras", "object_kinds", "open_live", "physics_models", "plan",
+    "read_mask", "read_material", "read_mesh", "read_shape", "read_tables", "segment", "set_threads",
+    "to_pandas", "track_and_smooth", "typical_material", "warp_picture", "warp_volume", "write_mask",
+    "write_material", "write_result", "write_shape", "write_vtu",
 ]

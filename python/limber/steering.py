@@ -14,7 +14,7 @@ from .materials import Material
 from .physics import Handling, Setup, Sphere
 from .results import Result
 
-Hindrance: TypeAlias = Literal["none", "reach", "stretch", "obstacle", "object"]
+Hindrance: TypeAlias = Literal["none", "reach", "stretch", "obstacle", "object", "material"]
 
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
@@ -23,7 +23,7 @@ class Limits(Record):
 
     Attributes:
         stretch: The share by which a line through the object, between two holds, may lengthen.
-        clearance_m: Between a gripper and any obstacle but a plane, which it may touch.
+        clearance_m: Between a gripper and any obstacle, the table too.
         reach: The ball in which a gripper stays, by its id.
     """
 
@@ -35,7 +35,7 @@ class Limits(Record):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Task(Record):
-    """An object, and the shape to give it. The grippers keep their hold, and do not turn.
+    """An object, and the shape to give it. The grippers keep their hold.
 
     Attributes:
         setup: The object as it is now, its world and its grippers: see `Tracker.setup`.
@@ -43,6 +43,7 @@ class Task(Record):
         goal: Where each of them is wanted.
         tolerance_m: The mean distance of the points from the goal that counts as there.
         relaxed: The shape's vertices when nothing strained it. Empty if that is now.
+        orientations: By id, the orientation to which a plan turns a gripper that has one.
     """
 
     setup: Setup
@@ -53,6 +54,7 @@ class Task(Record):
     limits: Limits = field(default_factory=Limits)
     tolerance_m: float = 0.005
     relaxed: Numbers = ()
+    orientations: Mapping[int, Numbers] = field(default_factory=dict)
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -62,14 +64,16 @@ class Plan(Record):
     Attributes:
         path: The grippers in each frame, from now until the object has settled. It keeps to the limits.
         points: Where the task's points are predicted in each frame.
-        error_m: Their mean distance from the goal in the last.
+        error_m: Their mean distance from the goal in the last, over the materials that it may be.
         hindrance: What keeps them from it, or "none" if they are within the tolerance.
+        material: The likeliest of those, with which the points are predicted.
     """
 
     path: list[Handling]
     points: list[Array]
     error_m: float
     hindrance: Hindrance
+    material: Material
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -138,3 +142,34 @@ class Servo:
         """Replaces the goal, as when following the points of a plan."""
         with self._lock:
             self._compiled.aim_at(goal)
+
+
+class ClosedLoop:
+    """Servos to a goal. Where that is stuck, it learns the material, plans a way out, and servos again.
+
+    Args:
+        effort_s: Of each plan. For the others, see `Servo` and `plan`.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        *,
+        most_plans: int = 3,
+        effort_s: float | None = None,
+        threads: int = 1,
+        gain_per_s: float | None = None,
+        acceleration_m_per_s2: float | None = None,
+    ) -> None:
+        self._compiled = _core.ClosedLoop(task, locals() | {"uses_model": True, "fps": None}, most_plans)
+        self._lock = threading.Lock()
+
+    def step(self, result: Result, grippers: Sequence[Gripper]) -> Command:
+        """As `Servo.step`. One that plans takes seconds, and comes only after one whose velocities were 0."""
+        with self._lock:
+            return self._compiled.step(result, grippers)
+
+    def material(self) -> Material:
+        """As learned so far."""
+        with self._lock:
+            return self._compiled.material()

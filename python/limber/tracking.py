@@ -281,6 +281,11 @@ class Tracker(_Tracking[Result]):
         with self._lock:
             return self._started().down()
 
+    def hand_eye(self) -> tuple[float, Array, float]:
+        """As found so far: the grippers' delay in seconds, their offset in metres, and the poses' delay."""
+        with self._lock:
+            return self._started().hand_eye()
+
     def setup(self) -> Setup:
         """With depth: the object, its speed, its grippers, gravity and the table as of the latest frame."""
         with self._lock:
@@ -317,6 +322,11 @@ class SceneTracker(_Tracking[list[Result]]):
         """See `Tracker.down`."""
         with self._lock:
             return self._started().down(label)
+
+    def hand_eye(self, label: int) -> tuple[float, Array, float]:
+        """See `Tracker.hand_eye`."""
+        with self._lock:
+            return self._started().hand_eye(label)
 
     def setup(self, label: int) -> Setup:
         """See `Tracker.setup`."""

@@ -1,7 +1,6 @@
 #include "simulation/trials/steering.hpp"
 
-#include <limber/control/plan.hpp>
-#include <limber/control/servo.hpp>
+#include <limber/control/closed_loop.hpp>
 
 #include "control/task.hpp"
 #include "control/trajectory.hpp"
@@ -80,22 +79,13 @@ class Steering {
   }
 
   SteeringOutcome run() {
-    constexpr int most_plans = 3;
     if (trial_.method == Method::plan) {
-      follow(next_plan(), static_cast<bool>(trial_.observer));
+      follow_plan();
     } else {
-      follow_servo();
+      close_loop();
     }
-    outcome_.first_error_m = shapes::mean_distance(true_points(), goal_);
-    // Friction leaves dead ends, from which the way to the goal first leads away from it.
-    while (trial_.method == Method::servo && outcome_.believed_error_m > tolerance_m &&
-           outcome_.plans < most_plans) {
-      const Plan way_out = next_plan();
-      if (way_out.error_m > 0.7 * outcome_.believed_error_m) {
-        break;
-      }
-      follow(way_out, true);
-      follow_servo();
+    if (outcome_.plans == 0 || trial_.method == Method::plan) {
+      outcome_.first_error_m = shapes::mean_distance(true_points(), goal_);
     }
     outcome_.errors_m.push_back(shapes::mean_distance(true_points(), goal_));
     return outcome_;
@@ -147,26 +137,30 @@ class Steering {
     }
   }
 
-  Plan next_plan() {
-    ++outcome_.plans;
-    return plan(task_now(), {.effort_s = 8, .threads = trial_.threads});
-  }
+  [[nodiscard]] PlanOptions plan_options() const { return {.threads = trial_.threads}; }
 
-  void follow(const Plan& found, bool is_watched) {
+  void follow_plan() {
+    const Plan found = plan(task_now(), plan_options());
+    outcome_.plans = 1;
     outcome_.believed_error_m = found.error_m;
     for (const Handling& handling : found.path) {
-      move_to(control::positions_of(handling.grippers), is_watched);
+      move_to(control::positions_of(handling.grippers), static_cast<bool>(trial_.observer));
     }
   }
 
-  void follow_servo() {
-    constexpr int most_frames = 240;
+  void close_loop() {
+    constexpr int most_frames = 1200;
     constexpr int frames_at_rest = 5;
-    Servo servo(task_now(), {.uses_model = trial_.method == Method::servo});
+    const bool uses_model = trial_.method == Method::servo;
+    ClosedLoop loop(task_now(), {{.uses_model = uses_model}, plan_options(), uses_model ? 3 : 0});
     for (int frame = 0, rested = 0; frame < most_frames && rested < frames_at_rest; ++frame) {
       const ThreadClock clock;
-      const Command command = servo.step(tracker_->result(), plant_.handling.grippers);
-      outcome_.steps_ms.push_back(clock.milliseconds());
+      const Command command = loop.step(tracker_->result(), plant_.handling.grippers);
+      if (const int before = std::exchange(outcome_.plans, loop.plans()); before == loop.plans()) {
+        outcome_.steps_ms.push_back(clock.milliseconds());
+      } else if (before == 0) {
+        outcome_.first_error_m = shapes::mean_distance(true_points(), goal_);
+      }
       outcome_.believed_error_m = command.error_m;
       rested = command.state == ServoState::moving ? 0 : rested + 1;
       Points grippers = control::positions_of(plant_.handling.grippers);

@@ -1,4 +1,4 @@
-// `--mcap`, as limber's own readers see it. scripts/check-mcap reads it with another project's.
+// `--mcap`, as limber's own readers see it. scripts/check-ros reads it with another project's.
 
 #include <limber/vision/recording.hpp>
 

@@ -13,7 +13,7 @@ namespace {
 
 TEST_CASE("each kind of camera either looks for a device or says how to get its library") {
   const std::vector<CameraKind> kinds = list_cameras();
-  REQUIRE(kinds.size() == 3);
+  REQUIRE(kinds.size() == 4);
   for (const CameraKind& kind : kinds) {
     const std::string name = std::string(kind.prefix) + "987654321";
     CHECK(names_camera(name));

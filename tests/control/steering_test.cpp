@@ -1,8 +1,8 @@
 #include "simulation/trials/steering.hpp"
 
-#include <limber/control/plan.hpp>
-#include <limber/control/servo.hpp>
+#include <limber/control/closed_loop.hpp>
 
+#include "control/ensemble.hpp"
 #include "control/jacobian.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/primitives.hpp"
@@ -42,12 +42,12 @@ Result seen_as(const Mesh& shape, double time_s) {
   return result;
 }
 
-Attempt by_servo(const Task& task, bool uses_model) {
-  Simulator object(task.setup, task.material);
-  Servo servo(task, {.uses_model = uses_model});
+template <typename Controller>
+Attempt by_looking(Controller servo, const Task& task, const Material& truth) {
+  Simulator object(task.setup, truth);
   Attempt attempt{{task.setup.handling}};
   Command command;
-  for (int frame = 0; frame < 400 && command.state == ServoState::moving; ++frame) {
+  for (int frame = 0; frame < 1500 && command.state == ServoState::moving; ++frame) {
     Handling next = attempt.path.back();
     command = servo.step(seen_as(object.shape(), frame * frame_s), next.grippers);
     for (Gripper& gripper : next.grippers) {
@@ -69,12 +69,15 @@ Attempt by_plan(const Task& task) {
   std::for_each(found.path.begin() + 1, found.path.end(),
                 [&](const Handling& next) { object.advance(frame_s, next); });
   const double error_m = mean_distance(object.shape().vertices, task.goal);
-  CHECK_THAT(found.error_m, WithinAbs(error_m, 1e-6));
+  CHECK_THAT(found.error_m, WithinAbs(error_m, 0.002 + error_m / 2));
   return {found.path, error_m, found.hindrance};
 }
 
 Attempt attempt_by(const std::string& method, const Task& task) {
-  Attempt attempt = method == "plan" ? by_plan(task) : by_servo(task, method == "servo");
+  Attempt attempt = method == "plan" ? by_plan(task)
+                    : method == "closed loop"
+                        ? by_looking(ClosedLoop(task, {.plan = {.effort_s = 0.5}}), task, task.material)
+                        : by_looking(Servo(task, {.uses_model = method == "servo"}), task, task.material);
   double fastest = 0;
   for (std::size_t frame = 1; frame < attempt.path.size(); ++frame) {
     const Points step =
@@ -95,7 +98,7 @@ double greatest_on(const Attempt& attempt, Measure measure) {
 }
 
 TEST_CASE("every way of steering reaches what it can, and keeps to the limits where it cannot") {
-  const std::string method = GENERATE("plan", "servo", "servo with no model");
+  const std::string method = GENERATE("plan", "servo", "servo with no model", "closed loop");
   CAPTURE(method);
   Task task = rope_task({0.1, 0, 0});
   SECTION("a goal within reach") {
@@ -136,6 +139,48 @@ TEST_CASE("every way of steering reaches what it can, and keeps to the limits wh
     CHECK(greatest_on(attempt, [&](auto&, auto& second) { return -(second - centre).norm(); }) <=
           -0.04 + 1e-9);
   }
+}
+
+TEST_CASE("no way of steering presses a gripper into the table, or takes it along as low as it starts") {
+  const std::string method = GENERATE("plan", "servo", "closed loop");
+  CAPTURE(method);
+  const Attempt attempt = attempt_by(method, rope_task({0.1, 0.03, -0.004}));
+  CHECK(greatest_on(attempt, [](const Vector3d& one, const Vector3d& other) {
+          return 0.003 - std::min(one.z(), other.z());
+        }) < 1e-9);
+  CHECK(attempt.path.back().grippers[0].position.z() > 0.0039);
+}
+
+TEST_CASE("a bent rope that lies still is not planned for as one too stiff for that") {
+  Task task = rope_task({0.01, 0, 0});
+  task.setup.shape.vertices.row(1) = 0.02 * (45 * task.points.row(0)).array().sin();
+  task.setup.handling.grippers[1].position = task.setup.shape.vertices.col(20);
+  CHECK(plan(task, {.effort_s = 0.01}).material.bending < task.material.bending / 2);
+}
+
+TEST_CASE("the material that explains a drag best is the one that was dragged") {
+  const Task task = rope_task({0, 0, 0});
+  Material truth = task.material;
+  truth.bending /= GENERATE(1, 8);
+  Simulator object(task.setup, truth);
+  std::vector<Measurement> seen;
+  Handling hands = task.setup.handling;
+  for (int step = 1; step <= 12; ++step) {
+    hands.grippers[0].position += Vector3d(0.005, 0.01, 0);
+    object.advance(0.2, hands);
+    seen.push_back({0.2 * step, hands, {3, 6, 9}, object.shape().vertices(Eigen::indexing::all, {3, 6, 9})});
+  }
+  CHECK_THAT(std::log(control::likeliest_material(task, seen).bending / truth.bending), WithinAbs(0, 0.7));
+}
+
+TEST_CASE("a plan turns a gripper as it is asked, and the rope with it") {
+  Task task = rope_task({0, 0, 0});
+  task.setup.handling.grippers[0].orientation = Eigen::Quaterniond::Identity();
+  task.orientations[7] = Eigen::AngleAxisd(0.6, Vector3d::UnitZ());
+  const Plan found = plan(task, {.effort_s = 0.01});
+  CHECK(found.path.back().grippers[0].orientation.value().angularDistance(task.orientations[7]) < 1e-9);
+  const Vector3d way = span_of({0, 1}, found.points.back());
+  CHECK_THAT(std::atan2(way.y(), way.x()), WithinAbs(0.6, 0.1));
 }
 
 TEST_CASE("a plan goes round what is in the way") {

@@ -22,7 +22,7 @@ SKIPPED = 77
 BLOCK = re.compile(
     r"^(?P<notes>(?: *<!-- \w+: (?:(?!-->).)*-->\n)*)(?P<indent> *)(?P<fence>```+|~~~+)(?P<language>[^\n]*)\n"
     r"(?P<code>.*?)(?:^(?P=indent)(?P=fence)$|(?P<unclosed>\Z))", re.M | re.S)
-NEEDS_HARDWARE = re.compile(r"realsense:|openni2:|camera:[\d/]|limber devices|--select|--show")
+NEEDS_HARDWARE = re.compile(r"realsense:|openni2:|ros2:|camera:[\d/]|limber devices|--select|--show")
 NEEDS_MODULE = re.compile(r"import limber|python3 examples/")
 HAS_MODULE = "LIMBER_HAS_MODULE" in os.environ
 RUN = {"limber", "python3", "cd", "head", "ls", "mkdir", "cp", "export"}

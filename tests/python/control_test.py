@@ -29,6 +29,18 @@ def test_a_plan_brings_a_simulated_rope_to_its_goal():
     assert 20 * np.linalg.norm(np.diff(places, axis=0), axis=1).max() < 0.0501
 
 
+def test_a_closed_loop_steers_what_is_tracked(frames, rope):
+    tracker = rope()
+    result = tracker.track(frames[0])
+    tip = result.mesh.vertices[:1]
+    hands = [limber.Gripper(0, tip[0])]
+    setup = dataclasses.replace(tracker.setup(), handling=limber.Handling(hands))
+    loop = limber.ClosedLoop(limber.Task(setup, limber.typical_material("rope"), tip, tip + (0.05, 0, 0)))
+    command = loop.step(result, hands)
+    assert command.state == "moving" and command.velocities[0][0] > 0
+    assert loop.material().object == "rope" and tracker.hand_eye()[0] == 0
+
+
 def test_a_plan_tells_what_hinders_it():
     task = carrying(limits=limber.Limits(reach={3: limber.Sphere((0, 0, 0), 0.005)}))
     assert limber.plan(task, effort_s=0.5).hindrance == "reach"

@@ -97,6 +97,46 @@ TEST_CASE("a camera with no poses finds its own motion, and none if it stands") 
   CHECK((found.rowwise().mean() - simulated.truth.vertices.rowwise().mean()).norm() < 0.01);
 }
 
+TEST_CASE("grippers that are late or off are found to be so, and exact ones are not") {
+  const auto [late_frames, off_m] = GENERATE(std::pair(0, 0.0), std::pair(3, 0.0), std::pair(0, 0.012));
+  CAPTURE(late_frames, off_m);
+  const Trial trial{{.object = "rope"}};
+  const std::vector<SimulatedFrame> exact = filmed_on_table("rope", 0, 0);
+  std::vector<SimulatedFrame> frames = exact;
+  for (int index = 0; index < std::ssize(frames); ++index) {
+    frames[index].frame.grippers = exact[std::max(index - late_frames, 0)].frame.grippers;
+    std::ranges::for_each(frames[index].frame.grippers,
+                          [by_m = off_m](Gripper& gripper) { gripper.position.z() += by_m; });
+  }
+  HandEye found;
+  const Feed with_grippers = [](const SimulatedFrame& simulated) { return simulated.frame; };
+  const TrialRun run = trial.run(frames, with_grippers, [&](std::size_t index, Tracker& tracker) {
+    resume_midway(index, tracker);
+    found = tracker.hand_eye();
+  });
+  CHECK_THAT(found.gripper_delay_s, WithinAbs(exact[late_frames].frame.time_s, 0.03));
+  CHECK((found.gripper_offset_m - off_m * Vector3d::UnitZ()).norm() < 0.005);
+  CHECK(run.accuracy.error_m() < 1.5 * trial.run(exact, with_grippers).accuracy.error_m() + 0.001);
+}
+
+TEST_CASE("poses that are late or early are found to be so") {
+  const int late_frames = GENERATE(-1, 0, 2);
+  const std::vector<SimulatedFrame> exact = filmed_on_table("solid", 0, 0.6);
+  // The camera sways, since an even motion shows no delay.
+  const auto place_at = [](int index) {
+    return nearest_int(12 - 12 * std::cos(0.15 * std::max(index - 2, 0)));
+  };
+  Tracker tracker(exact[0].frame, exact[0].truth.mask, {.object = "solid"});
+  for (int index = 1; index < 40; ++index) {
+    Frame frame = exact[place_at(index)].frame;
+    frame.pose = exact[place_at(index - late_frames)].frame.pose;
+    frame.time_s = index / 30.0;
+    frame.grippers.clear();
+    tracker.track(frame);
+  }
+  CHECK_THAT(tracker.hand_eye().pose_delay_s, WithinAbs(late_frames / 30.0, 0.012));
+}
+
 TEST_CASE("a knot that is pulled tight keeps its three crossings") {
   simulation::SimulatedRecording recording({.object = "knot", .frames = 40});
   const SimulatedFrame first = recording.next().value();

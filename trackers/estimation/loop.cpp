@@ -34,7 +34,9 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
           std::make_unique<ModelState>(make_model(start_at(sensor_->first())), start_at(sensor_->first()))),
       secondaries_(first),
       process_noise_(sensor_->environment().scale),
-      grippers_(first.grippers) {
+      grippers_(first.grippers),
+      corrected_grippers_(grippers_),
+      gripper_calibration_(sensor_->environment().scale) {
   settle();
   settled_vertices_ = state_->view.in_loop().vertices;
   bind_points();
@@ -55,9 +57,9 @@ const Result& Loop::track(const Frame& frame, std::vector<physics::Neighbour> ne
   secondaries_.load(frame);
   grippers_ = frame.grippers;
   const double step_s = sensor_->step_s(result_.time_s, frame.time_s);
+  corrected_grippers_ = gripper_calibration_.corrected(grippers_, step_s);
   const std::vector<physics::Spring> grips =
-      grasps_.pins(physics::moved(sensor_->to_loop(), grippers_),
-                   1 / square(parameters::prediction.grip_slack_m * sensor_->environment().scale));
+      gripper_calibration_.pins(grasps_, corrected_grippers_, sensor_->to_loop());
   const physics::MappedSprings pins(*state_->model.mapping, grips);
 
   physics::Prediction prediction = predict(step_s, pins, neighbours);
@@ -68,6 +70,9 @@ const Result& Loop::track(const Frame& frame, std::vector<physics::Neighbour> ne
   observe(prediction.position, step.range);
   timer.end("segment");
 
+  if (!grips.empty() && gripper_calibration_.is_curious() && !status_.is_on_probation()) {
+    calibrate_grippers(prediction.position, step);
+  }
   Estimate estimate = fit(prediction, step);
   weigh_rival(rivals_cost, estimate, step_s);
   estimate = reconsider(std::move(estimate), std::move(prediction), step);
@@ -113,6 +118,24 @@ Loop::Estimate Loop::fit(const physics::Prediction& prediction, const Step& step
   Fit found =
       state_->registration.run(state_->model, state_->view, secondaries_, prediction, step.pins, step.range);
   return {state_->model.mapping->vertices(prediction.position), std::move(found), examine()};
+}
+
+/// From a fit to the frame alone, after which the view is as it was.
+void Loop::calibrate_grippers(const Points& predicted, const Step& step) {
+  auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
+  const Points before = view.in_loop().vertices;
+  const physics::Springs no_pins;
+  static_cast<void>(registration.run(model, view, secondaries_,
+                                     at_rest(predicted, {step.duration_s, no_pins, step.range}), no_pins,
+                                     step.range));
+  for (const Gripper& gripper : physics::moved(sensor_->to_loop(), corrected_grippers_)) {
+    if (const std::vector<physics::Spring> pins = grasps_.pins({&gripper, 1}, 1); !pins.empty()) {
+      const Eigen::Vector3d miss = pins.front().at.of(view.in_loop().vertices) - pins.front().target;
+      gripper_calibration_.learn(gripper.id, sensor_->to_loop().linear().inverse() * miss, step.duration_s);
+    }
+  }
+  view.move_to(before);
+  secondaries_.move_to(before);
 }
 
 Loop::Estimate Loop::fit_from(const Points& nodes, const Step& step) {
@@ -340,7 +363,10 @@ void Loop::conclude(const FitQuality& quality) {
   relocaliser_.advance();
   teach_cues();
   secondaries_.learn(view, model, quality, down());
-  grasps_.update(physics::moved(sensor_->to_loop(), grippers_), mesh, model.doubtful_grasp_m);
+  if (std::isinf(model.doubtful_grasp_m)) {
+    gripper_calibration_.learn_from_grasps(corrected_grippers_, grasps_, mesh, sensor_->to_loop());
+  }
+  grasps_.update(physics::moved(sensor_->to_loop(), corrected_grippers_), mesh, model.doubtful_grasp_m);
   std::erase_if(grippers_, [](const Gripper& gripper) { return !gripper.position.allFinite(); });
   motion_model->learn(motion, grippers_, quality.trusted_vertices());
   state_->posterior.place(*model.mapping, motion.position, rival_);

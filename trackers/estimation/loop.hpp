@@ -2,8 +2,8 @@
 
 #include <limber/trackers/tracker.hpp>
 
-#include "physics/contact/grasps.hpp"
 #include "trackers/estimation/disturbance_observer.hpp"
+#include "trackers/estimation/gripper_calibration.hpp"
 #include "trackers/estimation/process_noise.hpp"
 #include "trackers/models/recipes.hpp"
 #include "trackers/observation/sensor.hpp"
@@ -23,6 +23,9 @@ class Loop {
   [[nodiscard]] const Result& result() const { return result_; }
   [[nodiscard]] std::optional<Eigen::Vector3d> down() const;
   [[nodiscard]] bool is_seen_by(int further_camera) const { return secondaries_.has_joined(further_camera); }
+  [[nodiscard]] HandEye hand_eye() const {
+    return {gripper_calibration_.delay_s(), gripper_calibration_.offset_m(), sensor_->pose_delay_s()};
+  }
   [[nodiscard]] Setup setup() const;
   [[nodiscard]] Simulator forecast() const;
 
@@ -70,6 +73,7 @@ class Loop {
                                             std::span<const physics::Neighbour> neighbours);
   void observe(const Points& nodes, const SearchRange& search_range);
   [[nodiscard]] Estimate fit(const physics::Prediction& prediction, const Step& step);
+  void calibrate_grippers(const Points& predicted, const Step& step);
   [[nodiscard]] Estimate fit_from(const Points& nodes, const Step& step);
   [[nodiscard]] std::optional<double> follow_rival(const Points& predicted, const Step& step);
   void weigh_rival(std::optional<double> cost, const Estimate& estimate, double step_s);
@@ -106,7 +110,9 @@ class Loop {
   SecondaryCameras secondaries_;
   ProcessNoise process_noise_;
   physics::Grasps grasps_;
-  std::vector<Gripper> grippers_;  ///< Of the latest frame.
+  std::vector<Gripper> grippers_;            ///< Of the latest frame, as given
+  std::vector<Gripper> corrected_grippers_;  ///< and as they were when it was taken.
+  GripperCalibration gripper_calibration_;
   Points first_vertices_;
   Points settled_vertices_;  ///< Of the present model, when points were bound to it.
   std::vector<shapes::MaterialPoint> points_;

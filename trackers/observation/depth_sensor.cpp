@@ -7,7 +7,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/rods.hpp"
 #include "shapes/query/crossings.hpp"
-#include "vision/depth/odometry.hpp"
+#include "trackers/observation/pose_delay.hpp"
 #include "vision/depth/survey.hpp"
 #include "vision/image/archived_images.hpp"
 #include "vision/segmentation/mask_refinement.hpp"
@@ -15,6 +15,8 @@
 
 namespace limber::tracking {
 namespace {
+
+constexpr double usual_distance_m = 0.8;  // From a camera to a table. People frame what they record alike.
 
 vision::Observation observe_first(const Frame& first, const cv::Mat& mask) {
   constexpr double nearest_m = 0.03;
@@ -62,7 +64,6 @@ physics::Environment environment_of(const vision::Observation& first, const Eige
     }
     down = pose.linear().transpose() * down->stableNormalized();
   }
-  constexpr double usual_distance_m = 0.8;  // From a camera to a table. People frame what they record alike.
   std::vector<float> depths = vision::depths_under(first.object, first.depth);
   physics::Environment environment{.table = vision::find_table(first, first.object, down),
                                    .scale = quantile(depths, 0.5) / usual_distance_m};
@@ -101,7 +102,8 @@ class DepthSensor final : public Sensor {
         segmenter_(frame_, frame_.object, environment_.table),
         loop_pose_(loop_pose),
         first_pose_(first.pose),
-        pose_(first.pose) {
+        pose_(first.pose),
+        time_s_(first.time_s) {
     frame_.to_camera = from_loop();
     if (may_find_poses && is_identity(first.pose) && !frame_.color.empty()) {
       odometry_.emplace(frame_, frame_.object);
@@ -121,12 +123,17 @@ class DepthSensor final : public Sensor {
     return later_s > earlier_s ? std::clamp(later_s - earlier_s, shortest_s, longest_s) : usual_step_s;
   }
 
+  [[nodiscard]] double pose_delay_s() const override { return pose_delay_.delay_s(); }
+
   void load(const Frame& frame) override {
     frame_.load(frame);
+    const double passed_s = step_s(std::exchange(time_s_, frame.time_s), frame.time_s);
     if (!is_identity(frame.pose)) {  // Poses that are given may start from the first camera's.
       odometry_.reset();
     }
-    const Eigen::Isometry3d pose = !odometry_             ? frame.pose
+    const Eigen::Isometry3d pose = !odometry_
+                                       ? pose_delay_.corrected(frame.pose, passed_s, frame_, last_object_,
+                                                               usual_distance_m * environment_.scale)
                                    : frame_.color.empty() ? pose_
                                                           : odometry_->follow(frame_, last_object_);
     if (pose.matrix() != pose_.matrix()) {
@@ -206,6 +213,8 @@ class DepthSensor final : public Sensor {
   void serialise(const Archive& archive, View& view) override {
     vision::serialise_camera(archive / "camera", frame_.camera);
     archive.serialise("pose", pose_);
+    archive.hint("time_s", time_s_);
+    pose_delay_.serialise(archive / "pose_delay");
     segmenter_.serialise(archive);
     bool has_odometry = odometry_ && (!archive.is_read() || is_identity(pose_));
     archive.hint("has_odometry", has_odometry);
@@ -237,6 +246,8 @@ class DepthSensor final : public Sensor {
   Eigen::Isometry3d loop_pose_;  // All three are in the world.
   Eigen::Isometry3d first_pose_;
   Eigen::Isometry3d pose_;
+  double time_s_;
+  PoseDelay pose_delay_;
   std::optional<vision::Odometry>
       odometry_;  ///< For a camera that is given no poses. The world is then its first frame.
   cv::Mat1b last_object_;

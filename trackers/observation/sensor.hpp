@@ -26,6 +26,9 @@ class Sensor {
   /// that the first camera has at first.
   [[nodiscard]] virtual Eigen::Affine3d to_loop() const { return Eigen::Affine3d::Identity(); }
 
+  /// By how much the poses that it is given have been found to be late.
+  [[nodiscard]] virtual double pose_delay_s() const { return 0; }
+
   /// The time that physics takes from one frame to the one that it has loaded.
   [[nodiscard]] virtual double step_s(double earlier_s, double later_s) const = 0;
 

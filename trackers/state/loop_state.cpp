@@ -92,6 +92,7 @@ void Loop::serialise(const Archive& archive) {
   serialise_grippers(archive, grippers_);
   grasps_.serialise(archive, transfer.rest(), view.in_loop());
   motion_model->serialise(archive / "physics", motion, grippers_);
+  gripper_calibration_.serialise(archive / "gripper_calibration");
   process_noise_.serialise(archive);
   status_.serialise(archive / "recovery");
   relocaliser_.serialise(archive / "recovery");

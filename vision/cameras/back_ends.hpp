@@ -10,12 +10,17 @@ namespace limber::recordings {
 inline constexpr int camera_patience_ms = 2000;
 inline constexpr int first_frame_patience_ms = 8000;
 
+inline constexpr std::string_view without_ros2 =
+    "this limber was built without Cyclone DDS. Install cyclonedds-dev, and build again with "
+    "-DLIMBER_ROS2=ON";
+
 struct CameraRequest {
   std::string name;     ///< For messages.
   std::string address;  ///< What follows the prefix: nothing, a device, or a file for the library to play.
   cv::Size size;        ///< Empty to leave it to limber.
   std::optional<double> fps;
   bool with_depth = true;
+  RecordingOptions options{};
 
   [[nodiscard]] bool is_playback() const;
   [[noreturn]] void throw_gone() const;
@@ -32,6 +37,8 @@ struct CameraRequest {
 
 [[nodiscard]] RawStream open_openni(const CameraRequest& request);
 [[nodiscard]] std::vector<CameraKind::Device> list_openni();
+
+[[nodiscard]] RawStream open_ros2(const CameraRequest& request);
 
 [[nodiscard]] RawStream open_webcam(const CameraRequest& request);
 [[nodiscard]] std::vector<CameraKind::Device> list_webcams();

@@ -38,6 +38,11 @@ constexpr std::array back_ends {
       BackEnd{.prefix = "camera:",
               .absence = "this limber was built without webcams. Build again with -DLIMBER_WEBCAM=ON"},
 #endif
+#if LIMBER_WITH_ROS2
+      BackEnd{"ros2:", open_ros2},
+#else
+      BackEnd{.prefix = "ros2:", .absence = without_ros2},
+#endif
 };
 
 const BackEnd* back_end_of(std::string_view name) {
@@ -61,14 +66,18 @@ RawStream open_camera_stream(const std::string& name, const RecordingOptions& op
   constexpr int warm_up_frames = 15;  // Exposure and white balance take this long to settle.
   const BackEnd* const back_end = back_end_of(name);
   if (back_end == nullptr || back_end->open == nullptr) {
-    reject(name, back_end == nullptr ? "is no camera. Name realsense:, openni2: or camera:0."
+    reject(name, back_end == nullptr ? "is no camera. Name realsense:, openni2:, camera:0 or ros2:."
                                      : std::string(back_end->absence) + ".");
   }
   const CameraRequest request{name.ends_with(':') ? name.substr(0, name.size() - 1) : name,
-                              name.substr(back_end->prefix.size()), size, options.fps, options.with_depth};
+                              name.substr(back_end->prefix.size()),
+                              size,
+                              options.fps,
+                              options.with_depth,
+                              options};
   RawStream stream = back_end->open(request);
   stream.is_live = true;
-  for (int frame = 0; frame < warm_up_frames && !request.is_playback(); ++frame) {
+  for (int frame = 0; frame < warm_up_frames && !request.is_playback() && !stream.interrupt; ++frame) {
     stream.lazy_frames();
   }
   return stream;

@@ -19,6 +19,7 @@ struct LiveFeed::State {
   void capture(FrameSource& source, const std::stop_token& stop) {
     std::optional<Clock::time_point> time_zero;
     std::exception_ptr failure;
+    const std::stop_callback stop_waiting(stop, [&] { source.interrupt(); });
     try {
       while (std::optional<Frame> frame = stop.stop_requested() ? std::nullopt : source.next()) {
         const auto time =

@@ -31,7 +31,7 @@ limber_add_library(recordings
   images/exif.cpp images/image_file.cpp images/jpeg_decoder.cpp images/mask_io.cpp
   images/mask_labels.cpp images/png_decoder.cpp images/stack_description.cpp images/stack_stream.cpp
   images/tiff_file.cpp
-  ros/bag.cpp ros/bag_stream.cpp ros/chunked_bag.cpp ros/mcap.cpp ros/mcap_writer.cpp ros/message_definitions.cpp
+  ros/bag.cpp ros/bag_camera.cpp ros/bag_stream.cpp ros/chunked_bag.cpp ros/mcap.cpp ros/mcap_writer.cpp ros/message_definitions.cpp
   ros/message_writer.cpp ros/messages.cpp ros/realsense_bag.cpp ros/ros1_bag.cpp ros/sqlite_bag.cpp
   ros/topics.cpp ros/transforms.cpp
   text/csv_reader.cpp text/logs.cpp text/text.cpp text/units.cpp

@@ -39,12 +39,14 @@ inline constexpr std::string_view assumed = "assumed";
 
 /// Colour, depth or both as they were taken at one time. Decoding waits, so that skipping a frame is cheap.
 struct LazyFrame {
-  double time_s = 0;              ///< By the recording's own clock.
-  std::function<Frame()> decode;  ///< Gives the images and the unit of depth. May throw Malformed.
-  std::string color_name{};       ///< Where each image lies, if it has a file of its own.
+  double time_s = 0;  ///< By the recording's own clock.
+  std::function<Frame()>
+      decode;  ///< Gives all but the pose; grippers are in the camera's frame. May throw Malformed.
+  std::string color_name{};  ///< Where each image lies, if it has a file of its own.
   std::string depth_name{};
   std::optional<std::size_t> frame{};         ///< Its number, where that need not follow on from the last.
   std::function<Eigen::Isometry3d()> pose{};  ///< The camera's in the world, if the format has it.
+  std::optional<std::uint64_t> stamp_ns{};    ///< Of a live message, to the last digit.
 };
 
 /// Gives the next frame, or nothing from the end on. May throw Malformed.
@@ -80,7 +82,8 @@ struct RawStream {
   Eigen::Isometry3d mount = Eigen::Isometry3d::Identity();
   std::vector<std::string> notes{};  ///< Further lines for `limber info`.
   std::shared_ptr<Warnings> warnings = std::make_shared<Warnings>();
-  bool has_plain_images = false;  ///< Whether users can open its images, and so draw on them as they are.
+  std::function<void()> interrupt{};  ///< Ends it from another thread, if it may wait long for a frame.
+  bool has_plain_images = false;      ///< Whether users can open its images, and so draw on them as they are.
   bool is_live = false;
   bool has_poses = false;
   bool draws_clouds = false;  ///< Whether its depth is drawn from points, which are in metres by then.

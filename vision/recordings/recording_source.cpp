@@ -88,6 +88,14 @@ std::optional<Frame> RecordingSource::read() {
                      : lazy_frame->pose ? lazy_frame->pose()
                                         : Eigen::Isometry3d::Identity()) *
                     stream_.mount;
+      for (Gripper& gripper : frame->grippers) {
+        const Eigen::Isometry3d to_world = frame->pose * stream_.mount.inverse();
+        gripper.position = to_world * gripper.position;
+        gripper.orientation =
+            gripper.orientation ? std::optional(Eigen::Quaterniond(to_world.linear()) * *gripper.orientation)
+                                : std::nullopt;
+      }
+      frame->stamp_ns = lazy_frame->stamp_ns;
       ++given_;
     }
     has_ended_ = !frame;
@@ -143,6 +151,7 @@ std::optional<Frame> RecordingSource::decode(const LazyFrame& lazy_frame) {
     rectifier_->apply(frame);
     frame.camera = stream_.rig.color ? frame.camera : Camera();
     frame.undistortion = undistortion();
+    frame.mask = frame.mask.empty() ? frame.mask : frame.undistortion.of_mask(frame.mask);
   }
   return frame;
 }

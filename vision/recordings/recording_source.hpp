@@ -23,6 +23,12 @@ class RecordingSource final : public FrameSource {
     return stream_.is_live ? std::optional(arrival_) : std::nullopt;
   }
 
+  void interrupt() const override {
+    if (stream_.interrupt) {
+      stream_.interrupt();
+    }
+  }
+
   [[nodiscard]] const RawStream& stream() const { return stream_; }
 
   /// That of each of its frames.

@@ -132,6 +132,14 @@ cv::Mat read_image_message(MessageReader& reader, std::string_view type, const s
   return pixels_of(image);
 }
 
+cv::Mat read_mask_message(MessageReader& reader, std::string_view type) {
+  cv::Mat mask = read_image_message(reader, type, "a mask");
+  if (mask.type() != CV_8UC1 && mask.type() != CV_16UC1) {
+    throw Malformed("it is no mask: send mono8 or mono16");
+  }
+  return mask;
+}
+
 std::string encoding_of(const Message& message, std::string_view type) {
   MessageReader reader(message);
   reader.header();

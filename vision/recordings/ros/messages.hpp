@@ -52,6 +52,9 @@ class MessageReader {
 [[nodiscard]] cv::Mat read_image_message(MessageReader& reader, std::string_view type,
                                          const std::filesystem::path& bag);
 
+/// The same for labels, which have one channel of whole numbers.
+[[nodiscard]] cv::Mat read_mask_message(MessageReader& reader, std::string_view type);
+
 /// The pixel encoding that such a message states for the image as it was taken, such as "mono16".
 [[nodiscard]] std::string encoding_of(const Message& message, std::string_view type);
 

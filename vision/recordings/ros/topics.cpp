@@ -13,10 +13,6 @@ bool carries_images(const Topic& topic) {
   return topic.type == "sensor_msgs/Image" || topic.type == "sensor_msgs/CompressedImage";
 }
 
-bool is_visual(const Topic& topic) {
-  return carries_images(topic) || topic.type == "sensor_msgs/PointCloud2";
-}
-
 bool mentions(std::string_view name, std::initializer_list<std::string_view> words) {
   const std::string lower = lower_case(name);
   const std::vector<std::string_view> parts = split(lower, "/_0123456789");
@@ -137,6 +133,10 @@ std::string describe_choice(std::string_view flag, const std::vector<ImageTopic>
 }
 
 }  // namespace
+
+bool is_visual(const Topic& topic) {
+  return carries_images(topic) || topic.type == "sensor_msgs/PointCloud2";
+}
 
 ImageTopics choose_topics(Bag& bag, const fs::path& path, const RecordingOptions& options) {
   const bool must_look = options.color_topic.empty() || (options.depth_topic.empty() && options.with_depth);

@@ -36,6 +36,9 @@ class TopicsUnclear : public InputError {
   using InputError::InputError;
 };
 
+/// Whether it has images or clouds.
+[[nodiscard]] bool is_visual(const Topic& topic);
+
 /// The topics that the options name, or else the only ones that will do. There is at least one.
 [[nodiscard]] ImageTopics choose_topics(Bag& bag, const std::filesystem::path& path,
                                         const RecordingOptions& options);

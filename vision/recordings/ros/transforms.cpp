@@ -27,7 +27,7 @@ bool differ(const Eigen::Isometry3d& one, const Eigen::Isometry3d& other) {
 
 }  // namespace
 
-Transforms::Transforms(Bag& bag, const std::string& own_topic) {
+Transforms::Transforms(Bag& bag, const std::string& own_topic) : own_topic_(own_topic) {
   for (const auto& [name, topic] : bag.topics()) {
     if (topic.type != "tf2_msgs/TFMessage" && topic.type != "tf/tfMessage") {
       continue;
@@ -41,6 +41,16 @@ Transforms::Transforms(Bag& bag, const std::string& own_topic) {
       take_in(stream, *message, false);
     }
   }
+}
+
+void Transforms::add(const std::string& topic, const Message& message) {
+  recorded_s_ = message.time_s;
+  read_until(HUGE_VAL);
+  const auto known = std::ranges::find(streams_, topic, &Stream::topic);
+  take_in(known != streams_.end() ? *known
+                                  : streams_.emplace_back(Stream{topic, rank_of(topic, own_topic_),
+                                                                 topic.ends_with("tf_static")}),
+          message, true);
 }
 
 /// Returns whether there is more.
@@ -188,7 +198,7 @@ std::optional<Transforms::Found> Transforms::between(const std::string& from, co
 std::vector<std::string> Transforms::frames() const {
   std::set<std::string> names;
   for (const auto& [child, joint] : joints_) {
-    names.insert(joint.parent);
+    names.insert({joint.parent, child});
   }
   return {names.begin(), names.end()};
 }

@@ -13,6 +13,9 @@ class Transforms {
   /// Where several robots publish a frame of one name, it counts as that of the robot whose topic this is.
   Transforms(Bag& bag, const std::string& own_topic);
 
+  /// Takes a message as it is published.
+  void add(const std::string& topic, const Message& message);
+
   struct Found {
     Eigen::Isometry3d transform = Eigen::Isometry3d::Identity();
     std::string doubt{};  ///< What it rests on beside the bag's word, if anything.
@@ -51,6 +54,7 @@ class Transforms {
   [[nodiscard]] double stamp_for(const Joint& joint, double stamp_s) const;
   [[nodiscard]] Eigen::Isometry3d along(const Chain& chain, double stamp_s, Found& found) const;
 
+  std::string own_topic_;
   std::deque<Stream> streams_;
   std::map<std::string, Joint> joints_;  ///< By child.
   double recorded_s_ = 0;                ///< Of the latest request.

@@ -24,7 +24,7 @@ struct Material {
   double stiffness = 0;  ///< Against stretching: N, N/m, and Young's modulus in Pa.
   double poisson_ratio = 0;
   double bending = 0;   ///< N m^2, N m.
-  double twisting = 0;  ///< Of a rope that is curved at rest: N m^2.
+  double twisting = 0;  ///< Of a rope that is curved at rest, or that grippers turn: N m^2.
   /// At a strain e the stiffness is times sqrt(1 + stiffening e^2), or if negative over sqrt(1 - stiffening
   /// e^2).
   double stiffening = 0;

@@ -71,6 +71,15 @@ struct ObjectKind {
 
 [[nodiscard]] std::vector<ObjectKind> object_kinds();
 
+/// How the robot's word has been found to differ from the camera's, which the tracker allows for. Each is 0
+/// until the motion so far shows it beyond doubt.
+struct HandEye {
+  double gripper_delay_s = 0;  ///< By how much a frame's grippers are older than its images.
+  Eigen::Vector3d gripper_offset_m =
+      Eigen::Vector3d::Zero();  ///< From where they are to where they are said to be.
+  double pose_delay_s = 0;
+};
+
 /// Follows several objects from frame to frame. Separate trackers may run on separate threads.
 class SceneTracker {
  public:
@@ -102,6 +111,7 @@ class SceneTracker {
   [[nodiscard]] std::vector<int> idle_cameras() const;
 
   /// See Tracker.
+  [[nodiscard]] HandEye hand_eye(int label) const;
   [[nodiscard]] Setup setup(int label) const;
   [[nodiscard]] Simulator forecast(int label) const;
   [[nodiscard]] std::string save() const;
@@ -142,6 +152,7 @@ class Tracker {
   /// Gravity's direction as given or as found; nothing if gravity is off.
   [[nodiscard]] std::optional<Eigen::Vector3d> down() const;
   [[nodiscard]] std::vector<int> idle_cameras() const;
+  [[nodiscard]] HandEye hand_eye() const { return scene_.hand_eye(result().label); }
 
   /// The object, its speed, its grippers, gravity and the table as of the latest frame, in the world's frame.
   /// Throws InputError in video.

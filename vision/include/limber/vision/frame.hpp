@@ -2,6 +2,7 @@
 
 #include <Eigen/Geometry>
 #include <cstddef>
+#include <cstdint>
 #include <limber/gripper.hpp>
 #include <limber/vision/camera.hpp>
 #include <opencv2/core/mat.hpp>
@@ -50,6 +51,7 @@ struct Frame {
   std::vector<Frame> others;
 
   Undistortion undistortion{};
+  std::optional<std::uint64_t> stamp_ns{};  ///< That of its message, if it came live from ROS 2.
 
   [[nodiscard]] cv::Size size() const { return (color.empty() ? depth : color).size(); }
 };

@@ -24,9 +24,9 @@ struct CameraKind {
 /// Whether `name` starts with the prefix of a kind of camera.
 [[nodiscard]] bool names_camera(std::string_view name);
 
-/// Opens "realsense:", "openni2:" or "camera:0", with images of `size` if one is given. Throws InputError
-/// if there is no such camera. The source waits for each frame, and throws std::runtime_error if they stop
-/// coming.
+/// Opens "realsense:", "openni2:", "camera:0" or "ros2:", with images of `size` if one is given. Throws
+/// InputError if there is no such camera. The source waits for each frame, and throws std::runtime_error if
+/// they stop coming.
 [[nodiscard]] std::unique_ptr<FrameSource> open_camera(const std::string& name,
                                                        const RecordingOptions& options = {},
                                                        cv::Size size = {});

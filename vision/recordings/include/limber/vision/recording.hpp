@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <limber/vision/frame.hpp>
 #include <memory>
 #include <optional>
@@ -30,6 +31,12 @@ struct RecordingOptions {
   std::string world{};            ///< In a bag, the tf frame in which to give the camera's pose.
   std::optional<Moment> start{};  ///< The first frame to give. Frames keep their numbers and times.
   std::optional<Moment> end{};    ///< The last.
+
+  // These are for "ros2:".
+  std::string mask_topic{};  ///< It has a mask for each picture, with that picture's stamp.
+  /// The tf frame of each gripper, and a topic of std_msgs/Bool that is true while it is closed, or none.
+  std::vector<std::pair<std::string, std::string>> gripper_frames{};
+  std::function<void(std::string_view)> on_warning{};  ///< Is told at once, on the thread that reads.
 };
 
 /// Frames in order, decoded one at a time, with lens distortion undone and depth aligned to colour.
@@ -58,6 +65,9 @@ class FrameSource {
 
   /// What a user should know about the frames read so far, though it does not stop the reading.
   [[nodiscard]] virtual std::vector<std::string> warnings() const { return {}; }
+
+  /// Any thread may call it. A source that waits for a publisher stops waiting, and ends.
+  virtual void interrupt() const {}
 
   /// For a live camera, when its driver handed over the latest frame.
   [[nodiscard]] virtual std::optional<std::chrono::steady_clock::time_point> arrival() const { return {}; }

@@ -1,0 +1,10 @@
+# scripts/check-ros runs it.
+find_package(fastcdr QUIET)
+find_library(LIMBER_FAST_DDS fastrtps)
+if(TARGET fastcdr AND LIMBER_FAST_DDS)
+  add_executable(ros2_peer peer.cpp)
+  limber_configure(ros2_peer)
+  set_target_properties(ros2_peer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_compile_options(ros2_peer PRIVATE -O0)
+  target_link_libraries(ros2_peer PRIVATE ${LIMBER_FAST_DDS} fastcdr Threads::Threads)
+endif()
