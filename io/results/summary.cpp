@@ -24,10 +24,10 @@ Json object_json(int label, ObjectSummary object, const Outcome& outcome) {
   }
   if (const auto found = outcome.hand_eyes.find(label); found != outcome.hand_eyes.end()) {
     const auto& [delay_s, offset_m, pose_delay_s] = found->second;
-    json["gripper_delay_s"] = to_4_places(delay_s);
-    json["gripper_offset_m"] = {to_4_places(offset_m.x()), to_4_places(offset_m.y()),
-                                to_4_places(offset_m.z())};
-    json["pose_delay_s"] = to_4_places(pose_delay_s);
+    const auto rounded = [](double value) { return to_4_places(value) + 0.0; };  // So that it is never -0.
+    json["gripper_delay_s"] = rounded(delay_s);
+    json["gripper_offset_m"] = {rounded(offset_m.x()), rounded(offset_m.y()), rounded(offset_m.z())};
+    json["pose_delay_s"] = rounded(pose_delay_s);
   }
   for (const Status status : {Status::tracked, Status::occluded, Status::lost}) {
     json[fmt::format("frames_{}", to_string(status))] = object.frames_by_status[status];

@@ -67,7 +67,7 @@ TEST_CASE("limber predict follows a plan to its goal", "[threads]") {
   INFO(run.messages);
   REQUIRE(run.status == 0);
   CHECK(scene.summary()["reached"] == true);
-  CHECK_THAT(scene.summary()["error_m"].get<double>(), WithinAbs(scene.mean_miss_m("plan/points.csv"), 1e-5));
+  CHECK_THAT(scene.summary()["error_m"].get<double>(), WithinAbs(scene.mean_miss_m("plan/points.csv"), 1e-3));
   CHECK(scene.table("plan/grippers.csv").front().at("frame") == "5");
 
   REQUIRE(

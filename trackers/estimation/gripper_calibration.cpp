@@ -17,7 +17,9 @@ GripperCalibration::GripperCalibration(double scale) : scale_(scale) {
 }
 
 double GripperCalibration::delay_s() const {
-  constexpr double least_error_s = 0.008;  // The errors of a fit last, and some look like a delay.
+  // The errors of a fit last. Above all it trails what a finger hides, which looks like grippers that are
+  // early.
+  const double least_error_s = mean_[0] > 0 ? 0.008 : 0.03;
   return std::clamp(beyond_chance(mean_[0], covariance_(0, 0) + square(least_error_s)),
                     -DelayedSignal::longest_delay_s, DelayedSignal::longest_delay_s);
 }
@@ -37,7 +39,7 @@ std::vector<Gripper> GripperCalibration::corrected(std::vector<Gripper> grippers
     if (gripper.position.allFinite()) {
       DelayedSignal& path = paths[gripper.id] = std::move(paths_[gripper.id]);
       path.add(step_s, gripper.position);
-      gripper.position += path.at(delay_s()) - path.at(0) - mean_.tail<3>();
+      gripper.position += path.at(delay_s()) - path.at(0) - offset_m();
     }
   }
   paths_ = std::move(paths);
@@ -56,9 +58,10 @@ std::vector<physics::Spring> GripperCalibration::pins(const physics::Grasps& gra
       constexpr double guess_share = 0.3;  // Of what the acceleration adds to what is foreseen.
       const double ahead_s = std::max(delay_s(), 0.0);
       const double guess_m = guess_share * ahead_s * (path.rate_at(ahead_s) - path.rate_at(0)).norm();
-      pin.stiffness = (physics::in_all_directions(square(slack_m) + square(guess_m)) +
-                       physics::only_along(velocity, covariance_(0, 0) + square(mean_[0] - delay_s())))
-                          .inverse();
+      pin.stiffness =
+          (physics::in_all_directions(square(slack_m) + square(guess_m)) +
+           physics::only_along(velocity, covariance_(0, 0) + square(std::max(mean_[0] - delay_s(), 0.0))))
+              .inverse();
       all.push_back(pin);
     }
   }
@@ -76,7 +79,7 @@ void GripperCalibration::update(const Eigen::Matrix<double, 3, 4>& slope, const 
                                 double noise_m2) {
   constexpr double outlier = 6;  // The chi-squared at which a fit has probably slipped.
   Eigen::Vector4d used;
-  used << delay_s(), mean_.tail<3>();
+  used << delay_s(), offset_m();
   const Vector3d surprise = miss - slope * (mean_ - used);
   Eigen::Matrix3d spread = slope * covariance_ * slope.transpose() + physics::in_all_directions(noise_m2);
   spread += physics::in_all_directions(noise_m2 * surprise.dot(spread.inverse() * surprise) / outlier);
@@ -115,9 +118,9 @@ void GripperCalibration::learn_from_grasps(std::vector<Gripper>& grippers, const
     slope << across * (paths_.contains(gripper.id) ? Vector3d(paths_.at(gripper.id).rate_at(delay_s()))
                                                    : Vector3d::Zero()),
         -across;
-    const Vector3d before = mean_.tail<3>();
+    const Vector3d before = offset_m();
     update(slope, across * to_world * (at.of(mesh.vertices) - place), square(noise_m));
-    std::ranges::for_each(grippers, [&](Gripper& each) { each.position -= mean_.tail<3>() - before; });
+    std::ranges::for_each(grippers, [&](Gripper& each) { each.position -= offset_m() - before; });
   }
 }
 
