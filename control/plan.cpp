@@ -33,6 +33,15 @@ Points guessed_ends(const Task& task) {
   return ends;
 }
 
+bool is_goal_buried(const Task& task) {
+  return std::ranges::any_of(task.setup.world.obstacles, [&](const Volume& volume) {
+    const physics::Obstacle obstacle(volume);
+    return std::any_of(task.goal.colwise().begin(), task.goal.colwise().end(), [&](const auto& point) {
+      return obstacle.gap(point, task.tolerance_m).value_or(shapes::Gap()).distance_m < -task.tolerance_m;
+    });
+  });
+}
+
 double turning_s(const Task& task) {
   constexpr double rad_per_s = 0.5;
   double longest_s = 0;
@@ -72,9 +81,10 @@ class Planner {
         improve(guesses[i]);
       }
     }
-    best_.plan.hindrance = is_there()          ? Hindrance::none
-                           : is_within_reach() ? Hindrance::material
-                                               : hindrance_;
+    best_.plan.hindrance = is_there()              ? Hindrance::none
+                           : is_within_reach()     ? Hindrance::material
+                           : is_goal_buried(task_) ? Hindrance::obstacle
+                                                   : hindrance_;
     best_.plan.material = ensemble_.front().material;
     return best_.plan;
   }
@@ -239,10 +249,10 @@ class Planner {
         causes.push_back(cause);
       }
     }
-    const auto [change, pressures] = programme.solve();
-    int hardest = 0;
-    return {change * std::min(size_m_ / change.cwiseAbs().maxCoeff(), 1.0),
-            pressures.maxCoeff(&hardest) > 0 ? causes[hardest] : Hindrance::object};
+    const control::QuadraticProgramme::Solution solution = programme.solve();
+    const std::optional<int> hardest = programme.hindrance_to(solution);
+    return {solution.x * std::min(size_m_ / solution.x.cwiseAbs().maxCoeff(), 1.0),
+            hardest ? causes[*hardest] : Hindrance::object};
   }
 
   /// Each time that it stalls, the route gets more freedom.
@@ -264,10 +274,12 @@ class Planner {
   void descend(control::RolloutResult& take) {
     constexpr int steps = 5;
     Slopes slopes = slopes_at(take.route);
-    double damping = 1e-3;
+    constexpr double first_damping = 1e-3;
+    double damping = first_damping;
     for (int step = 0; step < steps && !is_done(); ++step) {
-      const auto [proposed, hindrance] = propose(take, slopes, damping);
-      const VectorXd& change = proposed;  // A lambda cannot capture a binding in clang 14.
+      const VectorXd change = propose(take, slopes, damping).change;
+      // A step that is damped to nothing meets no limit.
+      const Hindrance hindrance = propose(take, slopes, first_damping).hindrance;
       if (!(change.norm() > 1e-5 * size_m_)) {
         hindrance_ = take.plan.error_m <= best_.plan.error_m ? hindrance : hindrance_;
         return;

@@ -10,13 +10,27 @@ using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
 QuadraticProgramme::QuadraticProgramme(const MatrixXd& effects, const VectorXd& wanted, double damping)
-    : hessian_(shapes::inner_products(effects, effects)), pull_(shapes::inner_products(effects, wanted)) {
+    : hessian_(shapes::inner_products(effects, effects)),
+      pull_(shapes::inner_products(effects, wanted)),
+      cost_at_zero_(wanted.squaredNorm()) {
   hessian_.diagonal().array() += damping;
 }
 
 void QuadraticProgramme::require(const VectorXd& slope, double margin) {
   slopes_.push_back(slope);
   margins_.push_back(margin);
+}
+
+std::optional<int> QuadraticProgramme::hindrance_to(const Solution& solution) const {
+  constexpr double least_ratio = 1.3;
+  const auto cost_at = [&](const VectorXd& x) {
+    return x.dot(hessian_.lazyProduct(x) - 2 * pull_) + cost_at_zero_;
+  };
+  int hardest = 0;
+  const bool is_held = solution.pressures.size() > 0 && solution.pressures.maxCoeff(&hardest) > 0;
+  return is_held && cost_at(solution.x) > least_ratio * cost_at(shapes::solve_positive(hessian_, pull_))
+             ? std::optional(hardest)
+             : std::nullopt;
 }
 
 /// The dual problem asks for multipliers that are not negative, which is Lawson and Hanson's: take in the

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <optional>
 #include <vector>
 
 namespace limber::control {
@@ -23,9 +24,13 @@ class QuadraticProgramme {
   /// Inequalities that contradict each other are all broken a little.
   [[nodiscard]] Solution solve() const;
 
+  /// The inequality that holds a solution back hardest, unless it would miss nearly as far without any.
+  [[nodiscard]] std::optional<int> hindrance_to(const Solution& solution) const;
+
  private:
   Eigen::MatrixXd hessian_;
   Eigen::VectorXd pull_;
+  double cost_at_zero_;
   std::vector<Eigen::VectorXd> slopes_;
   std::vector<double> margins_;
 };

@@ -83,12 +83,12 @@ struct Servo::State {
     for (const control::Margin& margin : margins) {
       programme.require(margin.slope, margin.distance_m - size_m / 1000);
     }
-    const auto [move, pressures] = programme.solve();
+    const control::QuadraticProgramme::Solution solution = programme.solve();
+    const Eigen::VectorXd& move = solution.x;
     focus *= move.cwiseAbs().maxCoeff() < size_m / 80 || stalled_s > 0.5 / options.gain_per_s ? widening : 1;
-    int hardest = 0;
-    return {Points::Map(move.data(), 3, move.size() / 3), !margins.empty() && pressures.maxCoeff(&hardest) > 0
-                                                              ? margins[hardest].cause
-                                                              : Hindrance::object};
+    const std::optional<int> hardest = programme.hindrance_to(solution);
+    return {Points::Map(move.data(), 3, move.size() / 3),
+            hardest ? margins[*hardest].cause : Hindrance::object};
   }
 
   /// It comes to rest when the error has stopped falling, and soon if little was left to do. It starts again

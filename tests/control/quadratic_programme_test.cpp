@@ -46,5 +46,12 @@ TEST_CASE("inequalities that contradict each other meet halfway, and empty ones 
   CHECK_THAT(programme.solve().x[0], WithinAbs(2, 1e-4));
 }
 
+TEST_CASE("an inequality is blamed only if the miss is mostly its doing") {
+  const double out_of_reach = GENERATE(0.1, 10.0);
+  control::QuadraticProgramme programme(Eigen::Vector2d(1, 0), Eigen::Vector2d(1, out_of_reach), 0);
+  programme.require(-Eigen::VectorXd::Ones(1), 0);
+  CHECK(programme.hindrance_to(programme.solve()).has_value() == (out_of_reach < 1));
+}
+
 }  // namespace
 }  // namespace limber::test

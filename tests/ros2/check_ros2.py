@@ -66,7 +66,7 @@ def points_of(peer):
 
 def wait_for_rope(peer, y):
     peer.heard["/limber/points"].clear()
-    until(lambda: (points := points_of(peer)) and abs(points["y"] - y).max() < 0.004, f"the rope is at y = {y}")
+    until(lambda: (points := points_of(peer)) and abs(points["y"] - y).max() < 0.004, f"y is {y}")
 
 
 def check_a_run_with_mishaps(folder):
@@ -84,9 +84,9 @@ def check_a_run_with_mishaps(folder):
             assert 0 < points["c_zz"].min() and points["c_zz"].max() < 0.01**2
             until(lambda: all(map(peer.latest, TOPICS)), "every topic has a message")
             assert peer.latest("/limber/status").status[0].message == "tracked"
-            until(lambda: len(peer.latest("ros_discovery_info").node_entities_info_seq[0].writer_gid_seq) == 6,
-                  "the node has announced its writers")
-            assert peer.latest("ros_discovery_info").node_entities_info_seq[0].node_name == "limber"
+            until(lambda: (info := peer.latest("ros_discovery_info")) and [
+                (node.node_name, len(node.writer_gid_seq)) for node in info.node_entities_info_seq
+            ] == [("limber", 6)], "the node has announced its writers")
 
             for length in 8, 100:
                 robot.send(COLOR, image(max(robot.sent) + 1, pictures(*SMALL, [0])[0], "rgb8"), length)
@@ -104,7 +104,7 @@ def check_a_run_with_mishaps(folder):
             wait_for_rope(peer, 0.056)
             assert "came back" in said() and "changed to 424x240" in said()
             robot.close()
-            until(lambda: said().count("nothing comes on") == 2, "it waits again, and so is stopped while waiting")
+            until(lambda: said().count("nothing comes on") == 2, "it waits again, to be stopped so")
     finally:
         robot.close()
     assert json.loads((folder / "result/summary.json").read_text())["complete"]

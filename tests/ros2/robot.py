@@ -46,16 +46,18 @@ def png(stamp_ns, rgb):
     def chunk(body):
         return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
 
-    data = (b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + struct.pack(">IIBBBBB", *rgb.shape[1::-1], 8, 2, 0, 0, 0))
-            + chunk(b"IDAT" + zlib.compress(b"".join(b"\0" + row.tobytes() for row in rgb), 1)) + chunk(b"IEND"))
+    data = (b"\x89PNG\r\n\x1a\n"
+            + chunk(b"IHDR" + struct.pack(">IIBBBBB", *rgb.shape[1::-1], 8, 2, 0, 0, 0))
+            + chunk(b"IDAT" + zlib.compress(b"".join(b"\0" + row.tobytes() for row in rgb), 1))
+            + chunk(b"IEND"))
     return make("sensor_msgs/CompressedImage", header(stamp_ns), "rgb8; png compressed bgr8",
                 np.frombuffer(data, np.uint8))
 
 
 def camera_info(stamp_ns, width, height):
     k = np.array([[width, 0, (width - 1) / 2], [0, width, (height - 1) / 2], [0, 0, 1]])
-    return make("sensor_msgs/CameraInfo", header(stamp_ns), height, width, "plumb_bob", np.zeros(5), k.ravel(),
-                np.eye(3).ravel(), np.c_[k, np.zeros(3)].ravel(), 0, 0,
+    return make("sensor_msgs/CameraInfo", header(stamp_ns), height, width, "plumb_bob", np.zeros(5),
+                k.ravel(), np.eye(3).ravel(), np.c_[k, np.zeros(3)].ravel(), 0, 0,
                 make("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False))
 
 
@@ -83,7 +85,8 @@ class Peer:
     def read(self):
         for line in self.process.stdout:
             topic, size = line.decode().split()
-            self.heard[topic.removeprefix("rt")].append((time.monotonic(), self.process.stdout.read(int(size))))
+            data = self.process.stdout.read(int(size))
+            self.heard[topic.removeprefix("rt")].append((time.monotonic(), data))
 
     def order(self, order, topic, kind, qos, data=b""):
         name = "rt" + topic if topic.startswith("/") else topic

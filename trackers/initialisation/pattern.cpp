@@ -93,6 +93,7 @@ std::vector<Side> straight_sides_of(const Mesh& flat, double slack_m) {
     return origin + cell_m * Vector2d(corner.x, corner.y);
   };
   std::vector<Side> sides;
+  sides.reserve(corners.size());
   for (std::size_t index = 0; index < corners.size(); ++index) {
     sides.push_back({place(index), place(index + 1)});
   }

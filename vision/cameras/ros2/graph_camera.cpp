@@ -60,7 +60,7 @@ GraphCamera::GraphCamera(const CameraRequest& request)
   }
 }
 
-void GraphCamera::tell(const std::string& subject, const std::string& text) {
+void GraphCamera::tell(const std::string& subject, const std::string& text) const {
   const bool is_new = !stream().warnings->contains(subject);
   stream().warn(subject, text);
   if (is_new && request_.options.on_warning) {
@@ -101,8 +101,10 @@ void GraphCamera::receive(const std::string& topic, const Message& message) {
 /// The newest pictures that belong together. Older ones are dropped.
 std::optional<std::map<std::string, GraphCamera::Picture>> GraphCamera::take_set() {
   const std::deque<Picture>& leaders = pictures_.at(start_.camera.topics.leader().name);
-  for (auto leader = leaders.rbegin(); leader != leaders.rend(); ++leader) {
-    const auto gap_s = [&](const Picture& picture) { return std::abs(picture.stamp_s - leader->stamp_s); };
+  for (auto place = leaders.size(); place-- > 0;) {
+    const auto gap_s = [&](const Picture& picture) {
+      return std::abs(picture.stamp_s - leaders[place].stamp_s);
+    };
     std::map<std::string, Picture> set;
     for (const auto& [topic, queue] : pictures_) {
       if (const auto best = std::ranges::min_element(queue, {}, gap_s);

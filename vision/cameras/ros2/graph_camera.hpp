@@ -33,7 +33,7 @@ class GraphCamera {
   [[nodiscard]] std::optional<Eigen::Isometry3d> tf(const std::string& from, const std::string& to,
                                                     const Picture& at);
   void skip(const std::string& topic, std::string_view cause);
-  void tell(const std::string& subject, const std::string& text);
+  void tell(const std::string& subject, const std::string& text) const;
 
   CameraRequest request_;
   Inbox inbox_;

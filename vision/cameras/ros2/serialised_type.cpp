@@ -1,6 +1,5 @@
 #include "vision/cameras/ros2/serialised_type.hpp"
 
-#include <dds/ddsi/ddsi_serdata.h>
 #include <dds/ddsi/q_radmin.h>
 
 #include <algorithm>

@@ -1,10 +1,9 @@
 #pragma once
 
+#include <dds/ddsi/ddsi_serdata.h>
+
 #include <memory>
 #include <string>
-
-struct ddsi_serdata;
-struct ddsi_sertype;
 
 // Cyclone DDS carries messages as the bytes that they are on the wire, which the readers of bags then parse.
 namespace limber::recordings::ros {
