@@ -180,8 +180,11 @@ Points Constraints::kept_within(Points grippers, double caution_m) const {
   constexpr int rounds = 8;
   for (int round = 0; round < rounds && !allowances_m_.empty(); ++round) {
     const Margin worst = std::ranges::min(margins_of(grippers), {}, &Margin::distance_m);
+    if (worst.distance_m >= caution_m) {
+      break;
+    }
     grippers.reshaped() +=
-        std::max(caution_m - worst.distance_m, 0.0) / std::max(worst.slope.squaredNorm(), 1.0) * worst.slope;
+        (caution_m - worst.distance_m) / std::max(worst.slope.squaredNorm(), 1.0) * worst.slope;
   }
   return grippers;
 }

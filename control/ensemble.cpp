@@ -97,6 +97,9 @@ Material likeliest_material(const Task& task, const std::vector<Measurement>& se
   Material best = task.material;
   double least_m = telling_share * misfit_of(best);
   for (const auto& [factor, weight] : prior_for(task.material)) {
+    if (factor == 1) {
+      continue;
+    }
     const Material material = stiffened(task.material, factor);
     if (const double misfit_m = misfit_of(material); misfit_m < least_m) {
       least_m = misfit_m;

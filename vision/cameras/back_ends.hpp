@@ -18,8 +18,6 @@ struct CameraRequest {
   std::string name;     ///< For messages.
   std::string address;  ///< What follows the prefix: nothing, a device, or a file for the library to play.
   cv::Size size;        ///< Empty to leave it to limber.
-  std::optional<double> fps;
-  bool with_depth = true;
   RecordingOptions options{};
 
   [[nodiscard]] bool is_playback() const;

@@ -70,11 +70,7 @@ RawStream open_camera_stream(const std::string& name, const RecordingOptions& op
                                      : std::string(back_end->absence) + ".");
   }
   const CameraRequest request{name.ends_with(':') ? name.substr(0, name.size() - 1) : name,
-                              name.substr(back_end->prefix.size()),
-                              size,
-                              options.fps,
-                              options.with_depth,
-                              options};
+                              name.substr(back_end->prefix.size()), size, options};
   RawStream stream = back_end->open(request);
   stream.is_live = true;
   for (int frame = 0; frame < warm_up_frames && !request.is_playback() && !stream.interrupt; ++frame) {

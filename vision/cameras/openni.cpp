@@ -58,7 +58,7 @@ class OpenNiCamera {
       playback->setRepeatEnabled(false);
     }
     create(color_, openni::SENSOR_COLOR, openni::PIXEL_FORMAT_RGB888);
-    if (request_.with_depth) {
+    if (request_.options.with_depth) {
       create(depth_, openni::SENSOR_DEPTH, openni::PIXEL_FORMAT_DEPTH_1_MM);
     }
     if (color_.isValid() && depth_.isValid()) {
@@ -130,12 +130,12 @@ class OpenNiCamera {
     for (int index = 0; index < modes.getSize(); ++index) {
       const openni::VideoMode& mode = modes[index];
       if (cv::Size(mode.getResolutionX(), mode.getResolutionY()) == size && mode.getPixelFormat() == format &&
-          mode.getFps() == cvRound(request_.fps.value_or(usual_fps)) &&
+          mode.getFps() == cvRound(request_.options.fps.value_or(usual_fps)) &&
           stream.setVideoMode(mode) == STATUS_OK) {
         return;
       }
     }
-    if (!request_.size.empty() || request_.fps) {
+    if (!request_.size.empty() || request_.options.fps) {
       reject(request_.name, "does not have that size and rate. Leave out --size and --fps.");
     }
   }

@@ -29,9 +29,9 @@ cv::Mat copy_of(const rs2::video_frame& frame) {
 
 /// The first of the user's mode, 640x480 at 30 Hz and the device's own that the device offers.
 rs2::config config_for(const CameraRequest& request, const rs2::pipeline& pipeline) {
-  const bool is_chosen = !request.size.empty() || request.fps;
+  const bool is_chosen = !request.size.empty() || request.options.fps;
   const cv::Size size = request.size.empty() ? cv::Size(640, 480) : request.size;
-  const int fps = cvRound(request.fps.value_or(usual_fps));
+  const int fps = cvRound(request.options.fps.value_or(usual_fps));
   // Depth need not be of colour's size. A zero leaves the choice to the device.
   for (const auto& [color, depth, rate] : {std::tuple(size, size, fps), std::tuple(size, cv::Size(), fps),
                                            std::tuple(cv::Size(), cv::Size(), 0)}) {
@@ -43,7 +43,7 @@ rs2::config config_for(const CameraRequest& request, const rs2::pipeline& pipeli
     }
     config.enable_stream(RS2_STREAM_COLOR, color.width, color.height,
                          request.is_playback() ? RS2_FORMAT_ANY : RS2_FORMAT_RGB8, rate);
-    if (request.with_depth) {
+    if (request.options.with_depth) {
       config.enable_stream(RS2_STREAM_DEPTH, depth.width, depth.height, RS2_FORMAT_Z16, rate);
     }
     if ((rate > 0 || !is_chosen) && config.can_resolve(pipeline)) {
@@ -67,7 +67,7 @@ class RealSense {
     const auto color = profile_.get_stream(RS2_STREAM_COLOR).as<rs2::video_stream_profile>();
     stream.fps = color.fps();
     stream.rig.color = calibration_of(color);
-    if (request_.with_depth) {
+    if (request_.options.with_depth) {
       const auto depth = profile_.get_stream(RS2_STREAM_DEPTH).as<rs2::video_stream_profile>();
       const rs2_extrinsics offset = depth.get_extrinsics_to(color);
       stream.rig.depth = calibration_of(depth);
@@ -106,7 +106,7 @@ class RealSense {
 
   bool is_new(const rs2::frameset& frames) {
     const rs2::frame color = frames.get_color_frame();
-    const rs2::frame depth = request_.with_depth ? rs2::frame(frames.get_depth_frame()) : color;
+    const rs2::frame depth = request_.options.with_depth ? rs2::frame(frames.get_depth_frame()) : color;
     if (!color || !depth || color.get_frame_number() == last_color_ ||
         depth.get_frame_number() == last_depth_) {
       return false;

@@ -41,8 +41,8 @@ class Webcam {
                fmt::format("does not have that size. The nearest is --size {}.", size_text(size)));
       }
     }
-    if (request_.fps) {
-      capture_.set(cv::CAP_PROP_FPS, *request_.fps);
+    if (request_.options.fps) {
+      capture_.set(cv::CAP_PROP_FPS, *request_.options.fps);
     }
   }
 

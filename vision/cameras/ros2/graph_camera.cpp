@@ -30,7 +30,7 @@ CameraRequest with_whole_names(CameraRequest request) {
   for (auto& [frame, topic] : request.options.gripper_frames) {
     complete(topic);
   }
-  if (!request.address.empty() || !request.size.empty() || request.fps) {
+  if (!request.address.empty() || !request.size.empty() || request.options.fps) {
     reject(request.name,
            "takes what is published as it is. Name it ros2: alone, with no --size or --fps, and choose with "
            "--color-topic and --depth-topic.");
