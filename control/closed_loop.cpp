@@ -1,5 +1,6 @@
 #include <limber/control/closed_loop.hpp>
 
+#include "control/constraints.hpp"
 #include "control/ensemble.hpp"
 #include "shapes/mesh/geometry.hpp"
 
@@ -11,6 +12,7 @@ struct ClosedLoop::State {
         now(given),
         options(options),
         servo(given, options.servo),
+        constraints(given),
         points(given.points, given.setup.shape) {}
 
   /// The servo has checked the result and the grippers.
@@ -57,10 +59,12 @@ struct ClosedLoop::State {
   /// The path's own velocities, and a share of the way back to it.
   void follow_path(double interval_s, Command& command) {
     const Points here = planned_at(along_s);
-    Points velocities = (planned_at(along_s += interval_s) - here) / interval_s +
-                        std::min(options.servo.gain_per_s, 0.5 / interval_s) *
-                            (here - control::positions_of(now.setup.handling.grippers));
-    velocities *= std::min(first.limits.speed_m_per_s / velocities.colwise().norm().maxCoeff(), 1.0);
+    const Points grippers = control::positions_of(now.setup.handling.grippers);
+    const Points velocities = constraints.safe_velocities(
+        grippers,
+        (planned_at(along_s += interval_s) - here) / interval_s +
+            std::min(options.servo.gain_per_s, 0.5 / interval_s) * (here - grippers),
+        interval_s, first.limits.speed_m_per_s);
     for (int column = 0; const Gripper& gripper : now.setup.handling.grippers) {
       command.velocities[gripper.id] = velocities.col(column++);
     }
@@ -74,6 +78,7 @@ struct ClosedLoop::State {
   Task now;
   ClosedLoopOptions options;
   Servo servo;
+  control::Constraints constraints;
   control::BoundPoints points;
   std::vector<Measurement> seen;
   std::vector<Handling> path;  ///< That is being followed,

@@ -189,6 +189,27 @@ Points Constraints::kept_within(Points grippers, double caution_m) const {
   return grippers;
 }
 
+Points Constraints::safe_velocities(const Points& grippers, Points velocities, double interval_s,
+                                    double fastest_m_per_s) const {
+  constexpr int most_halvings = 8;
+  constexpr double rounding_m = 1e-10;
+  const auto capped = [&](const Points& wanted) -> Points {
+    return wanted * std::min(fastest_m_per_s / wanted.colwise().norm().maxCoeff(), 1.0);
+  };
+  const std::vector<Margin> before = margins_of(grippers);
+  const auto is_kept = [](const Margin& next, const Margin& now) {
+    return next.distance_m >= std::min(now.distance_m, 0.0) - rounding_m;
+  };
+  velocities = capped(velocities);
+  for (int halving = 0; halving < most_halvings; ++halving, velocities /= 2) {
+    Points kept = capped((kept_within(grippers + interval_s * velocities, 0) - grippers) / interval_s);
+    if (std::ranges::equal(margins_of(grippers + interval_s * kept), before, is_kept)) {
+      return kept;
+    }
+  }
+  return 0 * velocities;
+}
+
 Eigen::VectorXd Constraints::slack_of(const Points& vertices) const {
   Eigen::VectorXd slack_m(sinews_.size());
   std::ranges::transform(sinews_, slack_m.begin(), [&](const Sinew& sinew) {

@@ -24,6 +24,10 @@ class Constraints {
   /// Positions near these at which each margin is about `caution_m` or more.
   [[nodiscard]] Points kept_within(Points grippers, double caution_m) const;
 
+  /// Velocities near these, or slower, that take no gripper farther past a limit within the interval.
+  [[nodiscard]] Points safe_velocities(const Points& grippers, Points velocities, double interval_s,
+                                       double fastest_m_per_s) const;
+
   /// By how much each of a few lines through the object may yet lengthen. Unlike the margins, that also tells
   /// when the object has caught on something.
   [[nodiscard]] Eigen::VectorXd slack_of(const Points& vertices) const;

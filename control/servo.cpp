@@ -114,26 +114,9 @@ struct Servo::State {
 
   /// Scaled as a whole, the move keeps to the limits that it was found within.
   [[nodiscard]] Points velocities_for(const Points& move, const Points& grippers, double interval_s) const {
-    constexpr int most_halvings = 8;
-    constexpr double rounding_m = 1e-10;
-    const double fastest_m_per_s =
-        std::min(task.limits.speed_m_per_s, speed_m_per_s + options.acceleration_m_per_s2 * interval_s);
-    double rate_per_s =
-        std::min({options.gain_per_s, 0.5 / interval_s, fastest_m_per_s / move.colwise().norm().maxCoeff()});
-    // Those limits were taken for flat, and some are curved.
-    const std::vector<control::Margin> before = constraints.margins_of(grippers);
-    const auto is_kept = [](const control::Margin& next, const control::Margin& now) {
-      return next.distance_m >= std::min(now.distance_m, 0.0) - rounding_m;
-    };
-    for (int halving = 0; halving < most_halvings; ++halving, rate_per_s /= 2) {
-      Points velocities =
-          (constraints.kept_within(grippers + rate_per_s * interval_s * move, 0) - grippers) / interval_s;
-      velocities *= std::min(fastest_m_per_s / velocities.colwise().norm().maxCoeff(), 1.0);
-      if (std::ranges::equal(constraints.margins_of(grippers + interval_s * velocities), before, is_kept)) {
-        return velocities;
-      }
-    }
-    return 0 * move;
+    return constraints.safe_velocities(
+        grippers, std::min(options.gain_per_s, 0.5 / interval_s) * move, interval_s,
+        std::min(task.limits.speed_m_per_s, speed_m_per_s + options.acceleration_m_per_s2 * interval_s));
   }
 
   Task task;

@@ -10,8 +10,7 @@ struct Limits {
   /// The share by which a line through the object may lengthen, from a gripper to whatever else holds it.
   double stretch = 0.05;
   /// Between a gripper and any obstacle, the table too. One that starts nearer gains 1 mm for every 10 cm
-  /// that it
-  /// moves along the obstacle.
+  /// that it moves along the obstacle.
   double clearance_m = 0.01;
   std::map<int, Sphere> reach{};  ///< The ball in which a gripper stays, by its id.
 };
