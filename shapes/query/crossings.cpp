@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "shapes/mesh/geometry.hpp"
+
 namespace limber::shapes {
 
 std::vector<SegmentCrossing> crossings_of(const std::vector<Segment>& segments,
@@ -28,6 +30,20 @@ std::vector<SegmentCrossing> crossings_of(const std::vector<Segment>& segments,
     }
   }
   return crossings;
+}
+
+bool differ_in_a_crossing(const std::vector<Segment>& segments, const Points& one, const Points& other) {
+  const auto writhe_of = [&](const Points& vertices) {
+    int writhe = 0;
+    for (const auto& [pair, along, turn] : crossings_of(segments, vertices.colwise().hnormalized())) {
+      const double behind_m = point_on(segments[pair[1]], along[1]).of(vertices).z() -
+                              point_on(segments[pair[0]], along[0]).of(vertices).z();
+      writhe += turn * behind_m < 0 ? 1 : -1;
+    }
+    return writhe;
+  };
+  // Of the moves that strands can make, only a curl changes the writhe, and by 1.
+  return std::abs(writhe_of(one) - writhe_of(other)) >= 2;
 }
 
 }  // namespace limber::shapes

@@ -15,4 +15,8 @@ struct SegmentCrossing {
 [[nodiscard]] std::vector<SegmentCrossing> crossings_of(const std::vector<Segment>& segments,
                                                         const Eigen::Matrix2Xd& points);
 
+/// Whether a rope that is seen from the origin has a strand on top in one shape that is below in the other.
+[[nodiscard]] bool differ_in_a_crossing(const std::vector<Segment>& segments, const Points& one,
+                                        const Points& other);
+
 }  // namespace limber::shapes

@@ -112,6 +112,39 @@ TEST_CASE("A knot is traced with its length, and with the crossings of its hand"
   }
 }
 
+TEST_CASE("A crossing that the first depth does not show is decided by shading, or by later frames") {
+  const double hand = GENERATE(1, -1);
+  const bool is_shaded = GENERATE(false, true);
+  CAPTURE(hand, is_shaded);
+  const Points curl = curve_of([&](double share) {
+    const double t = 3.4 * share - 1.7;
+    return Vector3d(0.07 * (t * t * t - t), 0.08 * (1.3 - t * t),
+                    2.2 * rope_radius_m * std::exp(-square((t - hand) / 0.4)));
+  });
+  Shot first = shot_of({curl});
+  const cv::Point middle = nearest_pixel(camera.project(from_table() * Vector3d(0, 0.024, rope_radius_m)));
+  cv::circle(first.frame.depth, middle, 30, 0, cv::FILLED);
+  if (is_shaded) {  // Darker towards the outline of the strand that shows.
+    Scene scene;
+    cv::Mat1i owner(image_size, -1);
+    for (int index = 0; index < curl.cols(); ++index) {
+      owner.setTo(index, scene.add_ball(curl.col(index), rope_radius_m));
+    }
+    owner.forEach([&](int index, const int* at) {
+      if (index >= 0) {
+        const double off_px = (camera.project(curl.col(index)) - Eigen::Vector2d(at[1], at[0])).norm();
+        first.frame.color.at<cv::Vec3b>(at) *= 1 - 0.03 * square(off_px);
+      }
+    });
+  }
+  Tracker tracker = tracker_of(first);
+  for (int index = 1; index <= (is_shaded ? 0 : 40); ++index) {
+    tracker.track(shot_of({curl}, index).frame);
+  }
+  REQUIRE(tracker.result().crossings.size() == 1);
+  CHECK(tracker.result().crossings[0].sign * gauss_integral(curl, curl) > 0);
+}
+
 TEST_CASE("A ring is closed, also under a cover, and a rope whose ends show is not") {
   const bool has_gap = GENERATE(false, true);
   const bool is_covered = GENERATE(false, true);

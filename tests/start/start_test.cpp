@@ -142,7 +142,7 @@ TEST_CASE("A rope is built with its length, radius and course") {
     mask &= ~scene.add(wall_at(0.4), grey, region(cv::Rect(205, 0, 16, 240)));
   }
 
-  const Mesh rope = rope_from_mask(observation_in_3d(), scene.observed(), mask);
+  const Mesh rope = rope_from_mask(observation_in_3d(), scene.observed(), mask).mesh;
   CHECK_THAT(length_of(rope), WithinRel(length_of(truth) + 2 * radius_m, 0.025));
   CHECK_THAT(rope.radius_m, WithinRel(radius_m, 0.1));
   // Its round tips reach a radius beyond the centre line.
@@ -156,7 +156,7 @@ TEST_CASE("A wire keeps its length where it has the depth of the wall behind it"
   Scene scene;
   scene.add(wall_at(1));
   scene.add(wall_at(0.7), red, mask & ~region(cv::Rect(from, 0, 60, 240)));
-  CHECK_THAT(length_of(rope_from_mask(observation_in_3d(), scene.observed(), mask)),
+  CHECK_THAT(length_of(rope_from_mask(observation_in_3d(), scene.observed(), mask).mesh),
              WithinRel(200 * 0.7 / camera.fx, 0.05));
 }
 

@@ -1,6 +1,7 @@
 #include "trackers/estimation/loop.hpp"
 
 #include "physics/energies/mapped_springs.hpp"
+#include "shapes/query/crossings.hpp"
 #include "trackers/estimation/stage_timer.hpp"
 #include "trackers/models/plugged.hpp"
 
@@ -41,6 +42,9 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
   settled_vertices_ = state_->view.in_loop().vertices;
   bind_points();
   forget_history();
+  if (state_->model.rival_nodes) {
+    rival_ = {*state_->model.rival_nodes};
+  }
   conclude(examine());
   first_vertices_ = result_.mesh.vertices;
   result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
@@ -169,7 +173,9 @@ void Loop::weigh_rival(std::optional<double> cost, const Estimate& estimate, dou
     const double apart = shapes::mean_distance(own.vertices, other) / shapes::diagonal_of(own.vertices);
     rival_->deficit += (*cost - appraiser_->cost(estimate.quality) + apart) *
                        std::min(step_s / parameters::relocalisation.verdict_s, 1.0);
-    if (!Rival::is_decisive(rival_->deficit) && !is_same_place(own, other)) {
+    if (!Rival::is_decisive(rival_->deficit) &&
+        (!is_same_place(own, other) ||
+         shapes::differ_in_a_crossing(state_->model.mesh.segments, own.vertices, other))) {
       return;
     }
   }

@@ -255,23 +255,29 @@ Mesh closed_if_hidden(Mesh rope, const Start& start) {
 
 }  // namespace
 
-Mesh whole_rope(const Start& start) {
+TracedRope whole_rope(const Start& start) {
   const std::optional<double>& length_m = start.options.length_m;
-  const std::optional<Mesh> graph = unless_refused([&] {
-    return closed_if_hidden(rope_from_mask(start.observation_model, start.frame, start.frame.object), start);
-  });
-  if (!graph || (length_m && shapes::is_chain(*graph))) {
-    return whole_line(start);
+  const std::optional<TracedRope> traced = unless_refused(
+      [&] { return rope_from_mask(start.observation_model, start.frame, start.frame.object); });
+  if (!traced) {
+    return {whole_line(start)};
+  }
+  // A chain that is given more length than shows has it elsewhere than in a short gap.
+  const bool is_longer = length_m && shapes::is_chain(traced->mesh) &&
+                         least_length_ratio * *length_m > shapes::length_of(traced->mesh);
+  const Mesh graph = is_longer ? traced->mesh : closed_if_hidden(traced->mesh, start);
+  if (length_m && shapes::is_chain(graph)) {
+    return {whole_line(start), traced->undecided_crossing};
   }
   if (length_m &&
-      !(std::abs(std::log(*length_m / shapes::length_of(*graph))) < -std::log(least_length_ratio))) {
+      !(std::abs(std::log(*length_m / shapes::length_of(graph))) < -std::log(least_length_ratio))) {
     throw InputError(fmt::format(
         "the rope is {}, of {:.3g} m in all and not {:.3g} m: only an open one can be completed, so leave "
         "the length out",
-        shapes::tips_of(*graph).empty() ? "a ring" : "branched", shapes::length_of(*graph), *length_m));
+        shapes::tips_of(graph).empty() ? "a ring" : "branched", shapes::length_of(graph), *length_m));
   }
-  require_one_piece(*graph, start);
-  return *graph;
+  require_one_piece(graph, start);
+  return {graph, traced->undecided_crossing};
 }
 
 bool turn_hidden_end_last(Mesh& rope, const Start& start) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "trackers/initialisation/rope.hpp"
 #include "trackers/models/recipes.hpp"
 
 namespace limber::tracking {
@@ -10,7 +11,7 @@ namespace limber::tracking {
 [[nodiscard]] Mesh whole_line(const Start& start);
 
 /// The same, unless the mask shows a ring or branches.
-[[nodiscard]] Mesh whole_rope(const Start& start);
+[[nodiscard]] TracedRope whole_rope(const Start& start);
 
 /// Whether a chain has an end that goes under a cover, or out of view, where much more of it could lie. If
 /// so, that end is made its last.

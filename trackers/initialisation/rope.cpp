@@ -186,8 +186,8 @@ cv::Range add_rod(Mesh& rope, Points axis, int count, bool is_closed, std::optio
   return is_closed ? cv::Range(0, own) : cv::Range(std::max(first, 1), first + own - 1);
 }
 
-Mesh rope_along(const vision::CentreLines& traced, const ObservationModel& model,
-                const vision::Observation& frame, const cv::Mat1b& mask) {
+TracedRope rope_along(const vision::CentreLines& traced, const ObservationModel& model,
+                      const vision::Observation& frame, const cv::Mat1b& mask) {
   constexpr int fewest_branch_segments = 3;
   const int area_px = require_rope_like(traced, mask);
   std::vector<RodSamples> rods;
@@ -209,9 +209,8 @@ Mesh rope_along(const vision::CentreLines& traced, const ObservationModel& model
   }
   const double distance_m = Eigen::VectorXd::Map(depths_m.data(), std::ssize(depths_m)).mean();
   const double pixel_m = frame.pixel_size_m(distance_m);
-  // Without depth the strands lie in one plane, and pass through each other.
-  const auto [crossings, covered_share] =
-      order_crossings(rods, traced.radius_px, frame.depth.empty() ? 0 : traced.radius_px * pixel_m);
+  const auto [crossings, covered_share, undecided] =
+      order_crossings(rods, frame, traced.radius_px, distance_m);
   const double step_m = std::max(traced.radius_px / 2, 1.0) * pixel_m;
   const double depth_span = std::clamp(8 * frame.depth_noise_m(distance_m) / step_m, 2.0, 30.0);
   double length_px = 0;
@@ -241,17 +240,18 @@ Mesh rope_along(const vision::CentreLines& traced, const ObservationModel& model
     ranges.push_back(add_rod(rope, curve, count, line.is_closed(),
                              line.stem ? std::optional(ranges[*line.stem]) : std::nullopt));
   }
-  return rope;
+  return {rope, undecided};
 }
 
 }  // namespace
 
-Mesh rope_from_mask(const ObservationModel& model, const vision::Observation& frame, const cv::Mat1b& mask) {
+TracedRope rope_from_mask(const ObservationModel& model, const vision::Observation& frame,
+                          const cv::Mat1b& mask) {
   return rope_along(vision::trace_centre_lines(mask), model, frame, mask);
 }
 
 Mesh line_from_mask(const ObservationModel& model, const vision::Observation& frame, const cv::Mat1b& mask) {
-  return rope_along(trunk_in(mask), model, frame, mask);
+  return rope_along(trunk_in(mask), model, frame, mask).mesh;
 }
 
 std::vector<Mesh> stretches_of_rope(const ObservationModel& model, const vision::Observation& frame,

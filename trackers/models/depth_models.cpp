@@ -15,6 +15,7 @@
 #include "trackers/cues/tube.hpp"
 #include "trackers/initialisation/alignment.hpp"
 #include "trackers/initialisation/completion.hpp"
+#include "trackers/initialisation/overpasses.hpp"
 #include "trackers/initialisation/rope.hpp"
 #include "trackers/initialisation/rope_growth.hpp"
 #include "trackers/initialisation/solid.hpp"
@@ -106,7 +107,7 @@ Model rope_of(Mesh rest, const physics::Environment& environment,
 
 Model rope(const Start& start) {
   const TrackerOptions& options = start.options;
-  Mesh mesh = whole_rope(start);
+  auto [mesh, undecided_crossing] = whole_rope(start);
   if (!shapes::is_chain(mesh) && (options.material || options.learns_material)) {
     throw InputError(
         "the rope is a ring or has branches, and a material is for an open one: leave the material out");
@@ -115,7 +116,11 @@ Model rope(const Start& start) {
   if (!options.length_m && may_grow(options) && turn_hidden_end_last(mesh, start)) {
     hiding.emplace(start, mesh.radius_m);
   }
-  return rope_of(std::move(mesh), start.environment, hiding);
+  Model model = rope_of(std::move(mesh), start.environment, hiding);
+  if (undecided_crossing) {
+    model.rival_nodes = with_crossing_changed(model.mesh, start.frame.camera, *undecided_crossing);
+  }
+  return model;
 }
 
 Model solid(const Start& start) {

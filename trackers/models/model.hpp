@@ -59,6 +59,7 @@ struct Model {
 
   /// By how much each node may be off at first, if some were placed unseen.
   Eigen::VectorXd first_errors_m;
+  std::optional<Points> rival_nodes;  ///< Another reading of the first frame, about as likely.
 
   /// Each fits the new model to its own frame. Otherwise the first step would shift it, and every point with
   /// it.
