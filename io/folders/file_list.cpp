@@ -55,6 +55,15 @@ std::optional<FileNames> FileList::read() const {
   return intact;
 }
 
+FileNames FileList::names() const {
+  std::ifstream lines(file_);
+  FileNames all;
+  for (std::string fingerprint, name; lines >> fingerprint >> name;) {
+    all.insert(name);
+  }
+  return all;
+}
+
 std::string FileList::finished(const fs::path& folder, const std::string& name) {
   return fmt::format("{} {}\n", fingerprint_of(folder / name), name);
 }

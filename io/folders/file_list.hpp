@@ -19,6 +19,9 @@ class FileList {
   /// Those that are still as limber left them. Nothing if there is no list.
   [[nodiscard]] std::optional<FileNames> read() const;
 
+  /// All that it lists, unchecked.
+  [[nodiscard]] FileNames names() const;
+
   /// The line for a finished file, which lies in `folder` for now.
   [[nodiscard]] static std::string finished(const std::filesystem::path& folder, const std::string& name);
   /// The line for one that is still to be written, and so may hold anything.

@@ -37,7 +37,8 @@ OutputFolder::OutputFolder(fs::path folder, const OutputKind& kind, const Parts&
     : folder_(std::move(folder)),
       kind_(kind),
       inputs_(std::move(inputs)),
-      list_(folder_ / fmt::format(".limber-{}", kind.name)) {
+      list_(folder_ / fmt::format(".limber-{}", kind.name)),
+      announced_(draft() / ".announced") {
   lock();
   if (std::optional<FileNames> listed = list_.read()) {
     earlier_ = *std::move(listed);
@@ -132,10 +133,10 @@ void OutputFolder::announce(const std::vector<std::string>& names) {
   std::string lines;
   for (const std::string& name : names) {
     require_replaceable(name);
-    written_.insert(name);
     lines += FileList::unfinished(name);
   }
   list_.append(lines);
+  announced_.append(lines);
 }
 
 void OutputFolder::put(std::string_view name, std::string_view content) {
@@ -156,6 +157,7 @@ void OutputFolder::put(std::string_view name, std::string_view content) {
 }
 
 void OutputFolder::publish(std::string_view last) {
+  written_.merge(announced_.names());
   const FileNames drafted = files_below(draft());
   std::string lines;
   for (const std::string& name : drafted) {

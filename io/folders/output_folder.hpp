@@ -61,9 +61,10 @@ class OutputFolder {
   OutputKind kind_;
   std::vector<std::filesystem::path> inputs_;
   FileList list_;
+  FileList announced_;  ///< By this run. A live one would fill the memory with them.
   std::unique_ptr<DIR, int (*)(DIR*)> lock_{nullptr, closedir};
   FileNames earlier_;
-  FileNames written_;  ///< By this run, outside the draft.
+  FileNames written_;  ///< By this run, outside the draft. Those announced join them at the end.
   bool has_earlier_output_ = false;
   bool created_ = false;
 };
