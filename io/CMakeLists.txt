@@ -25,6 +25,7 @@ limber_add_library(io
   results/json_line.cpp results/result_messages.cpp results/segmentation_files.cpp results/tracking_session.cpp
   sources/annotated_source.cpp sources/camera_input.cpp sources/description.cpp sources/slices.cpp
   tables/handling_log.cpp tables/point_files.cpp tables/position_log.cpp tables/tables.cpp
+  tables/edits.cpp results/lineage_files.cpp
   ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
 target_compile_definitions(limber_io PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limber_io

@@ -39,7 +39,11 @@ limber_add_library(trackers
   segment/local_force.cpp segment/segment.cpp segment/snake_outline.cpp segment/surface_outline.cpp
   smoothing/blend.cpp smoothing/passes.cpp smoothing/paths.cpp smoothing/smoothing.cpp
   state/loop_state.cpp state/state_bytes.cpp state/transfer.cpp state/values.cpp
-  status/appraiser.cpp status/fit_quality.cpp status/outline_audit.cpp status/status_machine.cpp)
+  status/appraiser.cpp status/fit_quality.cpp status/outline_audit.cpp status/status_machine.cpp
+  cells/association.cpp cells/augmentation.cpp cells/borders.cpp cells/candidates.cpp cells/cell_result.cpp
+  cells/cells_backend.cpp cells/classifier.cpp cells/cutout.cpp cells/detector.cpp cells/event_costs.cpp
+  cells/features.cpp cells/grid.cpp cells/illumination.cpp cells/nuclei.cpp cells/perceptron.cpp cells/population.cpp
+  cells/population_edits.cpp cells/set_packing.cpp cells/watershed.cpp)
 target_link_libraries(limber_trackers PUBLIC limber::physics limber::vision PRIVATE opencv_imgproc ZLIB::ZLIB)
 # clang does not know `#pragma GCC ivdep`, which is only a hint.
 target_compile_options(limber_trackers PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-pragmas>)

@@ -20,8 +20,8 @@ struct MarkedObject {
 /// What a backend starts from. In video all of it has been checked, and every query is a finite pixel.
 struct BackendInputs {
   const Frame& first;
-  cv::Mat1w labels;                   ///< Of the frame's size. Nobody else holds it.
-  std::vector<MarkedObject> objects;  ///< At least one, by rising label.
+  cv::Mat1w labels;                   ///< Of the frame's size; for cells perhaps empty. Nobody else holds it.
+  std::vector<MarkedObject> objects;  ///< At least one, by rising label; but none for cells.
   const TrackerOptions& options;
   bool may_divide = true;  ///< If not, the results are those of `objects` for ever.
   bool fits_range = true;  ///< Whether 16-bit images get the range of the objects, or else their whole.
@@ -39,7 +39,8 @@ class Backend {
   virtual ~Backend() = default;
 
   /// The frame's mask, if it has one, holds 16-bit labels. In video the frame is like the first in size and
-  /// bit depth. Only a division ends an object: one that is lost or out of view keeps its result.
+  /// bit depth. Cells aside, only a division ends an object: one that is lost or out of view keeps its
+  /// result.
   virtual std::vector<Result>& track(const Frame& frame) = 0;
 
   /// One for each object alive, by rising label.

@@ -75,9 +75,21 @@ cv::Mat1w checked_labels(const cv::Mat& mask, cv::Size size) {
   return labels;
 }
 
-Frame with_checked_labels(Frame frame, cv::Size size) {
-  if (!frame.mask.empty()) {
-    frame.mask = checked_labels(frame.mask, size);
+/// That of the frames, or for cells of all their slices.
+cv::Size size_of_masks(const Frame& first, std::string_view object) {
+  const cv::Size size = (tracking::needs_depth(object) ? first.depth : first.color).size();
+  return {size.width,
+          size.height * (tracking::is_population(object) ? std::clamp(first.planes.slices, 1, 1 << 16) : 1)};
+}
+
+Frame with_checked_labels(Frame frame, cv::Size size, std::string_view object) {
+  if (!frame.correction.empty() && !tracking::is_population(object)) {
+    throw InputError("only cells take a correction beside their masks: give it as the frame's mask");
+  }
+  for (cv::Mat* const labels : {&frame.mask, &frame.correction}) {
+    if (!labels->empty()) {
+      *labels = checked_labels(*labels, size);
+    }
   }
   return frame;
 }
@@ -139,10 +151,6 @@ Frame with_one_label(Frame frame) {
   return frame;
 }
 
-cv::Size size_of_start(const Frame& first, bool needs_depth) {
-  return (needs_depth ? first.depth : first.color).size();
-}
-
 bool had_plugins(const Archive& archive, bool has_plugins) {
   archive.hint("has_plugins", has_plugins);
   return has_plugins;
@@ -164,15 +172,20 @@ SceneTracker::SceneTracker(const Frame& first, const cv::Mat& labels, const Trac
 SceneTracker::SceneTracker(tracking::TrackerInputs inputs)
     : needs_depth_(tracking::needs_depth(inputs.options.object)) {
   auto& [first, labels, options, may_divide, fits_range] = inputs;
-  const cv::Size size = size_of_start(first, needs_depth_);
+  const bool is_population = tracking::is_population(options.object);
+  if (is_population && !options.pixel_size_m) {
+    options.pixel_size_m = first.planes.pixel_size_m;
+  }
   if (!needs_depth_) {
     check_video_start(first, options);
-    check_video_frame(first, size, first.color.depth());
+    check_video_frame(first, first.color.size(), first.color.depth());
   }
-  const cv::Mat1w marks = checked_labels(labels, size);
-  backend_ =
-      tracking::make_backend({with_checked_labels(first, size), marks,
-                              marked_objects(marks, options.points, first), options, may_divide, fits_range});
+  const cv::Size size = size_of_masks(first, options.object);
+  const cv::Mat1w marks = is_population && labels.empty() ? cv::Mat1w() : checked_labels(labels, size);
+  backend_ = tracking::make_backend(
+      {with_checked_labels(first, size, options.object), marks,
+       is_population ? std::vector<tracking::MarkedObject>() : marked_objects(marks, options.points, first),
+       options, may_divide, fits_range});
 
   // A later release may have other defaults.
   options.physics = tracking::chosen_physics(options);
@@ -187,11 +200,12 @@ SceneTracker& SceneTracker::operator=(SceneTracker&&) noexcept = default;
 SceneTracker::~SceneTracker() = default;
 
 const std::vector<Result>& SceneTracker::track(const Frame& frame) {
-  const cv::Size size = size_of_start(inputs_->first, needs_depth_);
+  const Frame& first = inputs_->first;
   if (!needs_depth_) {
-    check_video_frame(frame, size, inputs_->first.color.depth());
+    check_video_frame(frame, first.color.size(), first.color.depth());
   }
-  return backend_->track(with_checked_labels(frame, size));
+  return backend_->track(
+      with_checked_labels(frame, size_of_masks(first, options().object), options().object));
 }
 
 const std::vector<Result>& SceneTracker::results() const {

@@ -121,6 +121,8 @@ void add_stretch_options(CLI::App& command, SourceSettings& settings) {
           "--fps", [&settings](const std::string& text) { settings.fps = rate_of(text); },
           "Frames per second, such as 25 or 1/600 (default: the source's, or 30)")
       ->type_name("N");
+  add(command, "--channel", "N", settings.channel,
+      "The one to use, from 1; of a colour picture, red is the first");
   add(command, "--start", "WHEN", settings.start, "The first frame: such as 120, or 4.5s");
   add(command, "--end", "WHEN", settings.end, "The last frame");
   add(command, "--pose", "FILE", settings.poses,

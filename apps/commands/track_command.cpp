@@ -30,7 +30,7 @@ std::string describe_kinds() {
          "The default models in RGB-D also take any physics of `limber calibrate --help`.\n\nExamples:\n  "
          "limber track recording --object rope --mask first.png --out result\n"
          "  limber track realsense: --object cloth --select --out result\n"
-         "  limber track cells.tif --object outline --mask labels.png --pixel-size 0.65um --out result";
+         "  limber track nuclei.tif --object cells --channel 2 --out result";
 }
 
 void add_object_options(CLI::App& command, TrackSettings& settings) {
@@ -47,7 +47,7 @@ void add_object_options(CLI::App& command, TrackSettings& settings) {
       "Points to report, id,u,v or id,x,y,z (default: vertices)");
   add(command, "--grippers", "CSV", settings.grippers, "Points that hold the object: frame,id,x,y,z");
   add(command, "--masks", "DIR", settings.masks,
-      "A mask for each frame; in video, corrections of any frames");
+      "A mask for each frame, or a stack; in video other than cells, corrections of any frames");
   add(command, "--shape", "FILE", settings.shape,
       "A learned shape, a template, a solid's or a cloth's mesh, or a size such as 0.4x0.3m");
   add(command, "--model", "NAME", settings.model, "The shape model");
@@ -68,6 +68,15 @@ void add_strain_options(CLI::App& command, TrackSettings& settings) {
   add(command, "--extensometer", "U,V,U,V", settings.extensometers,
       "Follow the distance between two points; may be repeated");
   add(command, "--line-cut", "U,V,U,V", settings.line_cuts, "Write the field along a line; may be repeated");
+}
+
+void add_cell_options(CLI::App& command, TrackSettings& settings) {
+  command.option_defaults()->group("Cells");
+  add(command, "--corrections", "DIR", settings.corrections,
+      "Masks of an earlier result, painted as they should be");
+  add(command, "--edits", "CSV", settings.edits, "Set parents and join tracks: object,parent,same_as");
+  add(command, "--slice-spacing", "LENGTH", settings.slice_spacing,
+      "Of a volume, such as 3px or 2um (default: the file's)");
 }
 
 void add_recording_options(CLI::App& command, TrackSettings& settings) {
@@ -118,6 +127,7 @@ void add_track_command(CLI::App& program) {
   CLI::App& command = *program.add_subcommand("track", "Follow an object through a recording, or live");
   add_object_options(command, *settings);
   add_strain_options(command, *settings);
+  add_cell_options(command, *settings);
   add_recording_options(command, *settings);
   add_graph_options(command, *settings);
   add_run_options(command, *settings);

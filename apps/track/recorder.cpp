@@ -22,7 +22,9 @@ Recorder::Recorder(const fs::path& folder, const Frame& first, const cv::Mat& ma
     writers_.emplace_back(camera == 1 ? folder : folder / fmt::format("camera_{}", camera),
                           RecordingWriter::Form::raw, are_times_assumed);
   }
-  write_mask(folder / "mask.png", mask);
+  if (!mask.empty()) {
+    write_mask(folder / "mask.png", mask);
+  }
   add(first);
 }
 

@@ -92,6 +92,21 @@ void require_flags_to_suit(const ObjectKind& kind, const TrackSettings& settings
   }
 }
 
+void require_flags_to_suit_cells(const TrackSettings& settings) {
+  if (!is_population(settings) &&
+      !(settings.corrections.empty() && settings.edits.empty() && settings.slice_spacing.empty())) {
+    throw InputError(
+        fmt::format("--corrections, --edits and --slice-spacing are for --object cells, not for --object {}. "
+                    "Leave them out; a mask of --masks corrects any other object in video.",
+                    settings.object));
+  }
+  if (is_population(settings) &&
+      (settings.smooth || settings.periodic || settings.grows || !settings.points.empty())) {
+    throw InputError(
+        "--smooth, --periodic, --grows and --points are not for --object cells. Leave them out.");
+  }
+}
+
 void require_run_to_be_possible(const TrackSettings& settings) {
   if (settings.out.empty() &&
       (settings.video || settings.mcap || !(settings.show || settings.stream || settings.publish))) {
@@ -159,6 +174,7 @@ TrackSettings completed(TrackSettings settings) {
   require_one_for_each("--ignore", settings.ignore.size(), settings.input);
   require_one_way_of_marking(settings);
   require_flags_to_suit(kind, settings);
+  require_flags_to_suit_cells(settings);
   settings.smooth = settings.smooth || settings.periodic;
   settings.show = settings.show || settings.select;
   require_run_to_be_possible(settings);
@@ -190,6 +206,10 @@ bool is_video(const TrackSettings& settings) {
   return !kind_of(settings).needs_depth;
 }
 
+bool is_population(const TrackSettings& settings) {
+  return tracking::is_population(settings.object);
+}
+
 bool is_marked(const TrackSettings& settings) {
   return !settings.mask.empty() || !settings.boxes.empty() || !settings.clicks.empty() || settings.select;
 }
@@ -203,7 +223,8 @@ io::OutputPlan output_plan(const TrackSettings& settings) {
           .has_covariance = settings.covariance,
           .has_material = settings.calibrate,
           .is_smoothed = settings.smooth,
-          .has_fields = settings.object == "patch"};
+          .has_fields = settings.object == "patch",
+          .has_lineage = is_population(settings)};
 }
 
 bool is_live(const TrackSettings& settings) {
@@ -226,11 +247,10 @@ std::optional<double> length_m(std::string_view flag, std::string_view text) {
   return metres;
 }
 
-std::optional<double> gauge_px(const TrackSettings& settings) {
-  if (settings.gauge.empty()) {
+std::optional<double> length_px(std::string_view flag, std::string_view text, const TrackSettings& settings) {
+  if (text.empty()) {
     return std::nullopt;
   }
-  const std::string_view text = settings.gauge;
   const std::optional<double> pixel_size_m = length_m("--pixel-size", settings.pixel_size);
   const bool is_in_pixels = text.ends_with("px");
   const std::optional<double> number =
@@ -241,9 +261,9 @@ std::optional<double> gauge_px(const TrackSettings& settings) {
   }
   if (!pixel_size_m) {
     throw InputError(fmt::format(
-        "--gauge {} is no number of pixels. Give one, such as 40, or give --pixel-size too.", text));
+        "{} {} is no number of pixels. Give one, such as 40, or give --pixel-size too.", flag, text));
   }
-  return length_m("--gauge", text).value_or(0) / *pixel_size_m;
+  return length_m(flag, text).value_or(0) / *pixel_size_m;
 }
 
 }  // namespace limber::apps

@@ -24,6 +24,9 @@ struct TrackSettings {
   std::filesystem::path points{};
   std::filesystem::path grippers{};
   std::filesystem::path masks{};
+  std::filesystem::path corrections{};
+  std::filesystem::path edits{};
+  std::string slice_spacing{};
   std::filesystem::path shape{};
   std::string model{};
   std::string physics{};
@@ -68,6 +71,9 @@ struct TrackSettings {
 /// Whether the kind of object is one that needs no depth.
 [[nodiscard]] bool is_video(const TrackSettings& settings);
 
+/// Whether it is cells.
+[[nodiscard]] bool is_population(const TrackSettings& settings);
+
 /// Whether any of the flags that mark the object is given.
 [[nodiscard]] bool is_marked(const TrackSettings& settings);
 
@@ -79,7 +85,9 @@ struct TrackSettings {
 /// The value of a flag in metres, if it has one. Throws InputError if it is not a length.
 [[nodiscard]] std::optional<double> length_m(std::string_view flag, std::string_view text);
 
-/// That of `--gauge` in pixels. Throws InputError if it is no length, or has a unit but no `--pixel-size`.
-[[nodiscard]] std::optional<double> gauge_px(const TrackSettings& settings);
+/// The value of a flag in pixels, if it has one. Throws InputError if it is no length, or has a unit but
+/// there is no `--pixel-size`.
+[[nodiscard]] std::optional<double> length_px(std::string_view flag, std::string_view text,
+                                              const TrackSettings& settings);
 
 }  // namespace limber::apps

@@ -105,7 +105,8 @@ RecordingOptions options_for(const SourceSettings& settings, std::size_t source)
                            .color_topic = value_for(settings.color_topics, source),
                            .depth_topic = value_for(settings.depth_topics, source),
                            .pose = value_for(settings.poses, source),
-                           .world = settings.world};
+                           .world = settings.world,
+                           .channel = settings.channel};
   if (source == 0) {  // The others follow it by time.
     options.start = moment_of("--start", settings.start);
     options.end = moment_of("--end", settings.end);

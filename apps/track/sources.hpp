@@ -25,6 +25,7 @@ struct SourceSettings {
   std::string size{};
   std::string mask_topic{};
   std::vector<std::string> gripper_frames{};
+  std::optional<int> channel{};
 
   [[nodiscard]] const std::filesystem::path& first() const { return sources.front(); }
   [[nodiscard]] bool is_camera() const;

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <limber/io/tables.hpp>
+#include <limber/vision/mask_io.hpp>
+
 #include "apps/track/marks.hpp"
 #include "apps/window/viewer.hpp"
 #include "io/results/summary_json.hpp"
@@ -15,6 +18,8 @@ std::deque<io::CameraInput> open_cameras(const TrackSettings& settings) {
   for (std::size_t place = 0; place < settings.input.sources.size(); ++place) {
     RecordingOptions options = options_for(settings.input, place);
     options.with_depth = !is_video(settings);
+    options.with_planes = is_population(settings);
+    options.slice_spacing_px = length_px("--slice-spacing", settings.slice_spacing, settings);
     options.not_a_frame = settings.mask;
     cameras.emplace_back(open_source(settings.input, place, options), options, settings.object,
                          value_for(settings.ignore, place));
@@ -34,14 +39,17 @@ TrackerOptions options_of(const TrackSettings& settings) {
           .particles = settings.particles,
           .material = settings.material_read,
           .learns_material = settings.calibrate,
-          .gauge_px = gauge_px(settings)};
+          .gauge_px = length_px("--gauge", settings.gauge, settings),
+          .edits = settings.edits.empty() ? LineageEdits() : io::read_edits(settings.edits)};
 }
 
 /// A tracker knows no file or flag, so this lists all that it was started with.
 std::string describe_start(const TrackSettings& settings) {
   return fmt::format(
       "--object {}, {}{}{}{}", settings.object,
-      settings.mask.empty() ? "the object marked" : "--mask " + settings.mask.string(),
+      !is_marked(settings) && is_population(settings) ? "no --mask"
+      : settings.mask.empty()                         ? "the object marked"
+                                                      : "--mask " + settings.mask.string(),
       settings.points.empty() ? "" : ", --points " + settings.points.string(),
       settings.shape.empty() ? "" : ", --shape " + settings.shape.string(),
       settings.depth_counts_per_m ? fmt::format(" and --depth-scale {}", *settings.depth_counts_per_m) : "");
@@ -54,7 +62,7 @@ io::Json one_or_more(const std::vector<Value>& values) {
 }
 
 /// The arguments with their defaults filled in, for summary.json.
-std::string settings_json(const TrackSettings& settings) {
+std::string settings_json(const TrackSettings& settings, std::optional<double> pixel_size_m) {
   const SourceSettings& input = settings.input;
   return io::json_text(
       {{"source", one_or_more(input.sources)},
@@ -70,6 +78,10 @@ std::string settings_json(const TrackSettings& settings) {
        {"points", io::text_or_null(settings.points)},
        {"grippers", io::text_or_null(settings.grippers)},
        {"masks", io::text_or_null(settings.masks)},
+       {"corrections", io::text_or_null(settings.corrections)},
+       {"edits", io::text_or_null(settings.edits)},
+       {"channel", input.channel ? io::Json(*input.channel) : io::Json()},
+       {"slice_spacing", io::text_or_null(settings.slice_spacing)},
        {"shape", io::text_or_null(settings.shape)},
        {"camera", one_or_more(input.cameras)},
        {"color_topic", one_or_more(input.color_topics)},
@@ -83,8 +95,8 @@ std::string settings_json(const TrackSettings& settings) {
        {"depth_scale", input.depth_scales.empty() ? io::number_or_null(settings.depth_counts_per_m)
                                                   : one_or_more(input.depth_scales)},
        {"fps", io::number_or_null(input.fps)},
-       {"pixel_size_m", io::number_or_null(length_m("--pixel-size", settings.pixel_size))},
-       {"gauge_px", io::number_or_null(gauge_px(settings))},
+       {"pixel_size_m", io::number_or_null(pixel_size_m)},
+       {"gauge_px", io::number_or_null(length_px("--gauge", settings.gauge, settings))},
        {"extensometers", settings.extensometers},
        {"line_cuts", settings.line_cuts},
        {"grows", settings.grows},
@@ -124,11 +136,19 @@ void TrackInput::mark(Viewer* viewer) {
                        : file.empty()                                 ? marked_labels(settings_, frame)
                                       : io::read_first_mask(file, frame, settings_.object);
   doubts_ = doubts_about_marks(settings_, frame);
+  const std::size_t marks = settings_.boxes.size() + settings_.clicks.size();
+  if (const std::size_t found = mask_labels(mask).size(); found < marks) {
+    doubts_.push_back(fmt::format("{} of the {} marks found no cell of their own, and were left out.",
+                                  marks - found, marks));
+  }
   const bool is_stretch = !(input.start + input.end).empty();
   start(frame, mask,
         {.grippers = settings_.grippers,
          .masks = settings_.masks,
-         .may_masks_be_sparse = is_video(settings_) || is_stretch || names.empty(),
+         .corrections = settings_.corrections,
+         .is_population = is_population(settings_),
+         .may_masks_be_sparse =
+             (is_video(settings_) && !is_population(settings_)) || is_stretch || names.empty(),
          .is_camera = input.is_camera(),
          .has_end = !input.end.empty()});
 }
@@ -163,7 +183,8 @@ std::vector<std::string> TrackInput::warnings() const {
 std::vector<std::filesystem::path> TrackInput::paths() const {
   std::vector<std::filesystem::path> paths = settings_.input.paths();
   paths.insert(paths.end(), {settings_.mask, settings_.points, settings_.grippers, settings_.masks,
-                             settings_.shape, settings_.material, settings_.settings_file, settings_.record});
+                             settings_.corrections, settings_.edits, settings_.shape, settings_.material,
+                             settings_.settings_file, settings_.record});
   paths.insert(paths.end(), settings_.ignore.begin(), settings_.ignore.end());
   std::erase(paths, std::filesystem::path());
   std::ranges::copy(linked_masks(), std::back_inserter(paths));
@@ -171,6 +192,8 @@ std::vector<std::filesystem::path> TrackInput::paths() const {
 }
 
 io::TrackingSession start_session(const TrackInput& input, const TrackSettings& settings) {
+  TrackerOptions options = options_of(settings);
+  options.pixel_size_m = options.pixel_size_m ? options.pixel_size_m : input.first().planes.pixel_size_m;
   const io::Scene scene{.is_video = is_video(settings),
                         .has_landmarks = settings.object == "landmarks",
                         .date_s = input.date_s(),
@@ -178,11 +201,11 @@ io::TrackingSession start_session(const TrackInput& input, const TrackSettings& 
                         .fps = input.fps(),
                         .world_frame = settings.input.world,
                         .is_live = is_live(settings),
-                        .settings_json = settings_json(settings),
+                        .settings_json = settings_json(settings, options.pixel_size_m),
                         .extensometers = parse_lines("--extensometer", settings.extensometers),
-                        .line_cuts = parse_lines("--line-cut", settings.line_cuts)};
-  return {input,           settings.input.first(),  scene, options_of(settings),
-          settings.points, describe_start(settings)};
+                        .line_cuts = parse_lines("--line-cut", settings.line_cuts),
+                        .pixel_size_m = options.pixel_size_m};
+  return {input, settings.input.first(), scene, options, settings.points, describe_start(settings)};
 }
 
 }  // namespace limber::apps

@@ -8,6 +8,7 @@
 #include <limber/vision/mask_io.hpp>
 
 #include "trackers/initialisation/marker.hpp"
+#include "trackers/models/recipes.hpp"
 #include "vision/image/imgproc.hpp"
 #include "vision/recordings/images/image_file.hpp"
 
@@ -87,13 +88,21 @@ cv::Mat as_first_mask(const cv::Mat& labels) {
 cv::Mat mark_objects(const Frame& first, const Marks& marks, const TrackerOptions& options) {
   const tracking::Marker marker(first, options);
   const std::vector<tracking::Mark> all = checked_marks(marks, drawn_size(first));
+  const bool is_population = tracking::is_population(options.object);
   if (all.empty()) {
-    return lone_object(marker);
+    return is_population ? cv::Mat() : lone_object(marker);
+  }
+  if (first.planes.slices > 1) {
+    throw InputError(
+        "cells in a volume cannot be marked in one picture. Give --mask with a page for each slice, or no "
+        "mark at all.");
   }
   cv::Mat1b labels(first.size(), 0);
   for (std::size_t i = 0; i < all.size(); ++i) {
     const cv::Mat1b object = marker.object_of(in_frame(all[i], first)) & (labels == 0);
-    if (cv::countNonZero(object) == 0) {
+    // The other marks of a population lead to the cell that one has missed.
+    if (cv::countNonZero(object) == 0 &&
+        !(is_population && (i + 1 < all.size() || cv::countNonZero(labels) > 0))) {
       throw InputError(
           fmt::format("{} finds no new object that stands out in the first frame. Mark it in "
                       "another way, or paint it and give --mask.",

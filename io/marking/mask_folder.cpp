@@ -14,6 +14,7 @@
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/folders/series.hpp"
 #include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/images/mask_labels.hpp"
 #include "vision/recordings/text/text.hpp"
 
 namespace limber::io {
@@ -134,13 +135,57 @@ void require_a_background(const cv::Mat& mask, const std::filesystem::path& file
   }
 }
 
+bool is_tiff(const fs::path& file) {
+  return recordings::lower_case(file.extension().string()).starts_with(".tif");
+}
+
+/// Labels that a program has written: a thin one is no soft edge.
+cv::Mat exact_labels(const recordings::StoredImage& image, const fs::path& file) {
+  const bool is_lossy = recordings::lower_case(file.extension().string()).starts_with(".jp");
+  if (image.pixels.channels() > 1 || image.is_inverted || !image.palette.empty() || is_lossy) {
+    return recordings::labels_of(image, file);
+  }
+  cv::Mat labels;
+  image.pixels.convertTo(labels, CV_16U);
+  if (cv::norm(cv::Mat1f(labels), cv::Mat1f(image.pixels), cv::NORM_INF) != 0) {
+    recordings::reject(file, "has values that are no labels. Save it with whole numbers from 0 to 65535.");
+  }
+  return labels;
+}
+
+/// One page for each of a frame's slices, one below the other.
+cv::Mat read_pages(recordings::TiffPages& pages, std::size_t first, const fs::path& file,
+                   const Frame& frame) {
+  cv::Mat1w volume;
+  for (int slice = 0; slice < frame.planes.slices; ++slice) {
+    const cv::Mat1w labels =
+        frame.undistortion.of_mask(exact_labels(pages.at(first + slice).image().upright(), file));
+    if (labels.size() != frame.size()) {
+      recordings::reject(
+          file, fmt::format("the mask is {}, but the frames are {}. Make it at their full size.",
+                            recordings::size_text(labels.size()), recordings::size_text(frame.size())));
+    }
+    volume.push_back(labels);
+  }
+  return volume;
+}
+
 }  // namespace
 
 cv::Mat read_frame_mask(const fs::path& file, Frame frame) {
   if (!frame.undistortion.sources.empty() && is_of_a_result(file)) {
     frame.undistortion = {};  // It lies in the frame already.
   }
-  return read_mask(file, frame);
+  if (frame.planes.slices == 1) {
+    return read_mask(file, frame);
+  }
+  if (!is_tiff(file) || std::cmp_not_equal(recordings::TiffPages(file).count(), frame.planes.slices)) {
+    recordings::reject(
+        file, fmt::format("is no mask of a volume. Give a TIFF file with a page for each of the {} slices.",
+                          frame.planes.slices));
+  }
+  recordings::TiffPages pages(file);
+  return read_pages(pages, 0, file, frame);
 }
 
 cv::Mat read_first_mask(const std::filesystem::path& file, const Frame& first, std::string_view object) {
@@ -166,6 +211,20 @@ cv::Mat read_first_mask(const std::filesystem::path& file, const Frame& first, s
 MaskFolder::MaskFolder(const fs::path& folder, const recordings::RawStream& recording,
                        std::vector<int> labels, bool may_be_sparse)
     : labels_(std::move(labels)) {
+  if (is_tiff(folder) && !fs::is_directory(folder)) {
+    stack_ = std::make_shared<recordings::TiffPages>(folder);
+    const std::size_t pages = recording.count.value_or(stack_->count()) * recording.sampling.slices;
+    if (stack_->count() != pages) {
+      recordings::reject(
+          folder, fmt::format("has {} pages. Give a stack with one for each frame and slice, which makes {}.",
+                              stack_->count(), pages));
+    }
+    for (std::size_t frame = 0; frame < pages / recording.sampling.slices; ++frame) {
+      files_[frame] = folder;
+    }
+    are_labelled_ = labels_.size() != 1;
+    return;
+  }
   std::vector<fs::path> masks;
   for (const std::string& name : recordings::list_images(folder)) {
     masks.push_back(folder / name);
@@ -177,6 +236,9 @@ MaskFolder::MaskFolder(const fs::path& folder, const recordings::RawStream& reco
                                    may_be_sparse ? " to be corrected" : ", the first included"));
   }
   files_ = masks_by_frame(recordings::series_named(masks).files, recording);
+  if (labels_.empty()) {
+    return;
+  }
   // By a later frame some objects may have left or divided.
   const auto& [frame, file] = *files_.begin();
   const std::vector<int> found = mask_labels(read_mask(file));
@@ -191,12 +253,16 @@ MaskFolder::MaskFolder(const fs::path& folder, const recordings::RawStream& reco
   }
 }
 
-cv::Mat MaskFolder::read(const Frame& frame) const {
+cv::Mat MaskFolder::read(const Frame& frame) {
   const auto file = files_.find(frame.index);
   if (file == files_.end()) {
     return {};
   }
-  cv::Mat mask = read_frame_mask(file->second, frame);
+  cv::Mat mask = stack_ ? read_pages(*stack_, frame.index * frame.planes.slices, file->second, frame)
+                        : read_frame_mask(file->second, frame);
+  if (labels_.empty() && !stack_ && frame.planes.slices == 1 && frame.undistortion.sources.empty()) {
+    mask = exact_labels(recordings::read_image(file->second), file->second);
+  }
   if (!are_labelled_) {
     if (labels_.front() > 255) {
       mask.convertTo(mask, CV_16U);
@@ -204,6 +270,31 @@ cv::Mat MaskFolder::read(const Frame& frame) const {
     mask.setTo(labels_.front(), mask != 0);
   }
   return mask;
+}
+
+void require_same_labels(const cv::Mat1w& before, const cv::Mat1w& next, const fs::path& file) {
+  constexpr double least_overlap = 0.6;  // Over their union: nothing takes the place of another so well.
+  std::map<std::pair<int, int>, double> shared;
+  std::map<int, double> sizes_before;
+  std::map<int, double> sizes_next;
+  for (int pixel = 0; pixel < before.rows * before.cols; ++pixel) {
+    if (before(pixel) != 0 || next(pixel) != 0) {
+      ++shared[{before(pixel), next(pixel)}];
+      ++sizes_before[before(pixel)];
+      ++sizes_next[next(pixel)];
+    }
+  }
+  for (const auto& [pair, size] : shared) {
+    const auto [was, is] = pair;
+    if (was != 0 && is != 0 && was != is && sizes_before.contains(is) && !shared.contains({is, is}) &&
+        size > least_overlap * (sizes_before[was] + sizes_next[is] - size)) {
+      recordings::reject(
+          file,
+          fmt::format("has the label {} where the frame before has {}, so the masks are numbered afresh in "
+                      "each frame. Give --object cells, which links such masks, or keep each object's label.",
+                      is, was));
+    }
+  }
 }
 
 }  // namespace limber::io

@@ -176,7 +176,7 @@ std::string frame_json(const Scene& scene, const SceneFrame& frame, const cv::Ma
       R"({{"index":{},"time":{:.6f},"trackMs":{},"picture":"{}","objects":{}{}}})", frame.input.index,
       frame.input.time_s, json_number(frame.track_ms), jpeg_base64(image),
       json_list(results.size(), [&](std::size_t i) { return state_json(scene, results[i], results.size()); }),
-      results.front().field ? line_members(scene, results) : "");
+      !results.empty() && results.front().field ? line_members(scene, results) : "");
 }
 
 }  // namespace limber::io

@@ -23,13 +23,21 @@ inline constexpr std::string_view meshes = "meshes";
 inline constexpr std::string_view mesh_series = "meshes.pvd";
 inline constexpr std::string_view video = "overlay.mp4";
 inline constexpr std::string_view bag = "result.mcap";
+inline constexpr std::string_view labels = "labels.tif";
+inline constexpr std::string_view lineage = "lineage.csv";
+inline constexpr std::string_view tracks = "tracks.csv";
+inline constexpr std::string_view challenge = "ctc";
+inline constexpr std::string_view challenge_tracks = "res_track.txt";
 inline constexpr std::string_view report = "report.html";
 
 inline constexpr std::string_view path = "grippers.csv";
 
-/// Such as 000042.png in masks/, and 000042_1.vtu in meshes/.
+/// Such as 000042.png in masks/, 000042_1.vtu in meshes/, and mask042.tif in ctc/.
 inline bool is_frame(const std::filesystem::path& file) {
   const std::string stem = file.stem().string();
+  if (file == challenge_tracks || (stem.starts_with("mask") && file.extension() == ".tif")) {
+    return true;
+  }
   return (file.extension() == ".png" || file.extension() == ".vtu") && stem.size() >= 6 &&
          stem.find_first_not_of("0123456789_") == std::string::npos;
 }

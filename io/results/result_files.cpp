@@ -15,9 +15,9 @@ namespace limber::io {
 namespace {
 
 /// In 8 bits while the labels fit.
-cv::Mat labelled_mask(const std::vector<Result>& results) {
-  cv::Mat labels = tracking::label_image(results, results.front().mask.frame);
-  if (results.back().label <= 255) {
+cv::Mat labelled_mask(const SceneFrame& frame) {
+  cv::Mat labels = tracking::label_image(frame.results, frame.input.size());
+  if (frame.results.empty() || frame.results.back().label <= 255) {
     labels.convertTo(labels, CV_8U);
   }
   return labels;
@@ -52,7 +52,11 @@ Parts ResultFiles::parts_for(const OutputPlan& plan) {
                                          {meshes, has_meshes(plan)},
                                          {video, plan.has_overlay_video},
                                          {bag, plan.has_mcap},
-                                         {material, plan.has_material}}) {
+                                         {material, plan.has_material},
+                                         {labels, plan.has_lineage},
+                                         {lineage, plan.has_lineage},
+                                         {tracks, plan.has_lineage},
+                                         {challenge, plan.has_lineage}}) {
     if (is_written) {
       parts.push_back(part);
     }
@@ -79,6 +83,9 @@ ResultFiles::ResultFiles(ResultFolder& folder, const OutputPlan& plan, const Sce
   if (plan.has_overlay_video) {
     video_.emplace(draft / file_names::video, scene.fps);
   }
+  if (plan.has_lineage) {
+    lineage_.emplace(draft, scene, frame_count);
+  }
   if (plan.has_mcap) {
     bag_.emplace(draft / file_names::bag, scene.world_frame);
   }
@@ -92,7 +99,7 @@ void ResultFiles::add(const SceneFrame& frame) {
   }
   result_.announce(names);
   const std::filesystem::path mask = result_.draft() / ".unfinished.png";
-  write_mask(mask, labelled_mask(frame.results));
+  write_mask(mask, labelled_mask(frame));
   std::filesystem::rename(mask, folder_ / names.front());
   tables_.add(scene_, frame);
   if (outlines_) {
@@ -101,7 +108,12 @@ void ResultFiles::add(const SceneFrame& frame) {
   if (meshes_) {
     meshes_->add(frame.input.index, frame.input.time_s, frame.results);
   }
-  material_ = frame.results.front().material;
+  if (has_material_) {
+    material_ = frame.results.front().material;
+  }
+  if (lineage_) {
+    lineage_->add(frame);
+  }
 
   report_.add(scene_, frame);
   if (video_) {
@@ -134,7 +146,10 @@ void ResultFiles::finish(const RunSummary& summary) {
   if (bag_) {
     bag_->close();
   }
-  if (has_material_ && material_) {
+  if (lineage_) {
+    lineage_->finish(summary);
+  }
+  if (material_) {
     write_material(result_.draft() / file_names::material, *material_);
   }
 

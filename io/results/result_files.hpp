@@ -5,6 +5,7 @@
 
 #include "io/overlay/overlay_video.hpp"
 #include "io/report/report.hpp"
+#include "io/results/lineage_files.hpp"
 #include "io/results/mesh_series.hpp"
 #include "io/results/outline_file.hpp"
 #include "io/results/result_bag.hpp"
@@ -42,6 +43,7 @@ class ResultFiles {
   Report report_;
   std::optional<OverlayVideo> video_;
   std::optional<ResultBag> bag_;
+  std::optional<LineageFiles> lineage_;
 };
 
 }  // namespace limber::io

@@ -29,7 +29,8 @@ struct ResultWriter::State {
                                     {"pixel_size_m", number_or_null(tracked.pixel_size_m)},
                                     {"gauge_px", number_or_null(tracked.gauge_px)}}),
         .extensometers = options.extensometers,
-        .line_cuts = options.line_cuts};
+        .line_cuts = options.line_cuts,
+        .pixel_size_m = tracked.pixel_size_m};
     warnings = scene.prepare_fields(first);
     for (std::size_t place = 0; options.point_ids.empty() && place < tracked.points.size(); ++place) {
       scene.point_ids.push_back(std::to_string(place));
@@ -39,15 +40,17 @@ struct ResultWriter::State {
                                    scene.point_ids.size(), tracked.points.size()));
     }
     scene.describe(first.results, down_of);
-    auto opened = std::make_unique<Outputs>(OutputPlan{.folder = folder,
-                                                       .overwrite = options.overwrite,
-                                                       .is_video = scene.is_video,
-                                                       .has_overlay_video = options.video,
-                                                       .has_mcap = options.mcap,
-                                                       .has_covariance = options.covariance,
-                                                       .has_material = tracked.learns_material,
-                                                       .has_fields = first.results.front().field != nullptr},
-                                            std::vector<std::filesystem::path>{options.source});
+    auto opened =
+        std::make_unique<Outputs>(OutputPlan{.folder = folder,
+                                             .overwrite = options.overwrite,
+                                             .is_video = scene.is_video,
+                                             .has_overlay_video = options.video,
+                                             .has_mcap = options.mcap,
+                                             .has_covariance = options.covariance,
+                                             .has_material = tracked.learns_material,
+                                             .has_fields = first.results.front().field != nullptr,
+                                             .has_lineage = tracking::is_population(tracked.object)},
+                                  std::vector<std::filesystem::path>{options.source});
     opened->begin(scene, first, std::nullopt);
     outputs = std::move(opened);
   }

@@ -38,6 +38,8 @@ void RunStatistics::add(const SceneFrame& frame) {
       object.first_frame = frame.input.index;
       object.points = result.points.size();
     }
+    object.last_frame = frame.input.index;
+    object.least_confidence = std::min(object.least_confidence, result.confidence);
     ++object.frames_by_status[result.status];
   }
   if (frame.place == 0) {
@@ -49,6 +51,9 @@ void RunStatistics::add(const SceneFrame& frame) {
     latencies_.add(*frame.latency_ms);
   }
   summary_.frames_dropped = frame.dropped;
+  if (frame.results.empty()) {
+    return;
+  }
   summary_.stage_ms_median = frame.results.front().timings;
   stage_times_.resize(summary_.stage_ms_median.size());
   for (std::size_t stage = 0; stage < stage_times_.size(); ++stage) {

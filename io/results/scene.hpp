@@ -26,6 +26,7 @@ struct OutputPlan {
   bool has_material = false;
   bool is_smoothed = false;
   bool has_fields = false;
+  bool has_lineage = false;
 };
 
 struct SceneFrame;
@@ -46,6 +47,7 @@ struct Scene {
   std::string settings_json = "{}";
   std::vector<MaterialLine> extensometers{};
   std::vector<MaterialLine> line_cuts{};
+  std::optional<double> pixel_size_m{};
 
   /// Checks the lines, which were drawn on the first image, and takes them to its frame. Throws InputError.
   /// Returns warnings about the patches' texture.

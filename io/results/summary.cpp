@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <limber/error.hpp>
+#include <set>
 
 #include "io/results/file_names.hpp"
 #include "io/results/summary_json.hpp"
@@ -16,6 +17,7 @@ Json object_json(int label, ObjectSummary object, const Outcome& outcome) {
   Json json = {{"label", label},
                {"parent", object.parent},
                {"first_frame", object.first_frame},
+               {"last_frame", object.last_frame},
                {"points", object.points},
                {"down", nullptr}};
   if (object.down) {
@@ -53,6 +55,18 @@ std::string describe_troubles(const RunSummary& summary, const std::string& kind
              : text + fmt::format("{} lists {} more such cases.\n", file_names::summary, lines - most_lines);
 }
 
+std::string describe_lineage(const RunSummary& summary) {
+  std::set<int> parents{0};
+  int doubtful = 0;
+  for (const auto& [label, cell] : summary.objects) {
+    parents.insert(cell.parent);
+    doubtful += static_cast<int>(std::ranges::any_of(
+        cell.frames_by_status, [](const auto& count) { return count.first != Status::tracked; }));
+  }
+  return fmt::format("There are {} tracks, with {} divisions. {} have a doubtful frame: see {}.\n",
+                     summary.objects.size(), parents.size() - 1, doubtful, file_names::lineage);
+}
+
 }  // namespace
 
 std::string to_json(const RunSummary& summary) {
@@ -88,7 +102,7 @@ std::string describe(const RunSummary& summary, const std::string& kind, double 
     text += fmt::format("{} were dropped. The latency was {:.1f} ms, and {:.1f} ms at the 99th percentile.\n",
                         summary.frames_dropped, summary.latency_ms_median, summary.latency_ms_p99);
   }
-  text += describe_troubles(summary, kind);
+  text += kind == "cells" ? describe_lineage(summary) : describe_troubles(summary, kind);
   for (const auto& [label, found] : summary.outcome.hand_eyes) {
     for (const auto& [value, words] : {std::pair(found.gripper_delay_s, "The grippers came {:.0f} ms late"),
                                        {found.gripper_offset_m.norm(), "The grippers were {:.0f} mm off"},

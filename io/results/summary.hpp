@@ -22,6 +22,8 @@ struct Outcome {
 struct ObjectSummary {
   int parent = 0;
   std::size_t first_frame = 0;
+  std::size_t last_frame = 0;
+  double least_confidence = 1;
   std::size_t points = 0;
   std::optional<Eigen::Vector3d> down;
   std::map<Status, std::size_t> frames_by_status;

@@ -10,6 +10,7 @@
 #include "io/stopwatch.hpp"
 #include "physics/contact/grasps.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "trackers/models/recipes.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber::io {
@@ -72,7 +73,7 @@ void TrackingSession::track(const Frame& frame,
 
 void TrackingSession::correct(const cv::Mat& labels) {
   constexpr int fits_with_depth = 8;  // There a mask only draws the model, which comes nearer with each fit.
-  latest_.input.mask = labels;
+  (tracking::is_population(options_.object) ? latest_.input.correction : latest_.input.mask) = labels;
   for (int left = scene_.is_video ? 1 : fits_with_depth; left > 0; --left) {
     fit(latest_.input);
   }

@@ -27,7 +27,7 @@ void AnnotatedSource::start(Frame first, cv::Mat mask, Annotations annotations) 
   first_ = std::move(first);
   first_mask_ = std::move(mask);
   annotations_ = std::move(annotations);
-  const std::vector<int> labels = mask_labels(first_mask_);
+  const std::vector<int> labels = annotations_.is_population ? std::vector<int>() : mask_labels(first_mask_);
   only_label_ = labels.size() == 1 ? labels.front() : 0;
   if (annotations_.is_camera) {
     index_zero_ = first_.index;
@@ -37,8 +37,10 @@ void AnnotatedSource::start(Frame first, cv::Mat mask, Annotations annotations) 
     grippers_.emplace(annotations_.grippers, Logged::grippers, logged_source(source(), first_));
   }
   if (!annotations_.masks.empty()) {
-    masks_.emplace(annotations_.masks, source().stream(), mask_labels(first_mask_),
-                   annotations_.may_masks_be_sparse);
+    masks_.emplace(annotations_.masks, source().stream(), labels, annotations_.may_masks_be_sparse);
+  }
+  if (!annotations_.corrections.empty()) {
+    corrections_.emplace(annotations_.corrections, source().stream(), labels, true);
   }
   annotate(first_);
 }
@@ -57,10 +59,25 @@ void AnnotatedSource::annotate(Frame& frame) {
   frame.time_s -= time_zero_s_;
   if (masks_) {
     frame.mask = masks_->read(frame);
+    if (frame.mask.empty() && annotations_.is_population) {
+      recordings::reject(
+          annotations_.masks,
+          fmt::format(
+              "has no mask for frame {}. Give one for every frame, or give corrections as --corrections.",
+              frame.index));
+    }
+    if (!last_mask_.empty() && !frame.mask.empty()) {
+      require_same_labels(last_mask_, frame.mask, masks_->files().at(frame.index));
+    }
+    last_mask_ =
+        annotations_.is_population || only_label_ != 0 || !frame.depth.empty() ? cv::Mat() : frame.mask;
   } else if (!frame.mask.empty() && only_label_ != 0) {
     const cv::Mat shown = frame.mask != 0;
     frame.mask = cv::Mat::zeros(shown.size(), first_mask_.type());
     frame.mask.setTo(only_label_, shown);
+  }
+  if (corrections_) {
+    frame.correction = corrections_->read(frame);
   }
   if (grippers_) {
     frame.grippers = grippers_->grippers_at({frame.index, frame.time_s, source().latest().clock_s});
@@ -94,6 +111,9 @@ std::vector<std::string> AnnotatedSource::warnings() const {
     std::ranges::copy(grippers_->warnings(), std::back_inserter(warnings));
     warn_if_beyond(annotations_.grippers, "rows", grippers_->last_frame().value_or(0));
   }
+  if (corrections_) {
+    warn_if_beyond(annotations_.corrections, "corrections", corrections_->files().rbegin()->first);
+  }
   if (masks_) {
     warn_if_beyond(annotations_.masks, "masks", masks_->files().rbegin()->first);
   }
@@ -113,8 +133,9 @@ std::vector<std::string> AnnotatedSource::idle_grippers(const std::map<int, bool
 
 std::vector<std::filesystem::path> AnnotatedSource::linked_masks() const {
   std::vector<std::filesystem::path> paths;
-  if (masks_) {
-    for (const auto& [frame, file] : masks_->files()) {
+  for (const std::optional<MaskFolder>* const masks : {&masks_, &corrections_}) {
+    for (const auto& [frame, file] :
+         *masks ? (*masks)->files() : std::map<std::size_t, std::filesystem::path>()) {
       if (std::filesystem::is_symlink(file)) {
         paths.push_back(file);
       }

@@ -11,6 +11,8 @@ namespace limber::io {
 struct Annotations {
   std::filesystem::path grippers;
   std::filesystem::path masks;
+  std::filesystem::path corrections{};
+  bool is_population = false;  ///< Then the masks are detections, with numbers of their own.
   bool may_masks_be_sparse = false;
   bool is_camera = false;
   bool has_end = false;  ///< Whether the run was told to end before the recording does.
@@ -51,7 +53,7 @@ class AnnotatedSource : public FrameSource {
     return source().has_dates() ? source().period().start_s + time_zero_s_ : 0;
   }
 
-  /// It has a label, and the size of the frames.
+  /// It has a label, and the size of the frames. For cells it may be empty.
   [[nodiscard]] const cv::Mat& first_mask() const { return first_mask_; }
 
   /// When the frames still to come were taken, in place of reading them.
@@ -72,6 +74,8 @@ class AnnotatedSource : public FrameSource {
   int only_label_ = 0;  ///< If there is one object, which any value in a mask then means.
   std::optional<HandlingLog> grippers_;
   std::optional<MaskFolder> masks_;
+  std::optional<MaskFolder> corrections_;
+  cv::Mat last_mask_;           ///< Of the frame before, in video with several objects.
   std::size_t index_zero_ = 0;  // A camera's frames count from the one that was marked.
   double time_zero_s_ = 0;
   std::size_t last_frame_ = 0;

@@ -65,6 +65,15 @@ void add_sampling(Facts& facts, const recordings::Sampling& sampling) {
         fmt::format("{0:.6g} um wide; --pixel-size {0:.6g}um gives measures in SI units", 1e6 * *size_m),
         {{"pixel_size_m", *size_m}});
   }
+  if (sampling.channels > 1) {
+    facts.add("channels", fmt::format("{}; --channel picks one", sampling.channels),
+              {{"channels", sampling.channels}});
+  }
+  if (sampling.slices > 1) {
+    facts.add("slices",
+              fmt::format("{} in each frame, which --object cells takes as a volume", sampling.slices),
+              {{"slices", sampling.slices}});
+  }
 }
 
 /// What would stop a run is no reason to tell nothing.

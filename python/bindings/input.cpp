@@ -307,6 +307,14 @@ void Input::read(py::handle from, Frame& to, const std::string& name) {
   if (to.ignored.depth() == CV_16U) {
     to.ignored = to.ignored != 0;
   }
+  to.correction = image_or_none(from.attr("correction"), Role::mask, "correction");
+  if (const py::object planes = from.attr("planes"); !planes.is_none()) {
+    const py::tuple parts = planes.attr("_stacked")();
+    to.planes = {images(parts[0], Role::any, "planes.channels"),
+                 get<int>(planes.attr("channel"), "planes.channel"), get<int>(parts[1], "planes"),
+                 get<double>(planes.attr("slice_spacing_px"), "planes.slice_spacing_px"),
+                 get<std::optional<double>>(planes.attr("pixel_size_m"), "planes.pixel_size_m")};
+  }
   read(from.attr("depth_scale"), to.depth_counts_per_m, "depth_scale");
   read(from.attr("time_s"), to.time_s, "time_s");
   to.camera = get<std::optional<Camera>>(from.attr("camera"), "camera").value_or(to.camera);

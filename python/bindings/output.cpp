@@ -3,6 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "io/results/field_quantities.hpp"
+#include "trackers/results/labels.hpp"
 
 namespace limber::python {
 
@@ -55,6 +56,13 @@ py::object Output::write(Eigen::Isometry3d& pose) {
 
 py::object Output::write(Frame& frame) {
   py::dict fields;
+  if (auto& [channels, channel, slices, spacing_px, pixel_size_m] = frame.planes;
+      !channels.empty() || pixel_size_m) {
+    py::list images;
+    std::ranges::for_each(channels, [&](cv::Mat& image) { images.append(write(image)); });
+    fields["planes"] = from_package("Planes").attr("_of_stacked")(images, slices, channel, spacing_px,
+                                                                  to_python(pixel_size_m));
+  }
   fields["color"] = write(frame.color);
   fields["depth"] = write(frame.depth);
   fields["camera"] = frame.camera.fx > 0 ? write(frame.camera) : py::none();
@@ -160,6 +168,14 @@ py::object Output::write(Result& result) {
   fields["size"] = py::make_tuple(size.width, size.height);
   fields["box"] = py::make_tuple(box.x, box.y, inside.cols, inside.rows);
   fields["mask_in_box"] = array_on({cutout, cutout->data, '?', 1}, {inside.rows, inside.cols});
+  if (!result.slices.empty()) {
+    const auto volume = std::make_shared<cv::Mat>();
+    for (const Mask& slice : result.slices) {
+      volume->push_back(cv::Mat(tracking::pixels_in(slice, box) & 1));
+    }
+    fields["volume_in_box"] =
+        array_on({volume, volume->data, '?', 1}, {std::ssize(result.slices), box.height, box.width});
+  }
   fields["measures"] = write(result.measures);
   fields["parameters"] = write(parameters);
   fields["timings"] = write(result.timings);

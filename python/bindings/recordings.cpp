@@ -12,7 +12,8 @@ template <> inline constexpr auto record<RecordingOptions> = described(nullptr,
     member("not_a_frame", &RecordingOptions::not_a_frame), member("color_topic", &RecordingOptions::color_topic),
     member("depth_topic", &RecordingOptions::depth_topic), member("pose", &RecordingOptions::pose),
     member("world", &RecordingOptions::world), member("start", &RecordingOptions::start),
-    member("end", &RecordingOptions::end));
+    member("end", &RecordingOptions::end), member("channel", &RecordingOptions::channel),
+    member("with_planes", &RecordingOptions::with_planes), member("slice_spacing_px", &RecordingOptions::slice_spacing_px));
 // clang-format on
 
 namespace {

@@ -17,6 +17,8 @@ template <> inline constexpr auto record<ModelKind> = described("ModelKind",
 template <> inline constexpr auto record<ObjectKind> = described("ObjectKind",
     member("name", &ObjectKind::name), member("description", &ObjectKind::description),
     member("models", &ObjectKind::models), member("needs_depth", &ObjectKind::needs_depth));
+template <> inline constexpr auto record<LineageEdits> = described(nullptr,
+    member("parents", &LineageEdits::parents), member("joins", &LineageEdits::joins));
 template <> inline constexpr auto record<TrackerOptions> = described(nullptr,
     member("object", &TrackerOptions::object), member("model", &TrackerOptions::model),
     member("physics", &TrackerOptions::physics), member("points", &TrackerOptions::points),
@@ -24,7 +26,7 @@ template <> inline constexpr auto record<TrackerOptions> = described(nullptr,
     member("length_m", &TrackerOptions::length_m), member("pixel_size_m", &TrackerOptions::pixel_size_m),
     member("grows", &TrackerOptions::grows), member("particles", &TrackerOptions::particles),
     member("material", &TrackerOptions::material), member("learns_material", &TrackerOptions::learns_material),
-    member("gauge_px", &TrackerOptions::gauge_px));
+    member("gauge_px", &TrackerOptions::gauge_px), member("edits", &TrackerOptions::edits));
 template <> inline constexpr auto record<io::ResultOptions> = described(nullptr,
     member("overwrite", &io::ResultOptions::overwrite), member("video", &io::ResultOptions::video),
     member("mcap", &io::ResultOptions::mcap), member("point_ids", &io::ResultOptions::point_ids),
@@ -47,10 +49,10 @@ py::class_<Either> bind_tracker(py::module_& module, const char* name) {
   bound
       .def(py::init([](py::handle frame, py::handle mask, const TrackerOptions& options) {
         Input input;
-        return without_gil(
-            [&, first = input.get<Frame>(frame, "frame"), marks = input.image(mask, Role::mask, "mask")] {
-              return Either(first, marks, options);
-            });
+        return without_gil([&, first = input.get<Frame>(frame, "frame"),
+                            marks = mask.is_none() ? cv::Mat() : input.image(mask, Role::mask, "mask")] {
+          return Either(first, marks, options);
+        });
       }))
       .def("track",
            [](Either& tracker, py::handle frame) {
@@ -115,6 +117,7 @@ void bind_tracking(py::module_& module) {
       .def("forecast",
            [](const Tracker& tracker) { return without_gil([&] { return tracker.forecast(); }); });
   bind_tracker<SceneTracker>(module, "SceneTracker")
+      .def("kind", [](const SceneTracker& scene) { return scene.options().object; })
       .def("latest", [](const SceneTracker& scene) { return to_python(scene.results()); })
       .def("hand_eye", [](const SceneTracker& scene, int label) { return as_tuple(scene.hand_eye(label)); })
       .def("down", [](const SceneTracker& scene, int label) { return to_python(scene.down(label)); })

@@ -11,7 +11,7 @@ from . import _arrays, _core  # noqa: F401
 from ._record import InputError
 from .calibration import Candidate, Experiment, MaterialFit, Measurement, Misfit, Replayed, calibrate
 from .clouds import CloudFit, fit_to_cloud
-from .frames import Camera, Frame, Gripper
+from .frames import Camera, Frame, Gripper, Planes, frames_of
 from .materials import (Estimate, Material, PhysicsModel, StiffRegion, physics_models, read_material,
                         typical_material, write_material)
 from .physics import Capsule, Forces, Handling, Plane, Setup, Simulator, Sphere, Strain, Tether, Volume, World
@@ -37,11 +37,11 @@ __all__ = [
     "Estimate", "Experiment", "FingerContact", "Forces", "Frame", "GraspVerdict", "Gripper", "Handling",
     "InputError", "LearnedShape", "Limits", "Material", "MaterialFit", "Measurement", "Mesh", "Misfit",
     "ModelKind", "Motor", "ObjectKind", "Parameter", "ParametricShape", "PhysicsModel", "Pinch", "Plan",
-    "Plane", "Range", "Recording", "RecordingWriter", "Replayed", "Result", "SceneTracker", "Segmentation",
-    "Servo", "Setup", "Shape", "Simulator", "SoftRobot", "Sphere", "StiffRegion", "Strain", "Tables", "Task",
-    "Template", "TemplatePart", "Tether", "Tracker", "Volume", "World", "calibrate", "fit_shape",
-    "fit_to_cloud", "learn_shape", "list_cameras", "object_kinds", "open_live", "physics_models", "plan",
-    "read_mask", "read_material", "read_mesh", "read_shape", "read_tables", "segment", "set_threads",
-    "to_pandas", "track_and_smooth", "typical_material", "warp_picture", "warp_volume", "write_mask",
-    "write_material", "write_result", "write_shape", "write_vtu",
+    "Plane", "Planes", "Range", "Recording", "RecordingWriter", "Replayed", "Result", "SceneTracker",
+    "Segmentation", "Servo", "Setup", "Shape", "Simulator", "SoftRobot", "Sphere", "StiffRegion", "Strain",
+    "Tables", "Task", "Template", "TemplatePart", "Tether", "Tracker", "Volume", "World", "calibrate",
+    "fit_shape", "fit_to_cloud", "frames_of", "learn_shape", "list_cameras", "object_kinds", "open_live",
+    "physics_models", "plan", "read_mask", "read_material", "read_mesh", "read_shape", "read_tables",
+    "segment", "set_threads", "to_pandas", "track_and_smooth", "typical_material", "warp_picture",
+    "warp_volume", "write_mask", "write_material", "write_result", "write_shape", "write_vtu",
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -38,6 +38,38 @@ class Gripper(Record):
 
 
 @dataclass(slots=True, eq=False, repr=False)
+class Planes(Record):
+    """All that a microscope took at one instant, for tracking cells.
+
+    Attributes:
+        channels: Numbers of any type, as (channels, slices, height, width).
+        channel: The place of the one in which to find the cells, from 0.
+        pixel_size_m: Unless the tracker has one of its own.
+    """
+
+    channels: Numbers
+    channel: int = 0
+    slice_spacing_px: float = 1.0
+    pixel_size_m: float | None = None
+
+    def _stacked(self) -> tuple[list[Array], int]:
+        """Each channel with its slices one below the other, and their number."""
+        if self.channels is None:
+            return [], 1
+        channels = numpy.asarray(self.channels)
+        if channels.ndim != 4:
+            raise InputError(
+                f"planes.channels has the shape {channels.shape}. Give (channels, slices, height, width)."
+            )
+        return list(channels.reshape(len(channels), -1, channels.shape[3])), channels.shape[1]
+
+    @classmethod
+    def _of_stacked(cls, images: list[Array], slices: int, *rest: Any) -> Planes:
+        channels = [image.reshape(slices, -1, image.shape[1]) for image in images]
+        return cls(numpy.stack(channels) if channels else None, *rest)
+
+
+@dataclass(slots=True, eq=False, repr=False)
 class Frame(Record):
     """All that is known at one instant. The images have one size.
 
@@ -51,11 +83,14 @@ class Frame(Record):
         time_s: If it does not rise from frame to frame, 30 frames a second are assumed.
         mask: True or non-zero on the object, or for a SceneTracker its label. With depth it takes the place
             of limber's own segmentation. In video it is a correction, which the result adopts.
+            For cells it is another segmenter's, numbered in any way, and comes with every frame or none.
         ignored: With depth, true where pixels say nothing, as on a robot.
         depth_scale: Counts per metre of integer depth.
         pose: A 4x4 matrix from the camera's frame to the world's, in which all positions then are.
         others: The frames of further RGB-D cameras at this instant, always in the same order.
         index: Its place in its recording, which becomes `Result.frame`.
+        planes: If given, cells are found and measured in them, and `color` is only shown. See `frames_of`.
+        correction: For cells, all the labels of this frame as they should be.
     """
 
     color: Numbers = None
@@ -71,7 +106,14 @@ class Frame(Record):
     grippers: Sequence[Gripper] = ()
     others: Sequence[Frame] = ()
     index: int | None = None
+    planes: Planes | None = None
+    correction: Numbers = None
     _undistortion: Any = field(default=None, compare=False, repr=False)
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        """An earlier release has pickled fewer attributes."""
+        for name, value in (dict.fromkeys(("planes", "correction", "_undistortion")) | state[1]).items():
+            setattr(self, name, value)
 
     @property
     def rgb(self) -> Array:
@@ -81,3 +123,45 @@ class Frame(Record):
         picture = numpy.atleast_3d(self.color)
         channels = (0, 0, 0) if picture.shape[2] < 3 else (0, 1, 2) if self.order == "rgb" else (2, 1, 0)
         return numpy.stack([picture[..., channel] for channel in channels], axis=-1)
+
+
+def frames_of(
+    array: Any,
+    axes: str = "tyx",
+    *,
+    channel: int | None = None,
+    interval_s: float = 1 / 30,
+    pixel_size_m: float | None = None,
+    slice_spacing_px: float | None = None,
+) -> Iterator[Frame]:
+    """The frames of a microscope's array, for tracking cells. One that is lazy is read a frame at a time.
+
+    Args:
+        array: Numbers of any type.
+        axes: A letter for each of its axes, in any order: t, y and x, and perhaps z and c.
+        channel: The one in which to find the cells, from 1 as in Fiji.
+        slice_spacing_px: The distance between slices, in pixels.
+    """
+    array = array if hasattr(array, "shape") else numpy.asarray(array)
+    axes = axes.lower()
+    sizes = dict(zip(axes, array.shape))
+    if not (len(sizes) == len(axes) == len(array.shape) and set("tyx") <= set(axes) <= set("tczyx")):
+        raise InputError(f"the array has the shape {array.shape}. Name each axis once, such as \"tzcyx\".")
+    count = sizes.get("c", 1)
+    place = (1 if channel is None and count == 1 else channel or 0) - 1
+    if not 0 <= place < count:
+        raise InputError(f"the array has {count} channel(s). Give a channel from 1 to {count}.")
+    if sizes.get("z", 1) > 1 and slice_spacing_px is None:
+        raise InputError("the array has slices. Give slice_spacing_px.")
+    rest = axes.replace("t", "") + "".join(axis for axis in "cz" if axis not in axes)
+    low, high = 0.0, 0.0
+    for index in range(sizes["t"]):
+        planes = numpy.asarray(array[(slice(None),) * axes.index("t") + (index,)])
+        planes = planes.reshape([sizes.get(axis, 1) for axis in rest]).transpose(*map(rest.index, "czyx"))
+        shown = numpy.nan_to_num(planes[place].astype("float32"), posinf=0, neginf=0).max(axis=0)
+        if index == 0:
+            low, high = shown.min(), shown.max()
+        # The first frame takes a quarter of the range, which leaves room for later ones.
+        color = numpy.clip((shown - low) * 16384 / ((high - low) or 1), 0, 65535).astype("uint16")
+        measured = Planes(planes, place, slice_spacing_px or 1.0, pixel_size_m)
+        yield Frame(color, time_s=index * interval_s, index=index, planes=measured)

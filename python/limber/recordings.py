@@ -103,6 +103,9 @@ def open(
     world: str | None = None,
     with_depth: bool = True,
     not_a_frame: Path | None = None,
+    channel: int | None = None,
+    with_planes: bool = False,
+    slice_spacing_px: float | None = None,
 ) -> Recording:
     """Opens a film, a folder, a TIFF stack, a ROS bag, a camera's file or clouds, by looking at it.
 
@@ -118,6 +121,9 @@ def open(
         world: In a bag, the tf frame in which to give the camera's pose.
         with_depth: If not, depth is left unread.
         not_a_frame: A picture that lies among the frames, such as a mask.
+        channel: The one to give as the picture, from 1. Of a colour picture, red is the first.
+        with_planes: For cells: frames get `planes`, and a stack may hold volumes.
+        slice_spacing_px: Of those.
     """
     return Recording(path, _core.open_recording(path, _core.RecordingOptions(locals())))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import pathlib
 from collections.abc import Iterable, Sequence
 
@@ -45,6 +46,7 @@ def write_result(
     for frame in frames:
         tracker.track(frame)
         with tracker._lock:
-            writer.add(frame, tracker._frame, tracker._compiled)
+            images = dataclasses.replace(frame, mask=None, correction=None)
+            writer.add(images, tracker._frame, tracker._compiled)
     writer.finish(frames.warnings if isinstance(frames, Recording) else [])
     return pathlib.Path(folder, "report.html")

@@ -48,6 +48,7 @@ class Result(Record):
         pixel_size_m: On a patch, the tracker's.
         crossings: Where a rope with depth passes over itself, each with the columns of crossings.csv.
         junctions: The vertices at which a rope branches.
+        volume_in_box: Of a cell in a volume, its mask in each slice. `mask_in_box` is then its shadow.
     """
 
     frame: int = 0
@@ -76,13 +77,14 @@ class Result(Record):
     timings: dict[str, float] = field(repr=False, compare=False)
     crossings: list[dict[str, float]] = field(default_factory=list, repr=False)
     junctions: list[int] = field(default_factory=list, repr=False)
+    volume_in_box: Array | None = field(default=None, repr=False)
     pixel_size_m: float | None = field(default=None, repr=False)
     point_field: dict[str, Array] | None = field(default=None, repr=False)
     field: dict[str, Array] | None = field(default=None, repr=False)
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
         """An earlier release has pickled fewer attributes."""
-        newer: dict[str, Any] = dict.fromkeys(("pixel_size_m", "point_field", "field"))
+        newer: dict[str, Any] = dict.fromkeys(("pixel_size_m", "point_field", "field", "volume_in_box"))
         newer.update(crossings=[], junctions=[])
         for name, value in (newer | state[1]).items():
             setattr(self, name, value)

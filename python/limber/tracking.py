@@ -68,6 +68,11 @@ def _numbered(outcome: Result | list[Result], frame: int) -> None:
         result.frame = frame
 
 
+def _stacked(mask: Any) -> Any:
+    """The slices of a volume, one below the other."""
+    return numpy.concatenate(mask) if numpy.ndim(mask) == 3 else mask
+
+
 def _has_booleans(frame: Frame) -> bool:
     return "bool" in str(getattr(getattr(frame, "mask", None), "dtype", ""))
 
@@ -105,12 +110,14 @@ class _Tracking(Generic[Outcome]):
         grows: bool = False,
         particles: int = 0,
         gauge_px: float | None = None,
+        parents: dict[int, int] | None = None,
+        joins: dict[int, int] | None = None,
     ) -> None:
         """Makes a tracker that starts with the first frame that it is given.
 
         Args:
             object: With depth "rope", "cloth" or "solid". In video "outline", "curve", "patch", "landmarks".
-                With depth, also one for each label: "1=rope,2=cloth".
+                A SceneTracker also takes "cells". With depth, one for each label: "1=rope,2=cloth".
             mask: The object in the first frame, as an image or a file. Without it, `box` or `click`, the
                 first frame's own mask marks the object; or else, with depth, the one thing on a table does.
             box, click: u, v, width and height around the object; or u and v on it.
@@ -127,15 +134,17 @@ class _Tracking(Generic[Outcome]):
             grows: Whether a curve's length may change.
             particles: In video, the guesses with which a particle filter first looks far and wide.
             gauge_px: On a patch, the length over which strain is a mean. The default is from the data.
+            parents, joins: For cells, by label: its parent or 0; and the earlier label of the same cell.
         """
         given = {name: value for name, value in locals().items() if name != "self"}
         if sum(mark is not None for mark in (mask, box, click)) > 1:
             raise InputError("the object must be marked in one way. Give one of mask, box and click.")
+        given["edits"] = {"parents": parents or {}, "joins": joins or {}}
         given["is_mask_a_file"] = _is_path(mask)
         if _is_path(mask):
             given["mask"] = _core.read_mask(mask)
         elif mask is not None:
-            given["mask"] = _core.own_mask(mask)
+            given["mask"] = _core.own_mask(_stacked(mask) if object == "cells" else mask)
         if _is_path(shape):
             given["shape"] = _core.read_shape(shape)
         if _is_path(material):
@@ -161,6 +170,8 @@ class _Tracking(Generic[Outcome]):
     def _first_mask(self, frame: Frame) -> Any:
         mask, box, click = (self._given[name] for name in ("mask", "box", "click"))
         if mask is None and box is None and click is None:
+            if self._given["object"] == "cells":
+                return None
             mask = getattr(frame, "mask", None)
         elif self._given.get("is_mask_a_file"):
             mask = _in_frame(mask, frame)
@@ -307,6 +318,9 @@ class SceneTracker(_Tracking[list[Result]]):
     _compiled_class = _core.SceneTracker
 
     def _suited(self, frame: Frame, first_mask: Any = None) -> Frame:
+        kind = self._compiled.kind() if self._compiled else self._given["object"]
+        if kind == "cells" and isinstance(frame, Frame):
+            return dataclasses.replace(frame, mask=_stacked(frame.mask), correction=_stacked(frame.correction))
         if not _has_booleans(frame):
             return frame
         if first_mask is None:

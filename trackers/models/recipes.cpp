@@ -7,6 +7,7 @@
 #include "shapes/parametric/curves.hpp"
 #include "shapes/parametric/sheets.hpp"
 #include "shapes/parametric/solids.hpp"
+#include "trackers/cells/cells_backend.hpp"
 #include "trackers/correlation/correlated_backend.hpp"
 #include "trackers/correlation/regression.hpp"
 #include "trackers/estimation/material_motion_model.hpp"
@@ -74,7 +75,7 @@ enum Given { no_shape, given_mesh, learned_shape, given_template, own_shape };
 struct ModelChoice {
   std::string_view name;
   std::string_view description;
-  MakeModel make_model;  ///< Empty for a level set, which has a loop of its own.
+  MakeModel make_model;  ///< Empty for level sets and cells, which have loops of their own.
   std::vector<Given> takes{no_shape};
   PhysicsChoice physics{"inertia", inertia_and_prior};
   bool takes_material =
@@ -82,7 +83,7 @@ struct ModelChoice {
 };
 
 /// What a kind of object is found by.
-enum class Modality { depth, region, texture, shape };
+enum class Modality { depth, region, texture, shape, detection };
 
 struct Recipe {
   std::string_view name;
@@ -140,7 +141,9 @@ const std::vector<Recipe>& recipes() {
           {"mesh", "free triangles", patch, {no_shape}, {"membrane", implicit_euler}}}},
       {"landmarks", "a shape that limber has learned or been told", Modality::shape, landmark_sensor, {
           {"eigenmodes", "an active shape model", learned_landmarks, {learned_shape}},
-          {"template", "circles, parabolas and splines", template_landmarks, {given_template}}}}};
+          {"template", "circles, parabolas and splines", template_landmarks, {given_template}}}},
+      {"cells", "a population that divides, arrives and leaves", Modality::detection, nullptr, {
+          {"regions", "found in every frame, and linked", nullptr}}}};
   // clang-format on
   return table;
 }
@@ -272,6 +275,10 @@ bool needs_depth(std::string_view object) {
   return recipe_of(object).modality == Modality::depth;
 }
 
+bool is_population(std::string_view object) {
+  return recipe_of(object).modality == Modality::detection;
+}
+
 bool takes_box_whole(const TrackerOptions& options) {
   const Modality modality = recipe_of(options.object).modality;
   return modality == Modality::texture || (modality == Modality::shape && !is_found_by_region(options.shape));
@@ -288,6 +295,12 @@ std::unique_ptr<Backend> make_backend(const BackendInputs& inputs) {
   check_gauge(inputs.options.gauge_px, is_textured);
   check_particles(inputs.options.particles,
                   has_common_loop && !needs_depth(inputs.options.object) && !is_textured);
+  if (is_population(inputs.options.object)) {
+    return one_population(inputs);
+  }
+  if (!inputs.options.edits.parents.empty() || !inputs.options.edits.joins.empty()) {
+    throw InputError("only cells have a lineage to edit: leave the edits out");
+  }
   auto backend = with_steady_exposure(inputs, has_common_loop ? one_loop_each : one_level_set_each);
   return is_textured ? with_fields(inputs, std::move(backend)) : std::move(backend);
 }

@@ -25,6 +25,9 @@ using MakeModel = std::function<Model(const Start&)>;
 [[nodiscard]] std::string_view chosen_physics(const TrackerOptions& options);
 [[nodiscard]] bool needs_depth(std::string_view object);
 
+/// Whether its objects are detected in every frame, so that they come and go and need no first mask.
+[[nodiscard]] bool is_population(std::string_view object);
+
 /// Whether a box marks all that is in it, and not the object that stands out there.
 [[nodiscard]] bool takes_box_whole(const TrackerOptions& options);
 

@@ -101,6 +101,9 @@ std::vector<std::vector<Result>> track_and_smooth(const std::vector<Frame>& fram
                     "SceneTracker",
                     options.object));
   }
+  if (tracking::is_population(options.object)) {
+    throw InputError("cells are found anew in every frame, and are not smoothed: use a SceneTracker");
+  }
   if (frames.empty()) {
     throw InputError("there are no frames to smooth: give at least the one that the mask belongs to");
   }

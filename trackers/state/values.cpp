@@ -139,6 +139,25 @@ void serialise_mask(const Archive& archive, Mask& mask) {
                   "box");
 }
 
+void serialise_planes(const Archive& archive, Planes& planes) {
+  archive.list("channels", planes.channels,
+               [](const Archive& part, cv::Mat& image) { part.serialise("image", image); });
+  archive.serialise("channel", planes.channel);
+  archive.serialise("slices", planes.slices);
+  archive.serialise("slice_spacing_px", planes.slice_spacing_px);
+}
+
+void serialise_pairs(const Archive& archive, std::string_view name, std::map<int, int>& pairs) {
+  std::optional rows = std::vector<std::array<int, 2>>();
+  for (const auto& [key, value] : pairs) {
+    rows->push_back({key, value});
+  }
+  archive.serialise(name, rows);
+  for (std::size_t row = 0; rows && row < rows->size(); ++row) {
+    pairs.emplace((*rows)[row][0], (*rows)[row][1]);
+  }
+}
+
 }  // namespace
 
 void serialise_mesh(const Archive& archive, Mesh& mesh) {
@@ -180,12 +199,19 @@ void serialise_frame(const Archive& archive, Frame& frame) {
   std::size_t others = frame.others.size();
   archive.choice("other_cameras", others, most_cameras);
   frame.others.resize(others);
+  bool has_planes = !frame.planes.channels.empty() || !frame.correction.empty();
+  archive.hint("has_planes", has_planes);
+  if (has_planes) {
+    serialise_planes(archive / "planes", frame.planes);
+    archive.serialise("correction", frame.correction);
+  }
 }
 
 Frame kept_part_of(Frame frame) {
-  for (cv::Mat* const image : {&frame.color, &frame.depth, &frame.mask, &frame.ignored}) {
+  for (cv::Mat* const image : {&frame.color, &frame.depth, &frame.mask, &frame.ignored, &frame.correction}) {
     *image = image->clone();
   }
+  std::ranges::for_each(frame.planes.channels, [](cv::Mat& image) { image = image.clone(); });
   frame.others.assign(frame.others.size(), Frame());
   return frame;
 }
@@ -204,6 +230,8 @@ void serialise_options(const Archive& archive, TrackerOptions& options) {
   serialise_optional_material(archive, options.material);
   archive.serialise("learns_material", options.learns_material);
   archive.serialise("gauge_px", options.gauge_px);
+  serialise_pairs(archive, "parents", options.edits.parents);
+  serialise_pairs(archive, "joins", options.edits.joins);
 }
 
 void serialise_result(const Archive& archive, Result& result) {

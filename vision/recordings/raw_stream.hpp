@@ -64,6 +64,8 @@ struct Sampling {
   std::optional<double> pixel_size_m{};
   std::optional<double> units_per_px{};  ///< The same in the file's own unit, in which Fiji measures.
   std::optional<double> slice_spacing_px{};
+  int channels = 1;  ///< That have pages of their own.
+  int slices = 1;    ///< In each frame.
 };
 
 /// A recording or a camera as its format has it. All that formats have in common is left to RecordingSource.
@@ -81,6 +83,7 @@ struct RawStream {
   /// For clouds: the pose, in their own frame, of the camera that draws them. A pose is then that frame's.
   Eigen::Isometry3d mount = Eigen::Isometry3d::Identity();
   std::vector<std::string> notes{};  ///< Further lines for `limber info`.
+  std::string refusal{};             ///< Why it can be described, but not read without a further option.
   std::shared_ptr<Warnings> warnings = std::make_shared<Warnings>();
   std::function<void()> interrupt{};  ///< Ends it from another thread, if it may wait long for a frame.
   bool has_plain_images = false;      ///< Whether users can open its images, and so draw on them as they are.

@@ -10,6 +10,7 @@
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/recording_source.hpp"
 #include "vision/recordings/ros/bag.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber::recordings {
 namespace {
@@ -77,6 +78,12 @@ Opener opener_of(const fs::path& path) {
   }
   if (is_image_name(path.filename()) || is_cloud_name(path.filename())) {
     return open_pattern;
+  }
+  constexpr std::array vendors{".czi", ".dv", ".ims", ".lif", ".nd2", ".oib", ".oif", ".oir", ".vsi", ".zvi"};
+  if (std::ranges::count(vendors, lower_case(path.extension().string())) > 0) {
+    reject(path, fmt::format("is in a microscope maker's own format. Open it in Fiji and save it as TIFF, or "
+                             "run Bio-Formats' `bfconvert {} {}.ome.tif`.",
+                             path.filename().string(), path.stem().string()));
   }
   reject_recording(path, "it is a file of another kind");
 }

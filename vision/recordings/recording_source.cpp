@@ -4,6 +4,8 @@
 
 #include <cmath>
 #include <limber/error.hpp>
+#include <opencv2/core.hpp>
+#include <span>
 #include <utility>
 
 #include "vision/recordings/calibration/camera_file.hpp"
@@ -27,6 +29,12 @@ RecordingSource::RecordingSource(RawStream stream, RecordingOptions options)
     : stream_(std::move(stream)), options_(std::move(options)), lazy_frames_(std::move(stream_.lazy_frames)) {
   require_positive(options_.fps, "the frame rate");
   require_positive(options_.depth_counts_per_m, "the depth scale");
+  if (!stream_.refusal.empty()) {
+    reject(stream_.path, stream_.refusal);
+  }
+  if (stream_.sampling.slices > 1 && !options_.slice_spacing_px && !stream_.sampling.slice_spacing_px) {
+    reject(stream_.path, "does not say how far apart its slices are. Give --slice-spacing.");
+  }
   if (!options_.camera.empty() && !stream_.has_read_camera) {
     read_camera(options_.camera).calibrate(stream_);
   }
@@ -153,7 +161,44 @@ std::optional<Frame> RecordingSource::decode(const LazyFrame& lazy_frame) {
     frame.undistortion = undistortion();
     frame.mask = frame.mask.empty() ? frame.mask : frame.undistortion.of_mask(frame.mask);
   }
+  finish_planes(frame);
   return frame;
+}
+
+void RecordingSource::finish_planes(Frame& frame) const {
+  const Sampling& sampling = stream_.sampling;
+  Planes& planes = frame.planes;
+  for (cv::Mat& channel : frame.undistortion.sources.empty() ? std::span<cv::Mat>() : planes.channels) {
+    cv::Mat stretched;
+    for (int slice = 0; slice < planes.slices; ++slice) {
+      stretched.push_back(frame.undistortion.of_mask(
+          channel.reshape(0, planes.slices).row(slice).reshape(0, channel.rows / planes.slices)));
+    }
+    channel = stretched;
+  }
+  if (options_.channel && sampling.channels == 1) {
+    if (options_.channel < 1 || options_.channel > frame.color.channels() || frame.color.empty()) {
+      reject(stream_.path,
+             fmt::format("has no channel {}. Leave out --channel, or count from 1.", *options_.channel));
+    }
+    std::vector<cv::Mat> colors;
+    cv::split(frame.color, colors);
+    std::ranges::reverse(colors);
+    frame.color = colors[*options_.channel - 1];
+    if (options_.with_planes && planes.channels.empty()) {
+      planes = {colors, *options_.channel - 1};
+    }
+  }
+  if (options_.with_planes) {
+    // Pixels that are not square have been stretched along their longer side.
+    const double narrowing = frame.size().width / static_cast<double>(color_size_.width);
+    planes.pixel_size_m =
+        sampling.pixel_size_m ? std::optional(*sampling.pixel_size_m / narrowing) : std::nullopt;
+    planes.slice_spacing_px =
+        planes.slices == 1
+            ? 1
+            : options_.slice_spacing_px.value_or(narrowing * sampling.slice_spacing_px.value_or(1));
+  }
 }
 
 void RecordingSource::calibrate(const Frame& first, const LazyFrame& lazy_frame) {

@@ -48,6 +48,7 @@ class RecordingSource final : public FrameSource {
   std::optional<LazyFrame> take();
   std::optional<Frame> read();
   std::optional<Frame> decode(const LazyFrame& lazy_frame);
+  void finish_planes(Frame& frame) const;
   void calibrate(const Frame& first, const LazyFrame& lazy_frame);
   [[nodiscard]] double pixel_aspect() const;
   void require_size(const cv::Mat& image, cv::Size size, const std::string& name) const;

@@ -33,6 +33,8 @@ const objects = summary.objects.map((object, i) => {
 });
 const objectByLabel = new Map(objects.map((object) => [object.label, object]));
 
+const isCells = summary.settings.object === "cells";
+
 /** So many objects are shown as a crowd, from which the viewer picks one. */
 const isCrowd = objects.length > 6;
 

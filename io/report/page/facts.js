@@ -11,7 +11,7 @@ function showHeading() {
   const { object } = summary.settings;
   const [source] = [summary.settings.source].flat();
   const name = source.split("/").filter(Boolean).at(-1) ?? source;
-  const kind = object.includes("=") ? "object" : object; // Such as "1=rope,2=cloth".
+  const kind = isCells ? "cell" : object.includes("=") ? "object" : object; // Such as "1=rope,2=cloth".
   const what = objects.length > 1 ? `${objects.length} ${kind}s` : kind[0].toUpperCase() + kind.slice(1);
   byId("title").textContent = `${what} in ${name}`;
   document.title = `${name} · limber`;

@@ -32,6 +32,14 @@ class Player {
     } else {
       this.space = new Space(byId("space"), this.map);
     }
+    if (isCells) {
+      this.lineage = new Lineage(byId("lineage").querySelector("canvas"), (label, position) => {
+        this.picked = label;
+        this.seek(position);
+      });
+    } else {
+      byId("lineage").remove();
+    }
     this.plots = makePlots((position) => this.seek(position));
     if (scene.cuts?.length > 0) this.plots.unshift(new CutPlot(this.map));
     byId("plots").append(...this.plots.map((plot) => plot.figure));
@@ -50,13 +58,14 @@ class Player {
   show(position) {
     const sample = samples[position];
     this.position = this.slider.value = position;
-    byId("position").value = `frame ${sample.index} · ${sample.time.toFixed(2)} s`;
+    byId("position").value = `frame ${sample.index} · ${timeUnit === "s" ? `${sample.time.toFixed(2)} s` : timeText(sample.time)}`;
     byId("states").replaceChildren(...statusKeys(sample, this.picked));
     const { pen, width, height } = freshPen(byId("statuses"));
     paintStatuses(pen, 0, width, 0, height, ["tracked", "occluded", "lost"]);
     this.map.show(sample);
     this.overlay.draw(sample, this.picked);
     this.space?.draw(sample);
+    this.lineage?.draw(sample, this.picked);
     this.plots.forEach((plot) => plot.draw(position, this.picked));
   }
 

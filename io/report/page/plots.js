@@ -9,6 +9,11 @@ function lengthUnit() {
   return pixel < 1e-4 ? ["µm", 1e6] : pixel < 1e-2 ? ["mm", 1e3] : ["m", 1];
 }
 
+/** Cells are timed in minutes, unless their film is brief or its times are unknown. */
+const [timeUnit, secondsPerUnit] =
+  isCells && summary.time_source !== "assumed" && samples.at(-1).time >= 60 ? ["min", 60] : ["s", 1];
+const timeText = (seconds) => `${brief(seconds / secondsPerUnit, timeUnit === "s" ? 3 : 4)} ${timeUnit}`;
+
 /** The unit for lengths that are stored in pixels, and how many of it make one. */
 function pixelUnit() {
   const [name, perMetre] = lengthUnit();
@@ -19,13 +24,14 @@ function pixelUnit() {
 function describeMeasure(name) {
   const [length, perMetre] = lengthUnit();
   const units = [
-    [/_px_per_s$/, "px/s", 1],
+    [/_px_per_s$/, `px/${timeUnit}`, secondsPerUnit],
+    [/_px3$/, "px³", 1],
     [/_per_px$/, "/px", 1],
     [/_px2$/, "px²", 1],
     [/_px$/, "px", 1],
-    [/_m_per_s$/, `${length}/s`, perMetre],
+    [/_m_per_s$/, `${length}/${timeUnit}`, perMetre * secondsPerUnit],
     [/_per_m$/, `/${length}`, 1 / perMetre],
-    [/_m3$/, "cm³", 1e6],
+    scene.isVideo ? [/_m3$/, `${length}³`, perMetre ** 3] : [/_m3$/, "cm³", 1e6],
     scene.isVideo ? [/_m2$/, `${length}²`, perMetre ** 2] : [/_m2$/, "cm²", 1e4],
     [/_m$/, length, perMetre],
     [/_ms$/, "ms", 1],
@@ -142,7 +148,7 @@ class Plot {
     const shareOf = (i) => i / Math.max(samples.length - 1, 1);
     pen.globalAlpha = 0.16;
     paintStatuses(pen, left, across, top, up, ["occluded", "lost"]);
-    axes.drawGrid(`${brief(samples[0].time)} s`, `${brief(samples.at(-1).time)} s`);
+    axes.drawGrid(timeText(samples[0].time), timeText(samples.at(-1).time));
     const [x] = axes.at(shareOf(current), 0);
     strokeLine(pen, [[x, top], [x, top + up]], colors.muted, 1);
 
@@ -162,7 +168,7 @@ class Plot {
 function makePlots(seek) {
   const eachObject = (valueOf) => (sample) => sample.objects.map((state) => [state.label, valueOf(state)]);
   const whole = (valueOf) => (sample) => [[0, valueOf(sample)]];
-  const hasBirths = objects.some((object) => object.parent !== 0);
+  const hasBirths = isCells || objects.some((object) => object.parent !== 0);
   const extensions = (sample) => sample.extensometers.map(({ strain }, id) => [id, strain]);
   return [
     ...(scene.extensometers ? [new Plot("extensometer_strain", extensions, seek, { isEach: true })] : []),

@@ -4,6 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 #include <pugixml.hpp>
+#include <set>
 
 #include "vision/recordings/text/text.hpp"
 #include "vision/recordings/text/units.hpp"
@@ -37,6 +38,7 @@ void read_imagej(const std::string& description, cv::Vec2d resolution, StackDesc
   stack.slices = positive_in(values["slices"]).value_or(1);
   stack.times = positive_in(values["frames"]).value_or(1);
   stack.stated_pages = positive_in(values["images"]).value_or(1);
+  stack.states_spacing = positive_in(values["spacing"]).has_value();
   set_interval(positive_in(values["finterval"]), values["tunit"], stack);
   const std::optional<double> unit_m = metres_per(values["unit"]);
   if (resolution[0] > 0 && unit_m) {
@@ -47,6 +49,28 @@ void read_imagej(const std::string& description, cv::Vec2d resolution, StackDesc
     // ImageJ leaves out a spacing of 1.
     sampling.slice_spacing_px =
         positive_in(values["spacing"]).value_or(1) * slice_unit_m / *sampling.pixel_size_m;
+  } else if (const std::optional<double> spacing = positive_in(values["spacing"])) {
+    stack.sampling.slice_spacing_px = *spacing * (resolution[0] > 0 ? resolution[0] : 1);
+  }
+}
+
+/// TiffData elements may place each plane, as Micro-Manager's do in the order in which it took them.
+void read_ome_pages(const pugi::xml_node& pixels, StackDescription& stack) {
+  if (const std::string order = pixels.attribute("DimensionOrder").value();
+      std::ranges::is_permutation(order, std::string("XYZCT")) && order.starts_with("XY")) {
+    stack.order = order.substr(2);
+  }
+  std::set<std::string> files;
+  for (const pugi::xpath_node data : pixels.select_nodes("*[local-name() = 'TiffData']")) {
+    const auto number = [&](const char* name) { return data.node().attribute(name).as_int(); };
+    files.insert(data.node().select_node("*[local-name() = 'UUID']").node().child_value());
+    if (number("PlaneCount") <= 1) {
+      stack.listed_pages[{number("FirstC"), number("FirstZ"), number("FirstT")}] = std::max(number("IFD"), 0);
+    }
+  }
+  stack.is_in_parts = files.size() > 1;
+  if (stack.is_in_parts) {
+    stack.listed_pages.clear();
   }
 }
 
@@ -64,6 +88,8 @@ void read_ome(const pugi::xml_document& document, StackDescription& stack) {
   stack.channels = number("SizeC").value_or(1);
   stack.slices = number("SizeZ").value_or(1);
   stack.times = number("SizeT").value_or(1);
+  stack.states_spacing = number("PhysicalSizeZ").has_value();
+  read_ome_pages(pixels, stack);
   set_interval(number("TimeIncrement"), pixels.attribute("TimeIncrementUnit").as_string("s"), stack);
 
   std::map<unsigned, double> times_s;
@@ -86,19 +112,28 @@ void read_ome(const pugi::xml_document& document, StackDescription& stack) {
   }
 }
 
-/// tifffile notes the shape of the array that it saved. Its last two axes, or three with colour, are a
-/// page's.
-void read_shape_note(const nlohmann::json& shape, StackDescription& stack) {
+/// tifffile notes the shape of the array that it saved, and perhaps its axes. The last two, or three with
+/// colour, are a page's. Axes without names are taken to be in ImageJ's order.
+void read_shape_note(const nlohmann::json& note, StackDescription& stack) {
+  std::string names =
+      note.contains("axes") && note["axes"].is_string() ? note["axes"].get<std::string>() : "";
   std::vector<double> axes;
-  for (const nlohmann::json& length : shape) {
-    if (length.is_number() && length > 1) {
-      axes.push_back(length);
+  for (const nlohmann::json& length : note["shape"]) {
+    if (length.is_number() && (length > 1 || !names.empty())) {
+      axes.push_back(std::max(length.get<double>(), 1.0));
     }
   }
-  if (axes.size() >= 4 && axes.back() > 4) {
-    stack.times = axes[0];
-    stack.channels = axes[1];
+  if (names.size() != axes.size()) {
+    names = axes.size() < 4 || axes.back() <= 4 ? "" : axes.size() == 4 ? "TC" : "TZC";
   }
+  stack.order.clear();
+  for (std::size_t axis = names.size(); axis-- > 0;) {
+    if (const std::size_t kind = std::string_view("CZT").find(names[axis]); kind != std::string::npos) {
+      *std::array{&stack.channels, &stack.slices, &stack.times}.at(kind) = axes[axis];
+      stack.order += names[axis];
+    }
+  }
+  stack.order += "CZT";
 }
 
 }  // namespace
@@ -111,7 +146,7 @@ StackDescription describe_stack(const std::string& description, cv::Vec2d resolu
   } else if (pugi::xml_document document; document.load_string(description.c_str())) {
     read_ome(document, stack);
   } else if (const auto note = nlohmann::json::parse(description, nullptr, false); note.contains("shape")) {
-    read_shape_note(note["shape"], stack);
+    read_shape_note(note, stack);
   }
   return stack;
 }

@@ -15,6 +15,11 @@ struct StackDescription {
   double times = 1;
   double positions = 1;  ///< Of the stage, or other series in one file.
   double stated_pages = 1;
+  std::string order = "CZT";  ///< Of the pages, with the axis that changes fastest first.
+  std::map<std::array<int, 3>, std::size_t>
+      listed_pages{};        ///< By channel, slice and time, if each is listed.
+  bool is_in_parts = false;  ///< Whether other files hold some of its pages.
+  bool states_spacing = false;
   std::optional<double> interval_s{};
   std::vector<double> times_s{};  ///< Of each page, if they are given and rise.
   std::string unknown_time_unit{};

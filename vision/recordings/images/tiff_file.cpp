@@ -26,14 +26,14 @@ int ignore_tiff_warning(TIFF* /*file*/, void* /*data*/, const char* /*module*/, 
   return 1;
 }
 
-TIFF* open_tiff(const std::filesystem::path& file, std::string& error) {
+TIFF* open_tiff(const std::filesystem::path& file, std::string& error, const char* mode) {
   constexpr tmsize_t most_bytes_at_once = 256 << 20;
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                              TIFFOpenOptionsFree);
   TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), most_bytes_at_once);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), note_tiff_error, &error);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), ignore_tiff_warning, nullptr);
-  return TIFFOpenExt(file.c_str(), "rm", options.get());  // Not mapped, which would keep every page resident.
+  return TIFFOpenExt(file.c_str(), mode, options.get());
 }
 
 /// The value of a tag, or its default, or 0. `Value` must be the type that libtiff has for it.
@@ -74,7 +74,8 @@ cv::Mat1b spread_bits(const cv::Mat1b& packed, int width, int bits) {
 }  // namespace
 
 TiffFile::TiffFile(std::filesystem::path file)
-    : file_(std::move(file)), tiff_(open_tiff(file_, error_), TIFFClose) {
+    : file_(std::move(file)),
+      tiff_(open_tiff(file_, error_, "rm"), TIFFClose) {  // Mapped, every page would stay resident.
   if (!tiff_) {
     fail();
   }
@@ -91,6 +92,17 @@ bool TiffFile::turn_page() {
     }
   } while ((tag_value<std::uint32_t>(tiff_.get(), TIFFTAG_SUBFILETYPE) & FILETYPE_REDUCEDIMAGE) != 0);
   return true;
+}
+
+std::uint64_t TiffFile::offset() const {
+  return TIFFCurrentDirOffset(tiff_.get());
+}
+
+void TiffFile::go_to(std::size_t page, std::uint64_t offset) {
+  page_ = page;
+  if (offset != this->offset() && TIFFSetSubDirectory(tiff_.get(), offset) == 0) {
+    fail();
+  }
 }
 
 bool TiffFile::has_usual_bits() const {
@@ -233,6 +245,67 @@ cv::Mat TiffFile::rendered(cv::Size size, int orientation) {
 void TiffFile::fail() const {
   throw DamagedImage(fmt::format("{}: page {} cannot be read ({}). Replace the file with a sound copy.",
                                  file_.string(), page_, error_.empty() ? "it is cut short" : error_));
+}
+
+TiffPages::TiffPages(const std::filesystem::path& file) : file_(file) {
+  TiffFile tiff(file);
+  try {
+    for (bool has_more = true; has_more; has_more = tiff.turn_page()) {
+      offsets_.push_back(tiff.offset());
+    }
+  } catch (const InputError&) {
+    count_ = 1;
+  }
+  count_ += offsets_.size();
+  tiff_.emplace(file);
+}
+
+TiffFile& TiffPages::at(std::size_t page) {
+  const std::size_t sound = std::min(page, offsets_.size() - 1);
+  tiff_->go_to(sound, offsets_[sound]);
+  if (sound < page && !tiff_->turn_page()) {
+    throw DamagedImage(
+        fmt::format("{}: has no page {}. Replace the file with a sound copy.", file_.string(), page));
+  }
+  return *tiff_;
+}
+
+TiffWriter::TiffWriter(std::filesystem::path file)
+    : file_(std::move(file)), tiff_(open_tiff(file_, error_, "w"), TIFFClose) {
+  require(tiff_ != nullptr);
+}
+
+void TiffWriter::add(const cv::Mat1w& page) {
+  for (const auto& [tag, value] : {std::pair(TIFFTAG_IMAGEWIDTH, page.cols),
+                                   {TIFFTAG_IMAGELENGTH, page.rows},
+                                   {TIFFTAG_ROWSPERSTRIP, page.rows},
+                                   {TIFFTAG_BITSPERSAMPLE, 16},
+                                   {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK},
+                                   {TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE},
+                                   {TIFFTAG_ZIPQUALITY, 1}}) {
+    TIFFSetField(tiff_.get(), tag, value);
+  }
+  require(TIFFWriteEncodedStrip(tiff_.get(), 0, page.data,
+                                static_cast<tmsize_t>(page.total() * page.elemSize())) >= 0 &&
+          TIFFWriteDirectory(tiff_.get()) != 0);
+}
+
+void TiffWriter::close(const std::string& description, double resolution) {
+  tiff_.reset();
+  tiff_.reset(open_tiff(file_, error_, "r+"));
+  require(tiff_ != nullptr);
+  TIFFSetField(tiff_.get(), TIFFTAG_IMAGEDESCRIPTION, description.c_str());
+  TIFFSetField(tiff_.get(), TIFFTAG_XRESOLUTION, resolution);
+  TIFFSetField(tiff_.get(), TIFFTAG_YRESOLUTION, resolution);
+  TIFFSetField(tiff_.get(), TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
+  require(TIFFRewriteDirectory(tiff_.get()) != 0);
+  tiff_.reset();
+}
+
+void TiffWriter::require(bool is_done) const {
+  if (!is_done) {
+    throw std::runtime_error(fmt::format("{}: cannot be written ({})", file_.string(), error_));
+  }
 }
 
 }  // namespace limber::recordings

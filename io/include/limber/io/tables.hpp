@@ -17,6 +17,9 @@ struct PointTable {
 [[nodiscard]] PointTable read_points(const std::filesystem::path& file, const FrameSource& source,
                                      const Frame& first, const cv::Mat& mask, std::string_view object);
 
+/// Reads a table with the columns `object`, and `parent` or `same_as` or both.
+[[nodiscard]] LineageEdits read_edits(const std::filesystem::path& file);
+
 class HandlingLog;
 
 /// A log of grippers, by frame or by time, that goes with a source.

@@ -87,6 +87,7 @@ struct Result {
   std::shared_ptr<const Field> field;  ///< Of a patch.
   std::vector<Crossing> crossings;     ///< Of a rope with depth.
   std::vector<int> junctions;          ///< The vertices at which a rope branches.
+  std::vector<Mask> slices;            ///< Of a cell in a volume, one for each. `mask` is then its shadow.
   /// Milliseconds spent in each stage: the same names in every frame. The objects' add up to the scene's.
   std::vector<Measure> timings;
 };

@@ -7,6 +7,7 @@
 #include <limber/trackers/plugins.hpp>
 #include <limber/trackers/result.hpp>
 #include <limber/vision/frame.hpp>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -27,6 +28,12 @@ using Query = std::variant<Eigen::Vector2d, Eigen::Vector3d>;
 /// What is known of the object's shape beforehand. A Mesh is a solid's or a cloth's own, in any pose.
 using Shape =
     std::variant<std::monostate, Mesh, LearnedShape, Template, std::shared_ptr<const ParametricShape>>;
+
+/// What a user knows better than the tracker, by the labels of its results.
+struct LineageEdits {
+  std::map<int, int> parents{};  ///< By label. 0 is none.
+  std::map<int, int> joins{};    ///< For a label, the earlier one of which it is the same cell.
+};
 
 struct TrackerOptions {
   std::string object;     ///< The name of one of `object_kinds()`, or one for each label: "1=rope,2=cloth".
@@ -52,6 +59,7 @@ struct TrackerOptions {
   plugin::Parts plugins{};  ///< For any model but the level set.
   /// On a patch, the length over which strain is a mean. Without it the data choose one for each point.
   std::optional<double> gauge_px{};
+  LineageEdits edits{};  ///< For cells.
 };
 
 /// A way to describe a kind of object, and its predictors.
@@ -84,7 +92,8 @@ struct HandEye {
 class SceneTracker {
  public:
   /// Each non-zero value of `labels` (8- or 16-bit) is one object in `first`. Each of the options' points
-  /// goes to the nearest. Throws InputError if the frame, the labels or the options cannot be used.
+  /// goes to the nearest. For cells it may be empty, or mark only some. Throws InputError if the frame, the
+  /// labels or the options cannot be used.
   SceneTracker(const Frame& first, const cv::Mat& labels, const TrackerOptions& options);
   SceneTracker(const Frame& first, const DrawnMask& labels, const TrackerOptions& options)
       : SceneTracker(first, first.undistortion.of_mask(labels), options) {}

@@ -29,13 +29,23 @@ struct DrawnMask : cv::Mat {
   using cv::Mat::operator=;
 };
 
+/// All that a microscope took at one instant, for tracking cells.
+struct Planes {
+  /// Each is grey, with numbers of any type. A volume has its slices one below the other, as its masks do.
+  std::vector<cv::Mat> channels{};
+  int channel = 0;  ///< The place of the one in which to find the cells.
+  int slices = 1;
+  double slice_spacing_px = 1;
+  std::optional<double> pixel_size_m{};  ///< Unless the tracker's options say otherwise.
+};
+
 /// All that is known at one instant. The images have one size; limber neither changes nor keeps them.
 struct Frame {
   cv::Mat color;  ///< BGR or grey, of 8 or 16 bits; in video also BGRA. May be empty if there is depth.
   cv::Mat depth;  ///< Aligned to `color`. 16-bit counts or 32-bit float metres; 0 or NaN where unknown.
   /// Optional in each frame, 8- or 16-bit: non-zero on the object, or for a SceneTracker its label. With
   /// depth it takes the place of limber's own segmentation. In video it is a correction, which the result
-  /// adopts.
+  /// adopts. For cells it is another segmenter's, numbered in any way, and comes with every frame or none.
   cv::Mat mask;
   cv::Mat ignored;  ///< Optional with depth, 8-bit: non-zero where pixels say nothing, as on a robot.
   double depth_counts_per_m = 1000;  ///< The unit of 16-bit depth.
@@ -52,6 +62,10 @@ struct Frame {
 
   Undistortion undistortion{};
   std::optional<std::uint64_t> stamp_ns{};  ///< That of its message, if it came live from ROS 2.
+
+  /// If it has channels, cells are found and measured in those, and `color` is only shown.
+  Planes planes{};
+  cv::Mat correction{};  ///< Optional for cells: all the labels of this frame as they should be.
 
   [[nodiscard]] cv::Size size() const { return (color.empty() ? depth : color).size(); }
 };

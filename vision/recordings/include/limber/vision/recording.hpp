@@ -32,6 +32,11 @@ struct RecordingOptions {
   std::optional<Moment> start{};  ///< The first frame to give. Frames keep their numbers and times.
   std::optional<Moment> end{};    ///< The last.
 
+  std::optional<int>
+      channel{};  ///< The one to give as the picture, from 1. Of a colour picture, red is the first.
+  bool with_planes = false;  ///< For cells: frames get `planes`, and a stack may hold volumes.
+  std::optional<double> slice_spacing_px{};
+
   // These are for "ros2:".
   std::string mask_topic{};  ///< It has a mask for each picture, with that picture's stamp.
   /// The tf frame of each gripper, and a topic of std_msgs/Bool that is true while it is closed, or none.
