@@ -66,7 +66,7 @@ void add_sampling(Facts& facts, const recordings::Sampling& sampling) {
         {{"pixel_size_m", *size_m}});
   }
   if (sampling.channels > 1) {
-    facts.add("channels", fmt::format("{}; --channel picks one", sampling.channels),
+    facts.add("channel", fmt::format("one of {}, which --channel picks", sampling.channels),
               {{"channels", sampling.channels}});
   }
   if (sampling.slices > 1) {

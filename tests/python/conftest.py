@@ -1,5 +1,9 @@
+import shutil
+
 import limber
 import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
 from support import run_limber
 
 
@@ -20,3 +24,17 @@ def frames(demo):
 def rope(demo):
     """Makes a tracker for it."""
     return lambda **options: limber.Tracker("rope", demo / "mask.png", **options)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    options = webdriver.ChromeOptions()
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+    for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--no-proxy-server", offline):
+        options.add_argument(flag)
+    options.add_argument("--window-size=1200,1400")
+    if not shutil.which("chromedriver"):
+        pytest.skip("needs chromium-driver")
+    service = Service(shutil.which("chromedriver"))
+    with webdriver.Chrome(service=service, options=options) as driver:
+        yield driver

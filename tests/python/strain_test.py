@@ -2,17 +2,14 @@
 
 import base64
 import pickle
-import shutil
 from xml.etree import ElementTree
 
 import limber
 import numpy as np
 import pandas
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.support.select import Select
-from support import run_limber
+from support import errors_in, run_limber, text_of
 
 BOX = (30, 30, 180, 120)
 HOLE = (170, 90)
@@ -40,27 +37,6 @@ def result(tmp_path_factory):
     flags = f"--object patch --box 30,30,180,120 --pixel-size 50um --gauge 2mm --video {lines}"
     run_limber("track", folder / "in", *flags.split(), "--out", folder / "out")
     return folder / "out"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    options = webdriver.ChromeOptions()
-    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
-    for flag in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--no-proxy-server", offline):
-        options.add_argument(flag)
-    options.add_argument("--window-size=1200,1400")
-    if not shutil.which("chromedriver"):
-        pytest.skip("needs chromium-driver")
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield driver
-
-
-def text_of(browser, name):
-    return browser.find_element("id", name).text
-
-
-def errors_in(browser):
-    return [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]
 
 
 def colour_at(browser, u, v):

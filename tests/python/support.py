@@ -77,3 +77,11 @@ def block(size, cells):
     keys = [frozenset(face) for face in faces]
     outside = [face for face, key in zip(faces, keys) if keys.count(key) == 1]
     return limber.Mesh(vertices, triangles=np.array(outside), tetrahedra=np.array(tetrahedra))
+
+
+def text_of(browser, name):
+    return browser.find_element("id", name).text
+
+
+def errors_in(browser):
+    return [entry for entry in browser.get_log("browser") if entry["level"] == "SEVERE"]

@@ -113,9 +113,8 @@ TEST_CASE("a stack gives the values that its writer was given") {
   CHECK(frames[2].time_s == (name == "16_imagej" ? 0.5 : 2.0 / 30));
 }
 
-TEST_CASE("a stack that is not one series of whole numbers is refused") {
+TEST_CASE("a stack that is not one series is refused") {
   CHECK_THAT(refusal_of(data_folder / "stacks/refused_two_channels.tif"), ContainsSubstring("2 channel(s)"));
-  CHECK_THAT(refusal_of(data_folder / "stacks/refused_float.tif"), ContainsSubstring("32 bits"));
   const ScratchFolder folder;
   cv::imwrite(folder / "mixed.tif", std::vector<cv::Mat>{cv::Mat1b(20, 20, 1), cv::Mat1b(20, 30, 1)});
   CHECK_THAT(refusal_of(folder / "mixed.tif"), ContainsSubstring("frame 1 is 30x20"));

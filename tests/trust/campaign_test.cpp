@@ -36,7 +36,9 @@ Template round_template() {
 }
 
 TrackerOptions any_options(Dice& dice) {
-  const ObjectKind kind = dice.one_of(object_kinds());
+  std::vector<ObjectKind> kinds = object_kinds();
+  std::erase_if(kinds, [](const ObjectKind& kind) { return kind.name == "cells"; });  // They have their own.
+  const ObjectKind kind = dice.one_of(kinds);
   std::vector<ModelKind> models = kind.models;
   std::erase_if(models,
                 [](const ModelKind& model) { return model.name == "eigenmodes" || model.name == "own"; });

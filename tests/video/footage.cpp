@@ -101,7 +101,8 @@ Template oval_template() {
 std::vector<VideoTrial> all_video_trials() {
   std::vector<VideoTrial> trials;
   for (const ObjectKind& kind : object_kinds()) {
-    for (const ModelKind& model : kind.needs_depth ? std::vector<ModelKind>() : kind.models) {
+    for (const ModelKind& model :
+         kind.needs_depth || kind.name == "cells" ? std::vector<ModelKind>() : kind.models) {
       VideoTrial trial{{.object = std::string(kind.name), .model = std::string(model.name)}};
       if (model.name == "eigenmodes") {
         trial.options.shape = learned_actor(trial.is_curve(), false);

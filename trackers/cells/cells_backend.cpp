@@ -109,7 +109,13 @@ class CellsBackend final : public Backend {
     cv::Mat1w labels = given.empty() ? cells::find_nuclei(grid_, channels.shown) : as_cells(grid_, given);
     detector_ = std::make_shared<cells::Detector>(grid_, channels.shown, labels, first.mask.empty());
     population_.emplace(grid_, detector_, channels.shown, labels, inputs.options.edits);
+    if (given.empty()) {
+      population_->start_anew(channels.shown);
+    }
     report(channels.all, 1, {{"detect", 0}, {"link", 0}});
+    if (results_.empty()) {
+      throw InputError("no cell can be made out in the first frame: paint some and give that mask");
+    }
   }
 
   std::vector<Result>& track(const Frame& frame) override {

@@ -22,10 +22,10 @@ Detector::Detector(const Grid& grid, const cv::Mat1f& image, cv::Mat1w& labels, 
     : grid_(grid), half_width_px_(half_width_px(grid, labels)) {
   constexpr double most_of_it = 0.8;
   const auto first_light = [&] {
-    const cv::Mat1f light = light_of(image, labels, 1);
+    const cv::Mat1f light = without_background(grid, image, labels, 2 * half_width_px_);
     const double contrast = contrast_of(light, regions_of(labels));
     first_contrast_ = contrast > 0 ? contrast : 1;
-    return cv::Mat1f(light / first_contrast_);
+    return light_of(image, labels, first_contrast_);
   };
   cv::Mat1f light = first_light();
   if (!learns) {
@@ -75,7 +75,9 @@ void Detector::add_unmarked(const cv::Mat1f& light, cv::Mat1w& labels) {
 }
 
 cv::Mat1f Detector::light_of(const cv::Mat1f& image, const cv::Mat1w& cells, double contrast) const {
-  return without_background(grid_, image, cells, 2 * half_width_px_) / contrast;
+  constexpr float most = 1e4;  // Whatever a frame holds, sums of its squares stay finite.
+  return cv::Mat(
+      cv::min(cv::max(without_background(grid_, image, cells, 2 * half_width_px_) / contrast, -most), most));
 }
 
 Detections Detector::detect(const cv::Mat1f& light) const {

@@ -156,13 +156,13 @@ double EventCosts::of_arrival(const Appearance& cell) const {
 
 double EventCosts::of_shape(const Appearance& cell) {
   constexpr double least_summit =
-      0.62;  // The middle of a cell is deeper than this, and no piece of a halo is.
+      0.57;  // The middle of a cell is deeper than this, and no piece of a halo is.
   constexpr double per_depth = 20;
   return per_depth * std::max(least_summit - cell.summit, 0.0) * (1 - cell.cut_share);
 }
 
 double EventCosts::of_debris(const Appearance& fragment) const {
-  constexpr double speck = -3.6;  // The size, against a typical cell's, at which the odds are even.
+  constexpr double speck = -3.4;  // The size, against a typical cell's, at which the odds are even.
   constexpr double per_size = 2.5;
   const double odds = std::log(std::clamp(fragment.presence, 0.01, 0.99) / (1.01 - fragment.presence));
   return std::max(

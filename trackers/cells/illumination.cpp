@@ -44,7 +44,7 @@ double contrast_of(const cv::Mat1f& image, const std::vector<Region>& cells) {
   std::vector<double> each;
   for (const Region& cell : cells) {
     Mean squares;
-    std::ranges::for_each(cell, [&](int voxel) { squares.add(square(image(voxel))); });
+    std::ranges::for_each(cell, [&](int voxel) { squares.add(square<double>(image(voxel))); });
     each.insert(each.end(), cell.empty() ? 0 : 1, squares.value());
   }
   return std::sqrt(quantile(each, 0.5));

@@ -16,21 +16,30 @@ template <int Rows, int Inner, int Columns>
 LIMBER_VECTORISED Block<Rows, Columns> product(const Block<Rows, Inner>& left,
                                                const Block<Inner, Columns>& right) {
   using Eight = float __attribute__((vector_size(32)));
-  constexpr int together = Columns > 48 ? 1 : 2;  // Rows, so that eight or more sums are in flight.
+  // Two rows of so many columns at a time keep eight or more sums in flight, with few loads.
+  constexpr int width = Columns > 48 ? 32 : Columns;
   Block<Rows, Columns> result;
-  for (int row = 0; row < Rows; row += together) {
-    std::array<std::array<Eight, Columns / 8>, together> sums{};
-    for (int inner = 0; inner < Inner; ++inner) {
+  for (int row = 0; row < Rows; row += 2) {
+    for (int first = 0; first < Columns; first += width) {
+      std::array<Eight, width / 8> upper{};
+      std::array<Eight, width / 8> lower{};
+      for (int inner = 0; inner < Inner; ++inner) {
 #pragma GCC unroll 8
-      for (int column = 0; column < Columns / 8; ++column) {
-        Eight terms;
-        std::memcpy(&terms, &right(inner, 8 * column), sizeof(terms));
-        for (int below = 0; below < together; ++below) {
-          sums[below][column] += left(row + below, inner) * terms;
+        for (int part = 0; part < width / 8; ++part) {
+          Eight terms;
+          std::memcpy(&terms, &right(inner, first + 8 * part), sizeof(terms));
+          upper[part] += left(row, inner) * terms;
+          lower[part] += left(row + 1, inner) * terms;
         }
       }
+#pragma GCC unroll 8
+      for (int part = 0; part < width / 8; ++part) {  // Copied whole, the sums would not stay in registers.
+        const Eight one = upper[part];
+        const Eight other = lower[part];
+        std::memcpy(&result(row, first + 8 * part), &one, sizeof(one));
+        std::memcpy(&result(row + 1, first + 8 * part), &other, sizeof(other));
+      }
     }
-    std::memcpy(&result(row, 0), &sums, sizeof(sums));
   }
   return result;
 }

@@ -24,6 +24,13 @@ Population::Population(const Grid& grid, std::shared_ptr<const Detector> detecto
   apply_joins();
 }
 
+void Population::start_anew(const cv::Mat1f& image) {
+  const Detections first = detect(image, {});
+  cells_.clear();
+  parents_.resize(1);
+  advance(first);
+}
+
 int Population::parent_of(int label) const {
   const auto edit = edits_.parents.find(label);
   return edit != edits_.parents.end() ? edit->second : parents_[label];
@@ -50,6 +57,7 @@ Detections Population::detect(const cv::Mat1f& image, const cv::Mat1w& given) co
 
 void Population::advance(Detections detections) {
   constexpr double contrast_gain = 0.2;  // It follows bleaching, and not one frame's errors.
+  constexpr double sure = 0.85;
   const bool are_sure = detections.maps.depth.empty();
   follow_stage(detections);
   if (!are_sure) {
@@ -63,7 +71,11 @@ void Population::advance(Detections detections) {
   adopt(link(candidates, are_sure), candidates, detections.fragments);
   std::vector<double> contrasts;
   for (const Cell& cell : cells_) {
-    contrasts.insert(contrasts.end(), cell.region.empty() ? 0 : 1, cell.history.last.contrast);
+    // Faint false cells would raise the gain, and so bring more of their kind.
+    if (!cell.region.empty() && cell.history.last.presence > sure &&
+        cell.history.support >= sure * History::most_support) {
+      contrasts.push_back(cell.history.last.contrast);
+    }
   }
   contrast_ *= std::exp(contrast_gain * std::max(quantile(contrasts, 0.5), -1.0));
 }

@@ -23,6 +23,9 @@ class Population {
   Population(const Grid& grid, std::shared_ptr<const Detector> detector, const cv::Mat1f& image,
              const cv::Mat1w& labels, LineageEdits edits);
 
+  /// Replaces the first labels, which were only a guess, by the cells that the detector finds.
+  void start_anew(const cv::Mat1f& image);
+
   /// Finds the cells in the next frame, unless they are `given` with any numbers.
   [[nodiscard]] Detections detect(const cv::Mat1f& image, const cv::Mat1w& given) const;
   /// Links them to those of the frame before.
