@@ -106,6 +106,22 @@ void write_images(const Frames& frames) {
   cv::imwrite("scan.tif", pages);
 }
 
+/// Five nuclei, of which the first two divide.
+void write_nuclei() {
+  std::vector<cv::Mat> pages;
+  for (int frame = 0; frame < 6; ++frame) {
+    cv::Mat1b page(96, 200, 20);
+    for (int cell = 0; cell < 5; ++cell) {
+      const bool has_divided = cell < 2 && frame > 2;
+      for (const int side : {-1, 1}) {
+        cv::circle(page, {20 + 38 * cell + frame, 48 + (has_divided ? 11 * side : 0)}, has_divided ? 7 : 10, 200, cv::FILLED);
+      }
+    }
+    cv::GaussianBlur(page, pages.emplace_back(), {}, 1);
+  }
+  cv::imwrite("nuclei.tif", pages);
+}
+
 /// A ball that comes down on the middle of the solid.
 void write_probe(const fs::path& file, const simulation::SimulatedFrame& first) {
   constexpr double radius_m = 0.02;
@@ -163,6 +179,7 @@ void make_all() {
   write_pose("front.txt", rope[0].to_table);
   write_pose("side.txt", film("side", {.object = "rope", .bearing_rad = 0.7})[0].to_table);
   write_images(film("towel", {.object = "cloth"}));
+  write_nuclei();
   write_probe("probe.csv", film("press", {.object = "solid"})[0]);
   write_markers("a.csv", 0.002);
   write_markers("b.csv", 0.004);

@@ -18,6 +18,9 @@ struct Appearance {
   [[nodiscard]] double radius_px() const { return std::sqrt(2 * axes.squaredNorm()); }
 };
 
+/// Half of the detections with this presence are cells, as measured against known outlines.
+inline constexpr double even_presence = 0.79;
+
 /// Fragments that may together be one cell.
 struct Candidate {
   std::vector<int> fragments;

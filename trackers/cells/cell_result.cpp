@@ -90,8 +90,7 @@ Result result_of(const Cell& cell, const Grid& grid, std::span<const cv::Mat1f> 
   constexpr std::array<std::string_view, most_channels> names{"intensity_1", "intensity_2", "intensity_3",
                                                               "intensity_4", "intensity_5", "intensity_6",
                                                               "intensity_7", "intensity_8"};
-  constexpr double least_error_radii =
-      0.05;  // Of a centroid, in the median, as measured against known outlines.
+  constexpr double least_error_radii = 0.04;  // Of a centroid, as measured against known outlines.
   const History& history = cell.history;
   Result result;
   result.label = cell.label;
@@ -99,10 +98,12 @@ Result result_of(const Cell& cell, const Grid& grid, std::span<const cv::Mat1f> 
   result.mesh = outline_of(result.mask);
   result.vertex_visible.assign(result.mesh.vertices.cols(), true);
 
-  const double is_a_cell = 1 / (1 + std::exp(-history.support - 1));
-  const tracking::Assessment assessment = tracking::assess_frame(
-      {.visible_share = 1 - history.last.cut_share / 2,
-       .agreement = std::min(cell.probability, 1.0) * std::min(history.last.presence, is_a_cell)});
+  constexpr double odds_per_presence = 25;
+  const double is_a_cell = 1 / (1 + std::exp(-history.support - 1) +
+                                std::exp(odds_per_presence * (even_presence - history.last.presence)));
+  const tracking::Assessment assessment =
+      tracking::assess_frame({.visible_share = 1 - history.last.cut_share / 2,
+                              .agreement = std::min(cell.probability, 1.0) * is_a_cell});
   result.status = assessment.status;
   result.confidence = assessment.confidence;
   const Eigen::Vector3d axes(1, 1, grid.slices > 1 ? 1 : 0);

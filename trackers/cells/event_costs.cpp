@@ -22,6 +22,7 @@ constexpr struct Priors {
   double leaving_rate = 0.3;  ///< Of a cell whose centre is on the edge.
   double fast_change = 2.5;   ///< For a cell that has no reason to change fast;
   double expected_change = 0.5;
+  double sudden_change = 7;  ///< Beyond recognition, as when a spread cell rounds up between two frames.
 } priors;
 
 /// Student's t with 4 degrees of freedom, against a flat density over `span`.
@@ -102,8 +103,9 @@ double EventCosts::of_move(const History& cell, const Appearance& next) const {
   const bool is_changing =
       cut_share > 0 || cell.peak_size < cell.ripe_size - newborn || condensation(cell) > 0;
   const Changes fast = usual_.max(Changes(1.3 * usual_[0], 0.12 * radius_px_, 0.3 + 0.3 * cut_share, 0.25));
-  return std::min(cost_with(usual_),
-                  cost_with(fast) + (is_changing ? priors.expected_change : priors.fast_change));
+  return std::min({cost_with(usual_),
+                   cost_with(fast) + (is_changing ? priors.expected_change : priors.fast_change),
+                   of_place(change[0], fast[0]) + priors.sudden_change});
 }
 
 double EventCosts::of_division(const History& mother, const Appearance& one, const Appearance& other) const {
@@ -158,7 +160,9 @@ double EventCosts::of_shape(const Appearance& cell) {
   constexpr double least_summit =
       0.57;  // The middle of a cell is deeper than this, and no piece of a halo is.
   constexpr double per_depth = 20;
-  return per_depth * std::max(least_summit - cell.summit, 0.0) * (1 - cell.cut_share);
+  constexpr double per_presence = 25;  // As the odds fall, by `even_presence`.
+  return per_depth * std::max(least_summit - cell.summit, 0.0) * (1 - cell.cut_share) +
+         per_presence * std::max(even_presence - cell.presence, 0.0);
 }
 
 double EventCosts::of_debris(const Appearance& fragment) const {
