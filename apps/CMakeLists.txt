@@ -19,7 +19,7 @@ target_compile_definitions(limber_apps PRIVATE LIMBER_VERSION="${PROJECT_VERSION
 target_link_libraries(limber_apps
   PUBLIC limber::io limber::trackers limber::cameras limber::recordings Threads::Threads
   PRIVATE limber::mesh_io limber::shape_files limber::shapes limber::trials CLI11::CLI11 fmt::fmt
-          nlohmann_json::nlohmann_json opencv_imgcodecs opencv_imgproc opencv_videoio
+          nlohmann_json::nlohmann_json opencv_imgproc
           tomlplusplus::tomlplusplus X11::X11)
 
 # As in io/.
@@ -40,4 +40,7 @@ if(LIMBER_INSTALL)
   endif()
   install(TARGETS limber COMPONENT program)
   add_subdirectory(manual)
+endif()
+if(LINUX)
+  add_subdirectory(modules)
 endif()

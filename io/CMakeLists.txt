@@ -30,7 +30,7 @@ limber_add_library(io
 target_compile_definitions(limber_io PRIVATE LIMBER_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limber_io
   PUBLIC limber::trackers limber::recordings
-  PRIVATE limber::mesh_io limber::shape_files $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> opencv_imgcodecs
+  PRIVATE limber::mesh_io limber::shape_files $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
           opencv_imgproc ${ffmpeg} PkgConfig::limber_qhull_r tomlplusplus::tomlplusplus ZLIB::ZLIB)
 # The time of a run goes to the tracker and the codecs, so more optimisation here only slows the build. With less,
 # the linker would give the tracker the slow copies of the templates that both use.

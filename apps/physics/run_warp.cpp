@@ -3,7 +3,6 @@
 #include <limber/shapes/mesh_io.hpp>
 #include <limber/trackers/warp.hpp>
 #include <limber/vision/recording.hpp>
-#include <opencv2/imgcodecs.hpp>
 
 #include "apps/console.hpp"
 #include "apps/physics/settings.hpp"
@@ -79,8 +78,8 @@ void run_warp(const WarpSettings& settings) {
   io::publish_file(settings.out, [&](const std::filesystem::path& draft) {
     if (!is_volume) {
       recordings::write_image(draft, warped.front());
-    } else if (!cv::imwritemulti(draft.string(), warped)) {
-      throw std::runtime_error("cannot write " + settings.out.string());
+    } else {
+      recordings::write_pages(draft, warped);
     }
   });
   const Eigen::Vector3d sides = moved.rowwise().maxCoeff() - moved.rowwise().minCoeff();

@@ -25,7 +25,10 @@ void OverlayVideo::add(const Scene& scene, const SceneFrame& frame) {
   // The codec needs even sides.
   cv::copyMakeBorder(image, image, 0, image.rows % 2, 0, image.cols % 2, cv::BORDER_REPLICATE);
 
-  (writer_ ? *writer_ : writer_.emplace(file_, image.size(), fps_)).write(image);
+  if (!writer_) {
+    writer_ = open_vp9(file_, image.size(), fps_);
+  }
+  writer_->write(image);
 }
 
 void OverlayVideo::close() {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 
 #include "io/overlay/background_image.hpp"
 #include "io/overlay/vp9_writer.hpp"
@@ -21,7 +20,7 @@ class OverlayVideo {
   std::filesystem::path file_;
   double fps_;
   BackgroundImage background_;
-  std::optional<Vp9Writer> writer_;
+  std::unique_ptr<VideoWriter> writer_;
 };
 
 }  // namespace limber::io

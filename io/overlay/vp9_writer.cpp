@@ -12,6 +12,8 @@ extern "C" {
 #include <opencv2/imgproc.hpp>
 #include <stdexcept>
 
+#include "core/entry.hpp"
+
 namespace limber::io {
 namespace {
 
@@ -28,9 +30,11 @@ void free_muxer(AVFormatContext** muxer) {
   avformat_free_context(*muxer);
 }
 
-}  // namespace
+struct Vp9Writer final : VideoWriter {
+  Vp9Writer(const std::filesystem::path& file, cv::Size size, double fps);
+  void write(const cv::Mat3b& image) override;
+  void close() override;
 
-struct Vp9Writer::Parts {
   std::string name;
   AvPointer<AVFormatContext, free_muxer> muxer{};
   AvPointer<AVCodecContext, avcodec_free_context> encoder{};
@@ -56,9 +60,7 @@ struct Vp9Writer::Parts {
   }
 };
 
-Vp9Writer::Vp9Writer(const std::filesystem::path& file, cv::Size size, double fps)
-    : parts_(std::make_unique<Parts>(Parts{file.string()})) {
-  auto& [name, muxer, encoder, frame, packet] = *parts_;
+Vp9Writer::Vp9Writer(const std::filesystem::path& file, cv::Size size, double fps) : name(file.string()) {
   const AVCodec* const codec = avcodec_find_encoder_by_name("libvpx-vp9");
   if (codec == nullptr) {
     throw std::runtime_error(fmt::format("cannot write {}: --video needs an FFmpeg with libvpx.", name));
@@ -75,44 +77,49 @@ Vp9Writer::Vp9Writer(const std::filesystem::path& file, cv::Size size, double fp
   encoder->bit_rate = 0;  // Constant quality.
   for (const auto& [key, value] :
        {std::pair("deadline", "realtime"), {"cpu-used", "8"}, {"crf", "32"}, {"lag-in-frames", "0"}}) {
-    parts_->check(av_opt_set(encoder->priv_data, key, value, 0));
+    check(av_opt_set(encoder->priv_data, key, value, 0));
   }
-  parts_->check(avcodec_open2(encoder.get(), codec, nullptr));
-  parts_->check(av_frame_get_buffer(frame.get(), 0));
+  check(avcodec_open2(encoder.get(), codec, nullptr));
+  check(av_frame_get_buffer(frame.get(), 0));
   frame->pts = 0;
 
   AVFormatContext* made = nullptr;
-  parts_->check(avformat_alloc_output_context2(&made, nullptr, "mp4", nullptr));
+  check(avformat_alloc_output_context2(&made, nullptr, "mp4", nullptr));
   muxer.reset(made);
   AVStream* const stream = avformat_new_stream(made, nullptr);
   stream->time_base = encoder->time_base;
-  parts_->check(avcodec_parameters_from_context(stream->codecpar, encoder.get()));
-  parts_->check(avio_open(&made->pb, ("file:" + name).c_str(), AVIO_FLAG_WRITE));
-  parts_->check(avformat_write_header(made, nullptr));
+  check(avcodec_parameters_from_context(stream->codecpar, encoder.get()));
+  check(avio_open(&made->pb, ("file:" + name).c_str(), AVIO_FLAG_WRITE));
+  check(avformat_write_header(made, nullptr));
 }
 
-Vp9Writer::~Vp9Writer() = default;
-
 void Vp9Writer::write(const cv::Mat3b& image) {
-  AVFrame& frame = *parts_->frame;
-  CV_Assert(image.cols == frame.width && image.rows == frame.height);
+  CV_Assert(image.cols == frame->width && image.rows == frame->height);
   cv::Mat1b planes;
   cv::cvtColor(image, planes, cv::COLOR_BGR2YUV_I420);
-  parts_->check(av_frame_make_writable(&frame));
+  check(av_frame_make_writable(frame.get()));
   std::uint8_t* source = planes.data;
   for (int plane = 0; plane < 3; ++plane) {
     const cv::Size size = plane == 0 ? image.size() : image.size() / 2;
-    cv::Mat(size, CV_8U, source).copyTo(cv::Mat(size, CV_8U, frame.data[plane], frame.linesize[plane]));
+    cv::Mat(size, CV_8U, source).copyTo(cv::Mat(size, CV_8U, frame->data[plane], frame->linesize[plane]));
     source += size.area();
   }
-  parts_->encode(&frame);
-  ++frame.pts;
+  encode(frame.get());
+  ++frame->pts;
 }
 
 void Vp9Writer::close() {
-  parts_->encode(nullptr);
-  parts_->check(av_write_trailer(parts_->muxer.get()));
-  parts_->check(avio_closep(&parts_->muxer->pb));
+  encode(nullptr);
+  check(av_write_trailer(muxer.get()));
+  check(avio_closep(&muxer->pb));
 }
+
+}  // namespace
+
+std::unique_ptr<VideoWriter> open_vp9(const std::filesystem::path& file, cv::Size size, double fps) {
+  return std::make_unique<Vp9Writer>(file, size, fps);
+}
+
+LIMBER_ENTRY(open_vp9);
 
 }  // namespace limber::io

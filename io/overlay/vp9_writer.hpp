@@ -6,24 +6,23 @@
 
 namespace limber::io {
 
-/// An MP4 file of VP9, which browsers play. OpenCV's own writer cannot be told to encode that in real time,
-/// and takes forty times as long. Throws std::runtime_error if the file cannot be written.
-class Vp9Writer {
+/// Throws std::runtime_error if the file cannot be written.
+class VideoWriter {
  public:
-  /// The sides must be even.
-  Vp9Writer(const std::filesystem::path& file, cv::Size size, double fps);
-  Vp9Writer(const Vp9Writer&) = delete;
-  Vp9Writer& operator=(const Vp9Writer&) = delete;
-  ~Vp9Writer();
+  VideoWriter() = default;
+  VideoWriter(const VideoWriter&) = delete;
+  VideoWriter& operator=(const VideoWriter&) = delete;
+  virtual ~VideoWriter() = default;
 
-  void write(const cv::Mat3b& image);
+  virtual void write(const cv::Mat3b& image) = 0;
 
   /// Until then the file has no index.
-  void close();
-
- private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  virtual void close() = 0;
 };
+
+/// An MP4 file of VP9, which browsers play. OpenCV's own writer cannot be told to encode that in real time,
+/// and takes forty times as long. The sides must be even.
+[[nodiscard]] std::unique_ptr<VideoWriter> open_vp9(const std::filesystem::path& file, cv::Size size,
+                                                    double fps);
 
 }  // namespace limber::io

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <opencv2/imgcodecs.hpp>
 #include <vector>
 
 #include "io/report/field_data.hpp"
@@ -12,6 +11,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/polylines.hpp"
 #include "vision/image/imgproc.hpp"
+#include "vision/recordings/images/image_file.hpp"
 
 namespace limber::io {
 namespace {
@@ -43,9 +43,7 @@ std::string jpeg_base64(cv::Mat image) {
     const cv::Size size(cvCeil(scale * image.cols), cvCeil(scale * image.rows));
     cv::resize(image, image, size, 0, 0, scale < 0.5 ? cv::INTER_AREA : cv::INTER_LINEAR);
   }
-  std::vector<uchar> bytes;
-  cv::imencode(".jpg", image, bytes, {cv::IMWRITE_JPEG_QUALITY, quality});
-  return base64(bytes);
+  return mesh_io::encode_base64(recordings::encode_jpeg(image, quality));
 }
 
 /// A polyline as a part of an SVG path, without the corners that nobody would see.
@@ -54,7 +52,7 @@ std::string svg_path(cv::InputArray corners, bool is_closed, double tolerance_px
   cv::approxPolyDP(corners, kept, tolerance_px, is_closed);
   std::string path = "M";
   for (const cv::Point2f& corner : cv::Mat_<cv::Point2f>(kept)) {
-    path += fmt::format("{:g} {:g} ", std::round(10 * corner.x) / 10, std::round(10 * corner.y) / 10);
+    path += fmt::format("{} {} ", std::round(10 * corner.x) / 10, std::round(10 * corner.y) / 10);
   }
   return is_closed ? path + 'Z' : path;
 }

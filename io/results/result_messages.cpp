@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <opencv2/imgcodecs.hpp>
-
 #include "io/overlay/overlay.hpp"
 #include "vision/recordings/clouds/cloud.hpp"
+#include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/raw_stream.hpp"
 
 namespace limber::io {
@@ -208,12 +207,10 @@ MessageWriter status_message(const BagFrame& at, const SceneFrame& frame, std::s
 }
 
 MessageWriter image_message(const BagFrame& at, const cv::Mat& image) {
-  std::vector<uchar> jpeg;
-  cv::imencode(".jpg", image, jpeg, {cv::IMWRITE_JPEG_QUALITY, 90});
   MessageWriter message("sensor_msgs/CompressedImage");
   message.header(at.time_ns, camera_frame)
       .text("bgr8; jpeg compressed bgr8")
-      .bytes(std::string(jpeg.begin(), jpeg.end()));
+      .bytes(recordings::encode_jpeg(image, 90));
   return message;
 }
 

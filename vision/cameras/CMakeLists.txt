@@ -10,6 +10,7 @@ target_compile_options(limber_cameras PRIVATE $<$<CONFIG:Release>:-O1>)
 
 function(limber_add_back_end name source)
   target_sources(limber_cameras PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # See apps/modules.
   target_link_libraries(limber_cameras PRIVATE ${ARGN})
   target_compile_definitions(limber_cameras PUBLIC $<BUILD_INTERFACE:LIMBER_WITH_${name}=1>)
   message(STATUS "limber drives cameras with ${name}")
@@ -20,6 +21,8 @@ if(LIMBER_REALSENSE)
   find_package(realsense2 QUIET GLOBAL HINTS ${PROJECT_SOURCE_DIR}/build/realsense)
   if(realsense2_FOUND)
     limber_add_back_end(REALSENSE realsense.cpp realsense2::realsense2)
+    # At -O1, g++ 12 takes an empty std::optional for uninitialised.
+    set_source_files_properties(realsense.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
     # conda-forge's build needs the newer C++ library that lies beside it, which programs find when they start.
     target_link_options(limber_cameras INTERFACE LINKER:--allow-shlib-undefined)
   endif()
@@ -39,8 +42,6 @@ if(LIMBER_ROS2)
   limber_find_target(PkgConfig::limber_CycloneDDS)
   # Other releases have another interface for types of one's own.
   if(TARGET PkgConfig::limber_CycloneDDS AND limber_CycloneDDS_VERSION MATCHES "^0\\.10\\.")
-    set(sources ros2/cyclone_node.cpp ros2/serialised_type.cpp)
-    limber_add_back_end(ROS2 "${sources}" PkgConfig::limber_CycloneDDS)
-    set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    limber_add_back_end(ROS2 "ros2/cyclone_node.cpp;ros2/serialised_type.cpp" PkgConfig::limber_CycloneDDS)
   endif()
 endif()

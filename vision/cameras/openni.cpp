@@ -4,6 +4,7 @@
 #include <opencv2/core.hpp>
 #include <thread>
 
+#include "core/entry.hpp"
 #include "vision/cameras/back_ends.hpp"
 #include "vision/recordings/binary/pixels.hpp"
 #include "vision/recordings/files.hpp"
@@ -198,5 +199,8 @@ std::vector<CameraKind::Device> list_openni() {
   }
   return found;
 }
+
+LIMBER_ENTRY(open_openni);
+LIMBER_ENTRY(list_openni);
 
 }  // namespace limber::recordings

@@ -2,6 +2,7 @@
 
 #include <librealsense2/rs.hpp>
 
+#include "core/entry.hpp"
 #include "vision/cameras/back_ends.hpp"
 #include "vision/recordings/binary/pixels.hpp"
 #include "vision/recordings/files.hpp"
@@ -160,5 +161,8 @@ std::vector<CameraKind::Device> list_realsense() {
   }
   return found;
 }
+
+LIMBER_ENTRY(open_realsense);
+LIMBER_ENTRY(list_realsense);
 
 }  // namespace limber::recordings

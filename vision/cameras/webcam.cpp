@@ -4,6 +4,7 @@
 #include <opencv2/videoio.hpp>
 #include <thread>
 
+#include "core/entry.hpp"
 #include "vision/cameras/back_ends.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
@@ -104,5 +105,8 @@ std::vector<CameraKind::Device> list_webcams() {
   }
   return found;
 }
+
+LIMBER_ENTRY(open_webcam);
+LIMBER_ENTRY(list_webcams);
 
 }  // namespace limber::recordings

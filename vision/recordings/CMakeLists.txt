@@ -36,6 +36,7 @@ limber_add_library(recordings
   ros/topics.cpp ros/transforms.cpp
   text/csv_reader.cpp text/logs.cpp text/text.cpp text/units.cpp
   videos/video_index.cpp videos/video_stream.cpp
+  images/encoders.cpp images/opencv_codecs.cpp
   ${matroska})
 target_link_libraries(limber_recordings
   PUBLIC limber::vision opencv_core
@@ -46,6 +47,7 @@ if(NOT TARGET PkgConfig::limber_libmatroska)
   target_compile_definitions(limber_recordings PUBLIC $<BUILD_INTERFACE:LIMBER_WITHOUT_MATROSKA>)
 endif()
 target_compile_options(limber_recordings PRIVATE $<$<CONFIG:Release>:-O2>)
-# These libraries put short names and macros into every file that follows.
-set_source_files_properties(clouds/cloud_file.cpp devices/matroska_file.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# These libraries put short names and macros into every file that follows, or are loaded late: see apps/modules.
+set_source_files_properties(clouds/cloud_file.cpp devices/matroska_file.cpp images/opencv_codecs.cpp videos/video_stream.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 limber_precompile(limber_recordings recordings <opencv2/imgproc.hpp>)

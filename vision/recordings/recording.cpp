@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cstdlib>
 #include <fstream>
 
 #include "vision/recordings/devices/matroska_file.hpp"
@@ -18,6 +19,11 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::string_view_literals;
 using Opener = RawStream (*)(const fs::path&, const RecordingOptions&);
+
+/// FFmpeg prints what it finds wrong with a video, and OpenCV offers only this way to stop it. It is done
+/// when the program starts, since no other thread may read the environment meanwhile. A user's own value
+/// stays.
+[[maybe_unused]] const int ffmpeg_is_quiet = setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
 
 /// Bytes that every file of a format has at a fixed place.
 struct Signature {

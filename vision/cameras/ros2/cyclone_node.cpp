@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "core/entry.hpp"
 #include "vision/cameras/ros2/node.hpp"
 #include "vision/cameras/ros2/serialised_type.hpp"
 #include "vision/recordings/text/text.hpp"
@@ -225,5 +226,7 @@ std::shared_ptr<Node> join_graph() {
   known = node = node ? node : std::make_shared<CycloneNode>();
   return node;
 }
+
+LIMBER_ENTRY(join_graph);
 
 }  // namespace limber::recordings::ros

@@ -6,6 +6,7 @@
 #include <pcl/io/pcd_io.h>
 #include <pcl/io/ply_io.h>
 
+#include "core/entry.hpp"
 #include "vision/recordings/binary/input_file.hpp"
 #include "vision/recordings/binary/temporary_file.hpp"
 #include "vision/recordings/files.hpp"
@@ -132,5 +133,8 @@ std::vector<int> without_strays(const std::vector<Eigen::Vector3f>& points, doub
   }
   return kept;
 }
+
+LIMBER_ENTRY(read_cloud);
+LIMBER_ENTRY(without_strays);
 
 }  // namespace limber::recordings

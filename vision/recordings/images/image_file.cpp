@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "vision/recordings/binary/byte_reader.hpp"
@@ -19,21 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_image_mib = 128;
-
-cv::Mat decode_with_opencv(const fs::path& file, std::string_view bytes) {
-  cv::Mat pixels;
-  try {
-    pixels = cv::imdecode({reinterpret_cast<const uchar*>(bytes.data()), static_cast<int>(bytes.size())},
-                          cv::IMREAD_UNCHANGED);
-  } catch (const cv::Exception& error) {
-    reject_damaged_image(file, error.err);
-  }
-  if (pixels.empty()) {
-    reject_damaged_image(file, "it is not a whole PNG, JPEG, TIFF, BMP, PNM or WebP file");
-  }
-  check_image_size(file, pixels.size());
-  return pixels;
-}
 
 int webp_orientation(std::string_view bytes) try {
   for (ByteReader chunks(bytes.substr(12)); !chunks.empty();) {
@@ -139,9 +123,8 @@ cv::Mat read_depth(const fs::path& file) {
 
 void write_image(const fs::path& file, const cv::Mat& image) {
   // By way of memory, since cv::imwrite misses a full disk.
-  std::vector<uchar> bytes;
-  cv::imencode(file.extension().string(), image, bytes);
-  write_bytes(file, std::string(bytes.begin(), bytes.end()));
+  const std::string ending = lower_case(file.extension().string());
+  write_bytes(file, ending == ".png" ? encode_png(image) : encode_with_opencv(ending, image));
 }
 
 bool is_image_name(const fs::path& name) {

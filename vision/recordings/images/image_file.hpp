@@ -47,6 +47,9 @@ class DamagedImage : public InputError {
 /// In the format that the name ends in.
 void write_image(const std::filesystem::path& file, const cv::Mat& image);
 
+/// As a TIFF stack.
+void write_pages(const std::filesystem::path& file, const std::vector<cv::Mat>& pages);
+
 [[nodiscard]] bool is_image_name(const std::filesystem::path& name);
 
 /// The names in a folder, in natural order. Hidden files do not count.
@@ -60,6 +63,14 @@ void write_image(const std::filesystem::path& file, const cv::Mat& image);
 // it were whole, hides palette indices, and prints libpng's complaints instead of returning them.
 [[nodiscard]] StoredImage decode_jpeg(const std::filesystem::path& file, std::string_view bytes);
 [[nodiscard]] StoredImage decode_png(const std::filesystem::path& file, std::string_view bytes);
+
+// Every run writes these two, and OpenCV's codecs take a tenth of a second to load.
+[[nodiscard]] std::string encode_png(const cv::Mat& image);  ///< Grey, BGR or BGRA, of 8 or 16 bits.
+[[nodiscard]] std::string encode_jpeg(const cv::Mat3b& image, int quality);
+
+// For all other formats.
+[[nodiscard]] cv::Mat decode_with_opencv(const std::filesystem::path& file, std::string_view bytes);
+[[nodiscard]] std::string encode_with_opencv(const std::string& ending, const cv::Mat& image);
 
 // For the decoders.
 void check_image_size(const std::filesystem::path& file, cv::Size size);

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <cstdlib>
 #include <opencv2/core/utils/logger.hpp>
 #include <opencv2/videoio.hpp>
 
+#include "core/entry.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/images/exif.hpp"
@@ -17,11 +17,6 @@ namespace {
 
 /// OpenCV 4.6 turns a video that a phone recorded upright the wrong way (opencv/opencv issue 22088).
 constexpr bool opencv_turns_wrongly = CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR == 6;
-
-/// FFmpeg prints what it finds wrong with a video, and OpenCV offers only this way to stop it. It is done
-/// when the program starts, since no other thread may read the environment meanwhile. A user's own value
-/// stays.
-[[maybe_unused]] const int ffmpeg_is_quiet = setenv("OPENCV_FFMPEG_LOGLEVEL", "-8", 0);
 
 cv::VideoCapture capture_of(const std::filesystem::path& video) {
   // Newer versions of OpenCV print a warning if they cannot open it.
@@ -182,5 +177,7 @@ RawStream open_video(const std::filesystem::path& file, const RecordingOptions& 
   }
   return stream;
 }
+
+LIMBER_ENTRY(open_video);
 
 }  // namespace limber::recordings
