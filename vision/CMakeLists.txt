@@ -8,7 +8,8 @@ limber_add_library(vision
   image/archived_images.cpp image/gain_compensator.cpp image/mask_tools.cpp image/normaliser.cpp
   image/undistortion.cpp
   segmentation/colour_histogram.cpp segmentation/depth_marking.cpp segmentation/marking.cpp
-  segmentation/pixel_forest.cpp segmentation/mask_refinement.cpp segmentation/segmenter.cpp segmentation/tube_filter.cpp)
+  segmentation/pixel_forest.cpp segmentation/mask_refinement.cpp segmentation/segmenter.cpp segmentation/tube_filter.cpp
+  segmentation/appearance_maps.cpp segmentation/graph_cut.cpp segmentation/prompts.cpp)
 target_link_libraries(limber_vision PUBLIC opencv_core PRIVATE ${limber_features} opencv_imgproc)
 # clang does not know `#pragma GCC ivdep`, which is only a hint.
 target_compile_options(limber_vision PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-unknown-pragmas>)

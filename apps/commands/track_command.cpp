@@ -41,7 +41,9 @@ void add_object_options(CLI::App& command, TrackSettings& settings) {
   add(command, "--box", "U,V,W,H", settings.boxes,
       "In place of --mask: a box around an object; may be repeated");
   add(command, "--click", "U,V", settings.clicks,
-      "In place of --mask: a pixel on an object; may be repeated");
+      "In place of --mask: a pixel on an object, or several as U,V+U,V; repeat it for more objects");
+  add(command, "--not", "U,V", settings.excluded,
+      "With those: a pixel that is on no object; may be repeated");
   command.add_flag("--select", settings.select, "In place of --mask: mark the objects with the mouse");
   add(command, "--points", "CSV", settings.points,
       "Points to report, id,u,v or id,x,y,z (default: vertices)");

@@ -12,7 +12,8 @@ namespace limber::apps {
 [[nodiscard]] std::vector<std::string> doubts_about_marks(const TrackSettings& settings, const Frame& first);
 
 /// The first mask from `--box` and `--click`, or from neither. Throws InputError as `mark_objects` does.
-[[nodiscard]] cv::Mat marked_labels(const TrackSettings& settings, const Frame& first);
+[[nodiscard]] cv::Mat marked_labels(const TrackSettings& settings, const Frame& first,
+                                    std::vector<std::string>& doubts);
 
 /// The values of `flag`. Throws InputError if one is not four numbers.
 [[nodiscard]] std::vector<io::MaterialLine> parse_lines(std::string_view flag,

@@ -47,6 +47,9 @@ ObjectKind kind_of(const TrackSettings& settings) {
 void require_one_way_of_marking(const TrackSettings& settings) {
   const std::array ways{!settings.mask.empty(), !settings.boxes.empty() || !settings.clicks.empty(),
                         settings.select};
+  if (!settings.excluded.empty() && !ways[1]) {
+    throw InputError("--not goes with --box or --click. Give one of those, or leave it out.");
+  }
   if (std::ranges::count(ways, true) > 1) {
     throw InputError(
         "the object must be marked in one way. Give --mask, or --select, or any number of --box and "

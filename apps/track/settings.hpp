@@ -37,6 +37,7 @@ struct TrackSettings {
   std::vector<double> down{};
   std::vector<std::string> boxes{};
   std::vector<std::string> clicks{};
+  std::vector<std::string> excluded{};
   bool select = false;
   std::string pixel_size{};
   std::string gauge{};

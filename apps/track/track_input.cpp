@@ -74,6 +74,7 @@ std::string settings_json(const TrackSettings& settings, std::optional<double> p
        {"mask", io::text_or_null(settings.mask)},
        {"boxes", settings.boxes},
        {"clicks", settings.clicks},
+       {"not", settings.excluded},
        {"select", settings.select},
        {"points", io::text_or_null(settings.points)},
        {"grippers", io::text_or_null(settings.grippers)},
@@ -133,9 +134,9 @@ void TrackInput::mark(Viewer* viewer) {
   const cv::Mat mask = settings_.select
                            ? viewer->select(frame, input.is_camera() ? std::function(newer) : nullptr)
                        : !is_marked(settings_) && !frame.mask.empty() ? frame.mask.clone()
-                       : file.empty()                                 ? marked_labels(settings_, frame)
+                       : file.empty() ? marked_labels(settings_, frame, doubts_)
                                       : io::read_first_mask(file, frame, settings_.object);
-  doubts_ = doubts_about_marks(settings_, frame);
+  std::ranges::copy(doubts_about_marks(settings_, frame), std::back_inserter(doubts_));
   const std::size_t marks = settings_.boxes.size() + settings_.clicks.size();
   if (const std::size_t found = mask_labels(mask).size(); found < marks) {
     doubts_.push_back(fmt::format("{} of the {} marks found no cell of their own, and were left out.",

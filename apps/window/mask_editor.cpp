@@ -62,7 +62,8 @@ void MaskEditor::mark(cv::Point from, cv::Point to) {
   if (!marker_) {
     marker_.emplace(frame_, TrackerOptions{.object = settings_.object, .shape = settings_.shape_read});
   }
-  cv::Mat1b object = marker_->object_of(is_click ? tracking::Mark(in_frame(from), cv::Size()) : box);
+  cv::Mat1b object =
+      marker_->object_of(is_click ? vision::Prompt{.on = {in_frame(from)}} : vision::Prompt{box}).mask;
   double label = 0;
   if (known_.empty()) {
     cv::minMaxLoc(labels(), nullptr, &label);

@@ -15,42 +15,61 @@
 namespace limber::io {
 namespace {
 
-std::string as_flag(const tracking::Mark& mark) {
-  return mark.empty() ? fmt::format("--click {},{}", mark.x, mark.y)
-                      : fmt::format("--box {},{},{},{}", mark.x, mark.y, mark.width, mark.height);
+std::string as_flag(const vision::Prompt& prompt) {
+  const cv::Rect& box = prompt.box;
+  return box.empty() ? fmt::format("--click {},{}", prompt.on.front().x, prompt.on.front().y)
+                     : fmt::format("--box {},{},{},{}", box.x, box.y, box.width, box.height);
 }
 
 /// From the image as the user sees it.
-tracking::Mark in_frame(const tracking::Mark& mark, const Frame& frame) {
-  const cv::Size size = frame.size();
-  std::vector<cv::Point> border(9);
-  for (int k = 0; k < std::ssize(border); ++k) {
-    const cv::Point point =
-        mark.tl() + cv::Point(k % 3 * std::max(mark.width - 1, 0), k / 3 * std::max(mark.height - 1, 0)) / 2;
+vision::Prompt in_frame(vision::Prompt prompt, const Frame& frame) {
+  const auto move = [&, size = frame.size()](cv::Point& point) {
     const cv::Point moved =
         vision::nearest_pixel(frame.undistortion.of_pixel(Eigen::Vector2d(point.x, point.y)));
-    border[k] = {std::clamp(moved.x, 0, size.width - 1), std::clamp(moved.y, 0, size.height - 1)};
+    point = {std::clamp(moved.x, 0, size.width - 1), std::clamp(moved.y, 0, size.height - 1)};
+  };
+  std::vector<cv::Point> border;
+  for (int k = 0; k < 9 && !prompt.box.empty(); ++k) {
+    border.push_back(prompt.box.tl() +
+                     cv::Point(k % 3 * (prompt.box.width - 1), k / 3 * (prompt.box.height - 1)) / 2);
   }
-  return mark.empty() ? tracking::Mark(border.front(), cv::Size()) : cv::boundingRect(border);
+  for (std::vector<cv::Point>* const points : {&border, &prompt.on, &prompt.off}) {
+    std::ranges::for_each(*points, move);
+  }
+  prompt.box = border.empty() ? cv::Rect() : cv::boundingRect(border);
+  return prompt;
 }
 
-std::vector<tracking::Mark> checked_marks(const Marks& given, cv::Size size) {
+std::vector<vision::Prompt> checked_prompts(const Marks& given, cv::Size size) {
   constexpr std::size_t most_marks = 255;
-  std::vector<tracking::Mark> marks(given.boxes.size());
-  std::ranges::transform(given.boxes, marks.begin(),
-                         [&](const cv::Rect& box) { return box_within(box, size); });
-  for (const cv::Point click : given.clicks) {
-    if (!cv::Rect({}, size).contains(click)) {
-      throw InputError(fmt::format("--click {},{} is no pixel of the {} frame. Give u and v, such as 10,20.",
-                                   click.x, click.y, recordings::size_text(size)));
+  const auto checked = [&](std::string_view flag, const std::vector<cv::Point>& pixels) {
+    for (const cv::Point pixel : pixels) {
+      if (!cv::Rect({}, size).contains(pixel)) {
+        throw InputError(fmt::format("{} {},{} is no pixel of the {} frame. Give u and v, such as 10,20.",
+                                     flag, pixel.x, pixel.y, recordings::size_text(size)));
+      }
     }
-    marks.emplace_back(click, cv::Size());
+    return pixels;
+  };
+  const std::vector<cv::Point> off = checked("--not", given.excluded);
+  std::vector<vision::Prompt> prompts;
+  for (const cv::Rect& box : given.boxes) {
+    prompts.push_back({box_within(box, size), {}, off});
   }
-  if (marks.size() > most_marks) {
+  for (const cv::Point click : given.clicks) {
+    prompts.push_back({{}, checked("--click", {click}), off});
+  }
+  for (const std::vector<cv::Point>& group : given.click_groups) {
+    if (group.empty()) {
+      throw InputError("a group of clicks is empty. Give it a pixel, or leave it out.");
+    }
+    prompts.push_back({{}, checked("--click", group), off});
+  }
+  if (prompts.size() > most_marks) {
     throw InputError(fmt::format("{} objects are marked, and the limit is {}. Give more of them with --mask.",
-                                 marks.size(), most_marks));
+                                 prompts.size(), most_marks));
   }
-  return marks;
+  return prompts;
 }
 
 cv::Mat1b lone_object(const tracking::Marker& marker) {
@@ -86,8 +105,8 @@ cv::Mat as_first_mask(const cv::Mat& labels) {
 }
 
 cv::Mat mark_objects(const Frame& first, const Marks& marks, const TrackerOptions& options) {
-  const tracking::Marker marker(first, options);
-  const std::vector<tracking::Mark> all = checked_marks(marks, drawn_size(first));
+  const tracking::Marker marker(first, options, marks.later);
+  const std::vector<vision::Prompt> all = checked_prompts(marks, drawn_size(first));
   const bool is_population = tracking::is_population(options.object);
   if (all.empty()) {
     return is_population ? cv::Mat() : lone_object(marker);
@@ -99,13 +118,22 @@ cv::Mat mark_objects(const Frame& first, const Marks& marks, const TrackerOption
   }
   cv::Mat1b labels(first.size(), 0);
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const cv::Mat1b object = marker.object_of(in_frame(all[i], first)) & (labels == 0);
+    const vision::Prompt prompt = in_frame(all[i], first);
+    const auto [found, is_doubtful] = marker.object_of(prompt);
+    const bool is_taken = std::ranges::any_of(prompt.on, [&](cv::Point pixel) { return labels(pixel) != 0; });
+    const cv::Mat1b object = found & (labels == 0) & (is_taken ? 0 : 255);
     // The other marks of a population lead to the cell that one has missed.
     if (cv::countNonZero(object) == 0 &&
         !(is_population && (i + 1 < all.size() || cv::countNonZero(labels) > 0))) {
       throw InputError(
           fmt::format("{} finds no new object that stands out in the first frame. Mark it in "
                       "another way, or paint it and give --mask.",
+                      as_flag(all[i])));
+    }
+    if (is_doubtful && marks.on_doubt) {
+      marks.on_doubt(
+          fmt::format("the mask for {} is in doubt, so look at the first one. If it is wrong, add clicks on "
+                      "the object or off it, or paint it.",
                       as_flag(all[i])));
     }
     labels.setTo(static_cast<int>(i) + 1, object);

@@ -79,17 +79,30 @@ py::object smoothed(py::handle given, py::handle mask, const TrackerOptions& opt
   });
 }
 
-py::object marked(py::handle frame, py::handle box, py::handle click, const TrackerOptions& options) {
+py::object marked(py::handle frame, py::handle box, py::handle click, py::handle excluded,
+                  const TrackerOptions& options) {
   Input input;
   io::Marks marks;
   if (!box.is_none()) {
     marks.boxes.push_back(from_python<cv::Rect>(box, "box"));
   }
+  const auto pixels_of = [](py::handle given, const std::string& name) {
+    std::vector<cv::Point> pixels;
+    const auto places = from_python<Eigen::Matrix2Xd>(given, name);
+    for (const auto& place : places.colwise()) {
+      pixels.push_back(vision::nearest_pixel(place));
+    }
+    return pixels;
+  };
   if (!click.is_none()) {
-    marks.clicks.push_back(vision::nearest_pixel(from_python<Eigen::Vector2d>(click, "click")));
+    marks.click_groups.push_back(pixels_of(click, "click"));
   }
-  return computed(
+  marks.excluded = pixels_of(excluded, "not_at");
+  std::vector<std::string> doubts;
+  marks.on_doubt = [&](std::string_view doubt) { doubts.emplace_back(doubt); };
+  const py::object mask = computed(
       [&, first = input.get<Frame>(frame, "frame")] { return io::mark_objects(first, marks, options); });
+  return py::make_tuple(mask, to_python(doubts));
 }
 
 template <typename Either>

@@ -8,6 +8,7 @@ import pathlib
 import re
 import threading
 import uuid
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
@@ -68,6 +69,10 @@ def _numbered(outcome: Result | list[Result], frame: int) -> None:
         result.frame = frame
 
 
+def _rows(pixels: Any) -> Any:
+    return [pixels] if numpy.ndim(pixels) == 1 else pixels
+
+
 def _stacked(mask: Any) -> Any:
     """The slices of a volume, one below the other."""
     return numpy.concatenate(mask) if numpy.ndim(mask) == 3 else mask
@@ -97,7 +102,8 @@ class _Tracking(Generic[Outcome]):
         mask: ArrayLike | Path | None = None,
         *,
         box: Box | None = None,
-        click: tuple[float, float] | None = None,
+        click: ArrayLike | None = None,
+        not_at: ArrayLike | None = None,
         points: ArrayLike | None = None,
         model: str | None = None,
         physics: str | None = None,
@@ -120,7 +126,9 @@ class _Tracking(Generic[Outcome]):
                 A SceneTracker also takes "cells". With depth, one for each label: "1=rope,2=cloth".
             mask: The object in the first frame, as an image or a file. Without it, `box` or `click`, the
                 first frame's own mask marks the object; or else, with depth, the one thing on a table does.
-            box, click: u, v, width and height around the object; or u and v on it.
+            box, click: u, v, width and height around the object; or u and v on it, or rows of them.
+                A mask that is in doubt gives a warning.
+            not_at: With those, u and v of a pixel that is not on the object, or rows of them.
             points: Rows of u and v, or of x, y and z: the material points to report, as they lie in the
                 first frame. They do not shape the model, except for landmarks. The default is the model's.
             model, physics: See `object_kinds`.
@@ -175,7 +183,11 @@ class _Tracking(Generic[Outcome]):
             mask = getattr(frame, "mask", None)
         elif self._given.get("is_mask_a_file"):
             mask = _in_frame(mask, frame)
-        return _core.mark(frame, box, click, self._options) if mask is None else mask
+        if mask is None:
+            mask, doubts = _core.mark(frame, box, _rows(click), _rows(self._given.get("not_at")), self._options)
+            for doubt in doubts:
+                warnings.warn(doubt, stacklevel=3)
+        return mask
 
     def _suited(self, frame: Frame, first_mask: Any = None) -> Frame:
         return frame

@@ -1,5 +1,5 @@
 limber_add_test(video OPTIMISED
-  bad_input_test.cpp field_test.cpp follower_test.cpp footage.cpp landmarks_test.cpp loop_test.cpp patch_test.cpp measures_test.cpp picture_test.cpp smoothing_test.cpp
+  bad_input_test.cpp field_test.cpp follower_test.cpp footage.cpp landmarks_test.cpp loop_test.cpp patch_test.cpp measures_test.cpp picture_test.cpp prompts_test.cpp smoothing_test.cpp
   state_test.cpp
   LIBRARIES limber::trackers opencv_imgproc)
 
