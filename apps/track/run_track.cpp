@@ -161,6 +161,7 @@ void run_track(const TrackSettings& request) {
   const auto outcome = [&](bool is_complete, const std::string& cause) -> io::Outcome {
     std::vector<std::string> warnings = input.warnings();
     std::ranges::copy(session.warnings(), std::back_inserter(warnings));
+    std::ranges::copy(session.idle_edits(), std::back_inserter(warnings));
     std::ranges::copy(input.idle_grippers(session.has_held()), std::back_inserter(warnings));
     for (const int camera : session.tracker().idle_cameras()) {
       warnings.push_back(

@@ -50,6 +50,7 @@ TrackingSession::TrackingSession(const AnnotatedSource& input, std::filesystem::
     recordings::reject(source_, fmt::format("cannot start with {}: {}", started_with, error.what()));
   }
   latest_.track_ms = stopwatch.milliseconds();
+  last_label_ = latest_.results.back().label;
   check_positions(points);
   note_grasps();
   std::ranges::copy(scene_.prepare_fields(latest_), std::back_inserter(warnings_));
@@ -67,6 +68,7 @@ void TrackingSession::track(const Frame& frame,
   }
   latest_.dropped += frame.index - latest_.input.index - 1;
   latest_.input = frame;
+  last_label_ = std::max(last_label_, latest_.results.empty() ? 0 : latest_.results.back().label);
   note_grasps();
   ++latest_.place;
 }
@@ -98,6 +100,23 @@ void TrackingSession::fit(const Frame& frame) {
   } catch (const InputError& error) {
     recordings::reject(source_, fmt::format("frame {}: {}", frame.index, error.what()));
   }
+}
+
+std::vector<std::string> TrackingSession::idle_edits() const {
+  const auto& [parents, joins] = options_.edits;
+  int last = last_label_;
+  while (joins.contains(last + 1)) {  // No result has a label that is joined to another.
+    ++last;
+  }
+  for (const std::map<int, int>* const edits : {&parents, &joins}) {
+    if (const auto idle = edits->upper_bound(last); idle != edits->end()) {
+      return {
+          fmt::format("the edits name {}, but no cell has that label. Take the labels from a result with the "
+                      "same corrections.",
+                      idle->first)};
+    }
+  }
+  return {};
 }
 
 /// A point near an object may be on a part that is hidden or out of view.

@@ -29,6 +29,9 @@ class TrackingSession {
   [[nodiscard]] const SceneFrame& latest() const { return latest_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
+  /// A warning if an edit names a label beyond all so far.
+  [[nodiscard]] std::vector<std::string> idle_edits() const;
+
   /// By id, whether each gripper so far has come near enough to take hold.
   [[nodiscard]] const std::map<int, bool>& has_held() const { return has_held_; }
 
@@ -45,6 +48,7 @@ class TrackingSession {
   SceneFrame latest_;
   std::vector<std::string> warnings_;
   std::map<int, bool> has_held_;
+  int last_label_ = 0;
 };
 
 }  // namespace limber::io

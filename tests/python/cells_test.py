@@ -133,10 +133,11 @@ def test_a_stack_of_masks_is_linked_corrected_and_edited(tmp_path):
     painted = limber.read_mask(tmp_path / "out/masks/000001.png")
     (tmp_path / "painted").mkdir()
     limber.write_mask(tmp_path / "painted/000001.png", painted * (painted != 3))
-    (tmp_path / "edits.csv").write_text("object,parent,same_as\n4,,2\n")
+    (tmp_path / "edits.csv").write_text("object,parent,same_as\n4,,2\n70,3,\n")
     fixes = ["--corrections", tmp_path / "painted", "--edits", tmp_path / "edits.csv"]
     run_limber(*flags, "--object", "cells", *fixes)
     rows = pandas.read_csv(tmp_path / "out/lineage.csv").values[:, :4]
+    assert "the edits name 70" in (tmp_path / "out/summary.json").read_text()
     assert rows.tolist() == [[2, 0, 0, 5], [3, 0, 0, 0], [5, 0, 3, 5]]
 
 

@@ -55,17 +55,16 @@ TEST_CASE("A mask holds its click and not the excluded pixel, or is empty") {
   CHECK(found > 0);
 }
 
-TEST_CASE("A clear outline is sure, and a faint one is in doubt") {
-  for (const auto& [colour, is_doubtful] :
-       {std::pair(cv::Vec3b(40, 50, 220), false), {{138, 138, 138}, true}}) {
+TEST_CASE("A clear outline is sure, and a blurred one is in doubt") {
+  for (const bool is_blurred : {false, true}) {
     Scene scene;
     scene.add(wall_at(1));
-    const cv::Mat1b ball = scene.add_ball({0, 0, 0.8}, 0.1, colour);
+    const cv::Mat1b ball = scene.add_ball({0, 0, 0.8}, 0.1);
     Frame frame;
-    frame.color = scene.observed().color;
+    cv::GaussianBlur(scene.observed().color, frame.color, {}, is_blurred ? 12 : 0.5);
     const Guess guess = Marker(frame, {.object = "outline"}).object_of({.on = {{160, 120}}});
-    CHECK(overlap(guess.mask, ball) > 0.9);
-    CHECK(guess.is_doubtful == is_doubtful);
+    CHECK(overlap(guess.mask, ball) > (is_blurred ? 0.5 : 0.9));
+    CHECK(guess.is_doubtful == is_blurred);
   }
 }
 

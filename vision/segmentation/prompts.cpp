@@ -62,6 +62,27 @@ std::vector<cv::Mat1b> starts_for(const AppearanceMaps& maps, const std::vector<
   return starts;
 }
 
+/// The patches of one colour round the clicks that are off the object.
+cv::Mat1b excluded_by(const Prompt& prompt, const cv::Mat3b& colour) {
+  constexpr int growths = 3;
+  const int radius_px = cvCeil(0.015 * std::sqrt(colour.total()));
+  cv::Mat1b all(colour.size(), 0);
+  for (const cv::Point pixel : prompt.off) {
+    const cv::Mat1b seed = discs_at({pixel}, radius_px, colour.size());
+    cv::Mat1b patch = discs_at({pixel}, 3 * radius_px, colour.size());
+    for (int growth = 0; growth < growths; ++growth) {
+      patch =
+          pieces_at(pieces_of(improved_by_cuts({colour}, patch, seed,
+                                               discs_at(prompt.on, radius_px, colour.size()), rough_pixels)),
+                    {pixel});
+    }
+    // One that reaches round a click on the object is the object's own colour.
+    const cv::Mat1b near = widened(patch, radius_px + 3);
+    all |= std::ranges::any_of(prompt.on, [&](cv::Point own) { return near(own) != 0; }) ? seed : patch;
+  }
+  return all;
+}
+
 struct Rated {
   cv::Mat1b mask;
   double strength;
@@ -91,8 +112,7 @@ Guess object_of(const AppearanceMaps& maps, const Prompt& prompt, const std::vec
   cv::Mat1b inside(size, 0);
   inside(allowed) = 255;
   const cv::Mat1b clicked = discs_at(prompt.on, 0, size);
-  const cv::Mat1b banned =
-      (~inside | discs_at(prompt.off, cvCeil(0.015 * std::sqrt(size.area())), size)) & ~clicked;
+  const cv::Mat1b banned = (~inside | excluded_by(prompt, maps.colour)) & ~clicked;
   const cv::Mat1b sure = discs_at(prompt.on, 2, size) & ~banned;
   std::vector<Rated> all;
   const auto rate = [&](const cv::Mat1b& mask, double favour) {
@@ -110,7 +130,8 @@ Guess object_of(const AppearanceMaps& maps, const Prompt& prompt, const std::vec
   };
   const bool is_trusted = has_box || !maps.depth.empty();
   for (const cv::Mat1b& proposal : proposals) {
-    rate(proposal, &proposal == proposals.data() && is_trusted ? 1.1 : 1);
+    rate(prompt.off.empty() ? proposal : cv::Mat1b(proposal & ~banned),
+         &proposal == proposals.data() && is_trusted ? 1.1 : 1);
   }
   if (is_trusted && !all.empty() && all.front().strength > beyond_doubt) {
     return {all.front().mask};
