@@ -72,6 +72,9 @@ TEST_CASE_METHOD(ScratchFolder, "points that could be misread are refused with t
       {"id,u,v\n0,1px,1\n", "line 2: u is \"1px\""},
       {"id,u,v\n0,1,1\n0,2,2\n", "line 3: the id \"0\" is taken"},
       {"id,u,v\n0,1,1\nTotal,1,1\n", "line 3: this looks like a spreadsheet's total"},
+      {"u,v,id\n1,1,0\n#DIV/0!,2,1\n", "line 3: #DIV/0! is a spreadsheet's error"},
+      {"id,u,v\n0,1,1\n#N/A,2,2\n", "line 3: #N/A is a spreadsheet's error"},
+      {"id;u;v\n0;1;1\n#NAME?;2;2\n", "line 3: #NAME? is a spreadsheet's error"},
       {"id,u,v,u\n0,1,1,2\n", "two columns named u"},
       {std::string("PK\3\4\0\0", 6), "not a text file"},
   }));

@@ -67,6 +67,13 @@ std::optional<std::string> unit_in(const std::string& cell) {
                                      : std::optional<std::string>();
 }
 
+/// Such as "#REF!", "#NAME?" or "#N/A", which start as comments do.
+bool is_spreadsheet_error(const std::string& cell) {
+  constexpr std::size_t longest = 16;
+  static const std::regex form("#[A-Z][A-Z/0]*[!?]|#N/?[ADV]");
+  return cell.size() <= longest && std::regex_match(cell, form);
+}
+
 }  // namespace
 
 CsvReader::CsvReader(std::filesystem::path file, std::initializer_list<Columns> layouts)
@@ -123,6 +130,10 @@ bool CsvReader::next_row() {
     skip_blanks();
     const bool is_comment = is_at_comment();
     read_cells();
+    if (is_comment && cells_.size() > 1 && is_spreadsheet_error(cells_.front())) {
+      reject_row(
+          fmt::format("{} is a spreadsheet's error. Mend the cell, or remove the row.", cells_.front()));
+    }
     // Only a row without numbers can repeat the header, and naming cells is slow.
     if (is_comment || (std::ranges::none_of(
                            cells_, [](const std::string& cell) { return parse_number(cell).has_value(); }) &&
