@@ -44,7 +44,8 @@ struct ClosedLoop::State {
     ++plans;
     now.material = control::likeliest_material(first, seen);
     Plan found = plan(now, options.plan);
-    is_exhausted = found.error_m > least_gain * error_m;
+    // The model's own error does not count against a plan, since the servo follows it.
+    is_exhausted = found.error_m > std::hypot(least_gain * error_m, control::model_error_m(now, found));
     path = is_exhausted ? std::vector<Handling>() : std::move(found.path);
     along_s = 0;
   }

@@ -109,4 +109,13 @@ Material likeliest_material(const Task& task, const std::vector<Measurement>& se
   return best;
 }
 
+double model_error_m(const Task& task, const Plan& found) {
+  constexpr double sheet_share = 0.2;  // Of the points' way: the usual miss of a fold in MuJoCo.
+  double way_m = 0;
+  for (std::size_t frame = 1; frame < found.points.size(); ++frame) {
+    way_m += shapes::mean_distance(found.points[frame - 1], found.points[frame]);
+  }
+  return task.material.object == "cloth" ? sheet_share * way_m : 0;
+}
+
 }  // namespace limber::control

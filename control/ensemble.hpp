@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limber/control/plan.hpp>
 #include <limber/physics/calibration.hpp>
 
 #include "control/task.hpp"
@@ -20,5 +21,9 @@ struct Member {
 
 /// Of materials around the task's, the one with which the object would have moved most as it was seen to.
 [[nodiscard]] Material likeliest_material(const Task& task, const std::vector<Measurement>& seen);
+
+/// What no choice of material covers. A coarse sheet creases and slides otherwise than a real one, and the
+/// more so the farther it is moved. A rope's error is mostly that of its material.
+[[nodiscard]] double model_error_m(const Task& task, const Plan& found);
 
 }  // namespace limber::control

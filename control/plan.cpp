@@ -81,6 +81,7 @@ class Planner {
         improve(guesses[i]);
       }
     }
+    best_.plan.error_m = std::hypot(best_.plan.error_m, control::model_error_m(task_, best_.plan));
     best_.plan.hindrance = is_there()              ? Hindrance::none
                            : is_within_reach()     ? Hindrance::material
                            : is_goal_buried(task_) ? Hindrance::obstacle

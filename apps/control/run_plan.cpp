@@ -184,7 +184,7 @@ std::string_view advice_on(Hindrance hindrance) {
     case Hindrance::obstacle:
       return "The table or an obstacle is in a gripper's way.";
     case Hindrance::material:
-      return "It is within reach, but the material is too little known: give --material, or close the loop.";
+      return "It is within reach, but the object is too little known: close the loop, or give --material.";
     default:
       return "No way was found to give it that shape: hold it elsewhere, or allow more --effort.";
   }

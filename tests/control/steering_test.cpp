@@ -264,6 +264,19 @@ TEST_CASE("a task that cannot be is refused with its cause") {
   CHECK_THAT(input_error([&] { static_cast<void>(servo.step({}, {})); }), ContainsSubstring("another shape"));
 }
 
+TEST_CASE("a cloth that is dragged far is within reach, but is not promised to a millimetre") {
+  const double way_m = GENERATE(0.015, 0.12);
+  Task task = rope_task({0, 0, 0});
+  task.setup.shape = sheet_of({0, 0, 0.001}, {0.2, 0, 0}, {0, 0.2, 0}, {5, 5});
+  task.material = typical_material("cloth");
+  task.points = task.setup.shape.vertices;
+  task.goal = task.points.colwise() + Vector3d(0, -way_m, 0);
+  task.setup.handling.grippers = {{7, {0, 0, 0.001}}, {3, {0.2, 0, 0.001}}};
+  const Plan found = plan(task, {.effort_s = 0.5});
+  CHECK(mean_distance(found.points.back(), task.goal) < task.tolerance_m);
+  CHECK(found.hindrance == (way_m < 0.05 ? Hindrance::none : Hindrance::material));
+}
+
 TEST_CASE("through noisy frames and the tracker, each kind of object is brought to a goal") {
   const simulation::SteeringOutcome outcome =
       simulation::steer({GENERATE("rope", "cloth", "solid"), simulation::Method::servo, 1});

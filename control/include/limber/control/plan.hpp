@@ -18,7 +18,7 @@ struct Plan {
   /// The grippers in each frame, from now until the object has settled. It keeps to the limits.
   std::vector<Handling> path;
   std::vector<Points> points;  ///< Where the task's points are predicted in each frame.
-  double error_m = 0;  ///< Their mean distance from the goal in the last, over the materials that it may be.
+  double error_m = 0;  ///< The mean distance from the goal to expect in the last, for all that is unknown.
   Hindrance hindrance = Hindrance::none;  ///< `none` if that is within the tolerance.
   Material material{};                    ///< The likeliest of those, with which `points` are predicted.
 };
