@@ -53,6 +53,7 @@ std::vector<vision::Prompt> checked_prompts(const Marks& given, cv::Size size) {
   };
   const std::vector<cv::Point> off = checked("--not", given.excluded);
   std::vector<vision::Prompt> prompts;
+  prompts.reserve(given.boxes.size() + given.clicks.size() + given.click_groups.size());
   for (const cv::Rect& box : given.boxes) {
     prompts.push_back({box_within(box, size), {}, off});
   }

@@ -184,7 +184,8 @@ class _Tracking(Generic[Outcome]):
         elif self._given.get("is_mask_a_file"):
             mask = _in_frame(mask, frame)
         if mask is None:
-            mask, doubts = _core.mark(frame, box, _rows(click), _rows(self._given.get("not_at")), self._options)
+            excluded = _rows(self._given.get("not_at"))
+            mask, doubts = _core.mark(frame, box, _rows(click), excluded, self._options)
             for doubt in doubts:
                 warnings.warn(doubt, stacklevel=3)
         return mask
@@ -332,7 +333,8 @@ class SceneTracker(_Tracking[list[Result]]):
     def _suited(self, frame: Frame, first_mask: Any = None) -> Frame:
         kind = self._compiled.kind() if self._compiled else self._given["object"]
         if kind == "cells" and isinstance(frame, Frame):
-            return dataclasses.replace(frame, mask=_stacked(frame.mask), correction=_stacked(frame.correction))
+            mask, correction = _stacked(frame.mask), _stacked(frame.correction)
+            return dataclasses.replace(frame, mask=mask, correction=correction)
         if not _has_booleans(frame):
             return frame
         if first_mask is None:

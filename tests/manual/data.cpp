@@ -114,7 +114,8 @@ void write_nuclei() {
     for (int cell = 0; cell < 5; ++cell) {
       const bool has_divided = cell < 2 && frame > 2;
       for (const int side : {-1, 1}) {
-        cv::circle(page, {20 + 38 * cell + frame, 48 + (has_divided ? 11 * side : 0)}, has_divided ? 7 : 10, 200, cv::FILLED);
+        cv::circle(page, {20 + 38 * cell + frame, 48 + (has_divided ? 11 * side : 0)}, has_divided ? 7 : 10,
+                   200, cv::FILLED);
       }
     }
     cv::GaussianBlur(page, pages.emplace_back(), {}, 1);

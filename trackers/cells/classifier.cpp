@@ -80,7 +80,9 @@ class Samples {
     for (const int first : features.runs()) {
       std::optional<Perceptron::Block<Perceptron::inputs>> block;
       for (int lane = 0; lane < Perceptron::lanes; ++lane) {
-        for (due += per_weight * weights(first + lane); due >= 1 && filled_ < end; due -= 1) {
+        due += per_weight * weights(first + lane);
+        while (due >= 1 && filled_ < end) {
+          due -= 1;
           if (!block) {
             block = features.of_run(first);
           }

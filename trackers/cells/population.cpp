@@ -62,6 +62,7 @@ void Population::advance(Detections detections) {
   follow_stage(detections);
   if (!are_sure) {
     std::vector<Region> expected;
+    expected.reserve(cells_.size());
     for (const Cell& cell : cells_) {
       expected.push_back(grid_.moved(cell.region, costs_->expected(cell.history) - cell.history.last.centre));
     }
@@ -83,6 +84,8 @@ void Population::advance(Detections detections) {
 void Population::follow_stage(const Detections& detections) {
   std::vector<Eigen::Vector3d> expected;
   std::vector<Eigen::Vector3d> found;
+  expected.reserve(cells_.size());
+  found.reserve(detections.fragments.size());
   for (const Cell& cell : cells_) {
     expected.push_back(costs_->expected(cell.history));
   }

@@ -67,6 +67,7 @@ void Population::advance_to(const cv::Mat1w& painted, const cv::Mat1f& light, co
       }
     }
     std::vector<Candidate> some;
+    some.reserve(numbers.size());
     for (const int number : numbers) {
       some.push_back({{static_cast<int>(some.size())}, 0, candidates[number].appearance});
     }

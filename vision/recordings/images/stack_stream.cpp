@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <limber/error.hpp>
+#include <opencv2/core.hpp>
 
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/formats.hpp"
