@@ -65,12 +65,11 @@ void Grasps::update(const std::vector<Gripper>& grippers, const Mesh& mesh, doub
       auto& [point, clamped, doubted_from] = found->second;
       point.follow(mesh);
       const double move_m = doubted_from ? (gripper.position - *doubted_from).norm() : 0;
-      if (move_m > telling_doubts * doubtful_m) {
+      const double lag_m = (point.anchor().of(mesh.vertices) + point.offset() - gripper.position).norm();
+      if (lag_m > lag_share * std::max(move_m, telling_doubts * doubtful_m)) {
+        held_.erase(found);
+      } else if (move_m > telling_doubts * doubtful_m) {
         doubted_from.reset();
-        if ((point.anchor().of(mesh.vertices) + point.offset() - gripper.position).norm() >
-            lag_share * move_m) {
-          held_.erase(found);
-        }
       }
     }
     if (!held_.contains(gripper.id) && can_grasp(gripper.position, mesh)) {

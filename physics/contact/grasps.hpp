@@ -24,11 +24,14 @@ class Grasps {
 
   /// With `mesh` fitted to the frame that lists `grippers`: new ones take hold, and missing ones let go. One
   /// that takes hold from farther than `doubtful_m` draws nothing until that point is seen to move with it,
-  /// and takes another if it does not.
+  /// and takes another whenever its point stays behind.
   void update(const std::vector<Gripper>& grippers, const Mesh& mesh,
               double doubtful_m = std::numeric_limits<double>::infinity());
 
   [[nodiscard]] bool holds(int gripper) const { return held_.contains(gripper); }
+
+  /// How far from the mesh a gripper that `holds` has taken hold.
+  [[nodiscard]] double gap_m(int gripper) const { return held_.at(gripper).point.offset().norm(); }
 
   /// The mesh has grown by the elements from `first_new` on. A gripper that is nearer to one of those lets
   /// go.

@@ -55,11 +55,13 @@ std::vector<physics::Spring> GripperCalibration::pins(const physics::Grasps& gra
     for (physics::Spring& pin : grasps.pins({&gripper, 1}, 1)) {
       const DelayedSignal& path = paths_.at(gripper.id);
       const Vector3d velocity = to_loop.linear() * path.rate_at(delay_s());
-      constexpr double guess_share = 0.3;  // Of what the acceleration adds to what is foreseen.
+      constexpr double guess_share = 0.3;  // The error of a guess, such as what acceleration adds.
       const double ahead_s = std::max(delay_s(), 0.0);
       const double guess_m = guess_share * ahead_s * (path.rate_at(ahead_s) - path.rate_at(0)).norm();
+      // What lies between the gripper and the model is not modelled, and may bend or straighten.
+      const double gap_m = guess_share * grasps.gap_m(gripper.id);
       pin.stiffness =
-          (physics::in_all_directions(square(slack_m) + square(guess_m)) +
+          (physics::in_all_directions(square(slack_m) + square(guess_m) + square(gap_m)) +
            physics::only_along(velocity, covariance_(0, 0) + square(std::max(mean_[0] - delay_s(), 0.0))))
               .inverse();
       all.push_back(pin);
