@@ -1,5 +1,5 @@
 # One libFuzzer program for each parser of limber's own. scripts/fuzz builds and runs them.
-foreach(name bag device_file mesh message text)
+foreach(name bag cloud device_file mesh message text)
   add_executable(fuzz_${name} ${name}_fuzzer.cpp entry.cpp)
   limber_configure(fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE limber::recordings limber::mesh_io)

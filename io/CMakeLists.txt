@@ -14,6 +14,7 @@ limber_add_library(io
   folders/file_list.cpp folders/output_folder.cpp folders/single_file.cpp folders/text_output.cpp
   learning/examples.cpp learning/landmark_files.cpp learning/mode_images.cpp learning/model_file.cpp
   marking/marks.cpp marking/mask_folder.cpp
+  network/key_frames.cpp network/onnx_graph.cpp network/sam2.cpp
   overlay/background_image.cpp overlay/overlay.cpp overlay/overlay_video.cpp overlay/vp9_writer.cpp
   physics/episode.cpp physics/fit_report.cpp physics/hull.cpp physics/scene_file.cpp physics/simulation_writer.cpp
   physics/static_page.cpp physics/tracks_file.cpp
@@ -31,7 +32,8 @@ target_compile_definitions(limber_io PRIVATE LIMBER_VERSION="${PROJECT_VERSION}"
 target_link_libraries(limber_io
   PUBLIC limber::trackers limber::recordings
   PRIVATE limber::mesh_io limber::shape_files $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-          opencv_imgproc ${ffmpeg} PkgConfig::limber_qhull_r tomlplusplus::tomlplusplus ZLIB::ZLIB)
+          opencv_imgproc ${ffmpeg} PkgConfig::limber_qhull_r tomlplusplus::tomlplusplus ZLIB::ZLIB
+          Threads::Threads ${CMAKE_DL_LIBS})
 # The time of a run goes to the tracker and the codecs, so more optimisation here only slows the build. With less,
 # the linker would give the tracker the slow copies of the templates that both use.
 target_compile_options(limber_io PRIVATE $<$<CONFIG:Release>:-O1>)

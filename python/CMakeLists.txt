@@ -34,6 +34,11 @@ endforeach()
 install(FILES ${sources} DESTINATION limber COMPONENT python EXCLUDE_FROM_ALL)
 add_custom_target(limber_python)
 
+if(SKBUILD)
+  install(FILES limber/_runtime.py DESTINATION . RENAME _limber_runtime.py COMPONENT python)
+  add_dependencies(limber_python limber)
+endif()
+
 function(limber_add_module name)
   set(target limber_python_${name})
   Python_add_library(${target} MODULE WITH_SOABI ${ARGN})

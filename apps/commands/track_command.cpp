@@ -45,6 +45,8 @@ void add_object_options(CLI::App& command, TrackSettings& settings) {
   add(command, "--not", "U,V", settings.excluded,
       "With those: a pixel that is on no object; may be repeated");
   command.add_flag("--select", settings.select, "In place of --mask: mark the objects with the mouse");
+  add(command, "--network", "DIR", settings.network,
+      "A segmenter that marks the object, corrects drift and finds it again: see scripts/network");
   add(command, "--points", "CSV", settings.points,
       "Points to report, id,u,v or id,x,y,z (default: vertices)");
   add(command, "--grippers", "CSV", settings.grippers, "Points that hold the object: frame,id,x,y,z");

@@ -3,10 +3,10 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include "apps/window/screen.hpp"
 #include "io/overlay/vp9_writer.hpp"
 #include "vision/cameras/back_ends.hpp"
 #include "vision/cameras/ros2/node.hpp"
-#include "vision/recordings/clouds/cloud_file.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/images/image_file.hpp"
 
@@ -27,6 +27,14 @@ void* entry_in(std::string_view module, std::string_view name) {
 }  // namespace
 
 #define LATE(module, function) (*static_cast<decltype(&(function))*>(entry_in(module, #function)))
+
+namespace limber::apps {
+
+[[gnu::weak]] std::unique_ptr<Screen> open_screen() {
+  return LATE("window", open_screen)();
+}
+
+}  // namespace limber::apps
 
 namespace limber::io {
 
@@ -49,14 +57,6 @@ namespace limber::recordings {
 
 [[gnu::weak]] void write_pages(const std::filesystem::path& file, const std::vector<cv::Mat>& pages) {
   LATE("images", write_pages)(file, pages);
-}
-
-[[gnu::weak]] Cloud read_cloud(const std::filesystem::path& file, double units_per_m) {
-  return LATE("clouds", read_cloud)(file, units_per_m);
-}
-
-[[gnu::weak]] std::vector<int> without_strays(const std::vector<Eigen::Vector3f>& points, double radius) {
-  return LATE("clouds", without_strays)(points, radius);
 }
 
 [[gnu::weak]] RawStream open_video(const std::filesystem::path& file, const RecordingOptions& options) {

@@ -108,7 +108,8 @@ std::vector<std::string> doubts_about_marks(const TrackSettings& settings, const
 }
 
 cv::Mat marked_labels(const TrackSettings& settings, const Frame& first, std::vector<std::string>& doubts) {
-  io::Marks marks{.on_doubt = [&](std::string_view doubt) { doubts.emplace_back(doubt); }};
+  io::Marks marks{.on_doubt = [&](std::string_view doubt) { doubts.emplace_back(doubt); },
+                  .network = settings.network_read};
   std::ranges::transform(settings.boxes, std::back_inserter(marks.boxes), parse_box);
   for (const std::string& text : settings.clicks) {
     marks.click_groups.push_back(parse_pixels("--click", text));

@@ -50,6 +50,11 @@ std::optional<EarlyStop> track_to_end(TrackInput& input, io::TrackingSession& se
   Pipeline pipeline(
       feed ? static_cast<FrameSource&>(*feed) : input,
       [&](const io::SceneFrame& frame) { outputs.add(frame); }, settings.threads, feed.has_value());
+  std::optional<io::KeyFrames> key_frames;
+  if (settings.network_read) {
+    key_frames.emplace(*settings.network_read, session.latest().input, session.latest().results,
+                       session.options(), feed.has_value());
+  }
   std::optional<EarlyStop> stop;
   const auto stream_latest = [&] {
     if (graph != nullptr) {
@@ -75,7 +80,7 @@ std::optional<EarlyStop> track_to_end(TrackInput& input, io::TrackingSession& se
       if (!frame) {
         break;
       }
-      session.track(*frame, feed ? feed->arrival() : std::nullopt);
+      session.track(*frame, feed ? feed->arrival() : std::nullopt, key_frames ? &*key_frames : nullptr);
       if (graph != nullptr) {
         restart_if_marked(*graph, session);
       }

@@ -187,6 +187,10 @@ TrackSettings completed(TrackSettings settings) {
   if (!settings.material.empty() && !settings.material_read) {
     settings.material_read = read_material(settings.material, settings.object);
   }
+  if (!settings.network.empty() && !settings.network_read) {
+    settings.network_read.emplace(settings.network,
+                                  is_live(settings) ? 1 : std::min(settings.threads, available_cores()));
+  }
   if (!tracking::is_mixed(settings.object)) {
     name_model_and_physics(kind, settings);
   }

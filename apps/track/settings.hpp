@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <limber/trackers/tracker.hpp>
+#include <limber/io/network.hpp>
 
 #include <optional>
 #include <string>
@@ -39,6 +39,7 @@ struct TrackSettings {
   std::vector<std::string> clicks{};
   std::vector<std::string> excluded{};
   bool select = false;
+  std::filesystem::path network{};
   std::string pixel_size{};
   std::string gauge{};
   std::vector<std::string> extensometers{};
@@ -61,6 +62,7 @@ struct TrackSettings {
   std::optional<double> depth_counts_per_m{};  ///< That of 16-bit depth, once the source is open.
   Shape shape_read{};                          ///< What `shape` holds, once the settings are completed.
   std::optional<Material> material_read{};     ///< Likewise.
+  std::optional<io::Network> network_read{};   ///< Likewise.
 };
 
 /// `settings` with the default model and physics filled in. Throws InputError for a value that cannot be.

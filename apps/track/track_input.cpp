@@ -76,6 +76,7 @@ std::string settings_json(const TrackSettings& settings, std::optional<double> p
        {"clicks", settings.clicks},
        {"not", settings.excluded},
        {"select", settings.select},
+       {"network", io::text_or_null(settings.network)},
        {"points", io::text_or_null(settings.points)},
        {"grippers", io::text_or_null(settings.grippers)},
        {"masks", io::text_or_null(settings.masks)},
@@ -185,7 +186,7 @@ std::vector<std::filesystem::path> TrackInput::paths() const {
   std::vector<std::filesystem::path> paths = settings_.input.paths();
   paths.insert(paths.end(), {settings_.mask, settings_.points, settings_.grippers, settings_.masks,
                              settings_.corrections, settings_.edits, settings_.shape, settings_.material,
-                             settings_.settings_file, settings_.record});
+                             settings_.network, settings_.settings_file, settings_.record});
   paths.insert(paths.end(), settings_.ignore.begin(), settings_.ignore.end());
   std::erase(paths, std::filesystem::path());
   std::ranges::copy(linked_masks(), std::back_inserter(paths));

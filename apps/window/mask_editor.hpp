@@ -4,7 +4,7 @@
 #include <map>
 
 #include "apps/track/marks.hpp"
-#include "apps/window/x11_window.hpp"
+#include "apps/window/screen.hpp"
 #include "trackers/initialisation/marker.hpp"
 
 namespace limber::apps {

@@ -20,7 +20,7 @@ constexpr std::string_view tools_hint =
 Viewer::Viewer(TrackSettings settings) : settings_(std::move(settings)) {}
 
 cv::Mat3b Viewer::image_of(const Frame& frame, const std::vector<Result>& objects) {
-  const cv::Size size = window_.size_for(frame.size());
+  const cv::Size size = window_->size_for(frame.size());
   cv::Mat3b image;
   cv::resize(background_.draw(frame, objects), image, size, 0, 0,
              2 * size.width < frame.size().width ? cv::INTER_AREA : cv::INTER_LINEAR);
@@ -32,12 +32,12 @@ UserAction Viewer::edit(MaskEditor& editor, std::string_view hint, int patience_
   cv::Mat3b view = editor.view();
   io::draw_caption(view, std::string(hint), io::Corner::top);
   io::draw_caption(view, std::string(tools_hint), io::Corner::bottom);
-  window_.show(view);
-  std::optional<UserEvent> event = window_.wait(patience_ms);
+  window_->show(view);
+  std::optional<UserEvent> event = window_->wait(patience_ms);
   while (!event && patience_ms > 0 && !InterruptGuard::stop_requested()) {
-    event = window_.wait(patience_ms);
+    event = window_->wait(patience_ms);
   }
-  for (; event; event = window_.wait(0)) {
+  for (; event; event = window_->wait(0)) {
     if (event->action >= UserAction::accept) {
       return event->action;
     }
@@ -103,9 +103,9 @@ UserAction Viewer::draw(const io::Scene& scene, const io::SceneFrame& frame) {
   }
   io::draw_caption(view, pace + "   Teal: seen   Amber: hidden   Space: pause and correct   Q: stop",
                    io::Corner::bottom);
-  window_.show(view);
+  window_->show(view);
   UserAction wish = UserAction::look;
-  while (const std::optional<UserEvent> event = wish == UserAction::look ? window_.wait(0) : std::nullopt) {
+  while (const std::optional<UserEvent> event = wish == UserAction::look ? window_->wait(0) : std::nullopt) {
     wish = event->action >= UserAction::pause ? event->action : wish;
   }
   return wish;

@@ -29,7 +29,7 @@ class Viewer {
   [[nodiscard]] cv::Mat correct(const io::SceneFrame& frame);
 
   TrackSettings settings_;
-  X11Window window_;
+  std::unique_ptr<Screen> window_ = open_screen();
   io::BackgroundImage background_;
   io::Stopwatch since_rated_;
   std::size_t rated_at_ = 0;

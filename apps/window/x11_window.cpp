@@ -1,10 +1,11 @@
-#include "apps/window/x11_window.hpp"
-
 #include <poll.h>
 
 #include <algorithm>
 #include <limber/error.hpp>
 #include <opencv2/imgproc.hpp>
+
+#include "apps/window/screen.hpp"
+#include "core/entry.hpp"
 
 // These come last, since their macros would break the headers above.
 #include <X11/Xlib.h>
@@ -50,25 +51,28 @@ UserEvent event_of(const XButtonEvent& button) {
                    : Tool::mark};
 }
 
-}  // namespace
+class X11Window final : public Screen {
+ public:
+  X11Window();
+  cv::Size size_for(cv::Size image) override;
+  void show(const cv::Mat3b& view) override;
+  std::optional<UserEvent> wait(int patience_ms) override;
 
-struct X11Window::Connection {
-  std::unique_ptr<Display, int (*)(Display*)> display{XOpenDisplay(nullptr), XCloseDisplay};
-  Window window = 0;
-  Atom close_request = 0;
+ private:
+  std::unique_ptr<Display, int (*)(Display*)> display_{XOpenDisplay(nullptr), XCloseDisplay};
+  Window window_ = 0;
+  Atom close_request_ = 0;
+  cv::Size size_;
 };
 
-X11Window::X11Window() : connection_(std::make_unique<Connection>()) {
-  Display* const display = connection_->display.get();
+X11Window::X11Window() {
+  Display* const display = display_.get();
   if (display == nullptr || XDefaultDepth(display, XDefaultScreen(display)) != screen_bits) {
     throw InputError(
         "there is no display to open a window on. Set DISPLAY, or leave out --show, and in place of --select "
-        "use "
-        "--box, --click or --mask.");
+        "use --box, --click or --mask.");
   }
 }
-
-X11Window::~X11Window() = default;
 
 cv::Size X11Window::size_for(cv::Size image) {
   constexpr double share_of_screen = 0.85;
@@ -76,7 +80,7 @@ cv::Size X11Window::size_for(cv::Size image) {
   if (!size_.empty()) {
     return size_;
   }
-  Display* const display = connection_->display.get();
+  Display* const display = display_.get();
   const int screen = XDefaultScreen(display);
   const double zoom = std::min({share_of_screen * XDisplayWidth(display, screen) / image.width,
                                 share_of_screen * XDisplayHeight(display, screen) / image.height,
@@ -84,9 +88,9 @@ cv::Size X11Window::size_for(cv::Size image) {
   size_ = {cvCeil(zoom * image.width), cvCeil(zoom * image.height)};
   const Window window =
       XCreateSimpleWindow(display, XDefaultRootWindow(display), 0, 0, size_.width, size_.height, 0, 0, 0);
-  connection_->window = window;
-  connection_->close_request = XInternAtom(display, "WM_DELETE_WINDOW", False);
-  XSetWMProtocols(display, window, &connection_->close_request, 1);
+  window_ = window;
+  close_request_ = XInternAtom(display, "WM_DELETE_WINDOW", False);
+  XSetWMProtocols(display, window, &close_request_, 1);
   XSizeHints fixed{};
   fixed.flags = PMinSize | PMaxSize;
   fixed.min_width = fixed.max_width = size_.width;
@@ -100,21 +104,20 @@ cv::Size X11Window::size_for(cv::Size image) {
 }
 
 void X11Window::show(const cv::Mat3b& view) {
-  Display* const display = connection_->display.get();
+  Display* const display = display_.get();
   const int screen = XDefaultScreen(display);
   cv::Mat pixels;
   cv::cvtColor(view, pixels, cv::COLOR_BGR2BGRA);
   XImage* const image = XCreateImage(display, XDefaultVisual(display, screen), screen_bits, ZPixmap, 0,
                                      pixels.ptr<char>(), view.cols, view.rows, 32, 0);
-  XPutImage(display, connection_->window, XDefaultGC(display, screen), image, 0, 0, 0, 0, view.cols,
-            view.rows);
+  XPutImage(display, window_, XDefaultGC(display, screen), image, 0, 0, 0, 0, view.cols, view.rows);
   image->data = nullptr;  // It is OpenCV's to free.
   XDestroyImage(image);
   XFlush(display);
 }
 
 std::optional<UserEvent> X11Window::wait(int patience_ms) {
-  Display* const display = connection_->display.get();
+  Display* const display = display_.get();
   pollfd socket{.fd = XConnectionNumber(display), .events = POLLIN, .revents = 0};
   if (XPending(display) == 0 && (poll(&socket, 1, patience_ms) <= 0 || XPending(display) == 0)) {
     return std::nullopt;
@@ -131,8 +134,16 @@ std::optional<UserEvent> X11Window::wait(int patience_ms) {
     return UserEvent{action_of(XLookupKeysym(&event.xkey, 0))};
   }
   const bool is_closed =
-      event.type == ClientMessage && static_cast<Atom>(event.xclient.data.l[0]) == connection_->close_request;
+      event.type == ClientMessage && static_cast<Atom>(event.xclient.data.l[0]) == close_request_;
   return UserEvent{is_closed ? UserAction::close : UserAction::look};
 }
+
+}  // namespace
+
+std::unique_ptr<Screen> open_screen() {
+  return std::make_unique<X11Window>();
+}
+
+LIMBER_ENTRY(open_screen);
 
 }  // namespace limber::apps

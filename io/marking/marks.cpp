@@ -7,9 +7,11 @@
 #include <limber/io/marking.hpp>
 #include <limber/vision/mask_io.hpp>
 
+#include "io/network/sam2.hpp"
 #include "trackers/initialisation/marker.hpp"
 #include "trackers/models/recipes.hpp"
 #include "vision/image/imgproc.hpp"
+#include "vision/image/normaliser.hpp"
 #include "vision/recordings/images/image_file.hpp"
 
 namespace limber::io {
@@ -120,7 +122,14 @@ cv::Mat mark_objects(const Frame& first, const Marks& marks, const TrackerOption
   cv::Mat1b labels(first.size(), 0);
   for (std::size_t i = 0; i < all.size(); ++i) {
     const vision::Prompt prompt = in_frame(all[i], first);
-    const auto [found, is_doubtful] = marker.object_of(prompt);
+    vision::Guess guess = marker.object_of(prompt);
+    if (marks.network && !is_population && !first.color.empty() &&
+        (prompt.box.empty() || !tracking::takes_box_whole(options))) {
+      guess =
+          improved_by(marks.network->graphs(),
+                      vision::Normaliser(first.color).color(first.color, {{}, first.size()}), prompt, guess);
+    }
+    const auto& [found, is_doubtful] = guess;
     const bool is_taken = std::ranges::any_of(prompt.on, [&](cv::Point pixel) { return labels(pixel) != 0; });
     const cv::Mat1b object = found & (labels == 0) & (is_taken ? 0 : 255);
     // The other marks of a population lead to the cell that one has missed.

@@ -57,9 +57,12 @@ TrackingSession::TrackingSession(const AnnotatedSource& input, std::filesystem::
   scene_.describe(latest_.results, [&](int label) { return tracker_->down(label); });
 }
 
-void TrackingSession::track(const Frame& frame,
-                            std::optional<std::chrono::steady_clock::time_point> arrival) {
+void TrackingSession::track(Frame frame, std::optional<std::chrono::steady_clock::time_point> arrival,
+                            KeyFrames* key_frames) {
   const Stopwatch stopwatch;
+  if (key_frames != nullptr) {
+    frame.mask = key_frames->mask_for(frame, latest_.results);
+  }
   fit(frame);
   latest_.track_ms = stopwatch.milliseconds();
   if (arrival) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <limber/trackers/tracker.hpp>
+#include <limber/io/network.hpp>
 
 #include "io/results/scene.hpp"
 #include "io/sources/annotated_source.hpp"
@@ -14,7 +14,8 @@ class TrackingSession {
   TrackingSession(const AnnotatedSource& input, std::filesystem::path source, Scene scene,
                   TrackerOptions options, const std::filesystem::path& points, std::string_view started_with);
 
-  void track(const Frame& frame, std::optional<std::chrono::steady_clock::time_point> arrival);
+  void track(Frame frame, std::optional<std::chrono::steady_clock::time_point> arrival,
+             KeyFrames* key_frames = nullptr);
 
   /// Replaces the latest results by those of the same frame with this mask.
   void correct(const cv::Mat& labels);

@@ -80,9 +80,12 @@ py::object smoothed(py::handle given, py::handle mask, const TrackerOptions& opt
 }
 
 py::object marked(py::handle frame, py::handle box, py::handle click, py::handle excluded,
-                  const TrackerOptions& options) {
+                  const TrackerOptions& options, const io::Network* network) {
   Input input;
   io::Marks marks;
+  if (network != nullptr) {
+    marks.network = *network;
+  }
   if (!box.is_none()) {
     marks.boxes.push_back(from_python<cv::Rect>(box, "box"));
   }
@@ -111,6 +114,32 @@ void add_to_result(io::ResultWriter& writer, py::handle frame, std::size_t index
   auto given = input.get<Frame>(frame, "frame");
   given.index = index;
   without_gil([&] { writer.add(given, tracker); });
+}
+
+std::vector<Result> results_of(const Tracker& tracker) {
+  return {tracker.result()};
+}
+
+std::vector<Result> results_of(const SceneTracker& scene) {
+  return scene.results();
+}
+
+template <typename Either>
+void bind_key_frames(py::class_<io::KeyFrames>& bound) {
+  bound
+      .def(py::init([](const io::Network& network, py::handle frame, const Either& tracker, bool is_live) {
+        Input input;
+        return io::KeyFrames(network, input.get<Frame>(frame, "frame"), results_of(tracker),
+                             tracker.options(), is_live);
+      }))
+      .def("track", [](io::KeyFrames& key_frames, py::handle frame, Either& tracker) {
+        Input input;
+        auto next = input.get<Frame>(frame, "frame");
+        return computed([&] {
+          next.mask = key_frames.mask_for(next, results_of(tracker));
+          return tracker.track(next);
+        });
+      });
 }
 
 }  // namespace
@@ -150,6 +179,12 @@ void bind_tracking(py::module_& module) {
           writer.finish(lines);
         });
       });
+  py::class_<io::Network>(module, "Network", py::is_final()).def(py::init([](py::handle folder, int threads) {
+    return without_gil([&, path = path_of(folder)] { return io::Network(path, threads); });
+  }));
+  py::class_<io::KeyFrames> key_frames(module, "KeyFrames", py::is_final());
+  bind_key_frames<Tracker>(key_frames);
+  bind_key_frames<SceneTracker>(key_frames);
   module.def("track_and_smooth", smoothed);
   module.def("mark", marked);
   module.def("own_mask",

@@ -14,6 +14,7 @@ from .clouds import CloudFit, fit_to_cloud
 from .frames import Camera, Frame, Gripper, Planes, frames_of
 from .materials import (Estimate, Material, PhysicsModel, StiffRegion, physics_models, read_material,
                         typical_material, write_material)
+from .network import Network
 from .physics import Capsule, Forces, Handling, Plane, Setup, Simulator, Sphere, Strain, Tether, Volume, World
 from .pictures import Segmentation, fit_shape, segment, warp_picture, warp_volume
 from .pinching import FingerContact, GraspVerdict, Pinch
@@ -36,8 +37,8 @@ __all__ = [
     "Actuator", "Cable", "Camera", "Candidate", "Capsule", "Chamber", "ClosedLoop", "CloudFit", "Command",
     "Estimate", "Experiment", "FingerContact", "Forces", "Frame", "GraspVerdict", "Gripper", "Handling",
     "InputError", "LearnedShape", "Limits", "Material", "MaterialFit", "Measurement", "Mesh", "Misfit",
-    "ModelKind", "Motor", "ObjectKind", "Parameter", "ParametricShape", "PhysicsModel", "Pinch", "Plan",
-    "Plane", "Planes", "Range", "Recording", "RecordingWriter", "Replayed", "Result", "SceneTracker",
+    "ModelKind", "Motor", "Network", "ObjectKind", "Parameter", "ParametricShape", "PhysicsModel", "Pinch",
+    "Plan", "Plane", "Planes", "Range", "Recording", "RecordingWriter", "Replayed", "Result", "SceneTracker",
     "Segmentation", "Servo", "Setup", "Shape", "Simulator", "SoftRobot", "Sphere", "StiffRegion", "Strain",
     "Tables", "Task", "Template", "TemplatePart", "Tether", "Tracker", "Volume", "World", "calibrate",
     "fit_shape", "fit_to_cloud", "frames_of", "learn_shape", "list_cameras", "object_kinds", "open_live",

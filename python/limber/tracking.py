@@ -19,6 +19,7 @@ from . import _core
 from ._record import Array, ArrayLike, Box, InputError, Path, Record
 from .frames import Frame
 from .materials import Material
+from .network import Network
 from .physics import Setup, Simulator
 from .recordings import _in_frame
 from .results import Result
@@ -118,6 +119,7 @@ class _Tracking(Generic[Outcome]):
         gauge_px: float | None = None,
         parents: dict[int, int] | None = None,
         joins: dict[int, int] | None = None,
+        network: Network | None = None,
     ) -> None:
         """Makes a tracker that starts with the first frame that it is given.
 
@@ -143,6 +145,7 @@ class _Tracking(Generic[Outcome]):
             particles: In video, the guesses with which a particle filter first looks far and wide.
             gauge_px: On a patch, the length over which strain is a mean. The default is from the data.
             parents, joins: For cells, by label: its parent or 0; and the earlier label of the same cell.
+            network: Marks the object from `box` or `click`, corrects drift, and finds it when it is lost.
         """
         given = {name: value for name, value in locals().items() if name != "self"}
         if sum(mark is not None for mark in (mask, box, click)) > 1:
@@ -164,6 +167,7 @@ class _Tracking(Generic[Outcome]):
         self._options = None if compiled else _core.TrackerOptions(given)
         self._compiled = compiled
         self._frame = frame
+        self._key_frames: _core.KeyFrames | None = None
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:
@@ -185,7 +189,9 @@ class _Tracking(Generic[Outcome]):
             mask = _in_frame(mask, frame)
         if mask is None:
             excluded = _rows(self._given.get("not_at"))
-            mask, doubts = _core.mark(frame, box, _rows(click), excluded, self._options)
+            network = self._given.get("network")
+            compiled = network._compiled if network else None
+            mask, doubts = _core.mark(frame, box, _rows(click), excluded, self._options, compiled)
             for doubt in doubts:
                 warnings.warn(doubt, stacklevel=3)
         return mask
@@ -217,8 +223,14 @@ class _Tracking(Generic[Outcome]):
                     self._suited(frame, first_mask), first_mask, self._options
                 )
                 outcome: Outcome = self._compiled.latest()
+            elif self._key_frames:
+                outcome = self._key_frames.track(self._suited(frame), self._compiled)
             else:
                 outcome = self._compiled.track(self._suited(frame))
+            if (network := self._given.get("network")) and not self._key_frames:
+                self._key_frames = _core.KeyFrames(
+                    network._compiled, self._suited(frame), self._compiled, network._is_live
+                )
             self._frame = self._frame + 1 if frame.index is None else frame.index
             _numbered(outcome, self._frame)
         return outcome
@@ -233,10 +245,10 @@ class _Tracking(Generic[Outcome]):
             state: bytes = self._started().save()
             return _HEADING % self._frame + state
 
-    def _restore(self, state: bytes, shape: ParametricShape | None) -> None:
+    def _restore(self, state: bytes, shape: ParametricShape | None, network: Network | None) -> None:
         heading = re.match(_HEADING.replace(b"%d", rb"(-?\d{1,18})"), state)
         compiled = self._compiled_class.resume(state.removeprefix(heading[0] if heading else b""), shape)
-        self._begin({"shape": shape}, compiled, int(heading[1]) if heading else 0)
+        self._begin({"shape": shape, "network": network}, compiled, int(heading[1]) if heading else 0)
 
     def save(self, path: Path) -> None:
         """Writes the tracker's state for `resume`. An earlier one there stays until the new one is whole."""
@@ -259,15 +271,17 @@ class _Tracking(Generic[Outcome]):
             draft.unlink(missing_ok=True)
 
     @classmethod
-    def resume(cls: type[Self], path: Path, *, shape: ParametricShape | None = None) -> Self:
+    def resume(
+        cls: type[Self], path: Path, *, shape: ParametricShape | None = None, network: Network | None = None
+    ) -> Self:
         """Goes on from a file that `save` wrote. Give it the frame after that of its latest result.
 
         Args:
-            shape: A ParametricShape is code, and so is not in the file: give it again.
+            shape, network: A ParametricShape and a Network are not in the file: give them again.
         """
         tracker = cls.__new__(cls)
         try:
-            tracker._restore(pathlib.Path(path).read_bytes(), shape)
+            tracker._restore(pathlib.Path(path).read_bytes(), shape, network)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
         return tracker
@@ -276,14 +290,15 @@ class _Tracking(Generic[Outcome]):
         if self._compiled is None:
             return self._given, None
         shape = self._given["shape"]
-        return {"shape": shape if isinstance(shape, ParametricShape) else None}, self._state()
+        own_shape = shape if isinstance(shape, ParametricShape) else None
+        return {"shape": own_shape, "network": self._given.get("network")}, self._state()
 
     def __setstate__(self, pickled: tuple[dict[str, Any], bytes | None]) -> None:
         given, state = pickled
         if state is None:
             self._begin(given, None, -1)
         else:
-            self._restore(state, given["shape"])
+            self._restore(state, given["shape"], given.get("network"))
 
 
 class Tracker(_Tracking[Result]):

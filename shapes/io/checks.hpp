@@ -14,7 +14,7 @@ constexpr std::size_t max_polygon_corners = 1024;
 constexpr std::size_t max_ply_declarations = 1024;
 constexpr double max_coordinate = 1e12;
 
-constexpr std::string_view export_again = "Copy or export the mesh again";
+constexpr std::string_view export_again = "Copy or export the file again";
 constexpr std::string_view simplify = "Simplify the mesh, or export it again if it should be small";
 
 /// Throws an InputError, to which `read_mesh` adds the file's name.

@@ -87,7 +87,7 @@ void Scanner::reject_word(std::string_view found, std::string_view expected) con
   }
   reject(fmt::format("line {} has {} where {} should be", line_number(),
                      found.empty() ? "nothing" : quote(found), expected),
-         "Correct that line, or export the mesh again");
+         "Correct that line, or export the file again");
 }
 
 bool Scanner::at_continuation() const {

@@ -1,7 +1,6 @@
 // The library lives in other people's programs: it prints nothing, and its objects share nothing.
 
 #include <fcntl.h>
-#include <pcl/console/print.h>
 #include <unistd.h>
 
 #include <future>
@@ -138,13 +137,11 @@ TEST_CASE("limber prints nothing when it reads, whether a file is sound or cut s
   }
 }
 
-TEST_CASE("Threads that read print nothing, and leave PCL and OpenCV as talkative as they were",
-          "[threads]") {
+TEST_CASE("Threads that read print nothing, and leave OpenCV as talkative as it was", "[threads]") {
   namespace logging = cv::utils::logging;
   const ScratchFolder folder;
   const fs::path cut =
       GENERATE(true, false) ? folder.write("cut.pcd", pcd_with(30)) : folder.write("cut.gif", "GIF89a");
-  pcl::console::setVerbosityLevel(pcl::console::L_WARN);
   logging::setLogLevel(logging::LOG_LEVEL_WARNING);
   CHECK(printed_by([&] {
           std::array<std::future<void>, 4> readers;
@@ -156,7 +153,6 @@ TEST_CASE("Threads that read print nothing, and leave PCL and OpenCV as talkativ
             });
           }
         }).empty());
-  CHECK(pcl::console::getVerbosityLevel() == pcl::console::L_WARN);
   CHECK(logging::getLogLevel() == logging::LOG_LEVEL_WARNING);
 }
 

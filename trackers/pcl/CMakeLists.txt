@@ -1,3 +1,4 @@
+# PCL's CMake package would look for all of VTK and Qt.
 limber_require(PkgConfig::limber_pcl_common)
 
 limber_add_library(pcl conversions.cpp pcl_camera.cpp)

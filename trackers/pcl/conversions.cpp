@@ -5,7 +5,7 @@
 
 #include "shapes/io/assembly.hpp"
 #include "shapes/mesh/geometry.hpp"
-#include "vision/recordings/clouds/cloud_file.hpp"
+#include "trackers/pcl/packed.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber {

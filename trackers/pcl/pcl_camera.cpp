@@ -4,8 +4,8 @@
 #include <limber/pcl.hpp>
 #include <opencv2/core.hpp>
 
+#include "trackers/pcl/packed.hpp"
 #include "vision/recordings/clouds/cloud_camera.hpp"
-#include "vision/recordings/clouds/cloud_file.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber {
@@ -38,7 +38,8 @@ PclCamera::PclCamera(const pcl::PCLPointCloud2& first, const std::optional<Camer
         "the intrinsics cannot be used: give positive focal lengths in pixels, or no intrinsics");
   }
   recordings::Cloud cloud = unpacked(first);
-  cloud.viewpoint = recordings::sensor_pose(sensor_origin, sensor_orientation, 1);
+  cloud.viewpoint =
+      recordings::sensor_pose(sensor_origin.head<3>().cast<double>(), sensor_orientation.cast<double>());
   const recordings::CloudCamera camera(cloud, calibration);
   recordings::RawStream stream;
   camera.describe_in(stream);

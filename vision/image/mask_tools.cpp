@@ -48,6 +48,10 @@ cv::Mat1b with_sharp_outline(cv::Mat1b mask, const cv::Mat3b& image) {
   return mask;
 }
 
+double overlap_of(const cv::Mat1b& one, const cv::Mat1b& other) {
+  return cv::countNonZero(one & other) / (cv::countNonZero(one | other) + 1e-9);
+}
+
 cv::Mat1b widened(const cv::Mat1b& mask, int radius_px) {
   cv::Mat1b result;
   cv::dilate(mask, result, cv::Mat(), {-1, -1}, radius_px);

@@ -12,6 +12,9 @@ namespace limber::vision {
 /// gives each to the side whose colour there it has more of.
 [[nodiscard]] cv::Mat1b with_sharp_outline(cv::Mat1b mask, const cv::Mat3b& image);
 
+/// Intersection over union.
+[[nodiscard]] double overlap_of(const cv::Mat1b& one, const cv::Mat1b& other);
+
 [[nodiscard]] cv::Mat1b widened(const cv::Mat1b& mask, int radius_px);
 
 /// The pixels that are as near as any around them, and far before what lies beside them.

@@ -4,8 +4,8 @@ find_package(PNG REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_package(ZLIB REQUIRED)
-# PCL's CMake package would look for all of VTK and Qt, and SQLite's target changes its name with CMake's version.
-set(modules icu-uc libexif liblz4 libzstd pcl_io pcl_filters sqlite3)
+# SQLite's target changes its name with CMake's version.
+set(modules icu-uc libexif liblz4 liblzf libzstd sqlite3)
 list(TRANSFORM modules PREPEND PkgConfig::limber_)
 limber_require(${modules})
 
@@ -40,7 +40,7 @@ limber_add_library(recordings
   ${matroska})
 target_link_libraries(limber_recordings
   PUBLIC limber::vision opencv_core
-  PRIVATE opencv_imgproc opencv_imgcodecs opencv_videoio BZip2::BZip2 JPEG::JPEG
+  PRIVATE limber::mesh_io opencv_imgproc opencv_imgcodecs opencv_videoio BZip2::BZip2 JPEG::JPEG
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PNG::PNG pugixml::pugixml TIFF::TIFF ZLIB::ZLIB
           ${modules} ${limber_yaml})
 if(NOT TARGET PkgConfig::limber_libmatroska)
@@ -48,6 +48,6 @@ if(NOT TARGET PkgConfig::limber_libmatroska)
 endif()
 target_compile_options(limber_recordings PRIVATE $<$<CONFIG:Release>:-O2>)
 # These libraries put short names and macros into every file that follows, or are loaded late: see apps/modules.
-set_source_files_properties(clouds/cloud_file.cpp devices/matroska_file.cpp images/opencv_codecs.cpp videos/video_stream.cpp
+set_source_files_properties(devices/matroska_file.cpp images/opencv_codecs.cpp videos/video_stream.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 limber_precompile(limber_recordings recordings <opencv2/imgproc.hpp>)

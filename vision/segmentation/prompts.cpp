@@ -27,10 +27,6 @@ cv::Mat1b pieces_at(const cv::Mat1i& pieces, const std::vector<cv::Point>& pixel
   return kept;
 }
 
-double overlap_of(const cv::Mat1b& one, const cv::Mat1b& other) {
-  return cv::countNonZero(one & other) / (cv::countNonZero(one | other) + 1e-9);
-}
-
 /// Where to start: discs of many sizes, what moves with the clicks, and what hangs together with them in
 /// depth.
 std::vector<cv::Mat1b> starts_for(const AppearanceMaps& maps, const std::vector<cv::Point>& clicks,

@@ -98,4 +98,11 @@ Cloud unpack_cloud(const PackedCloud& packed, double units_per_m) {
   return cloud;
 }
 
+Eigen::Isometry3d sensor_pose(const Eigen::Vector3d& origin, const Eigen::Quaterniond& orientation) {
+  if (!origin.allFinite() || !(std::abs(orientation.norm() - 1) < 1e-2)) {
+    return Eigen::Isometry3d::Identity();
+  }
+  return Eigen::Translation3d(origin) * orientation.normalized();
+}
+
 }  // namespace limber::recordings

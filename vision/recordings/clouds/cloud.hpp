@@ -43,4 +43,8 @@ struct PackedCloud {
 /// Throws Malformed if it has no x, y and z, too few bytes or too many points.
 [[nodiscard]] Cloud unpack_cloud(const PackedCloud& packed, double units_per_m);
 
+/// The identity if they are no pose.
+[[nodiscard]] Eigen::Isometry3d sensor_pose(const Eigen::Vector3d& origin,
+                                            const Eigen::Quaterniond& orientation);
+
 }  // namespace limber::recordings

@@ -1,11 +1,12 @@
 #include "vision/recordings/clouds/cloud_camera.hpp"
+#include "shapes/mesh/geometry.hpp"
+#include "shapes/query/point_index.hpp"
 
 #include <numeric>
 #include <opencv2/imgproc.hpp>
 
 #include "vision/observation.hpp"
 #include "vision/recordings/binary/pixels.hpp"
-#include "vision/recordings/clouds/cloud_file.hpp"
 #include "vision/recordings/clouds/cloud_view.hpp"
 
 namespace limber::recordings {
@@ -13,6 +14,21 @@ namespace {
 
 cv::Mat disc(int radius_px) {
   return cv::getStructuringElement(cv::MORPH_ELLIPSE, {2 * radius_px + 1, 2 * radius_px + 1});
+}
+
+/// The places in `points` of those that have at least two others within `radius`, or of all if that is 0.
+std::vector<int> without_strays(const std::vector<Eigen::Vector3d>& points, double radius) {
+  std::vector<int> kept(points.size());
+  std::iota(kept.begin(), kept.end(), 0);
+  if (radius > 0 && !points.empty()) {
+    const shapes::PointIndex index(shapes::to_points(points));
+    std::erase_if(kept, [&](int place) {
+      std::array<int, 3> nearest{};
+      return index.nearest(points[place], nearest).size() < nearest.size() ||
+             (points[nearest.back()] - points[place]).norm() > radius;
+    });
+  }
+  return kept;
 }
 
 }  // namespace
@@ -66,7 +82,7 @@ Frame CloudCamera::frame_of(const Cloud& cloud) const {
   const Camera& camera = calibration_.camera;
   const cv::Rect bounds({}, calibration_.size);
   std::vector<std::size_t> in_view;
-  std::vector<Eigen::Vector3f> places;  // In pixels; depth counts for less, since it is noisier.
+  std::vector<Eigen::Vector3d> places;  // In pixels; depth counts for less, since it is noisier.
   for (std::size_t index = 0; index < cloud.points.size(); ++index) {
     const Eigen::Vector3d point = to_camera_ * cloud.points[index];
     if (const Eigen::Vector2d pixel = camera.project(point);
@@ -75,11 +91,7 @@ Frame CloudCamera::frame_of(const Cloud& cloud) const {
       places.emplace_back(pixel.x(), pixel.y(), camera.fx * std::log(point.z()) / 4);
     }
   }
-  std::vector<int> kept(places.size());
-  std::iota(kept.begin(), kept.end(), 0);
-  if (spacing_px_ > 0) {
-    kept = without_strays(places, stray_spacings * spacing_px_);
-  }
+  const std::vector<int> kept = without_strays(places, stray_spacings * spacing_px_);
   cv::Mat1f depth_m(calibration_.size, 0.F);
   cv::Mat3b color(has_colors_ ? calibration_.size : cv::Size(), cv::Vec3b());
   for (const int place : kept) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <limber/trackers/tracker.hpp>
+#include <limber/io/network.hpp>
 
 namespace limber::io {
 
@@ -15,6 +15,7 @@ struct Marks {
   /// marked as one.
   std::vector<Frame> later{};
   std::function<void(std::string_view)> on_doubt{};  ///< Is told of each mark whose mask may well be wrong.
+  std::optional<Network> network{};                  ///< Draws the masks, other than those of cells.
 };
 
 /// A first mask of the objects that the marks point at, found in the way that suits `options.object`. They

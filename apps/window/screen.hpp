@@ -18,28 +18,22 @@ struct UserEvent {
   Tool tool = Tool::mark;  ///< Of a press.
 };
 
-/// A window that shows an image. OpenCV's would load all of Qt into every run, and abort without a screen.
-/// One thread at a time may use it.
-class X11Window {
+/// A window that shows an image, and opens when it is first given a size. One thread at a time may use it.
+class Screen {
  public:
-  /// It opens when it is first given a size. Throws InputError if there is no screen.
-  X11Window();
-  X11Window(const X11Window&) = delete;
-  X11Window& operator=(const X11Window&) = delete;
-  ~X11Window();
+  virtual ~Screen() = default;
 
   /// The size at which images of this size are shown, which suits the screen. It is the same in each call.
-  cv::Size size_for(cv::Size image);
+  virtual cv::Size size_for(cv::Size image) = 0;
 
-  void show(const cv::Mat3b& view);
+  virtual void show(const cv::Mat3b& view) = 0;
 
   /// The next thing that the user does, if that is within `patience_ms`.
-  [[nodiscard]] std::optional<UserEvent> wait(int patience_ms);
-
- private:
-  struct Connection;  // Xlib's header defines macros such as Status and None, so it stays out of this one.
-  std::unique_ptr<Connection> connection_;
-  cv::Size size_;
+  [[nodiscard]] virtual std::optional<UserEvent> wait(int patience_ms) = 0;
 };
+
+/// Through Xlib: OpenCV's window would load all of Qt, and abort without a screen. Throws InputError if there
+/// is none.
+[[nodiscard]] std::unique_ptr<Screen> open_screen();
 
 }  // namespace limber::apps

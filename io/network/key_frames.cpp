@@ -1,0 +1,201 @@
+#include <future>
+#include <limber/error.hpp>
+#include <limber/io/network.hpp>
+#include <utility>
+
+#include "io/network/sam2.hpp"
+#include "trackers/models/recipes.hpp"
+#include "vision/image/imgproc.hpp"
+#include "vision/image/normaliser.hpp"
+
+namespace limber::io {
+namespace {
+
+/// Knows each object by how it looked at first, and when the network last found it.
+class Recogniser {
+ public:
+  Recogniser(Network network, const Frame& first, const std::vector<Result>& results)
+      : network_(std::move(network)), normaliser_(first.color), first_(picture_of(first)) {
+    for (const Result& result : results) {
+      if (!result.mask.box.empty()) {
+        first_masks_[result.label] = result.mask;
+      }
+    }
+  }
+
+  [[nodiscard]] cv::Mat3b picture_of(const Frame& frame) const {
+    return normaliser_.color(frame.color, {{}, frame.color.size()});
+  }
+
+  [[nodiscard]] bool suits(const Frame& frame) const { return frame.color.size() == first_.size(); }
+
+  /// The labels of those that it finds, or nothing if it finds none.
+  [[nodiscard]] cv::Mat find(const cv::Mat3b& picture, const std::vector<Result>& latest) {
+    constexpr double least_score = 0.5;
+    const Sam2& graphs = network_.graphs();
+    cv::Mat1w labels = cv::Mat1w::zeros(picture.size());
+    for (const Result& result : latest) {
+      if (!first_masks_.contains(result.label)) {
+        continue;
+      }
+      const bool is_lost = result.status != Status::tracked;
+      const cv::Rect window = Sam2::window_round(is_lost ? cv::Rect() : result.mask.box, picture.size());
+      if (!is_lost && !Sam2::resolves(result.mask.whole(), window) && latest.size() == 1) {
+        continue;
+      }
+      std::vector<Tensor>& memories = memories_[result.label];
+      if (memories.empty()) {
+        const Mask& mask = first_masks_[result.label];
+        memories.push_back(graphs.remember(graphs.encode(first_, Sam2::window_round(mask.box, first_.size())),
+                                           mask.whole()));
+      }
+      const Sam2::Encoding encoding = graphs.encode(picture, window);
+      if (const auto [mask, score] = graphs.recalled(encoding, memories); score > least_score) {
+        labels.setTo(result.label, mask);
+        memories.resize(1);
+        memories.push_back(graphs.remember(encoding, mask));
+      }
+    }
+    return cv::countNonZero(labels) > 0 ? labels : cv::Mat();
+  }
+
+ private:
+  Network network_;
+  vision::Normaliser normaliser_;
+  cv::Mat3b first_;
+  std::map<int, Mask> first_masks_;
+  std::map<int, std::vector<Tensor>> memories_;
+};
+
+/// An outline tracker that takes the network's late answer through the frames that have come since.
+using Carrier = std::optional<SceneTracker>;
+
+Frame frame_showing(const cv::Mat3b& picture) {
+  Frame frame;
+  frame.color = picture;
+  return frame;
+}
+
+Carrier carried(Carrier carrier, const std::vector<cv::Mat3b>& pictures) {
+  for (const cv::Mat3b& picture : pictures) {
+    carrier->track(frame_showing(picture));
+  }
+  return carrier;
+}
+
+}  // namespace
+
+class KeyFrames::Schedule {
+ public:
+  Schedule(Recogniser recogniser, bool corrects_drift, bool is_live)
+      : recogniser_(std::move(recogniser)), corrects_drift_(corrects_drift), is_live_(is_live) {}
+
+  cv::Mat mask_for(const Frame& next, const std::vector<Result>& latest) {
+    if (!recogniser_.suits(next)) {
+      return {};
+    }
+    if (job_.valid()) {
+      return caught_up(next);
+    }
+    if (!is_due(latest)) {
+      return {};
+    }
+    if (!is_live_) {
+      return recogniser_.find(recogniser_.picture_of(next), latest);
+    }
+    job_ =
+        std::async(std::launch::async, [this, picture = recogniser_.picture_of(next), latest]() -> Carrier {
+          const cv::Mat labels = recogniser_.find(picture, latest);
+          try {
+            return labels.empty() ? Carrier()
+                                  : SceneTracker(frame_showing(picture), labels, {.object = "outline"});
+          } catch (const InputError&) {
+            return {};  // What it has found is too small to follow.
+          }
+        });
+    return {};
+  }
+
+ private:
+  /// Drift grows with each frame by what the frame does not confirm.
+  bool is_due(const std::vector<Result>& latest) {
+    constexpr double most_doubt = 0.3;
+    constexpr int fewest_frames = 5;  // From one key frame to the next. One takes as long as fifty others.
+    double doubt = 0;
+    for (const Result& result : latest) {
+      doubt = std::max(doubt, result.status == Status::lost ? 1
+                              : corrects_drift_             ? 1 - result.confidence
+                                                            : 0);
+    }
+    doubt_ = doubt > 0 ? doubt_ + doubt : corrects_drift_ ? doubt_ : 0;
+    if (++frames_since_ < fewest_frames || doubt_ < most_doubt) {
+      return false;
+    }
+    doubt_ = 0;
+    frames_since_ = 0;
+    return true;
+  }
+
+  cv::Mat caught_up(const Frame& next) {
+    constexpr std::size_t most_missed = 32;
+    constexpr std::size_t most_in_the_loop = 2;
+    if (missed_.size() == most_missed) {
+      for (std::size_t place = 0; place < most_missed / 2; ++place) {
+        missed_[place] = missed_[2 * place + 1];
+      }
+      missed_.resize(most_missed / 2);
+    }
+    missed_.push_back(recogniser_.picture_of(next));
+    if (job_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+      return {};
+    }
+    Carrier carrier = job_.get();
+    std::vector<cv::Mat3b> missed = std::exchange(missed_, {});
+    if (!carrier) {
+      return {};
+    }
+    if (missed.size() > most_in_the_loop && missed.size() < std::exchange(last_missed_, missed.size())) {
+      job_ = std::async(std::launch::async, carried, std::move(carrier), std::move(missed));
+      return {};
+    }
+    // One that does not gain on the camera jumps ahead.
+    last_missed_ = most_missed + 1;
+    missed.erase(missed.begin(), missed.end() - static_cast<int>(std::min(missed.size(), most_in_the_loop)));
+    carrier = carried(std::move(carrier), missed);
+    cv::Mat1w labels = cv::Mat1w::zeros(next.color.size());
+    for (const Result& result : carrier->results()) {
+      if (result.status == Status::tracked && result.parent == 0) {
+        labels.setTo(result.label, result.mask.whole());
+      }
+    }
+    return cv::countNonZero(labels) > 0 ? labels : cv::Mat();
+  }
+
+  Recogniser recogniser_;
+  bool corrects_drift_;
+  bool is_live_;
+  double doubt_ = 0;
+  int frames_since_ = 0;
+  std::vector<cv::Mat3b> missed_;
+  std::size_t last_missed_ = std::numeric_limits<std::size_t>::max();
+  std::future<Carrier> job_;  ///< Last, so that it is waited for before what it uses is destroyed.
+};
+
+KeyFrames::KeyFrames(Network network, const Frame& first, const std::vector<Result>& results,
+                     const TrackerOptions& options, bool is_live) {
+  const bool is_outline = options.object == "outline";
+  if (!first.color.empty() && (is_outline || tracking::needs_depth(options.object))) {
+    schedule_ =
+        std::make_unique<Schedule>(Recogniser(std::move(network), first, results), is_outline, is_live);
+  }
+}
+
+KeyFrames::KeyFrames(KeyFrames&&) noexcept = default;
+KeyFrames& KeyFrames::operator=(KeyFrames&&) noexcept = default;
+KeyFrames::~KeyFrames() = default;
+
+cv::Mat KeyFrames::mask_for(const Frame& next, const std::vector<Result>& latest) {
+  return schedule_ && next.mask.empty() ? schedule_->mask_for(next, latest) : next.mask;
+}
+
+}  // namespace limber::io
