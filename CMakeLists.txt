@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(limber VERSION 0.1.0 DESCRIPTION "Tracks things that change shape" LANGUAGES CXX)
+project(limber VERSION 0.2.0 DESCRIPTION "Tracks things that change shape" LANGUAGES CXX)
 
 include(CMakeDependentOption)
 option(LIMBER_IO "Offer the libraries that read and write files and clouds: recordings, mesh_io, shape_files, pcl, io" ON)

@@ -9,7 +9,7 @@ target_link_libraries(limber_screen PRIVATE opencv_core opencv_imgproc X11::X11)
 add_library(limber_apps STATIC
   console.cpp
   commands/benchmark_command.cpp commands/command_line.cpp commands/demo_command.cpp commands/learn_commands.cpp
-  commands/physics_commands.cpp commands/recording_commands.cpp commands/segment_command.cpp
+  commands/design_command.cpp commands/physics_commands.cpp commands/recording_commands.cpp commands/segment_command.cpp
   commands/settings_file.cpp commands/track_command.cpp
   control/demos.cpp control/run_plan.cpp
   physics/episode.cpp physics/run_calibrate.cpp physics/run_predict.cpp physics/run_warp.cpp physics/settings.cpp

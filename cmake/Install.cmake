@@ -4,7 +4,7 @@ if(LIMBER_INSTALL)
   include(CMakePackageConfigHelpers)
   include(GNUInstallDirs)
   set(limber_package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/limber)
-  write_basic_package_version_file(limber-config-version.cmake COMPATIBILITY SameMinorVersion)
+  write_basic_package_version_file(limber-config-version.cmake COMPATIBILITY SameMajorVersion)
   install(FILES cmake/limber-config.cmake cmake/FindTargets.cmake ${PROJECT_BINARY_DIR}/limber-config-version.cmake
           DESTINATION ${limber_package_folder} COMPONENT development)
 endif()

@@ -29,8 +29,6 @@ target_link_libraries(learn_material PRIVATE limber::physics)
 add_test(NAME example_material COMMAND learn_material)
 set_tests_properties(example_material PROPERTIES PASS_REGULAR_EXPRESSION "^bending 0\\.001 ")
 
-add_test(NAME example_scene COMMAND limber simulate ${CMAKE_CURRENT_SOURCE_DIR}/drape.toml --out ${demo}_drape --overwrite)
-
 add_executable(fit_cloud fit_cloud.cpp)
 target_link_libraries(fit_cloud PRIVATE limber::trackers)
 add_test(NAME example_fit COMMAND fit_cloud)

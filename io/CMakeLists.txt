@@ -13,6 +13,7 @@ add_custom_command(OUTPUT page.cpp
 limber_add_library(io
   folders/file_list.cpp folders/output_folder.cpp folders/single_file.cpp folders/text_output.cpp
   learning/examples.cpp learning/landmark_files.cpp learning/mode_images.cpp learning/model_file.cpp
+  learning/wrinkle_file.cpp
   marking/marks.cpp marking/mask_folder.cpp
   network/key_frames.cpp network/onnx_graph.cpp network/sam2.cpp
   overlay/background_image.cpp overlay/overlay.cpp overlay/overlay_video.cpp overlay/vp9_writer.cpp

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "physics/energies/continuum.hpp"
-#include "physics/energies/energy.hpp"
+#include "physics/energies/history.hpp"
 #include "physics/energies/stretch.hpp"
 #include "shapes/mesh/lattice.hpp"
 
@@ -24,6 +24,7 @@ struct Body {
   EnergySum viscoelasticity;  ///< More elasticity, whose forces also resist their own rate of change:
   double damping_s = 0;       ///< see Material.
   std::shared_ptr<const Modes> modes;  ///< If it has any, it can take no other shapes.
+  std::vector<StartHistory> histories;
 
   [[nodiscard]] int node_count() const { return static_cast<int>(rest.vertices.cols()); }
 };

@@ -6,6 +6,7 @@
 
 #include "core/archive.hpp"
 #include "core/numbers.hpp"
+#include "physics/contact/adhesion.hpp"
 #include "physics/contact/self_collision.hpp"
 #include "physics/energies/modes.hpp"
 #include "physics/stress.hpp"
@@ -108,7 +109,21 @@ void Engine::set_material(const Material& material) {
   plan.fixings = context->fixings;
   plan.grips = context->on_nodes(grasps_.pins(handling_.grippers, context->pin_stiffness));
   context->body = build_body(plan);
+  add_adhesion(*context);
   context_ = context;
+  start_histories();
+}
+
+void Engine::take_material_of(const Engine& copy) {
+  context_ = copy.context_;
+  start_histories();
+}
+
+void Engine::start_histories() {
+  histories_.clear();
+  for (const StartHistory& start : context_->body.histories) {
+    histories_.push_back(start(state_.position));
+  }
 }
 
 Loads::Action Engine::action_between(const Handling& next, const Stride& step) const {
@@ -143,7 +158,7 @@ Loads::Action Engine::action_between(const Handling& next, const Stride& step) c
 bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& bench) {
   const SimulationContext& all = *context_;
   std::vector<Contact> touches;
-  if (origin_->options.touches_itself) {
+  if (origin_->options.touches_itself && integrator_->takes) {
     const double gap_m =
         all.dimension == 3 ? all.spacing_m / 20 : std::max(all.body.thickness_m, all.spacing_m / 50);
     const double ahead_s = std::min(stride.span_s, usual_strides_s.back());
@@ -154,6 +169,7 @@ bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& b
   const auto loads_for = [&](int step, int steps) {
     Loads::Action action = action_between(next, stride.part(step, steps));
     action.self_contacts = touches;
+    action.histories = histories_;
     return Loads(all, std::move(action), state_.position);
   };
   int steps = 1;
@@ -171,6 +187,7 @@ bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& b
       return false;
     }
     forces_ = loads.forces();
+    std::ranges::for_each(histories_, [&](auto& history) { history = history->after(state_.position); });
   }
   return true;
 }
@@ -178,6 +195,7 @@ bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& b
 /// A stride that fails, or in which the body is flung about, is taken again in halves.
 bool Engine::take_stride(const Stride& stride, const Handling& next, int halvings_left, Workspace& bench) {
   const State before = state_;
+  const Histories past = histories_;
   const auto taped = bench.tape != nullptr ? std::ssize(*bench.tape) : 0;
   const auto is_flung = [&](const Segment& edge) {
     const Eigen::Vector3d span = shapes::span_of(edge, before.position);
@@ -190,6 +208,7 @@ bool Engine::take_stride(const Stride& stride, const Handling& next, int halving
     return true;
   }
   state_ = before;
+  histories_ = past;
   if (bench.tape != nullptr) {
     bench.tape->erase(bench.tape->begin() + taped, bench.tape->end());
   }
@@ -210,6 +229,7 @@ void Engine::advance(double duration_s, const Handling& next, std::vector<StepRe
   }
   check_handling(next);
   const State before = state_;
+  const Histories past = histories_;
   const Forces last_forces = forces_;
   Workspace bench(context_->body);
   bench.tape = tape;
@@ -225,6 +245,7 @@ void Engine::advance(double duration_s, const Handling& next, std::vector<StepRe
     }
   } catch (const InputError&) {
     state_ = before;
+    histories_ = past;
     forces_ = last_forces;
     throw;
   }
@@ -292,6 +313,7 @@ void Engine::serialise(const Archive& archive) {
   grasps_.serialise(archive, origin_->setup.shape, shape_);
   if (archive.is_read()) {
     follow_twists();
+    start_histories();
   }
   for (std::size_t index = 0; index < twists_.size(); ++index) {
     twists_[index].serialise(archive / "twists" / index);
@@ -303,6 +325,13 @@ Points Engine::velocity() const {
 }
 
 Strain Engine::strain() const {
+  if (integrator_->strain_at_nodes != nullptr) {
+    const auto [strain, stress] = integrator_->strain_at_nodes(state_);
+    Points at_nodes = Points::Zero(3, strain.size());
+    at_nodes.topRows<2>() << strain.transpose(), stress.transpose();
+    const Points at_vertices = shapes::skin_at(context_->body.skin, at_nodes);
+    return {at_vertices.row(0), at_vertices.row(1)};
+  }
   return strain_in(context_->body, discretisation(), context_->material, state_.position);
 }
 

@@ -21,7 +21,7 @@ class Engine {
   void set_material(const Material& material);
 
   /// The same at no cost, from a copy that has had the material set.
-  void take_material_of(const Engine& copy) { context_ = copy.context_; }
+  void take_material_of(const Engine& copy);
 
   /// Puts the vertices where they were seen, and adds to their velocities.
   void correct(const Points& vertices, const Points& velocity_change);
@@ -76,12 +76,14 @@ class Engine {
                                  Workspace& bench);
   [[nodiscard]] const SkinFit& skin_fit();
   void follow_twists();
+  void start_histories();
 
   std::shared_ptr<const Origin> origin_;
   std::shared_ptr<const SimulationContext> context_;
   std::shared_ptr<const SkinFit> skin_fit_;
   const Integrator* integrator_ = nullptr;
   State state_;
+  Histories histories_;
   Points acceleration_;  ///< Of each node, by gravity and unseen things.
   Mesh shape_;
   Handling handling_;

@@ -19,12 +19,13 @@ int dimension_of(std::string_view object) {
 }
 
 bool Property::scales_with_mass() const {
-  return value == &Material::stiffness || value == &Material::bending || value == &Material::twisting;
+  return value == &Material::stiffness || value == &Material::bending || value == &Material::twisting ||
+         value == &Material::adhesion;
 }
 
 std::span<const Property> properties() {
   // clang-format off
-  static constexpr std::array<Property, 15> table{{
+  static constexpr std::array<Property, 18> table{{
       {&Material::density, {"mass_per_length_kg_per_m", "mass_per_area_kg_per_m2", "density_kg_per_m3"}, 1e-9, 1e5, 4, true},
       {&Material::stiffness, {"stretch_stiffness_n", "stretch_stiffness_n_per_m", "young_modulus_pa"}, 1e-6, 1e12, 10, true},
       {&Material::poisson_ratio, {"", "poisson_ratio", "poisson_ratio"}, 0, 0.495, 0.12},
@@ -39,7 +40,10 @@ std::span<const Property> properties() {
       {&Material::rest_scale, {"rest_scale", "rest_scale", "rest_scale"}, 0.2, 5, 1.02, true},
       {&Material::shape_memory, {"shape_memory", "shape_memory", ""}, 0, 1, 0.4},
       {&Material::rest_curvature_per_m, {"rest_curvature_per_m", "", ""}, 0, 1e5, 3},
-      {&Material::sag, {"", "", "sag"}, 0, 2, 0.6}}};
+      {&Material::sag, {"", "", "sag"}, 0, 2, 0.6},
+      {&Material::friction_curvature_per_m, {"friction_curvature_per_m", "friction_curvature_per_m", ""}, 0, 1e5, 5, true},
+      {&Material::friction_onset_per_m, {"friction_onset_per_m", "friction_onset_per_m", ""}, 1e-6, 1e5, 4, true},
+      {&Material::adhesion, {"adhesion_j_per_m", "adhesion_j_per_m2", "adhesion_j_per_m2"}, 0, 1e6, 10, true}}};
   // clang-format on
   return table;
 }
@@ -104,9 +108,10 @@ void validate(const Material& material) {
                                  material.regions.size(), physics::most_regions));
   }
   for (const auto& [place, factor] : material.regions) {
-    if (!(factor >= 1e-6 && factor <= 1e6) || !place.allFinite() || place.minCoeff() < 0 ||
-        place.maxCoeff() > 1) {
-      throw InputError("a region cannot be: give it a place from 0 to 1, and a factor from 1e-6 to 1e6");
+    if (!(factor >= 1e-6 && factor <= 1e6) || !place.allFinite() ||
+        (place.array() < 0 && place.array() != -1).any() || place.maxCoeff() > 1) {
+      throw InputError(
+          "a region cannot be: give it a place from 0 to 1 or -1, and a factor from 1e-6 to 1e6");
     }
   }
 }

@@ -26,7 +26,7 @@ limber_add_library(trackers
   level_set/uncertainty.cpp level_set/window.cpp
   models/cloth_model.cpp models/depth_models.cpp models/given_shape.cpp models/landmark_models.cpp
   models/mixed_kinds.cpp models/parametric_models.cpp
-  models/patch_model.cpp models/plugged.cpp models/recipes.cpp models/video_models.cpp
+  models/patch_model.cpp models/plugged.cpp models/recipes.cpp models/simplex_model.cpp models/video_models.cpp
   observation/colour_segmenter.cpp observation/depth_sensor.cpp observation/exposure.cpp
   observation/fading.cpp observation/filament_segmenter.cpp observation/image_segmenter.cpp
   observation/observation_model.cpp observation/particle_filter.cpp observation/region_segmenter.cpp observation/rendering.cpp

@@ -53,6 +53,8 @@ void define_program(CLI::App& program) {
   add_learn_command(program);
   add_fit_command(program);
   add_physics_commands(program);
+  add_design_command(program);
+  add_wrinkle_command(program);
   add_demo_command(program);
   add_benchmark_command(program);
   // The others start no threads but OpenCV's.

@@ -27,6 +27,8 @@ void add_segment_command(CLI::App& program);
 void add_learn_command(CLI::App& program);
 void add_fit_command(CLI::App& program);
 void add_physics_commands(CLI::App& program);  // calibrate, predict, plan, simulate and warp.
+void add_design_command(CLI::App& program);
+void add_wrinkle_command(CLI::App& program);
 void add_demo_command(CLI::App& program);
 void add_benchmark_command(CLI::App& program);
 

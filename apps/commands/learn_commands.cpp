@@ -2,6 +2,7 @@
 
 #include <iostream>
 #include <limber/error.hpp>
+#include <limber/shapes/mesh_io.hpp>
 #include <limber/trackers/shape_files.hpp>
 
 #include "apps/commands/commands.hpp"
@@ -12,6 +13,7 @@
 #include "io/learning/examples.hpp"
 #include "io/learning/landmark_files.hpp"
 #include "io/learning/model_file.hpp"
+#include "io/learning/wrinkle_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/text/text.hpp"
@@ -21,6 +23,7 @@ namespace {
 
 struct LearnSettings {
   std::filesystem::path source;
+  std::filesystem::path coarse;
   std::filesystem::path out;
   bool overwrite = false;
 };
@@ -32,6 +35,39 @@ struct FitSettings {
   std::filesystem::path out;
   bool overwrite = false;
 };
+
+struct WrinkleSettings {
+  std::filesystem::path coarse;
+  std::filesystem::path wrinkles;
+  std::filesystem::path out;
+  bool overwrite = false;
+};
+
+void run_wrinkle(const WrinkleSettings& settings) {
+  const Mesh coarse = read_mesh(settings.coarse);
+  const shapes::Wrinkles wrinkles = io::read_wrinkles(settings.wrinkles);
+  if (recordings::lower_case(settings.out.extension().string()) != ".vtu") {
+    recordings::reject(settings.out, "is not the name of a VTU file. Let --out end in .vtu.");
+  }
+  io::check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {
+    return !std::filesystem::equivalent(file, settings.coarse);
+  });
+  Mesh fine;
+  try {
+    fine = wrinkles.on(coarse);
+  } catch (const InputError& error) {
+    recordings::reject(settings.coarse, fmt::format("{}.", error.what()));
+  }
+  io::publish_file(settings.out, [&](const std::filesystem::path& draft) {
+    write_vtu(draft, fine, std::vector<bool>(fine.vertices.cols(), false));
+  });
+}
+
+void run_learn_wrinkles(const LearnSettings& settings) {
+  const std::size_t count =
+      io::learn_wrinkles(settings.coarse, settings.source, settings.out, settings.overwrite);
+  print_note(fmt::format("Learned wrinkles from {} poses, and wrote {}.", count, settings.out.string()));
+}
 
 void run_learn(const LearnSettings& settings) {
   const std::vector<ShapeExample> examples = io::read_examples(settings.source);
@@ -90,11 +126,25 @@ void add_learn_command(CLI::App& program) {
       "A folder of .pts files, tables, masks or meshes; one table; or a result of limber track")
       ->required();
   add(command, "--out", "MODEL", settings->out, "The file for the learned shape")->required();
+  add(command, "--coarse", "DIR", settings->coarse,
+      "Coarse meshes of the same poses of a cloth: learn its wrinkles");
   command.add_flag("--overwrite", settings->overwrite, "Replace an earlier model and its pictures");
   command.footer(
       "Pictures with the names of the examples teach it how each point looks.\n\nExample:\n  limber learn "
       "faces --out face.json");
-  command.callback([settings] { run_learn(*settings); });
+  command.callback([settings] { (settings->coarse.empty() ? run_learn : run_learn_wrinkles)(*settings); });
+}
+
+void add_wrinkle_command(CLI::App& program) {
+  const auto settings = std::make_shared<WrinkleSettings>();
+  CLI::App& command = *program.add_subcommand("wrinkle", "Give a coarse cloth the detail that examples had");
+  add(command, "MESH", "", settings->coarse, "A pose of the coarse mesh")->required();
+  add(command, "--wrinkles", "FILE", settings->wrinkles, "From limber learn --coarse")->required();
+  add(command, "--out", "FILE.vtu", settings->out, "The file for the fine mesh")->required();
+  command.add_flag("--overwrite", settings->overwrite, "Replace FILE.vtu");
+  command.footer(
+      "Example:\n  limber wrinkle coarse/meshes/000010.vtu --wrinkles wrinkles.json --out fine.vtu");
+  command.callback([settings] { run_wrinkle(*settings); });
 }
 
 void add_fit_command(CLI::App& program) {

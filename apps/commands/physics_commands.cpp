@@ -15,7 +15,8 @@ std::string describe_physics() {
   for (const std::string_view object : {"rope", "cloth", "solid"}) {
     text += fmt::format("  {}\n", object);
     for (const PhysicsModel& model : physics_models(object)) {
-      text += fmt::format("    {:16}{}\n", model.name, model.description);
+      text += fmt::format("    {:16}{}{}\n", model.name, model.description,
+                          model.is_general ? "" : "; not for tracking");
     }
   }
   return text;

@@ -28,8 +28,8 @@ void add_segment_command(CLI::App& program) {
 
   command.option_defaults()->group("The fit");
   add(command, "--model", "NAME", settings->model,
-      "A level set (default) splits and keeps holes; a snake is one piece")
-      ->check(CLI::IsMember({"levelset", "snake"}));
+      "A level set (default) splits and keeps holes; a snake is one piece, as is a simplex mesh in a stack")
+      ->check(CLI::IsMember({"levelset", "snake", "simplex"}));
   add(command, "--force", "NAME", settings->force,
       "Mean colours (default), edges, or the edges' gradient vector flow")
       ->check(CLI::IsMember({"region", "edge", "flow"}));

@@ -76,7 +76,9 @@ double slice_spacing_px(const std::string& text, std::optional<double> pixel_siz
 
 SegmentOptions segment_options(const SegmentSettings& settings) {
   SegmentOptions options = settings.fit;
-  options.model = settings.model == "snake" ? SegmentModel::snake : SegmentModel::level_set;
+  options.model = settings.model == "snake"     ? SegmentModel::snake
+                  : settings.model == "simplex" ? SegmentModel::simplex
+                                                : SegmentModel::level_set;
   options.force = settings.force == "edge"   ? SegmentForce::edge
                   : settings.force == "flow" ? SegmentForce::flow
                                              : SegmentForce::region;

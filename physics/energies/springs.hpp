@@ -31,6 +31,8 @@ class Springs final : public Energy {
   Springs() = default;
   explicit Springs(std::vector<Spring> springs) : springs_(std::move(springs)) {}
 
+  [[nodiscard]] bool empty() const { return springs_.empty(); }
+
   double linearise(const Points& nodes, Linearisation& terms) const override;
 
  private:

@@ -30,6 +30,8 @@ struct Link {
 class Stretch final : public Energy {
  public:
   Stretch(std::vector<Link> links, const Points& rest, const StretchLaw& law);
+  Stretch(std::vector<Link> links, std::vector<double> rest_lengths_m, const StretchLaw& law)
+      : links_(std::move(links)), rest_lengths_m_(std::move(rest_lengths_m)), law_(law) {}
 
   double linearise(const Points& nodes, Linearisation& terms) const override;
 

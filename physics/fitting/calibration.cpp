@@ -135,7 +135,8 @@ std::string_view choose_physics(const std::vector<Experiment>& experiments, cons
   const physics::Objective whole(experiments, 1, options);
   const Material common =
       searched(training, {guess, sought_in(guess, Evidence(training), options)}, 0.3 * all_work).material();
-  const std::vector<PhysicsModel> models = physics_models(guess.object);
+  std::vector<PhysicsModel> models = physics_models(guess.object);
+  std::erase_if(models, [](const PhysicsModel& model) { return !model.is_general; });
   std::vector<Material> materials(models.size(), common);
   for (std::size_t i = 0; i < models.size(); ++i) {
     materials[i].physics = models[i].name;

@@ -27,7 +27,10 @@ void add_plate_bending(const ModelSpec& plan, Body& body);
 void modal(const ModelSpec& plan, Body& body);
 void reduced(const ModelSpec& plan, Body& body);
 
+// Each in a file of its name.
 void boundary_elements(const ModelSpec& plan, Body& body);
+void homogenised(const ModelSpec& plan, Body& body);
+void yarns(const ModelSpec& plan, Body& body);
 
 inline void couple_all(Body& body) {
   for (int node = 1; node < body.node_count(); ++node) {

@@ -4,6 +4,7 @@
 
 #include <limber/error.hpp>
 
+#include "physics/energies/internal_friction.hpp"
 #include "physics/models/builders.hpp"
 #include "physics/properties.hpp"
 
@@ -25,7 +26,8 @@ const std::vector<PhysicsRecipe>& physics_recipes(std::string_view object) {
   constexpr int weights = 12;
   // clang-format off
   static const std::array<std::vector<PhysicsRecipe>, 3> table{{
-      {{"rod", "stretches and bends, and may be curved at rest", mass_springs, {bending, curvature}, constraints, "bdf2", as_curve},
+      {{"rod", "stretches and bends, and may be curved at rest", mass_springs,
+        {bending, curvature, &Material::friction_curvature_per_m, &Material::friction_onset_per_m}, constraints, "bdf2", as_curve},
        {"terzopoulos", "length, curvature and torsion by finite differences", terzopoulos,
         {bending, curvature, &Material::twisting, &Material::shape_memory}, elements, "bdf2", as_curve},
        {"springs", of_springs, mass_springs, {bending}, constraints, "bdf2", as_curve},
@@ -39,7 +41,8 @@ const std::vector<PhysicsRecipe>& physics_recipes(std::string_view object) {
        {"network", of_network, mass_springs, {bending}, constraints, "bdf2", as_sheet, weights},
        {"xpbd", of_xpbd, mass_springs, {bending}, constraints, "xpbd", as_sheet},
        {"shape-matching", of_matching, shape_matching, {}, EnergyForm::goals, "xpbd", as_sheet},
-       {"particles", of_particles, particles, {}, constraints, "bdf2", as_sheet}},
+       {"particles", of_particles, particles, {}, constraints, "bdf2", as_sheet},
+       {"yarns", "woven rods that slide at their crossings", yarns, {bending}, elements, "bdf2", as_sheet, 0, false}},
       {{"corotational", "finite elements that turn", finite_elements<Law::corotational>, {poisson}, elements, "bdf2", as_volume},
        {"linear", "finite elements for small displacements", finite_elements<Law::linear>, {poisson}, elements, "bdf2", as_volume},
        {"neo-hookean", "finite elements for large strains", finite_elements<Law::neo_hookean>, {poisson}, elements, "bdf2", as_volume},
@@ -53,7 +56,10 @@ const std::vector<PhysicsRecipe>& physics_recipes(std::string_view object) {
        {"modal", "its lowest vibrations", modal, {poisson}, EnergyForm::modes, "bdf2", as_volume},
        {"reduced", "neo-Hookean in a few modes", reduced, {poisson}, EnergyForm::modes, "bdf2", as_volume},
        {"boundary", "boundary elements, from the surface alone", boundary_elements, {poisson}, elements, "bdf2", as_shell},
-       {"long-elements", "a skin full of fluid", long_elements, {poisson}, constraints, "bdf2", as_shell}}}};
+       {"long-elements", "a skin full of fluid", long_elements, {poisson}, constraints, "bdf2", as_shell},
+       {"homogenised", "coarse elements with the stiffness of the fine ones in them", homogenised, {poisson}, elements, "bdf2",
+        as_coarse_volume, 0, false},
+       {"granular", "grains, with friction and no tension", [](const ModelSpec&, Body&) {}, {}, std::nullopt, "mpm", as_volume, 0, false}}}};
   // clang-format on
   return table.at(dimension_of(object) - 1);
 }
@@ -61,7 +67,7 @@ const std::vector<PhysicsRecipe>& physics_recipes(std::string_view object) {
 std::vector<std::string_view> integrator_names(const PhysicsRecipe& recipe) {
   std::vector<std::string_view> names{recipe.integrator};
   for (const Integrator& integrator : integrators()) {
-    if (recipe.form <= integrator.takes && integrator.name != recipe.integrator) {
+    if (recipe.form && recipe.form <= integrator.takes && integrator.name != recipe.integrator) {
       names.push_back(integrator.name);
     }
   }
@@ -103,6 +109,7 @@ Body build_body(const ModelSpec& plan) {
     body.elasticity.add(StrainLimit(plan.weighted_simplices(), plan.material.strain_limit,
                                     past_limit * depth * plan.material.stiffness));
   }
+  add_internal_friction(plan.material, body);
   return body;
 }
 
@@ -114,7 +121,8 @@ std::vector<PhysicsModel> physics_models(std::string_view object) {
   const std::vector<physics::PhysicsRecipe>& recipes = physics::physics_recipes(object);
   std::vector<PhysicsModel> models(recipes.size());
   std::ranges::transform(recipes, models.begin(), [](const physics::PhysicsRecipe& recipe) {
-    return PhysicsModel{recipe.name, recipe.description, physics::integrator_names(recipe)};
+    return PhysicsModel{recipe.name, recipe.description, physics::integrator_names(recipe),
+                        recipe.is_general};
   });
   return models;
 }

@@ -12,10 +12,11 @@ struct PhysicsRecipe {
   void (*add_energies)(const ModelSpec&, Body&);
   std::vector<double Material::*>
       shaped_by;  ///< What a calibration fits, beside the stiffness and the losses.
-  EnergyForm form = EnergyForm::constraints;
+  std::optional<EnergyForm> form = EnergyForm::constraints;  ///< Nothing if its law is in its integrator.
   std::string_view integrator = "bdf2";
   Discretisation (*discretisation_of)(const Mesh&, int most_nodes) = nullptr;
   int trained_regions = 0;  ///< If any, their stiffnesses are found by back-propagation.
+  bool is_general = true;   ///< See PhysicsModel.
 };
 
 /// Throws InputError for a kind of object or a physics that it does not know.

@@ -166,6 +166,21 @@ Discretisation as_volume(const Mesh& shape, int most_nodes) {
   return measured(discretisation);
 }
 
+Discretisation as_coarse_volume(const Mesh& shape, int most_nodes) {
+  constexpr int fewest_nodes = 27;
+  constexpr int coarsening = 20;
+  if (shape.tetrahedra.empty()) {
+    throw InputError("only a mesh of tetrahedra can be homogenised: give one, or choose another physics");
+  }
+  Mesh surface = shape;
+  surface.tetrahedra.clear();
+  Discretisation coarse = as_volume(
+      surface, most_nodes > 0 ? most_nodes
+                              : std::max(static_cast<int>(shape.vertices.cols()) / coarsening, fewest_nodes));
+  coarse.fine = std::make_shared<const Discretisation>(of_own_elements(shape));
+  return coarse;
+}
+
 Discretisation as_shell(const Mesh& shape, int most_nodes) {
   require_solid(shape);
   require_few_enough(most_nodes, most_shell_nodes);

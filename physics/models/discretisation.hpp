@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "shapes/mapping/stencil.hpp"
@@ -14,6 +15,7 @@ struct Discretisation {
   Eigen::VectorXd measures;           ///< The length, area or volume that belongs to each node.
   int dimension = 0;
   double spacing_m = 0;
+  std::shared_ptr<const Discretisation> fine;  ///< That whose place it takes, if any.
 };
 
 // Each throws InputError if the shape is not of its kind. `most_nodes` is 0 for the default.
@@ -23,6 +25,9 @@ struct Discretisation {
 
 /// The shape's own tetrahedra, or else a lattice around it.
 [[nodiscard]] Discretisation as_volume(const Mesh& shape, int most_nodes);
+
+/// A lattice around a shape that has tetrahedra of its own, by default with a twentieth of its nodes.
+[[nodiscard]] Discretisation as_coarse_volume(const Mesh& shape, int most_nodes);
 
 /// A coarse copy of a solid's surface, with all the mass on it.
 [[nodiscard]] Discretisation as_shell(const Mesh& shape, int most_nodes);

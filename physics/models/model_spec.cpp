@@ -28,7 +28,10 @@ Eigen::MatrixXd region_shares(const Discretisation& discretisation, const std::v
   const Points places = material_places(discretisation);
   Eigen::MatrixXd shares(places.cols(), regions.size());
   for (int region = 0; region < shares.cols(); ++region) {
-    const Eigen::ArrayXd distances = (places.colwise() - regions[region].place).colwise().squaredNorm();
+    const Eigen::Vector3d& place = regions[region].place;
+    const Eigen::Vector3d is_bounded = (place.array() >= 0).cast<double>();
+    const Eigen::ArrayXd distances =
+        (is_bounded.asDiagonal() * (places.colwise() - place)).colwise().squaredNorm();
     shares.col(region) = (distances + 1e-9).cube().inverse();  // Shepard's weights.
   }
   return shares.array().colwise() / shares.rowwise().sum().array();

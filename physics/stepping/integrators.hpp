@@ -24,6 +24,7 @@ struct State {
   Points last_move{};
   Points last_gain{};  ///< Of velocity.
   double last_step_s = 0;
+  Eigen::MatrixXd carried{};  ///< What an integrator keeps with each node (columns).
 };
 
 /// The energy whose minimum ends a step of backward Euler from `start`.
@@ -70,10 +71,11 @@ struct Integrator {
   std::string_view name;
   /// Takes one step, and leaves the forces in the loads. Returns false if it failed.
   bool (*step)(State& state, Loads& loads, Workspace& bench);
-  EnergyForm takes;
+  std::optional<EnergyForm> takes;  ///< Nothing if it has a law of its own, and serves only that model.
   /// The longest step that it can take. Null if any will do.
   double (*longest_step_s)(const State& state, Loads& loads) = nullptr;
   bool has_inertia = true;
+  Strain (*strain_at_nodes)(const State& state) = nullptr;  ///< If the elements do not tell it.
 };
 
 [[nodiscard]] std::span<const Integrator> integrators();
@@ -88,6 +90,11 @@ bool step_symplectic_euler(State& state, Loads& loads, Workspace& bench);
 bool step_verlet(State& state, Loads& loads, Workspace& bench);
 bool step_runge_kutta(State& state, Loads& loads, Workspace& bench);
 double stable_step_s(const State& state, Loads& loads);
+
+// In grains.cpp.
+bool step_grains(State& state, Loads& loads, Workspace& bench);
+double grains_step_s(const State& state, Loads& loads);
+Strain strain_of_grains(const State& state);
 
 // In xpbd.cpp.
 bool step_xpbd(State& state, Loads& loads, Workspace& bench);

@@ -105,6 +105,9 @@ double Loads::linearise(const Points& nodes, Linearisation& terms) const {
   for (const auto& [id, springs] : action_.grips) {
     energy += springs.linearise(nodes, terms);
   }
+  for (const auto& history : action_.histories) {
+    energy += history->linearise(nodes, terms);
+  }
   return energy;
 }
 
@@ -118,6 +121,12 @@ void Loads::exert(const Points& nodes, Linearisation& terms) {
   };
   forces_.obstacles.resize(obstacles_.size());
   std::ranges::transform(obstacles_, forces_.obstacles.begin(), force_of);
+  for (const auto& history : action_.histories) {
+    const Eigen::Vector3d force = force_of(*history);
+    if (const auto obstacle = history->obstacle()) {
+      forces_.obstacles.at(*obstacle) += force;
+    }
+  }
   for (const auto& [id, contacts] : probes_) {
     forces_.probes[id] = force_of(contacts);
   }

@@ -23,6 +23,7 @@ class Loads final : public Energy {
     std::vector<Contact> self_contacts{};
     bool has_friction = true;
     EnergySum twists{};
+    Histories histories{};
   };
 
   /// The body is at `nodes` when the step begins. It does not keep `context` alive.
@@ -48,8 +49,12 @@ class Loads final : public Energy {
   [[nodiscard]] const Body& body() const { return context_->body; }
   [[nodiscard]] double step_s() const { return action_.step_s; }
   [[nodiscard]] const Points& acceleration() const { return action_.acceleration; }
+  [[nodiscard]] const Action& action() const { return action_; }
   [[nodiscard]] bool may_touch() const;
   [[nodiscard]] const Forces& forces() const { return forces_; }
+
+  /// For an integrator that finds them without `exert`.
+  void set_forces(Forces forces) { forces_ = std::move(forces); }
 
  private:
   [[nodiscard]] Springs drag(const Points& start, double span_s) const;

@@ -7,7 +7,7 @@ namespace limber::python {
 // clang-format off
 template <> inline constexpr auto record<PhysicsModel> = described("PhysicsModel",
     member("name", &PhysicsModel::name), member("description", &PhysicsModel::description),
-    member("integrators", &PhysicsModel::integrators));
+    member("integrators", &PhysicsModel::integrators), member("is_general", &PhysicsModel::is_general));
 template <> inline constexpr auto record<Forces> = described("Forces",
     member("grippers", &Forces::grippers), member("probes", &Forces::probes),
     member("obstacles", &Forces::obstacles), member("pinned", &Forces::pinned));

@@ -44,7 +44,9 @@ template <> inline constexpr auto record<Material> = described("Material",
     member("damping_s", &Material::damping_s), member("drag_per_s", &Material::drag_per_s),
     member("friction", &Material::friction), member("thickness_m", &Material::thickness_m),
     member("rest_scale", &Material::rest_scale), member("shape_memory", &Material::shape_memory),
-    member("rest_curvature_per_m", &Material::rest_curvature_per_m), member("sag", &Material::sag));
+    member("rest_curvature_per_m", &Material::rest_curvature_per_m), member("sag", &Material::sag),
+    member("friction_curvature_per_m", &Material::friction_curvature_per_m),
+    member("friction_onset_per_m", &Material::friction_onset_per_m), member("adhesion", &Material::adhesion));
 
 template <> inline constexpr auto record<Plane> = described("Plane",
     member("normal", &Plane::normal), member("offset_m", &Plane::offset_m));

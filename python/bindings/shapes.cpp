@@ -12,7 +12,7 @@
 namespace limber::python {
 
 // clang-format off
-template <> inline constexpr std::array words<SegmentModel>{"levelset", "snake"};
+template <> inline constexpr std::array words<SegmentModel>{"levelset", "snake", "simplex"};
 template <> inline constexpr std::array words<SegmentForce>{"region", "edge", "flow"};
 template <> inline constexpr auto record<SegmentOptions> = described(nullptr,
     member("model", &SegmentOptions::model), member("force", &SegmentOptions::force),

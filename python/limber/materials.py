@@ -43,6 +43,9 @@ class Material(Record):
         shape_memory: The share of its first shape's curvature that a rope or cloth keeps.
         rest_curvature_per_m: Of a rope, beyond that.
         sag: The share of a solid's sag under gravity that its first shape has.
+        friction_curvature_per_m: Internal friction resists bending with at most the moment of this curvature,
+        friction_onset_per_m: and has 63% of that after this much bending.
+        adhesion: The work to peel it off an obstacle: J/m, J/m^2, J/m^2.
     """
 
     object: str
@@ -64,6 +67,9 @@ class Material(Record):
     shape_memory: float = 0.0
     rest_curvature_per_m: float = 0.0
     sag: float = 0.0
+    friction_curvature_per_m: float = 0.0
+    friction_onset_per_m: float = 1.0
+    adhesion: float = 0.0
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -83,11 +89,16 @@ class Estimate(Record):
 
 @dataclass(slots=True, eq=False, repr=False)
 class PhysicsModel(Record):
-    """A way to model a kind of object, and its integrators with the default first."""
+    """A way to model a kind of object, and its integrators with the default first.
+
+    Attributes:
+        is_general: Whether it takes any shape of its kind and holds together, as tracking with it needs.
+    """
 
     name: str
     description: str
     integrators: list[str]
+    is_general: bool = True
 
 
 def typical_material(object: str, **changes: Any) -> Material:

@@ -39,7 +39,7 @@ def segment(
     mask: ArrayLike | None = None,
     stack: bool = False,
     slices: tuple[int, int] | None = None,
-    model: Literal["levelset", "snake"] = "levelset",
+    model: Literal["levelset", "snake", "simplex"] = "levelset",
     force: Literal["region", "edge", "flow"] = "region",
     balloon: float | None = None,
     smoothness_px: float | None = None,

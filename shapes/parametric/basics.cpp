@@ -118,9 +118,10 @@ ShapeInstance ControlNet::figure(Mesh like, int dimensions) const {
       std::make_shared<LinearShape>(std::move(like), modes_of(basis, dimensions), parameters(dimensions)));
 }
 
-ShapeInstance ControlNet::carrying(Mesh mesh) const {
+ShapeInstance ControlNet::carrying(Mesh mesh, int dimensions) const {
   mesh.vertices -= controls.lazyProduct(basis.transpose());
-  return ShapeInstance(std::make_shared<LinearShape>(std::move(mesh), modes_of(basis, 3), parameters(3)));
+  return ShapeInstance(
+      std::make_shared<LinearShape>(std::move(mesh), modes_of(basis, dimensions), parameters(dimensions)));
 }
 
 Eigen::Matrix3d rotation_by(const Eigen::Vector3d& vector) {

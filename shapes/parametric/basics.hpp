@@ -51,8 +51,8 @@ struct ControlNet {
   /// The shape with those parameters, and with the elements of `like`.
   [[nodiscard]] ShapeInstance figure(Mesh like, int dimensions) const;
 
-  /// The same in three dimensions, with each vertex offset so that it starts exactly as `mesh`.
-  [[nodiscard]] ShapeInstance carrying(Mesh mesh) const;
+  /// The same with each vertex offset so that it starts exactly as `mesh`.
+  [[nodiscard]] ShapeInstance carrying(Mesh mesh, int dimensions = 3) const;
 };
 
 /// The modes by which each column of `basis` moves the vertices along each axis in turn.

@@ -2,12 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <map>
-
 #include "core/numbers.hpp"
-#include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
-#include "shapes/parametric/fitting.hpp"
+#include "shapes/parametric/hull.hpp"
 
 namespace limber::shapes {
 namespace {
@@ -16,154 +13,6 @@ using Eigen::Array3d;
 using Eigen::MatrixXd;
 using Eigen::Vector3d;
 using Eigen::VectorXd;
-
-/// The box round a surface along its principal axes. Its z is the longest.
-struct Hull {
-  Eigen::Matrix3d axes;
-  Vector3d centre;
-  Array3d half;
-
-  explicit Hull(const Points& points) {
-    const Eigen::Matrix3d widest_first = principal_axes(points);
-    axes << widest_first.col(1), widest_first.col(2), widest_first.col(0);
-    const Points along = axes.transpose().lazyProduct(points);
-    centre = axes * (along.rowwise().maxCoeff() + along.rowwise().minCoeff()) / 2;
-    half = (along.rowwise().maxCoeff() - along.rowwise().minCoeff()) / 2;
-    half = half.max(0.02 * half.maxCoeff());
-  }
-
-  [[nodiscard]] Points within(const Points& points) const {
-    return axes.transpose().lazyProduct(points.colwise() - centre);
-  }
-
-  /// How closely a smooth shape can be expected to fit.
-  [[nodiscard]] double noise() const { return 0.05 * half.minCoeff(); }
-};
-
-/// The unit sphere, as the surface of a cube whose cells are square when it is stretched to `half`.
-Mesh sphere_for(const Array3d& half) {
-  constexpr double cells_per_face = 100;
-  const double mean_face = (half[0] * half[1] + half[1] * half[2] + half[2] * half[0]) / 3;
-  const Eigen::Array3i cells = (half * std::sqrt(cells_per_face / mean_face)).round().cast<int>().max(4);
-  std::map<std::array<int, 3>, int> numbers;
-  std::vector<Vector3d> directions;
-  Mesh sphere;
-  for (int face = 0; face < 6; ++face) {
-    const int axis = face / 2;
-    const int right = (axis + 1 + face % 2) % 3;
-    const int up = 3 - axis - right;
-    const auto corner = [&](int i, int j) {
-      Eigen::Array3i at;
-      at[axis] = face % 2 == 0 ? cells[axis] : 0;
-      at[right] = i;
-      at[up] = j;
-      const auto [entry, is_new] = numbers.try_emplace({at[0], at[1], at[2]}, numbers.size());
-      if (is_new) {
-        directions.push_back((2 * at.cast<double>() / cells.cast<double>() - 1).matrix().normalized());
-      }
-      return entry->second;
-    };
-    for (int cell = 0; cell < cells[right] * cells[up]; ++cell) {
-      const int i = cell / cells[up];
-      const int j = cell % cells[up];
-      sphere.triangles.push_back({corner(i, j), corner(i + 1, j), corner(i + 1, j + 1)});
-      sphere.triangles.push_back({corner(i, j), corner(i + 1, j + 1), corner(i, j + 1)});
-    }
-  }
-  sphere.vertices = to_points(directions);
-  return sphere;
-}
-
-std::vector<Parameter> semi_axes(const Array3d& half) {
-  return {{"radius_x", half[0], 0.3 * half[0]},
-          {"radius_y", half[1], 0.3 * half[1]},
-          {"radius_z", half[2], 0.3 * half[2]}};
-}
-
-class Superquadric final : public ParametricShape {
- public:
-  explicit Superquadric(const Array3d& half) : half_(half), sphere_(sphere_for(half)) {
-    // Displacements spread from eight places round the axis, in each of several rings.
-    constexpr int rings = 4;
-    constexpr int places = 8;
-    bumps_.resize(sphere_.vertices.cols(), rings * places);
-    for (int bump = 0; bump < bumps_.cols(); ++bump) {
-      const double angle = 2 * EIGEN_PI * bump / places;
-      const double height = (2 * (bump - bump % places) / static_cast<double>(places) + 1) / rings - 1;
-      const Vector3d centre = Vector3d(std::cos(angle), std::sin(angle), 1.5 * height).normalized();
-      bumps_.col(bump) = (-4 * (sphere_.vertices.colwise() - centre).colwise().squaredNorm().array()).exp();
-    }
-  }
-
-  [[nodiscard]] std::vector<Parameter> parameters() const override {
-    std::vector<Parameter> list = semi_axes(half_);
-    list.insert(list.end(), {{"roundness_along", 0.7, 0.3},
-                             {"roundness_across", 0.7, 0.3},
-                             {"taper_x", 0, 0.2},
-                             {"taper_y", 0, 0.2},
-                             {"bend_x_per_m", 0, 0.5 / half_[2]},
-                             {"bend_y_per_m", 0, 0.5 / half_[2]}});
-    for (Eigen::Index bump = 0; bump < bumps_.cols(); ++bump) {
-      list.push_back({fmt::format("displacement{}", bump), 0, 0.02 * half_.minCoeff()});
-    }
-    return list;
-  }
-
-  [[nodiscard]] Mesh mesh(const VectorXd& values) const override {
-    return displaced(undeformed(values), values);
-  }
-
-  /// Only the first five values need the costly powers anew.
-  [[nodiscard]] MatrixXd jacobian(const VectorXd& values) const override {
-    constexpr double step = 1e-7;
-    const Points plain = undeformed(values);
-    const VectorXd here = flat(displaced(plain, values).vertices);
-    MatrixXd columns(here.size(), values.size());
-    for (Eigen::Index index = 0; index < values.size(); ++index) {
-      const VectorXd nudged = values + step * VectorXd::Unit(values.size(), index);
-      columns.col(index) =
-          (flat(displaced(index < 5 ? undeformed(nudged) : plain, nudged).vertices) - here) / step;
-    }
-    return columns;
-  }
-
- private:
-  /// Each vertex lies on a ray of its own, which keeps them apart at any roundness.
-  [[nodiscard]] Points undeformed(const VectorXd& values) const {
-    const double along = std::clamp(values[3], 0.1, 2.0);
-    const double across = std::clamp(values[4], 0.1, 2.0);
-    Points points = sphere_.vertices;
-    for (auto point : points.colwise()) {
-      const Array3d size = point.array().abs();
-      const double section = std::pow(size[0], 2 / across) + std::pow(size[1], 2 / across);
-      const double inside = std::pow(section, across / along) + std::pow(size[2], 2 / along);
-      point = values.head<3>().cwiseProduct(point) * std::pow(inside, -along / 2);
-    }
-    return points;
-  }
-
-  [[nodiscard]] Mesh displaced(const Points& plain, const VectorXd& values) const {
-    const VectorXd heights = bumps_.lazyProduct(values.tail(bumps_.cols()));
-    const double curvature = std::max(values.segment<2>(7).norm(), 1e-9);
-    const Vector3d inwards(values[7] / curvature, values[8] / curvature, 0);
-    Mesh solid = sphere_;
-    for (Eigen::Index vertex = 0; vertex < plain.cols(); ++vertex) {
-      Vector3d point = plain.col(vertex) +
-                       heights[vertex] * (sphere_.vertices.col(vertex).array() / half_).matrix().normalized();
-      point.head<2>().array() *= 1 + values.segment<2>(5).array() * point.z() / values[2];
-      const double angle = curvature * point.z();
-      const double lever = 1 / curvature - inwards.dot(point);
-      point += 2 * square(std::sin(angle / 2)) * lever * inwards;
-      point.z() = std::sin(angle) * lever;
-      solid.vertices.col(vertex) = point;
-    }
-    return solid;
-  }
-
-  Array3d half_;
-  Mesh sphere_;
-  MatrixXd bumps_;
-};
 
 class Skeleton final : public ParametricShape {
  public:
@@ -209,27 +58,9 @@ double bernstein(int degree, int index, double t) {
 
 }  // namespace
 
-ShapeInstance quadric_solid(const Mesh& surface) {
-  const Hull hull(surface.vertices);
-  Mesh origin = sphere_for(hull.half);
-  MatrixXd modes(origin.vertices.size(), 3);
-  for (int axis = 0; axis < 3; ++axis) {
-    modes.col(axis) = flat(Vector3d::Unit(axis).asDiagonal() * origin.vertices);
-  }
-  origin.vertices.setZero();
-  const auto ellipsoid = std::make_shared<LinearShape>(origin, modes, semi_axes(hull.half));
-  return fit_mesh(posed(ellipsoid, Freedom::rigid, hull.centre, hull.axes), surface, hull.noise());
-}
-
-ShapeInstance superquadric_solid(const Mesh& surface) {
-  const Hull hull(surface.vertices);
-  return fit_mesh(posed(std::make_shared<Superquadric>(hull.half), Freedom::rigid, hull.centre, hull.axes),
-                  surface, hull.noise());
-}
-
 ShapeInstance harmonic_solid(const Mesh& surface) {
   constexpr int most_degree = 5;
-  const Mesh sphere = sphere_for(Hull(surface.vertices).half);
+  const Mesh sphere = Hull(surface.vertices).sphere();
   ControlNet net{MatrixXd(sphere.vertices.cols(), square(most_degree + 1)),
                  Points::Zero(3, square(most_degree + 1))};
   for (int degree = 0; degree <= most_degree; ++degree) {

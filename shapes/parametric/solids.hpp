@@ -13,6 +13,9 @@ namespace limber::shapes {
 /// normals (Terzopoulos and Metaxas 1991).
 [[nodiscard]] ShapeInstance superquadric_solid(const Mesh& surface);
 
+/// The same with a hyperquadric (Hanson 1988), which rounds off the meeting of any slabs.
+[[nodiscard]] ShapeInstance hyperquadric_solid(const Mesh& surface);
+
 /// x, y and z as sums of spherical harmonics (Brechbuehler, Gerig and Kuebler 1995).
 [[nodiscard]] ShapeInstance harmonic_solid(const Mesh& surface);
 

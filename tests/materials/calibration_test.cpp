@@ -163,6 +163,25 @@ TEST_CASE("A stiff half is told from a soft one, by least squares and by trainin
   CHECK(fit.material.regions.at(0).factor / fit.material.regions.at(1).factor == Approx(4).epsilon(0.3));
 }
 
+TEST_CASE("Internal friction is recovered from pulls to and fro") {
+  Material truth = material_of("rope");
+  truth.bending = 1e-3;
+  truth.friction_curvature_per_m = 2;
+  truth.friction_onset_per_m = 0.7;
+  const Mesh rope = specimen(truth);
+  const auto pull = [&](double time_s) {
+    return Handling{{{0, rope.vertices.col(6) + Eigen::Vector3d(0, 0, 0.015 * std::sin(5 * time_s))}}};
+  };
+  const Experiment pulled =
+      watched({rope, {.gravity = {0, 0, -g}, .pinned = {wall_at(0.03)}}}, truth, 60, 5e-5, pull);
+  const MaterialFit fit = calibrate(
+      {pulled}, material_of("rope"),
+      {.fit = {"bending_stiffness_n_m2", "friction_curvature_per_m", "friction_onset_per_m"}, .threads = 2});
+  CHECK(fit.material.bending == Approx(truth.bending).epsilon(0.1));
+  CHECK(fit.material.friction_curvature_per_m == Approx(truth.friction_curvature_per_m).epsilon(0.15));
+  CHECK(fit.material.friction_onset_per_m == Approx(truth.friction_onset_per_m).epsilon(0.15));
+}
+
 TEST_CASE("The choice of physics passes over a model that cannot do what was seen") {
   const MaterialFit fit =
       calibrate({drooping(springy_rope(), 18)}, material_of("rope"),

@@ -17,12 +17,15 @@ inline Material material_of(const std::string& object, std::string_view physics 
   return material;
 }
 
-/// Makes the calling test case run once for every physical model of these kinds, with a typical material.
+/// Makes the calling test case run once for every general physical model of these kinds, with a typical
+/// material.
 inline Material each_model(const std::vector<std::string>& objects = {"rope", "cloth", "solid"}) {
   std::vector<Material> materials;
   for (const std::string& object : objects) {
     for (const PhysicsModel& model : physics_models(object)) {
-      materials.push_back(material_of(object, model.name));
+      if (model.is_general) {
+        materials.push_back(material_of(object, model.name));
+      }
     }
   }
   const std::size_t count = materials.size();

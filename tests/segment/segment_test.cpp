@@ -166,6 +166,17 @@ TEST_CASE("A ball in a stack has its volume and area, whatever the spacing of th
   CHECK_THAT(measure(found, "centroid_z_m") / pixel_m, WithinAbs(22, 0.2));
 }
 
+TEST_CASE("A simplex mesh finds a ball's volume, however much it is smoothed") {
+  constexpr double radius_px = 15;
+  const SegmentOptions options{.model = SegmentModel::simplex, .smoothness_px = GENERATE(1.0, 4.0)};
+  CAPTURE(*options.smoothness_px);
+  const Slices shares = coverage(round_solid(24.3, 23, radius_px, 22), {48, 46}, 48, 1);
+  const Segmentation found = segment(photograph(shares, 0.1), StartCircle{{23, 23}, 21}, options);
+  CHECK(found.settled);
+  CHECK(is_watertight(found.mesh));
+  CHECK(measure(found, "volume_px3") == Approx(4 * pi / 3 * std::pow(radius_px, 3)).epsilon(0.03));
+}
+
 TEST_CASE("A start with no edge inside shrinks to nothing") {
   const int count = GENERATE(1, 24);
   const Slices picture = photograph(coverage(round_solid(10, 10, 7), {64, 48}, count), 0);

@@ -11,6 +11,7 @@
 #include "shapes/parametric/fitting.hpp"
 #include "shapes/parametric/sheets.hpp"
 #include "shapes/parametric/solids.hpp"
+#include "shapes/parametric/t_spline.hpp"
 #include "shapes/parametric/template_shape.hpp"
 #include "shapes/query/closest.hpp"
 #include "tests/catch.hpp"
@@ -92,10 +93,12 @@ std::vector<Representation> all_representations() {
           {"algebraic", algebraic_curve(loop), loop},
           {"quadric", quadric_solid(solid), solid},
           {"superquadric", superquadric_solid(solid), solid},
+          {"hyperquadric", hyperquadric_solid(solid), solid},
           {"harmonics", harmonic_solid(solid), solid},
           {"free form", free_form_solid(solid), solid},
           {"skeleton", skinned_solid(solid), solid},
           {"spline", spline_sheet(sheet), sheet},
+          {"t-spline", t_spline_sheet(sheet), sheet},
           {"gas", gas_sheet(sheet), sheet},
           {"eigenmodes", modes, loop},
           {"template", drawn, drawn.mesh()}};

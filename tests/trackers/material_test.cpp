@@ -15,8 +15,10 @@ Frame with_grippers(const SimulatedFrame& simulated) {
 
 TEST_CASE("Every physical model serves to track") {
   const std::string object = GENERATE("rope", "cloth", "solid");
-  const std::size_t count = physics_models(object).size();
-  const std::string physics(physics_models(object).at(GENERATE_COPY(range<std::size_t>(1, count))).name);
+  std::vector<PhysicsModel> models = physics_models(object);
+  std::erase_if(models, [](const PhysicsModel& model) { return !model.is_general; });
+  const std::size_t count = models.size();
+  const std::string physics(models.at(GENERATE_COPY(range<std::size_t>(1, count))).name);
   CAPTURE(object, physics);
   const Trial trial{{.object = object, .physics = physics}};
   const TrialRun run =

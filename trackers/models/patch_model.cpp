@@ -2,6 +2,8 @@
 
 #include <limber/error.hpp>
 
+#include "shapes/dense.hpp"
+#include "trackers/cues/continuity.hpp"
 #include "trackers/cues/smoothness.hpp"
 #include "trackers/cues/subsets.hpp"
 #include "trackers/initialisation/tracing.hpp"
@@ -12,8 +14,7 @@
 namespace limber::tracking {
 namespace {
 
-/// With `mesh` as its rest shape. It takes its texture from the first frame that it is shown.
-Model patch_of(const Mesh& mesh) {
+Model free_patch(const Mesh& mesh) {
   Model model;
   model.mesh = mesh;
   const std::vector<Segment> links = shapes::links_of(model.mesh);
@@ -26,9 +27,25 @@ Model patch_of(const Mesh& mesh) {
   // Where it is compressed it would buckle out of the image's plane, and hide its strain there.
   model.body.elasticity.add(in_image_plane(model.mesh.vertices, 1e-4));
   model.coherence = coherence_of(model.mesh, links, 0.2, 0.3);
+  return model;
+}
+
+Model described_patch(Mesh mesh, Describe describe, const Eigen::Affine3d& to_loop) {
+  mesh.vertices = shapes::mapped(to_loop.inverse(), mesh.vertices);
+  mesh.vertices.row(2).setZero();
+  Model model = model_of(describe(mesh), to_loop, 0.3);
+  model.priors.push_back(std::make_unique<ContinuityCue>(0.2, 0.3, 2));
+  return model;
+}
+
+/// With `mesh` as its rest shape. It takes its texture from the first frame that it is shown.
+Model patch_of(const Mesh& mesh, Describe describe, const Eigen::Affine3d& to_loop) {
+  Model model = describe != nullptr ? described_patch(mesh, describe, to_loop) : free_patch(mesh);
   auto subsets = std::make_unique<SubsetCue>();
   model.is_outworn = [cue = subsets.get()](const View& view) { return cue->is_outworn(view); };
-  model.renew = [](const Mesh& /*rest*/, const View& view) { return patch_of(view.mesh()); };
+  model.renew = [=](const Mesh& /*rest*/, const View& view) {
+    return patch_of(view.mesh(), describe, to_loop);
+  };
   model.cues.push_back(std::move(subsets));
   model.cues.push_back(std::make_unique<SmoothStrainCue>(model.mesh));
   model.rounds = 10;
@@ -39,9 +56,7 @@ Model patch_of(const Mesh& mesh) {
   return model;
 }
 
-}  // namespace
-
-Model patch(const Start& start) {
+Mesh mesh_under_mask(const Start& start) {
   constexpr double vertex_count = 250;
   constexpr double finest_px = 10;
   const cv::Mat1b& mask = start.frame.object;
@@ -55,7 +70,13 @@ Model patch(const Start& start) {
   for (int vertex = 0; vertex < mesh.vertices.cols(); ++vertex) {
     mesh.vertices.col(vertex) = on_image_plane(start.frame, flat.pixels[vertex]);
   }
-  return patch_of(mesh);
+  return mesh;
+}
+
+}  // namespace
+
+MakeModel patch_as(Describe describe) {
+  return [=](const Start& start) { return patch_of(mesh_under_mask(start), describe, start.to_loop); };
 }
 
 }  // namespace limber::tracking

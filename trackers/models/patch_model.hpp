@@ -1,10 +1,10 @@
 #pragma once
 
-#include "trackers/models/recipes.hpp"
+#include "trackers/models/parametric_models.hpp"
 
 namespace limber::tracking {
 
-/// A free-form mesh over a textured surface in video.
-[[nodiscard]] Model patch(const Start& start);
+/// A textured surface in video, as `describe` has it, or with none as free triangles.
+[[nodiscard]] MakeModel patch_as(Describe describe = nullptr);
 
 }  // namespace limber::tracking

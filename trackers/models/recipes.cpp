@@ -7,6 +7,7 @@
 #include "shapes/parametric/curves.hpp"
 #include "shapes/parametric/sheets.hpp"
 #include "shapes/parametric/solids.hpp"
+#include "shapes/parametric/t_spline.hpp"
 #include "trackers/cells/cells_backend.hpp"
 #include "trackers/correlation/correlated_backend.hpp"
 #include "trackers/correlation/regression.hpp"
@@ -20,6 +21,7 @@
 #include "trackers/models/parametric_models.hpp"
 #include "trackers/models/patch_model.hpp"
 #include "trackers/models/plugged.hpp"
+#include "trackers/models/simplex_model.hpp"
 #include "trackers/models/video_models.hpp"
 #include "trackers/observation/depth_sensor.hpp"
 #include "trackers/observation/exposure.hpp"
@@ -99,6 +101,7 @@ const std::vector<Recipe>& recipes() {
   constexpr std::string_view of_bezier = "cubic Bezier pieces";
   constexpr std::string_view of_subdivision = "a Catmull-Clark control polygon";
   constexpr std::string_view of_nurbs = "a rational B-spline";
+  constexpr std::string_view of_t_spline = "a T-spline surface, refined locally";
   // clang-format off
   static const std::vector<Recipe> table{
       {"rope", "a rope, cable or hose", Modality::depth, depth_sensor, {
@@ -108,6 +111,7 @@ const std::vector<Recipe>& recipes() {
       {"cloth", "a cloth or any thin sheet", Modality::depth, depth_sensor, {
           {"mesh", "free triangles", cloth, {no_shape, given_mesh}, {"sheet", implicit_euler}, true},
           {"spline", "a B-spline surface", cloth_as(shapes::spline_sheet)},
+          {"tspline", of_t_spline, cloth_as(shapes::t_spline_sheet)},
           {"gas", "a growing neural gas, for any topology", cloth_as(shapes::gas_sheet)},
           {"eigenmodes", of_modes, cloth_as(), {learned_shape}},
           {"own", of_own, cloth_as(), {own_shape}}}},
@@ -115,6 +119,8 @@ const std::vector<Recipe>& recipes() {
           {"lattice", "a surface in tetrahedra", solid, {no_shape, given_mesh}, {"corotational", implicit_euler}, true},
           {"quadric", "an ellipsoid", solid_as(shapes::quadric_solid)},
           {"superquadric", "with bending, tapering and local displacement", solid_as(shapes::superquadric_solid)},
+          {"hyperquadric", "the same for any convex form, such as a wedge", solid_as(shapes::hyperquadric_solid)},
+          {"simplex", "a simplex mesh that keeps its shape", simplex_solid, {no_shape}, {"shell", implicit_euler}},
           {"harmonics", "spherical harmonics", solid_as(shapes::harmonic_solid)},
           {"freeform", "a surface in a Bernstein lattice", solid_as(shapes::free_form_solid)},
           {"skeleton", "a surface skinned to a chain of bones", solid_as(shapes::skinned_solid)},
@@ -138,7 +144,8 @@ const std::vector<Recipe>& recipes() {
           {"eigenmodes", of_modes, curve_as(), {learned_shape}},
           {"own", of_own, curve_as(), {own_shape}}}},
       {"patch", "a textured surface", Modality::texture, texture_sensor, {
-          {"mesh", "free triangles", patch, {no_shape}, {"membrane", implicit_euler}}}},
+          {"mesh", "free triangles", patch_as(), {no_shape}, {"membrane", implicit_euler}},
+          {"tspline", of_t_spline, patch_as(shapes::t_spline_sheet)}}},
       {"landmarks", "a shape that limber has learned or been told", Modality::shape, landmark_sensor, {
           {"eigenmodes", "an active shape model", learned_landmarks, {learned_shape}},
           {"template", "circles, parabolas and splines", template_landmarks, {given_template}}}},
@@ -152,7 +159,7 @@ std::vector<PhysicsChoice> physics_of(std::string_view object, const ModelChoice
   std::vector<PhysicsChoice> choices{model.physics, {"none", constant_velocity}};
   for (const PhysicsModel& other :
        model.takes_material ? physics_models(object) : std::vector<PhysicsModel>()) {
-    if (other.name != model.physics.name) {
+    if (other.is_general && other.name != model.physics.name) {
       choices.push_back({other.name, with_material});
     }
   }

@@ -49,9 +49,10 @@ class Outline {
   [[nodiscard]] virtual Mesh mesh() const = 0;
 };
 
-// Each starts around the negative cells of `start`. The last two take its largest piece.
+// Each starts around the negative cells of `start`. All but the first take its largest piece.
 [[nodiscard]] std::unique_ptr<Outline> level_set_outline(shapes::Field start);
 [[nodiscard]] std::unique_ptr<Outline> snake_outline(const shapes::Field& start, double detail_px);
 [[nodiscard]] std::unique_ptr<Outline> surface_outline(const shapes::Field& start);
+[[nodiscard]] std::unique_ptr<Outline> simplex_outline(const shapes::Field& start);
 
 }  // namespace limber::tracking::segmentation

@@ -36,6 +36,9 @@ std::unique_ptr<Outline> make_outline(shapes::Field start, SegmentModel model, F
   if (model == SegmentModel::snake) {
     return start.grid.axes() == 2 ? snake_outline(start, drive.detail_px) : surface_outline(start);
   }
+  if (model == SegmentModel::simplex) {
+    return simplex_outline(start);
+  }
   if (auto* region = dynamic_cast<RegionForce*>(&force)) {
     flood(start, *region, drive.balloon, drive.smoothness_px);
   }

@@ -1,9 +1,12 @@
 #include <Eigen/Geometry>
+#include <functional>
+#include <limber/error.hpp>
 #include <numeric>
 
 #include "core/numbers.hpp"
 #include "shapes/level_set/zero_level.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/simplex_mesh.hpp"
 #include "trackers/segment/outline.hpp"
 
 namespace limber::tracking::segmentation {
@@ -38,11 +41,39 @@ Mesh largest_shell(const Mesh& surfaces) {
   return shapes::with_vertices(surfaces, vertices);
 }
 
-/// A closed membrane of triangles (Cohen and Cohen 1993). Whenever it has moved by a few triangles it is
+/// A closed surface, and where its vertices would lie if it were smooth.
+struct Membrane {
+  Mesh mesh;
+  std::function<Points(const Points&)> smoothed;
+};
+
+using MakeMembrane = Membrane (*)(const Mesh& surface);
+
+/// Under tension each vertex tends to the middle of its neighbours (Cohen and Cohen 1993).
+Membrane taut_membrane(const Mesh& surface) {
+  return {surface, [triangles = surface.triangles](const Points& vertices) -> Points {
+            Eigen::Matrix4Xd sums = Eigen::Matrix4Xd::Zero(4, vertices.cols());
+            for (const auto& [a, b, c] : triangles) {
+              sums.col(a) += vertices.col(b).homogeneous();
+              sums.col(b) += vertices.col(c).homogeneous();
+              sums.col(c) += vertices.col(a).homogeneous();
+            }
+            return sums.colwise().hnormalized();
+          }};
+}
+
+Membrane simplex_membrane(const Mesh& surface) {
+  const shapes::SimplexMesh simplex(surface);
+  return {simplex.mesh, [simplex](const Points& vertices) -> Points {
+            return (vertices + simplex.smoothed(vertices)) / 2;  // A whole step would overshoot.
+          }};
+}
+
+/// A closed membrane. Whenever it has moved by a few triangles it is
 /// meshed anew on a grid, which evens them out and removes folds (McInerney and Terzopoulos 1999).
 class SurfaceOutline final : public Outline {
  public:
-  explicit SurfaceOutline(const shapes::Field& start) : grid_(start.grid) {
+  SurfaceOutline(const shapes::Field& start, MakeMembrane make) : grid_(start.grid), make_membrane_(make) {
     adopt(shapes::isosurface(start));
   }
 
@@ -68,17 +99,17 @@ class SurfaceOutline final : public Outline {
 
  private:
   void adopt(const Mesh& surfaces) {
-    mesh_ = largest_shell(surfaces);
+    Membrane membrane = make_membrane_(largest_shell(surfaces));
+    mesh_ = std::move(membrane.mesh);
+    smoothed_ = std::move(membrane.smoothed);
     as_meshed_ = mesh_.vertices;
-    neighbour_counts_.setZero(as_meshed_.cols());
     double squares = 0;
     for (const auto& [a, b, c] : mesh_.triangles) {
-      ++neighbour_counts_[a], ++neighbour_counts_[b], ++neighbour_counts_[c];
       squares += shapes::span_of({a, b}, as_meshed_).squaredNorm() +
                  shapes::span_of({b, c}, as_meshed_).squaredNorm() +
                  shapes::span_of({c, a}, as_meshed_).squaredNorm();
     }
-    edge_px_ = std::sqrt(squares / std::max(neighbour_counts_.sum(), 1.0));
+    edge_px_ = std::sqrt(squares / std::max(3.0 * static_cast<double>(mesh_.triangles.size()), 1.0));
   }
 
   [[nodiscard]] bool is_stale() const {
@@ -103,21 +134,16 @@ class SurfaceOutline final : public Outline {
     is_remeshed_ = true;
   }
 
-  /// The way from a vertex to the middle of its neighbours measures the curvature by its normal part. The
+  /// The way from a vertex to its smoothed place measures the roughness by its normal part. The
   /// rest of it keeps the triangles even.
   void advance(const Drive& drive, double step) {
     Points& vertices = mesh_.vertices;
     const Points normals = shapes::vertex_normals(mesh_);
-    Points sums = Points::Zero(3, vertices.cols());
-    for (const auto& [a, b, c] : mesh_.triangles) {
-      sums.col(a) += vertices.col(b);
-      sums.col(b) += vertices.col(c);
-      sums.col(c) += vertices.col(a);
-    }
+    const Points smooth = smoothed_(vertices);
     const double smoothing = step * drive.smoothness_px * 4 / square(edge_px_);
     for (int vertex = 0; vertex < vertices.cols(); ++vertex) {
       const Eigen::Vector3d normal = normals.col(vertex);
-      const Eigen::Vector3d to_middle = sums.col(vertex) / neighbour_counts_[vertex] - vertices.col(vertex);
+      const Eigen::Vector3d to_middle = smooth.col(vertex) - vertices.col(vertex);
       const Eigen::Vector3d across = to_middle.dot(normal) * normal;
       vertices.col(vertex) += step * drive.velocity(vertices.col(vertex), normal, grid_) +
                               smoothing * across + step / 4 * (to_middle - across);
@@ -125,9 +151,10 @@ class SurfaceOutline final : public Outline {
   }
 
   shapes::Grid grid_;
+  MakeMembrane make_membrane_;
   Mesh mesh_;
   Points as_meshed_;
-  Eigen::ArrayXd neighbour_counts_;
+  std::function<Points(const Points&)> smoothed_;
   double edge_px_ = 0;
   bool is_remeshed_ = false;  ///< The first mesh has the stack's own cells, however fine or uneven.
 };
@@ -135,7 +162,14 @@ class SurfaceOutline final : public Outline {
 }  // namespace
 
 std::unique_ptr<Outline> surface_outline(const shapes::Field& start) {
-  return std::make_unique<SurfaceOutline>(start);
+  return std::make_unique<SurfaceOutline>(start, taut_membrane);
+}
+
+std::unique_ptr<Outline> simplex_outline(const shapes::Field& start) {
+  if (start.grid.axes() == 2) {
+    throw InputError("a simplex mesh is for a stack. For one picture, choose the snake or the level set.");
+  }
+  return std::make_unique<SurfaceOutline>(start, simplex_membrane);
 }
 
 }  // namespace limber::tracking::segmentation

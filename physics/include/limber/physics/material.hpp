@@ -9,7 +9,8 @@ namespace limber {
 
 /// A part of an object that is stiffer or softer than the rest. Between regions the stiffness blends.
 struct StiffRegion {
-  /// From 0 to 1: in x along a rope; otherwise in x, y and z across the box around the first shape.
+  /// From 0 to 1: in x along a rope; otherwise in x, y and z across the box around the first shape. It is
+  /// -1 for an axis along which the region extends, as a layer does along two.
   Eigen::Vector3d place = Eigen::Vector3d::Zero();
   double factor = 1;
 };
@@ -40,6 +41,11 @@ struct Material {
   double shape_memory = 0;          ///< The share of its first shape's curvature that a rope or cloth keeps.
   double rest_curvature_per_m = 0;  ///< Of a rope, beyond that.
   double sag = 0;                   ///< The share of a solid's sag under gravity that its first shape has.
+
+  /// Internal friction in a rope or a cloth resists bending with at most the moment of this curvature,
+  double friction_curvature_per_m = 0;
+  double friction_onset_per_m = 1;  ///< and has 63% of that after this much bending.
+  double adhesion = 0;              ///< The work to peel it off an obstacle: J/m, J/m^2, J/m^2.
 };
 
 /// A cable, a cotton cloth or a foam. Throws InputError for any other kind of object.
@@ -52,6 +58,8 @@ struct PhysicsModel {
   std::string_view name;
   std::string_view description;
   std::vector<std::string_view> integrators;  ///< The default first.
+  /// Whether it takes any shape of its kind and holds together, as tracking with it needs.
+  bool is_general = true;
 };
 
 /// The ways to model a kind of object, the default first. Throws InputError like `typical_material`.

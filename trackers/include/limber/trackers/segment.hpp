@@ -25,6 +25,7 @@ using SegmentStart = std::variant<StartBox, StartCircle, std::vector<cv::Mat>>;
 enum class SegmentModel {
   level_set,  ///< Splits, merges and keeps holes.
   snake,      ///< One closed spline, or in a stack one closed surface.
+  simplex,    ///< For a stack: one closed simplex mesh, which smoothing does not shrink.
 };
 
 enum class SegmentForce {

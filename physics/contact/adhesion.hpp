@@ -1,0 +1,10 @@
+#pragma once
+
+#include "physics/stepping/context.hpp"
+
+namespace limber::physics {
+
+/// Lets the body stick to each obstacle, if its material does. The context must then stay where it is.
+void add_adhesion(SimulationContext& context);
+
+}  // namespace limber::physics

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <limber/physics/material.hpp>
+
+#include "physics/body.hpp"
+
+namespace limber::physics {
+
+/// Gives the hinges of a rod or a sheet the friction of Dahl (1968), as Miguel et al. (2013) do for cloth, if
+/// the material has any.
+void add_internal_friction(const Material& material, Body& body);
+
+}  // namespace limber::physics
