@@ -28,7 +28,7 @@ endfunction()
 function(limber_install_needs name)
   get_target_property(needs limber_${name} INTERFACE_LINK_LIBRARIES)
   list(TRANSFORM needs REPLACE "^\\$<LINK_ONLY:(.*)>$" "\\1")
-  list(FILTER needs EXCLUDE REGEX "^\\$<BUILD_INTERFACE:")
+  list(FILTER needs EXCLUDE REGEX "^\\$<BUILD_INTERFACE:|^dl$")
   list(REMOVE_DUPLICATES needs)
   # Where the build found a package is the last place to look for it.
   set(hints "")

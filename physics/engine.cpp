@@ -116,7 +116,6 @@ void Engine::set_material(const Material& material) {
 
 void Engine::take_material_of(const Engine& copy) {
   context_ = copy.context_;
-  start_histories();
 }
 
 void Engine::start_histories() {

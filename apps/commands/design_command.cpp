@@ -14,7 +14,7 @@ namespace {
 
 constexpr int design_format_version = 1;
 
-physics::LoadCurve curve_in(tracking::TomlTable& table) {
+physics::LoadCurve curve_in(tracking::TomlTable& table, double flat_at) {
   const physics::LoadCurve given = table.lists("curve", 2);
   physics::LoadCurve curve =
       physics::LoadCurve::Zero(2, given.cols() + static_cast<int>(!given.col(0).isZero(0)));
@@ -22,6 +22,11 @@ physics::LoadCurve curve_in(tracking::TomlTable& table) {
   const Eigen::Index steps = curve.cols() - 1;
   if (steps == 0 || !(curve.rightCols(steps).array() > curve.leftCols(steps).array()).all()) {
     table.refuse("curve", "does not rise. Give pairs of deformation and load that both rise from 0.");
+  }
+  if (curve(0, steps) >= flat_at) {
+    table.refuse(
+        "curve",
+        "presses it flat, or further. Give a stack's compression in metres, and a strain as a share of 1.");
   }
   return curve;
 }
@@ -43,12 +48,12 @@ void run_design(const std::filesystem::path& file) {
   const double area_m2 = positive_in(top, "area_m2");
   const double tolerance = positive_in(top, "tolerance", 0.05);
   const int layers = top.whole_number("layers", 1, 1000, 10);
-  const physics::LoadCurve wanted = curve_in(top);
+  const physics::LoadCurve wanted = curve_in(top, thickness_m);
   std::vector<std::string> names;
   std::vector<physics::LoadCurve> materials;
   for (tracking::TomlTable& table : top.tables("materials")) {
     names.push_back(table.has("name") ? table.word("name") : fmt::format("material {}", names.size() + 1));
-    materials.push_back(curve_in(table));
+    materials.push_back(curve_in(table, 1));
     table.finish();
   }
   if (materials.empty() || materials.size() > most_materials) {

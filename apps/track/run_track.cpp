@@ -30,13 +30,17 @@ struct EarlyStop {
   bool is_wanted = false;
 };
 
-void restart_if_marked(GraphLink& graph, io::TrackingSession& session) try {
+/// Returns whether it did.
+bool restart_if_marked(GraphLink& graph, io::TrackingSession& session) try {
   if (const cv::Mat labels = graph.take_marks(session.latest().input); !labels.empty()) {
     session.restart(labels);
     print_note(fmt::format("Started again from a new mark in frame {}.", session.latest().input.index));
+    return true;
   }
+  return false;
 } catch (const InputError& error) {
   print_warning(fmt::format("the new mark cannot be used: {}", error.what()));
+  return false;
 }
 
 /// Shows, streams and writes the first frame's result, then tracks the other frames and does the same.
@@ -51,10 +55,13 @@ std::optional<EarlyStop> track_to_end(TrackInput& input, io::TrackingSession& se
       feed ? static_cast<FrameSource&>(*feed) : input,
       [&](const io::SceneFrame& frame) { outputs.add(frame); }, settings.threads, feed.has_value());
   std::optional<io::KeyFrames> key_frames;
-  if (settings.network_read) {
-    key_frames.emplace(*settings.network_read, session.latest().input, session.latest().results,
-                       session.options(), feed.has_value());
-  }
+  const auto learn_objects = [&] {
+    if (settings.network_read) {
+      key_frames.emplace(*settings.network_read, session.latest().input, session.latest().results,
+                         session.options(), feed.has_value());
+    }
+  };
+  learn_objects();
   std::optional<EarlyStop> stop;
   const auto stream_latest = [&] {
     if (graph != nullptr) {
@@ -70,6 +77,7 @@ std::optional<EarlyStop> track_to_end(TrackInput& input, io::TrackingSession& se
             viewer != nullptr ? viewer->show(session.scene(), session.latest()) : cv::Mat();
         !correction.empty()) {
       session.correct(correction);
+      learn_objects();
       stream_latest();
     }
     pipeline.write(session.latest());
@@ -81,8 +89,8 @@ std::optional<EarlyStop> track_to_end(TrackInput& input, io::TrackingSession& se
         break;
       }
       session.track(*frame, feed ? feed->arrival() : std::nullopt, key_frames ? &*key_frames : nullptr);
-      if (graph != nullptr) {
-        restart_if_marked(*graph, session);
+      if (graph != nullptr && restart_if_marked(*graph, session)) {
+        learn_objects();
       }
     } catch (const std::exception& error) {
       stop = {error.what(), std::current_exception(), InterruptGuard::stop_requested()};

@@ -126,6 +126,14 @@ void require_run_to_be_possible(const TrackSettings& settings) {
       (!settings.masks.empty() && !settings.input.mask_topic.empty())) {
     throw InputError("grippers or masks are given both as files and from ROS 2. Leave one of the two out.");
   }
+  const bool has_key_frames = !settings.smooth && (settings.object == "outline" || !is_video(settings));
+  if (!settings.network.empty() &&
+      (is_population(settings) || (!has_key_frames && settings.boxes.empty() && settings.clicks.empty()))) {
+    throw InputError(
+        "--network would do nothing here: it draws a --click or a --box other than on cells, and without "
+        "--smooth helps an "
+        "outline or an object with depth. Leave it out.");
+  }
   if (!settings.length.empty() && settings.object != "rope") {
     throw InputError(
         fmt::format("--length is for a rope, not for --object {}. Leave it out.", settings.object));

@@ -34,9 +34,20 @@ Json poses_as_json(const std::vector<Mesh>& poses) {
 std::vector<Mesh> poses_in(const Json& json) {
   std::vector<Mesh> poses;
   for (const std::vector<double>& numbers : json.at("poses").get<std::vector<std::vector<double>>>()) {
-    poses.push_back({Points::Map(numbers.data(), 3, std::ssize(numbers) / 3), {}, json.at("triangles"), {}});
+    // A surface has about two triangles for each vertex. One with none is refused, and takes no memory.
+    const bool is_surface =
+        json.at("triangles").size() <= numbers.size() && poses.size() <= shapes::Wrinkles::most_examples;
+    poses.push_back({Points::Map(numbers.data(), 3, std::ssize(numbers) / 3),
+                     {},
+                     is_surface ? json.at("triangles") : Json::array(),
+                     {}});
   }
   return poses;
+}
+
+[[noreturn]] void reject_wrinkles(const std::filesystem::path& file, const std::exception& error) {
+  recordings::reject(
+      file, fmt::format("holds no wrinkles ({}). Make it with `limber learn --coarse`.", error.what()));
 }
 
 bool is_wrinkle_file(const std::filesystem::path& file) {
@@ -72,28 +83,16 @@ std::size_t learn_wrinkles(const std::filesystem::path& coarse, const std::files
   return fine_poses.size();
 }
 
-shapes::Wrinkles read_wrinkles(const std::filesystem::path& file) {
-  const std::string text = recordings::read_text(file, most_wrinkle_mib);
-  const auto refuse = [&](const std::exception& error) {
-    recordings::reject(
-        file, fmt::format("holds no wrinkles ({}). Make it with `limber learn --coarse`.", error.what()));
-  };
-  std::vector<Mesh> coarse;
-  std::vector<Mesh> fine;
+shapes::Wrinkles read_wrinkles(const std::filesystem::path& file) try {
+  const Json json = Json::parse(recordings::read_text(file, most_wrinkle_mib));
+  recordings::require_known_version(file, json.at("format_version"), wrinkle_format_version);
   try {
-    const Json json = Json::parse(text);
-    recordings::require_known_version(file, json.at("format_version"), wrinkle_format_version);
-    coarse = poses_in(json.at("coarse"));
-    fine = poses_in(json.at("fine"));
-  } catch (const Json::exception& error) {
-    refuse(error);
-  }
-  try {
-    return {coarse, fine};
+    return {poses_in(json.at("coarse")), poses_in(json.at("fine"))};
   } catch (const InputError& error) {
-    refuse(error);
-    throw;
+    reject_wrinkles(file, error);
   }
+} catch (const Json::exception& error) {
+  reject_wrinkles(file, error);
 }
 
 }  // namespace limber::io

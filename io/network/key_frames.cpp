@@ -6,10 +6,26 @@
 #include "io/network/sam2.hpp"
 #include "trackers/models/recipes.hpp"
 #include "vision/image/imgproc.hpp"
+#include "vision/image/mask_tools.hpp"
 #include "vision/image/normaliser.hpp"
 
 namespace limber::io {
 namespace {
+
+/// The shares of a region's hues, whatever their brightness.
+cv::Mat1f hues_of(const cv::Mat3b& picture, const cv::Mat1b& mask) {
+  constexpr int bins = 12;
+  cv::Mat1f counts(bins, bins, 0.F);
+  std::vector<cv::Point> pixels;
+  cv::findNonZero(mask, pixels);
+  for (const cv::Point pixel : pixels) {
+    const cv::Vec3i colour = cv::Vec3i(picture(pixel)) + cv::Vec3i::all(4);  // Black has no hue.
+    const int sum = colour[0] + colour[1] + colour[2];
+    ++counts(bins * colour[0] / sum, bins * colour[2] / sum);
+  }
+  cv::GaussianBlur(counts, counts, {3, 3}, 0);
+  return counts / static_cast<double>(pixels.size());
+}
 
 /// Knows each object by how it looked at first, and when the network last found it.
 class Recogniser {
@@ -17,7 +33,7 @@ class Recogniser {
   Recogniser(Network network, const Frame& first, const std::vector<Result>& results)
       : network_(std::move(network)), normaliser_(first.color), first_(picture_of(first)) {
     for (const Result& result : results) {
-      if (!result.mask.box.empty()) {
+      if (result.status == Status::tracked && !result.mask.box.empty()) {
         first_masks_[result.label] = result.mask;
       }
     }
@@ -31,7 +47,6 @@ class Recogniser {
 
   /// The labels of those that it finds, or nothing if it finds none.
   [[nodiscard]] cv::Mat find(const cv::Mat3b& picture, const std::vector<Result>& latest) {
-    constexpr double least_score = 0.5;
     const Sam2& graphs = network_.graphs();
     cv::Mat1w labels = cv::Mat1w::zeros(picture.size());
     for (const Result& result : latest) {
@@ -40,7 +55,7 @@ class Recogniser {
       }
       const bool is_lost = result.status != Status::tracked;
       const cv::Rect window = Sam2::window_round(is_lost ? cv::Rect() : result.mask.box, picture.size());
-      if (!is_lost && !Sam2::resolves(result.mask.whole(), window) && latest.size() == 1) {
+      if (!is_lost && !Sam2::resolves(result.mask.whole(), window)) {
         continue;
       }
       std::vector<Tensor>& memories = memories_[result.label];
@@ -50,7 +65,9 @@ class Recogniser {
                                            mask.whole()));
       }
       const Sam2::Encoding encoding = graphs.encode(picture, window);
-      if (const auto [mask, score] = graphs.recalled(encoding, memories); score > least_score) {
+      if (const auto [mask, score] = graphs.recalled(encoding, memories);
+          score > least_score && (vision::overlap_of(mask, result.mask.whole()) > least_overlap ||
+                                  is_same_object(picture, encoding, mask, first_masks_[result.label]))) {
         labels.setTo(result.label, mask);
         memories.resize(1);
         memories.push_back(graphs.remember(encoding, mask));
@@ -60,7 +77,27 @@ class Recogniser {
   }
 
  private:
+  static constexpr double least_score = 0.5;
+  static constexpr double least_overlap = 0.5;
+
+  /// If the object is gone, the network takes whatever is most like it. So what it finds in a new place must
+  /// have the object's hues, and must lead back to it in the first frame.
+  [[nodiscard]] bool is_same_object(const cv::Mat3b& picture, const Sam2::Encoding& encoding,
+                                    const cv::Mat1b& found, const Mask& first) {
+    if (!(cv::sum(cv::min(hues_of(picture, found), hues_of(first_, first.whole())))[0] > least_overlap)) {
+      return false;
+    }
+    const Sam2& graphs = network_.graphs();
+    if (!first_encoding_) {
+      first_encoding_ = graphs.encode(first_, {{}, first_.size()});
+    }
+    const Tensor memory = graphs.remember(encoding, found);
+    return vision::overlap_of(graphs.recalled(*first_encoding_, {&memory, 1}).mask, first.whole()) >
+           least_overlap;
+  }
+
   Network network_;
+  std::optional<Sam2::Encoding> first_encoding_;
   vision::Normaliser normaliser_;
   cv::Mat3b first_;
   std::map<int, Mask> first_masks_;
@@ -87,8 +124,11 @@ Carrier carried(Carrier carrier, const std::vector<cv::Mat3b>& pictures) {
 
 class KeyFrames::Schedule {
  public:
-  Schedule(Recogniser recogniser, bool corrects_drift, bool is_live)
-      : recogniser_(std::move(recogniser)), corrects_drift_(corrects_drift), is_live_(is_live) {}
+  Schedule(Recogniser recogniser, bool corrects_drift, bool is_live, bool names_all)
+      : names_all(names_all),
+        recogniser_(std::move(recogniser)),
+        corrects_drift_(corrects_drift),
+        is_live_(is_live) {}
 
   cv::Mat mask_for(const Frame& next, const std::vector<Result>& latest) {
     if (!recogniser_.suits(next)) {
@@ -115,6 +155,8 @@ class KeyFrames::Schedule {
         });
     return {};
   }
+
+  bool names_all;  ///< Whether the tracker takes an object that a mask leaves out for hidden.
 
  private:
   /// Drift grows with each frame by what the frame does not confirm.
@@ -185,8 +227,8 @@ KeyFrames::KeyFrames(Network network, const Frame& first, const std::vector<Resu
                      const TrackerOptions& options, bool is_live) {
   const bool is_outline = options.object == "outline";
   if (!first.color.empty() && (is_outline || tracking::needs_depth(options.object))) {
-    schedule_ =
-        std::make_unique<Schedule>(Recogniser(std::move(network), first, results), is_outline, is_live);
+    schedule_ = std::make_unique<Schedule>(Recogniser(std::move(network), first, results), is_outline,
+                                           is_live, tracking::chosen_model(options) != "levelset");
   }
 }
 
@@ -195,7 +237,15 @@ KeyFrames& KeyFrames::operator=(KeyFrames&&) noexcept = default;
 KeyFrames::~KeyFrames() = default;
 
 cv::Mat KeyFrames::mask_for(const Frame& next, const std::vector<Result>& latest) {
-  return schedule_ && next.mask.empty() ? schedule_->mask_for(next, latest) : next.mask;
+  if (!schedule_ || !next.mask.empty()) {
+    return next.mask;
+  }
+  const cv::Mat labels = schedule_->mask_for(next, latest);
+  const auto is_left_out = [&](const Result& result) {
+    return result.status == Status::tracked && cv::countNonZero(labels == result.label) == 0;
+  };
+  return !labels.empty() && schedule_->names_all && std::ranges::any_of(latest, is_left_out) ? cv::Mat()
+                                                                                             : labels;
 }
 
 }  // namespace limber::io

@@ -4,7 +4,7 @@
 
 namespace limber::physics {
 
-/// Lets the body stick to each obstacle, if its material does. The context must then stay where it is.
+/// Lets the body stick to each obstacle, if its material does.
 void add_adhesion(SimulationContext& context);
 
 }  // namespace limber::physics

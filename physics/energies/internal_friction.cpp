@@ -77,8 +77,9 @@ class DahlFriction final : public History {
 
 }  // namespace
 
-void add_internal_friction(const Material& material, Body& body) {
-  if (material.friction_curvature_per_m == 0 || material.object == "solid") {
+void add_internal_friction(const ModelSpec& plan, Body& body) {
+  const Material& material = plan.material;
+  if (material.friction_curvature_per_m == 0 || plan.discretisation.dimension == 3) {
     return;
   }
   std::vector<RubbingHinge> hinges;
@@ -87,7 +88,8 @@ void add_internal_friction(const Material& material, Body& body) {
     std::ranges::for_each(hinge.turn, [&](const auto& term) { weights += std::abs(term.weight); });
     const double width_m = 4 / weights;  // Over which its angle is a curvature.
     hinges.push_back({hinge.turn,
-                      material.bending * hinge.leverage * material.friction_curvature_per_m * width_m,
+                      plan.factor(hinge.turn) * material.bending * hinge.leverage *
+                          material.friction_curvature_per_m * width_m,
                       material.friction_onset_per_m * width_m});
     couple(hinge.turn, body.couplings);
   }

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <limber/physics/material.hpp>
-
-#include "physics/body.hpp"
+#include "physics/models/model_spec.hpp"
 
 namespace limber::physics {
 
 /// Gives the hinges of a rod or a sheet the friction of Dahl (1968), as Miguel et al. (2013) do for cloth, if
 /// the material has any.
-void add_internal_friction(const Material& material, Body& body);
+void add_internal_friction(const ModelSpec& plan, Body& body);
 
 }  // namespace limber::physics

@@ -109,7 +109,7 @@ Body build_body(const ModelSpec& plan) {
     body.elasticity.add(StrainLimit(plan.weighted_simplices(), plan.material.strain_limit,
                                     past_limit * depth * plan.material.stiffness));
   }
-  add_internal_friction(plan.material, body);
+  add_internal_friction(plan, body);
   return body;
 }
 

@@ -177,6 +177,18 @@ Discretisation as_coarse_volume(const Mesh& shape, int most_nodes) {
   Discretisation coarse = as_volume(
       surface, most_nodes > 0 ? most_nodes
                               : std::max(static_cast<int>(shape.vertices.cols()) / coarsening, fewest_nodes));
+  // Few linear elements across a bar or a plate lock, and are several times too stiff in bending.
+  constexpr double fewest_across = 2.5;
+  const Points along = shapes::tight_axes(shape.vertices).transpose().lazyProduct(shape.vertices);
+  const double cell_m =
+      std::cbrt(6 * shapes::volume_of(coarse.nodes) / static_cast<double>(coarse.nodes.tetrahedra.size()));
+  if (most_nodes == 0 &&
+      (along.rowwise().maxCoeff() - along.rowwise().minCoeff()).minCoeff() < fewest_across * cell_m) {
+    throw InputError(
+        "a lattice of a twentieth of its nodes is too coarse for the solid's thinnest side: choose "
+        "corotational, or give "
+        "the nodes yourself if it does not bend");
+  }
   coarse.fine = std::make_shared<const Discretisation>(of_own_elements(shape));
   return coarse;
 }

@@ -83,7 +83,7 @@ class Yarns final : public History {
 
 /// The sides of each triangle's right angle are yarns. Returns the width that each stands for.
 std::map<Segment, double> yarns_in(const Mesh& cloth, Weave& weave) {
-  constexpr double most_cosine = 0.2;
+  constexpr double most_cosine = 0.005;
   std::map<Segment, double> widths_m;
   for (Triangle corners : cloth.triangles) {
     const auto side = [&](int to) { return shapes::span_of({corners[0], corners[to]}, cloth.vertices); };

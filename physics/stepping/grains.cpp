@@ -34,7 +34,8 @@ class MomentumGrid {
  public:
   /// It passes through the lowest corner of the first shape, which usually stands on a floor.
   MomentumGrid(const SimulationContext& context, const Points& nodes) : cell_m_(grid_cell_m(context)) {
-    constexpr double most_cells = 2e7;
+    const double most_cells =
+        1e4 + 100 * static_cast<double>(nodes.cols());  // Some 800 times its first volume.
     const Eigen::Array3d first = context.body.rest.vertices.rowwise().minCoeff();
     corner_ = first + cell_m_ * (((nodes.rowwise().minCoeff().array() - first) / cell_m_).floor() - 1);
     const Eigen::Array3d counts = ((nodes.rowwise().maxCoeff() - corner_) / cell_m_).array().floor() + 3;

@@ -78,7 +78,8 @@ Header read_header(Scanner& scanner, std::size_t most_rows) {
     } else if (same_word(keyword, "obj_info")) {
       const std::string_view name = scanner.word_on_line();
       header.notes[name] = scanner.word_on_line();
-    } else if (!same_word(keyword, "comment")) {
+    } else if (keyword.empty() || same_word(keyword, "property") || parse_number(keyword)) {
+      // Some programs write comments with no keyword.
       scanner.reject_word(keyword, "format, element, property, comment or end_header");
     }
     scanner.skip_line();

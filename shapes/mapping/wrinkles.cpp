@@ -47,8 +47,13 @@ Wrinkles::Wrinkles(const std::vector<Mesh>& coarse, const std::vector<Mesh>& fin
   rest_ = coarse.front();
   fine_ = fine.front();
   edges_ = edges_of(rest_.triangles);
+  const double edge_m = mean_length(links_of(rest_), rest_.vertices);
   for (const auto& vertex : fine_.vertices.colwise()) {
     places_.push_back(closest_on_mesh(vertex, rest_));
+    if (!((places_.back().at.of(rest_.vertices) - vertex).norm() < edge_m / 2)) {
+      throw InputError(
+          "the first fine mesh does not lie on the first coarse one: give one cloth, in one unit and place");
+    }
   }
   const auto count = std::ssize(fine);
   const auto edge_count = std::ssize(edges_);

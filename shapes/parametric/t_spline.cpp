@@ -100,8 +100,7 @@ Eigen::MatrixXd TMesh::basis(const Eigen::Matrix2Xd& places) const {
 }
 
 ShapeInstance t_spline_sheet(const Mesh& surface) {
-  constexpr std::size_t most_controls = 80;
-  constexpr double at_border = 8;
+  constexpr std::size_t most_controls = 30;  // With many more, what is hidden strays.
   // The box round it within its own plane, whose sides follow those of a rectangular sheet.
   Points flat = principal_axes(surface.vertices).transpose().lazyProduct(surface.vertices);
   flat.row(2).setZero();
@@ -117,11 +116,6 @@ ShapeInstance t_spline_sheet(const Mesh& surface) {
   const Eigen::Vector2d sides = places.rowwise().maxCoeff().cwiseMax(1e-9);
   places = sides.cwiseInverse().asDiagonal() * places;
 
-  // A sheet is held and curls at its border, and how the rest will bend nothing tells yet.
-  Eigen::VectorXd needs = Eigen::VectorXd::Ones(places.cols());
-  for (const Segment& edge : border_of(surface.triangles)) {
-    needs[edge[0]] = at_border;
-  }
   const double usual_miss = 0.01 * sides.norm();
   for (TMesh mesh({1, 1});;) {
     ControlNet net{mesh.basis(places), {}};
@@ -141,7 +135,7 @@ ShapeInstance t_spline_sheet(const Mesh& surface) {
     const auto worth_of = [&](const Eigen::AlignedBox2d& face) {
       double sum = 0;
       for (int vertex = 0; vertex < places.cols(); ++vertex) {
-        sum += face.contains(places.col(vertex)) ? needs[vertex] + misses[vertex] / usual_miss : 0;
+        sum += face.contains(places.col(vertex)) ? 1 + misses[vertex] / usual_miss : 0;
       }
       return sum * face.sizes().cwiseProduct(sides).maxCoeff();
     };

@@ -35,7 +35,8 @@ class TMesh {
   std::set<std::array<double, 2>> anchors_;
 };
 
-/// The surface, on a T-spline that is finer along its border and where it is curved. One with z = 0 stays so.
+/// The surface, on a T-spline that is finer where there is more of it and where it is curved. One with z = 0
+/// stays so.
 [[nodiscard]] ShapeInstance t_spline_sheet(const Mesh& surface);
 
 }  // namespace limber::shapes

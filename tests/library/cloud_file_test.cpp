@@ -6,6 +6,7 @@
 #include <random>
 
 #include "tests/catch.hpp"
+#include "tests/input_error.hpp"
 #include "tests/scratch_folder.hpp"
 
 namespace limber::test {
@@ -63,6 +64,28 @@ TEST_CASE("A cloud reads as PCL wrote it, in each of its forms") {
                     : pcl::PLYReader().read(file, blob, pcl_origin, pcl_turn, version)) == 0);
   CHECK((read.viewpoint.translation().cast<float>() - pcl_origin.head<3>()).norm() < 1e-5);
   CHECK((read.viewpoint.linear().cast<float>() - pcl_turn.matrix()).norm() < 1e-5);
+}
+
+TEST_CASE("A row of a text cloud with a value too many or too few is refused, and shifts no other") {
+  const std::string row = GENERATE("4 5 6 7\n", "4 5\n");
+  const auto [name, header] =
+      GENERATE(table<std::string, std::string>({{"a.pcd", "FIELDS x y z\nPOINTS 3\nDATA ascii\n"},
+                                                {"a.ply",
+                                                 "ply\nformat ascii 1.0\nelement vertex 3\nproperty float "
+                                                 "x\nproperty float y\nproperty float z\nend_header\n"}}));
+  const ScratchFolder folder;
+  const auto file = folder.write(name, header + "1 2 3\n" + row + "7 8 9\n");
+  CHECK_THAT(input_error([&] { return recordings::read_cloud(file, 1); }), ContainsSubstring("end of a row"));
+}
+
+TEST_CASE("A PLY cloud keeps colours whose bits are no number, and may have a stray line in its header") {
+  const ScratchFolder folder;
+  const auto file =
+      folder.write("a.ply",
+                   "ply\nformat binary_little_endian 1.0\nMade by a scanner\nelement vertex 1\nproperty "
+                   "uchar x\nproperty uchar "
+                   "y\nproperty uchar z\nproperty float rgb\nend_header\n\x01\x02\x03\x21\x42\x90\xFF");
+  CHECK(recordings::read_cloud(file, 1).colors.at(0) == cv::Vec3b(0x21, 0x42, 0x90));
 }
 
 }  // namespace

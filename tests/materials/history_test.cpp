@@ -45,6 +45,8 @@ TEST_CASE("A joint that is bent to and fro follows Dahl's loop") {
   Material material = material_of("rope");
   material.stiffness = 1;
   material.bending = 0.01;
+  const double factor = GENERATE(1, 3);
+  material.regions = {{{0.5, 0, 0}, factor}};
   material.friction_curvature_per_m = 0.5;
   material.friction_onset_per_m = 0.2;
   const auto tip_at = [&](int steps) { return Handling{{{0, {2 * arm_m, steps * step_m, 0}}}}; };
@@ -58,7 +60,8 @@ TEST_CASE("A joint that is bent to and fro follows Dahl's loop") {
         step <= 20 ? 1 - std::exp(-step * per_step) : (1 + at_turn) * std::exp((20 - step) * per_step) - 1;
     joint.advance(1, tip_at(place));
     const double curvature = place * step_m / square(arm_m) + share * material.friction_curvature_per_m;
-    CHECK(joint.forces().grippers.at(0).y() == Approx(material.bending * curvature / arm_m).margin(5e-4));
+    CHECK(joint.forces().grippers.at(0).y() ==
+          Approx(factor * material.bending * curvature / arm_m).margin(factor * 5e-4));
   }
 }
 
@@ -205,7 +208,7 @@ TEST_CASE("A special model refuses what it cannot do") {
       }),
       ContainsSubstring("push them"));
   CHECK_THAT(input_error([&] {
-               return Simulator({sheet_of({0, 0, 0}, {1, 0, 0}, {-0.5, 0.87, 0}, {4, 4})}, yarn_cloth());
+               return Simulator({sheet_of({0, 0, 0}, {1, 0, 0}, {0.1, 1, 0}, {4, 4})}, yarn_cloth());
              }),
              ContainsSubstring("right angles"));
   CHECK_THAT(
@@ -213,6 +216,8 @@ TEST_CASE("A special model refuses what it cannot do") {
         return Simulator({{block.vertices, {}, block.triangles, {}}}, material_of("solid", "homogenised"));
       }),
       ContainsSubstring("tetrahedra"));
+  CHECK_THAT(input_error([&] { return Simulator({block}, material_of("solid", "homogenised")); }),
+             ContainsSubstring("thinnest side"));
 }
 
 }  // namespace limber::test

@@ -95,3 +95,15 @@ def test_an_object_is_found_again_after_a_cut_to_another_light_and_place(is_live
             time.sleep(0.03)
             result = helped.track(later)
     assert overlap(result, moved) > 0.9
+
+
+@needs_network
+@pytest.mark.parametrize("is_alike", [False, True])
+def test_another_object_does_not_take_the_place_of_one_that_is_gone(is_alike):
+    (own, ball), (other, beside) = scene(100, 120), scene(300, 120)
+    gone = np.where(beside[..., None], other.color if is_alike else other.color[..., [1, 0, 2]], other.color)
+    both = np.where(ball[..., None], own.color, gone)
+    tracker = limber.Tracker(mask=ball, network=limber.Network(FOLDER))
+    for image in [both] * 2 + [gone] * 6:
+        result = tracker.track(limber.Frame(image))
+    assert result.status != "tracked"

@@ -106,6 +106,8 @@ TEST_CASE("Wrinkles from examples give a coarse sheet the waves of poses that it
   }
   CHECK_THAT(input_error([&] { return wrinkles.on(fine.front()); }),
              ContainsSubstring("not the coarse mesh"));
+  fine.front().vertices *= 1000;
+  CHECK_THAT(input_error([&] { return Wrinkles(coarse, fine); }), ContainsSubstring("does not lie on"));
   fine.pop_back();
   CHECK_THAT(input_error([&] { return Wrinkles(coarse, fine); }), ContainsSubstring("16 coarse and 15 fine"));
 }

@@ -57,6 +57,13 @@ void append_scalar(std::string& bytes, double value, ScalarType type) {
   }
 }
 
+/// One value too many or too few would shift all that follow.
+void require_end_of_row(Scanner& scanner) {
+  if (const std::string_view word = scanner.word_on_line(); !word.empty()) {
+    scanner.reject_word(word, "the end of a row");
+  }
+}
+
 struct PcdField {
   ScalarType type;
   std::size_t count = 1;
@@ -137,6 +144,7 @@ Cloud parse_pcd(Scanner& scanner, double units_per_m) {
           append_scalar(rows, scanner.scalar(type, Encoding::text), type);
         }
       }
+      require_end_of_row(scanner);
     }
   } else if (form != "binary") {
     mesh_io::reject("its DATA are not ascii, binary or binary_compressed");
@@ -158,19 +166,25 @@ Cloud parse_ply(Scanner& scanner, double units_per_m) {
   std::string rows;
   std::vector<double> grid;  // The vertex in each of its cells, or -1.
   double width = parse_number(header.notes["num_cols"]).value_or(0);
-  for (const ply::Element& element : header.elements) {
+  for (ply::Element& element : header.elements) {
     const std::string name = lower_case(element.name);
     const bool is_first_vertex = name == "vertex" && packed.fields.empty();
     if (is_first_vertex || name == "range_grid") {
       within_limit(static_cast<double>(element.count), max_cloud_points);
     }
-    for (const ply::Property& property : element.properties) {
+    for (ply::Property& property : element.properties) {
+      if (property.name.starts_with("rgb") && property.type.size == 4 && header.encoding != Encoding::text) {
+        property.type = mesh_io::uint32;  // As a float its bits may be a NaN, which would not be kept.
+      }
       if (is_first_vertex && !property.length_type) {
         add_field(packed, property.name, property.type);
         packed.width = element.count;
       }
     }
     ply::read_rows(scanner, element, header.encoding, [&](const ply::Row& row) {
+      if (header.encoding == Encoding::text) {
+        require_end_of_row(scanner);
+      }
       for (std::size_t column = 0; column < row.size(); ++column) {
         const ply::Property& property = element.properties[column];
         if (name == "range_grid" && column == 0) {
@@ -182,6 +196,9 @@ Cloud parse_ply(Scanner& scanner, double units_per_m) {
         }
       }
     });
+  }
+  if (header.encoding != Encoding::text && !scanner.word().empty()) {
+    mesh_io::reject("it holds more data than its header declares");
   }
   packed.bytes = rows;
   Cloud cloud = unpack_cloud(packed, units_per_m);
