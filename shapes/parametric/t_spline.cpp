@@ -100,7 +100,7 @@ Eigen::MatrixXd TMesh::basis(const Eigen::Matrix2Xd& places) const {
 }
 
 ShapeInstance t_spline_sheet(const Mesh& surface) {
-  constexpr std::size_t most_controls = 30;  // With many more, what is hidden strays.
+  constexpr std::size_t most_controls = 42;  // As `spline_sheet` has. With many more, what is hidden strays.
   // The box round it within its own plane, whose sides follow those of a rectangular sheet.
   Points flat = principal_axes(surface.vertices).transpose().lazyProduct(surface.vertices);
   flat.row(2).setZero();
