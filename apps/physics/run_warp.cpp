@@ -3,6 +3,7 @@
 #include <limber/shapes/mesh_io.hpp>
 #include <limber/trackers/warp.hpp>
 #include <limber/vision/recording.hpp>
+#include <opencv2/core.hpp>
 
 #include "apps/console.hpp"
 #include "apps/physics/settings.hpp"

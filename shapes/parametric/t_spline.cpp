@@ -1,5 +1,7 @@
 #include "shapes/parametric/t_spline.hpp"
 
+#include <utility>
+
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
 
@@ -59,13 +61,14 @@ std::vector<Eigen::AlignedBox2d> TMesh::faces() const {
 void TMesh::split(const Eigen::Vector2d& place, int axis) {
   const Eigen::AlignedBox2d face = *std::ranges::find_if(
       faces_, [&](const Eigen::AlignedBox2d& each) { return is_in_square(each) && each.contains(place); });
-  for (std::size_t index = 0, count = faces_.size(); index < count; ++index) {
-    Eigen::AlignedBox2d other = faces_[index];
+  for (Eigen::AlignedBox2d other : std::exchange(faces_, {})) {
     const bool is_in_line = other.min()[axis] == face.min()[axis] && other.max()[axis] == face.max()[axis];
     if (is_in_line && (is_in_square(other) ? other.contains(face) : other.intersects(face))) {
-      faces_[index].max()[axis] = other.min()[axis] = face.center()[axis];
-      add_face(other);
+      Eigen::AlignedBox2d half = other;
+      half.max()[axis] = other.min()[axis] = face.center()[axis];
+      add_face(half);
     }
+    add_face(other);
   }
 }
 
