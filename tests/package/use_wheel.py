@@ -7,6 +7,7 @@ import sys
 import tempfile
 
 import limber
+import numpy
 
 data = pathlib.Path(sys.argv[1]).resolve()
 with tempfile.TemporaryDirectory() as name:
@@ -22,9 +23,17 @@ with tempfile.TemporaryDirectory() as name:
     count = frames_of("track", recording, *rope, "--video", "--mcap", out="filmed")
     assert len(list(limber.open(work / "filmed/overlay.mp4"))) == count
 
-    for source, frames in ("films/uneven.mp4", 11), ("bags/wrist.bag", 4), ("stacks/16_imagej.tif", 3):
-        assert len(list(limber.open(data / source))) == frames
-        assert frames_of("track", data / source, "--box", "2,2,10,8", out=f"from_{frames}") == frames
+    for source, frames in ("films/uneven.mp4", 11), ("stacks/16_imagej.tif", 3):
+        read = list(limber.open(data / source))
+        assert len(read) == frames
+        mask = numpy.zeros(read[0].color.shape[:2], bool)
+        mask[2:10, 2:12] = True
+        limber.write_mask(work / f"{frames}.png", mask)
+        assert frames_of("track", data / source, "--mask", f"{frames}.png", out=f"from_{frames}") == frames
+
+    # The sample bag's pictures are too small to track.
+    subprocess.run(["limber", "convert", data / "bags/wrist.bag", "--out", work / "bag"], check=True)
+    assert len(list(limber.open(work / "bag"))) == len(list(limber.open(data / "bags/wrist.bag"))) == 4
 
     tracker = limber.Tracker("rope", recording / "mask.png")
     assert all(tracker.track(frame).status == "tracked" for frame in limber.open(recording, end=9))
