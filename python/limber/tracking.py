@@ -228,7 +228,7 @@ class _Tracking(Generic[Outcome]):
             else:
                 outcome = self._compiled.track(self._suited(frame))
             network = self._given.get("network")
-            results: list[Any] = outcome if isinstance(outcome, list) else [outcome]
+            results: Any = [outcome] if isinstance(outcome, Result) else outcome
             if network and not self._key_frames and all(each.status == "tracked" for each in results):
                 self._key_frames = _core.KeyFrames(
                     network._compiled, self._suited(frame), self._compiled, network._is_live
