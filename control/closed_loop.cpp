@@ -2,6 +2,7 @@
 
 #include "control/constraints.hpp"
 #include "control/ensemble.hpp"
+#include "core/numbers.hpp"
 #include "shapes/mesh/geometry.hpp"
 
 namespace limber {
@@ -13,7 +14,10 @@ struct ClosedLoop::State {
         options(options),
         servo(given, options.servo),
         constraints(given),
-        points(given.points, given.setup.shape) {}
+        points(given.points, given.setup.shape) {
+    // Or each plan would take the shape that the last has left for the relaxed one.
+    now.relaxed = given.relaxed.size() > 0 ? given.relaxed : given.setup.shape.vertices;
+  }
 
   /// The servo has checked the result and the grippers.
   void look(const Result& result, const std::vector<Gripper>& grippers, double interval_s) {
@@ -98,14 +102,13 @@ ClosedLoop& ClosedLoop::operator=(ClosedLoop&&) noexcept = default;
 ClosedLoop::~ClosedLoop() = default;
 
 Command ClosedLoop::step(const Result& result, const std::vector<Gripper>& grippers) {
-  constexpr double near_share = 0.6;  // Of the tolerance, since the tracker errs too.
-  constexpr double usual_interval_s = 1.0 / 30;
+  constexpr double near_share = 0.6;          // Of the tolerance, since the tracker errs too.
   constexpr double longest_interval_s = 0.2;  // The frames that came while it planned do not count.
   constexpr int rests_before_planning = 3;
   State& state = *state_;
   Command command = state.servo.step(result, grippers);
   const double passed_s = result.time_s - std::exchange(state.time_s, result.time_s);
-  const double interval_s = passed_s > 0 ? std::min(passed_s, longest_interval_s) : usual_interval_s;
+  const double interval_s = passed_s > 0 ? std::min(passed_s, longest_interval_s) : usual_step_s;
   if (command.state == ServoState::blind) {
     return command;
   }

@@ -83,7 +83,7 @@ Constraints::Constraints(const Task& task)
   const std::vector<Gripper>& grippers = task.setup.handling.grippers;
   for (int i = 0; i < std::ssize(grippers); ++i) {
     if (const auto ball = task.limits.reach.find(grippers[i].id); ball != task.limits.reach.end()) {
-      leashes_.push_back({Hindrance::reach, i, ball->second.centre, ball->second.radius_m});
+      distance_limits_.push_back({Hindrance::reach, i, ball->second.centre, ball->second.radius_m});
     }
   }
   tie_up(task);
@@ -92,7 +92,7 @@ Constraints::Constraints(const Task& task)
   }
 }
 
-/// From each gripper a sinew runs to each other, to each pinned region, and to the object's far end.
+/// From each gripper a geodesic runs to each other, to each pinned region, and to the object's far end.
 void Constraints::tie_up(const Task& task) {
   const Mesh& shape = task.setup.shape;
   const Mesh relaxed = relaxed_setup(task).shape;
@@ -101,14 +101,14 @@ void Constraints::tie_up(const Task& task) {
   for (int i = 0; i < grippers.cols(); ++i) {
     const int held = nearest_vertex(grippers.col(i), shape);
     const ShortestWays ways(relaxed.vertices, near, held);
-    const auto add_sinew = [&](int end) {
+    const auto add_geodesic = [&](int end) {
       const std::vector<int> way = ways.way_to(end);
-      return sinews_
-          .emplace_back(Sinew{way, std::max((1 + task.limits.stretch) * ways.lengths_m[end],
-                                            length_along(way, shape.vertices))})
+      return geodesics_
+          .emplace_back(GeodesicLimit{way, std::max((1 + task.limits.stretch) * ways.lengths_m[end],
+                                                    length_along(way, shape.vertices))})
           .longest_m;
     };
-    // A gripper is not right on its vertex: it may be farther along the sinew, or less far.
+    // A gripper is not right on its vertex: it may be farther along the geodesic, or less far.
     const auto beyond_m = [&](const Vector3d& gripper, const std::vector<int>& way) {
       return way.size() < 2 ? (gripper - shape.vertices.col(way[0])).norm()
                             : (gripper - shape.vertices.col(way[0]))
@@ -117,11 +117,11 @@ void Constraints::tie_up(const Task& task) {
     const auto length_to = [&](int end) {
       std::vector<int> way = ways.way_to(end);
       std::ranges::reverse(way);
-      return add_sinew(end) + beyond_m(grippers.col(i), way);
+      return add_geodesic(end) + beyond_m(grippers.col(i), way);
     };
     for (int other = 0; other < i; ++other) {
       const int end = nearest_vertex(grippers.col(other), shape);
-      leashes_.push_back(
+      distance_limits_.push_back(
           {Hindrance::stretch, i, other, length_to(end) + beyond_m(grippers.col(other), ways.way_to(end))});
     }
     int end = 0;
@@ -133,11 +133,12 @@ void Constraints::tie_up(const Task& task) {
             region.holds(relaxed.vertices.col(vertex), 1e-6 * size_m_) ? lengths_m[vertex] : HUGE_VAL;
       }
       if (std::isfinite(lengths_m.minCoeff(&end))) {
-        leashes_.push_back({Hindrance::stretch, i, Vector3d(relaxed.vertices.col(end)), length_to(end)});
+        distance_limits_.push_back(
+            {Hindrance::stretch, i, Vector3d(relaxed.vertices.col(end)), length_to(end)});
       }
     }
     ways.lengths_m.isFinite().select(ways.lengths_m, 0).maxCoeff(&end);
-    add_sinew(end);
+    add_geodesic(end);
   }
 }
 
@@ -150,7 +151,7 @@ std::vector<Margin> Constraints::margins_of(const Points& grippers) const {
         .emplace_back(Margin{cause, distance_m + allowance_m, Eigen::VectorXd::Zero(grippers.size())})
         .slope;
   };
-  for (const auto& [cause, gripper, end, length_m] : leashes_) {
+  for (const auto& [cause, gripper, end, length_m] : distance_limits_) {
     const int* const other = std::get_if<int>(&end);
     const Vector3d back =
         (other != nullptr ? grippers.col(*other) : std::get<Vector3d>(end)) - grippers.col(gripper);
@@ -211,9 +212,9 @@ Points Constraints::safe_velocities(const Points& grippers, Points velocities, d
 }
 
 Eigen::VectorXd Constraints::slack_of(const Points& vertices) const {
-  Eigen::VectorXd slack_m(sinews_.size());
-  std::ranges::transform(sinews_, slack_m.begin(), [&](const Sinew& sinew) {
-    return std::min(sinew.longest_m - length_along(sinew.vertices, vertices), size_m_);
+  Eigen::VectorXd slack_m(geodesics_.size());
+  std::ranges::transform(geodesics_, slack_m.begin(), [&](const GeodesicLimit& geodesic) {
+    return std::min(geodesic.longest_m - length_along(geodesic.vertices, vertices), size_m_);
   });
   return slack_m;
 }

@@ -34,13 +34,13 @@ class Constraints {
 
  private:
   /// The shortest way through the relaxed object between two of its vertices.
-  struct Sinew {
+  struct GeodesicLimit {
     std::vector<int> vertices;
     double longest_m = 0;
   };
 
   /// A gripper can go only so far from a fixed point, or from another gripper.
-  struct Leash {
+  struct DistanceLimit {
     Hindrance cause;
     int gripper;
     std::variant<Eigen::Vector3d, int> end;
@@ -53,8 +53,8 @@ class Constraints {
   double clearance_m_;
   double size_m_;
   Points start_;
-  std::vector<Leash> leashes_;
-  std::vector<Sinew> sinews_;
+  std::vector<DistanceLimit> distance_limits_;
+  std::vector<GeodesicLimit> geodesics_;
   std::vector<double> allowances_m_;  ///< By which each margin was passed at the start.
 };
 

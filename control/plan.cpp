@@ -91,7 +91,7 @@ class Planner {
   }
 
  private:
-  /// How the points' last places and the sinews' slack change with the route.
+  /// How the points' last places and the geodesics' slack change with the route.
   struct Slopes {
     MatrixXd points;
     MatrixXd slack;
@@ -105,8 +105,8 @@ class Planner {
   /// Kept in hand, since the limits are curved, and are looked at only here and there.
   [[nodiscard]] double caution_m() const { return size_m_ / 1000; }
 
-  [[nodiscard]] double excess_of(const control::RolloutResult& take) const {
-    return std::max(take.trespass_m, (least_slack_m_ - take.slack_m).maxCoeff());
+  [[nodiscard]] double excess_of(const control::RolloutResult& played) const {
+    return std::max(played.trespass_m, (least_slack_m_ - played.slack_m).maxCoeff());
   }
 
   [[nodiscard]] bool is_there() const { return best_.plan.error_m <= task_.tolerance_m; }
@@ -123,10 +123,10 @@ class Planner {
     return std::max(route.duration_s(task_.limits.speed_m_per_s), turning_s(task_));
   }
 
-  [[nodiscard]] double cost_of(const control::RolloutResult& take) const {
+  [[nodiscard]] double cost_of(const control::RolloutResult& played) const {
     constexpr double penalty = 5;
-    return std::isfinite(take.plan.error_m)
-               ? take.misses_m.norm() / std::sqrt(task_.goal.cols()) + penalty * excess_of(take)
+    return std::isfinite(played.plan.error_m)
+               ? played.misses_m.norm() / std::sqrt(task_.goal.cols()) + penalty * excess_of(played)
                : HUGE_VAL;
   }
 
@@ -137,7 +137,7 @@ class Planner {
       takes[i] = rough_.play(routes[i], duration_s.value_or(duration_of(routes[i])));
     };
     for_each_in_parallel(routes.size(), options_.threads, play, options_.on_trial);
-    std::ranges::for_each(takes, [&](const control::RolloutResult& take) { work_s_ += take.work_s; });
+    std::ranges::for_each(takes, [&](const control::RolloutResult& played) { work_s_ += played.work_s; });
     return takes;
   }
 
@@ -149,15 +149,15 @@ class Planner {
                       "frames a second",
                       most_frames));
     }
-    control::RolloutResult take = full_.play(route, duration_of(route));
-    work_s_ += take.work_s;
-    if (excess_of(take) < 1e-9 && take.plan.error_m < best_.plan.error_m) {
-      best_ = take;
+    control::RolloutResult played = full_.play(route, duration_of(route));
+    work_s_ += played.work_s;
+    if (excess_of(played) < 1e-9 && played.plan.error_m < best_.plan.error_m) {
+      best_ = played;
     }
     if (options_.on_trial) {
       options_.on_trial();
     }
-    return take;
+    return played;
   }
 
   /// Straight, and bowed high, low and to either side.
@@ -189,9 +189,9 @@ class Planner {
     const std::vector<control::Trajectory> routes = simple_routes();
     double least_m = size_m_;
     for (const control::Trajectory& route : std::span(routes).first(2)) {
-      const control::RolloutResult take = rollout.play(route, duration_of(route));
-      work_s_ += take.work_s;
-      least_m = std::min(least_m, take.plan.error_m);
+      const control::RolloutResult played = rollout.play(route, duration_of(route));
+      work_s_ += played.work_s;
+      least_m = std::min(least_m, played.plan.error_m);
     }
     return least_m;
   }
@@ -201,7 +201,8 @@ class Planner {
     const std::vector<control::Trajectory> routes = simple_routes();
     play_fully(routes.front());
     std::vector<control::RolloutResult> takes = play_roughly(routes, std::nullopt);
-    std::ranges::stable_sort(takes, {}, [&](const control::RolloutResult& take) { return cost_of(take); });
+    std::ranges::stable_sort(takes, {},
+                             [&](const control::RolloutResult& played) { return cost_of(played); });
     return takes;
   }
 
@@ -233,19 +234,19 @@ class Planner {
     return slopes;
   }
 
-  [[nodiscard]] Proposal propose(const control::RolloutResult& take, const Slopes& slopes,
+  [[nodiscard]] Proposal propose(const control::RolloutResult& played, const Slopes& slopes,
                                  double damping) const {
     constexpr int samples = 40;
-    control::QuadraticProgramme programme(slopes.points, -take.misses_m,
+    control::QuadraticProgramme programme(slopes.points, -played.misses_m,
                                           damping * static_cast<double>(task_.goal.cols()));
-    std::vector<Hindrance> causes(take.slack_m.size(), Hindrance::stretch);
-    for (int i = 0; i < take.slack_m.size(); ++i) {
-      programme.require(slopes.slack.row(i), take.slack_m[i] - least_slack_m_[i] - caution_m());
+    std::vector<Hindrance> causes(played.slack_m.size(), Hindrance::stretch);
+    for (int i = 0; i < played.slack_m.size(); ++i) {
+      programme.require(slopes.slack.row(i), played.slack_m[i] - least_slack_m_[i] - caution_m());
     }
     for (int sample = 1; sample <= samples; ++sample) {
       const double share = 1.0 * sample / samples;
-      for (const auto& [cause, distance_m, slope] : constraints_.margins_of(take.route.at(share))) {
-        programme.require(take.route.slope_in_change(slope, share),
+      for (const auto& [cause, distance_m, slope] : constraints_.margins_of(played.route.at(share))) {
+        programme.require(played.route.slope_in_change(slope, share),
                           distance_m - caution_m() * std::min(square(3 * share), 1.0));
         causes.push_back(cause);
       }
@@ -258,48 +259,48 @@ class Planner {
 
   /// Each time that it stalls, the route gets more freedom.
   void improve(const control::RolloutResult& guess) {
-    control::RolloutResult take = play_fully(guess.route);
-    while (std::isfinite(cost_of(take)) && !is_done()) {
-      const double before = cost_of(take);
-      descend(take);
-      if (cost_of(take) > 0.9 * before) {
-        if (take.route.degree() == highest_degree) {
+    control::RolloutResult played = play_fully(guess.route);
+    while (std::isfinite(cost_of(played)) && !is_done()) {
+      const double before = cost_of(played);
+      descend(played);
+      if (cost_of(played) > 0.9 * before) {
+        if (played.route.degree() == highest_degree) {
           return;
         }
-        take.route = take.route.refined();
+        played.route = played.route.refined();
       }
     }
   }
 
   /// Several steps with one set of slopes, which each step corrects by Broyden's rule.
-  void descend(control::RolloutResult& take) {
+  void descend(control::RolloutResult& played) {
     constexpr int steps = 5;
-    Slopes slopes = slopes_at(take.route);
+    Slopes slopes = slopes_at(played.route);
     constexpr double first_damping = 1e-3;
     double damping = first_damping;
     for (int step = 0; step < steps && !is_done(); ++step) {
-      const VectorXd change = propose(take, slopes, damping).change;
+      const VectorXd change = propose(played, slopes, damping).change;
       // A step that is damped to nothing meets no limit.
-      const Hindrance hindrance = propose(take, slopes, first_damping).hindrance;
+      const Hindrance hindrance = propose(played, slopes, first_damping).hindrance;
       if (!(change.norm() > 1e-5 * size_m_)) {
-        hindrance_ = take.plan.error_m <= best_.plan.error_m ? hindrance : hindrance_;
+        hindrance_ = played.plan.error_m <= best_.plan.error_m ? hindrance : hindrance_;
         return;
       }
       const double best_m = best_.plan.error_m;
-      control::RolloutResult next = play_fully(take.route.changed_by(change));
-      hindrance_ = std::min(take.plan.error_m, next.plan.error_m) <= best_m ? hindrance : hindrance_;
+      control::RolloutResult next = play_fully(played.route.changed_by(change));
+      hindrance_ = std::min(played.plan.error_m, next.plan.error_m) <= best_m ? hindrance : hindrance_;
       if (std::isfinite(next.plan.error_m)) {
         const auto correct = [&](MatrixXd& matrix, const VectorXd& seen) {
           matrix += (seen - matrix.lazyProduct(change)).eval().lazyProduct(change.transpose()) /
                     change.squaredNorm();
         };
-        correct(slopes.points, next.misses_m - take.misses_m);
-        correct(slopes.slack, next.slack_m - take.slack_m);
+        correct(slopes.points, next.misses_m - played.misses_m);
+        correct(slopes.slack, next.slack_m - played.slack_m);
       }
-      const bool is_better = cost_of(next) < cost_of(take);
+      const bool is_better = cost_of(next) < cost_of(played);
       damping *= is_better ? 0.5 : 6;
       if (is_better) {
-        take = std::move(next);
+        played = std::move(next);
       }
     }
   }
@@ -314,8 +315,8 @@ class Planner {
   control::Rollout full_;
   control::Rollout rough_;  ///< With the likeliest material, whose slopes stand for those of the others.
   control::RolloutResult best_;
-  VectorXd least_slack_m_;  ///< Under 0 for a sinew that is too long even if nothing is done.
-  Hindrance hindrance_ = Hindrance::object;  ///< That of the best take.
+  VectorXd least_slack_m_;  ///< Under 0 for a geodesic that is too long even if nothing is done.
+  Hindrance hindrance_ = Hindrance::object;  ///< That of the best rollout.
 };
 
 }  // namespace

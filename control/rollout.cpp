@@ -22,17 +22,17 @@ RolloutResult Rollout::play(const Trajectory& route, double duration_s) const {
   const auto moving = static_cast<int>(std::ceil(duration_s * fps_));
   const auto frames = moving + static_cast<int>(std::ceil(settling_s * fps_));
   const Eigen::Index size = task_->goal.size();
-  RolloutResult take{.route = route,
-                     .plan = {{task_->setup.handling}, {task_->points}},
-                     .misses_m = Eigen::VectorXd::Zero(size * std::ssize(starts_)),
-                     .slack_m = constraints_->slack_of(task_->setup.shape.vertices)};
+  RolloutResult played{.route = route,
+                       .plan = {{task_->setup.handling}, {task_->points}},
+                       .misses_m = Eigen::VectorXd::Zero(size * std::ssize(starts_)),
+                       .slack_m = constraints_->slack_of(task_->setup.shape.vertices)};
   for (int frame = 1; frame <= frames; ++frame) {
     const double share = std::min(1.0 * frame / moving, 1.0);
     const Points wanted = route.at(share);
     // A gripper that starts on a limit grazes it with nearly any curve.
     const Points kept = constraints_->kept_within(wanted, 0);
     const Points& grippers = (kept - wanted).norm() < grazing_m ? kept : wanted;
-    Handling& handling = take.plan.path.emplace_back(task_->setup.handling);
+    Handling& handling = played.plan.path.emplace_back(task_->setup.handling);
     for (int i = 0; i < grippers.cols(); ++i) {
       auto& [id, position, orientation] = handling.grippers[i];
       position = grippers.col(i);
@@ -42,7 +42,7 @@ RolloutResult Rollout::play(const Trajectory& route, double duration_s) const {
       }
     }
     for (const Margin& margin : constraints_->margins_of(grippers)) {
-      take.trespass_m = std::max(take.trespass_m, -margin.distance_m);
+      played.trespass_m = std::max(played.trespass_m, -margin.distance_m);
     }
   }
   // Which way a pushed thing buckles turns on less than is known of a grasp, so each further member has
@@ -55,7 +55,7 @@ RolloutResult Rollout::play(const Trajectory& route, double duration_s) const {
     Points places;
     try {
       for (int frame = 1; frame <= frames; ++frame) {
-        Handling handling = take.plan.path[frame];
+        Handling handling = played.plan.path[frame];
         if (member > 0) {
           handling.grippers[member % handling.grippers.size()].position +=
               std::min(1.0 * frame / moving * 5, 1.0) * lift;
@@ -63,21 +63,21 @@ RolloutResult Rollout::play(const Trajectory& route, double duration_s) const {
         engine.advance(1 / fps_, handling);
         places = points.follow(engine.shape());
         if (member == 0) {
-          take.plan.points.push_back(places);
+          played.plan.points.push_back(places);
         }
-        take.slack_m = take.slack_m.cwiseMin(constraints_->slack_of(engine.shape().vertices));
+        played.slack_m = played.slack_m.cwiseMin(constraints_->slack_of(engine.shape().vertices));
       }
       const double error_m = shapes::mean_distance(places, task_->goal);
-      take.plan.error_m += weight * error_m;
-      take.least_error_m = std::min(take.least_error_m, error_m);
-      take.misses_m.segment(member * size, size) = std::sqrt(weight) * (places - task_->goal).reshaped();
+      played.plan.error_m += weight * error_m;
+      played.least_error_m = std::min(played.least_error_m, error_m);
+      played.misses_m.segment(member * size, size) = std::sqrt(weight) * (places - task_->goal).reshaped();
     } catch (const InputError&) {  // A wild route is only a bad guess.
-      take.plan.error_m = HUGE_VAL;
+      played.plan.error_m = HUGE_VAL;
     }
-    take.work_s += 1e-9 * (engine.work() - start.work());
+    played.work_s += 1e-9 * (engine.work() - start.work());
     ++member;
   }
-  return take;
+  return played;
 }
 
 }  // namespace limber::control

@@ -16,7 +16,7 @@ struct RolloutResult {
   Eigen::VectorXd misses_m{};  ///< From the goal, of x, y and z of each point with each material, by the root
                                ///< of its weight.
   double least_error_m = HUGE_VAL;  ///< With the material that suits it best.
-  Eigen::VectorXd slack_m{};        ///< The least that each of the object's sinews had.
+  Eigen::VectorXd slack_m{};        ///< The least that each of the object's geodesics had.
   double trespass_m = 0;            ///< The most by which the grippers passed a margin.
   double work_s = 0;
 };

@@ -6,6 +6,7 @@
 #include "control/constraints.hpp"
 #include "control/jacobian.hpp"
 #include "control/quadratic_programme.hpp"
+#include "core/numbers.hpp"
 #include "shapes/dense.hpp"
 #include "shapes/mesh/geometry.hpp"
 
@@ -46,9 +47,8 @@ struct Servo::State {
 
   /// The time since the last result, for which the next command is expected to stand too.
   double interval_to(double now_s) {
-    constexpr double usual_s = 1.0 / 30;
     const double interval_s = now_s - std::exchange(time_s, now_s);
-    return interval_s > 0 ? interval_s : usual_s;
+    return interval_s > 0 ? interval_s : usual_step_s;
   }
 
   /// For x, y and z of each point. What friction holds can be pulled too far but hardly pushed back, so the
@@ -72,9 +72,9 @@ struct Servo::State {
 
   /// The move of the grippers that would bring the points nearest to the goal, if all were linear.
   [[nodiscard]] std::pair<Points, Hindrance> best_move(const control::ServoObservation& now,
-                                                       const Result& result) {
+                                                       const Result& result, double interval_s) {
     constexpr double damping = 5e-4;
-    constexpr double widening = 0.7;
+    const double widening = remembered(0.7, interval_s);
     const Eigen::VectorXd weights = weights_for(now, result);
     control::QuadraticProgramme programme(weights.asDiagonal() * jacobian->at(now),
                                           weights.cwiseProduct(shapes::flat(task.goal - now.points)),
@@ -127,7 +127,9 @@ struct Servo::State {
   double size_m;
   double time_s = HUGE_VAL;
   double speed_m_per_s = 0;
-  double focus = 12;  ///< How fast a point's weight falls with its distance from a gripper, in sizes.
+  static constexpr double first_focus = 12;
+  double focus =
+      first_focus;  ///< How fast a point's weight falls with its distance from a gripper, in sizes.
   double marked_error_m = HUGE_VAL;  ///< When it last fell, or came to rest.
   double stalled_s = 0;
   bool is_resting = false;
@@ -147,31 +149,17 @@ Servo::~Servo() = default;
 void Servo::aim_at(const Points& goal) {
   control::validate_goal(goal, state_->task.points);
   if (std::exchange(state_->task.goal, goal) != goal) {
+    state_->focus = state_->is_resting ? State::first_focus : state_->focus;
     state_->start_anew();
   }
 }
-
-namespace {
-
-/// Whether a result's mesh is `shape`, or has grown from it.
-bool holds_all_of(const Mesh& shape, const Result& result) {
-  const auto begins_with = [](const auto& all, const auto& first) {
-    return all.size() >= first.size() &&
-           std::equal(first.begin(), first.end(), all.begin(), std::ranges::is_permutation);
-  };
-  return result.mesh.vertices.cols() >= shape.vertices.cols() && result.mesh.radius_m == shape.radius_m &&
-         std::ssize(result.vertex_visible) == result.mesh.vertices.cols() &&
-         begins_with(result.mesh.triangles, shape.triangles) &&
-         begins_with(result.mesh.segments, shape.segments);
-}
-
-}  // namespace
 
 Command Servo::step(const Result& result, const std::vector<Gripper>& grippers) {
   State& state = *state_;
   const Task& task = state.task;
   Mesh known = task.setup.shape;
-  if (!holds_all_of(known, result)) {
+  if (!shapes::has_grown_from(result.mesh, known) || result.mesh.radius_m != known.radius_m ||
+      std::ssize(result.vertex_visible) != result.mesh.vertices.cols()) {
     throw InputError("the result is of another shape than the task: take both from one tracker");
   }
   known.vertices = result.mesh.vertices.leftCols(known.vertices.cols());
@@ -182,7 +170,7 @@ Command Servo::step(const Result& result, const std::vector<Gripper>& grippers) 
   Command command{.state = ServoState::blind, .error_m = shapes::mean_distance(points, task.goal)};
   Points velocities = Points::Zero(3, std::ssize(own));
   if (result.status == Status::tracked && points.allFinite()) {
-    const auto [move, hindrance] = state.best_move({known, own, points}, result);
+    const auto [move, hindrance] = state.best_move({known, own, points}, result, interval_s);
     if (!state.rests_at(command.error_m, move, interval_s)) {
       command.state = ServoState::moving;
       velocities = state.velocities_for(move, control::positions_of(own), interval_s);

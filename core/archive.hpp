@@ -9,6 +9,7 @@
 #include <limber/error.hpp>
 #include <map>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -199,8 +200,8 @@ class Archive {
     if (is_read_) {
       const NumberBlock* const block = find(name);
       require(block != nullptr && Packing<Value>::unpack(*block, value), name);
-    } else {
-      (*blocks_)[path_of(name)] = Packing<Value>::pack(value);
+    } else if (!blocks_->emplace(path_of(name), Packing<Value>::pack(value)).second) {
+      throw std::logic_error("two values are saved as \"" + path_of(name) + '"');
     }
   }
 

@@ -7,6 +7,9 @@
 
 namespace limber {
 
+/// Between frames whose times do not tell.
+inline constexpr double usual_step_s = 1.0 / 30;
+
 template <typename T>
 constexpr T square(T value) {
   return value * value;
@@ -42,6 +45,12 @@ class Mean {
   double sum_ = 0;
   int count_ = 0;
 };
+
+/// What a running mean keeps over a step, if it keeps `share` over a usual one. A longer step brings no more
+/// evidence, and so forgets no more.
+inline double remembered(double share, double step_s) {
+  return std::pow(share, std::min(step_s / usual_step_s, 1.0));
+}
 
 /// The Cauchy weight: 1 for a residual much smaller than `scale`, and next to nothing for an outlier.
 inline double robust_weight(double residual, double scale) {

@@ -105,23 +105,19 @@ void Engine::set_material(const Material& material) {
     work_ += sagging.work_;
   }
   const auto context = std::make_shared<SimulationContext>(origin_->setup, discretisation(), material);
-  ModelSpec plan(discretisation(), relaxed, material);
-  plan.fixings = context->fixings;
-  plan.grips = context->on_nodes(grasps_.pins(handling_.grippers, context->pin_stiffness));
-  context->body = build_body(plan);
+  ModelSpec spec(discretisation(), relaxed, material);
+  spec.fixings = context->fixings;
+  spec.grips = context->on_nodes(grasps_.pins(handling_.grippers, context->pin_stiffness));
+  context->body = build_body(spec);
   add_adhesion(*context);
   context_ = context;
   start_histories();
 }
 
-void Engine::take_material_of(const Engine& copy) {
-  context_ = copy.context_;
-}
-
 void Engine::start_histories() {
-  histories_.clear();
+  state_.histories.clear();
   for (const StartHistory& start : context_->body.histories) {
-    histories_.push_back(start(state_.position));
+    state_.histories.push_back(start(state_.position));
   }
 }
 
@@ -154,7 +150,7 @@ Loads::Action Engine::action_between(const Handling& next, const Stride& step) c
 }
 
 /// Self-contacts are sought once in a stride, which an integrator may cut into many steps.
-bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& bench) {
+bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& workspace) {
   const SimulationContext& all = *context_;
   std::vector<Contact> touches;
   if (origin_->options.touches_itself && integrator_->takes) {
@@ -168,7 +164,7 @@ bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& b
   const auto loads_for = [&](int step, int steps) {
     Loads::Action action = action_between(next, stride.part(step, steps));
     action.self_contacts = touches;
-    action.histories = histories_;
+    action.histories = state_.histories;
     return Loads(all, std::move(action), state_.position);
   };
   int steps = 1;
@@ -182,37 +178,37 @@ bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& b
   }
   for (int step = 0; step < steps; ++step) {
     Loads loads = loads_for(step, steps);
-    if (!integrator_->step(state_, loads, bench) || !(state_.velocity.norm() < farthest_m)) {
+    if (!integrator_->step(state_, loads, workspace) || !(state_.velocity.norm() < farthest_m)) {
       return false;
     }
     forces_ = loads.forces();
-    std::ranges::for_each(histories_, [&](auto& history) { history = history->after(state_.position); });
+    std::ranges::for_each(state_.histories,
+                          [&](auto& history) { history = history->after(state_.position); });
   }
   return true;
 }
 
 /// A stride that fails, or in which the body is flung about, is taken again in halves.
-bool Engine::take_stride(const Stride& stride, const Handling& next, int halvings_left, Workspace& bench) {
+bool Engine::take_stride(const Stride& stride, const Handling& next, int halvings_left,
+                         Workspace& workspace) {
   const State before = state_;
-  const Histories past = histories_;
-  const auto taped = bench.tape != nullptr ? std::ssize(*bench.tape) : 0;
+  const auto taped = workspace.tape != nullptr ? std::ssize(*workspace.tape) : 0;
   const auto is_flung = [&](const Segment& edge) {
     const Eigen::Vector3d span = shapes::span_of(edge, before.position);
     return (shapes::span_of(edge, state_.position) - span).norm() >
            0.6 * std::max(span.norm(), context_->spacing_m);
   };
   const bool is_implicit_motion = integrator_->longest_step_s == nullptr && integrator_->has_inertia;
-  if (try_stride(stride, next, bench) &&
+  if (try_stride(stride, next, workspace) &&
       (halvings_left == 0 || !is_implicit_motion || std::ranges::none_of(origin_->edges, is_flung))) {
     return true;
   }
   state_ = before;
-  histories_ = past;
-  if (bench.tape != nullptr) {
-    bench.tape->erase(bench.tape->begin() + taped, bench.tape->end());
+  if (workspace.tape != nullptr) {
+    workspace.tape->erase(workspace.tape->begin() + taped, workspace.tape->end());
   }
-  return halvings_left > 0 && take_stride(stride.part(0, 2), next, halvings_left - 1, bench) &&
-         take_stride(stride.part(1, 2), next, halvings_left - 1, bench);
+  return halvings_left > 0 && take_stride(stride.part(0, 2), next, halvings_left - 1, workspace) &&
+         take_stride(stride.part(1, 2), next, halvings_left - 1, workspace);
 }
 
 void Engine::advance(double duration_s, const Handling& next, std::vector<StepRecord>* tape) {
@@ -228,13 +224,12 @@ void Engine::advance(double duration_s, const Handling& next, std::vector<StepRe
   }
   check_handling(next);
   const State before = state_;
-  const Histories past = histories_;
   const Forces last_forces = forces_;
-  Workspace bench(context_->body);
-  bench.tape = tape;
+  Workspace workspace(context_->body);
+  workspace.tape = tape;
   try {
     for (int stride = 0, strides = steps_in(duration_s, stride_s); stride < strides; ++stride) {
-      if (!take_stride(Stride{0, 1, duration_s}.part(stride, strides), next, most_halvings, bench)) {
+      if (!take_stride(Stride{0, 1, duration_s}.part(stride, strides), next, most_halvings, workspace)) {
         throw InputError(fmt::format("the integrator {} is unstable here, even in short steps: {}",
                                      integrator_->name,
                                      integrator_->longest_step_s != nullptr
@@ -244,11 +239,10 @@ void Engine::advance(double duration_s, const Handling& next, std::vector<StepRe
     }
   } catch (const InputError&) {
     state_ = before;
-    histories_ = past;
     forces_ = last_forces;
     throw;
   }
-  work_ += bench.work();
+  work_ += workspace.work();
   shape_.vertices = shapes::skin_at(context_->body.skin, state_.position);
   take_hold(next);
 }

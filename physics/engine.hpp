@@ -20,8 +20,8 @@ class Engine {
   /// Keeps its position and speed.
   void set_material(const Material& material);
 
-  /// The same at no cost, from a copy that has had the material set.
-  void take_material_of(const Engine& copy);
+  /// The same at no cost, from a copy that has had the material set. Its histories go on.
+  void take_material_of(const Engine& copy) { context_ = copy.context_; }
 
   /// Puts the vertices where they were seen, and adds to their velocities.
   void correct(const Points& vertices, const Points& velocity_change);
@@ -71,9 +71,9 @@ class Engine {
   };
 
   [[nodiscard]] Loads::Action action_between(const Handling& next, const Stride& step) const;
-  [[nodiscard]] bool try_stride(const Stride& stride, const Handling& next, Workspace& bench);
+  [[nodiscard]] bool try_stride(const Stride& stride, const Handling& next, Workspace& workspace);
   [[nodiscard]] bool take_stride(const Stride& stride, const Handling& next, int halvings_left,
-                                 Workspace& bench);
+                                 Workspace& workspace);
   [[nodiscard]] const SkinFit& skin_fit();
   void follow_twists();
   void start_histories();
@@ -83,7 +83,6 @@ class Engine {
   std::shared_ptr<const SkinFit> skin_fit_;
   const Integrator* integrator_ = nullptr;
   State state_;
-  Histories histories_;
   Points acceleration_;  ///< Of each node, by gravity and unseen things.
   Mesh shape_;
   Handling handling_;

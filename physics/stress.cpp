@@ -9,17 +9,17 @@ namespace limber::physics {
 
 Strain strain_in(const Body& body, const Discretisation& discretisation, const Material& material,
                  const Points& nodes) {
-  const ModelSpec plan(discretisation, body.rest.vertices, material);
+  const ModelSpec spec(discretisation, body.rest.vertices, material);
   Points sums = Points::Zero(3, nodes.cols());  // Of strain, stress and weight.
-  for (const Simplex& simplex : plan.simplices) {
+  for (const Simplex& simplex : spec.simplices) {
     const int dimension = simplex.dimension;
-    const double mu = plan.elasticity.mu(dimension);
-    const double lambda = plan.elasticity.lambda(dimension);
+    const double mu = spec.elasticity.mu(dimension);
+    const double lambda = spec.elasticity.lambda(dimension);
     Eigen::Array3d strains = SingularValues(simplex.deformation(nodes), dimension).values.array() - 1;
     strains.tail(3 - dimension) = 0;
     Eigen::Array3d stresses = 2 * mu * strains + lambda * strains.sum();
     stresses.tail(3 - dimension) = 0;
-    stresses *= plan.factor(simplex.corners()) * plan.elasticity.secant((stresses * strains).sum() / 2);
+    stresses *= spec.factor(simplex.corners()) * spec.elasticity.secant((stresses * strains).sum() / 2);
     const double stress =
         dimension == 1 ? stresses[0] : std::sqrt(1.5 * (stresses - stresses.mean()).square().sum());
     const double greatest =
@@ -51,7 +51,7 @@ Eigen::Vector3d holding_force(const SimulationContext& context, const Points& no
                  .has_friction = false},
                 nodes);
     State state{nodes, 0 * nodes};
-    if (Workspace bench(body); step_backward_euler(state, loads, bench)) {
+    if (Workspace workspace(body); step_backward_euler(state, loads, workspace)) {
       return loads.forces().grippers.at(0);
     }
   }

@@ -2,6 +2,7 @@
 
 #include "physics/energies/springs.hpp"
 #include "shapes/mapping/mapping.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber::simulation {
 namespace {
@@ -27,8 +28,7 @@ Animation::Animation(Scene scene)
   const Points& vertices = scene_.mesh.vertices;
   for (std::size_t gripper = 0; gripper < scene_.grips.size(); ++gripper) {
     const auto& [path, reach_m] = scene_.grips[gripper];
-    int nearest = 0;
-    (vertices.colwise() - path.at(0)).colwise().squaredNorm().minCoeff(&nearest);
+    const int nearest = shapes::nearest_column(vertices, path.at(0));
     for (int vertex = 0; vertex < vertices.cols(); ++vertex) {
       if ((vertices.col(vertex) - vertices.col(nearest)).norm() <= reach_m) {
         holds_.push_back({gripper, scene_.body.skin[vertex], vertices.col(vertex) - path.at(0)});

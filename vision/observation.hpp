@@ -19,6 +19,11 @@ inline cv::Rect grown(const cv::Rect& box, int margin) {
   return {box.x - margin, box.y - margin, box.width + 2 * margin, box.height + 2 * margin};
 }
 
+inline cv::Rect box_around(const Eigen::Matrix2Xd& pixels, int margin) {
+  return grown({nearest_pixel(pixels.rowwise().minCoeff()), nearest_pixel(pixels.rowwise().maxCoeff())},
+               margin);
+}
+
 /// A frame in one standard form, and what segmentation made of it. Copies share their images, so once it has
 /// been handed on nobody writes to them.
 struct Observation {

@@ -31,24 +31,6 @@ using simulation::Accuracy;
 constexpr std::string_view mask_file = "mask.png";
 constexpr std::string_view truth_file = "truth.csv";
 
-/// The demo of limber 0.1.0 left a notice in its recording.
-io::FileNames files_of_unlisted_demo(const fs::path& folder) {
-  constexpr std::string_view notice_file = "simulated.txt";
-  if (!fs::is_regular_file(folder / notice_file) ||
-      recordings::read_bytes(folder / notice_file, 1) !=
-          "limber demo made this recording, and its --overwrite replaces it.\n") {
-    return {};
-  }
-  io::FileNames names{"camera.yaml", std::string(recordings::timeline_name), std::string(mask_file),
-                      std::string(truth_file), std::string(notice_file)};
-  for (std::size_t frame = 0; fs::exists(folder / "color" / recordings::frame_file_name(frame, ".png"));
-       ++frame) {
-    names.insert({"color/" + recordings::frame_file_name(frame, ".png"),
-                  "depth/" + recordings::frame_file_name(frame, ".png")});
-  }
-  return names;
-}
-
 /// Writes the recording with its first mask and its truth. Returns what can score a run on it.
 Accuracy record(simulation::SimulatedRecording& recording, int frames, const fs::path& folder) {
   RecordingWriter writer(folder);
@@ -78,8 +60,7 @@ Accuracy record_in(const fs::path& place, simulation::SimulatedRecording& record
                    const DemoSettings& demo) {
   io::Parts parts{mask_file, truth_file};
   parts.insert(parts.end(), recordings::recording_parts.begin(), recordings::recording_parts.end());
-  io::OutputFolder folder(place, {"demo", recordings::is_image_name, files_of_unlisted_demo}, parts,
-                          demo.overwrite, {});
+  io::OutputFolder folder(place, {"demo", recordings::is_image_name}, parts, demo.overwrite, {});
   print_note(fmt::format("Simulating and recording a {} for {} frames.",
                          recordings::lower_case(demo.scene.object), demo.scene.frames));
   Accuracy accuracy = record(recording, demo.scene.frames, folder.draft());

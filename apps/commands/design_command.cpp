@@ -21,7 +21,9 @@ physics::LoadCurve curve_in(tracking::TomlTable& table, double flat_at) {
   curve.rightCols(given.cols()) = given;
   const Eigen::Index steps = curve.cols() - 1;
   if (steps == 0 || !(curve.rightCols(steps).array() > curve.leftCols(steps).array()).all()) {
-    table.refuse("curve", "does not rise. Give pairs of deformation and load that both rise from 0.");
+    table.refuse("curve",
+                 "does not rise. Give pairs of deformation and load that both rise from 0: layers in series "
+                 "have no one answer to a dip, so smooth it away.");
   }
   if (curve(0, steps) >= flat_at) {
     table.refuse(

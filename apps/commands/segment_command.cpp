@@ -13,9 +13,10 @@ void add_segment_command(CLI::App& program) {
 
   command.option_defaults()->group("The picture");
   add(command, "SOURCE", "", settings->source, "A picture, a TIFF stack or a folder of slices")->required();
+  add(command, "--channel", "N", settings->channel, "The one to use, from 1");
   add(command, "--pixel-size", "LENGTH", settings->pixel_size, "For measures in SI units: such as 0.65um");
   add(command, "--slice-spacing", "N", settings->slice_spacing,
-      "In pixels (default: 1); with --pixel-size, a length");
+      "In pixels (default: the file's, or 1); with --pixel-size, a length");
 
   command.option_defaults()->group("The start (one of these)");
   add(command, "--box", "U,V,W,H", settings->box, "In a stack also U,V,SLICE,W,H,SLICES")

@@ -52,7 +52,7 @@ DemoFindings demonstrate(const DemoSettings& demo, const std::filesystem::path& 
   ProgressBar progress(methods.size() * demo.goals);
   const simulation::SteeringTrial trial{.object = scene.object,
                                         .seed = scene.seed,
-                                        .threads = available_cores(),
+                                        .threads = std::min(demo.threads, available_cores()),
                                         .observer = video_observer(video, scene.object == "solid")};
   return simulation::demonstrate_steering(trial, methods, demo.goals, [&] {
     progress.advance();

@@ -120,6 +120,20 @@ Task task_after(const io::Episode& watched, const Targets& targets, const PlanSe
                                    "an earlier one with --end.",
                                    to_string(last.status)));
   }
+  for (std::size_t i = 0; i < watched.point_ids.size(); ++i) {
+    constexpr double most_doubt_share = 0.03;  // Of the object's size. A finger alone hides less.
+    if (const TrackedPoint& point = last.points[i];
+        !point.visible && std::ranges::count(targets.held, targets.points.find(watched.point_ids[i])) > 0 &&
+        point.uncertainty >
+            std::max(settings.tolerance_m, most_doubt_share * shapes::diagonal_of(last.mesh.vertices))) {
+      recordings::reject(
+          watched.source,
+          fmt::format(
+              "the held point \"{}\" is hidden in the last frame, and may be {:.0f} mm off, so no plan can "
+              "start there. Give --grippers, or choose another frame with --end.",
+              watched.point_ids[i], 1000 * point.uncertainty));
+    }
+  }
   const std::map<int, Eigen::Vector3d> places = last_places(watched, targets);
   const auto place_of = [&](int point) {
     if (!places.contains(point)) {
@@ -221,7 +235,7 @@ void run_plan(const PlanSettings& request) {
   warn_of_a_typical_material(track);
 
   const InterruptGuard interrupt_guard;
-  const io::Episode watched = read_episode(settings, 0, Looking::throughout);
+  const io::Episode watched = read_episode(settings, 0, FramesRead::all);
   Task task = task_after(watched, targets, request, material);
   Plan found;
   try {
@@ -236,7 +250,7 @@ void run_plan(const PlanSettings& request) {
   const double duration_s = static_cast<double>(found.path.size() - 1) / watched.fps;
   const double first_error_m = shapes::mean_distance(task.points, task.goal);
   const std::string outcome = outcome_of(found, duration_s, first_error_m, task.tolerance_m);
-  io::Episode sequel = io::sequel_to(watched, task.setup, found.path.size());
+  io::Episode sequel = io::continuation_of(watched, task.setup, found.path.size());
   for (const int point : targets.held) {
     sequel.grippers.number_of(targets.points.all()[point]);
   }

@@ -51,7 +51,8 @@ void track_throughout(TrackInput& input, io::TrackingSession& session, io::Episo
     session.track(*frame, std::nullopt);
     const Result& result = session.latest().results.front();
     lost += result.status == Status::tracked ? 0 : 1;
-    episode.experiment.measurements.push_back(io::seen_in(result, frame->time_s - episode.start_s));
+    episode.experiment.measurements.push_back(
+        io::seen_in(result, episode.experiment.setup.shape, frame->time_s - episode.start_s));
     instants.push_back(input.source().latest());
     progress.advance();
     InterruptGuard::throw_if_requested();
@@ -72,7 +73,7 @@ std::optional<io::HandlingLog> read_log(const std::filesystem::path& file, io::L
   return log;
 }
 
-io::SourceTimes read_recording(const TrackSettings& track, Looking looking, io::Episode& episode,
+io::SourceTimes read_recording(const TrackSettings& track, FramesRead frames_read, io::Episode& episode,
                                io::LoggedSource& logged) {
   if (track.input.is_camera()) {
     recordings::reject(
@@ -92,7 +93,7 @@ io::SourceTimes read_recording(const TrackSettings& track, Looking looking, io::
   logged = io::logged_source(input.source(), input.first());
   io::SourceTimes times{
       {input.source().latest()}, input.fps(), input.time_source() == recordings::time_sources::assumed};
-  if (looking == Looking::throughout) {
+  if (frames_read == FramesRead::all) {
     track_throughout(input, session, episode, times.instants);
     episode.last = session.latest().results.front();
   } else {
@@ -117,7 +118,7 @@ void add_environment(const PhysicsSettings& settings, io::Episode& episode) {
 
 }  // namespace
 
-io::Episode read_episode(const PhysicsSettings& settings, std::size_t source, Looking looking) {
+io::Episode read_episode(const PhysicsSettings& settings, std::size_t source, FramesRead frames_read) {
   io::Episode episode{settings.track.input.sources[source]};
   io::SourceTimes times;
   io::LoggedSource logged;
@@ -129,7 +130,7 @@ io::Episode read_episode(const PhysicsSettings& settings, std::size_t source, Lo
               {episode.start_s, times.instants.back().time_s},
               episode.experiment.setup.shape.vertices.col(0)};
   } else {
-    times = read_recording(for_tracking(settings, source), looking, episode, logged);
+    times = read_recording(for_tracking(settings, source), frames_read, episode, logged);
   }
   episode.fps = times.fps;
   episode.assumed_fps = times.is_assumed ? std::optional(times.fps) : std::nullopt;
@@ -140,7 +141,7 @@ io::Episode read_episode(const PhysicsSettings& settings, std::size_t source, Lo
 
   const io::HandlingLogs logs{read_log(value_for(settings.grippers, source), io::Logged::grippers, logged),
                               read_log(value_for(settings.probes, source), io::Logged::probes, logged)};
-  if (looking == Looking::at_the_start) {
+  if (frames_read == FramesRead::first) {
     io::set_duration(settings.duration_s, settings.track.input.end.empty() ? logs : io::HandlingLogs(), times,
                      episode);
   }

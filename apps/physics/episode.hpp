@@ -5,9 +5,10 @@
 
 namespace limber::apps {
 
-enum class Looking { at_the_start, throughout };
+enum class FramesRead { first, all };
 
 /// Reads a tracks file, or tracks a recording. Throws InputError.
-[[nodiscard]] io::Episode read_episode(const PhysicsSettings& settings, std::size_t source, Looking looking);
+[[nodiscard]] io::Episode read_episode(const PhysicsSettings& settings, std::size_t source,
+                                       FramesRead frames_read);
 
 }  // namespace limber::apps

@@ -41,6 +41,14 @@ double measure_of(const io::Episode& episode, const Material& guess) {
   if (episode.experiment.measurements.size() < 3) {
     recordings::reject(episode.source, "has too few frames to learn from. Give at least four.");
   }
+  constexpr double least_known_share = 0.9;  // A little shows late even of an object in full view.
+  if (const auto known = static_cast<double>(episode.experiment.setup.shape.vertices.cols());
+      episode.last && known < least_known_share * static_cast<double>(episode.last->mesh.vertices.cols())) {
+    recordings::reject(episode.source,
+                       "shows only a part of the object at first, so its weight would be wrong. Give --start "
+                       "where all of it is "
+                       "in view, or its --length or --shape.");
+  }
   try {
     return physics::Engine(episode.experiment.setup, guess).discretisation().measures.sum();
   } catch (const InputError& error) {
@@ -76,8 +84,7 @@ void run_calibrate(const PhysicsSettings& request) {
   std::vector<Experiment> experiments;
   double measure = 0;
   for (std::size_t source = 0; source < settings.track.input.sources.size(); ++source) {
-    experiments.push_back(
-        episodes.emplace_back(read_episode(settings, source, Looking::throughout)).experiment);
+    experiments.push_back(episodes.emplace_back(read_episode(settings, source, FramesRead::all)).experiment);
     measure += measure_of(episodes.back(), guess) / static_cast<double>(settings.track.input.sources.size());
   }
   if (settings.mass_kg) {

@@ -131,7 +131,7 @@ void run_predict(const PhysicsSettings& request) {
   io::ResultFolder folder(track.out, io::SimulationWriter::parts(!settings.probes.empty()), track.overwrite,
                           settings.paths());
   warn_of_a_typical_material(track);
-  play(read_episode(settings, 0, Looking::at_the_start), material, settings.simulator, folder, track.out,
+  play(read_episode(settings, 0, FramesRead::first), material, settings.simulator, folder, track.out,
        {{"material", track.material.string()}});
 }
 

@@ -9,6 +9,7 @@
 #include "apps/physics/settings.hpp"
 #include "io/folders/single_file.hpp"
 #include "io/sources/slices.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "vision/recordings/calibration/camera_file.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
@@ -52,7 +53,7 @@ void run_warp(const WarpSettings& settings) {
   if (!settings.camera.empty() && (is_volume || !settings.voxel_size.empty() || !settings.origin.empty())) {
     throw InputError("--camera is for one picture, without --voxel-size and --origin. Leave it out.");
   }
-  if (is_volume ? !recordings::lower_case(settings.out.extension().string()).starts_with(".tif")
+  if (is_volume ? !recordings::is_tiff_name(settings.out)
                 : !recordings::is_image_name(settings.out.filename())) {
     recordings::reject(
         settings.out, fmt::format("is no name for {}. Let it end in {}.", is_volume ? "a stack" : "a picture",
@@ -68,12 +69,16 @@ void run_warp(const WarpSettings& settings) {
   });
   Mesh before = read_mesh(settings.from);
   const Mesh after = read_mesh(settings.to);
-  if (after.vertices.cols() != before.vertices.cols() || after.triangles.size() != before.triangles.size()) {
-    recordings::reject(settings.to, fmt::format("is not the mesh of {}. Give two frames of one result.",
-                                                settings.from.string()));
+  if (!shapes::has_grown_from(after, before)) {
+    recordings::reject(
+        settings.to,
+        fmt::format(
+            "is not the mesh of {}. Give two frames of one result; if it grew, the earlier as --from.",
+            settings.from.string()));
   }
   before.vertices = in_image(before.vertices, settings, slices.front().size());
-  const Points moved = in_image(after.vertices, settings, slices.front().size());
+  const Points moved =
+      in_image(after.vertices.leftCols(before.vertices.cols()), settings, slices.front().size());
   const std::vector<cv::Mat> warped = is_volume ? warp_volume(slices, before, moved)
                                                 : std::vector{warp_picture(slices.front(), before, moved)};
   io::publish_file(settings.out, [&](const std::filesystem::path& draft) {

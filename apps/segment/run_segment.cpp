@@ -60,20 +60,6 @@ SegmentStart start_of(const SegmentSettings& settings, bool is_stack) {
                               : start_box(settings.box, is_stack);
 }
 
-double slice_spacing_px(const std::string& text, std::optional<double> pixel_size) {
-  if (text.empty()) {
-    return 1;
-  }
-  if (pixel_size) {
-    return length_m("--slice-spacing", text).value() / *pixel_size;
-  }
-  if (const std::optional<double> pixels = recordings::parse_number(text)) {
-    return *pixels;
-  }
-  throw InputError(
-      fmt::format("--slice-spacing {} is no number of pixels. For a length, give --pixel-size too.", text));
-}
-
 SegmentOptions segment_options(const SegmentSettings& settings) {
   SegmentOptions options = settings.fit;
   options.model = settings.model == "snake"     ? SegmentModel::snake
@@ -83,7 +69,8 @@ SegmentOptions segment_options(const SegmentSettings& settings) {
                   : settings.force == "flow" ? SegmentForce::flow
                                              : SegmentForce::region;
   options.pixel_size_m = length_m("--pixel-size", settings.pixel_size);
-  options.slice_spacing_px = slice_spacing_px(settings.slice_spacing, options.pixel_size_m);
+  options.slice_spacing_px =
+      length_px("--slice-spacing", settings.slice_spacing, settings.pixel_size).value_or(1);
   return options;
 }
 
@@ -124,7 +111,7 @@ bool has_left_its_mask(const SegmentStart& start, const Segmentation& found) {
 void run_segment(const SegmentSettings& settings) {
   cv::setNumThreads(1);  // Starting threads costs more than the few filters gain from them.
   SegmentOptions options = segment_options(settings);
-  const io::Slices slices = io::read_slices(settings.source, settings.mask, print_warning);
+  const io::Slices slices = io::read_slices(settings.source, settings.mask, print_warning, settings.channel);
   const bool is_stack = slices.images.size() > 1;
   const SegmentStart start = slices.placed(start_of(settings, is_stack));
   if (is_stack && settings.slice_spacing.empty()) {
@@ -148,6 +135,11 @@ void run_segment(const SegmentSettings& settings) {
 
   for (const Measure& measure : found.measures) {
     std::cout << fmt::format("{} {:.6g}\n", measure.name, measure.value);
+  }
+  if (slices.pixel_size_m && settings.pixel_size.empty()) {
+    print_note(fmt::format(
+        "Measures are in widths of a pixel. For the file's own scale, give --pixel-size {:.6g}um.",
+        1e6 * *slices.pixel_size_m));
   }
   if (is_stack && !settings.pixel_size.empty() && settings.slice_spacing.empty() && !slices.spacing_px) {
     print_warning("the slices were taken to be one pixel apart. If they are not, give --slice-spacing.");

@@ -19,6 +19,7 @@ struct SegmentSettings {
   SegmentOptions fit;  ///< Those that need no parsing.
   std::string pixel_size;
   std::string slice_spacing;
+  std::optional<int> channel;
   bool overwrite = false;
 };
 

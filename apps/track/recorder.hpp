@@ -7,7 +7,7 @@
 namespace limber::apps {
 
 /// `--record`: writes each frame as it came, on a thread of its own. Further cameras get folders of their
-/// own.
+/// own, and so do masks. Grippers get a table.
 class Recorder {
  public:
   /// Throws InputError if the folder is in use.
@@ -21,6 +21,10 @@ class Recorder {
   void flush() { worker_.wait_until_left(0); }
 
  private:
+  void write_annotations(const Frame& frame, std::size_t number) const;
+
+  std::filesystem::path folder_;
+  std::size_t first_index_;
   std::vector<RecordingWriter> writers_;
   Worker worker_{Worker::Priority::low};
 };

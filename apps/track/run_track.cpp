@@ -146,6 +146,20 @@ void smooth_to_end(TrackInput& input, const io::TrackingSession& session, io::Ou
   }
 }
 
+/// A length with no unit is in metres, which is easily forgotten.
+std::string describe_scale(const TrackerOptions& options, const TrackInput& input) {
+  if (const std::optional<double> size_m = options.pixel_size_m) {
+    const bool is_small = *size_m < 1e-4;
+    return fmt::format("A pixel is {:.4g} {} wide, and frames are {:.4g} s apart.\n",
+                       *size_m * (is_small ? 1e6 : 1e3), is_small ? "um" : "mm", 1 / input.fps());
+  }
+  const std::optional<double> stated_m = input.source().stream().sampling.pixel_size_m;
+  return stated_m
+             ? fmt::format("Measures are in pixels. For the file's own scale, give --pixel-size {:.6g}um.\n",
+                           1e6 * *stated_m)
+             : "";
+}
+
 }  // namespace
 
 void run_track(const TrackSettings& request) {
@@ -218,7 +232,7 @@ void run_track(const TrackSettings& request) {
     }
     std::rethrow_exception(stop->error);
   }
-  print_note(io::describe(summary, settings.object, input.fps()) +
+  print_note(io::describe(summary, settings.object, input.fps()) + describe_scale(session.options(), input) +
              (settings.out.empty() ? "There is no --out, so no result was kept."
                                    : fmt::format("Open {} to see the result.",
                                                  (settings.out / io::file_names::report).string())));

@@ -126,19 +126,18 @@ void require_run_to_be_possible(const TrackSettings& settings) {
       (!settings.masks.empty() && !settings.input.mask_topic.empty())) {
     throw InputError("grippers or masks are given both as files and from ROS 2. Leave one of the two out.");
   }
-  const bool has_key_frames = !settings.smooth && (settings.object == "outline" || !is_video(settings));
+  const bool has_key_frames = !settings.smooth && tracking::is_found_by_masks(settings.object);
   if (!settings.network.empty() &&
       (is_population(settings) || (!has_key_frames && settings.boxes.empty() && settings.clicks.empty()))) {
     throw InputError(
         "--network would do nothing here: it draws a --click or a --box other than on cells, and without "
-        "--smooth helps an "
-        "outline or an object with depth. Leave it out.");
+        "--smooth helps an outline or an object with depth. Leave it out.");
   }
   if (!settings.length.empty() && settings.object != "rope") {
     throw InputError(
         fmt::format("--length is for a rope, not for --object {}. Leave it out.", settings.object));
   }
-  if (settings.object != "patch" &&
+  if (!tracking::has_field(settings.object) &&
       !(settings.gauge.empty() && settings.extensometers.empty() && settings.line_cuts.empty())) {
     throw InputError(
         fmt::format("--gauge, --extensometer and --line-cut are for a patch, not for --object {}. Give "
@@ -238,7 +237,7 @@ io::OutputPlan output_plan(const TrackSettings& settings) {
           .has_covariance = settings.covariance,
           .has_material = settings.calibrate,
           .is_smoothed = settings.smooth,
-          .has_fields = settings.object == "patch",
+          .has_fields = tracking::has_field(settings.object),
           .has_lineage = is_population(settings)};
 }
 
@@ -262,11 +261,11 @@ std::optional<double> length_m(std::string_view flag, std::string_view text) {
   return metres;
 }
 
-std::optional<double> length_px(std::string_view flag, std::string_view text, const TrackSettings& settings) {
+std::optional<double> length_px(std::string_view flag, std::string_view text, std::string_view pixel_size) {
   if (text.empty()) {
     return std::nullopt;
   }
-  const std::optional<double> pixel_size_m = length_m("--pixel-size", settings.pixel_size);
+  const std::optional<double> pixel_size_m = length_m("--pixel-size", pixel_size);
   const bool is_in_pixels = text.ends_with("px");
   const std::optional<double> number =
       recordings::parse_number(recordings::trimmed(text.substr(0, text.size() - (is_in_pixels ? 2 : 0))));

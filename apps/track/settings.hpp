@@ -91,6 +91,6 @@ struct TrackSettings {
 /// The value of a flag in pixels, if it has one. Throws InputError if it is no length, or has a unit but
 /// there is no `--pixel-size`.
 [[nodiscard]] std::optional<double> length_px(std::string_view flag, std::string_view text,
-                                              const TrackSettings& settings);
+                                              std::string_view pixel_size);
 
 }  // namespace limber::apps

@@ -8,6 +8,7 @@
 #include "apps/track/marks.hpp"
 #include "apps/window/viewer.hpp"
 #include "io/results/summary_json.hpp"
+#include "trackers/models/recipes.hpp"
 #include "vision/recordings/folders/layout.hpp"
 
 namespace limber::apps {
@@ -19,7 +20,7 @@ std::deque<io::CameraInput> open_cameras(const TrackSettings& settings) {
     RecordingOptions options = options_for(settings.input, place);
     options.with_depth = !is_video(settings);
     options.with_planes = is_population(settings);
-    options.slice_spacing_px = length_px("--slice-spacing", settings.slice_spacing, settings);
+    options.slice_spacing_px = length_px("--slice-spacing", settings.slice_spacing, settings.pixel_size);
     options.not_a_frame = settings.mask;
     cameras.emplace_back(open_source(settings.input, place, options), options, settings.object,
                          value_for(settings.ignore, place));
@@ -39,7 +40,7 @@ TrackerOptions options_of(const TrackSettings& settings) {
           .particles = settings.particles,
           .material = settings.material_read,
           .learns_material = settings.calibrate,
-          .gauge_px = length_px("--gauge", settings.gauge, settings),
+          .gauge_px = length_px("--gauge", settings.gauge, settings.pixel_size),
           .edits = settings.edits.empty() ? LineageEdits() : io::read_edits(settings.edits)};
 }
 
@@ -53,6 +54,29 @@ std::string describe_start(const TrackSettings& settings) {
       settings.points.empty() ? "" : ", --points " + settings.points.string(),
       settings.shape.empty() ? "" : ", --shape " + settings.shape.string(),
       settings.depth_counts_per_m ? fmt::format(" and --depth-scale {}", *settings.depth_counts_per_m) : "");
+}
+
+std::vector<std::string> doubts_about_source(const TrackSettings& settings,
+                                             const recordings::RawStream& stream) {
+  std::vector<std::string> doubts;
+  const auto compare = [&](std::optional<double> given, std::optional<double> stated,
+                           std::string_view words) {
+    constexpr double rounding = 0.02;
+    if (given && stated && std::abs(*given / *stated - 1) > rounding) {
+      doubts.push_back(stream.path.string() + fmt::format(fmt::runtime(words), *stated, *given));
+    }
+  };
+  compare(length_m("--pixel-size", settings.pixel_size), stream.sampling.pixel_size_m,
+          " says that a pixel is {:.4g} m wide, and --pixel-size {:.4g} m, which was used.");
+  compare(settings.input.fps, stream.states_rate ? stream.fps : std::nullopt,
+          " says {:.4g} frames a second, and --fps {:.4g}, which was used.");
+  if (tracking::has_field(settings.object) && stream.is_lossy) {
+    doubts.push_back(fmt::format(
+        "{} is compressed with loss, which moves its texture, so strains under 1% are further off than their "
+        "standard deviations say. For those, record TIFF or PNG images.",
+        stream.path.string()));
+  }
+  return doubts;
 }
 
 /// Null, the only one, or a list.
@@ -98,7 +122,7 @@ std::string settings_json(const TrackSettings& settings, std::optional<double> p
                                                   : one_or_more(input.depth_scales)},
        {"fps", io::number_or_null(input.fps)},
        {"pixel_size_m", io::number_or_null(pixel_size_m)},
-       {"gauge_px", io::number_or_null(length_px("--gauge", settings.gauge, settings))},
+       {"gauge_px", io::number_or_null(length_px("--gauge", settings.gauge, settings.pixel_size))},
        {"extensometers", settings.extensometers},
        {"line_cuts", settings.line_cuts},
        {"grows", settings.grows},
@@ -138,6 +162,7 @@ void TrackInput::mark(Viewer* viewer) {
                        : file.empty() ? marked_labels(settings_, frame, doubts_)
                                       : io::read_first_mask(file, frame, settings_.object);
   std::ranges::copy(doubts_about_marks(settings_, frame), std::back_inserter(doubts_));
+  std::ranges::copy(doubts_about_source(settings_, source().stream()), std::back_inserter(doubts_));
   const std::size_t marks = settings_.boxes.size() + settings_.clicks.size();
   if (const std::size_t found = mask_labels(mask).size(); found < marks) {
     doubts_.push_back(fmt::format("{} of the {} marks found no cell of their own, and were left out.",
@@ -197,7 +222,7 @@ io::TrackingSession start_session(const TrackInput& input, const TrackSettings& 
   TrackerOptions options = options_of(settings);
   options.pixel_size_m = options.pixel_size_m ? options.pixel_size_m : input.first().planes.pixel_size_m;
   const io::Scene scene{.is_video = is_video(settings),
-                        .has_landmarks = settings.object == "landmarks",
+                        .has_landmarks = tracking::has_landmarks(settings.object),
                         .date_s = input.date_s(),
                         .time_source = input.time_source(),
                         .fps = input.fps(),

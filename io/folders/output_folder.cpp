@@ -173,7 +173,7 @@ void OutputFolder::publish(std::string_view last) {
     }
   }
   std::vector<std::string> order(drafted.begin(), drafted.end());
-  std::ranges::stable_partition(order, [&](const std::string& name) { return name != last; });
+  std::stable_partition(order.begin(), order.end(), [&](const std::string& name) { return name != last; });
   for (const std::string& name : order) {
     fs::create_directories((folder_ / name).parent_path());
     fs::rename(draft() / name, folder_ / name);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include <limber/shapes/mesh_io.hpp>
 #include <limber/vision/mask_io.hpp>
 #include <map>
@@ -10,6 +12,7 @@
 #include "io/learning/landmark_files.hpp"
 #include "io/results/file_names.hpp"
 #include "io/results/summary.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "trackers/files/formats.hpp"
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/images/image_file.hpp"
@@ -171,6 +174,11 @@ std::vector<ShapeExample> result_examples(const fs::path& result) {
           fs::exists(alone) ? alone
                             : alone.parent_path() / recordings::frame_file_name(frame, "_" + label + ".vtu");
       examples.push_back({file.string(), read_mesh(file)});
+      if (Mesh& mesh = examples.back().mesh; shapes::has_grown_from(mesh, examples.front().mesh)) {
+        std::vector<int> common(examples.front().mesh.vertices.cols());
+        std::iota(common.begin(), common.end(), 0);
+        mesh = shapes::with_vertices(mesh, common);
+      }
     }
   }
   return examples;

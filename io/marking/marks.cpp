@@ -79,7 +79,8 @@ cv::Mat1b lone_object(const tracking::Marker& marker) {
   cv::Mat1b object = marker.lone_object();
   if (object.empty() || cv::countNonZero(object) == 0) {
     throw InputError(fmt::format(
-        "the object must be marked in the first frame{}. Give --mask, --box, --click or --select.",
+        "the object must be marked in the first frame{}. Give --mask, --box, --click or --select; "
+        "or for fluorescent nuclei --object cells.",
         object.empty() ? "" : ", since no one thing stands out on a table"));
   }
   return object;

@@ -135,10 +135,6 @@ void require_a_background(const cv::Mat& mask, const std::filesystem::path& file
   }
 }
 
-bool is_tiff(const fs::path& file) {
-  return recordings::lower_case(file.extension().string()).starts_with(".tif");
-}
-
 /// Labels that a program has written: a thin one is no soft edge.
 cv::Mat exact_labels(const recordings::StoredImage& image, const fs::path& file) {
   const bool is_lossy = recordings::lower_case(file.extension().string()).starts_with(".jp");
@@ -179,7 +175,8 @@ cv::Mat read_frame_mask(const fs::path& file, Frame frame) {
   if (frame.planes.slices == 1) {
     return read_mask(file, frame);
   }
-  if (!is_tiff(file) || std::cmp_not_equal(recordings::TiffPages(file).count(), frame.planes.slices)) {
+  if (!recordings::is_tiff_name(file) ||
+      std::cmp_not_equal(recordings::TiffPages(file).count(), frame.planes.slices)) {
     recordings::reject(
         file, fmt::format("is no mask of a volume. Give a TIFF file with a page for each of the {} slices.",
                           frame.planes.slices));
@@ -202,7 +199,7 @@ cv::Mat read_first_mask(const std::filesystem::path& file, const Frame& first, s
                           "one flat value on black.",
                           objects, most_objects));
   }
-  if (object != "patch") {
+  if (!tracking::has_field(object)) {
     require_a_background(mask, file);
   }
   return mask;
@@ -211,7 +208,7 @@ cv::Mat read_first_mask(const std::filesystem::path& file, const Frame& first, s
 MaskFolder::MaskFolder(const fs::path& folder, const recordings::RawStream& recording,
                        std::vector<int> labels, bool may_be_sparse)
     : labels_(std::move(labels)) {
-  if (is_tiff(folder) && !fs::is_directory(folder)) {
+  if (recordings::is_tiff_name(folder) && !fs::is_directory(folder)) {
     stack_ = std::make_shared<recordings::TiffPages>(folder);
     const std::size_t pages = recording.count.value_or(stack_->count()) * recording.sampling.slices;
     if (stack_->count() != pages) {

@@ -105,7 +105,7 @@ class Recogniser {
 };
 
 /// An outline tracker that takes the network's late answer through the frames that have come since.
-using Carrier = std::optional<SceneTracker>;
+using Propagator = std::optional<SceneTracker>;
 
 Frame frame_showing(const cv::Mat3b& picture) {
   Frame frame;
@@ -113,19 +113,19 @@ Frame frame_showing(const cv::Mat3b& picture) {
   return frame;
 }
 
-Carrier carried(Carrier carrier, const std::vector<cv::Mat3b>& pictures) {
+Propagator propagated(Propagator propagator, const std::vector<cv::Mat3b>& pictures) {
   for (const cv::Mat3b& picture : pictures) {
-    carrier->track(frame_showing(picture));
+    propagator->track(frame_showing(picture));
   }
-  return carrier;
+  return propagator;
 }
 
 }  // namespace
 
 class KeyFrames::Schedule {
  public:
-  Schedule(Recogniser recogniser, bool corrects_drift, bool is_live, bool names_all)
-      : names_all(names_all),
+  Schedule(Recogniser recogniser, bool corrects_drift, bool is_live, bool needs_every_label)
+      : needs_every_label(needs_every_label),
         recogniser_(std::move(recogniser)),
         corrects_drift_(corrects_drift),
         is_live_(is_live) {}
@@ -143,11 +143,11 @@ class KeyFrames::Schedule {
     if (!is_live_) {
       return recogniser_.find(recogniser_.picture_of(next), latest);
     }
-    job_ =
-        std::async(std::launch::async, [this, picture = recogniser_.picture_of(next), latest]() -> Carrier {
+    job_ = std::async(
+        std::launch::async, [this, picture = recogniser_.picture_of(next), latest]() -> Propagator {
           const cv::Mat labels = recogniser_.find(picture, latest);
           try {
-            return labels.empty() ? Carrier()
+            return labels.empty() ? Propagator()
                                   : SceneTracker(frame_showing(picture), labels, {.object = "outline"});
           } catch (const InputError&) {
             return {};  // What it has found is too small to follow.
@@ -156,7 +156,7 @@ class KeyFrames::Schedule {
     return {};
   }
 
-  bool names_all;  ///< Whether the tracker takes an object that a mask leaves out for hidden.
+  bool needs_every_label;  ///< Whether the tracker takes an object that a mask leaves out for hidden.
 
  private:
   /// Drift grows with each frame by what the frame does not confirm.
@@ -169,7 +169,7 @@ class KeyFrames::Schedule {
                               : corrects_drift_             ? 1 - result.confidence
                                                             : 0);
     }
-    doubt_ = doubt > 0 ? doubt_ + doubt : corrects_drift_ ? doubt_ : 0;
+    doubt_ += doubt;
     if (++frames_since_ < fewest_frames || doubt_ < most_doubt) {
       return false;
     }
@@ -191,21 +191,21 @@ class KeyFrames::Schedule {
     if (job_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
       return {};
     }
-    Carrier carrier = job_.get();
+    Propagator propagator = job_.get();
     std::vector<cv::Mat3b> missed = std::exchange(missed_, {});
-    if (!carrier) {
+    if (!propagator) {
       return {};
     }
     if (missed.size() > most_in_the_loop && missed.size() < std::exchange(last_missed_, missed.size())) {
-      job_ = std::async(std::launch::async, carried, std::move(carrier), std::move(missed));
+      job_ = std::async(std::launch::async, propagated, std::move(propagator), std::move(missed));
       return {};
     }
     // One that does not gain on the camera jumps ahead.
     last_missed_ = most_missed + 1;
     missed.erase(missed.begin(), missed.end() - static_cast<int>(std::min(missed.size(), most_in_the_loop)));
-    carrier = carried(std::move(carrier), missed);
+    propagator = propagated(std::move(propagator), missed);
     cv::Mat1w labels = cv::Mat1w::zeros(next.color.size());
-    for (const Result& result : carrier->results()) {
+    for (const Result& result : propagator->results()) {
       if (result.status == Status::tracked && result.parent == 0) {
         labels.setTo(result.label, result.mask.whole());
       }
@@ -220,15 +220,15 @@ class KeyFrames::Schedule {
   int frames_since_ = 0;
   std::vector<cv::Mat3b> missed_;
   std::size_t last_missed_ = std::numeric_limits<std::size_t>::max();
-  std::future<Carrier> job_;  ///< Last, so that it is waited for before what it uses is destroyed.
+  std::future<Propagator> job_;  ///< Last, so that it is waited for before what it uses is destroyed.
 };
 
 KeyFrames::KeyFrames(Network network, const Frame& first, const std::vector<Result>& results,
                      const TrackerOptions& options, bool is_live) {
-  const bool is_outline = options.object == "outline";
-  if (!first.color.empty() && (is_outline || tracking::needs_depth(options.object))) {
-    schedule_ = std::make_unique<Schedule>(Recogniser(std::move(network), first, results), is_outline,
-                                           is_live, tracking::chosen_model(options) != "levelset");
+  if (!first.color.empty() && tracking::is_found_by_masks(options.object)) {
+    schedule_ = std::make_unique<Schedule>(Recogniser(std::move(network), first, results),
+                                           !tracking::needs_depth(options.object), is_live,
+                                           !tracking::takes_partial_masks(options));
   }
 }
 
@@ -244,8 +244,9 @@ cv::Mat KeyFrames::mask_for(const Frame& next, const std::vector<Result>& latest
   const auto is_left_out = [&](const Result& result) {
     return result.status == Status::tracked && cv::countNonZero(labels == result.label) == 0;
   };
-  return !labels.empty() && schedule_->names_all && std::ranges::any_of(latest, is_left_out) ? cv::Mat()
-                                                                                             : labels;
+  return !labels.empty() && schedule_->needs_every_label && std::ranges::any_of(latest, is_left_out)
+             ? cv::Mat()
+             : labels;
 }
 
 }  // namespace limber::io

@@ -54,10 +54,9 @@ void start_episode(const TrackingSession& session, Episode& episode) {
   }
 }
 
-Measurement seen_in(const Result& result, double time_s) {
+Measurement seen_in(const Result& result, const Mesh& shape, double time_s) {
   Measurement measured{time_s};
-  for (int vertex = 0; result.status == Status::tracked && vertex < std::ssize(result.vertex_visible);
-       ++vertex) {
+  for (int vertex = 0; result.status == Status::tracked && vertex < shape.vertices.cols(); ++vertex) {
     if (result.vertex_visible[vertex]) {
       measured.seen.push_back(vertex);
     }
@@ -105,7 +104,7 @@ void add_handling(const HandlingLogs& logs, const std::vector<recordings::Instan
   std::ranges::transform(instants, std::back_inserter(episode.frames), &recordings::Instant::frame);
 }
 
-Episode sequel_to(const Episode& watched, const Setup& setup, std::size_t frames) {
+Episode continuation_of(const Episode& watched, const Setup& setup, std::size_t frames) {
   Episode sequel{watched.source, {setup, {}}};
   sequel.start_s = watched.last->time_s;
   sequel.point_ids = watched.point_ids;

@@ -55,8 +55,8 @@ struct HandlingLogs {
 /// Gives it the shape, at rest and not held, and the points of the first object in a session's first frame.
 void start_episode(const TrackingSession& session, Episode& episode);
 
-/// The vertices that are seen of an object that is tracked.
-[[nodiscard]] Measurement seen_in(const Result& result, double time_s);
+/// The vertices that are seen of an object that is tracked, and is `shape` or has grown from it.
+[[nodiscard]] Measurement seen_in(const Result& result, const Mesh& shape, double time_s);
 
 /// Lets it last for `duration_s`, else as long as the logs, else as long as its source. Throws InputError.
 void set_duration(std::optional<double> duration_s, const HandlingLogs& logs, SourceTimes& times,
@@ -67,6 +67,6 @@ void add_handling(const HandlingLogs& logs, const std::vector<recordings::Instan
                   Episode& episode);
 
 /// One that goes on from the last frame of a recording that was watched throughout. It has no grippers yet.
-[[nodiscard]] Episode sequel_to(const Episode& watched, const Setup& setup, std::size_t frames);
+[[nodiscard]] Episode continuation_of(const Episode& watched, const Setup& setup, std::size_t frames);
 
 }  // namespace limber::io

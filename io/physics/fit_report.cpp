@@ -51,7 +51,7 @@ bool lacks_mass(const MaterialFit& fit) {
 }
 
 /// The vertex that goes farthest, and one a third of the way down that order.
-std::vector<int> liveliest(const Experiment& experiment) {
+std::vector<int> most_moved_vertices(const Experiment& experiment) {
   std::map<int, double> travels;
   for (const Measurement& measured : experiment.measurements) {
     for (int i = 0; i < measured.positions.cols(); ++i) {
@@ -92,7 +92,7 @@ void add_comparison(StaticPage& page, const Episode& episode, const std::vector<
   }
   const std::vector<Measurement>& measurements = episode.experiment.measurements;
   std::map<std::string, std::pair<Curves, Curves>> plots;
-  const std::vector<int> shown = liveliest(episode.experiment);
+  const std::vector<int> shown = most_moved_vertices(episode.experiment);
   for (std::size_t place = 0; place < measurements.size(); ++place) {
     const auto& [time_s, handling, seen, positions, forces] = measurements[place];
     for (const int vertex : shown) {

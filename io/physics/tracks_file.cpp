@@ -54,7 +54,7 @@ std::vector<double> keys_of(const PositionLog& log, const std::filesystem::path&
   const auto [first, last] = log.span();
   std::set<double> keys;
   for (const LogTrack& track : log.tracks) {
-    std::ranges::copy(std::views::keys(track), std::inserter(keys, keys.end()));
+    std::ranges::for_each(track, [&](const auto& row) { keys.insert(row.first); });
   }
   if ((log.is_by_time ? static_cast<double>(keys.size()) : last - first) > max_episode_frames) {
     recordings::reject(
@@ -197,7 +197,7 @@ SourceTimes read_tracks_file(std::string_view object, const std::vector<std::str
   episode.start_s = times.instants.front().clock_s;
   const std::vector<int> grippers = find_held(markers, held, episode);
   for (const int marker : grippers) {
-    drop_short_guesses(markers[marker].track, longest_hiccup_s * (log.is_by_time ? 1 : times.fps));
+    drop_short_guesses(markers[marker].track, longest_dropout_s * (log.is_by_time ? 1 : times.fps));
   }
   for (std::size_t step = 0; step < keys.size(); ++step) {
     Measurement measured{times.instants[step].time_s};

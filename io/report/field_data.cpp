@@ -6,15 +6,9 @@
 #include "io/results/field_lines.hpp"
 #include "io/results/field_quantities.hpp"
 #include "io/results/summary_json.hpp"
-#include "shapes/io/base64.hpp"
 
 namespace limber::io {
 namespace {
-
-std::string packed(const std::vector<std::uint16_t>& codes) {
-  return mesh_io::encode_base64(
-      {reinterpret_cast<const char*>(codes.data()), codes.size() * sizeof(std::uint16_t)});
-}
 
 /// In 16 bits between the least and the most. The highest code is for NaN.
 template <typename ValueAt>
@@ -33,7 +27,7 @@ Json series_of(std::size_t count, ValueAt value_at) {
                        ? missing
                        : static_cast<std::uint16_t>(std::lround(share * (missing - 1)));
   }
-  return {{"least", least}, {"most", most}, {"codes", packed(codes)}};
+  return {{"least", least}, {"most", most}, {"codes", base64(codes)}};
 }
 
 Json each_series_of(const std::vector<QuantityValues>& values) {
@@ -81,7 +75,7 @@ std::string field_member(const Field& field, std::size_t objects) {
   return members_of({{"field",
                       {{"u", coordinate(0)},
                        {"v", coordinate(1)},
-                       {"triangles", packed(corners)},
+                       {"triangles", base64(corners)},
                        {"values", each_series_of(shown.values)}}}});
 }
 

@@ -3,9 +3,16 @@
 #include <string>
 
 #include "io/results/scene.hpp"
+#include "shapes/io/base64.hpp"
 
 // The JSON that page/maps.js reads, as members to be put into those of report_data.hpp.
 namespace limber::io {
+
+template <typename Value>
+[[nodiscard]] std::string base64(const std::vector<Value>& values) {
+  return mesh_io::encode_base64(
+      {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)});
+}
 
 /// Which quantities there are, and the scene's lines.
 [[nodiscard]] std::string field_scene_members(const Scene& scene);

@@ -16,12 +16,6 @@
 namespace limber::io {
 namespace {
 
-template <typename Value>
-std::string base64(const std::vector<Value>& values) {
-  return mesh_io::encode_base64(
-      {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)});
-}
-
 template <typename ToJson>
 std::string json_list(std::size_t count, ToJson item_json) {
   std::string list = "[";
@@ -113,6 +107,10 @@ void append_point(std::vector<float>& values, const Eigen::Vector3d& position, b
   values.push_back(visible ? 1 : 0);
 }
 
+std::string element_fields(const Mesh& mesh) {
+  return fmt::format(R"("segments":"{}","triangles":"{}")", base64(mesh.segments), base64(mesh.triangles));
+}
+
 /// The page works in the camera's frame, so this `down` takes the place of the summary's.
 std::string topology_json(const Scene& scene, const Result& result, const Eigen::Isometry3d& pose) {
   std::string down = "null";
@@ -120,12 +118,11 @@ std::string topology_json(const Scene& scene, const Result& result, const Eigen:
     const Eigen::Vector3d seen = pose.linear().transpose() * scene.down.at(result.label);
     down = json_list(3, [&](std::size_t axis) { return json_number(seen(axis)); });
   }
-  return fmt::format(R"({{"segments":"{}","triangles":"{}","isClosed":{},"radius":{},"down":{}}})",
-                     base64(result.mesh.segments), base64(result.mesh.triangles),
+  return fmt::format(R"({{{},"isClosed":{},"radius":{},"down":{}}})", element_fields(result.mesh),
                      scene.volumes.contains(result.label), json_number(result.mesh.radius_m), down);
 }
 
-/// With depth, the vertices of a mesh that the page knows. In video, where meshes change, whole paths.
+/// With depth the vertices, and the elements unless they are the first frame's. In video, whole paths.
 std::string model_fields(const Scene& scene, const Result& result) {
   if (scene.is_video) {
     const cv::Point centre = (result.mask.box.tl() + result.mask.box.br()) / 2;
@@ -137,7 +134,10 @@ std::string model_fields(const Scene& scene, const Result& result) {
   for (Eigen::Index i = 0; i < result.mesh.vertices.cols(); ++i) {
     append_point(vertices, result.mesh.vertices.col(i), result.vertex_visible[i]);
   }
-  return fmt::format(R"("vertices":"{}")", base64(vertices));
+  const Mesh& first = scene.first_meshes.at(result.label);
+  const bool is_as_first = result.mesh.segments == first.segments && result.mesh.triangles == first.triangles;
+  return fmt::format(R"("vertices":"{}"{})", base64(vertices),
+                     is_as_first ? "" : "," + element_fields(result.mesh));
 }
 
 std::string state_json(const Scene& scene, const Result& result, std::size_t objects) {

@@ -42,7 +42,7 @@ int LineageFiles::number_of(const Result& result, std::size_t place) {
     if (number > UINT16_MAX) {
       recordings::reject(
           folder_.parent_path(),
-          "cannot hold more than 65535 tracks. Track the film in parts, with --start and --end.");
+          "cannot hold more than 65535 tracks. Track the recording in parts, with --start and --end.");
     }
   }
   stretches_[number - 1].last = place;
@@ -53,6 +53,8 @@ void LineageFiles::add(const SceneFrame& frame) {
   planes_ = frame.input.planes;
   planes_.channels.clear();
   const bool is_volume = planes_.slices > 1;
+  start_s_ = frame.place == 0 ? frame.input.time_s : start_s_;
+  duration_s_ = frame.input.time_s - start_s_;
   if (frame.place == 0) {
     tracks_.write(is_volume ? "track_id,t,z,y,x\n" : "track_id,t,y,x\n");
   }
@@ -82,9 +84,9 @@ std::string LineageFiles::description(std::size_t frames) const {
       "ImageJ=1.11a\nimages={}\nslices={}\nframes={}\nhyperstack=true\nunit={}\nspacing={}\n{}",
       frames * planes_.slices, planes_.slices, frames, scene_.pixel_size_m ? "micron" : "pixel",
       unit * planes_.slice_spacing_px,
-      scene_.time_source == recordings::time_sources::assumed
+      scene_.time_source == recordings::time_sources::assumed || duration_s_ <= 0
           ? ""
-          : fmt::format("finterval={}\n", 1 / scene_.fps));
+          : fmt::format("finterval={:.12g}\n", duration_s_ / static_cast<double>(frames - 1)));
 }
 
 void LineageFiles::finish(const RunSummary& summary) {

@@ -34,6 +34,8 @@ class LineageFiles {
   Planes planes_;  ///< Without images.
   recordings::TiffWriter labels_;
   TextOutput tracks_;
+  double start_s_ = 0;
+  double duration_s_ = 0;
   std::vector<Stretch> stretches_;
   std::map<int, int> numbers_;  ///< By label.
 };

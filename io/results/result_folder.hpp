@@ -31,8 +31,8 @@ class ResultFolder {
   bool is_open_ = false;
 };
 
-/// The files that the summary of a result implies, for one that has no list of them: that of limber 0.1.0, or
-/// a copy without its hidden files. Not all of them need be there.
+/// The files that the summary of a result implies, if it is of limber 0.1.0, which kept no list of them. Not
+/// all of them need be there.
 [[nodiscard]] FileNames files_of_unlisted_result(const std::filesystem::path& folder);
 
 }  // namespace limber::io

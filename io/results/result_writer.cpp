@@ -8,6 +8,7 @@
 #include "io/stopwatch.hpp"
 #include "trackers/models/recipes.hpp"
 #include "vision/recordings/files.hpp"
+#include "vision/recordings/raw_stream.hpp"
 
 namespace limber::io {
 
@@ -16,18 +17,19 @@ struct ResultWriter::State {
   void begin(const SceneFrame& first, const TrackerOptions& tracked, DownOf down_of) {
     Scene scene{
         .is_video = !tracking::needs_depth(tracked.object),
-        .has_landmarks = tracked.object == "landmarks",
+        .has_landmarks = tracking::has_landmarks(tracked.object),
         .time_source = options.time_source,
         .fps = options.fps,
         .point_ids = options.point_ids,
-        .settings_json = json_text({{"source", options.source},
-                                    {"object", tracked.object},
-                                    {"model", tracked.model},
-                                    {"physics", tracked.physics},
-                                    {"points", tracked.points.empty() ? Json() : Json(tracked.points.size())},
-                                    {"fps", options.fps},
-                                    {"pixel_size_m", number_or_null(tracked.pixel_size_m)},
-                                    {"gauge_px", number_or_null(tracked.gauge_px)}}),
+        .settings_json = json_text(
+            {{"source", options.source},
+             {"object", tracked.object},
+             {"model", tracked.model},
+             {"physics", tracked.physics},
+             {"points", tracked.points.empty() ? Json() : Json(tracked.points.size())},
+             {"fps", options.time_source == recordings::time_sources::stamps ? Json() : Json(options.fps)},
+             {"pixel_size_m", number_or_null(tracked.pixel_size_m)},
+             {"gauge_px", number_or_null(tracked.gauge_px)}}),
         .extensometers = options.extensometers,
         .line_cuts = options.line_cuts,
         .pixel_size_m = tracked.pixel_size_m};

@@ -26,10 +26,11 @@ std::vector<std::string> Scene::prepare_fields(const SceneFrame& first) {
   if (blank <= notable_share * all) {
     return {};
   }
-  return {fmt::format(
-      "{:.0f}% of the patch has too little texture to be measured, and gets no strain. To measure it, "
-      "give it a speckle pattern or more light.",
-      100 * blank / all)};
+  return {
+      fmt::format("{:.0f}% of the patch has too little texture to be measured, and gets no strain. If that "
+                  "is background, "
+                  "mark the specimen alone; if not, give it a speckle pattern or more light.",
+                  100 * blank / all)};
 }
 
 std::vector<Result> SceneFrame::results_in_camera() const {

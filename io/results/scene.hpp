@@ -48,15 +48,17 @@ struct Scene {
   std::vector<MaterialLine> extensometers{};
   std::vector<MaterialLine> line_cuts{};
   std::optional<double> pixel_size_m{};
+  std::map<int, Mesh> first_meshes{};  ///< By label.
 
   /// Checks the lines, which were drawn on the first image, and takes them to its frame. Throws InputError.
   /// Returns warnings about the patches' texture.
   [[nodiscard]] std::vector<std::string> prepare_fields(const SceneFrame& first);
 
-  /// Notes the `volumes` and `down` of the objects in a tracker's first frame.
+  /// Notes the `volumes`, `down` and `first_meshes` of the objects in a tracker's first frame.
   template <typename DownOf>
   void describe(const std::vector<Result>& first, DownOf down_of) {
     for (const Result& result : first) {
+      first_meshes[result.label] = result.mesh;
       if (shapes::is_closed(result.mesh)) {
         volumes.insert(result.label);
       }

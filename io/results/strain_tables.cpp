@@ -78,11 +78,7 @@ std::vector<std::string_view> StrainTables::names_for(const Scene& scene) {
 
 void StrainTables::add_point(std::size_t frame, const std::string& name, int label,
                              const TrackedPoint& point) {
-  // A point has a place also where the field has none.
-  FieldSample sample = point.sample.value_or(FieldSample{FieldSample::State::unmatched});
-  sample.displacement_px =
-      (point.pixel - first_pixels_.try_emplace(name, point.pixel).first->second).cast<float>();
-  sample.uncertainty_px = point.covariance.diagonal().head<2>().cwiseSqrt().cast<float>();
+  const FieldSample sample = point.sample.value_or(FieldSample{FieldSample::State::unmatched});
   strain_.write(fmt::format("{},{},{}{}", frame, name, label,
                             quantity_values(sample, point.visible ? ",1" : ",0", pixel_size_m_)));
 }

@@ -22,7 +22,6 @@ class StrainTables {
 
  private:
   std::optional<double> pixel_size_m_;
-  std::map<std::string, Eigen::Vector2d> first_pixels_;  ///< By name.
   TextOutput strain_;
   std::optional<TextOutput> extensometers_;
   std::optional<TextOutput> cuts_;

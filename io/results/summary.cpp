@@ -50,6 +50,10 @@ std::string describe_troubles(const RunSummary& summary, const std::string& kind
       }
     }
   }
+  const auto was_lost = [](const auto& each) { return each.second.frames_by_status.contains(Status::lost); };
+  if (kind == "curve" && std::ranges::any_of(summary.objects, was_lost)) {
+    text += "After a stretch in which it was lost its ends may be swapped, so check those in the report.\n";
+  }
   return lines <= most_lines
              ? text
              : text + fmt::format("{} lists {} more such cases.\n", file_names::summary, lines - most_lines);

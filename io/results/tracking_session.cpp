@@ -6,11 +6,14 @@
 #include <limber/error.hpp>
 #include <limber/io/tables.hpp>
 #include <limber/vision/mask_io.hpp>
+#include <numbers>
 
 #include "io/stopwatch.hpp"
 #include "physics/contact/grasps.hpp"
 #include "shapes/mesh/geometry.hpp"
 #include "trackers/models/recipes.hpp"
+#include "trackers/results/labels.hpp"
+#include "vision/image/mask_tools.hpp"
 #include "vision/recordings/files.hpp"
 
 namespace limber::io {
@@ -25,6 +28,38 @@ double sizes_away(const Eigen::Vector3d& position, const std::vector<Result>& ob
         least, (vertices.colwise() - position).colwise().norm().minCoeff() / shapes::diagonal_of(vertices));
   }
   return least;
+}
+
+/// What a start with depth shows to be amiss in the user's mask or pose.
+std::vector<std::string> doubts_about_start(const Frame& first, const cv::Mat& mask,
+                                            const SceneTracker& tracker) {
+  constexpr double least_covered_share = 0.8;
+  constexpr int widths_per_slack = 80;  // A mask may be loose by 8 pixels, in an image 640 wide.
+  constexpr double most_tilt_degrees = 15;
+  std::vector<std::string> doubts;
+  const std::vector<Result>& results = tracker.results();
+  const cv::Mat1b covered =
+      vision::widened(tracking::label_image(results, mask.size()) != 0, mask.cols / widths_per_slack);
+  if (const double share = 1.0 * cv::countNonZero(covered & (mask != 0)) / cv::countNonZero(mask);
+      share < least_covered_share) {
+    doubts.push_back(
+        fmt::format("the model covers only {:.0f}% of the first mask, so it may be of a part of the object. "
+                    "Check that the mask "
+                    "was drawn on frame {}.",
+                    100 * share, first.index));
+  }
+  const std::optional<Eigen::Vector3d> down = tracker.down(results.front().label);
+  const double tilt_degrees =
+      down ? std::acos(std::min(down->normalized().cwiseAbs().maxCoeff(), 1.0)) * 180 / std::numbers::pi : 0;
+  if (tilt_degrees > most_tilt_degrees && !tracker.options().down && !first.pose.linear().isIdentity(1e-3)) {
+    doubts.push_back(
+        fmt::format("the table is tilted by {:.0f} degrees from every axis of the world. Check that the pose "
+                    "leads from the "
+                    "camera's optical frame (x right, y down, z ahead) to the world, and that a quaternion "
+                    "is qx,qy,qz,qw.",
+                    tilt_degrees));
+  }
+  return doubts;
 }
 
 }  // namespace
@@ -53,6 +88,10 @@ TrackingSession::TrackingSession(const AnnotatedSource& input, std::filesystem::
   last_label_ = latest_.results.back().label;
   check_positions(points);
   note_grasps();
+  if (!scene_.is_video) {
+    std::ranges::copy(doubts_about_start(input.first(), input.first_mask(), *tracker_),
+                      std::back_inserter(warnings_));
+  }
   std::ranges::copy(scene_.prepare_fields(latest_), std::back_inserter(warnings_));
   scene_.describe(latest_.results, [&](int label) { return tracker_->down(label); });
 }

@@ -80,16 +80,6 @@ void add_tracking(const nlohmann::json& summary, ImpliedFiles& files) {
     return;
   }
   files.add(file_names::report);
-  if (summary["settings"].contains("object") && summary["settings"]["object"] == "cells") {
-    for (const std::string_view name : {file_names::labels, file_names::lineage, file_names::tracks}) {
-      files.add(name);
-    }
-    files.add(fmt::format("{}/{}", file_names::challenge, file_names::challenge_tracks));
-    for (std::size_t frame = 0; frame < frames.size(); ++frame) {
-      files.add(fmt::format("{}/mask{:0{}}.tif", file_names::challenge, frame,
-                            std::max<std::size_t>(std::to_string(frames.size() - 1).size(), 3)));
-    }
-  }
   for (const auto& [flag, name] : {std::pair("video", file_names::video),
                                    {"mcap", file_names::bag},
                                    {"calibrate", file_names::material}}) {
@@ -129,6 +119,9 @@ FileNames files_of_unlisted_result(const fs::path& folder) {
     return {};
   }
   const auto summary = nlohmann::json::parse(std::ifstream(folder / file_names::summary));
+  if (!summary.contains("version") || summary["version"] != "0.1.0") {
+    return {};
+  }
   ImpliedFiles files(folder);
   files.add(file_names::summary);
   if (summary.contains("slices") && summary["slices"].is_number_unsigned()) {

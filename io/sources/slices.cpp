@@ -16,8 +16,7 @@ namespace limber::io {
 namespace {
 
 bool is_single_image(const std::filesystem::path& path) {
-  return recordings::is_image_name(path.filename()) &&
-         !recordings::lower_case(path.extension().string()).starts_with(".tif");
+  return recordings::is_image_name(path.filename()) && !recordings::is_tiff_name(path);
 }
 
 cv::Point2d undistorted(cv::Point2d pixel, const Undistortion& undistortion) {
@@ -45,16 +44,19 @@ void undistort(std::vector<cv::Mat>& masks, const Undistortion& undistortion) {
 }  // namespace
 
 Slices read_slices(const std::filesystem::path& path, const std::filesystem::path& not_a_slice,
-                   const std::function<void(std::string_view)>& warn) {
-  if (is_single_image(path)) {
+                   const std::function<void(std::string_view)>& warn, std::optional<int> channel) {
+  if (is_single_image(path) && !channel) {
     return {.images = {recordings::read_color(path)}};
   }
   // Slices have no times, so no rate is looked for.
   const RecordingOptions options{
-      .fps = recordings::usual_fps, .with_depth = false, .not_a_frame = not_a_slice};
+      .fps = recordings::usual_fps, .with_depth = false, .not_a_frame = not_a_slice, .channel = channel};
   recordings::RecordingSource source(recordings::open_stream(path, options), options);
-  Slices stack{
-      {}, source.stream().frame_files, source.stream().sampling.slice_spacing_px, source.undistortion()};
+  Slices stack{{},
+               source.stream().frame_files,
+               source.stream().sampling.slice_spacing_px,
+               source.undistortion(),
+               source.stream().sampling.pixel_size_m};
   while (const std::optional<Frame> frame = source.next()) {
     stack.images.push_back(frame->color);
     const std::size_t count = std::max(stack.images.size(), source.frame_count().value_or(0));

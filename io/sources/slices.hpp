@@ -14,6 +14,7 @@ struct Slices {
   std::map<std::size_t, std::filesystem::path> files{};  ///< Of a stack that has one for each slice.
   std::optional<double> spacing_px{};                    ///< If the stack states it.
   std::optional<Undistortion> undistortion{};
+  std::optional<double> pixel_size_m{};
 
   /// A start is given on the image as it is stored, whose pixels need not be square.
   [[nodiscard]] SegmentStart placed(SegmentStart start) const;
@@ -21,7 +22,8 @@ struct Slices {
 
 // Both throw InputError.
 [[nodiscard]] Slices read_slices(const std::filesystem::path& path, const std::filesystem::path& not_a_slice,
-                                 const std::function<void(std::string_view)>& warn);
+                                 const std::function<void(std::string_view)>& warn,
+                                 std::optional<int> channel = {});
 [[nodiscard]] std::vector<cv::Mat> read_slice_masks(const std::filesystem::path& path,
                                                     const std::function<void(std::string_view)>& warn);
 

@@ -39,10 +39,10 @@ HandlingLog::HandlingLog(const std::filesystem::path& file, Logged things, const
   }
   const double frame = log_.is_by_time ? 1 / source.fps : 1;
   half_frame_ = frame / 2;
-  longest_hiccup_ = longest_hiccup_s * source.fps * frame;
+  longest_dropout_ = longest_dropout_s * source.fps * frame;
   for (LogTrack& track : log_.tracks) {
     usual_steps_.push_back(usual_step_of(track));
-    drop_short_guesses(track, longest_hiccup_);
+    drop_short_guesses(track, longest_dropout_);
   }
   if (log_.rows_left_out > 0) {
     warnings_.push_back(fmt::format("{}: {} row(s) hold no measurement, and count as missing.", file.string(),
@@ -80,7 +80,7 @@ bool HandlingLog::is_bridged(int id, LogTrack::const_iterator next) const {
   }
   const double speed = std::max(before == track.begin() ? 0 : speed_up_to(before),
                                 std::next(next) == track.end() ? 0 : speed_up_to(std::next(next)));
-  return gap <= std::max(longest_hiccup_, most_steps * usual_steps_[id]) &&
+  return gap <= std::max(longest_dropout_, most_steps * usual_steps_[id]) &&
          speed_up_to(next) <= speed_margin * speed + least_move_m / gap;
 }
 

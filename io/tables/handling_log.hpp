@@ -8,8 +8,8 @@
 
 namespace limber::io {
 
-/// A gap in a log that is no longer than this is a logger's hiccup. Letting go and taking hold takes longer.
-inline constexpr double longest_hiccup_s = 0.5;
+/// A gap in a log that is no longer than this is a logger's dropout. Letting go and taking hold takes longer.
+inline constexpr double longest_dropout_s = 0.5;
 
 /// What a log needs to know of the source that it goes with.
 struct LoggedSource {
@@ -51,7 +51,7 @@ class HandlingLog {
   std::map<std::size_t, std::size_t> file_numbers_;  ///< By frame, if the log counts them in place of frames.
   // In the unit of the keys.
   double half_frame_ = 0;
-  double longest_hiccup_ = 0;
+  double longest_dropout_ = 0;
   std::vector<double> usual_steps_;
   std::vector<std::string> warnings_;
 };

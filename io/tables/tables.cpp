@@ -86,7 +86,7 @@ void sort_by_number(std::vector<NamedQuery>& points) {
 
 PointTable read_points(const std::filesystem::path& file, const FrameSource& source, const Frame& first,
                        const cv::Mat& mask, std::string_view object) {
-  const bool has_landmarks = object == "landmarks";
+  const bool has_landmarks = tracking::has_landmarks(object);
   PointTable table;
   std::vector<NamedQuery> points =
       read_queries(file, tracking::needs_depth(object) ? Places::any : Places::pixels, first);

@@ -1,6 +1,7 @@
 #include "physics/contact/grasps.hpp"
 
 #include "core/archive.hpp"
+#include "shapes/mesh/geometry.hpp"
 
 namespace limber::physics {
 namespace {
@@ -120,8 +121,7 @@ void Grasps::serialise(const Archive& archive, const Mesh& rest, const Mesh& now
   for (const auto& [id, point, clamped, doubted_from] : all) {
     Grasp grasp{shapes::MaterialPoint(point, rest, now), {}, doubted_from};
     for (const Eigen::Vector<double, 6>& places : clamped) {
-      int vertex = 0;
-      (rest.vertices.colwise() - places.head<3>()).colwise().squaredNorm().minCoeff(&vertex);
+      const int vertex = shapes::nearest_column(rest.vertices, places.head<3>());
       grasp.clamped[vertex] = places.tail<3>();
     }
     held_.emplace(id, grasp);

@@ -77,9 +77,9 @@ class DahlFriction final : public History {
 
 }  // namespace
 
-void add_internal_friction(const ModelSpec& plan, Body& body) {
-  const Material& material = plan.material;
-  if (material.friction_curvature_per_m == 0 || plan.discretisation.dimension == 3) {
+void add_internal_friction(const ModelSpec& spec, Body& body) {
+  const Material& material = spec.material;
+  if (material.friction_curvature_per_m == 0 || spec.discretisation.dimension == 3) {
     return;
   }
   std::vector<RubbingHinge> hinges;
@@ -88,7 +88,7 @@ void add_internal_friction(const ModelSpec& plan, Body& body) {
     std::ranges::for_each(hinge.turn, [&](const auto& term) { weights += std::abs(term.weight); });
     const double width_m = 4 / weights;  // Over which its angle is a curvature.
     hinges.push_back({hinge.turn,
-                      plan.factor(hinge.turn) * material.bending * hinge.leverage *
+                      spec.factor(hinge.turn) * material.bending * hinge.leverage *
                           material.friction_curvature_per_m * width_m,
                       material.friction_onset_per_m * width_m});
     couple(hinge.turn, body.couplings);

@@ -41,10 +41,10 @@ class StiffnessWork final : public Linearisation {
 };
 
 /// Takes the slopes of the loss in the state after a step to those in the state before it.
-void step_back(StepRecord& step, State& slopes, Workspace& bench, Eigen::VectorXd& by_node) {
-  const Body& body = bench.body;
+void step_back(StepRecord& step, State& slopes, Workspace& workspace, Eigen::VectorXd& by_node) {
+  const Body& body = workspace.body;
   const Points in_velocity = (slopes.velocity + slopes.last_gain) / step.span_s;
-  Solver& solver = bench.solver();
+  Solver& solver = workspace.solver();
   solver.start_at(step.end);
   const ImplicitStep cost(step.loads, step.start, step.velocity, step.span_s);
   cost.linearise(step.end, solver);
@@ -56,9 +56,9 @@ void step_back(StepRecord& step, State& slopes, Workspace& bench, Eigen::VectorX
   const double nudge = 1e-8 * step.loads.context().size_m / (response.cwiseAbs().maxCoeff() + 1e-100);
   step.loads.prepare(step.start + nudge * response, step.start + step.span_s * step.velocity, step.span_s);
   const ImplicitStep nudged(step.loads, step.start + nudge * response, step.velocity, step.span_s);
-  bench.slopes.clear();
-  nudged.linearise(step.end, bench.slopes);
-  const Points in_start = (solver.gradient() - bench.slopes.gradient()) / nudge - in_velocity;
+  workspace.slopes.clear();
+  nudged.linearise(step.end, workspace.slopes);
+  const Points in_start = (solver.gradient() - workspace.slopes.gradient()) / nudge - in_velocity;
   const Points in_start_velocity = response * body.mass_kg.asDiagonal() / step.span_s;
   slopes = {in_start - slopes.last_move, in_start_velocity - slopes.last_gain, step.extrapolation * in_start,
             step.extrapolation * in_start_velocity};
@@ -93,16 +93,16 @@ void add_experiment(const Objective& objective, const Experiment& experiment, co
 
   const Points zero = Points::Zero(3, body.node_count());
   State slopes{zero, zero, zero, zero};
-  Workspace bench(body);
+  Workspace workspace(body);
   Eigen::VectorXd by_node = Eigen::VectorXd::Zero(body.node_count());
   for (; !tape.empty(); tape.pop_back()) {
     if (const auto pull = pulls.find(tape.size() - 1); pull != pulls.end()) {
       slopes.position += pull->second;
     }
-    step_back(tape.back(), slopes, bench, by_node);
+    step_back(tape.back(), slopes, workspace, by_node);
   }
   sum.slopes += region_shares(engine.discretisation(), material.regions).transpose() * by_node;
-  sum.work += engine.work() + bench.work();
+  sum.work += engine.work() + workspace.work();
 }
 
 }  // namespace

@@ -155,23 +155,23 @@ MatrixXd thin_skin_stiffness(const Mesh& shell, double thickness_m) {
 
 }  // namespace
 
-void boundary_elements(const ModelSpec& plan, Body& body) {
-  const double mu = plan.elasticity.mu(3);
-  const Eigen::Index size = plan.rest.vertices.size();
-  const AffinePart affine(plan.rest, plan.elasticity.lambda(3) / mu);
-  const MatrixXd collocated = collocated_stiffness(plan.rest, plan.material.poisson_ratio);
+void boundary_elements(const ModelSpec& spec, Body& body) {
+  const double mu = spec.elasticity.mu(3);
+  const Eigen::Index size = spec.rest.vertices.size();
+  const AffinePart affine(spec.rest, spec.elasticity.lambda(3) / mu);
+  const MatrixXd collocated = collocated_stiffness(spec.rest, spec.material.poisson_ratio);
 
   // The centres of the triangles miss a ripple from vertex to vertex, which needs a little stiffness of its
   // own.
-  MatrixXd ripples = thin_skin_stiffness(plan.rest, plan.discretisation.spacing_m);
+  MatrixXd ripples = thin_skin_stiffness(spec.rest, spec.discretisation.spacing_m);
   const MatrixXd smooth = affine.stiffness + affine.remainder.transpose() * collocated * affine.remainder;
   ripples = affine.remainder.transpose() * ripples * affine.remainder;
   for (int doubling = 0; doubling < 12; ++doubling) {
     const MatrixXd needed = std::ldexp(0.02, doubling) * ripples;
     if (shapes::is_positive_definite(smooth + needed +
-                                     1e-9 * plan.discretisation.spacing_m * MatrixXd::Identity(size, size))) {
+                                     1e-9 * spec.discretisation.spacing_m * MatrixXd::Identity(size, size))) {
       body.viscoelasticity.add(
-          DenseElasticity(FloatingFrame(plan.rest.vertices, body.mass_kg), mu * (smooth + 1.5 * needed)));
+          DenseElasticity(FloatingFrame(spec.rest.vertices, body.mass_kg), mu * (smooth + 1.5 * needed)));
       couple_all(body);
       return;
     }

@@ -99,17 +99,17 @@ const Integrator& integrator_for(const PhysicsRecipe& recipe, std::string_view n
   return *std::ranges::find(integrators(), name.empty() ? recipe.integrator : name, &Integrator::name);
 }
 
-Body build_body(const ModelSpec& plan) {
+Body build_body(const ModelSpec& spec) {
   constexpr double past_limit = 100;  // Times as stiff.
-  Body body = plan.bare_body();
-  recipe_for(plan.material).add_energies(plan, body);
-  if (plan.material.strain_limit > 0) {
+  Body body = spec.bare_body();
+  recipe_for(spec.material).add_energies(spec, body);
+  if (spec.material.strain_limit > 0) {
     const double depth =
-        plan.discretisation.dimension > plan.simplices.front().dimension ? plan.discretisation.spacing_m : 1;
-    body.elasticity.add(StrainLimit(plan.weighted_simplices(), plan.material.strain_limit,
-                                    past_limit * depth * plan.material.stiffness));
+        spec.discretisation.dimension > spec.simplices.front().dimension ? spec.discretisation.spacing_m : 1;
+    body.elasticity.add(StrainLimit(spec.weighted_simplices(), spec.material.strain_limit,
+                                    past_limit * depth * spec.material.stiffness));
   }
-  add_internal_friction(plan, body);
+  add_internal_friction(spec, body);
   return body;
 }
 

@@ -25,6 +25,6 @@ struct PhysicsRecipe {
 /// The recipe's default if `name` is empty. Throws InputError for one that does not suit it.
 [[nodiscard]] const Integrator& integrator_for(const PhysicsRecipe& recipe, std::string_view name);
 
-[[nodiscard]] Body build_body(const ModelSpec& plan);
+[[nodiscard]] Body build_body(const ModelSpec& spec);
 
 }  // namespace limber::physics

@@ -107,12 +107,12 @@ Points centres_of(const std::vector<Simplex>& simplices, const Points& nodes) {
 
 }  // namespace
 
-void homogenised(const ModelSpec& plan, Body& body) {
-  const Discretisation& fine_nodes = *plan.discretisation.fine;
-  const ModelSpec fine(fine_nodes, fine_nodes.nodes.vertices, plan.material);
+void homogenised(const ModelSpec& spec, Body& body) {
+  const Discretisation& fine_nodes = *spec.discretisation.fine;
+  const ModelSpec fine(fine_nodes, fine_nodes.nodes.vertices, spec.material);
   const std::vector<Stiffness> strains = strains_under_even_stresses(fine);
-  Stiffness hooke = 2 * plan.elasticity.mu(3) * Stiffness::Identity();
-  hooke.topLeftCorner<3, 3>().array() += plan.elasticity.lambda(3);
+  Stiffness hooke = 2 * spec.elasticity.mu(3) * Stiffness::Identity();
+  hooke.topLeftCorner<3, 3>().array() += spec.elasticity.lambda(3);
   const shapes::PointIndex fine_centres(centres_of(fine.simplices, fine.rest.vertices));
 
   constexpr int samples = 1000;
@@ -120,8 +120,8 @@ void homogenised(const ModelSpec& plan, Body& body) {
   // tetrahedron.
   const Eigen::Array3d stride(0.8191725134, 0.6710436067, 0.5497004779);
   std::vector<Stiffness> stiffnesses;
-  stiffnesses.reserve(plan.simplices.size());
-  for (const Simplex& coarse : plan.simplices) {
+  stiffnesses.reserve(spec.simplices.size());
+  for (const Simplex& coarse : spec.simplices) {
     Stiffness strain = Stiffness::Zero();
     Stiffness energy = Stiffness::Zero();
     for (int sample = 0; sample < samples; ++sample) {
@@ -132,7 +132,7 @@ void homogenised(const ModelSpec& plan, Body& body) {
       std::array<int, 1> found{};
       const int index =
           fine_centres
-              .nearest(plan.discretisation.nodes.vertices(Eigen::indexing::all, coarse.nodes) * weights,
+              .nearest(spec.discretisation.nodes.vertices(Eigen::indexing::all, coarse.nodes) * weights,
                        found)
               .front();
       strain += strains[index] / samples;
@@ -142,7 +142,7 @@ void homogenised(const ModelSpec& plan, Body& body) {
     const Stiffness stress_per_strain = strain.inverse();
     stiffnesses.emplace_back(stress_per_strain.transpose() * energy * stress_per_strain);
   }
-  body.viscoelasticity.add(AnisotropicContinuum(plan.simplices, std::move(stiffnesses)));
+  body.viscoelasticity.add(AnisotropicContinuum(spec.simplices, std::move(stiffnesses)));
 }
 
 }  // namespace limber::physics::builders

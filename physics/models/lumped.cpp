@@ -17,14 +17,14 @@ namespace {
 using Eigen::Vector3d;
 
 /// In a rope or a cloth only bending is damped, since stiff links that also resist their rate would lock.
-EnergySum& stretching_of(const ModelSpec& plan, Body& body) {
-  return plan.discretisation.dimension == 3 ? body.viscoelasticity : body.elasticity;
+EnergySum& stretching_of(const ModelSpec& spec, Body& body) {
+  return spec.discretisation.dimension == 3 ? body.viscoelasticity : body.elasticity;
 }
 
 /// Each edge is as stiff as the measure of the elements around it, over its length squared (Van Gelder 1998).
-std::vector<Link> van_gelder_links(const ModelSpec& plan) {
+std::vector<Link> van_gelder_links(const ModelSpec& spec) {
   std::map<Segment, double> measures;
-  for (const Simplex& simplex : plan.simplices) {
+  for (const Simplex& simplex : spec.simplices) {
     for (const Segment& edge : edges_of(std::vector{simplex})) {
       measures[edge] += simplex.measure;
     }
@@ -33,7 +33,7 @@ std::vector<Link> van_gelder_links(const ModelSpec& plan) {
   links.reserve(measures.size());
   for (const auto& [edge, measure] : measures) {
     links.push_back({{{edge[0], -1}, {edge[1], 1}},
-                     plan.factor(edge) * measure / shapes::span_of(edge, plan.rest.vertices).norm()});
+                     spec.factor(edge) * measure / shapes::span_of(edge, spec.rest.vertices).norm()});
   }
   return links;
 }
@@ -81,10 +81,10 @@ std::vector<Link> chords_along(const Mesh& shell, const Eigen::Matrix3d& axes, d
 
 /// Particles within reach of each other, with no elements between them (Tonnesen 1998). Their bonds share out
 /// the modulus as if they pointed all ways alike.
-void particles(const ModelSpec& plan, Body& body) {
-  const Points& rest = plan.rest.vertices;
-  const int dimension = plan.discretisation.dimension;
-  const double reach_m = 1.3 * plan.discretisation.spacing_m;
+void particles(const ModelSpec& spec, Body& body) {
+  const Points& rest = spec.rest.vertices;
+  const int dimension = spec.discretisation.dimension;
+  const double reach_m = 1.3 * spec.discretisation.spacing_m;
   std::set<Segment> pairs(body.couplings.begin(), body.couplings.end());
   for (int a = 0; dimension > 1 && a < rest.cols(); ++a) {
     for (int b = a + 1; b < rest.cols(); ++b) {
@@ -99,79 +99,79 @@ void particles(const ModelSpec& plan, Body& body) {
     bond_counts(pair).array() += 1;
   }
   const Eigen::VectorXd shares =
-      plan.discretisation.measures.cwiseQuotient(bond_counts) * dimension * (dimension + 1) / 2;
+      spec.discretisation.measures.cwiseQuotient(bond_counts) * dimension * (dimension + 1) / 2;
   std::vector<Link> bonds = links_along(body.couplings);
   for (std::size_t i = 0; i < bonds.size(); ++i) {
     const Segment& pair = body.couplings[i];
-    bonds[i].weight = plan.factor(pair) * shares(pair).sum() / shapes::span_of(pair, rest).norm();
+    bonds[i].weight = spec.factor(pair) * shares(pair).sum() / shapes::span_of(pair, rest).norm();
   }
-  const double modulus = plan.material.stiffness;
-  stretching_of(plan, body)
+  const double modulus = spec.material.stiffness;
+  stretching_of(spec, body)
       .add(
           Stretch(std::move(bonds), rest, {.tension_n = modulus, .compression_n = modulus, .lets_go = true}));
 }
 
 /// The springs give the shear modulus. Terms on areas or volumes (Teschner et al. 2004) add what Poisson's
 /// ratio asks beyond that of springs alone.
-void mass_springs(const ModelSpec& plan, Body& body) {
-  const int dimension = plan.discretisation.dimension;
-  const double mu = plan.elasticity.mu(dimension);
-  const double beyond_springs = plan.elasticity.lambda(dimension) - mu;
-  const double modulus = beyond_springs > 0 ? web_modulus(mu, dimension) : plan.material.stiffness;
-  stretching_of(plan, body).add(Stretch(van_gelder_links(plan), plan.rest.vertices, {modulus, modulus}));
+void mass_springs(const ModelSpec& spec, Body& body) {
+  const int dimension = spec.discretisation.dimension;
+  const double mu = spec.elasticity.mu(dimension);
+  const double beyond_springs = spec.elasticity.lambda(dimension) - mu;
+  const double modulus = beyond_springs > 0 ? web_modulus(mu, dimension) : spec.material.stiffness;
+  stretching_of(spec, body).add(Stretch(van_gelder_links(spec), spec.rest.vertices, {modulus, modulus}));
   if (beyond_springs > 0) {
     ConstraintEnergy sizes(dimension == 2 ? constraint_area : constraint_volume, dimension + 1);
-    for (const Simplex& simplex : plan.weighted_simplices()) {
-      const double size = sizes.read(simplex.nodes, plan.rest.vertices);
+    for (const Simplex& simplex : spec.weighted_simplices()) {
+      const double size = sizes.read(simplex.nodes, spec.rest.vertices);
       sizes.add({simplex.nodes, size, beyond_springs * simplex.measure / square(size)});
     }
-    stretching_of(plan, body).add(std::move(sizes));
+    stretching_of(spec, body).add(std::move(sizes));
   }
-  add_bending(plan, body);
+  add_bending(spec, body);
 }
 
-void wrinkling_sheet(const ModelSpec& plan, Body& body) {
+void wrinkling_sheet(const ModelSpec& spec, Body& body) {
   constexpr double when_pushed = 0.1;
-  const double modulus = plan.material.stiffness;
+  const double modulus = spec.material.stiffness;
   body.elasticity.add(
-      Stretch(van_gelder_links(plan), plan.rest.vertices,
+      Stretch(van_gelder_links(spec), spec.rest.vertices,
               {.tension_n = modulus, .compression_n = when_pushed * modulus, .buckling_strain = 0.01}));
-  add_plate_bending(plan, body);
+  add_plate_bending(spec, body);
 }
 
 /// A cluster is a node and its neighbours.
-void shape_matching(const ModelSpec& plan, Body& body) {
+void shape_matching(const ModelSpec& spec, Body& body) {
   std::vector<std::vector<int>> clusters = shapes::neighbours_of(body.node_count(), body.couplings);
   constexpr double give = 0.5;
   ShapeMatching matching(give);
   for (int node = 0; node < body.node_count(); ++node) {
     std::vector<int>& members = clusters[node];
     members.push_back(node);
-    matching.add(members, plan.rest.vertices, body.mass_kg,
-                 plan.elasticity.mu(plan.discretisation.dimension) * plan.factor(members) *
-                     plan.discretisation.measures[node]);
+    matching.add(members, spec.rest.vertices, body.mass_kg,
+                 spec.elasticity.mu(spec.discretisation.dimension) * spec.factor(members) *
+                     spec.discretisation.measures[node]);
   }
   body.elasticity.add(std::move(matching));
 }
 
 /// Springs right through the body along three axes, a fluid, and a skin that joins their ends (Costa and
 /// Balaniuk 2001). The first two bear normal stress exactly. Only the skin bears shear.
-void long_elements(const ModelSpec& plan, Body& body) {
-  const double modulus = 2 * plan.elasticity.mu(3);
-  const Eigen::Matrix3d axes = shapes::tight_axes(plan.rest.vertices);
+void long_elements(const ModelSpec& spec, Body& body) {
+  const double modulus = 2 * spec.elasticity.mu(3);
+  const Eigen::Matrix3d axes = shapes::tight_axes(spec.rest.vertices);
   for (int axis = 0; axis < 3; ++axis) {
     std::vector<Link> chords =
-        chords_along(plan.rest, axes(Eigen::indexing::all, {(axis + 1) % 3, (axis + 2) % 3, axis}),
-                     plan.discretisation.spacing_m / 2);
+        chords_along(spec.rest, axes(Eigen::indexing::all, {(axis + 1) % 3, (axis + 2) % 3, axis}),
+                     spec.discretisation.spacing_m / 2);
     for (Link& chord : chords) {
-      chord.weight *= plan.factor(chord.span);
+      chord.weight *= spec.factor(chord.span);
     }
-    body.viscoelasticity.add(Stretch(std::move(chords), plan.rest.vertices, {modulus, modulus}));
+    body.viscoelasticity.add(Stretch(std::move(chords), spec.rest.vertices, {modulus, modulus}));
   }
-  body.viscoelasticity.add(EnclosedFluid(plan.rest, plan.elasticity.lambda(3)));
-  const double skin_m = 0.2 * shapes::volume_of(plan.rest) / shapes::area_of(plan.rest);
+  body.viscoelasticity.add(EnclosedFluid(spec.rest, spec.elasticity.lambda(3)));
+  const double skin_m = 0.2 * shapes::volume_of(spec.rest) / shapes::area_of(spec.rest);
   body.viscoelasticity.add(
-      Stretch(van_gelder_links(plan), plan.rest.vertices, {skin_m * modulus, skin_m * modulus}));
+      Stretch(van_gelder_links(spec), spec.rest.vertices, {skin_m * modulus, skin_m * modulus}));
   couple_all(body);
 }
 

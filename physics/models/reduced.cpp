@@ -24,9 +24,9 @@ Points resistance(const Springs& springs, const Points& nodes, const Points& mov
 
 /// The masses, but far more where the body is pinned. A frame that turned against a clamp would ask for
 /// shapes that the modes cannot make, and lock them.
-VectorXd frame_weights(const ModelSpec& plan, const Body& body) {
-  const VectorXd holds = resistance(plan.fixings, plan.rest.vertices,
-                                    Points::Constant(3, body.node_count(), plan.discretisation.spacing_m))
+VectorXd frame_weights(const ModelSpec& spec, const Body& body) {
+  const VectorXd holds = resistance(spec.fixings, spec.rest.vertices,
+                                    Points::Constant(3, body.node_count(), spec.discretisation.spacing_m))
                              .colwise()
                              .norm();
   return body.mass_kg + 1e5 * body.mass_kg.sum() / (holds.sum() + 1e-300) * holds;
@@ -39,20 +39,20 @@ VectorXd for_each_axis(const VectorXd& of_nodes) {
 /// The small vibrations of a body about its rest shape. Displacements are columns, as in Modes.
 class Vibrations {
  public:
-  Vibrations(const ModelSpec& plan, const Body& body)
-      : rest_(plan.rest.vertices),
-        frame_(rest_, frame_weights(plan, body)),
+  Vibrations(const ModelSpec& spec, const Body& body)
+      : rest_(spec.rest.vertices),
+        frame_(rest_, frame_weights(spec, body)),
         masses_(for_each_axis(body.mass_kg)),
         weights_(for_each_axis(frame_.weights())),
         rigid_(frame_.rigid_motions(frame_.pose_of(rest_))),
-        hooke_(plan.weighted_simplices(), Law::linear,
-               {plan.material.stiffness, plan.material.poisson_ratio}),
+        hooke_(spec.weighted_simplices(), Law::linear,
+               {spec.material.stiffness, spec.material.poisson_ratio}),
         system_(body.node_count(), body.couplings) {
     // A little of the mass makes the stiffness of a free body invertible, and changes no mode.
-    const double shift = 1e-4 * plan.material.stiffness / plan.material.density / square(size_m());
+    const double shift = 1e-4 * spec.material.stiffness / spec.material.density / square(size_m());
     hooke_.linearise(rest_, system_);
-    plan.fixings.linearise(rest_, system_);
-    plan.grips.linearise(rest_, system_);
+    spec.fixings.linearise(rest_, system_);
+    spec.grips.linearise(rest_, system_);
     for (int node = 0; node < body.node_count(); ++node) {
       system_.add_block(node, node, shift * body.mass_kg[node] * Eigen::Matrix3d::Identity());
     }
@@ -204,13 +204,13 @@ std::pair<std::vector<int>, VectorXd> cubature(const MatrixXd& columns) {
 }
 
 /// A column for each element: its forces on the modes in random poses, with each mode as likely to matter.
-MatrixXd training_forces(const ModelSpec& plan, const Modes& modes, const VectorXd& stiffnesses) {
+MatrixXd training_forces(const ModelSpec& spec, const Modes& modes, const VectorXd& stiffnesses) {
   constexpr int poses = 24;
   constexpr double strain = 0.02;
-  const std::vector<Simplex> simplices = plan.weighted_simplices();
+  const std::vector<Simplex> simplices = spec.weighted_simplices();
   const Eigen::Index count = stiffnesses.size();
   const MatrixXd even = modes.shapes() * stiffnesses.cwiseSqrt().cwiseInverse().asDiagonal();
-  const double amplitude = strain * std::sqrt(plan.material.stiffness * plan.discretisation.measures.sum() /
+  const double amplitude = strain * std::sqrt(spec.material.stiffness * spec.discretisation.measures.sum() /
                                               static_cast<double>(count));
   std::mt19937 random(1);
   std::vector<Points> shapes(poses);
@@ -218,14 +218,14 @@ MatrixXd training_forces(const ModelSpec& plan, const Modes& modes, const Vector
     const VectorXd mix =
         VectorXd::NullaryExpr(count, [&] { return random() % 2 == 0 ? amplitude : -amplitude; });
     // Every other one is so small that Hooke's law holds, since large turns would drown the soft modes.
-    shapes[pose] = plan.rest.vertices +
-                   VectorXd((pose % 2 == 0 ? 1 : 1e-4) * even * mix).reshaped(3, plan.rest.vertices.cols());
+    shapes[pose] = spec.rest.vertices +
+                   VectorXd((pose % 2 == 0 ? 1 : 1e-4) * even * mix).reshaped(3, spec.rest.vertices.cols());
   }
   MatrixXd forces = MatrixXd::Zero(poses * count, std::ssize(simplices));
   for (int element = 0; element < forces.cols(); ++element) {
     Simplex alone = simplices[element];
     const std::array<int, 4> corners = std::exchange(alone.nodes, {0, 1, 2, 3});
-    const Continuum energy({alone}, Law::neo_hookean, plan.elasticity);
+    const Continuum energy({alone}, Law::neo_hookean, spec.elasticity);
     for (int pose = 0; pose < poses; ++pose) {
       Linearisation terms(4);
       energy.linearise(shapes[pose](Eigen::indexing::all, corners), terms);
@@ -243,34 +243,34 @@ MatrixXd training_forces(const ModelSpec& plan, const Modes& modes, const Vector
 
 }  // namespace
 
-void modal(const ModelSpec& plan, Body& body) {
+void modal(const ModelSpec& spec, Body& body) {
   constexpr int mode_count = 26;  // Six of a free body's are rigid.
-  const Vibrations vibrations(plan, body);
+  const Vibrations vibrations(spec, body);
   auto [modes, stiffnesses] =
-      vibrations.decoupled(side_by_side(vibrations.lowest(mode_count), vibrations.following(plan.grips)));
+      vibrations.decoupled(side_by_side(vibrations.lowest(mode_count), vibrations.following(spec.grips)));
   body.modes = modes;
   body.viscoelasticity.add(ModalElasticity(modes, std::move(stiffnesses)));
 }
 
-void reduced(const ModelSpec& plan, Body& body) {
+void reduced(const ModelSpec& spec, Body& body) {
   constexpr int mode_count = 20;
   constexpr int with_derivatives = 4;
-  const Vibrations vibrations(plan, body);
-  const std::vector<Simplex> all = plan.weighted_simplices();
-  const MatrixXd lowest = side_by_side(vibrations.lowest(mode_count), vibrations.following(plan.grips));
+  const Vibrations vibrations(spec, body);
+  const std::vector<Simplex> all = spec.weighted_simplices();
+  const MatrixXd lowest = side_by_side(vibrations.lowest(mode_count), vibrations.following(spec.grips));
   const MatrixXd softest = vibrations.decoupled(lowest).first->shapes().leftCols(with_derivatives);
   const MatrixXd derivatives =
-      vibrations.derivatives(softest, Continuum(all, Law::neo_hookean, plan.elasticity));
+      vibrations.derivatives(softest, Continuum(all, Law::neo_hookean, spec.elasticity));
 
   const auto [modes, stiffnesses] = vibrations.decoupled(side_by_side(lowest, derivatives));
   body.modes = modes;
 
-  const auto [elements, weights] = cubature(training_forces(plan, *modes, stiffnesses));
+  const auto [elements, weights] = cubature(training_forces(spec, *modes, stiffnesses));
   std::vector<Simplex> sample;
   for (int k = 0; k < weights.size(); ++k) {
     sample.emplace_back(all[elements[k]]).measure *= weights[k];
   }
-  body.viscoelasticity.add(Continuum(std::move(sample), Law::neo_hookean, plan.elasticity));
+  body.viscoelasticity.add(Continuum(std::move(sample), Law::neo_hookean, spec.elasticity));
 }
 
 }  // namespace limber::physics::builders

@@ -92,7 +92,7 @@ std::map<Segment, double> yarns_in(const Mesh& cloth, Weave& weave) {
         throw InputError(
             "yarns need a cloth that is a grid of right angles: give one, or choose another physics");
       }
-      std::ranges::rotate(corners, corners.begin() + 1);
+      std::rotate(corners.begin(), corners.begin() + 1, corners.end());
     }
     weave.crossings.push_back(corners);
     for (const int to : {1, 2}) {
@@ -105,17 +105,17 @@ std::map<Segment, double> yarns_in(const Mesh& cloth, Weave& weave) {
 
 }  // namespace
 
-void yarns(const ModelSpec& plan, Body& body) {
-  const Material& material = plan.material;
-  const Points& rest = plan.rest.vertices;
+void yarns(const ModelSpec& spec, Body& body) {
+  const Material& material = spec.material;
+  const Points& rest = spec.rest.vertices;
   const auto weave = std::make_shared<Weave>();
   std::vector<double> lengths_m;
   std::vector<std::vector<std::pair<int, int>>> arms(
       rest.cols());  // Each node's neighbours, with their links.
-  for (const auto& [ends, width_m] : yarns_in(plan.rest, *weave)) {
+  for (const auto& [ends, width_m] : yarns_in(spec.rest, *weave)) {
     arms[ends[0]].emplace_back(ends[1], lengths_m.size());
     arms[ends[1]].emplace_back(ends[0], lengths_m.size());
-    weave->links.push_back({{{ends[0], -1}, {ends[1], 1}}, width_m * plan.factor(ends)});
+    weave->links.push_back({{{ends[0], -1}, {ends[1], 1}}, width_m * spec.factor(ends)});
     lengths_m.push_back(shapes::span_of(ends, rest).norm());
   }
   std::vector<Hinge> hinges;

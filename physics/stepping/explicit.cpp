@@ -3,9 +3,9 @@
 namespace limber::physics {
 namespace {
 
-Points acceleration_at(const Points& position, const Points& velocity, Loads& loads, Workspace& bench) {
+Points acceleration_at(const Points& position, const Points& velocity, Loads& loads, Workspace& workspace) {
   const Body& body = loads.body();
-  Linearisation& slopes = bench.slopes;
+  Linearisation& slopes = workspace.slopes;
   slopes.clear();
   loads.prepare(position - loads.step_s() * velocity, position, loads.step_s());
   loads.exert(position, slopes);
@@ -61,22 +61,22 @@ class RowSums final : public Linearisation {
 }  // namespace
 
 /// The velocity goes first. The other way round gains energy at any step, however short.
-bool step_symplectic_euler(State& state, Loads& loads, Workspace& bench) {
-  state.velocity += loads.step_s() * acceleration_at(state.position, state.velocity, loads, bench);
+bool step_symplectic_euler(State& state, Loads& loads, Workspace& workspace) {
+  state.velocity += loads.step_s() * acceleration_at(state.position, state.velocity, loads, workspace);
   state.position += loads.step_s() * state.velocity;
   return true;
 }
 
-bool step_verlet(State& state, Loads& loads, Workspace& bench) {
+bool step_verlet(State& state, Loads& loads, Workspace& workspace) {
   const double step_s = loads.step_s();
-  const Points gain = step_s * acceleration_at(state.position, state.velocity, loads, bench);
+  const Points gain = step_s * acceleration_at(state.position, state.velocity, loads, workspace);
   state.position += step_s * (state.velocity + gain / 2);
   state.velocity +=
-      (gain + step_s * acceleration_at(state.position, state.velocity + gain, loads, bench)) / 2;
+      (gain + step_s * acceleration_at(state.position, state.velocity + gain, loads, workspace)) / 2;
   return true;
 }
 
-bool step_runge_kutta(State& state, Loads& loads, Workspace& bench) {
+bool step_runge_kutta(State& state, Loads& loads, Workspace& workspace) {
   const State start = state;
   Points velocity = start.velocity;
   Points acceleration = Points::Zero(3, velocity.cols());
@@ -84,7 +84,7 @@ bool step_runge_kutta(State& state, Loads& loads, Workspace& bench) {
        {std::pair(0.0, 1), std::pair(0.5, 2), std::pair(0.5, 2), std::pair(1.0, 1)}) {
     const Points position = start.position + ahead * loads.step_s() * velocity;
     velocity = start.velocity + ahead * loads.step_s() * acceleration;
-    acceleration = acceleration_at(position, velocity, loads, bench);
+    acceleration = acceleration_at(position, velocity, loads, workspace);
     state.position += loads.step_s() * weight / 6 * velocity;
     state.velocity += loads.step_s() * weight / 6 * acceleration;
   }

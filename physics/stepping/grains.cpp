@@ -144,7 +144,7 @@ void strain_grain(Grain& grain, const Material& material, double step_s) {
 
 }  // namespace
 
-bool step_grains(State& state, Loads& loads, Workspace& bench) {
+bool step_grains(State& state, Loads& loads, Workspace& workspace) {
   const SimulationContext& context = loads.context();
   if (!loads.action().grips.empty() || !context.fixings.empty() || !loads.action().histories.empty()) {
     throw InputError("grains cannot be gripped, pinned, tethered or made to adhere: push them with a probe");
@@ -188,7 +188,7 @@ bool step_grains(State& state, Loads& loads, Workspace& bench) {
     }
   }
   constexpr double work_per_node = 600;  // See Linearisation::work.
-  bench.other_work += work_per_node * static_cast<double>(count);
+  workspace.other_work += work_per_node * static_cast<double>(count);
   return true;
 }
 

@@ -7,7 +7,7 @@ namespace limber::physics {
 namespace {
 
 /// Backward Euler from a start that lies `extrapolation` times the last step ahead. That makes it BDF2.
-bool step_from_ahead(State& state, Loads& loads, Workspace& bench, double extrapolation, double span_s) {
+bool step_from_ahead(State& state, Loads& loads, Workspace& workspace, double extrapolation, double span_s) {
   constexpr int most_steps = 30;
   Points start = state.position;
   Points velocity = state.velocity;
@@ -15,13 +15,13 @@ bool step_from_ahead(State& state, Loads& loads, Workspace& bench, double extrap
     start += extrapolation * state.last_move;
     velocity += extrapolation * state.last_gain;
   }
-  Points end = bench.solver().moved(start, span_s * velocity);
+  Points end = workspace.solver().moved(start, span_s * velocity);
   const ImplicitStep cost(loads, start, velocity, span_s);
   const double tolerance_m = std::min(0.1 * loads.context().size_m * square(loads.step_s()),
                                       loads.may_touch() ? loads.context().contact_tolerance_m : HUGE_VAL);
   const auto converges = [&] {
     loads.prepare(start, end, span_s);
-    return minimise(cost, end, bench.solver(), bench.slopes, tolerance_m, most_steps) <=
+    return minimise(cost, end, workspace.solver(), workspace.slopes, tolerance_m, most_steps) <=
            std::max(tolerance_m, 0.02 * loads.context().spacing_m);
   };
   if (!converges()) {
@@ -34,10 +34,10 @@ bool step_from_ahead(State& state, Loads& loads, Workspace& bench, double extrap
       return false;
     }
   }
-  bench.slopes.clear();
-  loads.exert(end, bench.slopes);
-  if (bench.tape != nullptr) {
-    bench.tape->push_back({loads, start, velocity, span_s, extrapolation, end});
+  workspace.slopes.clear();
+  loads.exert(end, workspace.slopes);
+  if (workspace.tape != nullptr) {
+    workspace.tape->push_back({loads, start, velocity, span_s, extrapolation, end});
   }
   velocity = (end - start) / span_s;
   // BDF2 would carry the jolt of an impact on into a bounce.
@@ -62,22 +62,22 @@ double ImplicitStep::linearise(const Points& nodes, Linearisation& terms) const 
   return energy;
 }
 
-bool step_backward_euler(State& state, Loads& loads, Workspace& bench) {
-  return step_from_ahead(state, loads, bench, 0, loads.step_s());
+bool step_backward_euler(State& state, Loads& loads, Workspace& workspace) {
+  return step_from_ahead(state, loads, workspace, 0, loads.step_s());
 }
 
-bool step_bdf2(State& state, Loads& loads, Workspace& bench) {
+bool step_bdf2(State& state, Loads& loads, Workspace& workspace) {
   const double growth = loads.step_s() / state.last_step_s;
   if (!(growth < 2)) {  // It has no past, or would be unstable.
-    return step_backward_euler(state, loads, bench);
+    return step_backward_euler(state, loads, workspace);
   }
-  return step_from_ahead(state, loads, bench, square(growth) / (1 + 2 * growth),
+  return step_from_ahead(state, loads, workspace, square(growth) / (1 + 2 * growth),
                          loads.step_s() * (1 + growth) / (1 + 2 * growth));
 }
 
 /// Steps of backward Euler from rest, ever longer. Unlike Newton's method alone, that finds a stable
 /// equilibrium, and copes with a body that is free to turn or slide.
-bool step_to_equilibrium(State& state, Loads& loads, Workspace& bench) {
+bool step_to_equilibrium(State& state, Loads& loads, Workspace& workspace) {
   constexpr int most_passes = 200;
   constexpr int most_steps = 40;
   constexpr double longest_s = 3;
@@ -87,15 +87,15 @@ bool step_to_equilibrium(State& state, Loads& loads, Workspace& bench) {
   for (int pass = 0; pass < most_passes; ++pass) {
     const Points before = nodes;
     loads.prepare(state.position, nodes, HUGE_VAL);
-    const double left_m = minimise(ImplicitStep(loads, before, 0 * before, span_s), nodes, bench.solver(),
-                                   bench.slopes, 1e-8 * size_m, most_steps);
+    const double left_m = minimise(ImplicitStep(loads, before, 0 * before, span_s), nodes, workspace.solver(),
+                                   workspace.slopes, 1e-8 * size_m, most_steps);
     if (std::isinf(left_m)) {
       return false;
     }
     const double move_m = (nodes - before).cwiseAbs().maxCoeff();
     if (span_s == longest_s && std::max(move_m, left_m) < 1e-6 * size_m) {
-      bench.slopes.clear();
-      loads.exert(nodes, bench.slopes);
+      workspace.slopes.clear();
+      loads.exert(nodes, workspace.slopes);
       state = {nodes, Points::Zero(3, nodes.cols())};
       return true;
     }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 
+#include "physics/energies/history.hpp"
 #include "physics/energies/inertia.hpp"
 #include "physics/stepping/loads.hpp"
 #include "physics/stepping/viscosity.hpp"
@@ -25,6 +26,7 @@ struct State {
   Points last_gain{};  ///< Of velocity.
   double last_step_s = 0;
   Eigen::MatrixXd carried{};  ///< What an integrator keeps with each node (columns).
+  Histories histories{};
 };
 
 /// The energy whose minimum ends a step of backward Euler from `start`.
@@ -70,7 +72,7 @@ struct Workspace {
 struct Integrator {
   std::string_view name;
   /// Takes one step, and leaves the forces in the loads. Returns false if it failed.
-  bool (*step)(State& state, Loads& loads, Workspace& bench);
+  bool (*step)(State& state, Loads& loads, Workspace& workspace);
   std::optional<EnergyForm> takes;  ///< Nothing if it has a law of its own, and serves only that model.
   /// The longest step that it can take. Null if any will do.
   double (*longest_step_s)(const State& state, Loads& loads) = nullptr;
@@ -81,22 +83,22 @@ struct Integrator {
 [[nodiscard]] std::span<const Integrator> integrators();
 
 // In implicit.cpp.
-bool step_backward_euler(State& state, Loads& loads, Workspace& bench);
-bool step_bdf2(State& state, Loads& loads, Workspace& bench);
-bool step_to_equilibrium(State& state, Loads& loads, Workspace& bench);
+bool step_backward_euler(State& state, Loads& loads, Workspace& workspace);
+bool step_bdf2(State& state, Loads& loads, Workspace& workspace);
+bool step_to_equilibrium(State& state, Loads& loads, Workspace& workspace);
 
 // In explicit.cpp.
-bool step_symplectic_euler(State& state, Loads& loads, Workspace& bench);
-bool step_verlet(State& state, Loads& loads, Workspace& bench);
-bool step_runge_kutta(State& state, Loads& loads, Workspace& bench);
+bool step_symplectic_euler(State& state, Loads& loads, Workspace& workspace);
+bool step_verlet(State& state, Loads& loads, Workspace& workspace);
+bool step_runge_kutta(State& state, Loads& loads, Workspace& workspace);
 double stable_step_s(const State& state, Loads& loads);
 
 // In grains.cpp.
-bool step_grains(State& state, Loads& loads, Workspace& bench);
+bool step_grains(State& state, Loads& loads, Workspace& workspace);
 double grains_step_s(const State& state, Loads& loads);
 Strain strain_of_grains(const State& state);
 
 // In xpbd.cpp.
-bool step_xpbd(State& state, Loads& loads, Workspace& bench);
+bool step_xpbd(State& state, Loads& loads, Workspace& workspace);
 
 }  // namespace limber::physics

@@ -88,7 +88,7 @@ class Projector final : public Linearisation {
 
 }  // namespace
 
-bool step_xpbd(State& state, Loads& loads, Workspace& bench) {
+bool step_xpbd(State& state, Loads& loads, Workspace& workspace) {
   const Body& body = loads.body();
   const double step_s = loads.step_s();
   Points nodes = state.position + step_s * state.velocity;
@@ -104,7 +104,7 @@ bool step_xpbd(State& state, Loads& loads, Workspace& bench) {
   body.viscoelasticity.linearise(nodes, projector);
   body.elasticity.linearise(nodes, projector);
   loads.exert(nodes, projector);
-  bench.other_work += 1.5 * projector.work();
+  workspace.other_work += 1.5 * projector.work();
   state.velocity = (nodes - state.position) / step_s;
   state.position = nodes;
   return true;

@@ -58,8 +58,8 @@ py::object memory_type() {
 }  // namespace
 
 py::object array_on(Numbers numbers, std::initializer_list<py::ssize_t> shape) {
-  auto* const type = reinterpret_cast<PyTypeObject*>(for_good([] { return memory_type(); }).ptr());
-  const py::handle wrap = for_good([] { return py::object(py::module_::import("numpy").attr("asarray")); });
+  auto* const type = reinterpret_cast<PyTypeObject*>(cached([] { return memory_type(); }).ptr());
+  const py::handle wrap = cached([] { return py::object(py::module_::import("numpy").attr("asarray")); });
 
   const py::object memory = checked(type->tp_alloc(type, 0));
   const char format = numbers.format;

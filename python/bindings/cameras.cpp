@@ -11,7 +11,7 @@ namespace {
 class OwnFeed final : public FrameSource {
  public:
   explicit OwnFeed(std::unique_ptr<FrameSource> source)
-      : source_(std::move(source)), feed_(*source_, [] { return look_in(), false; }) {}
+      : source_(std::move(source)), feed_(*source_, [] { return check_signals(), false; }) {}
 
   std::optional<Frame> next() override { return feed_.next(); }
   [[nodiscard]] double fps() const override { return feed_.fps(); }

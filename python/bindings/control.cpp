@@ -91,7 +91,7 @@ void bind_steering(py::module_& module) {
       .def("material", [](const ClosedLoop& loop) { return to_python(loop.material()); });
   module.def("plan", [](py::handle task, py::handle options, py::handle on_trial) {
     auto how = from_python<PlanOptions>(options, "");
-    how.on_trial = [=] { look_in(on_trial); };
+    how.on_trial = [=] { check_signals(on_trial); };
     return computed([&, wanted = from_python<Task>(task, "task")] { return plan(wanted, how); });
   });
   py::class_<Servo>(module, "Servo", py::is_final())

@@ -40,7 +40,7 @@ auto without_gil(const auto& work) {
 
 /// For long work to call now and then, with or without the GIL. It throws on Ctrl-C, and calls `callback`
 /// unless that is None.
-inline void look_in(py::handle callback = Py_None) {
+inline void check_signals(py::handle callback = Py_None) {
   const py::gil_scoped_acquire gil;
   if (PyErr_CheckSignals() != 0) {
     throw py::error_already_set();

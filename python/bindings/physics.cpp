@@ -86,7 +86,7 @@ void bind_physics(py::module_& module) {
   module.def("calibrate", [](py::handle experiments, py::handle guess, py::handle options,
                              py::handle on_trial) {
     auto how = from_python<CalibrationOptions>(options, "");
-    how.on_trial = [=] { look_in(on_trial); };
+    how.on_trial = [=] { check_signals(on_trial); };
     return computed([&, seen = from_python<std::vector<Experiment>>(experiments, "experiments"),
                      start = from_python<Material>(guess, "guess")] { return calibrate(seen, start, how); });
   });

@@ -56,7 +56,7 @@ inline py::object checked(PyObject* made) {
 
 /// What a lambda gives when it is first asked. It is never released, since Python is gone before static
 /// objects are. The GIL guards it: a guard of the compiler's could deadlock with that.
-py::handle for_good(auto make) {
+py::handle cached(auto make) {
   static PyObject* made = nullptr;
   if (made == nullptr) {
     made = make().release().ptr();
@@ -66,7 +66,7 @@ py::handle for_good(auto make) {
 
 template <Recorded Struct>
 py::handle class_of() {
-  return for_good([] { return from_package(record<Struct>.name); });
+  return cached([] { return from_package(record<Struct>.name); });
 }
 
 }  // namespace limber::python

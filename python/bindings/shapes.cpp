@@ -57,7 +57,7 @@ std::function<cv::Mat()> image_on_demand(py::handle images, std::size_t place, R
     return {};
   }
   return [=] {
-    look_in();
+    check_signals();
     const py::gil_scoped_acquire gil;
     Input input;
     return Input::in_bgr(input.image(py::object(images[py::int_(place)]), role, name), order).clone();

@@ -38,11 +38,11 @@ template <> inline constexpr auto record<io::ResultOptions> = described(nullptr,
 
 namespace {
 
-/// What both kinds of tracker can do.
 py::tuple as_tuple(const HandEye& found) {
   return py::make_tuple(found.gripper_delay_s, to_python(found.gripper_offset_m), found.pose_delay_s);
 }
 
+/// What both kinds of tracker can do.
 template <typename Either>
 py::class_<Either> bind_tracker(py::module_& module, const char* name) {
   py::class_<Either> bound(module, name, py::is_final());
@@ -72,7 +72,7 @@ py::class_<Either> bind_tracker(py::module_& module, const char* name) {
 py::object smoothed(py::handle given, py::handle mask, const TrackerOptions& options, bool is_periodic,
                     py::handle on_step) {
   Input input;
-  const SmoothingOptions smoothing{is_periodic, [=] { look_in(on_step); }};
+  const SmoothingOptions smoothing{is_periodic, [=] { check_signals(on_step); }};
   return computed([&, frames = input.get<std::vector<Frame>>(given, "frames"),
                    labels = input.image(mask, Role::mask, "mask")] {
     return track_and_smooth(frames, labels, options, smoothing);

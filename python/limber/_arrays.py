@@ -45,7 +45,8 @@ def as_picture(value: Any, name: str) -> Array:
         return _packed(image, image.dtype)
     # A scale that followed the values could change from frame to frame.
     if image.dtype.kind in "bf" and _fits(image, -0.001, 1.001):
-        return _packed(image.astype("float32") * 255 + 0.5, "uint8")
+        dtype = "uint16" if image.dtype.kind == "f" and image.ndim == 2 else "uint8"
+        return _packed(image.astype("float32").clip(0, 1) * numpy.iinfo(dtype).max + 0.5, dtype)
     raise _refusal(
         image, name, "Give uint8, uint16, or floats from 0 to 1: convert it with astype, or scale it."
     )

@@ -46,6 +46,15 @@ class Record:
 
     __slots__ = ()
 
+    def __setstate__(self: Any, state: tuple[None, dict[str, Any]]) -> None:
+        """What an earlier release has not pickled gets its default."""
+        for field in dataclasses.fields(self):
+            if field.name in state[1]:
+                setattr(self, field.name, state[1][field.name])
+            else:
+                factory = field.default_factory
+                setattr(self, field.name, field.default if factory is dataclasses.MISSING else factory())
+
     def __eq__(self: Any, other: object) -> bool:
         return type(other) is type(self) and all(
             _plain(getattr(self, field.name)) == _plain(getattr(other, field.name))

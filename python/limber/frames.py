@@ -109,11 +109,7 @@ class Frame(Record):
     planes: Planes | None = None
     correction: Numbers = None
     _undistortion: Any = field(default=None, compare=False, repr=False)
-
-    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
-        """An earlier release has pickled fewer attributes."""
-        for name, value in (dict.fromkeys(("planes", "correction", "_undistortion")) | state[1]).items():
-            setattr(self, name, value)
+    _lacks_planes: bool = field(default=False, compare=False, repr=False)
 
     @property
     def rgb(self) -> Array:

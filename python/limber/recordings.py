@@ -19,8 +19,9 @@ class Recording:
     `limber.open` and `limber.open_live` make one. It is an iterator, and in a `with` block it closes itself.
     """
 
-    def __init__(self, name: Path, source: _core.Source) -> None:
+    def __init__(self, name: Path, source: _core.Source, with_planes: bool = False) -> None:
         self._name = os.fspath(name)
+        self._lacks_planes = not with_planes and self._name.lower().endswith((".tif", ".tiff"))
         self._open_source: _core.Source | None = source
         self._lock = threading.Lock()
 
@@ -38,6 +39,7 @@ class Recording:
             frame = self._source.next()
         if frame is None:
             raise StopIteration
+        frame._lacks_planes = self._lacks_planes
         return frame
 
     def __enter__(self) -> Recording:
@@ -125,7 +127,7 @@ def open(
         with_planes: For cells: frames get `planes`, and a stack may hold volumes.
         slice_spacing_px: Of those.
     """
-    return Recording(path, _core.open_recording(path, _core.RecordingOptions(locals())))
+    return Recording(path, _core.open_recording(path, _core.RecordingOptions(locals())), with_planes)
 
 
 def open_live(

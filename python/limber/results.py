@@ -32,8 +32,9 @@ class Result(Record):
         covariance: The 3x3 covariance of each position.
         ids: The place of each among the tracker's `points`, or else among this object's default points.
         point_strain: On a patch, the 2x2 Green-Lagrange strain at each since the first frame.
-        point_field: On a patch, the quantities of strain.csv at each, by name. NaN where not measured.
-        mesh: With depth, only its vertices change, unless a rope grows. In video they may change in number.
+        point_field: On a patch, the quantities of strain.csv at each, by name. Where it is not measured,
+            a point has only its displacement.
+        mesh: With depth, only its vertices change, unless it grows. In video they may change in number.
         vertex_visible: One for each vertex of the mesh.
         has_depth: False in video.
         size: The frame's width and height.
@@ -83,11 +84,10 @@ class Result(Record):
     field: dict[str, Array] | None = field(default=None, repr=False)
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
-        """An earlier release has pickled fewer attributes."""
-        newer: dict[str, Any] = dict.fromkeys(("pixel_size_m", "point_field", "field", "volume_in_box"))
-        newer.update(crossings=[], junctions=[])
-        for name, value in (newer | state[1]).items():
-            setattr(self, name, value)
+        """Version 0.1 had only the uncertainty of a point, which then counts alike along each axis."""
+        axes = numpy.diag([1, 1, state[1]["has_depth"]])
+        covariance = state[1]["uncertainty"][:, None, None] ** 2 * axes / axes.sum()
+        Record.__setstate__(self, (None, {"covariance": covariance} | state[1]))
 
     @property
     def mask(self) -> Array:

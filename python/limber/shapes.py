@@ -20,7 +20,7 @@ class Mesh(Record):
     Attributes:
         vertices: One row of x, y and z for each, in metres. In a picture they are u, v and 0; you may leave
             out the 0.
-        segments: Two vertex numbers for each piece of a curve, in order from one end to the other.
+        segments: Two vertex numbers for each piece of a curve, in order along each rod or loop.
         triangles: A sheet, or the boundary of a volume, anticlockwise as seen from outside.
         tetrahedra: The inside of a volume, where that is known.
         radius_m: Of the tube around the segments.

@@ -83,7 +83,7 @@ class Command(Record):
     Attributes:
         velocities: In m/s, by gripper, to keep until the next result.
         state: It is at rest unless "moving". "stuck" is as near as it can get from here, and "blind" lasts
-            while the object is lost or wholly hidden.
+            while the object is not "tracked".
         error_m: The mean distance of the points from the goal, as tracked.
         hindrance: If it is stuck.
     """

@@ -50,16 +50,10 @@ def _point_columns(result: Result) -> dict[str, Any]:
     return columns
 
 
-def _strain_columns(result: Result, firsts: dict[int, Array]) -> dict[str, Any]:
-    """A point has a place also where the field has none. `firsts` has each object's first pixels."""
-    steps = result.pixels - firsts.setdefault(result.label, result.pixels)
-    doubts = numpy.sqrt(result.covariance[:, [0, 1], [0, 1]])
-    lengths = dict(du=steps[:, 0], dv=steps[:, 1], sd_du=doubts[:, 0], sd_dv=doubts[:, 1])
-    if result.pixel_size_m:
-        lengths |= {f"{name}_m": values * result.pixel_size_m for name, values in lengths.items()}
+def _strain_columns(result: Result) -> dict[str, Any]:
     points = _point_columns(result)
     every = {name: points[name] for name in ("frame", "id", "object", "visible")}
-    every |= (result.point_field or {}) | lengths
+    every |= result.point_field or {}
     ordered = [*_COLUMNS["strain"], *sorted(every, key=lambda name: name.endswith("_m"))]
     return {name: every[name] for name in ordered}
 
@@ -76,7 +70,6 @@ def to_pandas(results: Iterable[Result | Iterable[Result]]) -> Tables:
     import pandas
 
     frames, points, parameters, strains = [], [], [], []
-    firsts: dict[int, Array] = {}
     for outcome in results:
         for result in [outcome] if isinstance(outcome, Result) else outcome:
             row = dict(
@@ -89,7 +82,7 @@ def to_pandas(results: Iterable[Result | Iterable[Result]]) -> Tables:
             points.append(_point_columns(result))
             parameters += [(result.frame, result.label, *named) for named in result.parameters.items()]
             if result.point_field is not None:
-                strains.append(_strain_columns(result, firsts))
+                strains.append(_strain_columns(result))
     return Tables(
         pandas.DataFrame(frames, columns=None if frames else _COLUMNS["frames"]),
         pandas.DataFrame(_joined(points), columns=None if points else _COLUMNS["points"]),

@@ -150,6 +150,8 @@ class _Tracking(Generic[Outcome]):
         given = {name: value for name, value in locals().items() if name != "self"}
         if sum(mark is not None for mark in (mask, box, click)) > 1:
             raise InputError("the object must be marked in one way. Give one of mask, box and click.")
+        if not_at is not None and mask is not None:
+            raise InputError("not_at corrects a box or a click. With a mask, leave it out.")
         given["edits"] = {"parents": parents or {}, "joins": joins or {}}
         given["is_mask_a_file"] = _is_path(mask)
         if _is_path(mask):
@@ -187,13 +189,15 @@ class _Tracking(Generic[Outcome]):
             mask = getattr(frame, "mask", None)
         elif self._given.get("is_mask_a_file"):
             mask = _in_frame(mask, frame)
-        if mask is None:
-            excluded = _rows(self._given.get("not_at"))
-            network = self._given.get("network")
-            compiled = network._compiled if network else None
-            mask, doubts = _core.mark(frame, box, _rows(click), excluded, self._options, compiled)
-            for doubt in doubts:
-                warnings.warn(doubt, stacklevel=3)
+        return self._marked(frame, box, click) if mask is None else mask
+
+    def _marked(self, frame: Frame, box: Any, click: Any) -> Any:
+        excluded = _rows(self._given.get("not_at"))
+        network = self._given.get("network")
+        compiled = network._compiled if network else None
+        mask, doubts = _core.mark(frame, box, _rows(click), excluded, self._options, compiled)
+        for doubt in doubts:
+            warnings.warn(doubt, stacklevel=4)
         return mask
 
     def _suited(self, frame: Frame, first_mask: Any = None) -> Frame:
@@ -339,7 +343,7 @@ class Tracker(_Tracking[Result]):
 
 
 class SceneTracker(_Tracking[list[Result]]):
-    """Follows several objects of one kind: one for each non-zero value of the first mask.
+    """Follows several objects: one for each non-zero value of the first mask, or each click or box.
 
     It gives a result for each object alive, by rising label. Later masks carry the same labels. In all else
     it is like `Tracker`.
@@ -347,9 +351,21 @@ class SceneTracker(_Tracking[list[Result]]):
 
     _compiled_class = _core.SceneTracker
 
+    def _marked(self, frame: Frame, box: Any, click: Any) -> Any:
+        given = click if box is None else box
+        if numpy.ndim(given) < 2:
+            return super()._marked(frame, box, click)
+        labels: Any = 0
+        for label, mark in enumerate(given, 1):
+            found = super()._marked(frame, *((None, mark) if box is None else (mark, None)))
+            labels = numpy.where(labels == 0, label * (found != 0), labels)
+        return labels
+
     def _suited(self, frame: Frame, first_mask: Any = None) -> Frame:
         kind = self._compiled.kind() if self._compiled else self._given["object"]
         if kind == "cells" and isinstance(frame, Frame):
+            if frame._lacks_planes:
+                raise InputError("the stack's channels, slices and scale are unread. Give with_planes=True.")
             mask, correction = _stacked(frame.mask), _stacked(frame.correction)
             return dataclasses.replace(frame, mask=mask, correction=correction)
         if not _has_booleans(frame):

@@ -37,6 +37,15 @@ bool is_whole(const Mesh& mesh) {
          are_within(mesh.tetrahedra);
 }
 
+bool has_grown_from(const Mesh& mesh, const Mesh& first) {
+  const auto begins_with = [](const auto& all, const auto& some) {
+    return all.size() >= some.size() &&
+           std::equal(some.begin(), some.end(), all.begin(), std::ranges::is_permutation);
+  };
+  return mesh.vertices.cols() >= first.vertices.cols() && begins_with(mesh.triangles, first.triangles) &&
+         begins_with(mesh.segments, first.segments);
+}
+
 bool is_closed(const Mesh& mesh) {
   return !mesh.triangles.empty() && border_of(mesh.triangles).empty() && volume_of(mesh) > 0;
 }
@@ -119,6 +128,14 @@ Points resample(const Points& polyline, int count) {
 
 Eigen::Vector3d area_vector(const Triangle& triangle, const Points& points) {
   return span_of({triangle[0], triangle[1]}, points).cross(span_of({triangle[0], triangle[2]}, points)) / 2;
+}
+
+std::vector<int> nearest_columns(const Points& points, const Points& places) {
+  std::vector<int> nearest(places.cols());
+  for (int index = 0; index < places.cols(); ++index) {
+    nearest[index] = nearest_column(points, places.col(index));
+  }
+  return nearest;
 }
 
 Points vertex_normals(const Mesh& mesh) {

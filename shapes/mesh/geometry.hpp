@@ -19,6 +19,9 @@ struct Edge {
 /// Whether its vertices are finite, and its elements name only those.
 [[nodiscard]] bool is_whole(const Mesh& mesh);
 
+/// Whether it begins with the vertices and elements of `first`, wherever those are now.
+[[nodiscard]] bool has_grown_from(const Mesh& mesh, const Mesh& first);
+
 /// Whether it is a surface with no border, whose triangles face outwards.
 [[nodiscard]] bool is_closed(const Mesh& mesh);
 
@@ -69,6 +72,18 @@ template <typename Columns>
 [[nodiscard]] double diagonal_of(const Eigen::MatrixBase<Columns>& points) {
   return (points.rowwise().maxCoeff() - points.rowwise().minCoeff()).norm();
 }
+
+/// The one of some points or pixels that is nearest to a place.
+template <typename Columns, typename Place>
+[[nodiscard]] int nearest_column(const Eigen::MatrixBase<Columns>& points,
+                                 const Eigen::MatrixBase<Place>& place) {
+  int nearest = 0;
+  (points.colwise() - place).colwise().squaredNorm().minCoeff(&nearest);
+  return nearest;
+}
+
+/// The same for each of `places`.
+[[nodiscard]] std::vector<int> nearest_columns(const Points& points, const Points& places);
 
 /// Between points and their partners.
 [[nodiscard]] inline double mean_distance(const Points& points, const Points& partners) {

@@ -142,7 +142,6 @@ class Steering {
   void follow_plan() {
     const Plan found = plan(task_now(), plan_options());
     outcome_.plans = 1;
-    outcome_.believed_error_m = found.error_m;
     for (const Handling& handling : found.path) {
       move_to(control::positions_of(handling.grippers), static_cast<bool>(trial_.observer));
     }
@@ -161,7 +160,6 @@ class Steering {
       } else if (before == 0) {
         outcome_.first_error_m = shapes::mean_distance(true_points(), goal_);
       }
-      outcome_.believed_error_m = command.error_m;
       rested = command.state == ServoState::moving ? 0 : rested + 1;
       Points grippers = control::positions_of(plant_.handling.grippers);
       for (const auto& [id, velocity] : command.velocities) {

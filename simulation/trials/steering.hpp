@@ -23,7 +23,6 @@ struct SteeringTrial {
 struct SteeringOutcome {
   std::vector<double> errors_m;  ///< The true mean distance of the points from their goal, in each frame.
   double first_error_m = 0;      ///< When the servo first came to rest, or the first plan ended.
-  double believed_error_m = 0;   ///< In the end, by the tracker or the plan.
   int plans = 0;
   std::vector<double> steps_ms;  ///< The processor time of each servo step.
 };

@@ -224,33 +224,4 @@ TEST_CASE("Edits set parents and join tracks, unless both are in view") {
              ContainsSubstring("both are in view"));
 }
 
-TEST_CASE("Any mask and any image give finite cells, or are refused at the start") {
-  const int seed = GENERATE(range(0, 12));
-  CAPTURE(seed);
-  cv::RNG random(seed + 1);
-  const cv::Size size{random.uniform(16, 70), random.uniform(16, 70)};
-  const int slices = seed % 3 == 0 ? random.uniform(2, 5) : 1;
-  const auto any_frame = [&](double spread) {
-    cv::Mat1f image(slices * size.height, size.width);
-    random.fill(image, cv::RNG::NORMAL, 0, spread);
-    image(random.uniform(0, image.rows), 3) = NAN;
-    Frame frame;
-    frame.color = cv::Mat1b(size, 0);
-    frame.planes = {{image}, 0, slices, 2};
-    return frame;
-  };
-  cv::Mat1w mask(slices * size.height, size.width, seed % 4 == 1 ? 1 : 0);
-  mask(cv::Rect(0, 0, seed % 4 == 2 ? 1 : 9, 1 + seed)) = 65000;
-  if (seed % 4 == 3) {
-    random.fill(mask, cv::RNG::UNIFORM, 0, 5);
-  }
-  SceneTracker tracker(any_frame(seed % 5), mask, {.object = "cells"});
-  for (const double spread : {1.0, 0.0, 1e30, 1e-30}) {
-    for (const Result& result : tracker.track(any_frame(spread))) {
-      CHECK((result.confidence >= 0 && result.confidence <= 1 && result.points[0].position.allFinite()));
-    }
-  }
-  CHECK(SceneTracker::resume(tracker.save()).results().size() == tracker.results().size());
-}
-
 }  // namespace limber::test

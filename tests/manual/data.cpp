@@ -93,6 +93,8 @@ void write_images(const Frames& frames) {
   std::vector<cv::Mat> pages;
   for (const auto& [frame, truth, to_table] : frames) {
     clip.write(frame.color);
+    fs::create_directory("specimen");
+    cv::imwrite(fmt::format("specimen/{}.tif", pages.size()), frame.color);
     cv::imwrite(fmt::format("hands/{}.jpg", pages.size()), frame.color);
     write_mask(fmt::format("hands/{}_mask.png", pages.size()), truth.mask);
     cv::cvtColor(frame.color, pages.emplace_back(), cv::COLOR_BGR2GRAY);

@@ -8,7 +8,7 @@ import tracemalloc
 import limber
 import numpy as np
 import pytest
-from support import disc, painted, rolling_disc, track_all
+from support import disc, overlap, painted, rolling_disc, track_all
 
 
 def padded(image):
@@ -162,3 +162,18 @@ def test_writing_into_a_result_does_not_reach_the_tracker(frames, rope):
 def test_frames_and_results_can_be_pickled(frames, rope):
     values = [frames[0], rope().track(frames[0])]
     assert pickle.loads(pickle.dumps(values)) == values
+
+
+def test_a_scene_has_an_object_for_each_click_or_box():
+    both = disc(30) | disc(90)
+    for marks in dict(click=[(30, 48), (90, 48)]), dict(box=[(10, 28, 40, 40), (70, 28, 40, 40)]):
+        results = limber.SceneTracker(**marks).track(limber.Frame(painted(both)))
+        assert [each.label for each in results] == [1, 2]
+        assert overlap(results[0].mask, disc(30)) > 0.9 and overlap(results[1].mask, disc(90)) > 0.9
+
+
+def test_frames_with_no_times_are_recorded_as_such(tmp_path):
+    writer = limber.RecordingWriter(tmp_path)
+    for frame in rolling_disc(3):
+        writer.write(frame)
+    assert limber.open(tmp_path).time_source == "assumed"

@@ -1,15 +1,14 @@
 """Cells in stacks that tifffile writes and reads, and in arrays. Chromium opens the report."""
 
-import os
+import json
 import pickle
-import subprocess
 
 import limber
 import numpy as np
 import pandas
 import pytest
 import tifffile
-from support import errors_in, run_limber, text_of
+from support import errors_in, refusal, run_limber, text_of
 
 TIMES, SLICES, SPACING = 6, 9, 3
 Z, Y, X = np.mgrid[:SLICES, :64, :96]
@@ -34,13 +33,6 @@ LABELS = np.array([labels_at(time) for time in range(TIMES)])
 # As TZCYX. The first channel is 10 times the label, and the second shows the nuclei.
 NOISE = np.random.default_rng(0).normal(0.2, 0.03, LABELS.shape)
 FILM = np.stack([10 * LABELS, (LABELS > 0) + NOISE], axis=2).astype(np.float32)
-
-
-def refusal(*arguments):
-    command = [os.environ["LIMBER_PROGRAM"], *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == 2
-    return done.stderr
 
 
 @pytest.fixture(scope="module")
@@ -156,3 +148,51 @@ def test_what_a_file_leaves_open_is_asked_for(result, tmp_path):
     assert "--slice-spacing or --fps" in refusal("track", tmp_path / "slices.tif", *flags)
     (tmp_path / "film.czi").write_bytes(b"ZISRAWFILE" + bytes(40))
     assert "bfconvert" in refusal("track", tmp_path / "film.czi", *flags)
+
+
+def test_of_a_whole_result_that_comes_back_only_the_edited_frames_are_corrections(tmp_path):
+    tifffile.imwrite(tmp_path / "film.tif", FILM[:, 4, 1], metadata={"axes": "TYX"}, **IMAGEJ)
+
+    def run(name, *flags):
+        run_limber("track", tmp_path / "film.tif", "--object", "cells", *flags, "--out", tmp_path / name)
+        return tifffile.imread(tmp_path / name / "labels.tif"), (tmp_path / name / "lineage.csv").read_text()
+
+    labels, lineage = run("first")
+    assert run("same", "--corrections", tmp_path / "first/labels.tif")[1] == lineage
+    for frame in 0, 1:
+        edited = labels.copy()
+        edited[frame][labels[frame] == labels[frame, 20 + 2 * frame, 75]] = 0
+        tifffile.imwrite(tmp_path / "whole.tif", edited)
+        (tmp_path / f"one{frame}").mkdir()
+        limber.write_mask(tmp_path / f"one{frame}/{frame:06}.png", edited[frame])
+        whole = run(f"whole{frame}", "--corrections", tmp_path / "whole.tif")
+        alone = run(f"alone{frame}", "--corrections", tmp_path / f"one{frame}")
+        assert whole[1] == alone[1] != lineage and np.array_equal(whole[0], alone[0])
+
+
+def test_a_volume_that_ends_within_a_cell_cuts_it():
+    for slices, is_cut in (slice(None), False), (slice(4, None), True):
+        frames = limber.frames_of(FILM[:1, slices, 1], "tzyx", slice_spacing_px=SPACING)
+        cells = limber.SceneTracker("cells", LABELS[0, slices]).track(next(frames))
+        assert [cell.measures["cut_share"] > 0 for cell in cells] == [is_cut] * 2
+
+
+def test_times_and_scale_reach_the_result_from_an_array_and_from_a_folder(tmp_path):
+    frames = limber.frames_of(FILM[:, 4, 1], "tyx", interval_s=300)
+    limber.write_result(tmp_path / "array", limber.SceneTracker("cells"), frames)
+    with tifffile.TiffFile(tmp_path / "array/labels.tif") as labels:
+        assert labels.imagej_metadata["finterval"] == 300
+
+    (tmp_path / "in").mkdir()
+    for time, plane in enumerate((9000 * FILM[:2, 4, 1]).astype("uint16")):
+        tifffile.imwrite(tmp_path / f"in/{time}.tif", plane, metadata={"unit": "um"}, **IMAGEJ)
+    assert next(limber.open(tmp_path / "in", with_planes=True)).planes.pixel_size_m == pytest.approx(0.5e-6)
+    with pytest.raises(limber.InputError, match="with_planes"):
+        limber.SceneTracker("cells").track(next(limber.open(tmp_path / "in/0.tif")))
+
+
+def test_a_flag_that_contradicts_the_stack_is_warned_of(result, tmp_path):
+    flags = ["--object", "cells", "--channel", 2, "--end", 0, "--out", tmp_path]
+    run_limber("track", result.parent / "film.tif", *flags, "--pixel-size", 0.5, "--fps", 120)
+    warnings = " ".join(json.loads((tmp_path / "summary.json").read_text())["warnings"])
+    assert "5e-07 m wide" in warnings and "0.008333 frames a second" in warnings

@@ -75,3 +75,25 @@ def test_only_a_state_is_replaced_and_only_a_whole_one_is_resumed(tmp_path):
     for wrong in (state, other):
         with pytest.raises(limber.InputError, match=wrong.name):
             limber.Tracker.resume(wrong)
+
+
+def test_an_outline_that_is_saved_while_lost_has_the_same_speed_when_it_is_found():
+    frames = [limber.Frame(painted(disc(u)), time_s=at / 30) for at, u in enumerate([40] * 3 + [-99] * 6 + [70] * 3)]
+    steady = limber.Tracker(mask=disc(40), model="snake")
+    assert [steady.track(frame).status for frame in frames[:9]][-1] == "lost"
+    resumed = copy.copy(steady)
+    speeds = [[each.track(frame).measures["speed_px_per_s"] for frame in frames[9:]] for each in (steady, resumed)]
+    assert np.nanmax(speeds[0]) > 50 and np.allclose(*speeds, atol=5, equal_nan=True)
+
+
+def test_what_the_first_release_pickled_lacks_the_newer_fields(frames, rope):
+    result = rope().track(frames[0])
+    newer = {"covariance", "crossings", "field", "planes", "correction", "adhesion", "_undistortion"}
+    for value in result, frames[0], limber.typical_material("rope"):
+        state = {name: getattr(value, name) for name in value.__slots__ if name not in newer}
+        old = object.__new__(type(value))
+        old.__setstate__((None, state))
+        if value is result:
+            assert np.allclose(np.trace(old.covariance, axis1=1, axis2=2), result.uncertainty**2)
+            old.covariance = result.covariance
+        assert old == value

@@ -150,3 +150,32 @@ def test_the_overlay_video_plays_in_a_browser(result, browser):
         Object.assign(video, { muted: true, currentTime: 0 }).play();"""
     )
     assert played == pytest.approx([960, 4 / 30], abs=0.01)
+
+
+def test_displacement_counts_from_the_reference_in_any_part_of_a_run(tmp_path):
+    tracker = limber.Tracker("patch", box=BOX, points=[(100, 60), HOLE])
+    results = [tracker.track(specimen(stretch)) for stretch in STRETCHES[:3]]
+    assert np.allclose(limber.to_pandas(results[2:]).strain.du, [2, 3.4], atol=0.3)
+    limber.write_result(tmp_path, tracker, [specimen(STRETCHES[3])])
+    assert np.allclose(pandas.read_csv(tmp_path / "strain.csv").du, [4, 6.8], atol=0.3)
+
+
+def test_a_gauge_smooths_the_strain_and_leaves_the_displacement():
+    """A band of strain, whose flanks a mean over 100 pixels would draw together."""
+    v, u = np.mgrid[:180, :240]
+    waves = np.random.default_rng(0).uniform(-0.7, 0.7, (60, 3))
+    places = np.linspace(-9, 249, 2000)
+    frames = [
+        limber.Frame((128 + 4 * sum(np.sin(a * first + b * v + 9 * c) for a, b, c in waves)) / 255)
+        for first in (u, np.interp(u, places + np.tanh((places - 120) / 15), places))
+    ]
+    tracker = limber.Tracker("patch", box=BOX, points=[(100, 90), (120, 90)], gauge_px=100)
+    field = [tracker.track(frame) for frame in frames][-1].point_field
+    assert field["du"][0] == pytest.approx(np.tanh(-20 / 15), abs=0.03)
+    assert field["e_uu"][1] == pytest.approx(2 / 100, rel=0.3) and field["gauge"][1] == pytest.approx(100, rel=0.05)
+
+
+def test_a_video_with_loss_is_warned_of(result, tmp_path):
+    run_limber("track", result / "overlay.mp4", "--object", "patch", "--box", "40,40,80,80", "--out", tmp_path)
+    assert "compressed with loss" in (tmp_path / "summary.json").read_text()
+    assert "compressed with loss" not in (result / "summary.json").read_text()

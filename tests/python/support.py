@@ -14,6 +14,13 @@ def run_limber(*arguments):
     subprocess.run([os.environ["LIMBER_PROGRAM"], *map(str, arguments)], check=True)
 
 
+def refusal(*arguments):
+    command = [os.environ["LIMBER_PROGRAM"], *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 2
+    return done.stderr
+
+
 def run_python(*arguments, **options):
     """What a fresh interpreter prints."""
     done = subprocess.run(

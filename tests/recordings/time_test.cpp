@@ -59,6 +59,9 @@ TEST_CASE_METHOD(NamedFrames, "a name gives a time only if it can be nothing els
       {{"shot3.0007", "shot3.0008", "shot3.0009"}, 1.0 / 30, "assumed"},
       {{"left2.8", "left2.9", "left2.10", "left2.11"}, 1.0 / 30, "assumed"},
       {{"f8", "f9", "f10"}, 1.0 / 30, "assumed"},
+      {{"T1_0kN", "T1_0.25kN", "T1_0.5kN", "T1_1kN"}, 1.0 / 30, "assumed"},
+      {{"T1_ref", "T1_0001", "T1_0002"}, 1.0 / 30, "assumed"},
+      {{"Reference", "Deformed 1", "Deformed 2"}, 1.0 / 30, "assumed"},
   }));
   INFO(names.front());
   save(names);
@@ -122,6 +125,12 @@ TEST_CASE_METHOD(NamedFrames, "a folder of two channels is not played as one ser
   save({"t1_ch0", "t1_ch1", "t2_ch0", "t2_ch1"});
   CHECK_THAT(Playback(path()).error, ContainsSubstring("several series"));
   CHECK(Playback(path() / "*_ch1.png").frames.at(1).color.data[0] == 3);
+}
+
+TEST_CASE_METHOD(NamedFrames, "the last digit of a stereo rig's names is its camera, and no frame") {
+  save({"T-0000_0", "T-0000_1", "T-0001_0", "T-0001_1", "T-0003_0", "T-0003_1"});
+  CHECK_THAT(Playback(path()).error, ContainsSubstring("several series"));
+  CHECK(Playback(path() / "*_1.png").frames.at(2).index == 3);
 }
 
 TEST_CASE("a film that is damaged in the middle is refused there, and keeps its numbers after that") {

@@ -5,6 +5,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 #include "tests/catch.hpp"
+#include "tests/common/states.hpp"
 #include "tests/input_error.hpp"
 #include "tests/trackers/trial.hpp"
 
@@ -132,7 +133,11 @@ TEST_CASE("poses that are late or early are found to be so") {
     frame.pose = exact[place_at(index - late_frames)].frame.pose;
     frame.time_s = index / 30.0;
     frame.grippers.clear();
+    const std::string state = index == 33 ? tracker.save() : "";
     tracker.track(frame);
+    if (!state.empty()) {  // The first pose after it is corrected too.
+      CHECK(gap_between(Tracker::resume(state).track(frame), tracker.result()) < 0.002);
+    }
   }
   CHECK_THAT(tracker.hand_eye().pose_delay_s, WithinAbs(late_frames / 30.0, 0.012));
 }

@@ -37,7 +37,7 @@ Template round_template() {
 
 TrackerOptions any_options(Dice& dice) {
   std::vector<ObjectKind> kinds = object_kinds();
-  std::erase_if(kinds, [](const ObjectKind& kind) { return kind.name == "cells"; });  // They have their own.
+  std::erase_if(kinds, [](const ObjectKind& kind) { return kind.name == "cells"; });  // See `check_cells`.
   const ObjectKind kind = dice.one_of(kinds);
   std::vector<ModelKind> models = kind.models;
   std::erase_if(models,
@@ -142,6 +142,47 @@ struct Filming {
   bool has_masks;
 };
 
+/// Paints more rope from one of its points to another or into the open, which makes a ring or a harness.
+void add_strand(simulation::LabelledFrame& labelled, bool closes) {
+  Frame& frame = labelled.frame;
+  const auto pixel_of = [&](Eigen::Index point) {
+    const Eigen::Vector2d pixel = frame.camera.project(labelled.points.col(point));
+    return cv::Point(cvRound(pixel.x()), cvRound(pixel.y()));
+  };
+  const Eigen::Index last = labelled.points.cols() - 1;
+  const cv::Point aside(0, frame.color.rows / 4);
+  cv::Mat1b strand = cv::Mat1b::zeros(labelled.mask.size());
+  cv::polylines(strand,
+                closes ? std::vector{pixel_of(0), pixel_of(0) + aside, pixel_of(last) + aside, pixel_of(last)}
+                       : std::vector{pixel_of(last / 2), pixel_of(last / 2) + aside},
+                false, 255, 3);
+  frame.color = frame.color.clone().setTo(cv::mean(frame.color, labelled.mask), strand);
+  frame.depth = frame.depth.clone();
+  cv::subtract(frame.depth, 0.01 * frame.depth_counts_per_m, frame.depth, strand & ~labelled.mask);
+  labelled.mask = labelled.mask.clone().setTo(255, strand);
+}
+
+/// Seven frames of a scene that suits the object, two of them with a fault.
+std::vector<simulation::LabelledFrame> any_recording(const std::string& object, Dice& dice) {
+  const bool is_folded = dice.one_in(3);
+  const KnownClip clip = known_clip(is_folded && object == "rope"    ? "knot"
+                                    : is_folded && object == "cloth" ? "shirt"
+                                                                     : object);
+  const bool has_strand = object == "rope" && dice.one_in(3);
+  const bool closes = dice.one_in(2);
+  std::vector<simulation::LabelledFrame> recording;
+  for (std::size_t index = 0, stride = dice.random.uniform(1, 4); recording.size() < 7; index += stride) {
+    recording.push_back(clip.labelled_frames.at(index));
+    if (has_strand) {
+      add_strand(recording.back(), closes);
+    }
+  }
+  const auto fault = dice.one_of(simulation::all_faults);
+  return recording.front().frame.depth.empty() && fault == simulation::Fault::blank_depth
+             ? recording
+             : with_fault(recording, {.fault = fault, .start = 2, .frames = 2, .ramp = 0, .down = clip.down});
+}
+
 void check_finite(const Result& result) {
   CHECK(result.mesh.vertices.allFinite());
   CHECK((result.confidence >= 0 && result.confidence <= 1));
@@ -159,37 +200,66 @@ void check_finite(const Result& result) {
 /// Returns whether the start was accepted. Nothing later may be refused.
 bool survives(unsigned seed) {
   Dice dice(seed);
-  const TrackerOptions options = any_options(dice);
+  TrackerOptions options = any_options(dice);
+  const std::vector<simulation::LabelledFrame> recording = any_recording(options.object, dice);
+  const bool has_depth = !recording.front().frame.depth.empty();
+  Filming filming(dice, has_depth);
+  cv::Mat1b mask = filming.resized(recording.front().mask);
+  mask = dice.one_in(4) ? degenerate(mask, dice) : mask;
+  if (has_depth && dice.one_in(6)) {  // The table beside it is taken for a cloth.
+    cv::Mat1b labels = cv::Mat1b::zeros(mask.size());
+    labels(cv::Rect(cv::Point(mask.size() / 4), mask.size() / 3)) = 2;
+    mask = labels.setTo(1, mask);
+    options = {.object = "1=" + options.object + ",2=cloth"};
+    filming.has_masks = false;
+  }
   INFO("seed " << seed << ": " << options.object << " " << options.model << " " << options.physics);
-  const KnownClip clip = known_clip(options.object);
-  const bool has_depth = !clip.labelled_frames.front().frame.depth.empty();
-  std::vector<simulation::LabelledFrame> recording;
-  for (std::size_t index = 0, stride = dice.random.uniform(1, 4); recording.size() < 7; index += stride) {
-    recording.push_back(clip.labelled_frames.at(index));
-  }
-  if (const auto fault = dice.one_of(simulation::all_faults);
-      has_depth || fault != simulation::Fault::blank_depth) {
-    recording =
-        with_fault(recording, {.fault = fault, .start = 2, .frames = 2, .ramp = 0, .down = clip.down});
-  }
-  const Filming filming(dice, has_depth);
-  const cv::Mat1b mask = filming.resized(recording.front().mask);
   Frame first = filming.frame_of(recording.front(), dice);
   first.mask.release();
-  std::optional<Tracker> tracker;
+  std::optional<SceneTracker> tracker;
   try {
-    tracker.emplace(first, dice.one_in(4) ? degenerate(mask, dice) : mask, options);
+    tracker.emplace(first, mask, options);
   } catch (const InputError&) {
     return false;
   }
-  check_finite(tracker->result());
+  std::ranges::for_each(tracker->results(), check_finite);
   for (std::size_t index = 1; index < recording.size(); ++index) {
-    check_finite(tracker->track(filming.frame_of(recording[index], dice)));
+    std::ranges::for_each(tracker->track(filming.frame_of(recording[index], dice)), check_finite);
     if (dice.one_in(20)) {
-      tracker = Tracker::resume(tracker->save());
+      tracker = SceneTracker::resume(tracker->save());
     }
   }
   return true;
+}
+
+/// Cells take planes or volumes of any numbers, and masks of any labels.
+void check_cells(unsigned seed) {
+  Dice dice(seed);
+  cv::RNG& random = dice.random;
+  const cv::Size size{random.uniform(16, 70), random.uniform(16, 70)};
+  const int slices = dice.one_in(3) ? random.uniform(2, 5) : 1;
+  const auto any_frame = [&](double spread) {
+    cv::Mat1f image(slices * size.height, size.width);
+    random.fill(image, cv::RNG::NORMAL, 0, spread);
+    image(random.uniform(0, image.rows), 3) = NAN;
+    Frame frame;
+    frame.color = cv::Mat1b(size, 0);
+    frame.planes = {{image}, 0, slices, 2};
+    return frame;
+  };
+  cv::Mat1w mask(slices * size.height, size.width, dice.one_in(4) ? 1 : 0);
+  const int width = dice.one_in(4) ? 1 : 9;
+  mask(cv::Rect(0, 0, width, random.uniform(1, 13))) = 65000;
+  if (dice.one_in(4)) {
+    random.fill(mask, cv::RNG::UNIFORM, 0, 5);
+  }
+  SceneTracker tracker(any_frame(random.uniform(0, 5)), mask, {.object = "cells"});
+  for (const double spread : {1.0, 0.0, 1e30, 1e-30}) {
+    for (const Result& result : tracker.track(any_frame(spread))) {
+      CHECK((result.confidence >= 0 && result.confidence <= 1 && result.points[0].position.allFinite()));
+    }
+  }
+  CHECK(SceneTracker::resume(tracker.save()).results().size() == tracker.results().size());
 }
 
 TEST_CASE("Generated runs end with finite results or are refused at the start", "[campaign]") {
@@ -201,6 +271,9 @@ TEST_CASE("Generated runs end with finite results or are refused at the start", 
   for (unsigned seed = first; seed <= last; ++seed) {
     INFO("seed " << seed);
     CHECK_NOTHROW(accepted += static_cast<unsigned>(survives(seed)));
+    if (seed % 5 == 0) {
+      CHECK_NOTHROW(check_cells(seed));
+    }
   }
   CHECK(2 * accepted >= last - first);
   if (chosen != nullptr) {

@@ -9,8 +9,8 @@ struct KnownClip {
   Eigen::Vector3d down;
 };
 
-/// The first part of the simulated scene that suits a kind of object. For a kind of video it has no depth,
-/// and for an outline no points.
+/// The first part of the simulated scene that suits a kind of object, or of "knot" or "shirt". For a kind of
+/// video it has no depth, and for an outline no points.
 KnownClip known_clip(std::string_view object);
 
 }  // namespace limber::test

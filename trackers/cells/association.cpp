@@ -65,7 +65,8 @@ class Assignment {
     std::vector<Event> chosen;
     for (const int index : packing.chosen) {
       Event& event = chosen.emplace_back(events_[index]);
-      const auto [first, end] = std::ranges::equal_range(events_, event.cell, {}, &Event::cell);
+      const auto first = std::ranges::lower_bound(events_, event.cell, {}, &Event::cell);
+      const auto end = std::ranges::upper_bound(events_, event.cell, {}, &Event::cell);
       event.probability = 0;
       for (auto other = first; other != end; ++other) {
         event.probability += agree(event, *other) ? packing.probabilities[other - events_.begin()] : 0;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/archive.hpp"
+#include "core/numbers.hpp"
 #include "trackers/cells/cell_result.hpp"
 #include "trackers/cells/nuclei.hpp"
 #include "trackers/cells/watershed.hpp"
@@ -91,9 +92,10 @@ void check_options(const BackendInputs& inputs) {
   }
 }
 
-class CellsBackend final : public Backend {
+/// A copy goes its own way, and shares the detector.
+class CellTracker {
  public:
-  explicit CellsBackend(const BackendInputs& inputs)
+  explicit CellTracker(const BackendInputs& inputs)
       : grid_(grid_of(inputs.first)),
         pixel_size_m_(inputs.options.pixel_size_m),
         time_s_(inputs.first.time_s) {
@@ -118,8 +120,7 @@ class CellsBackend final : public Backend {
     }
   }
 
-  std::vector<Result>& track(const Frame& frame) override {
-    constexpr double usual_step_s = 1.0 / 30;
+  std::vector<Result>& track(const Frame& frame) {
     StageTimer timer;
     const Channels channels(frame, grid_);
     if (channels.all.size() != channel_count_) {
@@ -145,9 +146,13 @@ class CellsBackend final : public Backend {
     return results_;
   }
 
-  [[nodiscard]] const std::vector<Result>& results() const override { return results_; }
+  [[nodiscard]] const std::vector<Result>& results() const { return results_; }
 
-  void serialise(const Archive& archive) override {
+  [[nodiscard]] bool has_labels(const cv::Mat& labels) const {
+    return cv::countNonZero(population_->label_image() != labels) == 0;
+  }
+
+  void serialise(const Archive& archive) {
     population_->serialise(archive);
     archive.as_given().serialise("time_s", time_s_);
     if (archive.is_read()) {
@@ -188,6 +193,56 @@ class CellsBackend final : public Backend {
   std::shared_ptr<const cells::Detector> detector_;
   std::optional<cells::Population> population_;
   std::vector<Result> results_;
+};
+
+Frame uncorrected(Frame frame) {
+  frame.correction.release();
+  return frame;
+}
+
+/// Users edit a few frames of a result, and give all of it back. A frame that is as the run without
+/// corrections has it says nothing, so that run goes on beside this one while frames bring corrections.
+class CellsBackend final : public Backend {
+ public:
+  explicit CellsBackend(const BackendInputs& inputs) {
+    try {
+      plain_.emplace(BackendInputs{uncorrected(inputs.first), inputs.labels, {}, inputs.options});
+    } catch (const InputError&) {
+      if (inputs.first.correction.empty()) {
+        throw;
+      }
+    }
+    if (inputs.first.correction.empty() || (plain_ && plain_->has_labels(inputs.first.correction))) {
+      own_ = std::exchange(plain_, std::nullopt);
+    } else {
+      own_.emplace(inputs);
+    }
+  }
+
+  std::vector<Result>& track(const Frame& frame) override {
+    std::optional<CellTracker> plain;
+    if (!frame.correction.empty()) {
+      plain = plain_ ? plain_ : own_;
+      plain->track(uncorrected(frame));
+    }
+    std::vector<Result>& results =
+        own_->track(plain && plain->has_labels(frame.correction) ? uncorrected(frame) : frame);
+    plain_ = std::move(plain);
+    return results;
+  }
+
+  [[nodiscard]] const std::vector<Result>& results() const override { return own_->results(); }
+
+  void serialise(const Archive& archive) override {
+    own_->serialise(archive);
+    if (archive.is_read()) {
+      plain_.reset();
+    }
+  }
+
+ private:
+  std::optional<CellTracker> own_;
+  std::optional<CellTracker> plain_;
 };
 
 }  // namespace

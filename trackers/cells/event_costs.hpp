@@ -29,7 +29,7 @@ struct History {
 };
 
 /// The negative log odds of what a cell may do between two frames. How much cells move and change is learned
-/// from the film, so nothing depends on its rate or its scale.
+/// from the recording, so they suit its rate and its scale.
 class EventCosts {
  public:
   using Move = std::pair<const History*, const Appearance*>;

@@ -121,7 +121,7 @@ std::vector<Event> Population::link(std::span<const Candidate> candidates, bool 
 int Population::new_label(int parent, int wish) {
   const int label = wish > 0 ? wish : static_cast<int>(parents_.size());
   if (label > UINT16_MAX) {
-    throw InputError("all 65535 labels are used up: track the film in parts");
+    throw InputError("all 65535 labels are used up: track the recording in parts");
   }
   parents_.resize(std::max<std::size_t>(parents_.size(), label + 1));
   parents_[label] = parent;

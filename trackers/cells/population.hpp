@@ -16,8 +16,8 @@ struct Cell {
   bool is_erased = false;  ///< By the user. It is followed still, or it would come back as a new cell.
 };
 
-/// The cells of a film, and who is whose daughter. What changes it throws InputError if the labels run out,
-/// or if an edit cannot be.
+/// The cells of a recording, and who is whose daughter. What changes it throws InputError if the labels run
+/// out, or if an edit cannot be.
 class Population {
  public:
   Population(const Grid& grid, std::shared_ptr<const Detector> detector, const cv::Mat1f& image,
@@ -36,12 +36,12 @@ class Population {
 
   /// By rising label.
   [[nodiscard]] const std::vector<Cell>& cells() const { return cells_; }
+  [[nodiscard]] cv::Mat1w label_image() const;
   [[nodiscard]] int parent_of(int label) const;
 
   void serialise(const Archive& archive);
 
  private:
-  [[nodiscard]] cv::Mat1w label_image() const;
   [[nodiscard]] std::vector<History> histories() const;
   void follow_stage(const Detections& detections);
   void shift(const Eigen::Vector3d& jump_px);

@@ -56,7 +56,7 @@ struct Specimen {
     const MeasuredDistance distance(*result.field);
     for (std::size_t place = 0; place < std::min(result.points.size(), first_pixels.size()); ++place) {
       TrackedPoint& point = result.points[place];
-      const FieldSample& sample = point.sample.emplace(result.field->at(first_pixels[place]));
+      FieldSample& sample = point.sample.emplace(result.field->at(first_pixels[place]));
       point.strain = sample.strain();
       if (sample.displacement_px.allFinite()) {
         point.pixel = first_pixels[place] + sample.displacement_px.cast<double>();
@@ -69,6 +69,8 @@ struct Specimen {
         constexpr double unseen_strain = 0.02;
         point.covariance.diagonal().head<2>().array() +=
             square(unseen_strain * distance.px_at(first_pixels[place]));
+        sample.displacement_px = (point.pixel - first_pixels[place]).cast<float>();
+        sample.uncertainty_px = point.covariance.diagonal().head<2>().cwiseSqrt().cast<float>();
       }
       point.uncertainty = std::sqrt(point.covariance.trace());
     }

@@ -199,8 +199,15 @@ Field Correlator::correlate(const SplineImage& image, Grid<Warp> warps, double l
     }
     const auto [measurements, coarseness] = Measurements(matching);
     estimates = {};  // Or two would be held at once.
-    estimates =
-        fit_field(measurements, gauge_px_ ? std::optional(*gauge_px_ / pitch) : std::nullopt, is_last);
+    estimates = fit_field(measurements, {}, is_last);
+    // A gauge is for strain alone. It would blunt the displacements, and the matches that start from them.
+    const Grid<CellEstimate> means =
+        is_last && gauge_px_ ? fit_field(measurements, *gauge_px_ / pitch, true) : Grid<CellEstimate>();
+    for_each_in(means.all(), [&](cv::Point cell) {
+      estimates[cell].warp.gradient = means[cell].warp.gradient;
+      estimates[cell].gradient_variance = means[cell].gradient_variance;
+      estimates[cell].gauge = means[cell].gauge;
+    });
     cracks.emplace(matching, measurements).refit(matching, measurements, estimates);
     std::vector<double> steps;
     for_each_in(warps.all(), [&](cv::Point cell) {

@@ -102,6 +102,11 @@ void Cracks::refit(const Matching& matching, const Grid<CellMeasurement>& measur
       }
     });
     field[centre] = fit.estimate();
+    // Strain changes fast towards a crack, and this fit sees one side. It is measured on a neck that breaks.
+    constexpr float error_share = 0.2F;
+    const Eigen::Matrix2f deformation = field[centre].warp.deformation().cast<float>();
+    field[centre].gradient_variance +=
+        (error_share * (deformation.transpose() * deformation - Eigen::Matrix2f::Identity()) / 2).cwiseAbs2();
     field[centre].gauge = static_cast<float>(std::sqrt(12) * cell_side * spread_cells);
   });
 }

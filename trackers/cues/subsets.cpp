@@ -196,7 +196,7 @@ double SubsetCue::median_correlation() const {
   return quantile(correlations, 0.5);
 }
 
-bool SubsetCue::is_outworn(const View& view) const {
+bool SubsetCue::needs_renewal(const View& view) const {
   constexpr double least_share = 0.8;  // What is not in place now could never be found again.
   // Each level of the two pyramids is blurred alike in all directions, which such a stretch undoes.
   constexpr double most_aspect = 1.7;

@@ -18,7 +18,7 @@ class SubsetCue final : public Cue {
   [[nodiscard]] std::optional<double> familiarity(const View& view) const override;
 
   /// Whether the print is still found, but has changed so much that it soon will not be.
-  [[nodiscard]] bool is_outworn(const View& view) const;
+  [[nodiscard]] bool needs_renewal(const View& view) const;
 
  private:
   struct Anchored {

@@ -26,8 +26,7 @@ std::vector<Vector3d> centre_line(const vision::Strand& strand, const View& view
   const auto count = static_cast<int>(strand.size());
   std::vector<Vector3d> line;
   for (int i = 0; i < count; ++i) {
-    int nearest = 0;
-    (view.pixels().colwise() - strand[i].pixel).colwise().squaredNorm().minCoeff(&nearest);
+    const int nearest = shapes::nearest_column(view.pixels(), strand[i].pixel);
     double weight = 1e-6;
     double sum = weight * view.mesh().vertices(2, nearest);
     for (int j = std::max(i - window, 0); j <= std::min(i + window, count - 1); ++j) {

@@ -40,6 +40,22 @@ Eigen::VectorXd DelayedSignal::rate_at(double ahead_s) const {
   return (at(ahead_s + step_s) - at(ahead_s)) / step_s;
 }
 
+void DelayedSignal::serialise(const Archive& archive, std::string_view name, Eigen::Index width) {
+  std::optional<Eigen::MatrixXd> table(std::in_place, width + 1, samples_.size());
+  for (int column = 0; const auto& [time_s, value] : samples_) {
+    table->col(column++) << time_s, value;
+  }
+  archive.serialise(name, table);
+  if (archive.is_read() && table) {
+    archive.require(table->rows() == width + 1, name);
+    samples_.clear();
+    for (const auto& sample : table->colwise()) {
+      archive.require(samples_.empty() || sample[0] >= samples_.back().first, name);
+      samples_.emplace_back(sample[0], sample.tail(width));
+    }
+  }
+}
+
 double beyond_chance(double estimate, double variance) {
   constexpr double deviations = 2;
   return estimate * std::max(1 - square(square(deviations) * variance / (square(estimate) + 1e-30)), 0.0);

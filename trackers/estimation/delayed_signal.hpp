@@ -3,6 +3,8 @@
 #include <Eigen/Core>
 #include <deque>
 
+#include "core/archive.hpp"
+
 namespace limber::tracking {
 
 /// The latest samples of something that moves smoothly, such as a gripper, for looking a little back or
@@ -22,6 +24,9 @@ class DelayedSignal {
   [[nodiscard]] double span_s() const {
     return samples_.empty() ? 0 : samples_.back().first - samples_.front().first;
   }
+
+  /// A sample has `width` numbers.
+  void serialise(const Archive& archive, std::string_view name, Eigen::Index width);
 
  private:
   std::deque<std::pair<double, Eigen::VectorXd>> samples_;

@@ -70,7 +70,7 @@ std::vector<physics::Spring> GripperCalibration::pins(const physics::Grasps& gra
   return all;
 }
 
-bool GripperCalibration::is_curious() const {
+bool GripperCalibration::is_informative() const {
   const double telling_m = 0.001 * scale_;
   return std::ranges::any_of(paths_, [&](const auto& path) {
     return path.second.rate_at(0).squaredNorm() * covariance_(0, 0) > square(telling_m);
@@ -129,6 +129,12 @@ void GripperCalibration::learn_from_grasps(std::vector<Gripper>& grippers, const
 void GripperCalibration::serialise(const Archive& archive) {
   archive.hint("mean", mean_);
   archive.hint("covariance", covariance_);
+  std::optional<std::vector<int>> ids(std::in_place);
+  std::ranges::transform(paths_, std::back_inserter(*ids), [](const auto& path) { return path.first; });
+  archive.serialise("ids", ids);
+  for (const int id : ids.value_or(std::vector<int>())) {
+    paths_[id].serialise(archive / "paths", std::to_string(id), 3);
+  }
 }
 
 }  // namespace limber::tracking

@@ -23,7 +23,7 @@ class GripperCalibration {
                                                   const Eigen::Affine3d& to_loop) const;
 
   /// Whether this frame would tell enough to be worth a fit without the pins.
-  [[nodiscard]] bool is_curious() const;
+  [[nodiscard]] bool is_informative() const;
 
   /// `miss` leads from a corrected gripper to where such a fit has put it.
   void learn(int id, const Eigen::Vector3d& miss, double step_s);

@@ -1,23 +1,12 @@
 #include "trackers/estimation/loop.hpp"
 
 #include "physics/energies/mapped_springs.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "shapes/query/crossings.hpp"
 #include "trackers/estimation/stage_timer.hpp"
 #include "trackers/models/plugged.hpp"
 
 namespace limber::tracking {
-namespace {
-
-/// For each of `places`, the nearest of `old_places`.
-std::vector<int> nearest_of(const Points& old_places, const Points& places) {
-  std::vector<int> nearest(places.cols());
-  for (int index = 0; index < places.cols(); ++index) {
-    (old_places.colwise() - places.col(index)).colwise().squaredNorm().minCoeff(&nearest[index]);
-  }
-  return nearest;
-}
-
-}  // namespace
 
 Loop::ModelState::ModelState(Model made, const Start& start)
     : model(with_plugins(std::move(made), start.options.plugins, start.to_loop)),
@@ -45,7 +34,7 @@ Loop::Loop(const Frame& first, const cv::Mat& mask, const TrackerOptions& option
   if (state_->model.rival_nodes) {
     rival_ = {*state_->model.rival_nodes};
   }
-  conclude(examine());
+  conclude(examine(), usual_step_s);
   first_vertices_ = result_.mesh.vertices;
   result_.timings = {{"predict", 0}, {"segment", 0}, {"register", 0}, {"learn", 0}};
 }
@@ -74,7 +63,7 @@ const Result& Loop::track(const Frame& frame, std::vector<physics::Neighbour> ne
   observe(prediction.position, step.range);
   timer.end("segment");
 
-  if (!grips.empty() && gripper_calibration_.is_curious() && !status_.is_on_probation()) {
+  if (!grips.empty() && gripper_calibration_.is_informative() && !status_.is_on_probation()) {
     calibrate_grippers(prediction.position, step);
   }
   Estimate estimate = fit(prediction, step);
@@ -86,7 +75,7 @@ const Result& Loop::track(const Frame& frame, std::vector<physics::Neighbour> ne
   if (renew(quality) || grow(quality)) {
     quality = examine();
   }
-  conclude(quality);
+  conclude(quality, step_s);
   timer.end("learn");
 
   result_.timings = timer.all();
@@ -285,7 +274,7 @@ FitQuality Loop::assess(const Estimate& estimate, double step_s) {
   }
   state_->posterior.update(estimate.fit);
   state_->posterior.widen(estimate.fit, quality.evidence, quality.status, status_.is_on_probation(), step_s);
-  return appraiser_->has_run_wild(quality) ? wait_at(appraiser_->last().nodes) : quality;
+  return appraiser_->has_diverged(quality) ? wait_at(appraiser_->last().nodes) : quality;
 }
 
 /// Moves on to the fit, unless that has only fled from an empty scene to where nothing can be checked. Then
@@ -321,7 +310,7 @@ bool Loop::renew(const FitQuality& quality) {
     frame.given_mask = cv::Mat1b();
   }
   const bool is_worth_it = (quality.status == Status::tracked || !frame.given_mask.empty()) &&
-                           (!old.model.is_outworn || old.model.is_outworn(old.view));
+                           (!old.model.needs_renewal || old.model.needs_renewal(old.view));
   std::optional<Model> model =
       old.model.renew && is_worth_it ? old.model.renew(old.model.mesh, old.view) : std::nullopt;
   if (!model) {
@@ -329,7 +318,7 @@ bool Loop::renew(const FitQuality& quality) {
   }
   auto fresh = std::make_unique<ModelState>(std::move(*model), start_at(frame));
   if (frame.given_mask.empty()) {  // A correction is no movement.
-    const std::vector<int> old_nodes = nearest_of(old.motion.position, fresh->motion.position);
+    const std::vector<int> old_nodes = shapes::nearest_columns(old.motion.position, fresh->motion.position);
     fresh->motion.velocity = old.motion.velocity(Eigen::indexing::all, old_nodes);
     fresh->posterior.take_over(old.posterior, old_nodes);
   } else {
@@ -360,12 +349,12 @@ void Loop::teach_cues() {
 }
 
 /// What the first frame and every later one end with.
-void Loop::conclude(const FitQuality& quality) {
+void Loop::conclude(const FitQuality& quality, double step_s) {
   const auto& [model, motion_model, motion, support, registration, posterior, view] = *state_;
   const Mesh& mesh = view.in_loop();
   sensor_->learn(view, quality);
   status_.advance(quality);
-  appraiser_->learn(quality, motion.position);
+  appraiser_->learn(quality, motion.position, step_s);
   relocaliser_.advance();
   teach_cues();
   secondaries_.learn(view, model, quality, down());

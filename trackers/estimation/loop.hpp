@@ -93,7 +93,7 @@ class Loop {
   void serialise_material_points(const Archive& archive, const Transfer& transfer);
   void teach_cues();
   void forget_history();
-  void conclude(const FitQuality& quality);
+  void conclude(const FitQuality& quality, double step_s);
   void report(const FitQuality& quality);
   void report_points(const FitQuality& quality);
   [[nodiscard]] Points vertex_velocity() const;

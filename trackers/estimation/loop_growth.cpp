@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/rods.hpp"
 #include "trackers/estimation/loop.hpp"
 #include "trackers/state/values.hpp"
@@ -77,10 +78,7 @@ bool Loop::grow(const FitQuality& quality) {
   for (int vertex = 0; vertex < now.cols(); ++vertex) {
     // A new vertex has come along with its root. One with none has lain where it is.
     const int root = roots[vertex];
-    int like = root;
-    if (root == no_root) {
-      (before.colwise() - now.col(vertex)).colwise().squaredNorm().minCoeff(&like);
-    }
+    const int like = root == no_root ? shapes::nearest_column(before, now.col(vertex)) : root;
     const double share = root == no_root ? 0 : 1;
     const int node = node_of(vertex, fresh->model);
     old_nodes[node] = node_of(like, old.model);
@@ -113,7 +111,6 @@ bool Loop::grow(const FitQuality& quality) {
   secondaries_.forget();
   has_grown_ = true;
   state_ = std::move(fresh);
-  appraiser_->hold_familiarity();
   forget_history();
   return true;
 }

@@ -74,12 +74,13 @@ physics::Prediction MaterialMotionModel::predict(const physics::Motion& motion, 
 
 void MaterialMotionModel::set_material(const Material& material) {
   constexpr double fastest_wave_m_per_s = 22;
-  live_->set_material(material);
+  yielding_ = live_;
+  yielding_->set_material(material);
+  live_->take_material_of(*yielding_);  // It keeps the past of its friction and adhesion.
   Material softer = material;
   if (live_->discretisation().dimension < 3) {
     softer.stiffness = std::min(material.stiffness, square(fastest_wave_m_per_s) * material.density);
   }
-  yielding_ = live_;
   if (softer.stiffness < material.stiffness) {
     yielding_->set_material(softer);
   }
@@ -87,7 +88,7 @@ void MaterialMotionModel::set_material(const Material& material) {
 
 void MaterialMotionModel::learn(const physics::Motion& motion, const std::vector<Gripper>& grippers,
                                 const std::vector<int>& seen) {
-  constexpr double memory = 0.85;
+  const double memory = remembered(0.85, step_s_);
   constexpr double velocity_gain = 0.6;  // The rest of a correction is taken for noise.
   const Points vertices = placed(motion.position);
   if (!live_) {

@@ -66,7 +66,7 @@ void Posterior::take_over(const Posterior& old, const std::vector<int>& old_node
 // With the Hessian H = L L', of which M holds the model to its past, a fit keeps the share H^-1 M of an
 // earlier error, and adds one of its own whose covariance is H^-1.
 void Posterior::update(const Fit& fit) {
-  if (fit.stop == Stop::singular) {
+  if (fit.is_singular) {
     return;
   }
   const Ensemble next = fit.factor->back_substituted(
@@ -90,7 +90,7 @@ void Posterior::widen(const Fit& fit, const Evidence& evidence, Status status, b
                                             std::min(evidence.visible_share, 1.0));
   // In and after a miss the signs are of a fit that a search may yet replace.
   lingering_ = is_on_probation || status != Status::tracked ? lingering_ : inflation_;
-  const bool is_lost = status == Status::lost || fit.stop == Stop::singular;
+  const bool is_lost = status == Status::lost || fit.is_singular;
   astray_m_ =
       status == Status::tracked && !is_lost
           ? 0

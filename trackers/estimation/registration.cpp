@@ -25,7 +25,7 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
 
   physics::StrandContacts strands(model.body.rest, model.body.thickness_m);
   Points nodes = prediction.position;
-  Stop stop = Stop::converged;
+  bool is_singular = false;
   std::size_t measured = 0;  // So many matches are absolute, and come first.
   // A longer step has farther to go, and bends the object more.
   const double steps = std::clamp(search_range.steps, 1.0, most_steps);
@@ -42,7 +42,8 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
       cue->match(view, round, matches_);
     }
     const auto relative =
-        is_last ? std::ranges::stable_partition(matches_, &Match::is_absolute).begin() : matches_.end();
+        is_last ? std::stable_partition(matches_.begin(), matches_.end(), std::mem_fn(&Match::is_absolute))
+                : matches_.end();
     measured = relative - matches_.begin();
     for (const auto& prior : model.priors) {
       prior->match(view, round, matches_);
@@ -65,14 +66,13 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
       pins.linearise(nodes, system_);
       model.body.elasticity.linearise(nodes, system_);
       strands.linearise(nodes, system_);
-      stop = system_.factorise() ? Stop::converged : Stop::singular;
-      if (stop != Stop::singular) {
+      is_singular = !system_.factorise();
+      if (!is_singular) {
         nodes = strands.step(nodes, nodes - system_.response_to(system_.gradient()));
       }
     }
     Points vertices = model.mapping->vertices(nodes);
     const bool is_still = shapes::mean_distance(vertices, view.in_loop().vertices) < still_px * pixel_m;
-    stop = stop == Stop::converged && !is_still ? Stop::out_of_rounds : stop;
     index += static_cast<int>(is_still && model.may_skip_rounds && index + 2 < rounds);
     view.move_to(std::move(vertices));
     secondaries.move_to(view.in_loop().vertices);
@@ -93,11 +93,10 @@ Fit Registration::run(Model& model, View& view, SecondaryCameras& secondaries,
   residuals.resize(measured);
   return {nodes,
           force * (search_range.trust * model.body.mass_kg).cwiseInverse().asDiagonal(),
-          std::span(matches_).first(measured),
           std::move(residuals),
           &system_,
           &memory_,
-          stop};
+          is_singular};
 }
 
 }  // namespace limber::tracking

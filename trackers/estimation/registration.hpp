@@ -5,24 +5,16 @@
 
 namespace limber::tracking {
 
-/// Why a registration ended.
-enum class Stop {
-  converged,      ///< The last round hardly moved the model.
-  out_of_rounds,  ///< It was still moving.
-  singular,       ///< The Hessian was not positive definite, or the gradient not finite.
-};
-
 /// The summary of a registration. What it points to holds until the next one.
 struct Fit {
   Points nodes;
-  Points pull;                     ///< The acceleration that the matches give each node.
-  std::span<const Match> matches;  ///< The absolute ones of the last round,
-  std::vector<double> residuals;   ///< and how far each is from being met, in its own deviations.
+  Points pull;                    ///< The acceleration that the matches give each node.
+  std::vector<double> residuals;  ///< Of the last round's absolute matches, each in its own deviations.
   const physics::NewtonSystem* factor =
       nullptr;  ///< Of the Hessian at the last step, unless that is singular.
   const physics::NewtonSystem* memory =
-      nullptr;  ///< The part of that Hessian which holds the model to its past.
-  Stop stop = Stop::converged;
+      nullptr;               ///< The part of that Hessian which holds the model to its past.
+  bool is_singular = false;  ///< The Hessian was not positive definite, or the gradient not finite.
 };
 
 /// Makes neighbours depart from the prediction alike, so that hidden parts follow the seen ones.

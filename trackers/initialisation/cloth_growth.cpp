@@ -21,8 +21,7 @@ constexpr std::size_t fewest_triangles = 4;  // Of a piece that can be followed 
 cv::Mat1b spare_pixels(const View& view) {
   constexpr int slack_px = 3;
   const cv::Rect& region = view.frame().region;
-  cv::Mat1b covered = view.rendering().element(region) >= 0;
-  cv::dilate(covered, covered, cv::Mat(), {-1, -1}, slack_px);
+  const cv::Mat1b covered = vision::widened(view.rendering().element(region) >= 0, slack_px);
   cv::Mat1b spare = (view.frame().object(region) >= vision::Observation::likely) & ~covered;
   cv::morphologyEx(spare, spare, cv::MORPH_OPEN, cv::Mat());
   return spare;

@@ -1,5 +1,6 @@
 #include "trackers/initialisation/draping.hpp"
 
+#include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/sheet.hpp"
 #include "trackers/cues/depth.hpp"
 #include "trackers/cues/free_space.hpp"
@@ -174,8 +175,7 @@ class Draping {
 
   /// The piece's vertex that is nearest to a place in its plane, and the way from it to there.
   [[nodiscard]] std::pair<int, Vector2d> nearest_to(const Vector2d& place) const {
-    int vertex = 0;
-    (flat_.vertices.topRows<2>().colwise() - place).colwise().squaredNorm().minCoeff(&vertex);
+    const int vertex = shapes::nearest_column(flat_.vertices.topRows<2>(), place);
     return {vertex, place - flat_.vertices.col(vertex).head<2>()};
   }
 

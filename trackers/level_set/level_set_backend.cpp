@@ -31,7 +31,7 @@ class LevelSetBackend final : public Backend {
   }
 
   std::vector<Result>& track(const Frame& frame) override {
-    const VideoFrame video_frame{normaliser_, frame.color, shift_.jolt_to(frame.color)};
+    const VideoFrame video_frame{normaliser_, frame.color, shift_.camera_jump_to(frame.color)};
     const std::map<int, Mask> corrections =
         frame.mask.empty() ? std::map<int, Mask>() : masks_by_label(frame.mask);
     for_each_object([&](int index) { objects_[index].propose(video_frame); });

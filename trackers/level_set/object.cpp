@@ -1,5 +1,6 @@
 #include "trackers/level_set/object.hpp"
 
+#include "core/numbers.hpp"
 #include "shapes/level_set/zero_level.hpp"
 #include "trackers/level_set/uncertainty.hpp"
 #include "trackers/results/labels.hpp"
@@ -31,7 +32,7 @@ LevelSetObject::LevelSetObject(const VideoFrame& video_frame, const MarkedObject
                                std::shared_ptr<const DistanceModes> modes)
     : region_(video_frame, object.mask, labels),
       modes_(std::move(modes)),
-      watch_(object.mask),
+      division_(object.mask),
       pixel_size_m_(options.pixel_size_m),
       measures_(pixel_size_m_) {
   result_.label = object.label;
@@ -125,7 +126,7 @@ LevelSetObject LevelSetObject::daughter(const VideoFrame& video_frame, int label
   born.correct(video_frame, daughters.at(label), labels);
   born.are_points_astray_ = false;
   born.course_ = {};
-  born.watch_ = DivisionDetector(born.mask());
+  born.division_ = DivisionDetector(born.mask());
   born.measures_ = OutlineMeasures(pixel_size_m_);
   std::erase_if(born.attached_, [&](const AttachedPoint& attached) {
     return nearest_label(daughters, {attached.pixel[0], attached.pixel[1]}) != label;
@@ -136,7 +137,7 @@ LevelSetObject LevelSetObject::daughter(const VideoFrame& video_frame, int label
 const Result& LevelSetObject::report(double time_s) {
   const Presence& presence = region_.presence();
   const bool shows = !presence.is_missing();
-  const double step_s = time_s > result_.time_s ? std::min(time_s - result_.time_s, 1.0) : 1.0 / 30;
+  const double step_s = time_s > result_.time_s ? std::min(time_s - result_.time_s, 1.0) : usual_step_s;
   result_.time_s = time_s;
   const Assessment reported =
       as_reported(presence.assessment(), presence.evidence(), region_.expected_overlap());
@@ -209,7 +210,7 @@ void LevelSetObject::serialise(const Archive& archive) {
   if (prior_) {
     prior_->serialise(archive / "prior");
   }
-  watch_.serialise(archive / "division");
+  division_.serialise(archive / "division");
   course_.serialise(archive / "course");
   measures_.serialise(archive);
   const Archive points = archive / "points";

@@ -35,7 +35,7 @@ class LevelSetObject {
 
   /// The masks of its daughters if it has just divided. To be asked once a frame.
   [[nodiscard]] std::optional<std::array<Mask, 2>> division() {
-    return modes_ || course_.is_crossing() ? std::nullopt : watch_.next(result_.mask);
+    return modes_ || course_.is_crossing() ? std::nullopt : division_.next(result_.mask);
   }
 
   /// What becomes of it in `mask`, with the points that are nearer to that than to any other label.
@@ -69,7 +69,7 @@ class LevelSetObject {
   std::shared_ptr<const DistanceModes> modes_;
   std::optional<ShapePrior> prior_;
   std::optional<Mesh> restored_;  // The outline with what the prior adds, in the latest frame.
-  DivisionDetector watch_;
+  DivisionDetector division_;
   Course course_;
   std::optional<double> pixel_size_m_;
   OutlineMeasures measures_;

@@ -46,7 +46,7 @@ void add_surface_cues(Model& model, bool has_layers) {
 }
 
 bool may_grow(const TrackerOptions& options) {
-  return !options.material && !options.learns_material && options.plugins.empty();
+  return !uses_material(options) && options.plugins.empty();
 }
 
 Measure area_measure(const Mesh& sheet) {
@@ -108,9 +108,10 @@ Model rope_of(Mesh rest, const physics::Environment& environment,
 Model rope(const Start& start) {
   const TrackerOptions& options = start.options;
   auto [mesh, undecided_crossing] = whole_rope(start);
-  if (!shapes::is_chain(mesh) && (options.material || options.learns_material)) {
+  if (!shapes::is_chain(mesh) && uses_material(options)) {
     throw InputError(
-        "the rope is a ring or has branches, and a material is for an open one: leave the material out");
+        "the rope is a ring or has branches, and a material is for an open one: leave the material out, "
+        "and keep the usual physics");
   }
   std::optional<OccludedSpace> hiding;
   if (!options.length_m && may_grow(options) && turn_hidden_end_last(mesh, start)) {

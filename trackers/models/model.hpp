@@ -76,14 +76,14 @@ struct Model {
   std::function<std::optional<Model>(const Mesh& rest, const View&)> renew;
   /// For one whose vertices are material points: whether it is time to `renew` it, with the same vertices. A
   /// frame's mask then only tells where to look.
-  std::function<bool(const View&)> is_outworn;
+  std::function<bool(const View&)> needs_renewal;
 
   /// For one of which more may show: whether it has, or has been seen to end;
   std::function<std::optional<Growth>(const Mesh& rest, const View&, Sensor&)> growth;
   /// and the model of the larger one, which has a node for each vertex.
   std::function<Model(Mesh rest, bool is_whole)> remade;
 
-  [[nodiscard]] bool is_renewed_by_masks() const { return renew && !is_outworn; }
+  [[nodiscard]] bool is_renewed_by_masks() const { return renew && !needs_renewal; }
 };
 
 /// What `make` makes, or nothing if its mask will not do. A later mask is then taken as a segmentation only.

@@ -42,7 +42,7 @@ Model described_patch(Mesh mesh, Describe describe, const Eigen::Affine3d& to_lo
 Model patch_of(const Mesh& mesh, Describe describe, const Eigen::Affine3d& to_loop) {
   Model model = describe != nullptr ? described_patch(mesh, describe, to_loop) : free_patch(mesh);
   auto subsets = std::make_unique<SubsetCue>();
-  model.is_outworn = [cue = subsets.get()](const View& view) { return cue->is_outworn(view); };
+  model.needs_renewal = [cue = subsets.get()](const View& view) { return cue->needs_renewal(view); };
   model.renew = [=](const Mesh& /*rest*/, const View& view) {
     return patch_of(view.mesh(), describe, to_loop);
   };

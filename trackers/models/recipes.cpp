@@ -85,7 +85,7 @@ struct ModelChoice {
 };
 
 /// What a kind of object is found by.
-enum class Modality { depth, region, texture, shape, detection };
+enum class Modality { depth, region, line, texture, shape, detection };
 
 struct Recipe {
   std::string_view name;
@@ -136,7 +136,7 @@ const std::vector<Recipe>& recipes() {
           {"algebraic", "the oval of a quartic", outline_as(shapes::algebraic_curve)},
           {"eigenmodes", of_modes, outline_as(), {learned_shape}},
           {"own", of_own, outline_as(), {own_shape}}}},
-      {"curve", "an open curve: a cable, a worm, a guide wire", Modality::region, filament_sensor, {
+      {"curve", "an open curve: a cable, a worm, a guide wire", Modality::line, filament_sensor, {
           {"polyline", "a chain of free points", curve, {no_shape}, {"rod", rod_on_ground}},
           {"bezier", of_bezier, curve_as(shapes::bezier_curve)},
           {"subdivision", of_subdivision, curve_as(shapes::subdivision_curve)},
@@ -188,8 +188,8 @@ void check_particles(int count, bool are_usable) {
   constexpr int most = 100'000;
   if (count != 0 && !are_usable) {
     throw InputError(
-        "particles are not for depth, for patches, or for the level set, which is an outline's usual model: "
-        "leave them out, or choose the model \"snake\"");
+        "particles are not for depth, patches, cells or the level set, which is an outline's usual model: "
+        "leave them out, or for an outline choose the model \"snake\"");
   }
   if (count != 0 && (count < fewest || count > most)) {
     throw InputError(fmt::format("there can be {} to {} particles, not {}: try 300", fewest, most, count));
@@ -211,7 +211,9 @@ void check_plugins(const TrackerOptions& options, bool are_usable) {
   const auto& [cues, energies, motion_model] = options.plugins;
   if (!options.plugins.empty() && !are_usable) {
     throw InputError(
-        "plug-ins are not for the level set, which has no vertices of its own: choose the model \"snake\"");
+        "plug-ins are not for the level set or cells, which have no vertices of their own: leave them out, "
+        "or "
+        "for an outline choose the model \"snake\"");
   }
   if (std::ranges::count(cues, nullptr) + std::ranges::count(energies, nullptr) > 0) {
     throw InputError("a plug-in is a null pointer: leave it out");
@@ -278,6 +280,26 @@ std::string_view chosen_physics(const TrackerOptions& options) {
   return is_mixed(options.object) && options.physics.empty() ? "" : physics_for(options).name;
 }
 
+bool uses_material(const TrackerOptions& options) {
+  return physics_for(options).make == with_material;
+}
+
+bool takes_partial_masks(const TrackerOptions& options) {
+  return !model_for(options).make_model;
+}
+
+bool has_field(std::string_view object) {
+  return recipe_of(object).modality == Modality::texture;
+}
+
+bool has_landmarks(std::string_view object) {
+  return recipe_of(object).modality == Modality::shape;
+}
+
+bool is_found_by_masks(std::string_view object) {
+  return needs_depth(object) || recipe_of(object).modality == Modality::region;
+}
+
 bool needs_depth(std::string_view object) {
   return recipe_of(object).modality == Modality::depth;
 }
@@ -298,7 +320,7 @@ std::unique_ptr<Backend> make_backend(const BackendInputs& inputs) {
     throw InputError("only a rope can be completed to a length: leave the length out");
   }
   check_plugins(inputs.options, has_common_loop);
-  const bool is_textured = recipe_of(inputs.options.object).modality == Modality::texture;
+  const bool is_textured = has_field(inputs.options.object);
   check_gauge(inputs.options.gauge_px, is_textured);
   check_particles(inputs.options.particles,
                   has_common_loop && !needs_depth(inputs.options.object) && !is_textured);

@@ -23,7 +23,20 @@ using MakeModel = std::function<Model(const Start&)>;
 
 [[nodiscard]] std::string_view chosen_model(const TrackerOptions& options);
 [[nodiscard]] std::string_view chosen_physics(const TrackerOptions& options);
+
+/// Whether a material predicts, which works with one rest shape in one fixed world.
+[[nodiscard]] bool uses_material(const TrackerOptions& options);
+
+/// Whether a later mask may leave out objects that are in view.
+[[nodiscard]] bool takes_partial_masks(const TrackerOptions& options);
+
 [[nodiscard]] bool needs_depth(std::string_view object);
+
+[[nodiscard]] bool has_field(std::string_view object);
+[[nodiscard]] bool has_landmarks(std::string_view object);
+
+/// Whether a mask of its region tells where it is, so that a segmenter can find it again.
+[[nodiscard]] bool is_found_by_masks(std::string_view object);
 
 /// Whether its objects are detected in every frame, so that they come and go and need no first mask.
 [[nodiscard]] bool is_population(std::string_view object);

@@ -7,6 +7,7 @@
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/rods.hpp"
 #include "shapes/query/crossings.hpp"
+#include "trackers/models/recipes.hpp"
 #include "trackers/observation/pose_delay.hpp"
 #include "vision/depth/survey.hpp"
 #include "vision/image/archived_images.hpp"
@@ -41,7 +42,7 @@ vision::Observation observe_first(const Frame& first, const cv::Mat& mask) {
   if (distance_m < nearest_m || distance_m > farthest_m) {
     throw InputError(
         fmt::format("the object would be {:.3g} m from the camera, outside {} to {} m: the unit of depth is "
-                    "probably wrong, so set the depth scale (counts per metre)",
+                    "probably wrong, so set the depth scale (counts per metre), or give floats in metres",
                     distance_m, nearest_m, farthest_m));
   }
   constexpr double nearly_all = 0.97;
@@ -257,8 +258,7 @@ class DepthSensor final : public Sensor {
 
 std::unique_ptr<Sensor> depth_sensor(const Frame& first, const cv::Mat& mask, const TrackerOptions& options) {
   // Further cameras, a material and plug-ins all work in one fixed world.
-  const bool may_find_poses =
-      first.others.empty() && !options.material && !options.learns_material && options.plugins.empty();
+  const bool may_find_poses = first.others.empty() && !uses_material(options) && options.plugins.empty();
   return std::make_unique<DepthSensor>(first, mask, options.down, first.pose, may_find_poses);
 }
 

@@ -31,10 +31,7 @@ class DepthObservation final : public ObservationModel {
 
   [[nodiscard]] bool lacks_depth(const View& view) const override {
     const cv::Mat1f& depth = view.frame().depth;
-    const cv::Rect box = vision::grown({vision::nearest_pixel(view.pixels().rowwise().minCoeff()),
-                                        vision::nearest_pixel(view.pixels().rowwise().maxCoeff())},
-                                       4) &
-                         view.frame().bounds();
+    const cv::Rect box = vision::box_around(view.pixels(), 4) & view.frame().bounds();
     for (int v = box.y; v < box.br().y; ++v) {
       if (std::any_of(depth[v] + box.x, depth[v] + box.br().x, [](float value) { return value > 0; })) {
         return false;

@@ -80,6 +80,8 @@ void PoseDelay::serialise(const Archive& archive) {
   archive.hint("mean_s", mean_s_);
   archive.hint("variance_s2", variance_s2_);
   archive.require(variance_s2_ > 0, "variance_s2");
+  archive.serialise("last", last_);
+  given_.serialise(archive, "given", numbers_of(Isometry3d::Identity()).size());
 }
 
 }  // namespace limber::tracking

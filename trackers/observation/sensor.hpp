@@ -3,12 +3,11 @@
 #include <Eigen/Geometry>
 #include <limber/trackers/tracker.hpp>
 
+#include "core/numbers.hpp"
 #include "physics/stepping/motion_model.hpp"
 #include "trackers/status/fit_quality.hpp"
 
 namespace limber::tracking {
-
-constexpr double usual_step_s = 1.0 / 30;
 
 /// All that sets one kind of footage apart from another: how its frames become observations in the loop's
 /// space of metres, and how a fit becomes a result in the user's terms.
@@ -24,7 +23,7 @@ class Sensor {
 
   /// From the frame and units of queries and results to those of the loop, which works in metres in the frame
   /// that the first camera has at first.
-  [[nodiscard]] virtual Eigen::Affine3d to_loop() const { return Eigen::Affine3d::Identity(); }
+  [[nodiscard]] virtual Eigen::Affine3d to_loop() const = 0;
 
   /// By how much the poses that it is given have been found to be late.
   [[nodiscard]] virtual double pose_delay_s() const { return 0; }

@@ -7,6 +7,7 @@
 #include "shapes/mesh/loops.hpp"
 #include "shapes/mesh/polylines.hpp"
 #include "trackers/initialisation/tracing.hpp"
+#include "trackers/models/recipes.hpp"
 #include "trackers/observation/colour_segmenter.hpp"
 #include "trackers/observation/filament_segmenter.hpp"
 #include "trackers/observation/particle_filter.hpp"
@@ -68,9 +69,9 @@ class VideoSensor final : public Sensor {
         segmenter_(std::move(segmenter)),
         cell_size_(cell_size),
         measures_(options.pixel_size_m),
-        is_box_a_hint_(options.object == "landmarks"),
-        is_moved_by_masks_(options.object == "patch") {
-    if (options.object == "outline") {
+        is_box_a_hint_(has_landmarks(options.object)),
+        is_moved_by_masks_(has_field(options.object)) {
+    if (is_found_by_masks(options.object)) {
       audit_.emplace();
     }
     if (options.particles > 0) {
@@ -233,7 +234,7 @@ class VideoSensor final : public Sensor {
     }
     segmenter_->serialise(archive, frame, image_curve_of(view));
     measures_.serialise(archive);
-    archive.as_given().hint("time_s", time_s_);
+    archive.as_given().hint("frame_time_s", time_s_);
     archive.hint("usual_interval_s", usual_interval_s_);
     if (audit_) {
       audit_->serialise(archive / "audit");
@@ -306,10 +307,7 @@ class VideoSensor final : public Sensor {
   /// What its loops enclose, less what something covers.
   [[nodiscard]] Mask enclosed_by(const Mesh& outline, const vision::Observation& frame) const {
     const Eigen::Matrix2Xd all = outline.vertices.topRows<2>();
-    const cv::Rect box = vision::grown({vision::nearest_pixel(all.rowwise().minCoeff()),
-                                        vision::nearest_pixel(all.rowwise().maxCoeff())},
-                                       1) &
-                         cv::Rect({}, size_);
+    const cv::Rect box = vision::box_around(all, 1) & cv::Rect({}, size_);
     if (box.empty()) {
       return {size_, {}, {}};
     }

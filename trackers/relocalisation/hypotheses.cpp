@@ -11,13 +11,7 @@ namespace {
 
 /// For each of `points`, the nearest of `others`.
 Points partners_among(const Points& points, const Points& others) {
-  Points partners(3, points.cols());
-  for (Eigen::Index index = 0; index < points.cols(); ++index) {
-    Eigen::Index nearest = 0;
-    (others.colwise() - points.col(index)).colwise().squaredNorm().minCoeff(&nearest);
-    partners.col(index) = others.col(nearest);
-  }
-  return partners;
+  return others(Eigen::indexing::all, shapes::nearest_columns(others, points));
 }
 
 /// The vertex from which most of the rope still lies at `places`, one after the other, if much of it does.
@@ -38,8 +32,7 @@ std::optional<int> unmoved_start(const Points& rope, const Points& places, doubl
   return best;
 }
 
-}  // namespace
-
+/// The rigid motion that takes points nearest to their partners.
 Eigen::Affine3d rigid_motion(const Points& from, const Points& to) {
   const Eigen::Vector3d start = from.rowwise().mean();
   const Eigen::Vector3d end = to.rowwise().mean();
@@ -49,6 +42,8 @@ Eigen::Affine3d rigid_motion(const Points& from, const Points& to) {
       shapes::nearest_rotation(moments + (1e-3 * moments.norm() + 1e-30) * Eigen::Matrix3d::Identity());
   return Eigen::Translation3d(end) * turn * Eigen::Translation3d(-start);
 }
+
+}  // namespace
 
 std::vector<Hypothesis> rigid_hypotheses(const Configuration& configuration, const Points& cloud,
                                          const Eigen::Vector3d& axis, std::size_t count) {

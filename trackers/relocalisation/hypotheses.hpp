@@ -4,9 +4,6 @@
 
 namespace limber::tracking {
 
-/// The rigid motion that takes points nearest to their partners.
-[[nodiscard]] Eigen::Affine3d rigid_motion(const Points& from, const Points& to);
-
 /// The best few ways to lay the seen side of a configuration on a cloud, from turns all round `axis`.
 [[nodiscard]] std::vector<Hypothesis> rigid_hypotheses(const Configuration& configuration,
                                                        const Points& cloud, const Eigen::Vector3d& axis,

@@ -52,10 +52,7 @@ class ImageDetector final : public Detector {
     }
     const Mesh& mesh = view.in_loop();
     const Eigen::Matrix2Xd pixels = shapes::mapped(to_loop_.inverse(), mesh.vertices).topRows<2>();
-    const cv::Rect box = vision::grown({vision::nearest_pixel(pixels.rowwise().minCoeff()),
-                                        vision::nearest_pixel(pixels.rowwise().maxCoeff())},
-                                       1) &
-                         cv::Rect({}, view.frame().source.color.size());
+    const cv::Rect box = vision::box_around(pixels, 1) & cv::Rect({}, view.frame().source.color.size());
     if (box.empty()) {
       return;
     }

@@ -2,6 +2,7 @@
 
 #include "physics/energies/inertia.hpp"
 #include "physics/energies/mapped_springs.hpp"
+#include "shapes/mesh/geometry.hpp"
 #include "trackers/estimation/registration.hpp"
 
 namespace limber::tracking {
@@ -137,8 +138,7 @@ Hypothesis ModelSearch::with_hidden_parts_kept(const Configuration& found) const
   const Points seen = first(Eigen::indexing::all, found.seen);
   Hypothesis spliced{&found};
   for (int vertex = 0; vertex < present.cols() && !found.seen.empty(); ++vertex) {
-    int place = 0;
-    (seen.colwise() - first.col(vertex)).colwise().squaredNorm().minCoeff(&place);
+    const int place = shapes::nearest_column(seen, first.col(vertex));
     const int nearest = found.seen[place];
     const Eigen::Vector3d change = found.vertices.col(nearest) - present.col(nearest);
     spliced.anchors.push_back(

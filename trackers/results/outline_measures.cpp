@@ -79,10 +79,9 @@ void blank_if_lost(std::vector<Measure>& measures, Status status) {
 }
 
 std::vector<Measure> OutlineMeasures::next(const Mesh& mesh, double time_s, Status status) {
-  constexpr double usual_rate = 30;
   const OutlineSums sums(mesh);
   const Eigen::Vector2d centroid = sums.centroid().value_or(centroid_.value_or(Eigen::Vector2d::Zero()));
-  const double rate = time_s > time_s_ ? 1 / (time_s - time_s_) : usual_rate;
+  const double rate = 1 / (time_s > time_s_ ? time_s - time_s_ : usual_step_s);
   const double speed = centroid_ ? (centroid - *centroid_).norm() * rate : 0;
   if (status != Status::lost) {  // Or finding it again would count as a leap within one frame.
     centroid_ = centroid;

@@ -1,11 +1,11 @@
 #include <Eigen/Geometry>
 #include <functional>
 #include <limber/error.hpp>
-#include <numeric>
 
 #include "core/numbers.hpp"
 #include "shapes/level_set/zero_level.hpp"
 #include "shapes/mesh/geometry.hpp"
+#include "shapes/mesh/sheet.hpp"
 #include "shapes/mesh/simplex_mesh.hpp"
 #include "trackers/segment/outline.hpp"
 
@@ -14,31 +14,17 @@ namespace {
 
 /// The connected surface that encloses the most.
 Mesh largest_shell(const Mesh& surfaces) {
-  std::vector<int> parents(surfaces.vertices.cols());
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root = [&](int vertex) {
-    while (parents[vertex] != vertex) {
-      vertex = parents[vertex] = parents[parents[vertex]];
+  const std::vector<std::vector<int>> shells = shapes::pieces_of(surfaces.triangles);
+  const auto volume_of = [&](const std::vector<int>& shell) {
+    double volume = 0;
+    for (const int index : shell) {
+      const Triangle& triangle = surfaces.triangles[index];
+      volume += shapes::area_vector(triangle, surfaces.vertices).dot(surfaces.vertices.col(triangle[0]));
     }
-    return vertex;
+    return volume;
   };
-  for (const auto& [a, b, c] : surfaces.triangles) {
-    parents[root(b)] = root(a);
-    parents[root(c)] = root(a);
-  }
-  std::vector<double> volumes(parents.size(), 0);
-  for (const Triangle& triangle : surfaces.triangles) {
-    volumes[root(triangle[0])] +=
-        shapes::area_vector(triangle, surfaces.vertices).dot(surfaces.vertices.col(triangle[0]));
-  }
-  const auto largest = std::ranges::max_element(volumes) - volumes.begin();
-  std::vector<int> vertices;
-  for (int vertex = 0; vertex < std::ssize(parents); ++vertex) {
-    if (root(vertex) == largest) {
-      vertices.push_back(vertex);
-    }
-  }
-  return shapes::with_vertices(surfaces, vertices);
+  return shells.empty() ? surfaces
+                        : shapes::with_triangles(surfaces, std::ranges::max(shells, {}, volume_of));
 }
 
 /// A closed surface, and where its vertices would lie if it were smooth.

@@ -20,7 +20,7 @@ bool Loop::serialise_renewal(const Archive& archive) {
     return true;
   }
   const Model& first = state_->model;
-  if (first.is_outworn && !frame.given_mask.empty()) {
+  if (first.needs_renewal && !frame.given_mask.empty()) {
     renewal_.reset();
     return false;
   }

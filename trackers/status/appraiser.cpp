@@ -39,11 +39,6 @@ void Appraiser::take_over(const Model& model, const View& view, const Points& no
   first_ = last_ = {nodes, view.in_loop().vertices, vertices_in_view(view)};
 }
 
-void Appraiser::hold_familiarity() {
-  constexpr double kept_share = 0.75;  // A print that is bent and turned is recognised less.
-  least_familiarity_ = std::max(least_familiarity_, view_->is_sheet() ? kept_share * usual_familiarity_ : 0);
-}
-
 FitQuality Appraiser::appraised(FitQuality quality) const {
   double length_m = 1e-30;
   double change_m = 0;
@@ -160,12 +155,12 @@ bool Appraiser::is_doubtful(const FitQuality& quality) const {
          (is_unsettled(quality) || is_caught(quality) || cost(quality) > appraisal.doubtful_cost);
 }
 
-bool Appraiser::has_run_wild(const FitQuality& quality) const {
+bool Appraiser::has_diverged(const FitQuality& quality) const {
   constexpr double wild = 0.25;
   return detector_->judges_appearance() && quality.status == Status::lost && surprise() > wild;
 }
 
-void Appraiser::learn(const FitQuality& quality, const Points& nodes) {
+void Appraiser::learn(const FitQuality& quality, const Points& nodes, double step_s) {
   constexpr double mostly_visible = 0.5;
   const bool is_tracked = quality.status == Status::tracked;
   usual_agreement_ = usual_agreement_ < 0 ? quality.evidence.agreement : usual_agreement_;
@@ -174,14 +169,14 @@ void Appraiser::learn(const FitQuality& quality, const Points& nodes) {
   const bool is_sure = !status_->is_on_probation() && contradicted_frames_ == 0 &&
                        quality.evidence.visible_share > mostly_visible &&
                        quality.evidence.flaws < appraisal.sure_flaws;
-  const double rate = is_sure ? 0.1 : 0.03;  // What is usual must not follow a fit that is going wrong.
+  // What is usual must not follow a fit that is going wrong.
+  const double rate = 1 - remembered(is_sure ? 0.9 : 0.97, step_s);
   if (!status_->is_on_probation()) {
     usual_strain_ += rate * (quality.strain - usual_strain_);
     usual_misfit_ += rate * (quality.misfit - usual_misfit_);
     usual_agreement_ += rate * (quality.evidence.agreement - usual_agreement_);
     if (quality.familiarity) {
       usual_familiarity_ += (usual_familiarity_ < 0 ? 1 : rate) * (*quality.familiarity - usual_familiarity_);
-      usual_familiarity_ = std::max(usual_familiarity_, least_familiarity_);
     }
   }
   was_missed_ = !is_sure && (was_missed_ || (!is_tracked && !quality.is_partial_view));
@@ -204,8 +199,6 @@ void Appraiser::serialise(const Archive& archive, bool is_same_model, const Poin
   archive.hint("usual_misfit", usual_misfit_);
   archive.hint("usual_agreement", usual_agreement_);
   archive.hint("usual_familiarity", usual_familiarity_);
-  archive.hint("least_familiarity", least_familiarity_);
-
   archive.hint("was_missed", was_missed_);
   archive.hint("nagged", contradicted_frames_);
   detector_->serialise(archive);

@@ -18,10 +18,6 @@ class Appraiser {
   /// Goes on with another model of the same object, and keeps what it knows of its appearance.
   void take_over(const Model& model, const View& view, const Points& nodes);
 
-  /// A sheet that grows comes to cover its object however wrongly it lies, and then only its print tells.
-  /// From now on it does not get used to recognising much less of that.
-  void hold_familiarity();
-
   /// The quality of the fit in the view, with its flaws and what it leaves unexplained.
   [[nodiscard]] FitQuality appraised(FitQuality quality) const;
 
@@ -41,10 +37,10 @@ class Appraiser {
   [[nodiscard]] bool is_caught(const FitQuality& quality) const;
 
   /// Whether a lost model has begun to take the shape of whatever else is there.
-  [[nodiscard]] bool has_run_wild(const FitQuality& quality) const;
+  [[nodiscard]] bool has_diverged(const FitQuality& quality) const;
 
   /// Ends a frame.
-  void learn(const FitQuality& quality, const Points& nodes);
+  void learn(const FitQuality& quality, const Points& nodes, double step_s);
 
   [[nodiscard]] Detector& detector() const { return *detector_; }
   [[nodiscard]] const Configuration& first() const { return first_; }
@@ -72,12 +68,11 @@ class Appraiser {
   Configuration last_;
   bool was_missed_ = false;  ///< Since the last sure configuration.
 
-  // Running means over the fits that it was sure of.
+  // Running means over its fits, in which the sure ones count most.
   double usual_strain_ = 0;
   double usual_misfit_ = 0;
   double usual_agreement_ = -1;  ///< These two are negative until they are known.
   double usual_familiarity_ = -1;
-  double least_familiarity_ = 0;
 
   int contradicted_frames_ = 0;  ///< On end.
 };

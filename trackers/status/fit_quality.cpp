@@ -4,6 +4,7 @@
 
 #include "shapes/mesh/geometry.hpp"
 #include "shapes/mesh/rods.hpp"
+#include "vision/image/mask_tools.hpp"
 
 namespace limber::tracking {
 namespace {
@@ -71,8 +72,7 @@ Mask visible_mask(const View& view) {
   Mask mask{frame.size(), {}, {}};
   if (!view.rendering().box.empty()) {
     mask.box = vision::grown(view.rendering().box, slack_px) & frame.bounds();
-    cv::Mat1b near_model = view.rendering().element(mask.box) >= 0;
-    cv::dilate(near_model, near_model, cv::Mat(), {-1, -1}, slack_px);
+    const cv::Mat1b near_model = vision::widened(view.rendering().element(mask.box) >= 0, slack_px);
     cv::bitwise_and(near_model, frame.object(mask.box) >= vision::Observation::likely, mask.pixels);
   }
   return mask;

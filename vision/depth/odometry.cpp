@@ -5,6 +5,7 @@
 
 #include "vision/image/archived_images.hpp"
 #include "vision/image/imgproc.hpp"
+#include "vision/image/mask_tools.hpp"
 
 namespace limber::vision {
 namespace {
@@ -113,8 +114,7 @@ Odometry::Thumbnail Odometry::thumbnail_of(const Observation& frame, const cv::M
   cv::log(small.log_brightness, small.log_brightness);
   cv::Mat1b own;
   cv::resize(object, own, size, 0, 0, cv::INTER_NEAREST);
-  cv::dilate(own >= Observation::likely, own, cv::Mat(), {-1, -1}, 2);
-  small.depth_m.setTo(0, own);
+  small.depth_m.setTo(0, widened(own >= Observation::likely, 2));
   return small;
 }
 

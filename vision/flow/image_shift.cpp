@@ -29,7 +29,7 @@ cv::Mat1f ImageShift::thumbnail_of(const cv::Mat& image) const {
   return cv::Mat1f(grey - cv::mean(grey)).reshape(1, cells.height);
 }
 
-cv::Vec2f ImageShift::jolt_to(const cv::Mat& image) {
+cv::Vec2f ImageShift::camera_jump_to(const cv::Mat& image) {
   constexpr double least_response = 0.2;  // Unrelated images give about a tenth.
   const cv::Mat1f now = thumbnail_of(image);
   double response = 0;

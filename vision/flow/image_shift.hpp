@@ -15,7 +15,7 @@ class ImageShift {
   explicit ImageShift(const cv::Mat& first);
 
   /// By how many pixels more it has moved to this image than to the last.
-  [[nodiscard]] cv::Vec2f jolt_to(const cv::Mat& image);
+  [[nodiscard]] cv::Vec2f camera_jump_to(const cv::Mat& image);
 
   void serialise(const Archive& archive);
 

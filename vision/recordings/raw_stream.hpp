@@ -87,6 +87,8 @@ struct RawStream {
   std::shared_ptr<Warnings> warnings = std::make_shared<Warnings>();
   std::function<void()> interrupt{};  ///< Ends it from another thread, if it may wait long for a frame.
   bool has_plain_images = false;      ///< Whether users can open its images, and so draw on them as they are.
+  bool states_rate = false;           ///< Whether `fps` is that of the experiment, and not of a playback.
+  bool is_lossy = false;  ///< Whether it is a video whose frames are approximated from each other.
   bool is_live = false;
   bool has_poses = false;
   bool draws_clouds = false;  ///< Whether its depth is drawn from points, which are in metres by then.

@@ -25,11 +25,14 @@ const [summary] = readJson("summary");
 const [scene] = readJson("scene");
 const samples = readJson("frame");
 
-/** Every object of the run, by rising label. Only those tracked with depth have a fixed mesh. */
+function elementsOf(mesh) {
+  return { segments: unpack(mesh.segments, Int32Array, 2), triangles: unpack(mesh.triangles, Int32Array, 3) };
+}
+
+/** Every object of the run, by rising label. Those tracked with depth have the mesh of the first frame. */
 const objects = summary.objects.map((object, i) => {
   const mesh = scene.meshes[i];
-  const cells = mesh && { segments: unpack(mesh.segments, Int32Array, 2), triangles: unpack(mesh.triangles, Int32Array, 3) };
-  return { ...object, ...mesh, ...cells };
+  return { ...object, ...mesh, ...(mesh && elementsOf(mesh)) };
 });
 const objectByLabel = new Map(objects.map((object) => [object.label, object]));
 
@@ -38,13 +41,15 @@ const isCells = summary.settings.object === "cells";
 /** So many objects are shown as a crowd, from which the viewer picks one. */
 const isCrowd = objects.length > 6;
 
+/** The object of a state, with the mesh that it has then. */
+function objectIn(state) {
+  const object = objectByLabel.get(state.label);
+  return state.segments === undefined ? object : { ...object, ...elementsOf(state) };
+}
+
 /** Calls `visit` with each object alive in `sample`, its state there, and that state's vertices. */
 function forEachObject(sample, visit) {
-  for (const state of sample.objects) {
-    const [object, vertices] = [objectByLabel.get(state.label), unpackPoints(state.vertices ?? "")];
-    const hasGrown = object.segments?.length > 0 && vertices.length > object.segments.length + 1; // Only a chain does.
-    visit(hasGrown ? { ...object, segments: vertices.slice(1).map((_, i) => [i, i + 1]) } : object, state, vertices);
-  }
+  for (const state of sample.objects) visit(objectIn(state), state, unpackPoints(state.vertices ?? ""));
 }
 
 /** Whether the camera sees most corners of a segment or triangle. */

@@ -2,8 +2,8 @@
 // Strain and displacement as colours: of a patch from its field, and of a cloth or a solid from its triangles.
 
 const mapTitles = {
-  e_1: "Major strain",
-  e_2: "Minor strain",
+  e_1: "Major strain (Green-Lagrange)",
+  e_2: "Minor strain (Green-Lagrange)",
   e_uu: "Strain along u",
   e_vv: "Strain along v",
   e_uv: "Shear strain",
@@ -81,7 +81,9 @@ class StrainMap {
       return unpack(state.field.triangles, Uint16Array, 3).map((cell) => combine(Array.from(cell, (vertex) => values[vertex])));
     }
     const [rest, now] = [this.rests.get(state.label), unpackPoints(state.vertices)];
-    return objectByLabel.get(state.label).triangles.map((cell) => {
+    const firsts = objectByLabel.get(state.label).triangles;
+    return objectIn(state).triangles.map((cell, i) => {
+      if (!firsts[i]?.every((vertex) => cell.includes(vertex))) return NaN; // It has no shape at rest.
       const corners = (vertices) => Array.from(cell, (vertex) => vertices[vertex]);
       return state.status !== "lost" && isSeen(cell, now) ? triangleStrains(corners(rest), corners(now))[this.name] : NaN;
     });

@@ -32,6 +32,7 @@ function describeMeasure(name) {
     [/_m_per_s$/, `${length}/${timeUnit}`, perMetre * secondsPerUnit],
     [/_per_m$/, `/${length}`, 1 / perMetre],
     scene.isVideo ? [/_m3$/, `${length}³`, perMetre ** 3] : [/_m3$/, "cm³", 1e6],
+    scene.isVideo && summary.settings.pixel_size_m >= 1e-5 && length === "µm" ? [/_m2$/, "mm²", 1e6] :
     scene.isVideo ? [/_m2$/, `${length}²`, perMetre ** 2] : [/_m2$/, "cm²", 1e4],
     [/_m$/, length, perMetre],
     [/_ms$/, "ms", 1],

@@ -7,6 +7,8 @@
 #include "vision/recordings/folders/folder_timing.hpp"
 #include "vision/recordings/formats.hpp"
 #include "vision/recordings/images/image_file.hpp"
+#include "vision/recordings/images/stack_description.hpp"
+#include "vision/recordings/images/tiff_file.hpp"
 #include "vision/recordings/text/text.hpp"
 
 namespace limber::recordings {
@@ -111,12 +113,17 @@ RawStream stream_of(Layout layout, const fs::path& path, const RecordingOptions&
     layout.depth = {};
   }
   if (layout.depth.files.empty() && layout.color.files.size() == 1 &&
-      lower_case(layout.color.files.front().extension().string()).starts_with(".tif")) {
+      is_tiff_name(layout.color.files.front())) {
     RawStream stack = open_stack(layout.color.files.front(), options);  // Its pages are what the user means.
     static_cast<void>(take_camera(layout, options, stack));
     return stack;
   }
   RawStream stream{.path = path, .format = layout.format, .has_plain_images = true};
+  if (options.with_planes && !layout.color.files.empty() && is_tiff_name(layout.color.files.front())) {
+    const TiffFile first(layout.color.files.front());
+    stream.sampling.pixel_size_m =
+        describe_stack(first.description(), first.resolution()).sampling.pixel_size_m;
+  }
   const FolderTiming timing = set_times(layout, take_camera(layout, options, stream), stream);
   const LazyFrames all = layout.clouds.files.empty() ? frames_of_images(layout, stream)
                                                      : cloud_lazy_frames(layout.clouds, options, stream);

@@ -177,11 +177,11 @@ void read_exif_times(Series& series, bool may_reorder) {
     times_s.push_back(*time_s);
   }
   const std::ptrdiff_t first = may_reorder ? std::ranges::min_element(times_s) - times_s.begin() : 0;
-  std::ranges::rotate(times_s, times_s.begin() + first);
+  std::rotate(times_s.begin(), times_s.begin() + first, times_s.end());
   if (std::ranges::adjacent_find(times_s, std::greater_equal()) != times_s.end()) {
     return;
   }
-  std::ranges::rotate(series.files, series.files.begin() + first);
+  std::rotate(series.files.begin(), series.files.begin() + first, series.files.end());
   series = {series.files, times_s, time_sources::exif, first == 0 ? series.numbers : Numbers()};
 }
 

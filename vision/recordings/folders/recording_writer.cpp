@@ -9,6 +9,7 @@
 #include "vision/recordings/folders/layout.hpp"
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/raw_stream.hpp"
+#include "vision/recordings/text/text.hpp"
 
 namespace limber {
 namespace {
@@ -25,6 +26,11 @@ cv::Mat depth_in_mm(const Frame& frame) {
   cv::Mat counts;
   exact_mm.convertTo(counts, CV_16U);
   return counts;
+}
+
+std::string timeline_head(bool are_times_assumed) {
+  return fmt::format("# format_version: {}{}\nframe,time,x,y,z,qx,qy,qz,qw\n",
+                     recordings::recording_format_version, are_times_assumed ? ", times: assumed" : "");
 }
 
 void add_image(const fs::path& folder, std::size_t frame, const cv::Mat& image, bool is_raw) {
@@ -56,9 +62,13 @@ void RecordingWriter::write(const Frame& frame, std::size_t number) {
   std::string rows;
   const double step_s = frame.time_s - std::exchange(given_time_s_, frame.time_s);
   time_s_ += frames_ == 0 ? 0 : step_s > 0 ? step_s : 1 / recordings::usual_fps;
+  const fs::path timeline = folder_ / recordings::timeline_name;
+  if (frames_ == 1 && step_s == 0 && !are_times_assumed_) {  // These frames have no times.
+    recordings::write_bytes(timeline, recordings::replaced(recordings::read_bytes(timeline, 1),
+                                                           timeline_head(false), timeline_head(true)));
+  }
   if (frames_ == 0) {
-    rows = fmt::format("# format_version: {}{}\nframe,time,x,y,z,qx,qy,qz,qw\n",
-                       recordings::recording_format_version, are_times_assumed_ ? ", times: assumed" : "");
+    rows = timeline_head(are_times_assumed_);
     if (frame.camera.fx > 0) {
       recordings::write_camera(folder_ / "camera.yaml", frame.camera, frame.size(),
                                is_raw ? frame.depth_counts_per_m : 1000);
@@ -70,7 +80,7 @@ void RecordingWriter::write(const Frame& frame, std::size_t number) {
   rows += fmt::format("{},{},{},{}\n", frames_, time_s_, fmt::join(position, ","),
                       fmt::join(orientation.coeffs(), ","));
   // The row comes first, so that a crash leaves no image without one.
-  recordings::write_bytes(folder_ / recordings::timeline_name, rows, std::ios::app);
+  recordings::write_bytes(timeline, rows, std::ios::app);
   if (!frame.color.empty()) {
     add_image(folder_ / "color", frames_, frame.color, is_raw);
   }

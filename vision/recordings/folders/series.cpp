@@ -8,6 +8,7 @@
 #include <map>
 #include <regex>
 #include <set>
+#include <span>
 
 #include "vision/recordings/files.hpp"
 #include "vision/recordings/raw_stream.hpp"
@@ -183,6 +184,49 @@ void read_decimals(std::vector<Decimal> decimals, Series& series) {
   }
 }
 
+/// Names such as 0kN, 0.25kN and 0.5kN go by their values, which are no times.
+void sort_by_quantity(const Stems& stems, Series& series) {
+  static const std::regex form(R"((|.*[^\d.])(\d+(\.\d+)?)([A-Za-z%]+))");
+  std::map<double, fs::path> by_value;
+  std::set<std::string> rests;
+  bool has_point = false;
+  for (std::size_t place = 0; place < stems.size(); ++place) {
+    if (std::smatch part; std::regex_match(stems[place], part, form)) {
+      by_value.emplace(matched_number(part[2]), series.files[place]);
+      rests.insert(part[1].str() + '*' + part[4].str());
+      has_point = has_point || part[3].matched;
+    }
+  }
+  if (has_point && rests.size() == 1 && by_value.size() == stems.size()) {
+    series = {};
+    std::ranges::for_each(by_value, [&](const auto& each) { series.files.push_back(each.second); });
+  }
+}
+
+/// Programs for image correlation name the unloaded image so.
+void put_reference_first(std::vector<fs::path>& files) {
+  static const std::regex form("(^|[^a-z])ref(erence)?($|[^a-z])", std::regex::icase);
+  const auto is_reference = [](const fs::path& file) {
+    return std::regex_search(file.stem().string(), form);
+  };
+  if (std::ranges::count_if(files, is_reference) == 1) {
+    std::stable_partition(files.begin(), files.end(), is_reference);
+  }
+}
+
+/// The last number in each name, other than that of a camera, as in T-0042_0.
+std::vector<std::size_t> numbers_in(std::vector<fs::path> files) {
+  const auto ends_in = [&](std::string_view camera) {
+    return std::ranges::all_of(files,
+                               [&](const fs::path& file) { return file.stem().native().ends_with(camera); });
+  };
+  for (fs::path& file :
+       files.size() > 1 && (ends_in("_0") || ends_in("_1")) ? files : std::span<fs::path>()) {
+    file = file.stem().string().substr(0, file.stem().native().size() - 2) + ".x";
+  }
+  return read_each(files, number_in);
+}
+
 bool differ_only_in_times(const Stems& stems) {
   static const std::regex time(fmt::format(R"(-?\d[\d.]*(?:d|{})?|[AP]M)", duration_units));
   const std::string rest = stems.empty() ? "" : std::regex_replace(stems.front(), time, "");
@@ -209,9 +253,10 @@ bool take_times(const std::vector<double>& times_s, Series& series) {
 
 /// A name with "*" for its numbers, but for those of a camera, a channel or a slice beside another.
 std::string stream_of(const std::string& stem) {
-  static const std::regex stream_number(R"((^|[^a-z])(c|ch|channel|w|z|cam|camera)_?\d+)", std::regex::icase);
+  static const std::regex stream_number(R"((^|[^a-z])(c|ch|channel|w|z|cam|camera)_?\d+|_[01]$)",
+                                        std::regex::icase);
   std::smatch kept;
-  const bool has_both = stem.find_first_of("cCwWzZ") != std::string::npos &&
+  const bool has_both = stem.find_first_of("cCwWzZ_") != std::string::npos &&
                         std::regex_search(stem, kept, stream_number) &&
                         number_in(kept.prefix().str() + "_" + kept.suffix().str() + ".x");
   std::string pattern;
@@ -229,8 +274,9 @@ std::string stream_of(const std::string& stem) {
 }  // namespace
 
 Series series_named(std::vector<fs::path> files) {
+  put_reference_first(files);
   Series series{.files = std::move(files), .times_s = {}};
-  if (std::vector<std::size_t> numbers = read_each(series.files, number_in); rise(numbers)) {
+  if (std::vector<std::size_t> numbers = numbers_in(series.files); rise(numbers)) {
     series.numbers = std::move(numbers);
   }
   Stems stems(series.files.size());
@@ -251,8 +297,8 @@ Series series_named(std::vector<fs::path> files) {
   if (!take(dates_with_the_year_last(stems)) && !take(read_each(stems, date_in))) {
     if (!decimals.empty() && !are_dotted_numbers(decimals, series.numbers)) {
       read_decimals(decimals, series);
-    } else if (!take(read_each(stems, stamp_in))) {
-      take(read_each(stems, duration_in));
+    } else if (!take(read_each(stems, stamp_in)) && !take(read_each(stems, duration_in))) {
+      sort_by_quantity(stems, series);
     }
   }
   if (rise(series.times_s)) {

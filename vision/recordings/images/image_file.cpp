@@ -133,6 +133,10 @@ bool is_image_name(const fs::path& name) {
          std::ranges::find(endings, lower_case(name.extension().string())) != endings.end();
 }
 
+bool is_tiff_name(const fs::path& name) {
+  return lower_case(name.extension().string()).starts_with(".tif");
+}
+
 std::vector<std::string> list_folder(const fs::path& folder) {
   std::error_code error;
   const fs::directory_iterator entries(folder, error);

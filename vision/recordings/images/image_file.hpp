@@ -51,6 +51,7 @@ void write_image(const std::filesystem::path& file, const cv::Mat& image);
 void write_pages(const std::filesystem::path& file, const std::vector<cv::Mat>& pages);
 
 [[nodiscard]] bool is_image_name(const std::filesystem::path& name);
+[[nodiscard]] bool is_tiff_name(const std::filesystem::path& name);
 
 /// The names in a folder, in natural order. Hidden files do not count.
 [[nodiscard]] std::vector<std::string> list_folder(const std::filesystem::path& folder);

@@ -41,7 +41,10 @@ void read_imagej(const std::string& description, cv::Vec2d resolution, StackDesc
   stack.states_spacing = positive_in(values["spacing"]).has_value();
   set_interval(positive_in(values["finterval"]), values["tunit"], stack);
   const std::optional<double> unit_m = metres_per(values["unit"]);
-  if (resolution[0] > 0 && unit_m) {
+  // ImageJ keeps the resolution of a screen from a picture that it imports.
+  const bool is_a_screens =
+      values["unit"].starts_with("inch") && (cvRound(resolution[0]) == 72 || cvRound(resolution[0]) == 96);
+  if (resolution[0] > 0 && unit_m && !is_a_screens) {
     Sampling& sampling = stack.sampling;
     sampling.units_per_px = 1 / resolution[0];
     sampling.pixel_size_m = *unit_m / resolution[0];

@@ -205,8 +205,13 @@ RawStream open_stack(const std::filesystem::path& file, const RecordingOptions& 
           .fps = has_times ? std::nullopt : std::optional(1 / interval_s),
           .time_source = has_times || stack.interval_s ? time_sources::metadata : time_sources::assumed,
           .sampling = sampling,
+          .notes = stack.slices > slices && stack.states_spacing
+                       ? std::vector<std::string>{"slices:  its frames have a spacing, so segment and "
+                                                  "--object cells take them as one volume"}
+                       : std::vector<std::string>(),
           .refusal = refusal,
-          .has_plain_images = true};
+          .has_plain_images = true,
+          .states_rate = stack.interval_s.has_value()};
 }
 
 }  // namespace limber::recordings

@@ -10,6 +10,7 @@
 #include "vision/recordings/images/exif.hpp"
 #include "vision/recordings/images/image_file.hpp"
 #include "vision/recordings/log_silencer.hpp"
+#include "vision/recordings/text/text.hpp"
 #include "vision/recordings/videos/video_index.hpp"
 
 namespace limber::recordings {
@@ -45,6 +46,13 @@ class VideoReader {
 
   [[nodiscard]] double fps() const { return fps_; }
   [[nodiscard]] std::size_t stated_frames() const { return stated_frames_; }
+
+  [[nodiscard]] bool is_lossy() const {
+    const auto code = static_cast<std::uint32_t>(capture_.get(cv::CAP_PROP_FOURCC));
+    return contains_any(
+        lower_case({reinterpret_cast<const char*>(&code), sizeof(code)}),
+        {"avc", "264", "hev", "hvc", "mp4", "xvid", "divx", "mpg", "vp8", "vp9", "vp09", "av01", "wmv"});
+  }
 
   [[nodiscard]] double pixel_aspect() const {
     const double aspect = capture_.get(cv::CAP_PROP_SAR_NUM) / capture_.get(cv::CAP_PROP_SAR_DEN);
@@ -171,6 +179,7 @@ RawStream open_video(const std::filesystem::path& file, const RecordingOptions& 
   const auto reader = std::make_shared<VideoReader>(stream);
   stream.lazy_frames = [reader] { return reader->next(); };
   stream.fps = reader->fps();
+  stream.is_lossy = reader->is_lossy();
   stream.sampling.pixel_aspect = reader->pixel_aspect();
   if (reader->stated_frames() > 0) {
     stream.count = reader->stated_frames();

@@ -16,7 +16,7 @@ enum class ServoState {
   moving,
   arrived,  ///< At rest, within the tolerance.
   stuck,    ///< At rest, as near as it can get from here.
-  blind,    ///< At rest, for as long as the object is lost or wholly hidden.
+  blind,    ///< At rest, for as long as the object is not `tracked`.
 };
 
 [[nodiscard]] std::string_view to_string(ServoState state);

@@ -16,7 +16,7 @@ using Tetrahedron = std::array<int, 4>;
 /// A curve, a surface or a volume.
 struct Mesh {
   Points vertices;
-  /// A curve's pieces, in order from one end to the other. Empty for surfaces and volumes.
+  /// A curve's pieces, in order along each of its rods or loops; a patch's outline. Else it is empty.
   std::vector<Segment> segments;
   /// A sheet, or the boundary of a volume, anticlockwise as seen from outside.
   std::vector<Triangle> triangles;

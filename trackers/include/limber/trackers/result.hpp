@@ -33,7 +33,8 @@ struct TrackedPoint {
   /// `covariance`.
   double uncertainty = 0;
   Eigen::Matrix3d covariance = Eigen::Matrix3d::Zero();  ///< Of `position`.
-  std::optional<FieldSample> sample{};  ///< On a patch: the field at this point, with its quality.
+  /// On a patch: the field at this point, with its quality. Where that has no displacement, it is the mesh's.
+  std::optional<FieldSample> sample{};
 };
 
 /// A part of a frame. It takes memory for the box around the object only.
@@ -68,7 +69,7 @@ struct Result {
   double time_s = 0;
   Status status = Status::tracked;
   double confidence = 1;  ///< From 0 to 1: how much of the object this frame confirms.
-  /// With depth, only the vertices change from frame to frame, unless a rope grows. A rope's segments are
+  /// With depth, only the vertices change from frame to frame, unless the object grows. A rope's segments are
   /// rods, one after the other: a chain or a ring, and then each branch from a vertex of an earlier one. In
   /// video the vertices are (u, v, 0) in pixels and may change in number. The segments then form one open
   /// chain, or closed loops whose shoelace area in (u, v) is positive around the object and negative around a

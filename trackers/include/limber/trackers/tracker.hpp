@@ -56,7 +56,7 @@ struct TrackerOptions {
   std::optional<Material> material{};
   /// Whether to go on fitting that material, or a typical one, while tracking.
   bool learns_material = false;
-  plugin::Parts plugins{};  ///< For any model but the level set.
+  plugin::Parts plugins{};  ///< For any model but the level set and cells.
   /// On a patch, the length over which strain is a mean. Without it the data choose one for each point.
   std::optional<double> gauge_px{};
   LineageEdits edits{};  ///< For cells.

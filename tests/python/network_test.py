@@ -4,12 +4,12 @@ import os
 import pathlib
 import pickle
 import shutil
-import subprocess
 import time
 
 import limber
 import numpy as np
 import pytest
+from support import refusal
 
 FOLDER = pathlib.Path(os.environ["LIMBER_BUILD"]) / "network"
 needs_network = pytest.mark.skipif(not (FOLDER / "recall.onnx").exists(), reason="run scripts/network")
@@ -36,24 +36,16 @@ def overlap(result, truth):
     return (result.mask & truth).sum() / (result.mask | truth).sum()
 
 
-def error_of(*arguments):
-    done = subprocess.run(
-        [os.environ["LIMBER_PROGRAM"], *map(str, arguments)], capture_output=True, text=True
-    )
-    assert done.returncode == 2
-    return done.stderr
-
-
 def test_a_missing_model_names_the_remedy(demo, tmp_path):
     with pytest.raises(limber.InputError, match="encode.onnx: there is no such file.*scripts/network"):
         limber.Network(tmp_path)
-    assert "scripts/network" in error_of("track", demo, "--object", "rope", "--network", tmp_path, "--stream")
+    assert "scripts/network" in refusal("track", demo, "--object", "rope", "--network", tmp_path, "--stream")
 
 
 def test_a_missing_runtime_names_the_remedy(demo, tmp_path, monkeypatch):
     (tmp_path / "encode.onnx").touch()
     monkeypatch.setenv("LIMBER_ONNXRUNTIME", str(tmp_path / "none.so"))
-    assert "limber[network]" in error_of("track", demo, "--object", "rope", "--network", tmp_path, "--stream")
+    assert "limber[network]" in refusal("track", demo, "--object", "rope", "--network", tmp_path, "--stream")
 
 
 @needs_network
@@ -107,3 +99,24 @@ def test_another_object_does_not_take_the_place_of_one_that_is_gone(is_alike):
     for image in [both] * 2 + [gone] * 6:
         result = tracker.track(limber.Frame(image))
     assert result.status != "tracked"
+
+
+@needs_network
+def test_a_flat_object_with_depth_is_found_again_in_another_light_and_place():
+    def on_a_table(frame):
+        depth = np.random.default_rng(1).normal(0.8, 0.0005, (240, 400)).astype("float32")
+        return limber.Frame(frame.color, depth, limber.Camera(400, 400, 199.5, 119.5))
+
+    first, sheet = scene(100, (60, 110, 150))
+    later, moved = scene(310, (200, 200, 210))
+    later = limber.Frame(np.where(moved[..., None], later.color // 3, later.color))
+    alone, helped = (limber.Tracker("cloth", sheet, network=each) for each in (None, limber.Network(FOLDER)))
+    for frame in [on_a_table(first)] * 2 + [on_a_table(later)] * 12:
+        unhelped, result = alone.track(frame), helped.track(frame)
+    assert overlap(unhelped, moved) < 0.5
+    assert overlap(result, moved) > 0.8
+
+
+def test_a_network_that_would_do_nothing_is_refused(demo, tmp_path):
+    flags = ["--object", "curve", "--mask", demo / "mask.png", "--network", tmp_path, "--stream"]
+    assert "would do nothing" in refusal("track", demo, *flags)
