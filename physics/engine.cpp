@@ -115,9 +115,9 @@ void Engine::set_material(const Material& material) {
 }
 
 void Engine::start_histories() {
-  state_.histories.clear();
+  histories_.clear();
   for (const StartHistory& start : context_->body.histories) {
-    state_.histories.push_back(start(state_.position));
+    histories_.push_back(start(state_.position));
   }
 }
 
@@ -164,7 +164,7 @@ bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& w
   const auto loads_for = [&](int step, int steps) {
     Loads::Action action = action_between(next, stride.part(step, steps));
     action.self_contacts = touches;
-    action.histories = state_.histories;
+    action.histories = histories_;
     return Loads(all, std::move(action), state_.position);
   };
   int steps = 1;
@@ -182,8 +182,7 @@ bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& w
       return false;
     }
     forces_ = loads.forces();
-    std::ranges::for_each(state_.histories,
-                          [&](auto& history) { history = history->after(state_.position); });
+    std::ranges::for_each(histories_, [&](auto& history) { history = history->after(state_.position); });
   }
   return true;
 }
@@ -192,6 +191,7 @@ bool Engine::try_stride(const Stride& stride, const Handling& next, Workspace& w
 bool Engine::take_stride(const Stride& stride, const Handling& next, int halvings_left,
                          Workspace& workspace) {
   const State before = state_;
+  const Histories past = histories_;
   const auto taped = workspace.tape != nullptr ? std::ssize(*workspace.tape) : 0;
   const auto is_flung = [&](const Segment& edge) {
     const Eigen::Vector3d span = shapes::span_of(edge, before.position);
@@ -204,6 +204,7 @@ bool Engine::take_stride(const Stride& stride, const Handling& next, int halving
     return true;
   }
   state_ = before;
+  histories_ = past;
   if (workspace.tape != nullptr) {
     workspace.tape->erase(workspace.tape->begin() + taped, workspace.tape->end());
   }
@@ -224,6 +225,7 @@ void Engine::advance(double duration_s, const Handling& next, std::vector<StepRe
   }
   check_handling(next);
   const State before = state_;
+  const Histories past = histories_;
   const Forces last_forces = forces_;
   Workspace workspace(context_->body);
   workspace.tape = tape;
@@ -239,6 +241,7 @@ void Engine::advance(double duration_s, const Handling& next, std::vector<StepRe
     }
   } catch (const InputError&) {
     state_ = before;
+    histories_ = past;
     forces_ = last_forces;
     throw;
   }

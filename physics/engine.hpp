@@ -83,6 +83,7 @@ class Engine {
   std::shared_ptr<const SkinFit> skin_fit_;
   const Integrator* integrator_ = nullptr;
   State state_;
+  Histories histories_;
   Points acceleration_;  ///< Of each node, by gravity and unseen things.
   Mesh shape_;
   Handling handling_;

@@ -117,9 +117,11 @@ RecordingOptions options_for(const SourceSettings& settings, std::size_t source)
                                           gripper.substr(std::min(colon + 1, gripper.size())));
     }
   }
-  if (!settings.is_graph() && !(settings.mask_topic.empty() && settings.gripper_frames.empty())) {
-    throw InputError(
-        "--mask-topic and --gripper-frame are for the source ros2:. Give --masks or --grippers instead.");
+  if (settings.is_camera() && !settings.is_graph() && !settings.gripper_frames.empty()) {
+    throw InputError("--gripper-frame is for a bag or the source ros2:. Give --grippers instead.");
+  }
+  if (!settings.is_graph() && !settings.mask_topic.empty()) {
+    throw InputError("--mask-topic is for the source ros2:. Give --masks instead.");
   }
   options.on_warning = print_warning;
   if (!settings.depth_scales.empty()) {

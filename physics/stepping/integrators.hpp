@@ -3,7 +3,6 @@
 #include <memory>
 #include <span>
 
-#include "physics/energies/history.hpp"
 #include "physics/energies/inertia.hpp"
 #include "physics/stepping/loads.hpp"
 #include "physics/stepping/viscosity.hpp"
@@ -26,7 +25,6 @@ struct State {
   Points last_gain{};  ///< Of velocity.
   double last_step_s = 0;
   Eigen::MatrixXd carried{};  ///< What an integrator keeps with each node (columns).
-  Histories histories{};
 };
 
 /// The energy whose minimum ends a step of backward Euler from `start`.

@@ -9,7 +9,7 @@ import time
 import limber
 import numpy as np
 import pytest
-from support import refusal
+from support import refusal, track_all
 
 FOLDER = pathlib.Path(os.environ["LIMBER_BUILD"]) / "network"
 needs_network = pytest.mark.skipif(not (FOLDER / "recall.onnx").exists(), reason="run scripts/network")
@@ -109,12 +109,12 @@ def test_a_flat_object_with_depth_is_found_again_in_another_light_and_place():
 
     first, sheet = scene(100, (60, 110, 150))
     later, moved = scene(310, (200, 200, 210))
-    later = limber.Frame(np.where(moved[..., None], later.color // 3, later.color))
-    alone, helped = (limber.Tracker("cloth", sheet, network=each) for each in (None, limber.Network(FOLDER)))
-    for frame in [on_a_table(first)] * 2 + [on_a_table(later)] * 12:
-        unhelped, result = alone.track(frame), helped.track(frame)
-    assert overlap(unhelped, moved) < 0.5
-    assert overlap(result, moved) > 0.8
+    later = limber.Frame(np.where(moved[..., None], later.color // 5, later.color))
+    frames = [on_a_table(first)] * 2 + [on_a_table(later)] * 6
+    for network in None, limber.Network(FOLDER):
+        results = track_all(limber.Tracker("cloth", sheet, network=network), frames)
+        assert any(overlap(result, moved) > 0.9 for result in results) == (network is not None)
+        assert results[-1].pixels[:, 0].mean() == pytest.approx(310 if network else 100, abs=10)
 
 
 def test_a_network_that_would_do_nothing_is_refused(demo, tmp_path):

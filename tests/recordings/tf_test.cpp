@@ -15,6 +15,7 @@ struct MovingCamera : ScratchFolder {
   double tf_clock_offset_s = 0;
   int frames_with_tf = 20;
   bool has_lost_marker = false;
+  RecordingOptions options{.with_depth = false, .world = "base"};
 
   [[nodiscard]] Playback play() const {
     const auto nanoseconds = [](double time_s) {
@@ -38,12 +39,19 @@ struct MovingCamera : ScratchFolder {
       if (frame < frames_with_tf) {
         bag.add("/tf", nanoseconds(time_s), tf);
       }
+      ros::MessageWriter hand("tf2_msgs/TFMessage");
+      hand.count(1).header(nanoseconds(time_s), "base").text("hand");
+      hand.transform(Eigen::Isometry3d(Eigen::Translation3d(0, 0.02 * frame, 0)));
+      if (!options.gripper_frames.empty()) {
+        bag.add("/tf", nanoseconds(time_s), hand);
+        bag.add("/closed", nanoseconds(time_s), ros::MessageWriter("std_msgs/Bool").write(frame >= 5));
+      }
       ros::MessageWriter picture("sensor_msgs/CompressedImage");
       picture.header(nanoseconds(time_s), "eye").text("png").bytes(std::string(png.begin(), png.end()));
       bag.add("/eye/image/compressed", nanoseconds(time_s), picture);
     }
     bag.finish();
-    return Playback(write("a.mcap", bytes), {.with_depth = false, .world = "base"});
+    return Playback(write("a.mcap", bytes), options);
   }
 };
 
@@ -56,6 +64,21 @@ TEST_CASE_METHOD(MovingCamera, "the camera's path is right beside a bad transfor
   for (const Frame& frame : played.frames) {
     CHECK_THAT(frame.pose.translation().x(), WithinAbs(frame.time_s, 1e-4));
   }
+}
+
+TEST_CASE_METHOD(MovingCamera, "a gripper comes from tf, while its topic says that it is closed") {
+  options.gripper_frames = {{"hand", ""}, {"/hand", "closed"}};
+  const Playback played = play();
+  INFO(played.error);
+  REQUIRE(played.frames.size() == 20);
+  for (const Frame& frame : played.frames) {
+    CHECK((frame.grippers.at(0).position - Eigen::Vector3d(0, 0.2 * frame.time_s, 0)).norm() < 1e-4);
+    CHECK(frame.grippers.at(1).position.allFinite() == (frame.index >= 5));
+  }
+  options.gripper_frames = {{"claw", ""}};
+  CHECK_THAT(play().error, ContainsSubstring("--gripper-frame one of"));
+  options.gripper_frames = {{"hand", "/tf"}};
+  CHECK_THAT(play().error, ContainsSubstring("no std_msgs/Bool"));
 }
 
 TEST_CASE_METHOD(MovingCamera, "a camera is not taken to stand still where its tf ends") {

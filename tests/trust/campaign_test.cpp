@@ -183,12 +183,14 @@ std::vector<simulation::LabelledFrame> any_recording(const std::string& object, 
              : with_fault(recording, {.fault = fault, .start = 2, .frames = 2, .ramp = 0, .down = clip.down});
 }
 
-void check_finite(const Result& result) {
+/// Among several kinds, each has NaN for the measures of the others.
+void check_finite(const Result& result, bool is_mixed) {
   CHECK(result.mesh.vertices.allFinite());
   CHECK((result.confidence >= 0 && result.confidence <= 1));
-  CHECK(std::ranges::all_of(result.measures, [&](const Measure& each) {
-    return std::isfinite(each.value) != (result.status == Status::lost);
-  }));
+  const std::size_t finite =
+      std::ranges::count_if(result.measures, [](const Measure& each) { return std::isfinite(each.value); });
+  CHECK(
+      (result.status == Status::lost ? finite == 0 : finite + (is_mixed ? 1 : 0) == result.measures.size()));
   CHECK(std::ranges::all_of(result.parameters,
                             [](const NamedValue& each) { return std::isfinite(each.value); }));
   CHECK(std::ranges::all_of(result.points, [](const TrackedPoint& point) {
@@ -206,7 +208,8 @@ bool survives(unsigned seed) {
   Filming filming(dice, has_depth);
   cv::Mat1b mask = filming.resized(recording.front().mask);
   mask = dice.one_in(4) ? degenerate(mask, dice) : mask;
-  if (has_depth && dice.one_in(6)) {  // The table beside it is taken for a cloth.
+  const bool is_mixed = has_depth && options.object != "cloth" && dice.one_in(4);
+  if (is_mixed) {  // The table beside it is taken for a cloth.
     cv::Mat1b labels = cv::Mat1b::zeros(mask.size());
     labels(cv::Rect(cv::Point(mask.size() / 4), mask.size() / 3)) = 2;
     mask = labels.setTo(1, mask);
@@ -222,9 +225,10 @@ bool survives(unsigned seed) {
   } catch (const InputError&) {
     return false;
   }
-  std::ranges::for_each(tracker->results(), check_finite);
+  const auto check = [&](const Result& result) { check_finite(result, is_mixed); };
+  std::ranges::for_each(tracker->results(), check);
   for (std::size_t index = 1; index < recording.size(); ++index) {
-    std::ranges::for_each(tracker->track(filming.frame_of(recording[index], dice)), check_finite);
+    std::ranges::for_each(tracker->track(filming.frame_of(recording[index], dice)), check);
     if (dice.one_in(20)) {
       tracker = SceneTracker::resume(tracker->save());
     }

@@ -149,9 +149,10 @@ LazyFrames one_by_one(std::vector<LazyFrame> lazy_frames) {
 
 LazyFrame joined(LazyFrame color, LazyFrame depth) {
   const auto decode = [color = std::move(color.decode), depth = std::move(depth.decode)] {
-    const cv::Mat image = color().color;
+    const Frame seen = color();
     Frame frame = depth();
-    frame.color = image;
+    frame.color = seen.color;
+    frame.grippers = seen.grippers;
     return frame;
   };
   color.decode = decode;

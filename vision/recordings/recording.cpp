@@ -101,10 +101,11 @@ RawStream open_stream(const fs::path& path, const RecordingOptions& options) try
     return open_stream(fs::absolute(path).parent_path(), options);
   }
   const Opener open = opener_of(path);
-  if (open != open_ros && !(options.color_topic + options.depth_topic + options.world).empty()) {
+  if (open != open_ros && !((options.color_topic + options.depth_topic + options.world).empty() &&
+                            options.gripper_frames.empty())) {
     reject(path,
-           "is not a bag, so it has no topics and no tf frames. Leave out --color-topic, --depth-topic "
-           "and --world.");
+           "is not a bag, so it has no topics and no tf frames. Leave out --color-topic, --depth-topic, "
+           "--gripper-frame and --world.");
   }
   return open(path, options);
 } catch (const fs::filesystem_error& error) {

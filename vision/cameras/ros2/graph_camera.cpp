@@ -20,10 +20,6 @@ double fps_of(Bag& bag, const ImageTopic& topic) {
   return steps_s.empty() ? usual_fps : 1 / std::max(quantile(steps_s, 0.3), 1e-3);
 }
 
-std::string without_slash(const std::string& frame) {
-  return frame.substr(frame.starts_with('/') ? 1 : 0);
-}
-
 CameraRequest with_whole_names(CameraRequest request) {
   const auto complete = [](std::string& topic) { topic = topic.empty() ? "" : "/" + without_slash(topic); };
   complete(request.options.mask_topic);

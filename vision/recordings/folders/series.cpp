@@ -268,7 +268,7 @@ std::string stream_of(const std::string& stem) {
       pattern += '*';
     }
   }
-  return pattern;
+  return replaced(pattern, "*.*", "*");  // 0.5kN and 1kN are of one series.
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ namespace limber::recordings::ros {
 namespace {
 
 using PoseAt = std::function<Eigen::Isometry3d(double stamp_s, double recorded_s)>;
+using GripperAt = std::function<Gripper(double stamp_s, double recorded_s)>;
 
 /// Which clock gives the times of a bag's frames. A stamp tells when an image was taken, which is better
 /// than when it was recorded. But some drivers set none, or always the same, or take each from another clock.
@@ -77,8 +78,14 @@ class BagStream {
   LazyFrames lazy_frames_of(std::string_view role, const ImageTopic& topic, const Decode& decode,
                             TopicClock clock) {
     stream_.notes.insert(stream_.notes.begin(), fmt::format("{} topic: {}", role, topic.name));
-    const PoseAt pose = stream_.has_poses && topic.name == topics_.leader().name ? poses_by_tf() : nullptr;
-    return [messages = bag_->read(topic.name), decode, clock, pose,
+    const bool leads = topic.name == topics_.leader().name;
+    const PoseAt pose =
+        stream_.has_poses && leads ? poses_by_tf(topic.header.frame, options_.world, "--world") : nullptr;
+    const auto grippers = std::make_shared<std::vector<GripperAt>>();
+    for (std::size_t id = 0; leads && id < options_.gripper_frames.size(); ++id) {
+      grippers->push_back(gripper_by_tf(static_cast<int>(id)));
+    }
+    return [messages = bag_->read(topic.name), decode, clock, pose, grippers,
             stream = RawStream{.path = stream_.path, .format = {}, .warnings = stream_.warnings},
             keeps_all = options_.fps && !(topics_.color && topics_.depth),
             repeats = 0]() mutable -> std::optional<LazyFrame> {
@@ -91,7 +98,13 @@ class BagStream {
               "the clock of its stamps jumps. Across the jump, times go by when the frames were recorded.");
         }
         if (time_s || keeps_all) {
-          LazyFrame lazy_frame{time_s.value_or(stamp_s), [decode, message] { return decode(*message); }};
+          LazyFrame lazy_frame{time_s.value_or(stamp_s), [decode, message, grippers, stamp_s] {
+                                 Frame frame = decode(*message);
+                                 for (const GripperAt& gripper : *grippers) {
+                                   frame.grippers.push_back(gripper(stamp_s, message->time_s));
+                                 }
+                                 return frame;
+                               }};
           if (pose) {
             lazy_frame.pose = [pose, stamp_s, recorded_s = message->time_s] {
               return pose(stamp_s, recorded_s);
@@ -107,16 +120,41 @@ class BagStream {
     };
   }
 
-  [[nodiscard]] PoseAt poses_by_tf() const {
+  /// It is open until its topic, if it has one, says otherwise.
+  [[nodiscard]] GripperAt gripper_by_tf(int id) const {
+    const auto& [frame, given] = options_.gripper_frames[id];
+    const std::string topic = bag_->topics().contains(given) ? given : "/" + given;
+    if (!given.empty() &&
+        !(bag_->topics().contains(topic) && bag_->topics().at(topic).type == "std_msgs/Bool")) {
+      reject(stream_.path,
+             fmt::format("has no std_msgs/Bool on {}. Name a topic of that type that is true while the "
+                         "gripper is closed, or none.",
+                         given));
+    }
+    const Messages messages = given.empty() ? nullptr : bag_->read(topic);
+    return [id, pose = poses_by_tf(frame, topics_.leader().header.frame, "--gripper-frame"), messages,
+            next = std::optional<Message>(),
+            is_closed = given.empty()](double stamp_s, double recorded_s) mutable {
+      for (next = next || !messages ? next : messages(); next && next->time_s <= recorded_s;
+           next = messages()) {
+        is_closed = MessageReader(*next).read<std::uint8_t>() != 0;
+      }
+      const Eigen::Isometry3d hand = pose(stamp_s, recorded_s);
+      return is_closed ? Gripper{id, hand.translation(), Eigen::Quaterniond(hand.linear())}
+                       : Gripper{id, Eigen::Vector3d::Constant(NAN)};
+    };
+  }
+
+  [[nodiscard]] PoseAt poses_by_tf(const std::string& child, const std::string& parent,
+                                   std::string_view flag) const {
     return [transforms = std::make_shared<Transforms>(*bag_, topics_.leader().name),
-            from = topics_.leader().header.frame, path = stream_.path, warnings = stream_.warnings,
-            to = options_.world.substr(options_.world.starts_with('/') ? 1 : 0)](double stamp_s,
-                                                                                 double recorded_s) {
+            from = without_slash(child), to = without_slash(parent), flag, path = stream_.path,
+            warnings = stream_.warnings](double stamp_s, double recorded_s) {
       const std::optional<Transforms::Found> found = transforms->between(from, to, stamp_s, recorded_s);
       if (!found) {
         reject(path,
-               fmt::format("has no tf from {} to {}. Record /tf and /tf_static, and give --world one of: {}.",
-                           from, to, fmt::join(transforms->frames(), ", ")));
+               fmt::format("has no tf from {} to {}. Record /tf and /tf_static, and give {} one of: {}.",
+                           from, to, flag, fmt::join(transforms->frames(), ", ")));
       }
       if (!found->fault.empty()) {
         reject(path, found->fault + ".");

@@ -39,6 +39,7 @@ std::vector<std::string_view> lines_of_type(std::string_view type) {
        "uint8 FLOAT64=8,string name,uint32 offset,uint8 datatype,uint32 count"},
       {"sensor_msgs/RegionOfInterest",
        "uint32 x_offset,uint32 y_offset,uint32 height,uint32 width,bool do_rectify"},
+      {"std_msgs/Bool", "bool data"},
       {"std_msgs/ColorRGBA", "float32 r,float32 g,float32 b,float32 a"},
       {"std_msgs/Header", "builtin_interfaces/Time stamp,string frame_id"},
       {"tf2_msgs/TFMessage", "geometry_msgs/TransformStamped[] transforms"},

@@ -104,7 +104,7 @@ Header MessageReader::header() {
   const double seconds = read<uint32_t>();
   const double nanoseconds = read<uint32_t>();
   const std::string_view frame = text();
-  return {seconds + 1e-9 * nanoseconds, printable(frame.substr(frame.starts_with('/') ? 1 : 0))};
+  return {seconds + 1e-9 * nanoseconds, printable(without_slash(frame))};
 }
 
 std::optional<Eigen::Isometry3d> MessageReader::transform() {

@@ -10,6 +10,11 @@
 // All of these throw Malformed.
 namespace limber::recordings::ros {
 
+/// ROS 1 may start the name of a tf frame with one, and tf2 refuses it.
+[[nodiscard]] inline std::string without_slash(std::string_view frame) {
+  return std::string(frame.substr(frame.starts_with('/') ? 1 : 0));
+}
+
 struct Header {
   double time_s = 0;
   std::string frame;  ///< Without a leading slash.

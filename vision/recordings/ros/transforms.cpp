@@ -74,7 +74,7 @@ void Transforms::take_in(const Stream& stream, const Message& message, bool may_
     if (!pose) {  // As tf2 does. Detectors of markers publish such for what they do not see.
       continue;
     }
-    Joint& joint = joints_[std::string(child.substr(child.starts_with('/') ? 1 : 0))];
+    Joint& joint = joints_[without_slash(child)];
     if (joints_.size() > max_topics) {
       throw Malformed("it has more tf frames than the limit of 10000");
     }

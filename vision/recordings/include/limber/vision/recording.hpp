@@ -37,11 +37,12 @@ struct RecordingOptions {
   bool with_planes = false;  ///< For cells: frames get `planes`, and a stack may hold volumes.
   std::optional<double> slice_spacing_px{};
 
-  // These are for "ros2:".
-  std::string mask_topic{};  ///< It has a mask for each picture, with that picture's stamp.
-  /// The tf frame of each gripper, and a topic of std_msgs/Bool that is true while it is closed, or none.
+  std::string mask_topic{};  ///< For "ros2:": it has a mask for each picture, with that picture's stamp.
+  /// For that or a bag: the tf frame of each gripper, and a topic of std_msgs/Bool that is true while it is
+  /// closed, or none.
   std::vector<std::pair<std::string, std::string>> gripper_frames{};
-  std::function<void(std::string_view)> on_warning{};  ///< Is told at once, on the thread that reads.
+  std::function<void(std::string_view)>
+      on_warning{};  ///< "ros2:" tells it at once, on the thread that reads.
 };
 
 /// Frames in order, decoded one at a time, with lens distortion undone and depth aligned to colour.
