@@ -70,7 +70,10 @@ SegmentOptions segment_options(const SegmentSettings& settings) {
                                              : SegmentForce::region;
   options.pixel_size_m = length_m("--pixel-size", settings.pixel_size);
   options.slice_spacing_px =
-      length_px("--slice-spacing", settings.slice_spacing, settings.pixel_size).value_or(1);
+      options.pixel_size_m && !settings.slice_spacing.ends_with("px")
+          ? length_m("--slice-spacing", settings.slice_spacing).value_or(*options.pixel_size_m) /
+                *options.pixel_size_m
+          : length_px("--slice-spacing", settings.slice_spacing, "").value_or(1);
   return options;
 }
 

@@ -134,8 +134,10 @@ std::string model_fields(const Scene& scene, const Result& result) {
   for (Eigen::Index i = 0; i < result.mesh.vertices.cols(); ++i) {
     append_point(vertices, result.mesh.vertices.col(i), result.vertex_visible[i]);
   }
-  const Mesh& first = scene.first_meshes.at(result.label);
-  const bool is_as_first = result.mesh.segments == first.segments && result.mesh.triangles == first.triangles;
+  const auto first = scene.first_meshes.find(result.label);
+  const bool is_as_first = first != scene.first_meshes.end() &&
+                           result.mesh.segments == first->second.segments &&
+                           result.mesh.triangles == first->second.triangles;
   return fmt::format(R"("vertices":"{}"{})", base64(vertices),
                      is_as_first ? "" : "," + element_fields(result.mesh));
 }

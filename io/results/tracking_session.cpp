@@ -38,9 +38,13 @@ std::vector<std::string> doubts_about_start(const Frame& first, const cv::Mat& m
   constexpr double most_tilt_degrees = 15;
   std::vector<std::string> doubts;
   const std::vector<Result>& results = tracker.results();
+  cv::Mat1b marked = mask != 0;
+  if (!first.ignored.empty()) {
+    marked.setTo(0, first.ignored);
+  }
   const cv::Mat1b covered =
       vision::widened(tracking::label_image(results, mask.size()) != 0, mask.cols / widths_per_slack);
-  if (const double share = 1.0 * cv::countNonZero(covered & (mask != 0)) / cv::countNonZero(mask);
+  if (const double share = 1.0 * cv::countNonZero(covered & marked) / cv::countNonZero(marked);
       share < least_covered_share) {
     doubts.push_back(
         fmt::format("the model covers only {:.0f}% of the first mask, so it may be of a part of the object. "
@@ -53,7 +57,8 @@ std::vector<std::string> doubts_about_start(const Frame& first, const cv::Mat& m
       down ? std::acos(std::min(down->normalized().cwiseAbs().maxCoeff(), 1.0)) * 180 / std::numbers::pi : 0;
   if (tilt_degrees > most_tilt_degrees && !tracker.options().down && !first.pose.linear().isIdentity(1e-3)) {
     doubts.push_back(
-        fmt::format("the table is tilted by {:.0f} degrees from every axis of the world. Check that the pose "
+        fmt::format("the table is tilted by {:.0f} degrees from every axis of the world. If that world is "
+                    "level, check that the pose "
                     "leads from the "
                     "camera's optical frame (x right, y down, z ahead) to the world, and that a quaternion "
                     "is qx,qy,qz,qw.",

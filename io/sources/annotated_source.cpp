@@ -128,6 +128,12 @@ std::vector<std::string> AnnotatedSource::idle_grippers(const std::map<int, bool
                                      never_took_hold(grippers_->names().all()[id])));
     }
   }
+  for (const auto& [id, has] : has_held) {
+    if (!grippers_ && !has) {
+      warnings.push_back(fmt::format(
+          "--gripper-frame number {} never took hold. Name the frame between its fingers.", id + 1));
+    }
+  }
   return warnings;
 }
 

@@ -79,14 +79,15 @@ py::object smoothed(py::handle given, py::handle mask, const TrackerOptions& opt
   });
 }
 
-py::object marked(py::handle frame, py::handle box, py::handle click, py::handle excluded,
+/// Each box is one object, and so is each group of clicks.
+py::object marked(py::handle frame, py::handle boxes, py::handle clicks, py::handle excluded,
                   const TrackerOptions& options, const io::Network* network) {
   Input input;
   io::Marks marks;
   if (network != nullptr) {
     marks.network = *network;
   }
-  if (!box.is_none()) {
+  for (const py::handle box : boxes) {
     marks.boxes.push_back(from_python<cv::Rect>(box, "box"));
   }
   const auto pixels_of = [](py::handle given, const std::string& name) {
@@ -97,7 +98,7 @@ py::object marked(py::handle frame, py::handle box, py::handle click, py::handle
     }
     return pixels;
   };
-  if (!click.is_none()) {
+  for (const py::handle click : clicks) {
     marks.click_groups.push_back(pixels_of(click, "click"));
   }
   marks.excluded = pixels_of(excluded, "not_at");

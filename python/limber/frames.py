@@ -109,7 +109,7 @@ class Frame(Record):
     planes: Planes | None = None
     correction: Numbers = None
     _undistortion: Any = field(default=None, compare=False, repr=False)
-    _lacks_planes: bool = field(default=False, compare=False, repr=False)
+    _stack: str | None = field(default=None, compare=False, repr=False)
 
     @property
     def rgb(self) -> Array:

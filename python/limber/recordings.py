@@ -19,9 +19,8 @@ class Recording:
     `limber.open` and `limber.open_live` make one. It is an iterator, and in a `with` block it closes itself.
     """
 
-    def __init__(self, name: Path, source: _core.Source, with_planes: bool = False) -> None:
+    def __init__(self, name: Path, source: _core.Source) -> None:
         self._name = os.fspath(name)
-        self._lacks_planes = not with_planes and self._name.lower().endswith((".tif", ".tiff"))
         self._open_source: _core.Source | None = source
         self._lock = threading.Lock()
 
@@ -39,7 +38,7 @@ class Recording:
             frame = self._source.next()
         if frame is None:
             raise StopIteration
-        frame._lacks_planes = self._lacks_planes
+        frame._stack = self._name if self._name.lower().endswith((".tif", ".tiff")) else None
         return frame
 
     def __enter__(self) -> Recording:
@@ -127,7 +126,7 @@ def open(
         with_planes: For cells: frames get `planes`, and a stack may hold volumes.
         slice_spacing_px: Of those.
     """
-    return Recording(path, _core.open_recording(path, _core.RecordingOptions(locals())), with_planes)
+    return Recording(path, _core.open_recording(path, _core.RecordingOptions(locals())))
 
 
 def open_live(
@@ -185,6 +184,15 @@ def read_mask(path: Path, frame: Frame | None = None) -> Array:
         frame: The one on whose picture file it was drawn. The mask then gets the same correction of the lens.
     """
     return _in_frame(_core.read_mask(path), frame)
+
+
+def _has_planes(stack: str | None) -> bool:
+    """Whether a frame of it is more than one picture."""
+    try:
+        planes = next(open(stack, with_planes=True, channel=1)).planes if stack else None
+    except InputError:
+        return False
+    return planes is not None and numpy.shape(planes.channels)[:2] not in ((), (1, 1))
 
 
 def _in_frame(mask: Array, frame: Frame | None) -> Array:

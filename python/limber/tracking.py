@@ -21,7 +21,7 @@ from .frames import Frame
 from .materials import Material
 from .network import Network
 from .physics import Setup, Simulator
-from .recordings import _in_frame
+from .recordings import _has_planes, _in_frame
 from .results import Result
 from .shapes import ParametricShape, Shape
 
@@ -189,16 +189,18 @@ class _Tracking(Generic[Outcome]):
             mask = getattr(frame, "mask", None)
         elif self._given.get("is_mask_a_file"):
             mask = _in_frame(mask, frame)
-        return self._marked(frame, box, click) if mask is None else mask
-
-    def _marked(self, frame: Frame, box: Any, click: Any) -> Any:
-        excluded = _rows(self._given.get("not_at"))
-        network = self._given.get("network")
-        compiled = network._compiled if network else None
-        mask, doubts = _core.mark(frame, box, _rows(click), excluded, self._options, compiled)
-        for doubt in doubts:
-            warnings.warn(doubt, stacklevel=4)
+        if mask is None:
+            excluded = _rows(self._given.get("not_at"))
+            network = self._given.get("network")
+            compiled = network._compiled if network else None
+            groups = [_rows(each) for each in self._objects_in(click)]
+            mask, doubts = _core.mark(frame, self._objects_in(box), groups, excluded, self._options, compiled)
+            for doubt in doubts:
+                warnings.warn(doubt, stacklevel=3)
         return mask
+
+    def _objects_in(self, marks: Any) -> list[Any]:
+        return [] if marks is None else [marks]
 
     def _suited(self, frame: Frame, first_mask: Any = None) -> Frame:
         return frame
@@ -351,21 +353,15 @@ class SceneTracker(_Tracking[list[Result]]):
 
     _compiled_class = _core.SceneTracker
 
-    def _marked(self, frame: Frame, box: Any, click: Any) -> Any:
-        given = click if box is None else box
-        if numpy.ndim(given) < 2:
-            return super()._marked(frame, box, click)
-        labels: Any = 0
-        for label, mark in enumerate(given, 1):
-            found = super()._marked(frame, *((None, mark) if box is None else (mark, None)))
-            labels = numpy.where(labels == 0, label * (found != 0), labels)
-        return labels
+    def _objects_in(self, marks: Any) -> list[Any]:
+        are_several = numpy.iterable(marks) and any(map(numpy.iterable, marks))
+        return list(marks) if are_several else super()._objects_in(marks)
 
     def _suited(self, frame: Frame, first_mask: Any = None) -> Frame:
         kind = self._compiled.kind() if self._compiled else self._given["object"]
         if kind == "cells" and isinstance(frame, Frame):
-            if frame._lacks_planes:
-                raise InputError("the stack's channels, slices and scale are unread. Give with_planes=True.")
+            if not self._compiled and frame.planes is None and _has_planes(frame._stack):
+                raise InputError(f"{frame._stack} has channels or slices. Open it with with_planes=True.")
             mask, correction = _stacked(frame.mask), _stacked(frame.correction)
             return dataclasses.replace(frame, mask=mask, correction=correction)
         if not _has_booleans(frame):

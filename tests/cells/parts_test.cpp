@@ -1,4 +1,5 @@
 #include "tests/catch.hpp"
+#include "trackers/cells/candidates.hpp"
 #include "trackers/cells/perceptron.hpp"
 #include "trackers/cells/set_packing.hpp"
 #include "trackers/cells/watershed.hpp"
@@ -72,6 +73,21 @@ TEST_CASE("A binary mask is cut at waists, and nowhere else") {
   CHECK(cells::count_of(labels) == 3);
   CHECK(labels(30, 36) != labels(32, 44));
   CHECK(cv::countNonZero((labels != 0) != mask) == 0);
+}
+
+TEST_CASE("Fragments whose borders are all alike give few candidates, and not every subset") {
+  constexpr int count = 16;
+  std::vector<cells::Region> fragments;
+  cells::Borders borders;
+  for (int one = 0; one < count; ++one) {
+    fragments.push_back({one});
+    for (int other = 0; other < one; ++other) {
+      borders[{other, one}] = -1;
+    }
+  }
+  const auto candidates = cells::candidates_of({{count, 1}}, fragments, borders, cv::Mat1f(1, count, 1), {});
+  CHECK(candidates.size() < count * count * count);
+  CHECK(candidates.back().fragments.size() > 3);
 }
 
 }  // namespace limber::test

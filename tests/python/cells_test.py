@@ -187,8 +187,15 @@ def test_times_and_scale_reach_the_result_from_an_array_and_from_a_folder(tmp_pa
     for time, plane in enumerate((9000 * FILM[:2, 4, 1]).astype("uint16")):
         tifffile.imwrite(tmp_path / f"in/{time}.tif", plane, metadata={"unit": "um"}, **IMAGEJ)
     assert next(limber.open(tmp_path / "in", with_planes=True)).planes.pixel_size_m == pytest.approx(0.5e-6)
-    with pytest.raises(limber.InputError, match="with_planes"):
-        limber.SceneTracker("cells").track(next(limber.open(tmp_path / "in/0.tif")))
+
+
+def test_a_stack_is_not_tracked_without_its_other_planes(tmp_path):
+    tifffile.imwrite(tmp_path / "plane.tif", FILM[0, 4, 1])
+    assert len(limber.SceneTracker("cells").track(next(limber.open(tmp_path / "plane.tif")))) == 2
+    for axes, planes in ("CYX", FILM[0, 4, ::-1]), ("ZYX", FILM[0, 4:, 1]):
+        tifffile.imwrite(tmp_path / "a.tif", planes, metadata={"axes": axes, "spacing": 1.5}, **IMAGEJ)
+        with pytest.raises(limber.InputError, match="with_planes"):
+            limber.SceneTracker("cells").track(next(limber.open(tmp_path / "a.tif", channel=1)))
 
 
 def test_a_flag_that_contradicts_the_stack_is_warned_of(result, tmp_path):

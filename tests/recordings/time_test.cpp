@@ -60,6 +60,10 @@ TEST_CASE_METHOD(NamedFrames, "a name gives a time only if it can be nothing els
       {{"left2.8", "left2.9", "left2.10", "left2.11"}, 1.0 / 30, "assumed"},
       {{"f8", "f9", "f10"}, 1.0 / 30, "assumed"},
       {{"T1_0kN", "T1_0.25kN", "T1_0.5kN", "T1_1kN"}, 1.0 / 30, "assumed"},
+      {{"T1_ref", "T1_0.25 kN", "T1_0.5 kN", "T1_1 kN"}, 1.0 / 30, "assumed"},
+      {{"ref", "t_250ms", "t_500ms", "t_1s"}, 1.0 / 30, "assumed"},
+      {{"cam1.8a", "cam1.9a", "cam1.10a"}, 1.0 / 30, "assumed"},
+      {{"1_0", "1_1", "1_2", "2_0", "2_1", "2_2"}, 1.0 / 30, "assumed"},
       {{"T1_ref", "T1_0001", "T1_0002"}, 1.0 / 30, "assumed"},
       {{"Reference", "Deformed 1", "Deformed 2"}, 1.0 / 30, "assumed"},
   }));

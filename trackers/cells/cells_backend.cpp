@@ -223,7 +223,11 @@ class CellsBackend final : public Backend {
     std::optional<CellTracker> plain;
     if (!frame.correction.empty()) {
       plain = plain_ ? plain_ : own_;
-      plain->track(uncorrected(frame));
+      try {
+        plain->track(uncorrected(frame));
+      } catch (const InputError&) {
+        plain.reset();  // An edit may need the corrections.
+      }
     }
     std::vector<Result>& results =
         own_->track(plain && plain->has_labels(frame.correction) ? uncorrected(frame) : frame);

@@ -81,7 +81,7 @@ class StrainMap {
       return unpack(state.field.triangles, Uint16Array, 3).map((cell) => combine(Array.from(cell, (vertex) => values[vertex])));
     }
     const [rest, now] = [this.rests.get(state.label), unpackPoints(state.vertices)];
-    const firsts = objectByLabel.get(state.label).triangles;
+    const firsts = objectByLabel.get(state.label).triangles ?? [];
     return objectIn(state).triangles.map((cell, i) => {
       if (!firsts[i]?.every((vertex) => cell.includes(vertex))) return NaN; // It has no shape at rest.
       const corners = (vertices) => Array.from(cell, (vertex) => vertices[vertex]);

@@ -63,7 +63,8 @@ void RecordingWriter::write(const Frame& frame, std::size_t number) {
   const double step_s = frame.time_s - std::exchange(given_time_s_, frame.time_s);
   time_s_ += frames_ == 0 ? 0 : step_s > 0 ? step_s : 1 / recordings::usual_fps;
   const fs::path timeline = folder_ / recordings::timeline_name;
-  if (frames_ == 1 && step_s == 0 && !are_times_assumed_) {  // These frames have no times.
+  if (frames_ == 1 && step_s == 0 && frame.time_s == 0 &&
+      !are_times_assumed_) {  // These frames have no times.
     recordings::write_bytes(timeline, recordings::replaced(recordings::read_bytes(timeline, 1),
                                                            timeline_head(false), timeline_head(true)));
   }

@@ -186,7 +186,7 @@ void read_decimals(std::vector<Decimal> decimals, Series& series) {
 
 /// Names such as 0kN, 0.25kN and 0.5kN go by their values, which are no times.
 void sort_by_quantity(const Stems& stems, Series& series) {
-  static const std::regex form(R"((|.*[^\d.])(\d+(\.\d+)?)([A-Za-z%]+))");
+  static const std::regex form(R"((|.*[^\d.])(\d+(\.\d+)?)( ?(?:[A-Za-z]{2,}|[N%])(?:_[01])?))");
   std::map<double, fs::path> by_value;
   std::set<std::string> rests;
   bool has_point = false;
@@ -200,17 +200,6 @@ void sort_by_quantity(const Stems& stems, Series& series) {
   if (has_point && rests.size() == 1 && by_value.size() == stems.size()) {
     series = {};
     std::ranges::for_each(by_value, [&](const auto& each) { series.files.push_back(each.second); });
-  }
-}
-
-/// Programs for image correlation name the unloaded image so.
-void put_reference_first(std::vector<fs::path>& files) {
-  static const std::regex form("(^|[^a-z])ref(erence)?($|[^a-z])", std::regex::icase);
-  const auto is_reference = [](const fs::path& file) {
-    return std::regex_search(file.stem().string(), form);
-  };
-  if (std::ranges::count_if(files, is_reference) == 1) {
-    std::stable_partition(files.begin(), files.end(), is_reference);
   }
 }
 
@@ -253,10 +242,9 @@ bool take_times(const std::vector<double>& times_s, Series& series) {
 
 /// A name with "*" for its numbers, but for those of a camera, a channel or a slice beside another.
 std::string stream_of(const std::string& stem) {
-  static const std::regex stream_number(R"((^|[^a-z])(c|ch|channel|w|z|cam|camera)_?\d+|_[01]$)",
-                                        std::regex::icase);
+  static const std::regex stream_number(R"((^|[^a-z])(c|ch|channel|w|z|cam|camera)_?\d+)", std::regex::icase);
   std::smatch kept;
-  const bool has_both = stem.find_first_of("cCwWzZ_") != std::string::npos &&
+  const bool has_both = stem.find_first_of("cCwWzZ") != std::string::npos &&
                         std::regex_search(stem, kept, stream_number) &&
                         number_in(kept.prefix().str() + "_" + kept.suffix().str() + ".x");
   std::string pattern;
@@ -271,10 +259,7 @@ std::string stream_of(const std::string& stem) {
   return replaced(pattern, "*.*", "*");  // 0.5kN and 1kN are of one series.
 }
 
-}  // namespace
-
-Series series_named(std::vector<fs::path> files) {
-  put_reference_first(files);
+Series in_order(std::vector<fs::path> files) {
   Series series{.files = std::move(files), .times_s = {}};
   if (std::vector<std::size_t> numbers = numbers_in(series.files); rise(numbers)) {
     series.numbers = std::move(numbers);
@@ -310,6 +295,26 @@ Series series_named(std::vector<fs::path> files) {
   return series;
 }
 
+}  // namespace
+
+/// Programs for image correlation call the unloaded image the reference.
+Series series_named(std::vector<fs::path> files) {
+  static const std::regex form("(^|[^a-z])ref(erence)?($|[^a-z])", std::regex::icase);
+  const auto is_reference = [](const fs::path& file) {
+    return std::regex_search(file.stem().string(), form);
+  };
+  Series series = in_order(files);
+  if (std::ranges::count_if(files, is_reference) == 1 && series.times_s.empty()) {
+    const fs::path reference = *std::ranges::find_if(files, is_reference);
+    std::erase(files, reference);
+    series = {in_order(std::move(files)).files, {}};
+    series.files.insert(series.files.begin(), reference);
+    const std::vector<std::size_t> numbers = numbers_in(series.files);
+    series.numbers = rise(numbers) ? numbers : series.numbers;
+  }
+  return series;
+}
+
 std::vector<std::size_t> frames_counted_by(const std::vector<std::size_t>& numbers) {
   std::multiset<std::size_t> steps;
   for (std::size_t place = 1; place < numbers.size(); ++place) {
@@ -332,11 +337,16 @@ void require_one_stream(const Series& series) {
   const fs::path folder = files.front().parent_path();
   std::map<std::string, std::size_t> sizes;
   std::vector<std::string> streams;
+  const bool is_stereo =
+      files.size() > 2 && std::ranges::all_of(files, [](const fs::path& file) {
+        return file.stem().native().ends_with("_0") || file.stem().native().ends_with("_1");
+      });
   for (const fs::path& file : files) {
     const bool has_twin = !streams.empty() && files[streams.size() - 1].stem() == file.stem();
     // 30min and 1h are of one series.
     streams.push_back(stream_of(
         series.times_s.empty() ? file.stem().string() : std::regex_replace(file.stem().string(), time, "0")));
+    streams.back().back() = is_stereo ? file.stem().native().back() : streams.back().back();
     ++sizes[streams.back()];
     if (has_twin) {
       reject(folder, fmt::format("has both {} and {}. Name the frames by a pattern, such as '{}'.",
