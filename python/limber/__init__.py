@@ -24,11 +24,11 @@ from .result_folder import write_result
 from .results import Result
 from .shapes import (LearnedShape, Mesh, Parameter, ParametricShape, Shape, Template, TemplatePart,
                      learn_shape, read_mesh, read_shape, write_shape, write_vtu)
+from .smoothing import track_and_smooth
 from .soft_robots import Actuator, Cable, Chamber, Motor, Range, SoftRobot
 from .steering import ClosedLoop, Command, Limits, Plan, Servo, Task, plan
 from .tables import Tables, read_tables, to_pandas
-from .tracking import (ModelKind, ObjectKind, SceneTracker, Tracker, object_kinds, set_threads,
-                       track_and_smooth)
+from .tracking import ModelKind, ObjectKind, SceneTracker, Tracker, object_kinds, set_threads
 
 __version__ = _core.version
 

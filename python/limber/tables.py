@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy
 
-from ._record import Array, InputError, Path
+from ._record import InputError, Path
 from .results import Result
 
 if TYPE_CHECKING:

@@ -173,6 +173,15 @@ TEST_CASE("the material that explains a drag best is the one that was dragged") 
   CHECK_THAT(std::log(control::likeliest_material(task, seen).bending / truth.bending), WithinAbs(0, 0.7));
 }
 
+TEST_CASE("a closed loop that plans again still counts stretch from the first shape") {
+  Task task = rope_task(Vector3d::Zero());
+  task.material.stiffness /= 1000;
+  task.goal.row(0) = 1.2 * (task.goal.row(0).array() - 0.2) + 0.2;
+  task.tolerance_m = 0.002;
+  const auto span_m = [](const Vector3d& one, const Vector3d& other) { return (one - other).norm(); };
+  CHECK(greatest_on(attempt_by("closed loop", task), span_m) < 0.4 * (1.01 + task.limits.stretch));
+}
+
 TEST_CASE("a plan turns a gripper as it is asked, and the rope with it") {
   Task task = rope_task({0, 0, 0});
   task.setup.handling.grippers[0].orientation = Eigen::Quaterniond::Identity();

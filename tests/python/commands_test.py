@@ -7,14 +7,15 @@ import limber
 import numpy as np
 import pandas
 import pytest
-from support import ROOT, refusal, run_limber
+import tifffile
+from support import ROOT, disc, refusal, run_limber
 
 
 def test_a_run_is_recorded_with_its_gaps_and_grippers(demo, tmp_path):
     source = shutil.copytree(demo, tmp_path / "in")
     for kind in "color", "depth":
         (source / kind / "000003.png").unlink()
-    rows = [f"{frame.index},0,{','.join(map(str, [0.01 * frame.index, 0, 0.8]))}" for frame in limber.open(demo)]
+    rows = [f"{frame},0,{0.01 * frame},0,0.8" for frame in range(30)]
     (tmp_path / "grippers.csv").write_text("\n".join(["frame,id,x,y,z", *rows]))
     flags = ["--object", "rope", "--mask", demo / "mask.png", "--end", 6]
     kept = tmp_path / "kept"
@@ -57,3 +58,13 @@ def test_a_design_in_millimetres_is_refused(tmp_path):
     lines[wanted] = "curve = [[1, 20], [3, 80]]"
     (tmp_path / "design.toml").write_text("\n".join(lines))
     assert "in metres" in refusal("design", tmp_path / "design.toml")
+
+
+@pytest.mark.parametrize("spacing", ["2", "2000mm", "4px"])
+def test_one_channel_of_a_stack_is_segmented_and_a_bare_spacing_is_a_length(tmp_path, spacing):
+    rod = np.stack([disc(90), disc(40)]) * np.ones((6, 1, 1, 1))
+    tifffile.imwrite(tmp_path / "a.tif", (200 * rod).astype("uint8"), imagej=True, metadata={"axes": "ZCYX"})
+    flags = ["--box", "20,28,40,40", "--pixel-size", 0.5, "--slice-spacing", spacing]
+    run_limber("segment", tmp_path / "a.tif", "--channel", 2, *flags, "--out", tmp_path / "out")
+    volume = json.loads((tmp_path / "out/summary.json").read_text())["measures"]["volume_m3"]
+    assert volume == pytest.approx(np.pi * 8**2 * 6 * 2, rel=0.15)

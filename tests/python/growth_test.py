@@ -25,7 +25,8 @@ def uncovering(kind, index):
     depth = np.where(cover, 0.74, 0.8 - mask * height) + random.normal(0, 0.0004, U.shape)
     color = np.select([cover[..., None], mask[..., None]], [(200, 90, 30), (30, 30, 220)], 150)
     camera = limber.Camera(300, 300, 159.5, 119.5)
-    return limber.Frame(color.astype("uint8"), depth.astype("float32"), camera, time_s=index / 30), mask & ~cover
+    frame = limber.Frame(color.astype("uint8"), depth.astype("float32"), camera, time_s=index / 30)
+    return frame, mask & ~cover
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +36,8 @@ def sheet(tmp_path_factory):
     for index in range(COUNT):
         writer.write(uncovering("cloth", index)[0])
     limber.write_mask(folder / "mask.png", uncovering("cloth", 0)[1])
-    run_limber("track", folder / "in", "--object", "cloth", "--mask", folder / "mask.png", "--out", folder / "out")
+    flags = ["--object", "cloth", "--mask", folder / "mask.png", "--out", folder / "out"]
+    run_limber("track", folder / "in", *flags)
     return folder
 
 
@@ -53,7 +55,8 @@ def test_the_report_draws_all_that_has_grown(sheet, browser):
 
 def test_a_picture_is_warped_and_a_shape_is_learned_from_the_part_that_was_there_at_first(sheet, tmp_path):
     meshes = ["--from", mesh_of(sheet, 0), "--to", mesh_of(sheet, COUNT - 1)]
-    run_limber("warp", sheet / "mask.png", *meshes, "--camera", sheet / "in/camera.yaml", "--out", tmp_path / "a.png")
+    camera = sheet / "in/camera.yaml"
+    run_limber("warp", sheet / "mask.png", *meshes, "--camera", camera, "--out", tmp_path / "a.png")
     before, after = (limber.read_mask(file) > 127 for file in (sheet / "mask.png", tmp_path / "a.png"))
     assert (before & after).sum() > 0.8 * (before | after).sum()
     run_limber("learn", sheet / "out", "--out", tmp_path / "modes.json")
@@ -84,3 +87,15 @@ def test_a_rope_grows_unless_a_material_predicts_it_and_resumes_either_way(physi
     assert (counts[-1] > counts[0]) == (physics == "rod")
     tracker.save(tmp_path / "state")
     assert len(limber.Tracker.resume(tmp_path / "state").result.mesh.vertices) == counts[-1]
+
+
+def test_no_plan_starts_from_a_held_point_that_is_a_guess(tmp_path):
+    writer = limber.RecordingWriter(tmp_path / "in")
+    for index in range(3):
+        writer.write(uncovering("rope", index)[0])
+    limber.write_mask(tmp_path / "mask.png", uncovering("rope", 0)[1])
+    (tmp_path / "points.csv").write_text("id,x,y,z\nright,0.25,0.02,0.79\n")
+    (tmp_path / "goal.csv").write_text("id,x,y,z\nright,0.25,0.05,0.79\n")
+    flags = [part for name in ("points", "goal") for part in (f"--{name}", tmp_path / f"{name}.csv")]
+    flags += ["--object", "rope", "--length", 0.51, "--mask", tmp_path / "mask.png", "--out", tmp_path / "out"]
+    assert '"right" is hidden' in refusal("plan", tmp_path / "in", *flags, "--held", "right")

@@ -78,11 +78,12 @@ def test_only_a_state_is_replaced_and_only_a_whole_one_is_resumed(tmp_path):
 
 
 def test_an_outline_that_is_saved_while_lost_has_the_same_speed_when_it_is_found():
-    frames = [limber.Frame(painted(disc(u)), time_s=at / 30) for at, u in enumerate([40] * 3 + [-99] * 6 + [70] * 3)]
+    places = [40] * 3 + [-99] * 6 + [70] * 3
+    frames = [limber.Frame(painted(disc(u)), time_s=index / 30) for index, u in enumerate(places)]
     steady = limber.Tracker(mask=disc(40), model="snake")
     assert [steady.track(frame).status for frame in frames[:9]][-1] == "lost"
-    resumed = copy.copy(steady)
-    speeds = [[each.track(frame).measures["speed_px_per_s"] for frame in frames[9:]] for each in (steady, resumed)]
+    both = steady, copy.copy(steady)
+    speeds = [[each.track(frame).measures["speed_px_per_s"] for frame in frames[9:]] for each in both]
     assert np.nanmax(speeds[0]) > 50 and np.allclose(*speeds, atol=5, equal_nan=True)
 
 

@@ -172,10 +172,12 @@ def test_a_gauge_smooths_the_strain_and_leaves_the_displacement():
     tracker = limber.Tracker("patch", box=BOX, points=[(100, 90), (120, 90)], gauge_px=100)
     field = [tracker.track(frame) for frame in frames][-1].point_field
     assert field["du"][0] == pytest.approx(np.tanh(-20 / 15), abs=0.03)
-    assert field["e_uu"][1] == pytest.approx(2 / 100, rel=0.3) and field["gauge"][1] == pytest.approx(100, rel=0.05)
+    assert field["e_uu"][1] == pytest.approx(2 / 100, rel=0.3)
+    assert field["gauge"][1] == pytest.approx(100, rel=0.05)
 
 
 def test_a_video_with_loss_is_warned_of(result, tmp_path):
-    run_limber("track", result / "overlay.mp4", "--object", "patch", "--box", "40,40,80,80", "--out", tmp_path)
+    flags = ["--object", "patch", "--box", "40,40,80,80", "--out", tmp_path]
+    run_limber("track", result / "overlay.mp4", *flags)
     assert "compressed with loss" in (tmp_path / "summary.json").read_text()
     assert "compressed with loss" not in (result / "summary.json").read_text()
