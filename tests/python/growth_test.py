@@ -12,11 +12,11 @@ X, Y = (U - 159.5) / 300, (V - 119.5) / 300
 COUNT = 30
 
 
-def uncovering(kind, index):
+def uncovering(kind, index, aside_m=0):
     """A frame, and the mask of what it shows of the object."""
     random = np.random.default_rng(index)
     if kind == "rope":
-        across = 0.79 * Y - 0.02 * np.sin(6.3 * X)
+        across = 0.79 * Y - 0.02 * np.sin(6.3 * X) - aside_m
         mask = (abs(across) < 0.008) & (abs(X) < 0.32)
         height = 0.008 + np.sqrt(np.maximum(0.008**2 - across**2, 0))
     else:
@@ -91,11 +91,14 @@ def test_a_rope_grows_unless_a_material_predicts_it_and_resumes_either_way(physi
 
 def test_no_plan_starts_from_a_held_point_that_is_a_guess(tmp_path):
     writer = limber.RecordingWriter(tmp_path / "in")
-    for index in range(3):
-        writer.write(uncovering("rope", index)[0])
+    for index in range(COUNT):
+        frame = uncovering("rope", 0, aside_m=0.004 * index)[0]
+        frame.time_s = index / 30
+        writer.write(frame)
     limber.write_mask(tmp_path / "mask.png", uncovering("rope", 0)[1])
     (tmp_path / "points.csv").write_text("id,x,y,z\nright,0.25,0.02,0.79\n")
     (tmp_path / "goal.csv").write_text("id,x,y,z\nright,0.25,0.05,0.79\n")
     flags = [part for name in ("points", "goal") for part in (f"--{name}", tmp_path / f"{name}.csv")]
-    flags += ["--object", "rope", "--length", 0.51, "--mask", tmp_path / "mask.png", "--out", tmp_path / "out"]
+    flags += ["--object", "rope", "--length", 0.51, "--mask", tmp_path / "mask.png"]
+    flags += ["--out", tmp_path / "out"]
     assert '"right" is hidden' in refusal("plan", tmp_path / "in", *flags, "--held", "right")
