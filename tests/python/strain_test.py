@@ -181,3 +181,10 @@ def test_a_video_with_loss_is_warned_of(result, tmp_path):
     run_limber("track", result / "overlay.mp4", *flags)
     assert "compressed with loss" in (tmp_path / "summary.json").read_text()
     assert "compressed with loss" not in (result / "summary.json").read_text()
+
+
+def test_smoothed_points_and_their_displacements_agree():
+    frames = [specimen(stretch) for stretch in (1, 1.02, 1.01, 1.04, 1.03)]
+    tables = limber.to_pandas(limber.track_and_smooth(frames, "patch", box=BOX, points=[(100, 60), HOLE]))
+    moves = tables.points.u - tables.points.groupby("id").u.transform("first")
+    assert np.allclose(tables.strain.du, moves, atol=1e-5, rtol=0)

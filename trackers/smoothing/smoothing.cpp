@@ -75,6 +75,9 @@ void smooth_points(tracking::Pass& pass, const TrackerOptions& options, bool per
     for (std::size_t i = 0; i < points.size(); ++i) {
       points[i]->pixel = path->pixels[i];
       points[i]->position << path->pixels[i], 0;
+      if (std::optional<FieldSample>& sample = points[i]->sample) {
+        sample->displacement_px = (path->pixels[i] - path->pixels[0]).cast<float>();
+      }
     }
     ++path;
   }
