@@ -46,8 +46,7 @@ double measure_of(const io::Episode& episode, const Material& guess) {
       episode.last && known < least_known_share * static_cast<double>(episode.last->mesh.vertices.cols())) {
     recordings::reject(episode.source,
                        "shows only a part of the object at first, so its weight would be wrong. Give --start "
-                       "where all of it is "
-                       "in view, or its --length or --shape.");
+                       "where all of it is in view, or its --length or --shape.");
   }
   try {
     return physics::Engine(episode.experiment.setup, guess).discretisation().measures.sum();

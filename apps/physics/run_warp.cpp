@@ -60,7 +60,7 @@ void run_warp(const WarpSettings& settings) {
                                   is_volume ? ".tif" : ".png"));
   }
   if (const std::string ending = recordings::lower_case(settings.out.extension().string());
-      slices.front().depth() != CV_8U && ending != ".png" && !ending.starts_with(".tif")) {
+      slices.front().depth() != CV_8U && ending != ".png" && !recordings::is_tiff_name(settings.out)) {
     recordings::reject(settings.out, "cannot hold 16 bits. Let it end in .png or .tif.");
   }
   io::check_out(settings.out, settings.overwrite, [&](const std::filesystem::path& file) {

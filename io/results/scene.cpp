@@ -28,8 +28,7 @@ std::vector<std::string> Scene::prepare_fields(const SceneFrame& first) {
   }
   return {
       fmt::format("{:.0f}% of the patch has too little texture to be measured, and gets no strain. If that "
-                  "is background, "
-                  "mark the specimen alone; if not, give it a speckle pattern or more light.",
+                  "is background, mark the specimen alone; if not, give it a speckle pattern or more light.",
                   100 * blank / all)};
 }
 

@@ -48,8 +48,7 @@ std::vector<std::string> doubts_about_start(const Frame& first, const cv::Mat& m
       share < least_covered_share) {
     doubts.push_back(
         fmt::format("the model covers only {:.0f}% of the first mask, so it may be of a part of the object. "
-                    "Check that the mask "
-                    "was drawn on frame {}.",
+                    "Check that the mask was drawn on frame {}.",
                     100 * share, first.index));
   }
   const std::optional<Eigen::Vector3d> down = tracker.down(results.front().label);
@@ -58,10 +57,8 @@ std::vector<std::string> doubts_about_start(const Frame& first, const cv::Mat& m
   if (tilt_degrees > most_tilt_degrees && !tracker.options().down && !first.pose.linear().isIdentity(1e-3)) {
     doubts.push_back(
         fmt::format("the table is tilted by {:.0f} degrees from every axis of the world. If that world is "
-                    "level, check that the pose "
-                    "leads from the "
-                    "camera's optical frame (x right, y down, z ahead) to the world, and that a quaternion "
-                    "is qx,qy,qz,qw.",
+                    "level, check that the pose leads from the camera's optical frame (x right, y down, z "
+                    "ahead) to the world, and that a quaternion is qx,qy,qz,qw.",
                     tilt_degrees));
   }
   return doubts;

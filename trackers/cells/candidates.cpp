@@ -96,15 +96,13 @@ std::vector<Candidate> candidates_of(const Grid& grid, const std::vector<Region>
       }
     }
     candidates[next].appearance = all.appearance(grid);
-    double& weakest = candidates[next].weakest_border;
-    for (const auto& [other, odds] : beside) {
-      weakest = std::min(weakest, odds);
-    }
     // One only, though several tie on a flat image, or every subset would be tried.
     const auto likeliest = std::ranges::min_element(beside, {}, [](const auto& each) { return each.second; });
-    for (const double least = weakest; const auto& [other, odds] : beside) {
-      const bool is_tried =
-          seed.fragments.size() < widest_search || (odds < 0 && odds == least && other == likeliest->first);
+    if (!beside.empty()) {
+      candidates[next].weakest_border = likeliest->second;
+    }
+    for (const auto& [other, odds] : beside) {
+      const bool is_tried = seed.fragments.size() < widest_search || (odds < 0 && other == likeliest->first);
       std::vector<int> grown = seed.fragments;
       grown.insert(std::ranges::upper_bound(grown, other), other);
       if (is_tried && seed.cost + odds < sure_odds && grown.size() <= most_fragments &&

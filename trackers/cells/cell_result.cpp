@@ -79,8 +79,8 @@ std::vector<Measure> measures_of(const Cell& cell, const Grid& grid, const Mesh&
     add("centroid_z_px", "centroid_z_m", seen.centre.z());
   }
   add("speed_px_per_s", "speed_m_per_s", cell.is_new ? NAN : cell.history.step_px.norm() / step_s);
-  const auto at_ends = std::ranges::count_if(cell.region, [&](int voxel) {
-    return grid.slices > 1 && grid.place_of(voxel).z % (grid.slices - 1) == 0;
+  const auto at_ends = grid.slices == 1 ? 0 : std::ranges::count_if(cell.region, [&](int voxel) {
+    return grid.place_of(voxel).z % (grid.slices - 1) == 0;
   });
   const double cut_by_ends = static_cast<double>(at_ends) / square(std::cbrt(count * grid.spacing_px));
   measures.push_back({"cut_share", std::min(seen.cut_share + cut_by_ends, 1.0)});

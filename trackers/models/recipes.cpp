@@ -212,8 +212,7 @@ void check_plugins(const TrackerOptions& options, bool are_usable) {
   if (!options.plugins.empty() && !are_usable) {
     throw InputError(
         "plug-ins are not for the level set or cells, which have no vertices of their own: leave them out, "
-        "or "
-        "for an outline choose the model \"snake\"");
+        "or for an outline choose the model \"snake\"");
   }
   if (std::ranges::count(cues, nullptr) + std::ranges::count(energies, nullptr) > 0) {
     throw InputError("a plug-in is a null pointer: leave it out");
